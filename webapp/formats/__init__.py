@@ -1,0 +1,1 @@
+"""Reads and writes files. Formats are told apart by content, never by extension."""

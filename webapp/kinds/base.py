@@ -1,0 +1,151 @@
+"""What a kind of record must supply. The engine, the store, the pages and the commands know nothing else of it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib.resources.abc import Traversable
+from typing import Any, NamedTuple, Protocol
+
+from webapp.audit.outcome import Cluster, Outcome
+from webapp.engine.types import Data, Item, Job, Judgement, Matching, Record, Settings
+from webapp.formats.types import InputFile, Reading
+from webapp.kinds.settings import Setting
+
+
+class Field(NamedTuple):
+    """A field that pages and judges show."""
+
+    name: str
+    label: str
+    pickable: bool = True
+    """Whether a person may choose which member supplies it to the merged record."""
+
+
+class Summary(NamedTuple):
+    """A record in a list. Search covers the title, the byline and the identifiers."""
+
+    title: str
+    byline: str = ""
+    detail: str = ""
+    year: int | None = None
+    identifiers: str = ""
+    warning: str = ""
+    """A word that no reader should miss, such as "Retracted"."""
+
+
+class Merged(NamedTuple):
+    """A cluster as one record."""
+
+    kept: Record
+    data: Data
+    origins: Mapping[str, int]
+    """For each field that did not come from the kept record, the member that it came from."""
+
+
+class Export(NamedTuple):
+    file: str
+    """Its name as a download."""
+    label: str
+    help: str
+    write: Callable[[Outcome], Iterator[bytes]]
+    beside: str = ""
+    """Its name beside the output of `-o D/N.json`, where "{stem}" is N. Empty if only the dashboard offers it."""
+    needs_screened: bool = False
+    """Offered only when some batch was screened before."""
+
+
+class FollowUp(NamedTuple):
+    """A file that the user uploads, and gets back worked over with the outcome."""
+
+    name: str
+    label: str
+    help: str
+    file: str
+    apply: Callable[[Outcome, InputFile], Iterator[bytes]]
+
+
+class Report(NamedTuple):
+    """The counts as the kind's field reports them."""
+
+    title: str
+    rows: Sequence[tuple[str, int]]
+    methods: str
+    figure: str = ""
+    """The export that draws them, if there is one."""
+
+
+class Kind(Matching[Item], Protocol[Item]):
+    name: str
+    """Its command, and its name in logs and in the database."""
+    label: str
+    noun: str
+    """One record, in lower case. Its plural adds an s."""
+    accepts: str
+    """The files that it reads, as a phrase for the user."""
+    fields: Sequence[Field]
+    rules: Mapping[str, str]
+    """Each rule's name and sentence."""
+    exports: Sequence[Export]
+    """The first is the main output, which `-o` names."""
+    judge_guide: str
+    """Tells a model when two records are duplicates, with examples of duplicates and of near misses."""
+    settings: Sequence[Setting] = ()
+    columns: Sequence[Field] = ()
+    """The fields that a table's columns can be mapped to."""
+    follow_ups: Sequence[FollowUp] = ()
+    reads_folders: bool = False
+    """Whether a zip, or a folder, is one batch. Otherwise each file in a zip is a batch of its own."""
+    confirms_saving: bool = False
+    """Whether its command shows a summary and asks before it saves."""
+
+    def recognises(self, file: InputFile) -> bool:
+        """Whether the file plainly holds this kind and no other. It looks only at the start, and never raises."""
+
+    def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
+        """`mapping` takes column names to names in `columns`. Raises `Unreadable`."""
+
+    def compare(self, a: Item, b: Item, settings: Settings) -> Judgement:
+        """Judge any two records on their own, quickly and with no model, to say why they were not merged."""
+
+    def summary(self, data: Data) -> Summary: ...
+
+    def best(self, members: Sequence[Record], settings: Settings) -> Record:
+        """The member to keep when no person has chosen."""
+
+    def text(self, data: Data, field: str) -> str:
+        """One of `fields`, for a person or a model to read."""
+        value = data.get(field)
+        if isinstance(value, list):
+            return "; ".join(map(str, value))
+        return "" if value is None else str(value)
+
+    def keep(self, cluster: Cluster, settings: Settings) -> Record:
+        if len(cluster.members) == 1:
+            return cluster.members[0]
+        chosen = (member for member in cluster.members if member.id == cluster.chosen)
+        return next(chosen, None) or self.best(cluster.members, settings)
+
+    def merge(self, cluster: Cluster, settings: Settings) -> Merged:
+        """The kept record, with the fields that a person picked from other members."""
+        kept = self.keep(cluster, settings)
+        members = {member.id: member for member in cluster.members}
+        origins = {name: member for name, member in cluster.picks.items() if member != kept.id}
+        picked = {name: members[member].data.get(name) for name, member in origins.items()}
+        return Merged(kept, kept.data | picked, origins)
+
+    def wide_pairs(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int]]:
+        """The further pairs that `--ask wide` puts to a judge, found through an index."""
+        return ()
+
+    def log_extras(self, outcome: Outcome) -> dict[str, Any]:
+        """The log's keys for this kind. An iterator is written as an array, and "stats" adds to the log's own."""
+        return {}
+
+    def warnings(self, outcome: Outcome) -> list[str]:
+        """What looks wrong with the outcome as a whole."""
+        return []
+
+    def report(self, outcome: Outcome) -> Report | None:
+        return None
+
+    def example(self) -> Sequence[Traversable]:
+        """The files of an example project."""
+        return ()

@@ -1,0 +1,49 @@
+"""A kind's settings, declared once for the command line, the settings page and the Python API."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from webapp.errors import InputError
+
+
+class Setting(NamedTuple):
+    """Its type is its default's: text, a switch that is off, or a number from 0 to 1."""
+
+    name: str
+    label: str
+    help: str
+    default: str | bool | float
+    choices: Sequence[str] = ()
+    flag: str = ""
+    """Its flag, where that is not its name with hyphens."""
+    names_source: bool = False
+    """Whether its value is the name of one of the project's sources."""
+    in_dashboard: bool = True
+
+    @property
+    def option(self) -> str:
+        return self.flag or "--" + self.name.replace("_", "-")
+
+    def parse(self, value: Any) -> str | bool | float:
+        if isinstance(self.default, bool):
+            if not isinstance(value, bool):
+                raise InputError(f"{self.name} must be true or false, not {value!r}.")
+            return value
+        if isinstance(self.default, float):
+            try:
+                if 0 <= (number := float(value)) <= 1:
+                    return number
+            except (TypeError, ValueError):
+                pass
+            raise InputError(f"{self.name} must be a number from 0 to 1, not {value!r}.")
+        if self.choices and value not in self.choices:
+            raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
+        return str(value)
+
+
+def resolve(declared: Sequence[Setting], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every setting's value: the given one, checked, or else the default."""
+    if unknown := given.keys() - {setting.name for setting in declared}:
+        known = ", ".join(setting.name for setting in declared) or "none"
+        raise InputError(f"Unknown setting: {', '.join(sorted(unknown))}. The settings are: {known}.")
+    return {setting.name: setting.parse(given.get(setting.name, setting.default)) for setting in declared}

@@ -1,0 +1,8 @@
+"""The stated limits on input. Each is well above real use, and input past one is refused."""
+
+FILE_BYTES = 1 << 30
+PROJECT_RECORDS = 2_000_000
+FIELD_CHARACTERS = 2_000_000
+JSON_DEPTH = 64
+ZIP_EXPANDED_BYTES = 2 << 30
+ZIP_ENTRIES = 20_000

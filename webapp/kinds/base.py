@@ -91,6 +91,8 @@ class Kind(Matching[Item], Protocol[Item]):
     columns: Sequence[Field] = ()
     """The fields that a table's columns can be mapped to."""
     follow_ups: Sequence[FollowUp] = ()
+    output_marks: Sequence[str] = ()
+    """Text near the start of its exports, and of no ordinary input, by which `--input-dir` skips them."""
     reads_folders: bool = False
     """Whether a zip, or a folder, is one batch. Otherwise each file in a zip is a batch of its own."""
     confirms_saving: bool = False

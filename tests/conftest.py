@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of labelled sets and real exports, which may not be committed."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the third-party data in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_user_state(tmp_path_factory):
+    """No test sees the user's keys, providers or cached verdicts."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.endswith(("_API_KEY", "_BASE_URL"))]:
+            patch.delenv(name)
+        patch.setenv("TWINSIFT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -1,0 +1,6 @@
+import sys
+
+from webapp.cli.main import twinsift
+
+if __name__ == "__main__":
+    sys.exit(twinsift())

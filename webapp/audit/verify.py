@@ -1,0 +1,103 @@
+"""Rebuilds a log's clusters from its decisions and overrides alone, and lists what does not agree."""
+
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
+
+from webapp.audit.log import FORMAT
+from webapp.engine.groups import Groups
+from webapp.formats import json_reader
+from webapp.formats.types import InputFile, Unreadable
+
+
+class Verification(NamedTuple):
+    records: int
+    clusters: int
+    differences: list[str]
+
+
+def verify(file: InputFile) -> Verification:
+    log = json_reader.load(file)
+    if not isinstance(log, dict) or not {"format", "records", "decisions"} <= log.keys():
+        raise Unreadable(file.name, "it is not a Twinsift log: it needs the keys format, records and decisions.")
+    if log["format"] != FORMAT:
+        raise Unreadable(file.name, f"it has format {log['format']!r}, and this version reads format {FORMAT}.")
+    try:
+        return _verify(log)
+    except KeyError as error:
+        raise Unreadable(file.name, f"a record, decision or override lacks the key {error}.") from error
+    except (TypeError, AttributeError) as error:
+        raise Unreadable(file.name, f"a record, decision or override has the wrong shape ({error}).") from error
+
+
+def _verify(log: dict[str, Any]) -> Verification:
+    records = log["records"]
+    refs = Counter(record["ref"] for record in records)
+    differences = [f"Record {ref} is listed {count} times." for ref, count in refs.items() if count > 1]
+    position = {ref: n for n, ref in enumerate(refs)}
+
+    groups = Groups()
+    # An override may name a record of a batch that has since been withdrawn.
+    for override in reversed(_standing_overrides(log.get("history", []))):
+        if override["a"] in position and override["b"] in position:
+            a, b = position[override["a"]], position[override["b"]]
+            if override["type"] == "different":
+                groups.bar(a, b, "different")
+            elif not groups.barrier(a, b):
+                groups.join(a, b)
+
+    for number, decision in enumerate(log["decisions"], 1):
+        name = f"Decision {number} (records {decision['a']} and {decision['b']})"
+        if decision["a"] not in position or decision["b"] not in position:
+            differences.append(f"{name} names a record that the log does not list.")
+            continue
+        if not (decision.get("rule") and decision.get("reason")):
+            differences.append(f"{name} has no rule or no reason.")
+        a, b = position[decision["a"]], position[decision["b"]]
+        if decision["verdict"] == "merge":
+            if groups.barrier(a, b):
+                differences.append(f"{name} merges records that a person marked as different.")
+            elif decision["by"] == "person" and not groups.together(a, b):
+                differences.append(f"{name} is a person's merge that the history does not hold.")
+            else:
+                groups.join(a, b)
+        elif decision["verdict"] == "separate" and decision["by"] == "person" and not groups.barrier(a, b):
+            differences.append(f"{name} is a person's separation that the history does not hold.")
+
+    logged: dict[Any, dict[int, Any]] = defaultdict(dict)
+    rebuilt: dict[int, dict[Any, Any]] = defaultdict(dict)
+    for record in records:
+        group = groups.of(position[record["ref"]])
+        logged[record["cluster"]].setdefault(group, record["ref"])
+        rebuilt[group].setdefault(record["cluster"], record["ref"])
+    for cluster, parts in logged.items():
+        if len(parts) > 1:
+            differences.append(f"Cluster {cluster} holds records that no decision ties together: {_listed(parts)}.")
+    for parts_of_one in rebuilt.values():
+        if len(parts_of_one) > 1:
+            differences.append(f"The decisions merge records that the log keeps apart: {_listed(parts_of_one)}.")
+
+    stats = log.get("stats", {})
+    for key, count in (("total_input", len(records)), ("clusters", len(logged))):
+        if stats.get(key, count) != count:
+            differences.append(f"stats.{key} is {stats[key]}, but the log holds {count}.")
+    return Verification(len(records), len(rebuilt), differences)
+
+
+def _standing_overrides(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    undone = set()
+    for action in history:
+        if action["type"] == "undo":
+            undone.add(action["target"])
+        elif action["type"] == "redo":
+            undone.discard(action["target"])
+    return [
+        override
+        for action in history
+        if action["id"] not in undone
+        for override in action.get("overrides", [])
+        if override["type"] in ("same", "different")
+    ]
+
+
+def _listed(refs: dict[Any, Any]) -> str:
+    return ", ".join(map(str, refs.values()))

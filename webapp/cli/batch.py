@@ -1,0 +1,99 @@
+"""The command of a kind that reads files and writes merged ones, such as `twinsift papers`."""
+
+import argparse
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from webapp import kinds
+from webapp.audit.log import LOG_FILE
+from webapp.cli import judging, options
+from webapp.cli.deduplication import Request, carry_out
+from webapp.cli.folder import choose_files
+from webapp.errors import InputError
+from webapp.kinds.base import Export, Kind
+from webapp.oneshot.inputs import opened
+from webapp.oneshot.outputs import STANDARD_OUTPUT, exports
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    kind = kinds.get(parser.get_default("command"))
+    main = kind.exports[0].file
+    parser.set_defaults(folder_pattern="*", screened=[], map=[])
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--inputs", nargs="+", action="extend", metavar="FILE", help="files to read; - is standard input"
+    )
+    source.add_argument(
+        "--input-dir", type=Path, metavar="DIR", help="read every file of a known format in this folder"
+    )
+    parser.add_argument("-o", "--output", type=Path, default=Path(main), metavar="FILE", help=f"default: {main}")
+    parser.add_argument(
+        "--export",
+        action="append",
+        default=[],
+        choices=list(exports(kind)),
+        help="also write this file beside the output",
+    )
+    if kind.columns:
+        parser.add_argument(
+            "--map", action="append", metavar="COLUMN=FIELD", help="read a table's column as this field"
+        )
+    if any(export.needs_screened for export in kind.exports):
+        parser.add_argument(
+            "--screened",
+            nargs="+",
+            action="extend",
+            metavar="FILE",
+            help="files screened before; new_records.* leave them out",
+        )
+    options.add_common(parser, kind)
+    judging.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    kind = kinds.get(arguments.command)
+    outputs = _outputs(kind, arguments)
+    paths = arguments.inputs or []
+    if arguments.input_dir:
+        others = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
+        paths = choose_files(kind, arguments.input_dir, arguments.folder_pattern, others)
+    elif not (paths or arguments.ingest_verdicts or arguments.project):
+        raise InputError("Name the files to read with --inputs, or their folder with --input-dir.")
+    screened = {Path(path).resolve() for path in arguments.screened}
+    paths = [*arguments.screened, *(path for path in paths if Path(path).resolve() not in screened)]
+    with ExitStack() as stack:
+        files = [(stack.enter_context(opened(path)), Path(path).resolve() in screened) for path in paths]
+        request = Request(kind, files, _mapping(kind, arguments.map), outputs, [Path(path) for path in paths])
+        return carry_out(request, arguments).exit_code
+
+
+def _outputs(kind: Kind[Any], arguments: argparse.Namespace) -> dict[Path, Export]:
+    output: Path = arguments.output
+    main, *others = exports(kind).values()
+    planned = [(output, main)]
+    for export in others:
+        if export.file == LOG_FILE and arguments.log:
+            planned.append((arguments.log, export))
+        elif export.beside and output != STANDARD_OUTPUT and (arguments.screened or not export.needs_screened):
+            planned.append((output.parent / export.beside.format(stem=output.stem), export))
+        elif export.file in arguments.export:
+            planned.append((output.parent / export.file, export))
+    places: dict[Path, Export] = {}
+    for path, export in planned:
+        if (first := places.setdefault(path.resolve(), export)) is not export:
+            raise InputError(
+                f"{path} would be written twice, as {first.file} and as {export.file}. Choose another name."
+            )
+    return dict(planned)
+
+
+def _mapping(kind: Kind[Any], pairs: list[str]) -> dict[str, str]:
+    fields = [column.name for column in kind.columns]
+    mapping = {}
+    for pair in pairs:
+        column, _, field = (part.strip() for part in pair.rpartition("="))
+        if not column or field not in fields:
+            raise InputError(f"--map {pair!r}: write COLUMN=FIELD, where FIELD is one of: {', '.join(fields)}.")
+        mapping[column] = field
+    return mapping

@@ -1,0 +1,63 @@
+"""Chooses the files that `--input-dir` takes."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from webapp.cli.terminal import say
+from webapp.errors import InputError
+from webapp.formats import text
+from webapp.kinds.base import Kind
+from webapp.oneshot.inputs import opened
+from webapp.oneshot.outputs import exports
+
+# A file with one of these endings is meant as input, so if it is damaged that is an error and no reason to skip it.
+_DATA_ENDINGS = {
+    ".bib",
+    ".ciw",
+    ".csv",
+    ".enw",
+    ".json",
+    ".jsonl",
+    ".nbib",
+    ".ris",
+    ".tsv",
+    ".xls",
+    ".xlsx",
+    ".xml",
+    ".zip",
+}
+_LOG = re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"')
+_VERDICTS = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"verdicts":\s*)?\[\s*(?:\]|\{(?=[^{}]*"i":)(?=[^{}]*"j":))')
+_EMITTED = re.compile(r'"doi_merge_log":|"meta":\s*\{[^{}]*"twinsift')
+
+
+def choose_files(kind: Kind[Any], folder: Path, pattern: str, outputs: Collection[Path]) -> list[Path]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: there is no such folder.")
+    own_names = {*exports(kind), "dedup_report.md"}
+    own_paths = {path.resolve() for path in outputs}
+    chosen = []
+    for path in sorted(folder.glob(pattern)):
+        if not path.is_file() or path.name.startswith((".", "~$")):
+            continue
+        own = path.name in own_names or path.resolve() in own_paths
+        if reason := "Twinsift's own output" if own else _reason_to_skip(kind, path):
+            say(f"Skipping {path.name}: {reason}.")
+        else:
+            say(f"Taking {path.name}")
+            chosen.append(path)
+    if not chosen:
+        say(f"{folder} holds no input files.")
+    return chosen
+
+
+def _reason_to_skip(kind: Kind[Any], path: Path) -> str:
+    with opened(path) as file:
+        head = text.head(file)
+        if _LOG.match(head) or _EMITTED.search(head) or any(mark in head for mark in kind.output_marks):
+            return "Twinsift's own output"
+        if _VERDICTS.match(head):
+            return "it holds verdicts, or nothing"
+        return "" if path.suffix.lower() in _DATA_ENDINGS or kind.recognises(file) else "not a known format"

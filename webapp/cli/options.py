@@ -1,0 +1,36 @@
+"""Flags that several commands share."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from webapp.kinds.base import Kind
+from webapp.kinds.settings import resolve
+
+
+def add_data_dir(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data-dir", type=Path, metavar="DIR", help="where projects are kept (default: your data folder)"
+    )
+
+
+def add_common(parser: argparse.ArgumentParser, kind: Kind[Any]) -> None:
+    parser.add_argument("--log", type=Path, metavar="PATH", help="where to write the log")
+    parser.add_argument("--yes", "-y", action="store_true", help="ask no questions")
+    parser.add_argument(
+        "--project", metavar="NAME", help="also store the run in this project, and honour its overrides"
+    )
+    add_data_dir(parser)
+    for setting in kind.settings:
+        # No default, so that a flag which is not given leaves a project's own setting alone.
+        shape: dict[str, Any] = {"action": "store_true"}
+        if not isinstance(setting.default, bool):
+            shape = {"choices": setting.choices or None}
+        default = f" (default: {setting.default})" if setting.default else ""
+        help_text = (setting.help + default).replace("%", "%%")
+        parser.add_argument(setting.option, dest=setting.name, default=None, help=help_text, **shape)
+
+
+def given_settings(kind: Kind[Any], arguments: argparse.Namespace) -> dict[str, Any]:
+    given = {s.name: value for s in kind.settings if (value := getattr(arguments, s.name)) is not None}
+    return {name: value for name, value in resolve(kind.settings, given).items() if name in given}

@@ -1,0 +1,24 @@
+"""`twinsift propagate`."""
+
+import argparse
+from pathlib import Path
+
+from webapp.cli.deduplication import check_targets
+from webapp.kinds.claims.propagate import propagate
+from webapp.oneshot.inputs import opened
+from webapp.oneshot.outputs import STANDARD_OUTPUT, write_files
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("result", metavar="RESULT", help="a merged_claims.json")
+    parser.add_argument("verdicts", metavar="VERDICTS", help="verdicts on its canonical claims")
+    parser.add_argument(
+        "-o", "--output", type=Path, default=STANDARD_OUTPUT, metavar="FILE", help="default: standard output"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_targets([arguments.output], [Path(arguments.result), Path(arguments.verdicts)])
+    with opened(arguments.result) as result, opened(arguments.verdicts) as verdicts:
+        write_files({arguments.output: lambda: propagate(result, verdicts)})
+    return 0

@@ -1,0 +1,28 @@
+"""`twinsift verify`."""
+
+import argparse
+
+from webapp.audit.verify import verify
+from webapp.cli.terminal import say
+from webapp.engine.pipeline import without_gc
+from webapp.oneshot.inputs import opened
+
+_SHOWN = 50
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", metavar="LOG", help="a dedup_log.json; - is standard input")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with opened(arguments.log) as file, without_gc():
+        records, clusters, differences = verify(file)
+    if not differences:
+        say(
+            f"Verified: the decisions and overrides give the logged clusters ({records:,} records, {clusters:,} clusters)."
+        )
+        return 0
+    for difference in differences[:_SHOWN]:
+        say(difference)
+    say(f"Not verified. Differences found: {len(differences):,}.")
+    return 1

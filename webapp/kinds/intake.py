@@ -1,0 +1,57 @@
+"""The checks that every file passes on its way to a kind's reader, in the dashboard and on the command line."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import Any
+
+from webapp import kinds, limits
+from webapp.formats import archive
+from webapp.formats.types import InputFile, Reading, Unreadable
+from webapp.kinds.base import Kind
+
+
+def check_size(file: InputFile) -> None:
+    if file.stream.seek(0, os.SEEK_END) > limits.FILE_BYTES:
+        raise Unreadable(file.name, f"it is larger than {limits.FILE_BYTES >> 30} GiB. Export it in parts.")
+
+
+def check_room(file: InputFile, records: int) -> None:
+    if records > limits.PROJECT_RECORDS:
+        raise Unreadable(file.name, f"it takes the project past the limit of {limits.PROJECT_RECORDS:,} records.")
+
+
+def is_bundle(kind: Kind[Any], file: InputFile) -> bool:
+    """Whether the file is a zip in which each file is a batch."""
+    return not kind.reads_folders and archive.is_archive(file)
+
+
+def unbundle(file: InputFile) -> Iterator[InputFile]:
+    empty = True
+    for member in archive.members(file):
+        empty = False
+        yield InputFile(f"{file.name}/{member.name}", member.stream)
+    if empty:
+        raise Unreadable(file.name, "the zip holds no files.")
+
+
+def read(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Reading:
+    check_size(file)
+    if not mapping and not kind.recognises(file):
+        for other in kinds.every():
+            if other.recognises(file):
+                raise Unreadable(file.name, f"it holds {other.noun}s, not {kind.noun}s.")
+    return kind.read(file, mapping)
+
+
+def source_name(file_name: str) -> str:
+    return PurePosixPath(file_name).stem.strip() or "input"
+
+
+def sha256(file: InputFile) -> str:
+    file.stream.seek(0)
+    digest = hashlib.sha256()
+    while chunk := file.stream.read(1 << 20):
+        digest.update(chunk)
+    return digest.hexdigest()

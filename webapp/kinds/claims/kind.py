@@ -1,0 +1,155 @@
+"""What the engine, the pages and the commands know of claims."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from webapp.audit.outcome import Outcome
+from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
+from webapp.formats.types import InputFile, Reading
+from webapp.kinds.base import Export, Field, FollowUp, Kind, Summary
+from webapp.kinds.claims import output, reading
+from webapp.kinds.claims.propagate import propagate_document
+from webapp.kinds.claims.wording import normalise
+from webapp.kinds.settings import Setting
+
+HIGH_RATIO = 0.9
+LOW_RATIO = 0.05
+
+JUDGE_GUIDE = """\
+Two claims are duplicates when they state the same fact, however it is worded. A general claim is also a duplicate \
+of a more specific one that says all it says.
+They are different when they differ in entity, time, tense, place, quantity, unit, bound, quantifier, direction, \
+who does what to whom, negation, modality or attribution. Read a relative date against the claim's own date.
+
+Duplicates:
+- "Arden Foods bought the mill for $4 million." / "The mill was sold to Arden Foods for 4 million dollars."
+- "The council closed the library." / "The council closed the library in May 2023."
+
+Different:
+- "Fares rose by 5%." / "Fares rose to 5%."
+- "Over 200 people marched." / "200 people marched."
+- "The mayor took a bribe." / "The mayor allegedly took a bribe."
+- "Arden Foods sued the council." / "The council sued Arden Foods."
+- "Revenue doubled in 2022." / "Profit doubled in 2022."
+"""
+
+
+def merge_ratio(outcome: Outcome) -> float:
+    tally = outcome.tally
+    return tally.removed / tally.records if tally.records else 0.0
+
+
+class Claims(Kind[str]):
+    name = "claims"
+    label = "Claims"
+    noun = "claim"
+    accepts = "a JSON array, JSON Lines, CSV or Excel with claim_id and claim_text"
+    # The canonical text is the kept member's, word for word, so no field is picked on its own.
+    fields = (
+        Field("claim_text", "Claim", pickable=False),
+        Field("date", "Date", pickable=False),
+        Field("source_reference", "Source reference", pickable=False),
+    )
+    columns = (Field("claim_id", "Claim id"), *fields)
+    rules: Mapping[str, str] = {}
+    judge_guide = JUDGE_GUIDE
+    settings = (
+        Setting("threshold", "Confidence threshold", "A likely pair below this confidence goes to review.", 0.7),
+        Setting(
+            "risk",
+            "Cost of a false merge",
+            "With high, the threshold rises and only exact or near-certain pairs merge without review.",
+            "normal",
+            choices=("normal", "high"),
+        ),
+        Setting("expect_duplicates", "Expect duplicates", "Warn if fewer than 5% of the claims are duplicates.", False),
+    )
+
+    def __init__(self) -> None:
+        self.exports = (
+            Export(
+                "merged_claims.json",
+                "Merged claims (JSON)",
+                "Canonical claims with their duplicates, the claims that stand alone, and the pairs still in doubt.",
+                lambda outcome: output.write(output.build(outcome, self.merge)),
+                beside="{stem}.json",
+            ),
+        )
+        self.follow_ups = (
+            FollowUp(
+                "propagate",
+                "Copy verdicts to duplicates",
+                "Upload JSON or a table with a canonical_id or claim_id for each verdict. "
+                "You get back a verdict for every claim that was merged with it.",
+                "propagated_verdicts.json",
+                self._propagate,
+            ),
+        )
+
+    def _propagate(self, outcome: Outcome, verdicts: InputFile) -> Iterator[bytes]:
+        return propagate_document(output.build(outcome, self.merge), verdicts)
+
+    def recognises(self, file: InputFile) -> bool:
+        return reading.recognises(file)
+
+    def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
+        return reading.read(file, mapping)
+
+    def prepare(self, data: Data) -> str:
+        return normalise(data["claim_text"])
+
+    def copy_key(self, item: str, settings: Settings) -> Hashable | None:
+        return item or None
+
+    def match(self, items: Sequence[str], job: Job) -> Iterable[tuple[int, int, Judgement]]:
+        return ()
+
+    def conflict(self, a: str, b: str, settings: Settings) -> Conflict | None:
+        return None
+
+    def compare(self, a: str, b: str, settings: Settings) -> Judgement:
+        return Judgement("separate", "different-wording", 0.5, "The claims are worded differently.")
+
+    def summary(self, data: Data) -> Summary:
+        return Summary(
+            data["claim_text"],
+            byline=self.text(data, "source_reference"),
+            detail=self.text(data, "date"),
+            identifiers=self.text(data, "claim_id"),
+        )
+
+    def best(self, members: Sequence[Record], settings: Settings) -> Record:
+        return max(members, key=lambda member: (len(member.data["claim_text"]), member.input_id or ""))
+
+    def log_extras(self, outcome: Outcome) -> dict[str, Any]:
+        run = outcome.run
+        judging = run.facts.get("judging", {})
+        try:
+            output.build(outcome, self.merge)
+            validation = "passed"
+        except output.InvalidOutput as error:
+            validation = str(error)
+        return {
+            "batch_sizes": [{"id": batch.id, "name": batch.source, "size": batch.records} for batch in run.batches],
+            "stats": {
+                "merge_ratio": round(merge_ratio(outcome), 4),
+                "validation": validation,
+                "retries": judging.get("retries", 0),
+                "latency_seconds": run.seconds,
+                "judge_latency_seconds": judging.get("seconds", 0),
+            },
+        }
+
+    def warnings(self, outcome: Outcome) -> list[str]:
+        ratio = merge_ratio(outcome)
+        if ratio > HIGH_RATIO:
+            return [
+                f"The merge ratio is {ratio:.2f}, above {HIGH_RATIO}: nearly every claim is a duplicate. "
+                "Check that the right column was read as the text, and that no batch was given many times."
+            ]
+        if ratio < LOW_RATIO and outcome.run.settings["expect_duplicates"] and outcome.tally.records:
+            return [
+                f"The merge ratio is {ratio:.2f}, below {LOW_RATIO}, though duplicates were expected. "
+                "Check that every batch was given, and look at the pairs that await review."
+            ]
+        return []

@@ -1,0 +1,145 @@
+"""Builds merged_claims.json, and checks it before a byte is written."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from hashlib import blake2b
+from typing import Any
+
+from webapp.audit.outcome import Cluster, Outcome
+from webapp.engine.types import Record, Settings
+from webapp.formats.json_writer import write_object
+from webapp.kinds.base import Merged
+from webapp.kinds.claims.wording import normalise
+
+Document = dict[str, Any]
+Merge = Callable[[Cluster, Settings], Merged]
+
+
+class InvalidOutput(RuntimeError):
+    """The output does not account for the input. This is a fault of Twinsift's, never of the user's."""
+
+
+def claim_ids(outcome: Outcome) -> dict[int, str]:
+    """Each record's id in the output: its own if no other claim has it, otherwise "batch:id", then "batch:id#2"."""
+    batches = {batch.id: batch.source for batch in outcome.run.batches}
+    given = [(record.id, record.input_id, record.batch) for record, _ in outcome.records()]
+    uses = Counter(own for _, own, _ in given)
+    taken = {own for own, count in uses.items() if count == 1}
+    positions: Counter[int] = Counter()
+    repeats: Counter[str] = Counter()
+    ids = {}
+    for record, own, batch in given:
+        positions[batch] += 1
+        if own and uses[own] == 1:
+            ids[record] = own
+            continue
+        name = qualified = f"{batches.get(batch, batch)}:{own or f'#{positions[batch]}'}"
+        while name in taken:
+            repeats[qualified] += 1
+            name = f"{qualified}#{repeats[qualified] + 1}"
+        taken.add(name)
+        ids[record] = name
+    return ids
+
+
+def _canonical_id(*parts: str) -> str:
+    return "canon-" + blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()
+
+
+def _canonical_claims(outcome: Outcome, merge: Merge, ids: dict[int, str]) -> tuple[list[Document], list[str]]:
+    groups: list[Document] = []
+    singletons = []
+    for cluster in outcome.clusters():
+        members = [ids[member.id] for member in cluster.members]
+        if len(members) == 1:
+            singletons.append(members[0])
+            continue
+        kept: Record = merge(cluster, outcome.run.settings).kept
+        groups.append(
+            {
+                # Named by its text, so that a downstream verdict never passes to a claim that says something else.
+                "canonical_id": _canonical_id(normalise(kept.data["claim_text"])),
+                "canonical_text": kept.data["claim_text"],
+                "original_claim_ids": members,
+                "source_claim_ids": members,
+                "claim_count": len(members),
+                "representative_claim_id": ids[kept.id],
+            }
+        )
+    uses = Counter(group["canonical_id"] for group in groups)
+    for group in groups:
+        if uses[group["canonical_id"]] > 1:
+            group["canonical_id"] = _canonical_id(group["canonical_id"], *sorted(group["original_claim_ids"]))
+    return groups, singletons
+
+
+def build(outcome: Outcome, merge: Merge) -> Document:
+    """The output. Raises `InvalidOutput` rather than return one that fails validation."""
+    ids = claim_ids(outcome)
+    groups, singletons = _canonical_claims(outcome, merge, ids)
+    notes: dict[str, str] = {}
+    uncertain = []
+    for ruling in outcome.rulings():
+        a, b, judgement = ids[ruling.decision.a], ids[ruling.decision.b], ruling.decision.judgement
+        if ruling.state == "joined":
+            notes.setdefault(a, judgement.reason)
+            notes.setdefault(b, judgement.reason)
+        elif ruling.state == "asked":
+            uncertain.append(
+                {
+                    "claim_id_a": a,
+                    "claim_id_b": b,
+                    "uncertainty_reason": ruling.blocked_by or judgement.reason,
+                    "recommendation": "manual_review",
+                }
+            )
+    mappings = [
+        {
+            "original_claim_id": member,
+            "canonical_id": group["canonical_id"],
+            "similarity_notes": notes.get(member, "A person merged these claims."),
+        }
+        for group in groups
+        for member in group["original_claim_ids"]
+        if member != group["representative_claim_id"]
+    ]
+    document = {
+        "canonical_claims": groups,
+        "duplicate_mappings": mappings,
+        "singleton_claims": singletons,
+        "merge_statistics": {
+            "input_claim_count": len(ids),
+            "canonical_claim_count": len(groups),
+            "duplicate_claim_count": len(mappings),
+            "singleton_claim_count": len(singletons),
+            "largest_merge_group_size": max((group["claim_count"] for group in groups), default=min(len(ids), 1)),
+        },
+        "uncertain_merges": uncertain,
+    }
+    if found := faults(document, ids.values()):
+        raise InvalidOutput("The merged claims failed validation: " + " ".join(found))
+    return document
+
+
+def faults(document: Document, inputs: Collection[str]) -> list[str]:
+    """What is wrong with an output, given the ids of the claims that went in."""
+    groups, counts = document["canonical_claims"], document["merge_statistics"]
+    placed = Counter(document["singleton_claims"])
+    placed.update(member for group in groups for member in group["original_claim_ids"])
+    kept = {group["canonical_id"]: group["representative_claim_id"] for group in groups}
+    members = {(member, group["canonical_id"]) for group in groups for member in group["original_claim_ids"]}
+    representatives = {(claim, canonical) for canonical, claim in kept.items()}
+    mapped = [(mapping["original_claim_id"], mapping["canonical_id"]) for mapping in document["duplicate_mappings"]]
+    total = sum(counts[f"{part}_claim_count"] for part in ("canonical", "duplicate", "singleton"))
+    checks = {
+        "A claim is not in exactly one place.": placed == Counter(inputs) and len(placed) == len(inputs),
+        "Two groups share a canonical id.": len(kept) == len(groups),
+        "A claim maps to itself.": representatives.isdisjoint(mapped),
+        "The mappings do not match the groups.": Counter(mapped) == Counter(members - representatives),
+        "The counts do not add up to the input.": total == counts["input_claim_count"] == len(inputs),
+    }
+    return [fault for fault, holds in checks.items() if not holds]
+
+
+def write(document: Document) -> Iterator[bytes]:
+    return write_object({key: iter(value) if isinstance(value, list) else value for key, value in document.items()})

@@ -6,3 +6,7 @@ FIELD_CHARACTERS = 2_000_000
 JSON_DEPTH = 64
 ZIP_EXPANDED_BYTES = 2 << 30
 ZIP_ENTRIES = 20_000
+RECORD_CHARACTERS = 16_000_000
+# A workbook, unlike any other file, has to be whole in memory.
+SHEET_BYTES = 200 << 20
+SHEET_CELLS = 8_000_000

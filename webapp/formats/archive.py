@@ -1,0 +1,84 @@
+"""Reads the files in a zip. Their paths are only names: nothing is ever written to disk."""
+
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+
+from webapp import limits
+from webapp.formats import text
+from webapp.formats.types import InputFile, Unreadable
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)
+"""What `zipfile` raises on a damaged zip."""
+
+_CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+_OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml", "xl/workbook.xml"}
+_DIRECTORY_BYTES_AN_ENTRY = 512
+
+
+def is_zip(file: InputFile) -> bool:
+    return text.start(file, 4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def is_archive(file: InputFile) -> bool:
+    """Whether it is a zip of files, and not a spreadsheet or another document that is stored as a zip."""
+    if not is_zip(file):
+        return False
+    try:
+        return _OFFICE_PARTS.isdisjoint(open_zip(file).namelist())
+    except Unreadable:
+        return True  # `members` says what is wrong with it.
+
+
+def open_zip(file: InputFile) -> zipfile.ZipFile:
+    too_many = Unreadable(file.name, f"the zip has more than the limit of {limits.ZIP_ENTRIES:,} entries")
+    if _directory_size(file) > limits.ZIP_ENTRIES * _DIRECTORY_BYTES_AN_ENTRY:
+        raise too_many
+    try:
+        archive = zipfile.ZipFile(file.stream)
+    except DAMAGE:
+        raise Unreadable(file.name, "it is a damaged or incomplete zip or Excel file; download it again") from None
+    if len(archive.infolist()) > limits.ZIP_ENTRIES:
+        raise too_many
+    for entry in archive.infolist():
+        if entry.flag_bits & 1:
+            raise Unreadable(file.name, "the zip is protected by a password; unpack it first")
+        # `zipfile` bounds the memory that it uses only for these two methods.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Unreadable(file.name, "the zip uses an unusual kind of compression; unpack it first")
+    return archive
+
+
+def _directory_size(file: InputFile) -> int:
+    """Read from the end records, because `zipfile` loads the whole directory before its entries can be counted."""
+    file.stream.seek(max(0, file.stream.seek(0, 2) - 66_000))
+    tail = file.stream.read()
+    end = tail.rfind(b"PK\x05\x06")
+    if end < 0 or end + 16 > len(tail):
+        return 0
+    if end >= 76 and tail.startswith(b"PK\x06\x06", end - 76):
+        return int(struct.unpack_from("<Q", tail, end - 36)[0])
+    return int(struct.unpack_from("<I", tail, end + 12)[0])
+
+
+def members(file: InputFile) -> Iterator[InputFile]:
+    """The zip's files, sorted by path. They can be read for as long as the zip's own stream is open."""
+    archive = open_zip(file)
+    if sum(entry.file_size for entry in archive.infolist()) > limits.ZIP_EXPANDED_BYTES:
+        raise Unreadable(file.name, f"the zip expands to more than the limit of {limits.ZIP_EXPANDED_BYTES >> 30} GiB")
+    for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+        name = entry.filename.replace("\\", "/")
+        parts = name.split("/")
+        if not parts[-1] or parts[-1].startswith("._") or not _CLUTTER.isdisjoint(parts):
+            continue
+        if entry.file_size > limits.FILE_BYTES:
+            raise Unreadable(file.name, f"{name} is larger than the limit of {limits.FILE_BYTES >> 30} GiB a file")
+        try:
+            # Read through once, so that damage shows here and not in the middle of some reader.
+            with archive.open(entry) as stream:
+                while stream.read(1 << 20):
+                    pass
+        except DAMAGE:
+            raise Unreadable(file.name, f"{name} is damaged in the zip; download it again") from None
+        yield InputFile(name, archive.open(entry))

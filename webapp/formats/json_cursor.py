@@ -1,0 +1,125 @@
+"""Walks through JSON text one value at a time, holding little more than that value."""
+
+import json
+import re
+from typing import Any
+
+from webapp import limits
+from webapp.formats import text
+from webapp.formats.types import InputFile, Unreadable
+
+_SPACE = re.compile(r"(?:\s+|//[^\n]*\n)*+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_LOOK_AHEAD = 4096
+
+
+class Damaged(Exception):
+    """The text at the cursor is not a JSON value. The message says why."""
+
+
+def _integer(digits: str) -> int | str:
+    """Integers past 64 bits are kept as text, since they could not be written again."""
+    return int(digits) if len(digits) <= 20 and -(1 << 63) <= int(digits) < 1 << 64 else digits
+
+
+# Models and scripts write NaN, and line breaks inside strings.
+_DECODER = json.JSONDecoder(strict=False, parse_int=_integer, parse_constant=lambda _: None)
+
+
+class Cursor:
+    """`buffer[position:]` is the text ahead. Positions hold until `forget` is called."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        self.buffer = ""
+        self.position = 0
+        self._chunks = text.chunks(file)
+        self._lines_forgotten = 0
+
+    @property
+    def line(self) -> int:
+        return self._line_at(self.position)
+
+    def _line_at(self, position: int) -> int:
+        return self._lines_forgotten + self.buffer.count("\n", 0, position) + 1
+
+    def forget(self) -> None:
+        """Drop the text behind, but for enough to see how the current line is indented."""
+        if self.position > 4 * _LOOK_AHEAD and 8 * self.position > len(self.buffer):
+            cut = self.position - 256
+            self._lines_forgotten += self.buffer.count("\n", 0, cut)
+            self.buffer, self.position = self.buffer[cut:], 256
+
+    def extend(self) -> bool:
+        """Double the text ahead. False at the end of the file."""
+        ahead = len(self.buffer) - self.position
+        if ahead > limits.RECORD_CHARACTERS:
+            raise text.record_too_long(self.file, f"the value on line {self.line}")
+        pieces, size = [self.buffer], 0
+        for chunk in self._chunks:
+            pieces.append(chunk)
+            size += len(chunk)
+            if size > min(ahead, limits.RECORD_CHARACTERS - ahead):
+                break
+        self.buffer = "".join(pieces)
+        return size > 0
+
+    def peek(self) -> str:
+        """The next character that is not space, or "" at the end of the file."""
+        while True:
+            space = _SPACE.match(self.buffer, self.position)
+            assert space
+            if len(self.buffer) - space.end() >= _LOOK_AHEAD or not self.extend():
+                self.position = space.end()
+                return self.buffer[self.position : self.position + 1]
+
+    def skip(self, character: str) -> bool:
+        found = self.peek() == character
+        self.position += found
+        return found
+
+    def value(self, depth: int = 0, within: int | None = None) -> tuple[Any, str]:
+        """The next value and its text, `depth` levels down. One longer than `within` counts as damaged."""
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.buffer, self.position)
+                break
+            except RecursionError:
+                raise self._too_deep() from None
+            except json.JSONDecodeError as error:
+                cut_short = error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - 16
+                wanted = within is None or len(self.buffer) - self.position < within
+                if not (cut_short and wanted and self.extend()):
+                    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+                    line = self._lines_forgotten + error.lineno
+                    raise Damaged(f"{cause[0].lower()}{cause[1:]} on line {line}") from None
+        raw = self.buffer[self.position : end]
+        if (
+            len(raw) > limits.FIELD_CHARACTERS
+            or depth + raw.count("[") + raw.count("{") > limits.JSON_DEPTH
+            or _ESCAPED_SURROGATE.search(raw)
+        ):
+            value = self._checked(value, depth)
+        self.position = end
+        return value, raw
+
+    def _checked(self, value: Any, depth: int) -> Any:
+        if isinstance(value, str):
+            if len(value) > limits.FIELD_CHARACTERS:
+                raise text.field_too_long(self.file, f"the value on line {self.line}")
+            return _SURROGATE.sub("\ufffd", value)
+        if not isinstance(value, list | dict):
+            return value
+        if depth >= limits.JSON_DEPTH:
+            raise self._too_deep()
+        if isinstance(value, list):
+            return [self._checked(item, depth + 1) for item in value]
+        return {self._checked(key, depth): self._checked(item, depth + 1) for key, item in value.items()}
+
+    def _too_deep(self) -> Unreadable:
+        return Unreadable(
+            self.file.name,
+            f"the JSON on line {self.line} is nested deeper than the limit of {limits.JSON_DEPTH} levels",
+        )

@@ -1,0 +1,247 @@
+"""Reads JSON as scripts, services and models write it: an array, JSON Lines, or either in an object or a code fence."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from webapp import limits
+from webapp.formats import text
+from webapp.formats.json_cursor import Cursor, Damaged
+from webapp.formats.types import InputFile, Problem, Unreadable
+
+_OPENING = r"""(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{"]|\]|$|(?:-?[\d.]+|null|true|false)\s*(?:,|\]\s*$)))"""
+_BARE = re.compile(rf"(?:\s|//[^\n]*\n)*+(?={_OPENING})")
+_FENCED = re.compile(r"^[ \t]*(?:```|~~~)[ \t]*(?:json\w*|ndjson)?\s*+(?=[\[{])", re.MULTILINE | re.IGNORECASE)
+_NEXT_DOCUMENT = re.compile(r"^(?=[\[{]\s*[\[{\"])|" + _FENCED.pattern, re.MULTILINE | re.IGNORECASE)
+_FIRST_KEY = re.compile(r'\{\s*"([^"\n]{1,80})"')
+_NEXT_OBJECT = re.compile(r'(?:\}\s*+,?|,)\s*+(?=\{\s*"([^"\n]{1,80})")')
+_LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
+_SMALL = 1 << 20
+
+# What tells an object that wraps records from one that is a record.
+_LIST_KEYS = frozenset(
+    "items records results data papers articles works publications entries docs hits studies rows "
+    "claims checklist findings verdicts".split()
+)
+_ENVELOPE_KEYS = _LIST_KEYS | {"message", "response", "result", "resultlist", "output"}
+_RECORD_KEYS = frozenset("title doi claim claim_id claim_text text decision verdict".split())
+_PART_KEYS = frozenset("author authors authorships creators editor editors".split())
+
+
+class JsonItem(NamedTuple):
+    value: Any
+    place: str
+    raw: str
+
+
+def _start(head: str) -> int | None:
+    found = _BARE.match(head) or _FENCED.search(head, 0, 4096)
+    return found.end() if found else None
+
+
+def looks_like_json(file: InputFile) -> bool:
+    return _start(text.head(file)) is not None
+
+
+def _open(file: InputFile) -> Cursor:
+    cursor = Cursor(file)
+    if not cursor.peek():
+        raise Unreadable(file.name, "it is empty")
+    cursor.position = _start(cursor.buffer) or cursor.position
+    return cursor
+
+
+def load(file: InputFile) -> Any:
+    """The file's one document. A large array or object is taken member by member, so limits apply to each."""
+    cursor = _open(file)
+    try:
+        value = _load(cursor, 0)
+    except Damaged as damage:
+        raise Unreadable(file.name, f"it is not valid JSON: {damage}") from None
+    if cursor.peek() not in ("", "`", "~"):
+        raise Unreadable(file.name, f"it is not one JSON document: more follows on line {cursor.line}")
+    return value
+
+
+def _load(cursor: Cursor, depth: int) -> Any:
+    cursor.forget()
+    if depth < 2 and cursor.skip("{"):
+        return {key: _load(cursor, depth + 1) for key in _keys(cursor)}
+    if depth < 2 and cursor.skip("["):
+        values = []
+        while not cursor.skip("]"):
+            values.append(_load(cursor, 2))
+            if not cursor.skip(",") and cursor.peek() != "]":
+                raise Damaged(f"expecting ',' or ']' on line {cursor.line}")
+        return values
+    return cursor.value(depth)[0]
+
+
+def _keys(cursor: Cursor) -> Iterator[str]:
+    """The remaining keys of an open object. The caller takes each one's value."""
+    while True:
+        cursor.skip(",")
+        if cursor.skip("}"):
+            return
+        key = cursor.value()[0] if cursor.peek() == '"' else None
+        if key is None or not cursor.skip(":"):
+            raise Damaged(f"expecting a name in double quotes and ':' on line {cursor.line}")
+        cursor.peek()
+        yield key
+
+
+def items(file: InputFile) -> Iterator[JsonItem | Problem]:
+    """Each item in turn. A damaged one is reported and the rest are read; with none whole, the file is unreadable."""
+    found = _Items(_open(file)).documents()
+    problems: list[Problem] = []
+    for item in found:
+        if isinstance(item, JsonItem):
+            yield from problems
+            yield item
+            yield from found
+            return
+        problems.append(item)
+        if len(problems) > 1000:
+            break
+    if problems:
+        raise Unreadable(file.name, f"{problems[0].place}: {problems[0].message}")
+
+
+def _list_key(value: Any) -> str | None:
+    """The member of a whole object that holds its records, if it is not a record itself."""
+    if not isinstance(value, dict):
+        return None
+    is_record = any(key.lower() in _RECORD_KEYS and isinstance(member, str) for key, member in value.items())
+    lists = [key for key, member in value.items() if isinstance(member, list)]
+    of_objects = [key for key in lists if any(isinstance(item, dict) for item in value[key][:3])]
+    choices = [key for key in of_objects if key.lower() in _LIST_KEYS]
+    if not is_record:
+        choices += [key for key in value if key.lower() in _ENVELOPE_KEYS and _list_key(value[key]) is not None]
+        choices += [key for key in lists if key.lower() in _LIST_KEYS or len(value) == 1]
+        choices += sorted((key for key in of_objects if key.lower() not in _PART_KEYS), key=lambda k: -len(value[k]))
+    return choices[0] if choices else None
+
+
+class _Items:
+    def __init__(self, cursor: Cursor) -> None:
+        self.cursor = cursor
+        self.count = 0
+        self.keys: set[str] = set()
+        """Names that records have begun with, by which the next one is found after damage."""
+
+    def documents(self) -> Iterator[JsonItem | Problem]:
+        cursor, json_lines = self.cursor, False
+        while character := cursor.peek():
+            if character == ",":
+                cursor.position += 1
+            elif character == "[":
+                yield from self._array(1)
+            elif character == "{" and not json_lines and (depth := self._enter_wrapper(1)):
+                yield from self._array(depth + 1)
+                yield from self._leave_wrapper(depth)
+            elif character == "{" or (character not in "`~" and (json_lines or not self.count)):
+                json_lines = True
+                yield self._item(0)
+            else:
+                yield from self._skip_prose()
+
+    def _array(self, depth: int) -> Iterator[JsonItem | Problem]:
+        cursor, damaged = self.cursor, False
+        cursor.skip("[")
+        while (character := cursor.peek()) not in ("]", ""):
+            if character == ",":
+                cursor.position += 1
+            else:
+                item = self._item(depth)
+                damaged = isinstance(item, Problem)
+                yield item
+        if not cursor.skip("]") and not damaged:
+            yield Problem(f"line {cursor.line}", "The list is not closed, so the file may have been cut short.")
+
+    def _item(self, depth: int) -> JsonItem | Problem:
+        self.cursor.forget()
+        self.count += 1
+        place = f"item {self.count}"
+        if len(self.keys) < 100 and (first := _FIRST_KEY.match(self.cursor.buffer, self.cursor.position)):
+            self.keys.add(first[1])
+        try:
+            value, raw = self.cursor.value(depth)
+        except Damaged as damage:
+            line = self.cursor.line
+            self._find_next_item()
+            span = f"line {line}" if self.cursor.line <= line + 1 else f"lines {line} to {self.cursor.line}"
+            return Problem(place, f"The JSON is not valid ({damage}), so the item on {span} was left out.", True)
+        return JsonItem(value, place, raw)
+
+    def _find_next_item(self) -> None:
+        """Move to the next object that is indented like the damaged one, or that begins as earlier ones did."""
+        cursor = self.cursor
+        before = cursor.buffer[max(0, cursor.position - 200) : cursor.position].rpartition("\n")[2]
+        aligned = None if before.strip() else re.compile(f"\n{re.escape(before)}(?={{)")
+        after, reach = cursor.position + 1, 1 << 12
+        while True:
+            end = after + reach
+            found = aligned and aligned.search(cursor.buffer, after, end)
+            last = found.start() if found else end
+            alike = (m for m in _NEXT_OBJECT.finditer(cursor.buffer, after, last) if m[1] in self.keys or not self.keys)
+            if found := next((m for m in alike if not (found and "\n" in m[0])), found):
+                cursor.position = found.end()
+                return
+            if end >= len(cursor.buffer) and not cursor.extend():
+                cursor.position = len(cursor.buffer)
+                return
+            reach *= 2
+
+    def _enter_wrapper(self, depth: int) -> int:
+        """Move to the list that the object at the cursor wraps, and give its depth; or stay, and give 0."""
+        cursor, start = self.cursor, self.cursor.position
+        try:
+            chosen = _list_key(cursor.value(depth - 1, within=_SMALL)[0])
+            whole = True
+        except Damaged:
+            chosen, whole = None, False
+        cursor.position, is_record = start + 1, False
+        try:
+            for key in _keys(cursor) if chosen is not None or not whole else ():
+                name = key.lower()
+                is_record |= name in _RECORD_KEYS
+                if whole:
+                    is_list, is_envelope = key == chosen and cursor.peek() == "[", key == chosen
+                else:
+                    of_objects = _LIST_OF_OBJECTS.match(cursor.buffer, cursor.position) is not None
+                    is_list = of_objects and (name in _LIST_KEYS or not (is_record or name in _PART_KEYS))
+                    is_envelope = name in _ENVELOPE_KEYS and not is_record
+                if is_list:
+                    return depth
+                if is_envelope and depth < 4 and cursor.peek() == "{" and (inner := self._enter_wrapper(depth + 1)):
+                    return inner
+                cursor.value(depth)
+                if cursor.position - start > limits.RECORD_CHARACTERS:
+                    raise text.record_too_long(cursor.file, f"the object that reaches line {cursor.line}")
+        except Damaged:
+            pass  # It is reported when the object is read as an item.
+        cursor.position = start
+        return 0
+
+    def _leave_wrapper(self, depth: int) -> Iterator[Problem]:
+        cursor = self.cursor
+        try:
+            for level in range(depth, 0, -1):
+                for key in _keys(cursor) if cursor.peek() else ():
+                    if _LIST_OF_OBJECTS.match(cursor.buffer, cursor.position):
+                        yield Problem(f"line {cursor.line}", f"Only one list is read, so {key!r} was left out.")
+                    cursor.value(level)
+                    cursor.forget()
+        except Damaged:
+            yield from self._skip_prose()
+
+    def _skip_prose(self) -> Iterator[Problem]:
+        """Pass over a closing fence and remarks, up to the next document."""
+        cursor, line = self.cursor, self.cursor.line
+        while not (found := _NEXT_DOCUMENT.search(cursor.buffer, cursor.position + 1)) and cursor.extend():
+            pass
+        end = found.end() if found else len(cursor.buffer)
+        if _FIRST_KEY.search(cursor.buffer, cursor.position, end) or '":' in cursor.buffer[cursor.position : end]:
+            yield Problem(f"line {line}", "What follows the end of the list is not valid JSON, and was left out.", True)
+        cursor.position = end
+        cursor.forget()

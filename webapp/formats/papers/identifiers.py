@@ -1,0 +1,74 @@
+"""Identifiers, in one spelling each. Every function gives "" for text that does not hold one."""
+
+import html
+import re
+from urllib.parse import unquote
+
+_PLAIN_DOI = re.compile(r"10\.\d{4,9}/[\w./()-]*[^\W_]")
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}(?:\.\d+){0,4}/ ?[^\s\"]+")
+_LATEX = re.compile(r"\\textunderscore ?|\\textless ?|\\textgreater ?|[\\{}]")
+_LATEX_MEANS = {"\\textunderscore": "_", "\\textless": "<", "\\textgreater": ">"}
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("\u200b\u00ad\u2060"))
+_ANOTHER = re.compile(r"[;,|](?=(?:https?://|doi:|10\.\d{4,9}/))")
+_OWN_DOI = re.compile(r"\s*(?:doi\W{0,3})?(?:(?:https?://)?(?:dx\.|www\.)?doi[.-]org[^/\s]*/)?10\.\d{4}", re.IGNORECASE)
+_PMID = re.compile(r"(?:(?:pmid|pubmed|medline|nlm)\W{0,3})?0*([1-9]\d{0,8})(?:\.0)?(?:$|[\s,;])", re.IGNORECASE)
+_LABELLED_PMID = re.compile(r"\b(?:pmid|pubmed(?: id)?|medline|nlm)[: ]{0,3}([1-9]\d{0,8})\b", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![\w-])\d[\d-]{6,15}[\dXx](?![\w-])")
+_URL = re.compile(r"(?:https?|ftp)://[^\s]+|(?<!\S)www\.[^\s]+", re.IGNORECASE)
+_URL_BREAK = re.compile(r"[;,|](?=https?://)")
+_CLOSERS = {")": "(", "]": "[", ">": "<"}
+
+
+def bare_doi(text: str) -> str:
+    """The first DOI in the text, in lower case, without its resolver, escapes or trailing punctuation."""
+    if _PLAIN_DOI.fullmatch(text):
+        return text.lower()
+    text = text[:2000]
+    is_link = "://" in text
+    if "&" in text:
+        text = html.unescape(text) if ";" in text else text
+    if "%" in text:
+        text = unquote(text)
+    if "\\" in text or "{" in text:
+        text = _LATEX.sub(lambda found: _LATEX_MEANS.get(found[0].strip(), ""), text)
+    found = _DOI.search(text if text.isascii() else text.translate(_DASHES))
+    if not found:
+        return ""
+    doi = _ANOTHER.split(found[0].replace(" ", ""))[0]
+    if is_link:
+        doi = re.split(r"[?&]\w+=|#(?=\w)", doi)[0]
+    while doi[-1] in ".,;:'" or (doi[-1] in _CLOSERS and doi.count(doi[-1]) > doi.count(_CLOSERS[doi[-1]])):
+        doi = doi[:-1]
+    return doi.lower() if doi.partition("/")[2] else ""
+
+
+def own_doi(text: str) -> str:
+    """A DOI that is the whole of a field meant for something else. One inside a link or a note may be another work's."""
+    return bare_doi(text) if _OWN_DOI.match(text) else ""
+
+
+def pmid(text: str) -> str:
+    found = _PMID.match(text)
+    return found[1] if found else ""
+
+
+def labelled_pmid(text: str) -> str:
+    """A PMID in a field that holds other numbers too, as in "PUBMED 123,EMBASE 456"."""
+    found = _LABELLED_PMID.search(text)
+    return found[1] if found else ""
+
+
+def serial_numbers(text: str) -> tuple[list[str], list[str]]:
+    """The ISSNs and the ISBNs in the text. Databases put either in the other's field."""
+    issns, isbns = [], []
+    for number in _NUMBER.findall(text.upper()):
+        digits = number.replace("-", "")
+        if len(digits) == 8:
+            issns.append(f"{digits[:4]}-{digits[4:]}")
+        elif len(digits) in (10, 13):
+            isbns.append(number)
+    return issns, isbns
+
+
+def urls(text: str) -> list[str]:
+    return [url.rstrip(";,") for url in _URL.findall(_URL_BREAK.sub(" ", text))]

@@ -1,0 +1,238 @@
+"""Finds the header of a CSV, TSV or Excel table, wherever it stands, and gives the rows under it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+from webapp.formats import archive, delimited, spreadsheet, text
+from webapp.formats.delimited import Cells
+from webapp.formats.types import InputFile, Problem, UnknownColumns, Unreadable
+
+_ROWS_SEARCHED = 60
+_PREVIEW_ROWS = 5
+_NOT_IN_A_KEY = re.compile(r"[^\w#]|_")
+
+
+class Row(NamedTuple):
+    fields: dict[str, str]
+    """The cells of known columns, by field. Empty cells are left out, here and in `rest`."""
+    rest: dict[str, str]
+    place: str
+    raw: str
+
+
+@dataclass
+class Table:
+    format: str
+    rows: Iterator[Row | Problem]
+
+
+class Line(NamedTuple):
+    """A row under its header, which can change in a file that joins two exports."""
+
+    header: tuple[str, ...]
+    cells: dict[str, str]
+    place: str
+    raw: str
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """A column's name without regard to case, spacing or punctuation."""
+    return _NOT_IN_A_KEY.sub("", name.casefold())
+
+
+def read_table(
+    file: InputFile, names: Mapping[str, str], required: Collection[str], mapping: Mapping[str, str]
+) -> Table:
+    """`names` and the user's `mapping` take columns to fields, and the header is the row that has a `required` field.
+
+    Of two columns for one field, a mapped one wins, then the earlier in `names`. Mapping a column to "" ignores it.
+    """
+    known = Columns(names, required, mapping)
+    format, lines = read_lines(file, known)
+    return Table(format, _rows(lines, known))
+
+
+def _rows(lines: Iterator[Line | Problem], known: "Columns") -> Iterator[Row | Problem]:
+    header: tuple[str, ...] = ()
+    ranked: list[tuple[str, str]] = []
+    for line in lines:
+        if isinstance(line, Problem):
+            yield line
+            continue
+        if line.header is not header:
+            header = line.header
+            ranked = [
+                (name, field) for key, field in known.fields.items() for name in header if column_key(name) == key
+            ]
+        fields: dict[str, str] = {}
+        for name, field in ranked:
+            if field and field not in fields and name in line.cells:
+                fields[field] = line.cells.pop(name)
+        yield Row(fields, line.cells, line.place, line.raw)
+
+
+class Columns:
+    """The column names that a kind of record knows."""
+
+    def __init__(self, names: Mapping[str, str], required: Collection[str], mapping: Mapping[str, str]) -> None:
+        self.required = required
+        self.fields: dict[str, str] = {}
+        for name, field in chain(mapping.items(), names.items()):
+            self.fields.setdefault(column_key(name), field)
+        self.fields.pop("", None)
+
+    def score(self, cells: Sequence[str]) -> int:
+        """How many of the cells are known names, or 0 if the row cannot be the header."""
+        names = _named(cells) if len(cells) < 2000 else ()
+        fields = [self.fields.get(column_key(name)) for name in names if len(name) < 200]
+        return sum(map(bool, fields)) if any(field in self.required for field in fields) else 0
+
+    def best(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
+        """The score and position of the likeliest header."""
+        scores = [self.score(row) for row in rows]
+        if not any(scores):
+            return 0, 0
+        # A lone "Title" above a wider table is a caption.
+        wide = _usual_width(rows) > 1
+        position = max(range(len(rows)), key=lambda at: (scores[at], scores[at] and wide and _filled(rows[at]) > 1))
+        return scores[position], position
+
+
+def read_lines(file: InputFile, known: Columns) -> tuple[str, Iterator[Line | Problem]]:
+    """The table's format and rows. Raises `UnknownColumns` at once if it has no header that `known` accepts."""
+    if spreadsheet.is_workbook(file):
+        return "Excel", _workbook(file, known)
+    if archive.is_zip(file):
+        raise Unreadable(file.name, "it is a zip, and not a table; unpack it first")
+    head = text.head(file)
+    if text.is_binary(head):
+        raise Unreadable(file.name, "it is not a text file or an Excel workbook")
+    if not head.strip():
+        raise Unreadable(file.name, "it is empty")
+    # Each line is split alone, so that a stray quote in a caption cannot hide the header.
+    top = head.split("\n")[:_ROWS_SEARCHED]
+    splits = {mark: [next(delimited.split([line], mark), []) for line in top] for mark in delimited.DELIMITERS}
+    delimiter = max(splits, key=lambda mark: (known.best(splits[mark])[0], _usual_width(splits[mark])))
+    score, position = known.best(splits[delimiter])
+    if not score:
+        raise _unknown(file, list(islice(delimited.split(head.splitlines(True), delimiter), _ROWS_SEARCHED)))
+    reader = delimited.split([line + "\n" for line in top[position:]], delimiter)
+    header = next(reader)
+    height = 1 + sum(cell.count("\n") for cell in header)
+    if known.score(header) < score or height > 10:
+        header, height = splits[delimiter][position], 1
+    if len(header) == 1:
+        delimiter = "\t"  # In a plain list, commas are part of the text.
+    rows = delimited.rows(file, delimiter, position + height, len(header))
+    format = "TSV" if delimiter == "\t" and len(header) > 1 else "CSV"
+    return format, _lines(rows, header, splits[delimiter][:position], known)
+
+
+def _workbook(file: InputFile, known: Columns) -> Iterator[Line | Problem]:
+    """The rows of every sheet that has the header, since a sheet left out would be records lost."""
+    sheets = spreadsheet.sheets(file)
+    passed: list[tuple[str, list[list[str]]]] = []
+
+    def table(name: str, rows: Iterator[Cells], prefix: str) -> Iterator[Line | Problem] | None:
+        top = list(islice(rows, _ROWS_SEARCHED))
+        cells = [row.values for row in top]
+        score, position = known.best(cells)
+        if not score:
+            passed.append((name, cells))
+            return None
+        below = (row._replace(place=prefix + row.place) for row in chain(top[position + 1 :], rows))
+        return _lines(below, cells[position], cells[:position], known)
+
+    def others() -> Iterator[Line | Problem]:
+        for name, rows in sheets:
+            yield from table(name, rows, f"sheet {name!r}, ") or ()
+        for name, cells in passed:
+            if _usual_width(cells) > 2:
+                yield Problem(f"sheet {name!r}", "Its columns were not recognised, so it was left out.")
+
+    for name, rows in sheets:
+        if first := table(name, rows, f"sheet {name!r}, " if passed else ""):
+            return chain(first, others())
+    if not passed:
+        raise Unreadable(file.name, "it is empty")
+    raise _unknown(file, max((cells for _, cells in passed), key=len))
+
+
+def _lines(
+    rows: Iterator[Cells | Problem], names: list[str], captions: list[list[str]], known: Columns
+) -> Iterator[Line | Problem]:
+    header, was_full = _named(names), True
+    caption_starts = {row[0].strip() for row in captions if row} - {""}
+    for row in rows:
+        if isinstance(row, Problem):
+            yield row
+            continue
+        values = [value.strip() for value in row.values]
+        cells = {name: value for name, value in zip(header, values, strict=False) if value}
+        if not cells and not any(values):
+            continue
+        first = values[0]
+        # Two exports joined in one file repeat the captions and the header.
+        if first in caption_starts and len(cells) <= 2 < len(header):
+            continue
+        if first and len(first) < 40 and (first == header[0] or first.lower().replace(" ", "") in known.fields):
+            if _named(values) == header:
+                continue
+            if known.score(values) > max(1, _filled(values) // 3):
+                header = _named(values)
+                continue
+        if len(values) == 1 and len(header) > 2:
+            yield Problem(row.place, f"This line is not a row of the table, and was left out: {first[:80]!r}", True)
+            continue
+        if any(values[len(header) :]):
+            cells |= {f"column {at}": value for at, value in enumerate(values, 1) if value and at > len(header)}
+            yield _misfit(row, header)
+        elif len(values) < len(header) and was_full and any(names[len(values) :]):
+            yield _misfit(row, header)
+        was_full = len(values) >= len(header)
+        yield Line(header, cells, row.place, row.raw)
+
+
+def _misfit(row: Cells, header: Sequence[str]) -> Problem:
+    return Problem(row.place, f"The row has {len(row.values)} cells and the header {len(header)}. Check its fields.")
+
+
+def _named(cells: Sequence[str]) -> tuple[str, ...]:
+    """A distinct name for each column."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(cells, 1):
+        name = " ".join(cell.split()) or f"column {position}"
+        while name in names:
+            name += f" ({position})"
+        names[name] = None
+    return tuple(names)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _usual_width(rows: Sequence[Sequence[str]]) -> int:
+    widths = Counter(len(row) for row in rows if any(row))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _unknown(file: InputFile, rows: list[list[str]]) -> Unreadable:
+    rows = [row for row in rows if _filled(row)]
+    width = _usual_width(rows)
+    fullest = max((_filled(row) for row in rows if len(row) == width), default=0)
+    for position, row in enumerate(rows):
+        if len(row) >= width and 2 * _filled(row) > fullest:
+            if max(map(len, row)) >= 200 or len(row) >= 2000:
+                break
+            below = rows[position + 1 : position + 1 + _PREVIEW_ROWS]
+            return UnknownColumns(file.name, _named(row), [(cells + [""] * len(row))[: len(row)] for cells in below])
+    return Unreadable(
+        file.name, "it is in no format that Twinsift knows, and is not a table with a row of column names"
+    )

@@ -1,0 +1,5 @@
+"""Bibliographic records from literature searches."""
+
+from webapp.kinds.papers.kind import Papers
+
+KIND = Papers()

@@ -1,0 +1,87 @@
+"""Papers as a kind of record: matching, reading, merging and the outputs, put together."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from webapp.audit.outcome import Cluster, Outcome
+from webapp.engine.types import Data, Record, Settings
+from webapp.formats import papers as readers
+from webapp.formats.types import InputFile, Reading
+from webapp.kinds.base import Field, Kind, Merged, Summary
+from webapp.kinds.papers import merging
+from webapp.kinds.papers.exports import EXPORTS
+from webapp.kinds.papers.guide import JUDGE_GUIDE
+from webapp.kinds.papers.log import log_extras
+from webapp.kinds.papers.matching import PaperMatching, is_retracted
+from webapp.kinds.settings import Setting
+
+_FIELDS = (
+    Field("title", "Title"),
+    Field("authors", "Authors"),
+    Field("year", "Year"),
+    Field("journal", "Journal or venue"),
+    Field("volume", "Volume"),
+    Field("issue", "Issue"),
+    Field("pages", "Pages"),
+    Field("article_number", "Article number"),
+    Field("doi", "DOI"),
+    Field("pmid", "PMID"),
+    Field("issn", "ISSN"),
+    Field("isbn", "ISBN"),
+    Field("type", "Type"),
+    Field("publication_types", "Publication types", pickable=False),
+    Field("edition", "Edition"),
+    Field("publisher", "Publisher"),
+    Field("language", "Language"),
+    Field("original_title", "Original title"),
+    Field("abstract", "Abstract"),
+    Field("keywords", "Keywords"),
+    Field("url", "URL"),
+)
+_PREFER_SOURCE = Setting(
+    "prefer_source",
+    "Preferred source",
+    "Keep this source's record when duplicates are the same version of a paper.",
+    default="",
+    names_source=True,
+)
+
+
+class Papers(PaperMatching, Kind[Any]):
+    name = "papers"
+    label = "Papers"
+    noun = "paper"
+    accepts = "RIS, PubMed, BibTeX, EndNote, Web of Science, Ovid, CSV, Excel or JSON files, or a zip of them"
+    fields = _FIELDS
+    columns = tuple(field for field in _FIELDS if field.pickable)
+    settings = (*PaperMatching.settings, _PREFER_SOURCE)
+    exports = EXPORTS
+    judge_guide = JUDGE_GUIDE
+    confirms_saving = True
+
+    def recognises(self, file: InputFile) -> bool:
+        return readers.recognises(file)
+
+    def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
+        return readers.read(file, mapping)
+
+    def summary(self, data: Data) -> Summary:
+        issue = f"({data['issue']})" if "issue" in data else ""
+        place = (data.get("journal"), data.get("volume", "") + issue, data.get("pages") or data.get("article_number"))
+        return Summary(
+            title=data["title"] or "Untitled",
+            byline=data.get("authors", ""),
+            detail=", ".join(filter(None, place)),
+            year=int(data["year"]) if data["year"] else None,
+            identifiers=" ".join(filter(None, map(data.get, ("doi", "pmid", "isbn")))),
+            warning="Retracted" if is_retracted(data) else "",
+        )
+
+    def best(self, members: Sequence[Record], settings: Settings) -> Record:
+        return merging.ranked(members, settings)[0]
+
+    def merge(self, cluster: Cluster, settings: Settings) -> Merged:
+        return merging.merge(merging.kept_first(cluster, settings), cluster.picks)
+
+    def log_extras(self, outcome: Outcome) -> dict[str, Any]:
+        return log_extras(outcome)

@@ -1,0 +1,84 @@
+"""The keys of the log that existing literature pipelines read."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from webapp.audit.outcome import Cluster, Outcome
+from webapp.engine.clustering import Ruling
+from webapp.engine.groups import Groups
+from webapp.engine.types import COPY_RULE, Data, Record
+from webapp.kinds.papers import merging
+
+_CONFIDENCES = {"high": 0.95, "medium": 0.75, "low": 0.5}
+_ANSWERS = {"model-same": "yes", "model-different": "no"}
+_SECOND_OPINION = "model-second-opinion"
+
+
+def log_extras(outcome: Outcome) -> dict[str, Any]:
+    by_doi = Groups()
+    removed_by_doi = 0
+    asked: dict[frozenset[int], Ruling] = {}
+    for ruling in outcome.rulings():
+        a, b, judgement, by, _ = ruling.decision
+        if by == "model":
+            if judgement.rule == _SECOND_OPINION or frozenset((a, b)) not in asked:
+                asked[frozenset((a, b))] = ruling
+        elif ruling.verdict == "merge" and not by_doi.together(a, b) and _is_by_doi(ruling, outcome):
+            by_doi.join(a, b)
+            removed_by_doi += 1
+    tally = outcome.tally
+    return {
+        "doi_merges": _doi_merges(outcome, by_doi),
+        "llm_merges": (_llm_merge(ruling, outcome) for ruling in asked.values()),
+        "stats": {
+            "total_input": tally.records,
+            "after_doi_dedup": tally.records - removed_by_doi,
+            "after_llm_dedup": tally.clusters,
+            "llm_pairs_checked": len(asked),
+        },
+    }
+
+
+def _is_by_doi(ruling: Ruling, outcome: Outcome) -> bool:
+    """Exact copies are linked before DOIs are compared, so those that have one count as merged by it."""
+    a, b, judgement = ruling.decision[:3]
+    if judgement.rule == COPY_RULE:
+        return "" != outcome.record(a).data["doi"] == outcome.record(b).data["doi"]
+    return judgement.rule.startswith("same-doi")
+
+
+def _doi_merges(outcome: Outcome, by_doi: Groups) -> Iterator[Data]:
+    for cluster in outcome.clusters():
+        if len(cluster.members) == 1:
+            continue
+        groups: dict[int, list[Record]] = defaultdict(list)
+        for member in cluster.members:
+            groups[by_doi.of(member.id)].append(member)
+        for group in groups.values():
+            if len(group) > 1:
+                yield {
+                    "doi": group[0].data["doi"],
+                    "merged_records": [{"title": member.data["title"], "source": member.source} for member in group],
+                    "winner": _winner(cluster._replace(members=group), outcome),
+                }
+
+
+def _winner(cluster: Cluster, outcome: Outcome) -> Data:
+    members = merging.kept_first(cluster, outcome.run.settings)
+    return {"title": merging.merge(members, cluster.picks).data["title"], "sources": merging.sources(members)}
+
+
+def _llm_merge(ruling: Ruling, outcome: Outcome) -> Data:
+    a, b, judgement, _, model = ruling.decision
+    entry: Data = {
+        "paper_a": outcome.record(a).data["title"],
+        "paper_b": outcome.record(b).data["title"],
+        "decision": _ANSWERS.get(judgement.rule, "no"),
+        "confidence": min(_CONFIDENCES, key=lambda word: abs(_CONFIDENCES[word] - judgement.confidence)),
+        "rationale": judgement.reason,
+    }
+    if entry["decision"] == "yes":
+        together = ruling.state in ("joined", "agrees", "settled", "overruled")
+        entry["merged_into"] = _winner(outcome.cluster_of(a), outcome)["title"] if together else None
+    return entry | {"a": str(a), "b": str(b), "model": model}

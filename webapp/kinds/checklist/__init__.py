@@ -1,0 +1,5 @@
+"""Items of a verification checklist, merged by signature or by place and claim."""
+
+from webapp.kinds.checklist.kind import Checklist
+
+KIND = Checklist()

@@ -1,0 +1,104 @@
+"""What the engine, the pages and the commands need to know of checklist items."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+
+import orjson
+
+from webapp.audit.outcome import Outcome
+from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
+from webapp.formats.json_writer import write_array
+from webapp.formats.types import InputFile, Reading
+from webapp.kinds.base import Export, Field, Kind, Summary
+from webapp.kinds.checklist import matching, reader
+from webapp.kinds.checklist.item import Item, lines_of, prepare, probe_of
+from webapp.kinds.checklist.output import merged_items
+from webapp.kinds.defects.lines import as_text, parse_lines
+
+_GUIDE = """\
+Two checklist items are duplicates when one check would settle both: their claims are about the same subject (the \
+same function, key, file or string) and the same property of it, however they are worded. Extra detail in one claim \
+does not make it another item. A shared subject, file or line is not enough.
+
+Duplicates:
+- "parse_port() raises ValueError for an empty string" and "An empty string makes parse_port() throw ValueError".
+- "The queue is drained before close() returns" and "close() waits until no job is left in the queue".
+
+Not duplicates:
+- "parse_port() raises ValueError for an empty string" and "parse_port() raises ValueError above 65535".
+- "read_row() holds the lock" and "write_row() holds the lock".
+- "The timeout is 30 seconds" and "The timeout is 60 seconds"."""
+
+
+class Checklist(Kind[Item]):
+    name = "checklist"
+    label = "Checklist items"
+    noun = "item"
+    accepts = "JSON arrays of checklist items"
+    fields = (
+        Field("claim", "Claim"),
+        Field("source_file", "File", pickable=False),
+        Field("lines", "Lines", pickable=False),
+        Field("category", "Category"),
+        Field("claim_signature", "Signature", pickable=False),
+        Field("verification_mode", "Mode", pickable=False),
+        Field("lite_probe", "Probe", pickable=False),
+    )
+    rules = matching.RULES
+    judge_guide = _GUIDE
+
+    def __init__(self) -> None:
+        about = "The kept items, renumbered, each with the ids that it stands for."
+        self.exports = (Export("merged_checklist.json", "Merged checklist", about, self._write),)
+
+    def _write(self, outcome: Outcome) -> Iterator[bytes]:
+        return write_array(merged_items(outcome, self.merge), indent=True)
+
+    def recognises(self, file: InputFile) -> bool:
+        return reader.recognises(file)
+
+    def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
+        return reader.read(file)
+
+    def prepare(self, data: Data) -> Item:
+        return prepare(data)
+
+    def copy_key(self, item: Item, settings: Settings) -> Hashable | None:
+        return (item.signature, item.file, item.category, item.lines, item.claim, item.probe) if item.claim else None
+
+    def match(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int, Judgement]]:
+        return matching.match(items, job)
+
+    def compare(self, a: Item, b: Item, settings: Settings) -> Judgement:
+        return matching.compare(a, b)
+
+    def conflict(self, a: Item, b: Item, settings: Settings) -> Conflict | None:
+        return matching.conflict(a, b)
+
+    def best(self, members: Sequence[Record], settings: Settings) -> Record:
+        def rank(record: Record) -> tuple[bool, int, bool, int]:
+            data = record.data
+            anchored = parse_lines(data.get("source_line")) is not None
+            probed = bool(probe_of(data)) and as_text(data.get("verification_mode")).casefold() == "lite"
+            return anchored, len(as_text(data.get("claim"))) if anchored else 0, probed, -record.id
+
+        return max(members, key=rank)
+
+    def summary(self, data: Data) -> Summary:
+        return Summary(
+            title=as_text(data.get("claim")),
+            byline=":".join(filter(None, (as_text(data.get("source_file")), self.text(data, "lines")))),
+            detail=as_text(data.get("category")),
+            identifiers=f"{as_text(data.get('id'))} {as_text(data.get('claim_signature'))}".strip(),
+        )
+
+    def text(self, data: Data, field: str) -> str:
+        if field == "lines":
+            return str(lines_of(data) or "")
+        if isinstance(data.get(field), dict):
+            return orjson.dumps(data[field]).decode()
+        return super().text(data, field)
+
+    def example(self) -> Sequence[Traversable]:
+        return sorted((files(__package__) / "example").iterdir(), key=lambda file: file.name)

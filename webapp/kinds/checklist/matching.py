@@ -1,0 +1,175 @@
+"""When two checklist items are one."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from webapp.engine.types import Conflict, Evidence, Job, Judgement, Level, Verdict
+from webapp.kinds.checklist.item import Item
+from webapp.kinds.defects.index import Candidates, pairs
+from webapp.kinds.defects.likeness import Likeness, liken
+from webapp.kinds.defects.lines import Lines, distance
+from webapp.kinds.defects.statement import LONGEST
+
+NEAR = 3
+"""The most lines between the ranges of one defect."""
+BUDGET = 12
+"""About how many others an item is compared with, in a place that holds more."""
+
+RULES = {
+    "same-signature": "The claim signatures are equal, which always merges.",
+    "same-defect": "The file, category and place agree, and the claims say the same of the same subject.",
+    "maybe-same-defect": "The file, category and place agree, and the claims are alike but may differ.",
+    "claims-disagree": "The claims are alike, but differ in a value, a condition, a denial or who does what.",
+    "no-file": "The claims agree, but neither item names its file.",
+    "other-subject": "The claims are about different identifiers.",
+    "other-property": "The claims do not say the same thing.",
+    "other-file": "The source files differ.",
+    "other-category": "The categories differ.",
+    "other-lines": f"The ranges are more than {NEAR} lines apart, or only one item has a line.",
+}
+
+
+class _Answer(NamedTuple):
+    verdict: Verdict
+    rule: str
+    reason: str
+
+
+def match(items: Sequence[Item], job: Job) -> Iterator[tuple[int, int, Judgement]]:
+    hubs: dict[str, int] = {}
+    for position, item in enumerate(items):
+        if item.signature and (hub := hubs.setdefault(item.signature, position)) != position:
+            yield hub, position, compare(items[hub], item)
+
+    order = sorted(range(len(items)), key=lambda position: _place(items[position]))
+    placed = [items[position] for position in order]
+    together = Candidates(list(_keys_by_stretch(placed)), BUDGET)
+    # The same words elsewhere in the file cannot merge, but an auditor will ask why.
+    elsewhere = Candidates([[(item.file, frozenset(item.statement.sequence))] for item in placed], 2)
+    proposed = pairs(together, elsewhere)
+    for done, (i, j) in enumerate(proposed):
+        if done % 5000 == 0:
+            job.progress("Comparing items", done, len(proposed))
+        a, b = placed[i], placed[j]
+        if not (a.signature and a.signature == b.signature):
+            likeness = liken(a.statement, b.statement)
+            if likeness.cover >= 0.4 or (likeness.shared and a.probe[1] and a.probe == b.probe):
+                judgement = _judge(a, b, likeness)
+                if judgement.verdict != "separate" or likeness.score >= 0.6:
+                    yield order[i], order[j], judgement
+    if together.cut_short:
+        job.notes.append(
+            f"{together.cut_short:,} items share all their words with more than {BUDGET} items near them. "
+            "Each was compared with its nearest neighbours only."
+        )
+
+
+def _place(item: Item) -> tuple[str, str, Lines, list[str]]:
+    return item.file, item.category, item.lines or Lines(-1, -1), sorted(item.statement.sequence)
+
+
+def _keys_by_stretch(placed: Sequence[Item]) -> Iterator[list[Hashable]]:
+    """Index words within each stretch of a file whose ranges follow one another closely enough to merge."""
+    stretch, group, reach = 0, None, 0
+    for item in placed:
+        first, last = item.lines or (0, 0)
+        here = item.file, item.category, item.lines is None
+        if here != group or first > reach + NEAR:
+            stretch, group, reach = stretch + 1, here, last
+        reach = max(reach, last)
+        yield [(stretch, key) for key in (frozenset(item.statement.sequence), *item.statement.keys)]
+
+
+def compare(a: Item, b: Item) -> Judgement:
+    likeness = liken(a.statement, b.statement)
+    if a.signature and a.signature == b.signature:
+        reason = f"Both have the claim signature “{a.signature}”."
+        return Judgement("merge", "same-signature", 1.0, reason, _evidence(a, b, likeness, ""), firm=True)
+    return _judge(a, b, likeness)
+
+
+def conflict(a: Item, b: Item) -> Conflict | None:
+    """Keeps a general claim from tying together two that are alike but for the point that matters."""
+    if (a.file, a.category) != (b.file, b.category) or (a.signature and a.signature == b.signature):
+        return None
+    likeness = liken(a.statement, b.statement)
+    if likeness.score >= 0.6 and (difference := likeness.other_names() or likeness.contradiction()):
+        return Conflict(f"Two claims in these clusters differ: {difference}.")
+    return None
+
+
+def _judge(a: Item, b: Item, likeness: Likeness) -> Judgement:
+    claims = _compare_claims(a, b, likeness)
+    verdict, rule, reason = _compare_places(a, b) or claims
+    if verdict == "merge" and not a.file:
+        verdict, rule, reason = "review", "no-file", RULES["no-file"]
+    if verdict == "merge":
+        where = distance(a.lines.gap(b.lines)) if a.lines and b.lines else "neither with a line"
+        reason = f"Same file and category, {where}. {reason}"
+        confidence = 0.8 + 0.19 * likeness.score
+    elif verdict == "review":
+        confidence = 0.2 + 0.5 * likeness.score
+    else:
+        confidence = 1 - 0.3 * likeness.score if rule == claims.rule else 1.0
+    evidence = _evidence(a, b, likeness, claims.verdict)
+    return Judgement(verdict, rule, round(confidence, 2), reason, evidence)
+
+
+def _compare_places(a: Item, b: Item) -> _Answer | None:
+    if a.file != b.file:
+        return _Answer("separate", "other-file", RULES["other-file"])
+    if a.category != b.category:
+        return _Answer("separate", "other-category", RULES["other-category"])
+    if (a.lines is None) != (b.lines is None):
+        return _Answer("separate", "other-lines", "Only one of the items has a line.")
+    if a.lines and b.lines and (gap := a.lines.gap(b.lines)) > NEAR:
+        return _Answer("separate", "other-lines", f"The items are {distance(gap)}, and the most is {NEAR}.")
+    return None
+
+
+def _compare_claims(a: Item, b: Item, likeness: Likeness) -> _Answer:
+    """The same subject, and the same property of it."""
+    same_probe = bool(a.probe[1]) and a.probe == b.probe
+    alike = same_probe or (likeness.words and likeness.shared >= 2 and (likeness.score >= 0.5 or likeness.cover >= 0.7))
+    if others := likeness.other_names():
+        if not (same_probe or (likeness.names and likeness.score >= 0.6)):
+            return _Answer("separate", "other-subject", f"The claims are about different things: {others}.")
+        return _Answer("review", "claims-disagree", f"The claims are alike, but name {others}.")
+    if not alike:
+        return _Answer("separate", "other-property", RULES["other-property"])
+    if difference := likeness.contradiction():
+        return _Answer("review", "claims-disagree", f"The claims are alike, but differ: {difference}.")
+    if doubt := _doubt(a, b, likeness, same_probe):
+        return _Answer("review", "maybe-same-defect", f"The claims are alike, but {doubt}.")
+    about = f"are about {likeness.subject()}, and " if likeness.names else ""
+    return _Answer("merge", "same-defect", f"Both claims {about}share the words: {likeness.wording()}.")
+
+
+def _doubt(a: Item, b: Item, likeness: Likeness, same_probe: bool) -> str:
+    if same_probe and likeness.score >= 0.4:
+        return ""
+    if a.probe[1] and b.probe[1] and a.probe[1] not in b.probe[1] and b.probe[1] not in a.probe[1]:
+        return "their probes look for different strings"
+    if max(len(a.claim), len(b.claim)) > LONGEST and a.claim != b.claim:
+        return "they are too long to compare in full"
+    if replaced := likeness.replacement():
+        return f"they differ in wording: {replaced}"
+    if likeness.cover == 1:
+        enough = likeness.score >= (0.45 if len(likeness.words) > 1 else 0.75)
+        return "" if enough else "one says much more than the other"
+    enough = len(likeness.words) > 1 and likeness.score >= 0.6 and likeness.cover >= 0.75
+    return "" if enough else "each says something that the other does not"
+
+
+def _evidence(a: Item, b: Item, likeness: Likeness, claims: Verdict | Literal[""]) -> tuple[Evidence, ...]:
+    def level(x: object, y: object, close: bool = False) -> Level:
+        return "missing" if not (x and y) else "equal" if x == y else "close" if close else "conflict"
+
+    alike = claims != "separate" if claims else likeness.score >= 0.5
+    return (
+        Evidence("claim", level(a.claim, b.claim, alike), round(likeness.score, 2)),
+        Evidence("source_file", level(a.file, b.file)),
+        Evidence("lines", level(a.lines, b.lines, bool(a.lines and b.lines and a.lines.gap(b.lines) <= NEAR))),
+        Evidence("category", level(a.category, b.category)),
+        Evidence("claim_signature", level(a.signature, b.signature)),
+    )

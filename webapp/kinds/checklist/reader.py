@@ -1,0 +1,57 @@
+"""Reads batches of checklist items. An item that lacks something is kept, because a lost check is never run."""
+
+import re
+from collections.abc import Iterator
+
+from webapp.engine.types import Data
+from webapp.formats import json_reader, text
+from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
+from webapp.kinds.checklist.item import probe_of
+from webapp.kinds.defects.lines import as_text, parse_lines
+
+_OWN_KEY = re.compile(r'(?<!\\)"(?:claim_signature|lite_probe|verification_mode)"\s*:')
+_KEY = re.compile(r'(?<!\\)"(claim|category|source_file)"\s*:')
+
+
+def recognises(file: InputFile) -> bool:
+    if not json_reader.looks_like_json(file):
+        return False
+    start = text.head(file)
+    return bool(_OWN_KEY.search(start)) or len(set(_KEY.findall(start))) == 3
+
+
+def read(file: InputFile) -> Reading:
+    if not json_reader.looks_like_json(file):
+        raise Unreadable(file.name, "it is not JSON. A checklist is a JSON array of items.")
+    return Reading("Checklist JSON", _entries(file))
+
+
+def _entries(file: InputFile) -> Iterator[Entry | Problem]:
+    any_item = any_claim = False
+    for item in json_reader.items(file):
+        any_item = True
+        if isinstance(item, Problem):
+            yield item
+        elif not isinstance(item.value, dict):
+            yield Problem(item.place, "It is not a JSON object, so it cannot be a checklist item.", skipped=True)
+        else:
+            any_claim = any_claim or "claim" in item.value or "claim_signature" in item.value
+            yield from (Problem(item.place, fault) for fault in _faults(item.value))
+            yield Entry(item.value, item.place, item.raw, as_text(item.value.get("id")) or None)
+    if any_item and not any_claim:
+        raise Unreadable(file.name, 'none of its items has a "claim", so it is not a checklist.')
+
+
+def _faults(data: Data) -> Iterator[str]:
+    if not as_text(data.get("id")):
+        yield 'It has no "id". It is kept, and "merged_from" names it by its ref in the log.'
+    if not as_text(data.get("claim")):
+        yield 'It has no text in "claim". It is kept, and can merge only by its signature.'
+    for name in ("category", "source_file", "claim_signature"):
+        if isinstance(data.get(name), list | dict | bool):
+            yield f'Its "{name}" is not text, and is treated as missing.'
+    if not isinstance(data.get("lite_probe") or {}, dict):
+        yield 'Its "lite_probe" is not a JSON object, and is treated as missing.'
+    for name, holder in (("source_line", data), ("source_line_end", data), ("line_range", probe_of(data))):
+        if holder.get(name) not in (None, "", []) and not parse_lines(holder[name]):
+            yield f'Its "{name}" does not give line numbers, and is treated as missing.'

@@ -1,0 +1,53 @@
+"""Gives a symbol one spelling, whether it was typed as LaTeX, as Unicode or by name."""
+
+import re
+import unicodedata
+
+_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon phi "
+    "chi psi omega"
+)
+GREEK = dict(zip(_NAMES.split(), "αβγδεζηθικλμνξοπρστυφχψω", strict=True))
+_ANY_NAME = "|".join(GREEK)
+_COMMAND = re.compile(rf"\\(?:var|up)?({_ANY_NAME})(?![a-z])", re.IGNORECASE)
+# "ETA" is an acronym, and the alpha of "alpha_blend" or "alpha()" belongs to an identifier.
+_SPELLED = re.compile(rf"(?<![\w.\\])((?i:{_ANY_NAME}))(?=\d?\b(?!\()|_(?:\{{|[^\W_]{{1,3}}\b))")
+_SUBSCRIPTS = re.compile("[₀-₉ₐ-ₜᵢⱼ]+")
+_SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹]+")
+_STYLE = re.compile(r"\\(?:math[a-z]{2,4}|text[a-z]{0,2}|emph|bm|boldsymbol|operatorname)\s?\{([^{}]{0,200})\}")
+_ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "overline": "\u0304", "dot": "\u0307"}
+_ACCENTED = re.compile(r"\\(?:wide)?(hat|tilde|bar|overline|dot)(?:\s?\{(\w)\}|\s(\w)|([Α-ω]))")
+_ACCENT_NAMED = re.compile(r"(?<!\w)(\w)[-_ ](hat|tilde)\b")
+_BRACED_INDEX = re.compile(r"_\{([\w, +-]{1,20})\}")
+_BARE_INDEX = re.compile(r"(?<=[Α-ω])(?=\d)")
+_PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "−": "-", "‑": "-", "–": "-", "~": " "})
+
+
+def fold(text: str, context: str = "") -> str:
+    """Write `\\kappa`, κ and kappa as κ, and `\\beta_{1}`, β₁ and beta1 as β_1. Γ and γ stay distinct.
+
+    A name with a capital may only be starting a sentence, so it gives the capital letter only where the text or its
+    `context` (already folded) has that letter and not the small one.
+    """
+    text = _SUPERSCRIPTS.sub(r"^\g<0>", _SUBSCRIPTS.sub(r"_\g<0>", text))
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    if "\\" in text:
+        text = _COMMAND.sub(_commanded, text)
+        text = _STYLE.sub(r"\1", text)
+        text = _ACCENTED.sub(lambda found: (found[2] or found[3] or found[4]) + _ACCENTS[found[1]], text)
+    known = set(text + context)
+
+    def spelled(found: re.Match[str]) -> str:
+        name, small = found[1], GREEK.get(found[1].lower())
+        if name.isupper() or not small:
+            return name
+        return small.upper() if name.istitle() and small.upper() in known and small not in known else small
+
+    text = _ACCENT_NAMED.sub(lambda found: found[1] + _ACCENTS[found[2]], _SPELLED.sub(spelled, text))
+    text = _BRACED_INDEX.sub(lambda found: "_" + re.sub(r"\W", "", found[1]), _BARE_INDEX.sub("_", text))
+    return unicodedata.normalize("NFC", text)
+
+
+def _commanded(found: re.Match[str]) -> str:
+    letter = GREEK.get(found[1].lower(), found[0])
+    return letter.upper() if found[1][0].isupper() else letter

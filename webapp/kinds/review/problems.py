@@ -1,0 +1,139 @@
+"""The problems that reviewers often report, with the ways in which they say so."""
+
+import re
+from functools import cache
+from typing import Literal, NamedTuple
+
+from webapp.kinds.defects.vocabulary import term
+
+OVERSTATED = "an overstated claim"
+
+
+class ProblemType(NamedTuple):
+    label: str
+    scope: Literal["term", "passage", "paper"]
+    """What tells two of them apart: the term that has it, the passage that has it, or nothing but their wording."""
+    pattern: re.Pattern[str]
+
+
+def _type(label: str, scope: Literal["term", "passage", "paper"], pattern: str) -> ProblemType:
+    # In a pattern, … stands for up to four words of one sentence, and NO for any word of absence.
+    absent = r"(?:no|not|never|without|missing|lacks?|lacking|absent|omit\w*|nowhere|needs?|requires?|fails? to)"
+    pattern = pattern.replace("…", r"(?: [^\s.;]{1,30}){0,4}? ").replace("NO", absent)
+    alternatives = "|".join(part.strip() for part in re.split(r" \| |\n", pattern) if part.strip())
+    return ProblemType(label, scope, re.compile(rf"\b(?:{alternatives})\b", re.IGNORECASE))
+
+
+_GONE = r"…(?:missing|absent|lacking|omitted|needed|required|not \w+|never \w+)"
+
+TYPES = (
+    _type("an undefined term", "term", rf"""
+        undefined | undeclared | unintroduced | unexpanded | unexplained (?:symbol|notation|variable|acronym|term)
+        (?:NO|before|prior to)…(?:defin(?:e|es|ed|ing|ition)|introduc(?:e|es|ed|ing)|spel(?:led|t) out|expanded)
+        (?:no|without|before its) (?:\w+ )?introduction | definitions?{_GONE} | (?:defined|introduced) (?:only|nowhere)
+        NO…what…(?:means|denotes|stands for|represents|refers to) | meaning of…(?:never|not) \w+
+    """),
+    _type("one symbol with two meanings", "term", r"""
+        overload\w* | re-?used | redefin\w+ | defined twice | (?:notation\w*|symbol) (?:clash|conflict|collision)
+        (?:two|multiple|several|different|conflicting) (?:\w+ )?(?:meanings|quantities|things|definitions|senses)
+        (?:denotes|means|stands for|used for|refers to|represents) both | double duty
+    """),
+    _type("a wrong sign", "passage", r"""
+        signs? (?:error|mistake|flip|slip)s? | (?:wrong|incorrect|opposite|flipped|reversed|negative) sign | minus
+        sign…(?:wrong|incorrect|flipped|reversed) | should be (?:negative|positive)(?! (?:semi|def))
+    """),
+    _type("a wrong factor", "passage", r"""
+        factor (?:of )?(?:\d[\d/]*|two|half|one half) | (?:missing|extra|spurious|dropped|wrong) (?:\S+ )?factor
+    """),
+    _type("a wrong index", "passage", r"off[- ]by[- ]one | (?:summation|sum|index) (?:limit|bound|range|start|run)s?"),
+    _type("units that do not fit", "passage", r"""
+        dimensional(?:ly)? \w+ | (?:units|dimensions?)…(?:mismatch|inconsistent|match|agree|differ|wrong)
+        (?:wrong|inconsistent|mismatched|incorrect) (?:units|dimensions)
+    """),
+    _type("a missing citation", "passage", rf"""
+        uncited | unsourced | unreferenced | NO…(?:citations?|cit(?:e|es|ed|ing)|(?<!cross-)references?|source)
+        citations?{_GONE}
+    """),
+    _type("a broken cross reference", "passage", r"""
+        (?:broken|dangling|unresolved|dead) (?:\S+ )?(?:cross-)?(?:ref|reference|link|label)s?
+        (?:refers?|points?|reference) to…(?:non-?existent|does not exist)
+    """),
+    _type("a typing error", "term", r"typos? | typographical | misspel\w+ | spelling"),
+    _type("a causal claim", "passage", r"causal(?:ly|ity)? | causation | correlation(?:al)? (?:as|only|is not)"),
+    _type("a claim that is too general", "passage", r"(?:over-?)?generali[sz]\w+ | external validity | extrapolat\w+"),
+    _type("a claim of novelty", "passage", r"novelty | priority claim | (?:be|being|as) the first"),
+    _type("a circular argument", "passage", r"circular(?:ity)? | begs the question | assumes (?:its|the) conclusion"),
+    _type("missing uncertainty", "paper", rf"""
+        NO…(?:error bars?|confidence (?:interval|band)s?|standard (?:error|deviation)s?|uncertainty)
+        (?:error bars?|confidence (?:interval|band)s?|standard errors?){_GONE}
+    """),
+    _type("missing robustness checks", "paper", r"""
+        robustness(?: (?:check|test|analys[ie])s?)? | sensitivity (?:analys[ie]s|checks?|tests?)
+        alternative specifications?
+    """),
+    _type("a small sample", "paper", r"""
+        (?:small|tiny|insufficient|inadequate) sample(?: size)? | sample(?: size)?…(?:small|insufficient)
+        underpowered | (?:low|insufficient) (?:statistical )?power | too few (?:participants|subjects|observations)
+    """),
+    _type("multiple testing", "paper", r"multiple[- ](?:comparisons?|test(?:s|ing)|hypothes\w+) | bonferroni"),
+    _type("a missing baseline", "paper", rf"NO…baselines? | baselines?{_GONE}"),
+    _type("a missing ablation", "paper", r"ablations?(?: stud(?:y|ies))?"),
+    _type("data leakage", "paper", r"(?:data )?leak(?:s|age|ed)? | contaminat\w+"),
+    _type("missing limitations", "paper", rf"NO…limitations | limitations{_GONE}"),
+)  # fmt: skip
+UNDEFINED = TYPES[0]
+
+# These words are looser, so they count only where a text has none of those above.
+LOOSE_TYPES = (
+    _type("an unjustified choice", "passage", r"""
+        arbitrar\w+ | ad hoc | unjustified | unmotivated | NO…(?:justif\w+|motivat\w+|rationale) | choice of
+    """),
+    _type(OVERSTATED, "passage", r"""
+        over-?(?:claim|stat|sell|reach)\w* | oversold | exaggerat\w+ | unsupported | unsubstantiated | too strong
+        not (?:supported|backed|warranted) | stronger than | goes beyond
+    """),
+    _type("unclear writing", "passage", r"""
+        (?:unclear|vague|awkward|confusing|ambiguous) (?:wording|sentence|phrasing|pronoun|antecedent|language)
+        hard to (?:parse|read|follow) | grammar | grammatical | run-on
+    """),
+)  # fmt: skip
+_UNEXPLAINED = _type("", "term", r"unexplained | NO…(?:explained|explanation) | meaning…unclear | unclear what")
+
+_BOILERPLATE = """
+    paper manuscript author text section sentence paragraph passage abstract introduction conclusion body main line
+    reader issue problem concern error wrong missing unclear clear clearly report discuss explain justify provide
+    symbol notation variable parameter term acronym abbreviation quantity letter word concept equation formula
+    expression table figure undefined define definition introduce unexplained meaning mean denote stand represent refer
+    spell spelled spelt expand first before after later earlier prior formal formally overloaded reuse different 2
+    sign minus flip reverse drop typo typographical misspelled citation cite reference source uncited unsourced
+    causal causality causation cause correlation correlational observational survey cross-sectional cross sectional
+    design data evidence support unsupported overclaim overstate overreach strong language wording assert statement
+    effect lead raise increase improve boost high higher drive result find finding study work establish infer imply
+    robustness robust sensitivity alternative specification test analysis ablation experiment baseline comparison
+    limitation sample size small underpowered power bar uncertainty need one single more less many much well new
+    confidence interval standard deviation multiple correction correct leakage leak statistical
+    include perform conduct run add offer treat draw based estimate leave left follow
+"""
+
+
+def types_in(text: str, about_a_symbol: bool) -> frozenset[ProblemType]:
+    """The problems that a title or a description reports."""
+    for types in (TYPES, LOOSE_TYPES):
+        if found := frozenset(problem for problem in types if problem.pattern.search(text)):
+            return found
+    return frozenset({UNDEFINED} if about_a_symbol and _UNEXPLAINED.pattern.search(text) else ())
+
+
+def in_common(a: frozenset[ProblemType], b: frozenset[ProblemType]) -> ProblemType | None:
+    """A problem that both report. "Overstated" agrees with each particular way to overstate."""
+    found = set(a & b)
+    for one, other in ((a, b), (b, a)):
+        if any(problem.label == OVERSTATED for problem in one):
+            found.update(problem for problem in other if "claim" in problem.label)
+    return min(found, key=lambda problem: problem.label, default=None)
+
+
+@cache
+def boilerplate() -> frozenset[str]:
+    """Terms that any finding of a type may use, and that so say nothing of which one it is."""
+    return frozenset(map(term, _BOILERPLATE.split()))

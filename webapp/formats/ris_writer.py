@@ -24,6 +24,16 @@ _TYPES = {
     "dataset": "DATA",
     "patent": "PAT",
 }
+_PLAIN_TAGS = (
+    ("J2", "journal_abbreviation"),
+    ("VL", "volume"),
+    ("IS", "issue"),
+    ("C7", "article_number"),
+    ("ET", "edition"),
+    ("PB", "publisher"),
+    ("LA", "language"),
+    ("TT", "original_title"),
+)
 _DOI_KEPT = ("JOUR", "CONF")
 _NOT_HTML = ("AB", "N1")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]+")
@@ -50,7 +60,8 @@ def write_ris(papers: Iterable[Paper]) -> Iterator[bytes]:
 
 def _reference(paper: Paper) -> dict[str, Any]:
     """Every tag goes to rispy as an unknown one, which it writes in the given order, one line a value."""
-    kind = _TYPES.get(paper.get("type", ""), "JOUR")
+    its_type = paper.get("type", "")
+    kind = _TYPES.get(its_type) or ("GEN" if its_type == "other" and not paper.get("journal") else "JOUR")
     tags: dict[str, list[str]] = {}
     for tag, value in _lines(paper, kind):
         if not value:
@@ -74,10 +85,47 @@ def _lines(paper: Paper, kind: str) -> Iterator[tuple[str, str | None]]:
     yield "TI", get("title")
     for author in get("author_list") or split_authors(get("authors", "")):
         yield "AU", author
-    yield "PY", get("year")
+    year, date = get("year", ""), get("date", "")
+    yield "PY", year
+    if year and date.startswith(year):  # Zotero lets DA override PY.
+        yield "DA", date.replace("-", "/") + "/" * (3 - date.count("-"))
     yield "C3" if kind == "CONF" else "T2", get("journal")
+    for tag, key in _PLAIN_TAGS:
+        yield tag, get(key)
+    pages = get("pages", "")
+    if span := _PAGE_RANGE.fullmatch(pages):
+        yield "SP", span[1]
+        yield "EP", span[2]
+    else:
+        yield "SP", pages or get("article_number")
+    serial, other_serial = ("isbn", "issn") if kind in ("BOOK", "CHAP") or not get("issn") else ("issn", "isbn")
+    yield "SN", get(serial) or get(other_serial)
+    for its_type in get("publication_types", ()):
+        yield "M3", its_type
     yield "DO", get("doi")
-    yield "AB", get("abstract")
     yield "UR", get("url")
-    yield "N1", "Sources: " + "; ".join(get("sources", ()))
+    yield "AB", get("abstract")
+    keywords = [keyword.replace(";", ",") for keyword in get("keywords", ())]
+    # Zotero splits a record's only keyword at commas, so such a one is given twice.
+    for keyword in keywords * 2 if len(keywords) == 1 and "," in keywords[0] else keywords:
+        yield "KW", keyword
+
+    # Each M2 is a line of Zotero's Extra field, and each N1 is a note.
+    if get("type") == "preprint":
+        yield "M2", "Type: preprint"
+    if kind not in _DOI_KEPT and get("doi"):
+        yield "M2", f"DOI: {paper['doi']}"
+    if get("pmid"):
+        yield "M2", f"PMID: {paper['pmid']}"
+    if get(serial) and get(other_serial):
+        yield "M2", f"{other_serial.upper()}: {paper[other_serial]}"
+    if get("retracted"):
+        yield "N1", "Retracted: at least one source marks this paper as retracted."
+    if sources := get("sources"):
+        yield "N1", "Sources: " + "; ".join(source.replace(";", ",") for source in sources)
+    for url in dict.fromkeys((get("alt_url"), *get("other_urls", ()))):
+        if url and url != get("url"):
+            yield "N1", f"Other URL: {url}"
+    for note in get("notes", ()):
+        yield "N1", note
     yield "DP", "Twinsift"

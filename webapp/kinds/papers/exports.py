@@ -9,6 +9,9 @@ from webapp.formats.csv_writer import write_csv
 from webapp.formats.json_writer import write_array
 from webapp.formats.ris_writer import write_ris
 from webapp.kinds.base import Export
+from webapp.kinds.papers.figure import draw
+from webapp.kinds.papers.markdown import write_report
+from webapp.kinds.papers.report import FIGURE, report
 from webapp.kinds.papers.results import as_paper, merged_papers, pipeline_objects
 
 _CSV_FIELDS = (
@@ -50,6 +53,11 @@ def _removed(outcome: Outcome) -> Iterator[Data]:
             yield as_paper([member], member.data) | {"notes": [note]}
 
 
+def _prisma_table(outcome: Outcome) -> Iterator[bytes]:
+    rows = report(outcome.run, outcome.tally).rows
+    return write_csv(("item", "count"), ((item, str(count)) for item, count in rows))
+
+
 EXPORTS = (
     Export("merged_results.json", "Papers as JSON", "One object a paper, for scripts and pipelines.", _json),
     Export(
@@ -89,4 +97,18 @@ EXPORTS = (
         "Every record that was removed, with a note of the kept record that it duplicates. For your archive.",
         lambda outcome: write_ris(_removed(outcome)),
     ),
+    Export(
+        "dedup_report.md",
+        "Report",
+        "The PRISMA numbers, the methods paragraph, the files and any reading problems.",
+        lambda outcome: write_report(outcome.run, outcome.tally),
+        beside="dedup_report.md",
+    ),
+    Export(
+        FIGURE,
+        "PRISMA figure",
+        "The identification part of the PRISMA 2020 flow diagram.",
+        lambda outcome: iter([draw(outcome.run, outcome.tally).encode()]),
+    ),
+    Export("prisma.csv", "PRISMA numbers", "The same numbers as a table.", _prisma_table),
 )

@@ -1,18 +1,21 @@
 """Papers as a kind of record: matching, reading, merging and the outputs, put together."""
 
 from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings
 from webapp.formats import papers as readers
 from webapp.formats.types import InputFile, Reading
-from webapp.kinds.base import Field, Kind, Merged, Summary
+from webapp.kinds.base import Field, Kind, Merged, Report, Summary
 from webapp.kinds.papers import merging
 from webapp.kinds.papers.exports import EXPORTS
 from webapp.kinds.papers.guide import JUDGE_GUIDE
 from webapp.kinds.papers.log import log_extras
 from webapp.kinds.papers.matching import PaperMatching, is_retracted
+from webapp.kinds.papers.report import report
 from webapp.kinds.settings import Setting
 
 _FIELDS = (
@@ -85,3 +88,10 @@ class Papers(PaperMatching, Kind[Any]):
 
     def log_extras(self, outcome: Outcome) -> dict[str, Any]:
         return log_extras(outcome)
+
+    def report(self, outcome: Outcome) -> Report:
+        return report(outcome.run, outcome.tally)
+
+    def example(self) -> Sequence[Traversable]:
+        folder = files("webapp.kinds.papers") / "example"
+        return [folder / name for name in ("medline.ris", "scopus.csv", "web-search.json")]

@@ -44,7 +44,8 @@ def _is_by_doi(ruling: Ruling, outcome: Outcome) -> bool:
     """Exact copies are linked before DOIs are compared, so those that have one count as merged by it."""
     a, b, judgement = ruling.decision[:3]
     if judgement.rule == COPY_RULE:
-        return "" != outcome.record(a).data["doi"] == outcome.record(b).data["doi"]
+        doi: str = outcome.record(a).data["doi"]
+        return bool(doi) and doi == outcome.record(b).data["doi"]
     return judgement.rule.startswith("same-doi")
 
 

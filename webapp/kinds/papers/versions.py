@@ -22,7 +22,7 @@ def updates(members: Sequence[Record]) -> dict[int, Update]:
         if match := _REVIEW_DOI.fullmatch(member.data["doi"]):
             number = int(match[1] or 1)
             numbered[member.id] = (number, "")
-            if year := member.data["year"]:
+            if year := str(member.data["year"]):
                 first_seen[number] = min(year, first_seen.get(number, year))
         elif _REVIEW_VENUE.search(member.data.get("journal", "")):
             unnumbered.append(member)

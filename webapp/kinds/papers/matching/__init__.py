@@ -1,24 +1,26 @@
-"""Decides which paper records describe one publication."""
+"""Decides which paper records describe one publication. `docs/matching.md` explains the rules."""
 
-import re
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import pairwise
-from typing import NamedTuple
 
-from webapp.engine.types import Conflict, Data, Evidence, Job, Judgement, Settings
+from webapp.engine.types import Conflict, Data, Job, Judgement, Settings
+from webapp.kinds.papers.matching import distinctions
+from webapp.kinds.papers.matching.comparison import Comparison
+from webapp.kinds.papers.matching.context import Context
+from webapp.kinds.papers.matching.judge import DIFFERENT, judge
+from webapp.kinds.papers.matching.paper import Paper, prepare
+from webapp.kinds.papers.matching.rules import RULES
 from webapp.kinds.papers.matching.settings import SETTINGS
 from webapp.kinds.papers.matching.stages import Stage, is_retracted, stage
+from webapp.kinds.papers.matching.wide import wide_pairs
 from webapp.kinds.settings import Setting
 
 __all__ = ["Paper", "PaperMatching", "Stage", "is_retracted", "stage"]
 
-RULES = {"same-doi": "Same DOI.", "same-title": "Same title.", "different": "Neither DOI nor title agrees."}
-
-
-class Paper(NamedTuple):
-    title: str
-    doi: str
+_COPIED_FIELDS = (
+    *("title", "authors", "year", "journal", "volume", "issue", "pages", "article_number"),
+    *("doi", "pmid", "isbn", "edition", "type", "abstract"),
+)
+_BLOCKED = "Merging them would join two records that are distinct. "
 
 
 class PaperMatching:
@@ -26,27 +28,39 @@ class PaperMatching:
     settings: Sequence[Setting] = SETTINGS
 
     def prepare(self, data: Data) -> Paper:
-        return Paper(re.sub(r"\W", "", data["title"].casefold()), data["doi"])
+        return prepare(data)
 
     def copy_key(self, item: Paper, settings: Settings) -> Hashable | None:
-        return item if item.doi else None
+        if not item.doi and (settings["doi_only"] or not _is_identifiable(item)):
+            return None
+        return *map(item.data.get, _COPIED_FIELDS), item.notice, item.stage, item.is_abstract, item.series_id
 
     def match(self, items: Sequence[Paper], job: Job) -> Iterable[tuple[int, int, Judgement]]:
-        blocks = defaultdict(list)
-        for index, item in enumerate(items):
-            for key in filter(None, (item.doi,) if job.settings["doi_only"] else item):
-                blocks[key].append(index)
-        for i, j in {pair for block in blocks.values() for pair in pairwise(block)}:
-            yield i, j, self.compare(items[i], items[j], job.settings)
+        # Imported here to keep numpy out of start-up.
+        from webapp.kinds.papers.matching.search import search
+
+        return search(items, job)
 
     def conflict(self, a: Paper, b: Paper, settings: Settings) -> Conflict | None:
+        if distinction := distinctions.in_kind(a, b) or distinctions.in_publication(a, b):
+            return Conflict(_BLOCKED + RULES[distinction.rule])
+        if settings["versions"] != "merge" and (rule := distinctions.versions(a, b)):
+            return Conflict(_BLOCKED + RULES[rule], settings["versions"])
         return None
 
     def compare(self, a: Paper, b: Paper, settings: Settings) -> Judgement:
-        for field in ("doi", "title"):
-            if getattr(a, field) and getattr(a, field) == getattr(b, field):
-                return Judgement("merge", f"same-{field}", 0.9, RULES[f"same-{field}"], (Evidence(field, "equal"),))
-        return Judgement("separate", "different", 0.9, RULES["different"])
+        comparison = Comparison(a, b, Context())
+        if settings["doi_only"] and comparison.doi != "equal":
+            return Judgement("separate", "no-shared-doi", 0.5, RULES["no-shared-doi"], comparison.evidence())
+        judgement = judge(comparison, settings)
+        return judgement._replace(evidence=comparison.evidence()) if judgement is DIFFERENT else judgement
 
     def wide_pairs(self, items: Sequence[Paper], job: Job) -> Iterable[tuple[int, int]]:
-        return ()
+        return wide_pairs(items, job)
+
+
+def _is_identifiable(paper: Paper) -> bool:
+    """Two records that say only "Editorial, 2021" need not be the same editorial."""
+    if paper.own_words or paper.pmid or paper.data.get("abstract"):
+        return True
+    return bool(paper.volume and (paper.pages.first or (paper.issue and paper.title)))

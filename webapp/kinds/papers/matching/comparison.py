@@ -1,0 +1,110 @@
+"""Compares two papers field by field."""
+
+from functools import lru_cache
+
+from webapp.engine.types import Evidence, Level
+from webapp.kinds.papers.matching.abstracts import compare_abstracts
+from webapp.kinds.papers.matching.context import Context
+from webapp.kinds.papers.matching.paper import Paper
+from webapp.kinds.papers.matching.people import Overlap, compare_bylines
+from webapp.kinds.papers.matching.places import compare_numbers, compare_pages
+from webapp.kinds.papers.matching.titles import own_words
+from webapp.kinds.papers.matching.venues import Kinship
+from webapp.kinds.papers.matching.wording import Likeness, Wording, compare_titles
+
+_TITLE_LEVELS: dict[int, Level] = {
+    Likeness.MISSING: "missing",
+    Likeness.DIFFERENT: "conflict",
+    Likeness.LOOSE: "conflict",
+    Likeness.EQUAL: "equal",
+}
+_AUTHOR_LEVELS: dict[int, Level] = {
+    Overlap.MISSING: "missing",
+    Overlap.NONE: "conflict",
+    Overlap.SOME: "conflict",
+    Overlap.ALL: "equal",
+}
+_VENUE_LEVELS: dict[int, Level] = {Kinship.MISSING: "missing", Kinship.SIMILAR: "close", Kinship.SAME: "equal"}
+_evidence = lru_cache(maxsize=None)(Evidence)
+
+
+class Comparison:
+    __slots__ = (
+        *("a", "b", "title", "own_words", "authors", "shared_authors", "year", "venue"),
+        *("volume", "issue", "pages", "doi", "pmid", "abstract", "abstract_score"),
+    )
+
+    def __init__(self, a: Paper, b: Paper, context: Context) -> None:
+        self.a, self.b = a, b
+        self.title = title = _best_wording(a, b)
+        if title.shorter in context.columns:
+            self.own_words = 0
+        else:
+            known = a if title.shorter is a.title else b if title.shorter is b.title else None
+            self.own_words = known.own_words if known else own_words(title.shorter)
+        self.authors, self.shared_authors = compare_bylines(a.byline, b.byline)
+        self.year = compare_years(a.year, b.year)
+        self.venue = context.kinship(a.venue, b.venue)
+        if self.venue != Kinship.SAME and "issn" in a.data and a.data["issn"] == b.data.get("issn"):
+            self.venue = Kinship.SAME
+        self.volume = compare_numbers(a.volume, b.volume)
+        self.issue = compare_numbers(a.issue, b.issue)
+        self.pages = compare_pages(a.pages, b.pages)
+        self.doi = compare_identifiers(a.doi, b.doi)
+        self.pmid = compare_identifiers(a.pmid, b.pmid)
+        self.abstract, self.abstract_score = compare_abstracts(a.data.get("abstract", ""), b.data.get("abstract", ""))
+
+    @property
+    def same_page(self) -> bool:
+        """Whether they start on one page of one volume."""
+        if self.pages != "equal":
+            return False
+        return self.volume == "equal" or (
+            self.volume == "missing" and self.year == "equal" and self.venue >= Kinship.SIMILAR
+        )
+
+    @property
+    def same_issue(self) -> bool:
+        return self.volume == self.issue == "equal" and self.pages != "conflict" and self.venue != Kinship.DISTINCT
+
+    @property
+    def may_share_page(self) -> bool:
+        """Meeting abstracts and letters stand several to a page, so their page does not identify them."""
+        a, b = self.a, self.b
+        return a.is_abstract or b.is_abstract or max(a.pages.length, b.pages.length) <= 2
+
+    def evidence(self) -> tuple[Evidence, ...]:
+        """The title, authors, year and venue always; the other fields when both records have them."""
+        title = self.title
+        found = [
+            _evidence(
+                "title", _TITLE_LEVELS.get(title.likeness, "close"), round(title.score, 2) if title.likeness else None
+            ),
+            _evidence("authors", _AUTHOR_LEVELS.get(self.authors, "close")),
+            _evidence("year", self.year),
+            _evidence("journal", _VENUE_LEVELS.get(self.venue, "conflict")),
+        ]
+        for name in ("volume", "issue", "pages", "doi", "pmid"):
+            if (level := getattr(self, name)) != "missing":
+                found.append(_evidence(name, level))
+        if self.abstract_score is not None:
+            found.append(_evidence("abstract", self.abstract, round(self.abstract_score, 2)))
+        return tuple(found)
+
+
+def _best_wording(a: Paper, b: Paper) -> Wording:
+    best = compare_titles(a.title, b.title)
+    if best.likeness < Likeness.RESPELLED and (a.other_title or b.other_title):
+        for x, y in ((a.title, b.other_title), (a.other_title, b.title), (a.other_title, b.other_title)):
+            # What two titles add in brackets may be a remark, such as the name of a conference.
+            if (other := compare_titles(x, y)).likeness >= Likeness.RESPELLED and (x is a.title or y is b.title):
+                best = max(best, other)
+    return best
+
+
+def compare_years(a: int, b: int) -> Level:
+    return "missing" if not a or not b else "equal" if a == b else "close" if abs(a - b) == 1 else "conflict"
+
+
+def compare_identifiers(a: str, b: str) -> Level:
+    return "missing" if not a or not b else "equal" if a == b else "conflict"

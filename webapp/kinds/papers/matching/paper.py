@@ -1,0 +1,110 @@
+"""A record as matching sees it."""
+
+import re
+from dataclasses import dataclass
+
+from webapp.engine.types import Data
+from webapp.kinds.papers.matching.people import Byline, read_byline
+from webapp.kinds.papers.matching.places import Pages, read_number, read_pages
+from webapp.kinds.papers.matching.stages import Stage, stage
+from webapp.kinds.papers.matching.titles import folded, own_words, read_title
+from webapp.kinds.papers.matching.venues import Venue, read_venue
+
+_ARXIV = re.compile(r"arxiv(?:\.org/(?:abs|pdf)/|[:. /]+)(?:abs/)?(\d{4}\.\d{4,5}|[a-z-]{4,12}/\d{7})", re.I)
+_COCHRANE = re.compile(r"\b(?:cd|mr)\d{6}\b", re.I)
+_NOTICE_TYPES = {
+    "published erratum": "erratum",
+    "erratum": "erratum",
+    "correction": "erratum",
+    "retraction of publication": "retraction",
+    "retraction notice": "retraction",
+    "retraction": "retraction",
+}
+_ABSTRACT_TYPES = {"conference abstract", "meeting abstract"}
+_YEARS = {str(year): year for year in range(1000, 2200)}
+
+
+@dataclass(slots=True)
+class Paper:
+    """Numbers are 0, and text is empty, where the record is silent. Long text stays in `data`, to save memory."""
+
+    data: Data
+    title: str
+    other_title: str
+    own_words: int
+    translated: bool
+    notice: str
+    part: str
+    edition: str
+    byline: Byline
+    year: int
+    venue: Venue
+    volume: int
+    issue: int
+    pages: Pages
+    doi: str
+    pmid: str
+    series_id: str
+    """An arXiv or Cochrane number, which all versions of a work share."""
+    stage: Stage
+    type: str
+    in_supplement: bool
+    is_abstract: bool
+    """Whether it looks like a meeting abstract."""
+
+
+def prepare(data: Data) -> Paper:
+    get = data.get
+    title = read_title(get("title", ""))
+    year = _YEARS.get(get("year", ""), 0)
+    venue = read_venue(get("journal") or get("journal_abbreviation", ""))
+    volume, volume_supplement = read_number(get("volume", ""))
+    issue, issue_supplement = read_number(get("issue", ""))
+    pages = read_pages(get("pages") or get("article_number", ""))
+    in_supplement = volume_supplement or issue_supplement or pages.prefix in ("s", "a")
+    is_abstract = venue.prints_abstracts or (in_supplement and pages.length <= 2)
+    notice = title.notice
+    for its_type in get("publication_types", ()):
+        notice = notice or _NOTICE_TYPES.get(its_type.lower(), "")
+        is_abstract = is_abstract or its_type.lower() in _ABSTRACT_TYPES
+    its_stage = stage(data)
+    return Paper(
+        data,
+        title.text,
+        title.other or (read_title(data["original_title"]).text if "original_title" in data else ""),
+        own_words(title.text),
+        title.translated,
+        notice,
+        title.part,
+        _edition(data["edition"]) if "edition" in data and get("type") == "book" else title.edition,
+        read_byline(data),
+        year,
+        venue,
+        # Some databases put the year where they know no volume.
+        0 if year and abs(volume - year) <= 1 else volume,
+        0 if issue_supplement else issue,
+        pages,
+        get("doi", ""),
+        get("pmid", ""),
+        _series_id(data, venue, its_stage),
+        its_stage,
+        get("type", ""),
+        in_supplement,
+        is_abstract,
+    )
+
+
+def _edition(raw: str) -> str:
+    number = re.match(r"\d{1,2}(?!\d)", folded(raw))
+    return number[0] if number else ""
+
+
+def _series_id(data: Data, venue: Venue, its_stage: Stage) -> str:
+    doi, url = data.get("doi", ""), data.get("url", "")
+    if venue.is_cochrane or doi.startswith("10.1002/14651858"):
+        found = _COCHRANE.search(f"{doi} {data.get('pages', '')} {data.get('article_number', '')} {url}")
+        return found[0].lower() if found else ""
+    if its_stage == Stage.WORKING_PAPER or "arxiv" in url:
+        found = _ARXIV.search(f"{doi} {url} {data.get('journal', '')} arxiv:{data.get('volume', '')}")
+        return found[1].lower() if found else ""
+    return ""

@@ -1,0 +1,95 @@
+"""Reads and compares lists of authors, in any order and however their names were split."""
+
+import re
+import sys
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from anyascii import anyascii
+from rapidfuzz.distance import OSA
+
+from webapp.engine.types import Data
+from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, without_markup, words
+
+MOST_AUTHORS = 30
+"""How many of a record's authors are compared. Databases cut longer lists at different places anyway."""
+
+_NOT_A_NAME = vocabulary("jr sr ii iii iv md phd inc ltd group study team investigators consortium committee")
+_PARTICLES = STOP_WORDS | vocabulary("van von den ter ten dos do al bin ben st zu zur")
+_NOBODY = re.compile(r"anon(?:ymous)?|et al|(?:and )?others|unknown|n ?a|none|no authors?\b.*|authors? unknown")
+
+
+class Byline(NamedTuple):
+    surnames: tuple[str, ...]
+    """One word for each author."""
+    names: str
+    """Every word of every name, with a space on each side, since databases often take a given name for the surname."""
+
+
+class Overlap(IntEnum):
+    MISSING = 0
+    NONE = 1
+    SOME = 2
+    MOST = 3
+    SUBSET = 4
+    """One list has all of the other."""
+    ALL = 5
+
+
+NO_BYLINE = Byline((), "")
+
+
+def author_names(data: Data) -> Sequence[str]:
+    names: Sequence[str] = data.get("author_list") or data.get("authors", "").split(";")
+    return names
+
+
+@lru_cache(maxsize=1 << 16)
+def read_name(name: str) -> tuple[str, str]:
+    """A name's surname and all its words, both empty for a placeholder such as "Anonymous"."""
+    name = without_markup(name[:200])
+    family, _, given = (name if name.isascii() else anyascii(name)).partition(",")
+    family_words, given_words = words(family), words(given)
+    if _NOBODY.fullmatch(" ".join(given_words + family_words)):
+        return "", ""
+    full = [word for word in family_words if len(word) > 1 and word not in _NOT_A_NAME]
+    rest = [word for word in given_words if len(word) > 2 and word not in _NOT_A_NAME]
+    surnames = [word for word in full if word not in _PARTICLES] or full or rest
+    if not surnames:
+        return "", ""
+    run_together = ["".join(full)] if len(full) > 1 else []
+    return sys.intern(surnames[-1]), " ".join(full + run_together + rest)
+
+
+def read_byline(data: Data) -> Byline:
+    people = [person for person in map(read_name, author_names(data)[:MOST_AUTHORS]) if person[0]]
+    if not people:
+        return NO_BYLINE
+    surnames, names = zip(*people, strict=True)
+    return Byline(surnames, f" {' '.join(names)} ")
+
+
+def compare_bylines(a: Byline, b: Byline) -> tuple[Overlap, int]:
+    """How far the lists agree, and how many authors they share."""
+    if not a.surnames or not b.surnames:
+        return Overlap.MISSING, 0
+    if a.surnames == b.surnames:
+        return Overlap.ALL, len(a.surnames)
+    fewer, more = sorted((len(a.surnames), len(b.surnames)))
+    shared = min(max(_found(a, b), _found(b, a)), fewer)
+    if shared == fewer:
+        return Overlap.ALL if fewer == more else Overlap.SUBSET, shared
+    return Overlap.MOST if 2 * shared >= fewer else Overlap.SOME if shared else Overlap.NONE, shared
+
+
+def _found(a: Byline, b: Byline) -> int:
+    return sum(f" {surname} " in b.names or _misspelled(surname, b.surnames) for surname in a.surnames)
+
+
+def _misspelled(surname: str, others: tuple[str, ...]) -> bool:
+    if len(surname) < 5:
+        return False
+    allowed = 1 if len(surname) < 9 else 2
+    return any(len(other) > 4 and OSA.distance(surname, other, score_cutoff=allowed) <= allowed for other in others)

@@ -1,0 +1,45 @@
+"""Folds text to the lower-case words that survive a trip through any database."""
+
+import html
+import re
+import unicodedata
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon "
+    "phi chi psi omega"
+)
+_LETTERS = {
+    **{ord("α") + offset: f" {name} " for offset, name in enumerate(_GREEK_NAMES.split())},
+    **str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "æ": "ae", "œ": "oe", "’": None}),
+    **dict.fromkeys(range(0x300, 0x370)),
+}
+_SIGNS = str.maketrans("", "", "™®©´")
+_ASCII_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(128)).lower() + bytes(128)
+_MARKUP = re.compile(
+    r"</?(?:[a-z]+:)?(?:i|b|u|p|em|strong|su[bp]|inf|italic|bold|scp?|span|br|title)\b[^<>]{0,80}>", re.I
+)
+# Chinese and Japanese put no spaces between words, so each of their characters stands as one.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W_\u3040-\u30ff\u3400-\u9fff]|[\u0900-\u0963\u0966-\u0e7f])+")
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+STOP_WORDS = vocabulary(
+    "a an and are as at by for from in into is its of on or the their to via vs versus with "
+    "d da das de del der des di die du e el en et fur l la le les und y"
+)
+
+
+def without_markup(text: str) -> str:
+    if "&" in text:
+        text = html.unescape(html.unescape(text))
+    return _MARKUP.sub("", text) if "<" in text else text
+
+
+def words(text: str) -> list[str]:
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS, b"'").decode().split()
+    folded = unicodedata.normalize("NFKD", text.translate(_SIGNS)).casefold().translate(_LETTERS)
+    return _WORD.findall(folded.replace("'", ""))

@@ -1,0 +1,152 @@
+"""Reads a title: its own words, apart from what databases add, and what it says about the kind of item."""
+
+import re
+from typing import NamedTuple
+
+from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, without_markup, words
+
+LONGEST = 600
+"""Characters of a title that count. Anything longer is a page of text pasted into the field."""
+
+_NUMERALS = {
+    word: str(number)
+    for series in ("i ii iii iv v vi vii viii ix x xi xii", "one two three four five six seven eight nine ten")
+    for number, word in enumerate(series.split(), 1)
+} | {
+    word: str(number)
+    for series in ("first second third fourth fifth sixth seventh eighth ninth", "1st 2nd 3rd 4th 5th 6th 7th 8th 9th")
+    for number, word in enumerate(series.split(), 1)
+}
+_PLACEHOLDERS = {"", "untitled", "no title", "no title available", "not available", "n a", "na", "none", "unknown"}
+# The words of section headings. A title made of nothing else names a slot in a journal, not a work.
+_HEADINGS = STOP_WORDS | vocabulary(
+    "about abstract abstracts acknowledgement acknowledgements acknowledgment acknowledgments address afterword "
+    "announcement announcements annual appendix article articles associate author authors back bibliography board "
+    "book books brief calendar call case chair chairs chapter chief column comment commentary comments conclusion "
+    "conclusions conference contents contributors corner correction corrections correspondence corrigendum cover "
+    "desk director directors discussion edition editor editorial editorials editors epilogue errata erratum events "
+    "foreword forum front general guest highlights index information introduction invited issue issues journal "
+    "keynote letter letters list masthead matter meeting memoriam message news note notes notice obituary opinion "
+    "opinions oral overview panel paper papers perspective perspectives poster posters preface presentations "
+    "president presidents proceedings program programme prologue publisher publishers readers references rejoinder "
+    "remarks reply report reports research response retraction review reviewers reviews section senior session "
+    "special subject summary table this title update view views volume welcome"
+)
+
+_NOTE = re.compile(
+    r"[\[(]\s*(?:(?:published )?erratum (?:appears|in)\b|retract(?:ed|ion in)\b|corrected and republished|comment in\b"
+    r"|reprint(?:ed)? (?:in|from)\b).*"
+    r"|\((?:(?:structured|provisional|extended) abstract|abstract(?: only)?|brief record|review|cochrane review"
+    r"|multiple letters|letter|editorial|english|in \w+ese|in \w+ish|in french|in german|in russian)\)"
+    r"|^\s*(?:retracted(?: article)?|withdrawn)\s*:|^\s*(?:\[(?:pdf|html|book|citation|doc|b|c)\]\s*)+"
+)
+_BRACKETS = re.compile(r"\[([^\[\]]*)(?:\]|$)")
+_CITES_ARTICLE = re.compile(r"\(\s*vol\.? ?\w+, ?(?:pg|art\w*)\b.*")
+_QUOTES_SOURCE = re.compile(r"\.\.\. ?[a-z][a-z .]{2,60} (?:19|20)\d\d\b[^;]{0,12};\d.*")
+_WHO = r"(?:(?:the )?(?:authors?|editors?|publishers?|invited|editorial)\W{0,2}s? )?"
+_END = r"\s*(?:[:.\"'“‘\[(–—]|- |$)"
+_NOTICES = {
+    "erratum": (
+        rf"(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b(?: (?:to|for|in|on)\b)?|(?:author|publisher)\W?s? correction"
+        rf"|corrections?(?: (?:to|for)\b|(?={_END}))|department of error",
+        r"errat(?:um|a)|corrigend(?:um|a)|correction|addendum",
+    ),
+    "retraction": (
+        rf"(?:notice of |statement of )?retraction(?: not(?:e|ice))?(?: (?:to|for)\b|(?={_END}))"
+        r"|retraction not(?:e|ice)|(?:editorial )?expression of concern",
+        r"retraction(?: of vol\b.*| not(?:e|ice))?|expression of concern",
+    ),
+    "reply": (
+        rf"{_WHO}(?:in |a )?(?:reply|rejoinder)\b(?: to\b)?|{_WHO}(?:in |a )?response(?: to(?: the)?"
+        rf"(?= (?:letter|comment)|.{{0,30}} et al\b|{_END})|(?={_END}))",
+        rf"{_WHO}(?:in |a )?(?:reply|response|rejoinder|respond)|(?:a )?(?:reply|rejoinder|response) to\b.{{0,40}}",
+    ),
+    "comment": (
+        rf"{_WHO}(?:a )?comment(?:ary|s)?(?: (?:on|to)\b|(?={_END}))|re ?:|more on\b|discussion (?:of|on)(?= ?[\"'“‘])"
+        r"|letter(?: to the editor)?(?: by .{0,40})?:? (?:regarding|concerning|re|on|about)\b(?: article)?",
+        rf"{_WHO}(?:a )?comment(?:ary|s)?|discussion",
+    ),
+}
+_ANY_NOTICE = re.compile(
+    "errat|corr|addend|error|retract|concern|repl|rejoin|respon|comment|^re ?:|more on|discussion|letter"
+)
+_NOTICE_FORMS = [
+    (name, re.compile(rf"^\W*(?:{start})"), re.compile(rf"(?:[:.?,\[(–—]|\s-|--)\s*(?:{end})\W*$"))
+    for name, (start, end) in _NOTICES.items()
+]
+_PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+[a-z]?|[a-e])\b")
+_EDITION = re.compile(r"\b(\d+)(?:st|nd|rd|th)? (?:revised )?(?:edition|edn|ed)\b")
+
+
+class Title(NamedTuple):
+    text: str
+    """Its words, with a space between them and numerals as digits."""
+    other: str
+    """The same of a second title, in another language."""
+    translated: bool
+    notice: str
+    """The kind of notice that it announces, such as "erratum"."""
+    part: str
+    edition: str
+
+
+def folded(text: str) -> str:
+    found = words(text)
+    return " ".join(map(_NUMERALS.get, found, found))
+
+
+def read_title(raw: str) -> Title:
+    text = without_markup(raw[:LONGEST]).lower()
+    notice = other = ""
+    translated = False
+    if "(" in text or "[" in text or ":" in text:
+        text, cited = _CITES_ARTICLE.subn("", _NOTE.sub(" ", text))
+        notice = "erratum" if cited else ""
+    if "..." in text:
+        text = _QUOTES_SOURCE.sub("", text)
+    if _ANY_NOTICE.search(text):
+        text, notice = _without_notice(text, notice)
+    if "[" in text:
+        text, other, translated = _without_brackets(text)
+    text = folded(text)
+    if text in _PLACEHOLDERS:
+        text = ""
+    part = _PART.search(text) if "part" in text or "pt " in text or "teil " in text else None
+    edition = _EDITION.search(text) if " ed" in text else None
+    return Title(
+        text, folded(other) if other else "", translated, notice, part[1] if part else "", edition[1] if edition else ""
+    )
+
+
+def _without_notice(text: str, notice: str) -> tuple[str, str]:
+    for name, start, end in _NOTICE_FORMS:
+        if found := start.match(text) or end.search(text):
+            rest = text[: found.start()] + text[found.end() :]
+            return rest if words(rest) else text, name
+    return text, notice
+
+
+def _without_brackets(text: str) -> tuple[str, str, bool]:
+    """MEDLINE brackets a translated title, Scopus adds the original in brackets, and Ovid adds remarks in them."""
+    text = text.strip()
+    translated = text.startswith("[") and ("]" not in text or not words(_BRACKETS.sub("", text)) or "]." in text)
+    if translated:
+        text = text[1:].replace("]", " ", 1)
+    other = ""
+    while text.rstrip(" .").endswith("]") and (start := text.rfind("[")) > 0:
+        remark = text[start:]
+        if _PART.search(folded(remark)) and len(remark) < 20:
+            break
+        if remark.count(" ") >= 3:
+            other = remark
+        text = text[:start]
+    return text, other, translated
+
+
+def content_words(title: str) -> set[str]:
+    return set(title.split()) - STOP_WORDS
+
+
+def own_words(title: str) -> int:
+    """How many words the title has beyond those of headings such as "Editorial" or "Letter to the editor"."""
+    return sum(not word.isdigit() for word in set(title.split()) - _HEADINGS)

@@ -1,0 +1,77 @@
+"""Adds up the evidence that two records are one publication. The unit is about one step of natural log-odds."""
+
+from math import exp
+from typing import NamedTuple
+
+from webapp.kinds.papers.matching.comparison import Comparison
+from webapp.kinds.papers.matching.people import Overlap
+from webapp.kinds.papers.matching.venues import Kinship
+from webapp.kinds.papers.matching.wording import Likeness
+
+
+class Bar(NamedTuple):
+    merge: float
+    review: float
+
+
+BARS = {"cautious": Bar(11.5, 5.0), "balanced": Bar(9.0, 6.5), "eager": Bar(8.0, 7.0)}
+EVEN = 7.5
+"""The weight at which a pair is as likely to be one publication as two."""
+
+_TITLES = {
+    Likeness.MISSING: 0.0,
+    Likeness.DIFFERENT: -3.0,
+    Likeness.LOOSE: 0.0,
+    Likeness.REWORDED: 2.5,
+    Likeness.EXTENDED: 4.5,
+    Likeness.CONTAINED: 6.0,
+    Likeness.RESPELLED: 7.5,
+    Likeness.EQUAL: 8.0,
+}
+_MOST_FOR_TITLE = (2.0, 4.5, 5.5, 6.5)
+"""By the number of its own words: unrelated papers often share a short title."""
+_AUTHORS = {
+    Overlap.MISSING: 0.0,
+    Overlap.NONE: -4.0,
+    Overlap.SOME: -0.5,
+    Overlap.MOST: 1.5,
+    Overlap.SUBSET: 2.5,
+    Overlap.ALL: 3.0,
+}
+_VENUES = {Kinship.MISSING: 0.0, Kinship.DISTINCT: -3.0, Kinship.UNLIKE: -1.5, Kinship.SIMILAR: 1.0, Kinship.SAME: 1.5}
+_YEARS = {"equal": 1.0, "close": -1.0, "missing": 0.0, "conflict": -4.0}
+_VOLUMES = {"equal": 1.0, "missing": 0.0, "conflict": -4.0}
+_ISSUES = {"equal": 1.5, "missing": 0.0, "conflict": -2.0}
+_PAGES = {"equal": 3.5, "close": 1.5, "missing": 0.0, "conflict": -4.0}
+_DOIS = {"equal": 6.0, "missing": 0.0, "conflict": -3.0}
+_ABSTRACTS = {"equal": 3.0, "close": 2.0, "missing": 0.0, "conflict": -1.0}
+
+
+def weigh(c: Comparison) -> float:
+    title = _TITLES[c.title.likeness]
+    if c.own_words < len(_MOST_FOR_TITLE):
+        title = min(title, _MOST_FOR_TITLE[c.own_words])
+    if title < 0 and (c.a.translated or c.b.translated):
+        title = 0
+    year, venue = _YEARS[c.year], _VENUES[c.venue]
+    if c.same_page or c.same_issue:
+        # The place is the better witness: databases differ on years, and on what a journal is called.
+        year, venue = max(year, -1), max(venue, 0)
+    return (
+        title
+        + _AUTHORS[c.authors]
+        + (0.5 if c.shared_authors >= 3 else 0)
+        + year
+        + venue
+        + _VOLUMES[c.volume]
+        + (_ISSUES[c.issue] if c.volume == "equal" or c.issue == "conflict" else 0)
+        + _PAGES[c.pages]
+        + (1.5 if c.same_page and not c.may_share_page else 0)
+        + _DOIS[c.doi]
+        + _ABSTRACTS[c.abstract]
+    )
+
+
+def chance(weight: float) -> float:
+    """The chance that a pair of this weight is one publication."""
+    return 1 / (1 + exp(EVEN - weight))

@@ -1,0 +1,124 @@
+"""Tells how two titles differ: in spelling, by added words, or by words that replace others."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA, LCSseq
+
+from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary
+
+
+class Likeness(IntEnum):
+    MISSING = 0
+    DIFFERENT = 1
+    LOOSE = 2
+    """They share some words."""
+    REWORDED = 3
+    """They share most words, but each has some of its own, or the order differs."""
+    EXTENDED = 4
+    """One has all the words of the other, and more among them."""
+    CONTAINED = 5
+    """One is the other with something before or after it, such as a subtitle."""
+    RESPELLED = 6
+    EQUAL = 7
+
+
+class Wording(NamedTuple):
+    likeness: Likeness
+    score: float
+    shorter: str = ""
+    numbers_differ: bool = False
+    sequel: bool = False
+    """The words that differ include one that marks another report of a study, or reverses its meaning."""
+
+
+_NONE = Wording(Likeness.MISSING, 0.0)
+_SEQUELS = vocabulary(
+    "protocol rationale update updated revisited followup follow supplementary supplemental appendix dataset "
+    "replication extension subgroup secondary interim pilot preliminary continued not non no without"
+)
+_OPPOSITES = re.compile(r"^(?:hyper|hypo|inter|intra|micro|macro|endo|exo|pre|post|non|un|in|im|de|dis|ab|ad|fe|a)")
+_NUMBER = re.compile(r"\d+")
+
+
+def compare_titles(a: str, b: str) -> Wording:
+    if not a or not b:
+        return _NONE
+    if a == b:
+        return Wording(Likeness.EQUAL, 1.0, a)
+    if (len(b), b) < (len(a), a):
+        a, b = b, a
+    tight_a, tight_b = a.replace(" ", ""), b.replace(" ", "")
+    if tight_a == tight_b:
+        return Wording(Likeness.EQUAL, 1.0, a)
+
+    all_a, all_b = set(a.split()), set(b.split())
+    words_a, words_b = all_a - STOP_WORDS or all_a, all_b - STOP_WORDS or all_b
+    ratio = fuzz.ratio(tight_a, tight_b) / 100
+    if ratio < 0.6 and 4 * len(words_a & words_b) < min(len(words_a), len(words_b)):
+        return Wording(Likeness.DIFFERENT, ratio, a)
+
+    only_a, only_b = _unmatched(words_a - all_b, a, tight_b), _unmatched(words_b - all_a, b, tight_a)
+    _cancel_typos(only_a, only_b)
+    # "A" is a stop word, except where it stands against another letter, as in "hepatitis A" and "hepatitis B".
+    for mine, my_words, theirs, their_words in ((only_a, all_a, only_b, all_b), (only_b, all_b, only_a, all_a)):
+        if any(len(word) == 1 and word.isalpha() for word in theirs):
+            mine |= {word for word in my_words - their_words if len(word) == 1}
+    shared = max(len(words_a) - len(only_a), 0)
+    score = 2 * shared / (2 * shared + len(only_a) + len(only_b) or 1)
+    if only_a and only_b:
+        likeness = Likeness.REWORDED if score >= 0.6 else Likeness.LOOSE if score >= 0.3 else Likeness.DIFFERENT
+    elif not only_a and not only_b:
+        in_order = _in_order(a, b) or fuzz.partial_ratio(tight_a, tight_b) >= 95
+        likeness, score = Likeness.RESPELLED if in_order else Likeness.REWORDED, ratio
+    elif tight_a in tight_b or fuzz.partial_ratio(tight_a, tight_b) >= 94:
+        likeness = Likeness.CONTAINED
+    else:
+        likeness = Likeness.EXTENDED
+    numbers_a, numbers_b = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
+    numbers_differ = bool(numbers_a - numbers_b and numbers_b - numbers_a and only_a and only_b)
+    return Wording(likeness, score, a, numbers_differ, not _SEQUELS.isdisjoint(only_a | only_b))
+
+
+def _unmatched(candidates: set[str], title: str, other: str) -> set[str]:
+    """Leave out the words that the other title has too, but split or run together with a neighbour."""
+    if not candidates:
+        return candidates
+    sequence = ["^", *title.split(), "$"]
+    other = f"^{other}$"
+    found = {
+        word
+        for before, word, after in zip(sequence, sequence[1:], sequence[2:], strict=False)
+        if word in candidates and (before[-3:] + word + after[:3]) in other
+    }
+    return candidates - found
+
+
+def _cancel_typos(only_a: set[str], only_b: set[str]) -> None:
+    for word in sorted(only_a):
+        for other in sorted(only_b):
+            if _is_typo(word, other):
+                only_a.remove(word)
+                only_b.remove(other)
+                break
+
+
+def _is_typo(a: str, b: str) -> bool:
+    if len(a) > len(b):
+        a, b = b, a
+    if b == a + "s" and len(a) > 2:
+        return True
+    allowed = 1 if len(b) < 9 else 2
+    if len(b) < 5 or OSA.distance(a, b, score_cutoff=allowed) > allowed or _NUMBER.findall(a) != _NUMBER.findall(b):
+        return False
+    stem_a, stem_b = _OPPOSITES.sub("", a), _OPPOSITES.sub("", b)
+    return stem_a != stem_b and a != stem_b
+
+
+def _in_order(a: str, b: str) -> bool:
+    """Whether the words that both have come in one order: "sleep on pain" is not "pain on sleep"."""
+    shared = set(a.split()) & set(b.split()) - STOP_WORDS
+    first, second = ([*dict.fromkeys(word for word in title.split() if word in shared)] for title in (a, b))
+    return LCSseq.similarity(first, second) == len(first)

@@ -7,35 +7,33 @@ from typing import Any
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.clustering import Ruling
 from webapp.engine.groups import Groups
-from webapp.engine.types import COPY_RULE, Data, Record
+from webapp.engine.types import AMBIGUOUS_RULE, COPY_RULE, Data, Judgement, Record
 from webapp.kinds.papers import merging
 
 _CONFIDENCES = {"high": 0.95, "medium": 0.75, "low": 0.5}
-_ANSWERS = {"model-same": "yes", "model-different": "no"}
+_SAID_SAME = ("model-same", AMBIGUOUS_RULE)
 _SECOND_OPINION = "model-second-opinion"
 
 
 def log_extras(outcome: Outcome) -> dict[str, Any]:
     by_doi = Groups()
-    removed_by_doi = 0
-    asked: dict[frozenset[int], Ruling] = {}
+    removed_by_doi = asked = 0
     for ruling in outcome.rulings():
-        a, b, judgement, by, _ = ruling.decision
+        a, b, _, by, _ = ruling.decision
         if by == "model":
-            if judgement.rule == _SECOND_OPINION or frozenset((a, b)) not in asked:
-                asked[frozenset((a, b))] = ruling
+            asked += 1
         elif ruling.verdict == "merge" and not by_doi.together(a, b) and _is_by_doi(ruling, outcome):
             by_doi.join(a, b)
             removed_by_doi += 1
     tally = outcome.tally
     return {
         "doi_merges": _doi_merges(outcome, by_doi),
-        "llm_merges": (_llm_merge(ruling, outcome) for ruling in asked.values()),
+        "llm_merges": _llm_merges(outcome) if asked else [],
         "stats": {
             "total_input": tally.records,
             "after_doi_dedup": tally.records - removed_by_doi,
             "after_llm_dedup": tally.clusters,
-            "llm_pairs_checked": len(asked),
+            "llm_pairs_checked": asked,
         },
     }
 
@@ -70,13 +68,26 @@ def _winner(cluster: Cluster, outcome: Outcome) -> Data:
     return {"title": merging.merge(members, cluster.picks).data["title"], "sources": merging.sources(members)}
 
 
+def _llm_merges(outcome: Outcome) -> Iterator[Data]:
+    yield from (_llm_merge(ruling, outcome) for ruling in outcome.rulings() if ruling.decision.by == "model")
+
+
+def _confidence_word(judgement: Judgement) -> str:
+    if judgement.rule == _SECOND_OPINION:
+        return "low"
+    # On a pair for review, `confidence` is the chance that they are the same; the model's own is in the evidence.
+    own = next((score for field, _, score in judgement.evidence if field == "model" and score is not None), None)
+    confidence = judgement.confidence if own is None else own
+    return min(_CONFIDENCES, key=lambda word: abs(_CONFIDENCES[word] - confidence))
+
+
 def _llm_merge(ruling: Ruling, outcome: Outcome) -> Data:
     a, b, judgement, _, model = ruling.decision
     entry: Data = {
         "paper_a": outcome.record(a).data["title"],
         "paper_b": outcome.record(b).data["title"],
-        "decision": _ANSWERS.get(judgement.rule, "no"),
-        "confidence": min(_CONFIDENCES, key=lambda word: abs(_CONFIDENCES[word] - judgement.confidence)),
+        "decision": "yes" if judgement.rule in _SAID_SAME else "no",
+        "confidence": _confidence_word(judgement),
         "rationale": judgement.reason,
     }
     if entry["decision"] == "yes":

@@ -7,9 +7,11 @@ from webapp.audit.outcome import Outcome
 from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Export, Field, FollowUp, Kind, Summary
-from webapp.kinds.claims import output, reading
+from webapp.kinds.claims import candidates, claim, guards, matcher, output, reading, rules
+from webapp.kinds.claims.claim import Claim
 from webapp.kinds.claims.propagate import propagate_document
-from webapp.kinds.claims.wording import normalise
+from webapp.kinds.claims.rules import RULES
+from webapp.kinds.claims.semantic import DEFAULT_MODELS
 from webapp.kinds.settings import Setting
 
 HIGH_RATIO = 0.9
@@ -34,12 +36,27 @@ Different:
 """
 
 
+def _model_setting(name: str, label: str, task: str) -> Setting:
+    help_text = f"The Hugging Face name, or the folder, of the model that {task}."
+    return Setting(name, label, help_text, DEFAULT_MODELS[name], in_dashboard=False)
+
+
+def _completeness(member: Record) -> tuple[object, ...]:
+    """Most detail first, then the cleanest sentence. The last two only break ties, by content."""
+    text = member.data["claim_text"]
+    read = claim.prepare({"claim_text": text})
+    figures = sum(term.unit != "relative" for term in read.figures)
+    opens_with_pronoun = bool(read.terms) and read.terms[0].sort == "pronoun"
+    clean = (not text.isupper(), not text[0].islower(), text == " ".join(text.split()), text.endswith("."))
+    return figures, len(read.stems), not opens_with_pronoun, clean, len(text), text, member.input_id or ""
+
+
 def merge_ratio(outcome: Outcome) -> float:
     tally = outcome.tally
     return tally.removed / tally.records if tally.records else 0.0
 
 
-class Claims(Kind[str]):
+class Claims(Kind[Claim]):
     name = "claims"
     label = "Claims"
     noun = "claim"
@@ -51,7 +68,8 @@ class Claims(Kind[str]):
         Field("source_reference", "Source reference", pickable=False),
     )
     columns = (Field("claim_id", "Claim id"), *fields)
-    rules: Mapping[str, str] = {}
+    rules = RULES
+    output_marks = ('"canonical_claims"', '"given_for"', '"claims_without_verdict"')
     judge_guide = JUDGE_GUIDE
     settings = (
         Setting("threshold", "Confidence threshold", "A likely pair below this confidence goes to review.", 0.7),
@@ -63,6 +81,16 @@ class Claims(Kind[str]):
             choices=("normal", "high"),
         ),
         Setting("expect_duplicates", "Expect duplicates", "Warn if fewer than 5% of the claims are duplicates.", False),
+        Setting(
+            "local_models",
+            "Local language models",
+            "With auto, they merge paraphrases if the extra `semantic` is installed. They run on this machine.",
+            "auto",
+            choices=("auto", "off"),
+        ),
+        _model_setting("embedding_model", "Embedding model", "proposes pairs"),
+        _model_setting("screening_model", "Screening model", "screens pairs: a small NLI model"),
+        _model_setting("nli_model", "NLI model", "decides close pairs and confirms every merge"),
     )
 
     def __init__(self) -> None:
@@ -95,20 +123,26 @@ class Claims(Kind[str]):
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return reading.read(file, mapping)
 
-    def prepare(self, data: Data) -> str:
-        return normalise(data["claim_text"])
+    def prepare(self, data: Data) -> Claim:
+        return claim.prepare(data)
 
-    def copy_key(self, item: str, settings: Settings) -> Hashable | None:
-        return item or None
+    def copy_key(self, item: Claim, settings: Settings) -> Hashable | None:
+        # "Yesterday" is not one day in claims that were made on two.
+        return (item.normal, item.aligned) if item.normal else None
 
-    def match(self, items: Sequence[str], job: Job) -> Iterable[tuple[int, int, Judgement]]:
-        return ()
+    def match(self, items: Sequence[Claim], job: Job) -> Iterable[tuple[int, int, Judgement]]:
+        return matcher.match(items, job)
 
-    def conflict(self, a: str, b: str, settings: Settings) -> Conflict | None:
-        return None
+    def wide_pairs(self, items: Sequence[Claim], job: Job) -> Iterable[tuple[int, int]]:
+        pairs = sorted(candidates.by_words(items, job.progress))
+        return ((i, j) for i, j in pairs if not guards.check(items[i], items[j]).conflict)
 
-    def compare(self, a: str, b: str, settings: Settings) -> Judgement:
-        return Judgement("separate", "different-wording", 0.5, "The claims are worded differently.")
+    def conflict(self, a: Claim, b: Claim, settings: Settings) -> Conflict | None:
+        found = guards.check(a, b).conflict
+        return Conflict(found.reason) if found else None
+
+    def compare(self, a: Claim, b: Claim, settings: Settings) -> Judgement:
+        return rules.hold_if_unsure(rules.judge(a, b), settings)
 
     def summary(self, data: Data) -> Summary:
         return Summary(
@@ -119,7 +153,7 @@ class Claims(Kind[str]):
         )
 
     def best(self, members: Sequence[Record], settings: Settings) -> Record:
-        return max(members, key=lambda member: (len(member.data["claim_text"]), member.input_id or ""))
+        return max(members, key=_completeness)
 
     def log_extras(self, outcome: Outcome) -> dict[str, Any]:
         run = outcome.run

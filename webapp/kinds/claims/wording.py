@@ -1,10 +1,58 @@
-"""Normalises a claim's text."""
+"""Splits a claim into tokens, and normalises it without losing what a sign or a symbol says."""
 
 import re
 import unicodedata
 
-_TOKEN = re.compile(r"[-+]?\d+(?:[.,]\d+)*|\w+|[%$€£¥<>=]")
+_SAME_MARK = str.maketrans(
+    {**dict.fromkeys("’‘ʼ`´", "'"), **dict.fromkeys("−‐‑‒–", "-"), "—": ";", "⁄": "/"}
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff", "")
+    # Compatibility forms would turn 10² into 102, and 1½ into 11/2.
+    | {mark: f"^{mark}" for mark in "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"}
+    | {mark: f" {mark}" for mark in "¼½¾⅓⅔"}
+)
+_INITIALS = re.compile(r"\b(?:[A-Za-z]\.){2,6}")
+_IDEOGRAPH = r"\u3040-\u30ff\u3400-\u9fff"
+# `\w` leaves out the vowel signs of Indic scripts and other combining marks.
+_LETTER = rf"(?:[^\W\d_{_IDEOGRAPH}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0e4e])"
+_TOKEN = re.compile(
+    rf"""(?:(?<![\w%)-])[-+])?(?:\d+(?:[.,:/]\d+)*|(?<![\w.])\.\d+)(?:(?:st|nd|rd|th|s)\b)?
+    |(?<![\w-])-(?=[$€£¥₹])
+    |\b[A-Z]{{1,3}}-(?![\w-])
+    |{_LETTER}+(?:'{_LETTER}+)*
+    |!=|[^\s_]""",
+    re.VERBOSE,
+)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_MEANINGFUL_PUNCTUATION = frozenset("%‰#&?/*@")
+_CASED_UNIT = re.compile(r"[mM](?:W|Wh|Hz|Pa|V|J|Sv)|[kKMGT][bB](?:ps)?")
+
+BREAKS = frozenset(",;:.()[]!|。，；")
+
+
+def tokens(text: str) -> list[str]:
+    """Words as they are cased, numbers with their signs, symbols, and the marks that break a sentence."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_SAME_MARK)).translate(_SAME_MARK)
+    text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", text)
+    return [
+        token.replace(",", "") if "," in token and _THOUSANDS.fullmatch(token) else token
+        for token in _TOKEN.findall(text)
+        if len(token) > 1 or token in BREAKS or token in _MEANINGFUL_PUNCTUATION or _is_not_punctuation(token)
+    ]
+
+
+def _is_not_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMNS"
+
+
+def fold(token: str) -> str:
+    """Lower case, but for the units in which case matters: mW is not MW."""
+    return token if token[0] in "mkKMGT" and _CASED_UNIT.fullmatch(token) else token.casefold()
+
+
+def normal_form(words: list[str]) -> str:
+    return " ".join(fold(word) for word in words if word not in BREAKS)
 
 
 def normalise(text: str) -> str:
-    return " ".join(_TOKEN.findall(unicodedata.normalize("NFC", text).casefold()))
+    return normal_form(tokens(text))

@@ -1,0 +1,94 @@
+"""Rewrites relative dates, such as "last March", against the date on which a claim was made."""
+
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+_STEPS = {"last": -1, "this": 0, "next": 1, "yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
+_COUNTS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_RELATIVE = re.compile(
+    r"\b(?P<link>(?:since|until|by|before|after|from|of|in|on|than|for|during)\s)?(?:"
+    r"(?P<day>yesterday|today|tonight|tomorrow)"
+    rf"|(?<!the\s)(?P<step>last|this|next)\s(?P<span>year|quarter|month|week|{'|'.join(MONTHS + WEEKDAYS)})"
+    rf"|(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})\s(?P<ago>year|month|week|day)s?\sago"
+    r")\b",
+    re.IGNORECASE,
+)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)")
+_ISO_IN_TEXT = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+
+
+def parse(value: object) -> date | None:
+    """The day that a value names. 01/02/2024 could be either of two, and so names none."""
+    text = str(value or "").strip()[:60].lower()
+    with suppress(ValueError):
+        if found := _YEAR_FIRST.match(text):
+            return date(*map(int, found.groups()))
+        if found := _YEAR_LAST.match(text):
+            month, day = sorted((int(found[1]), int(found[2])))
+            return date(int(found[3]), month, day) if day > 12 or day == month else None
+        months = [n for n, name in enumerate(MONTHS, 1) if re.search(rf"\b{name[:3]}", text)]
+        days, years = re.findall(r"(?<![\d:])\d\d?(?![\d:])", text), re.findall(r"\b\d{4}\b", text)
+        if len(months) == 1 and days and years:
+            return date(int(years[0]), months[0], int(days[0]))
+    return None
+
+
+def is_relative(text: str) -> bool:
+    return any(map(_is_date, _RELATIVE.finditer(text)))
+
+
+def _is_date(found: re.Match[str]) -> bool:
+    return found[0].lower() != "this may" or found["span"] == "May"
+
+
+def align(text: str, made_on: date | None) -> str:
+    """The text with its ISO dates spelled out, and its relative dates too if `made_on` is known."""
+    text = _ISO_IN_TEXT.sub(lambda found: _day(day) if (day := parse(found[0])) else found[0], text)
+    if made_on is None:
+        return text
+
+    def absolute(found: re.Match[str]) -> str:
+        with suppress(OverflowError):
+            if _is_date(found):
+                link, when = _resolve(found, made_on)
+                return (found["link"] or f"{link} ") + when
+        return found[0]
+
+    return _RELATIVE.sub(absolute, text)
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {MONTHS[day.month - 1].title()} {day.year}"
+
+
+def _resolve(found: re.Match[str], today: date) -> tuple[str, str]:
+    span = (found["span"] or found["ago"] or "day").lower()
+    if count := (found["count"] or "").lower():
+        step = -(int(count) if count.isdigit() else _COUNTS.index(count) + 1)
+    else:
+        step = _STEPS[(found["step"] or found["day"]).lower()]
+    if span == "day":
+        return "on", _day(today + timedelta(step))
+    if span in WEEKDAYS:
+        ahead = WEEKDAYS.index(span) - today.weekday()
+        return "on", _day(today + timedelta(ahead if ahead * step > 0 else ahead + 7 * step))
+    if span == "week":
+        return "in", "the week of " + _day(today + timedelta(7 * step - today.weekday()))
+    if span in MONTHS:
+        ahead = MONTHS.index(span) + 1 - today.month
+        return "in", f"{span.title()} {today.year if ahead * step > 0 else today.year + step}"
+    if span == "month":
+        year, month = divmod(today.year * 12 + today.month - 1 + step, 12)
+        return "in", f"{MONTHS[month].title()} {year}"
+    if span == "quarter":
+        year, quarter = divmod(today.year * 4 + (today.month - 1) // 3 + step, 4)
+        return "in", f"the {('first', 'second', 'third', 'fourth')[quarter]} quarter of {year}"
+    return "in", str(today.year + step)

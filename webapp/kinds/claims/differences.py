@@ -1,0 +1,124 @@
+"""A difference between two claims, and the view of each that the guards share."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from webapp.kinds.claims import lexicon, markers
+from webapp.kinds.claims.claim import CONTENT, Claim
+from webapp.kinds.claims.terms import Term
+
+ASPECTS = {
+    "entity": "The claims are about different people, bodies or things.",
+    "time": "The claims are about different times.",
+    "tense": "The claims differ in tense: what was, what is or what will be.",
+    "place": "The claims are about different places.",
+    "quantity": "The claims give different quantities.",
+    "unit": "The claims give quantities in different units.",
+    "bound": "The claims put different bounds on a quantity, such as “more than”.",
+    "quantifier": "The claims differ in a word such as “all” or “some”.",
+    "direction": "The claims point in opposite directions, such as a rise and a fall.",
+    "roles": "The claims differ in who does what to whom.",
+    "negation": "One claim denies what the other states.",
+    "modality": "The claims differ in how certain, possible or required the fact is.",
+    "attribution": "The claims differ in who is said to say it.",
+}
+
+
+class Difference(NamedTuple):
+    aspect: str
+    reason: str
+    certain: bool
+
+
+def differ(aspect: str, a: str, b: str, *, certain: bool = True) -> Difference:
+    """A difference between two wordings, either of which may be absent."""
+    detail = f"“{a}” against “{b}”" if a and b else f"only one has “{a or b}”"
+    return Difference(aspect, f"They {'differ' if certain else 'may differ'} in {aspect}: {detail}.", certain)
+
+
+class Side:
+    """One claim of a pair."""
+
+    __slots__ = ("claim", "own", "shared")
+
+    def __init__(self, claim: Claim, shared: frozenset[str]) -> None:
+        self.claim = claim
+        self.shared = shared
+        self.own = [term for term in claim.terms if term.sort in CONTENT and term.stem not in shared]
+
+    def _beside(self, term: Term, step: int) -> Iterator[Term]:
+        terms = self.claim.terms
+        at = terms.index(term)
+        return iter(terms[at + 1 :]) if step > 0 else reversed(terms[:at])
+
+    def before(self, term: Term) -> str:
+        """The stem before a term, or before the whole name that it is part of."""
+        return self._neighbour(term, -1)
+
+    def after(self, term: Term) -> str:
+        return self._neighbour(term, 1)
+
+    def _neighbour(self, term: Term, step: int) -> str:
+        for other in self._beside(term, step):
+            if other.sort != "article" and not (term.sort == other.sort == "name" and other.stem not in self.shared):
+                return other.stem
+        return ""
+
+    def link_before(self, term: Term) -> str:
+        for other in self._beside(term, -1):
+            if other.sort not in ("article", "time"):
+                return other.form if other.sort == "link" else ""
+        return ""
+
+    def governed(self, term: Term) -> Term | None:
+        """The first term with content after a marker, in its clause."""
+        found = next((other for other in self._beside(term, 1) if other.sort in CONTENT), None)
+        return found if found and found.clause == term.clause else None
+
+    def governs_shared(self, term: Term) -> bool:
+        governed = self.governed(term)
+        return governed is not None and governed.stem in self.shared
+
+    def marked(self, forms: Container[str]) -> list[Term]:
+        """The terms of these forms, but for those in an aside about something that the other claim leaves out."""
+        return [
+            term
+            for term in self.claim.terms
+            if term.form in forms and term.sort not in ("time", "name") and not self._is_aside(term.clause)
+        ]
+
+    def _is_aside(self, clause: int) -> bool:
+        terms = [term for term in self.claim.terms if term.clause == clause]
+        if terms[0].form not in lexicon.SUBORDINATORS or terms[0].form in ("but", "although", "though"):
+            return False
+        return self.shared.isdisjoint(term.stem for term in terms)
+
+    def has_one(self, stem: str) -> bool:
+        """Whether it says "a" or "an" of this thing."""
+        return any(term.form in ("a", "an") and self.after(term) == stem for term in self.claim.terms)
+
+    def moves(self) -> bool:
+        """Whether it tells of a rise or a fall."""
+        return any(side[0] == "direction" for stem in self.claim.stems for side in markers.SIDES.get(stem, ()))
+
+    def subject(self) -> str:
+        return next((term.stem for term in self.claim.terms if term.sort in ("name", "word")), "")
+
+    def links(self) -> dict[str, set[str]]:
+        """For each shared stem, the prepositions that lead to it."""
+        found = defaultdict(set)
+        link = ""
+        for term in self.claim.terms:
+            if term.sort == "link":
+                link = term.form
+            elif term.sort in CONTENT:
+                if link and term.stem in self.shared:
+                    found[term.stem].add(link)
+                link = ""
+        return found
+
+
+def sides(a: Claim, b: Claim) -> tuple[Side, Side]:
+    shared = a.stems & b.stems
+    return Side(a, shared), Side(b, shared)

@@ -1,0 +1,168 @@
+"""The ways in which two claims that look alike state different facts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from webapp.kinds.claims import amounts, framing, markers, roles
+from webapp.kinds.claims.claim import LONGEST, Claim
+from webapp.kinds.claims.differences import Difference, Side, differ, sides
+from webapp.kinds.claims.terms import Term
+
+_TIME_BOUNDS = frozenset(("before", "after", "since", "until", "by"))
+
+
+class Checked(NamedTuple):
+    conflict: Difference | None
+    """Why the two are certainly not one fact."""
+    doubt: Difference | None
+    """Why they may not be. Only a person can merge them."""
+
+
+def check(a: Claim, b: Claim) -> Checked:
+    """The answer is the same whichever claim comes first."""
+    if a.aligned > b.aligned:
+        a, b = b, a
+    if max(len(a.terms), len(b.terms)) > LONGEST:
+        same = a.gist == b.gist and a.when == b.when
+        return Checked(None, None if same else Difference("length", "They are too long to compare in detail.", False))
+    left, right = sides(a, b)
+    doubt = None
+    for guard in _GUARDS:
+        for difference in guard(left, right):
+            if difference.certain:
+                return Checked(difference, None)
+            doubt = doubt or difference
+    return Checked(None, doubt)
+
+
+def _unmatched(own: Sequence[Term], other: Sequence[Term]) -> list[Term]:
+    """Counted, so that "2 dead, 2 hurt" has a 2 that "2 dead, 3 hurt" lacks."""
+    stems = [term.stem for term in other]
+    found = []
+    for term in own:
+        if term.stem in stems:
+            stems.remove(term.stem)
+        else:
+            found.append(term)
+    return found
+
+
+def _figures(a: Side, b: Side) -> Iterator[Difference]:
+    left, right = _unmatched(a.claim.figures, b.claim.figures), _unmatched(b.claim.figures, a.claim.figures)
+    for x in left:
+        for y in right:
+            if x.sort == y.sort == "time":
+                if x.unit == y.unit:
+                    yield differ("time", x.form, y.form)
+            elif x.sort == y.sort:
+                if x.unit == y.unit:
+                    is_period = x.unit == amounts.ORDINAL and a.after(x) in ("quarter", "half", "centuri")
+                    yield differ("time" if is_period else "quantity", x.form, y.form)
+                else:
+                    comparable = (x.unit and y.unit) or a.after(x) == b.after(y)
+                    yield differ("unit", x.form, y.form, certain=bool(comparable))
+    for side, other, own, theirs in ((a, b, left, right), (b, a, right, left)):
+        for term in own:
+            if term.unit == "relative" and any(figure.sort == "time" for figure in theirs):
+                yield Difference("time", "One has a relative date, which cannot be checked against the other's.", False)
+            elif term.sort == "amount" and not term.unit and term.stem != "1" and other.has_one(side.after(term)):
+                yield differ("quantity", term.form, "one")
+
+
+def _bounds(a: Side, b: Side) -> Iterator[Difference]:
+    for x in a.claim.figures:
+        twins = [y for y in b.claim.figures if y.stem == x.stem]
+        if twins and all(y.bound != x.bound for y in twins):
+            yield differ("bound", x.form, twins[0].form, certain={x.bound, twins[0].bound} != {"", "about"})
+        if len(twins) != 1:
+            continue
+        links = a.link_before(x), b.link_before(twins[0])
+        if links[0] == links[1]:
+            continue
+        shown = (f"{link} {x.form}".strip() for link in links)
+        if x.sort == "time":
+            if not _TIME_BOUNDS.isdisjoint(links) and "of" not in links:
+                yield differ("time", *shown, certain=all(links))
+        elif (set(links) in ({"to", ""}, {"from", ""}) and a.moves() and b.moves()) or set(links) == {"to", "by"}:
+            yield differ("quantity", *shown)
+
+
+def _names(a: Side, b: Side) -> Iterator[Difference]:
+    left, right = unknown_names(a, b), unknown_names(b, a)
+    for x in left:
+        for y in right:
+            is_place = x.unit == y.unit == "place" or (a.link_before(x) == b.link_before(y) == "in")
+            same_slot = a.before(x) == b.before(y) or a.after(x) == b.after(y)
+            # Alex may be Alexander, and Eduard may be Edward.
+            short, long = sorted((x.form, y.form), key=len)
+            alike = len(short) > 3 and (long.startswith(short) or OSA.distance(short, long, score_cutoff=1) == 1)
+            same_slot = same_slot and (x.unit == y.unit == "place" or not alike)
+            yield differ("place" if is_place else "entity", x.form.title(), y.form.title(), certain=same_slot)
+
+
+def unknown_names(side: Side, other: Side) -> list[Term]:
+    """The names of one claim that the other has in no spelling, short form or set of initials."""
+    names = [term for term in side.own if term.sort == "name"]
+    if not names:
+        return names
+    initials = "".join(term.form[0] for term in other.claim.terms if term.sort in ("name", "word"))
+    own_initials = "".join(term.form[0] for term in names)
+    spelled_out = any(term.sort == "name" and len(term.form) > 1 and term.form == own_initials for term in other.own)
+    joined = "".join(term.form for term in other.own)
+    if spelled_out or "".join(term.form for term in names) == joined:
+        return []
+    return [
+        name
+        for name in names
+        if not (2 <= len(name.form) <= 5 and name.unit != "place" and len(other.own) > 1 and name.form in initials)
+        and not any(_is_variant(name, term) for term in other.own)
+    ]
+
+
+def _is_variant(a: Term, b: Term) -> bool:
+    """Whether one is the other's initial, or its adjective as "Californian" is."""
+    short, long = sorted((a.form, b.form), key=len)
+    return b.sort == "name" and ((len(short) == 1 and long[0] == short) or (short[-2:] == "ia" and long == short + "n"))
+
+
+def _contrasts(a: Side, b: Side) -> Iterator[Difference]:
+    for x in a.own:
+        for aspect, group, side in markers.SIDES.get(x.stem, ()):
+            for y in b.own:
+                if any(other == group and its != side for _, other, its in markers.SIDES.get(y.stem, ())):
+                    # "X bought Y" and "Y was sold to X" are one fact, told from either end.
+                    converse = a.subject() != b.subject() and a.subject() in b.claim.stems
+                    yield differ(aspect, x.form, y.form, certain=not converse)
+
+
+def _links(a: Side, b: Side) -> Iterator[Difference]:
+    left, right = a.links(), b.links()
+    for stem, own in left.items():
+        if (theirs := right.get(stem)) and own.isdisjoint(theirs):
+            for x in sorted(own):
+                for y in sorted(theirs):
+                    if aspect := markers.OPPOSED_LINKS.get(frozenset((x, y))):
+                        yield differ(aspect, x, y, certain="by" not in (x, y))
+
+
+def _roles(a: Side, b: Side) -> Iterator[Difference]:
+    if found := roles.swap(a.claim, b.claim):
+        verb = "have" if found.certain else "may have"
+        yield Difference("roles", f"“{found.first}” and “{found.second}” {verb} changed places.", found.certain)
+
+
+_GUARDS: tuple[Callable[[Side, Side], Iterator[Difference]], ...] = (
+    _figures,
+    _names,
+    _contrasts,
+    _bounds,
+    framing.negation,
+    framing.modality,
+    framing.tense,
+    framing.quantifiers,
+    framing.attribution,
+    _links,
+    _roles,
+)

@@ -1,0 +1,128 @@
+"""Finds things that have changed places: who does what to whom, and which figure belongs to what."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from webapp.kinds.claims import lexicon
+from webapp.kinds.claims.claim import CONTENT, Claim
+from webapp.kinds.claims.terms import Term
+
+_MUTUAL = frozenset(map(lexicon.stem, lexicon.words("meet marry married merge border divorce partner equal")))
+_MOST_RUNS = 24
+
+
+class Run(NamedTuple):
+    """Terms that stand together in both claims."""
+
+    start: int
+    other_start: int
+    terms: Sequence[Term]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.terms)
+
+
+class Swap(NamedTuple):
+    first: str
+    second: str
+    certain: bool
+
+
+def swap(a: Claim, b: Claim) -> Swap | None:
+    """Two parts that stand on opposite sides of a third in the two claims."""
+    one_voice = (a.active is a.terms) == (b.active is b.terms)
+    left, right = (_skeleton(claim.terms if one_voice else claim.active) for claim in (a, b))
+    runs = _runs(left, right)
+    if len(runs) > _MOST_RUNS or all(x.other_start < y.other_start for x, y in pairwise(runs)):
+        return None
+    found = None
+    for x, y in combinations(runs, 2):
+        if x.other_start < y.other_start or not (_has_content(x.terms) and _has_content(y.terms)):
+            continue
+        between, other_between = left[x.end : y.start], right[y.other_start + len(y.terms) : x.other_start]
+        pivot = [
+            term
+            for run in runs
+            if x.start < run.start < y.start and y.other_start < run.other_start < x.other_start
+            for term in run.terms
+        ]
+        if _carry_their_roles(x, y) or _is_list(left, x, y):
+            continue
+        if _by_agent(between) != _by_agent(other_between) and len(pivot) == 1:
+            continue
+        both_names = x.terms[-1].sort == y.terms[0].sort == "name"
+        if any(term.form not in lexicon.COORDINATORS for term in pivot):
+            alike = len({term.sort for term in (*x.terms, *y.terms)}) == 1 and x.terms[0].sort != "word"
+            exact = len(pivot) == len(between) == len(other_between) and _has_content(pivot)
+            mutual = any(term.stem in _MUTUAL for term in pivot)
+            if not mutual and (exact or (alike and _has_content(pivot))) and (alike or len(left) == len(right)):
+                return Swap(_shown(x), _shown(y), certain=alike or a.stems == b.stems)
+            if _has_content(pivot) or x.terms[-1].sort == y.terms[-1].sort:
+                found = found or Swap(_shown(x), _shown(y), certain=False)
+        elif both_names and x.start == y.other_start == 0 and _is_verb(between) and _is_verb(other_between):
+            found = found or Swap(_shown(x), _shown(y), certain=False)
+    return found
+
+
+def _skeleton(terms: Sequence[Term]) -> list[Term]:
+    return [term for term in terms if term.sort not in ("article", "auxiliary") and term.form != "'s"]
+
+
+def _runs(left: Sequence[Term], right: Sequence[Term]) -> list[Run]:
+    """Cover both claims with the runs that they share, longest first. The result is in the order of `left`."""
+    places = defaultdict(list)
+    for j, term in enumerate(right):
+        places[term.stem].append(j)
+    lengths: dict[tuple[int, int], int] = {}
+    for i in reversed(range(len(left))):
+        for j in places.get(left[i].stem, ()):
+            lengths[i, j] = lengths.get((i + 1, j + 1), 0) + 1
+    free_left, free_right = set(range(len(left))), set(range(len(right)))
+    runs = []
+    for i, j in sorted(lengths, key=lambda at: (-lengths[at], abs(at[0] - at[1]), at)):
+        size = 0
+        while size < lengths[i, j] and i + size in free_left and j + size in free_right:
+            free_left.remove(i + size)
+            free_right.remove(j + size)
+            size += 1
+        if size:
+            runs.append(Run(i, j, left[i : i + size]))
+    return sorted(runs)
+
+
+def _has_content(terms: Sequence[Term]) -> bool:
+    return any(term.sort in CONTENT for term in terms)
+
+
+def _by_agent(terms: Sequence[Term]) -> bool:
+    """Whether they hold a passive, such as "produced by", which turns its two sides round."""
+    return any(lexicon.is_past(verb.form) and link.form == "by" for verb, link in pairwise(terms))
+
+
+def _is_verb(terms: Sequence[Term]) -> bool:
+    return 0 < len(terms) <= 2 and all(term.sort == "word" for term in terms)
+
+
+def _carry_their_roles(x: Run, y: Run) -> bool:
+    """A phrase that moves with its preposition keeps its role, and a date has only one role to play."""
+    first, second = x.terms[0], y.terms[0]
+    if "link" in (first.sort, second.sort) and first.form != second.form:
+        return True
+    return all(t.sort == "time" for t in x.terms) != all(t.sort == "time" for t in y.terms) or (
+        first.sort == second.sort == "time" and first.unit != second.unit
+    )
+
+
+def _is_list(terms: Sequence[Term], x: Run, y: Run) -> bool:
+    """Whether the two are items of one list, as in "Lagos, Minna and Kano", whose order says nothing."""
+    between = terms[x.end : y.start]
+    if not all(term.sort == "name" or term.form in lexicon.COORDINATORS for term in between):
+        return False
+    return any(term.form in lexicon.COORDINATORS for term in terms[x.end : y.end + 6])
+
+
+def _shown(run: Run) -> str:
+    return " ".join(term.form for term in run.terms)

@@ -1,0 +1,116 @@
+"""Judges a pair of claims with no model."""
+
+from typing import Literal
+
+from rapidfuzz.distance import OSA
+
+from webapp.engine.types import Evidence, Judgement, Level, Settings
+from webapp.kinds.claims import guards
+from webapp.kinds.claims.candidates import overlap
+from webapp.kinds.claims.claim import Claim
+from webapp.kinds.claims.differences import ASPECTS, Difference
+
+RULES = {
+    "same-statement": "The claims differ only in spelling, articles, voice or where the date stands.",
+    "misspelling": "The claims are the same but for one misspelled word.",
+    "adds-date": "One claim is the other with a fuller date, so the general one folds into it.",
+    "model-paraphrase": "A local language model finds that each claim follows from the other.",
+    "model-general": "A local language model finds that the general claim follows from the more specific one.",
+    "likely-paraphrase": "The claims may state the same fact in other words.",
+    "possible-difference": "The claims are alike, but may differ in a way that matters.",
+    "below-threshold": "The claims look like duplicates, but the confidence is below the threshold.",
+    "fits-conflicting": "A general claim fits two more specific claims that conflict with each other.",
+    "model-unrelated": "A local language model finds that neither claim follows from the other.",
+    "different-wording": "The claims have too little in common.",
+    **{f"different-{aspect}": sentence for aspect, sentence in ASPECTS.items()},
+}
+
+NEAR_CERTAIN = 0.98
+LIKELY = 0.6
+"""The overlap from which two claims are a near match: a question for a person, or a refusal for the log."""
+
+Vague = Literal["", "a", "b"]
+
+
+def threshold(settings: Settings) -> float:
+    return max(float(settings["threshold"]), NEAR_CERTAIN if settings["risk"] == "high" else 0.0)
+
+
+def hold_if_unsure(judgement: Judgement, settings: Settings) -> Judgement:
+    least = threshold(settings)
+    if judgement.verdict != "merge" or judgement.confidence >= least:
+        return judgement
+    reason = f"{judgement.reason} The confidence, {judgement.confidence:.2f}, is below the threshold of {least:g}."
+    return judgement._replace(verdict="review", rule="below-threshold", reason=reason)
+
+
+def wording(a: Claim, b: Claim, level: Level = "close") -> tuple[Evidence, ...]:
+    return (Evidence("claim_text", level, round(overlap(a, b), 2)),)
+
+
+def judge(a: Claim, b: Claim) -> Judgement:
+    """What the rules make of a pair, before the threshold is applied."""
+    conflict, doubt = guards.check(a, b)
+    if conflict:
+        return Judgement("separate", f"different-{conflict.aspect}", 0.95, conflict.reason, wording(a, b, "conflict"))
+    if a.normal == b.normal:
+        # They are not exact copies, so only one has a date to read its relative date against.
+        return _merge("adds-date", 0.9, a, b, "a" if a.aligned == a.normal else "b")
+    if not doubt and (merge := _near_identical(a, b)):
+        return merge
+    score = overlap(a, b)
+    if score < LIKELY:
+        return Judgement(
+            "separate",
+            "different-wording",
+            round(1 - score / 2, 2),
+            RULES["different-wording"],
+            wording(a, b, "conflict"),
+        )
+    return question(a, b, doubt, round(score * (0.45 if doubt else 0.65), 2))
+
+
+def question(a: Claim, b: Claim, doubt: Difference | None, chance: float) -> Judgement:
+    if doubt:
+        return Judgement("review", "possible-difference", chance, doubt.reason, wording(a, b))
+    return Judgement("review", "likely-paraphrase", chance, RULES["likely-paraphrase"], wording(a, b))
+
+
+def _merge(rule: str, confidence: float, a: Claim, b: Claim, vague: Vague = "") -> Judgement:
+    return Judgement("merge", rule, confidence, RULES[rule], wording(a, b), vague=vague)
+
+
+def _near_identical(a: Claim, b: Claim) -> Judgement | None:
+    if a.gist != b.gist:
+        is_typo = a.when == b.when and _one_typo(a, b) and not _swaps_article(a, b)
+        return _merge("misspelling", 0.85, a, b) if is_typo else None
+    if not a.stems or _swaps_article(a, b):
+        return None
+    if a.when == b.when:
+        return _merge("same-statement", NEAR_CERTAIN, a, b)
+    if a.stems < b.stems or b.stems < a.stems:
+        return _merge("adds-date", 0.85, a, b, "a" if a.stems < b.stems else "b")
+    return None
+
+
+def _swaps_article(a: Claim, b: Claim) -> bool:
+    """To be a cause is not to be the cause."""
+
+    def articles(claim: Claim) -> set[tuple[bool, str]]:
+        pairs = zip(claim.terms, claim.terms[1:], strict=False)
+        return {(term.form == "the", noun.stem) for term, noun in pairs if term.sort == "article"}
+
+    left, right = articles(a), articles(b)
+    return any((not definite, noun) in right - left for definite, noun in left - right)
+
+
+def _one_typo(a: Claim, b: Claim) -> bool:
+    if not 0 < OSA.distance(a.gist, b.gist, score_cutoff=1) <= 1:
+        return False
+    words = [(x, y) for x, y in zip(a.gist.split(), b.gist.split(), strict=False) if x != y]
+    x, y = words[0] if len(words) == 1 else ("", "")
+    plain_words = {term.form for claim in (a, b) for term in claim.terms if term.sort == "word"}
+    # A short word, another first or last letter, or one letter put for another too often makes a real word.
+    if min(len(x), len(y)) < 7 or not {x, y} <= plain_words or x[0] != y[0] or x[-2:] != y[-2:]:
+        return False
+    return len(x) != len(y) or sorted(x.replace("z", "s")) == sorted(y.replace("z", "s"))

@@ -1,0 +1,56 @@
+"""The extra `semantic`: embeddings propose pairs, and natural-language inference decides them.
+
+Nothing here imports PyTorch until a model has something new to read.
+"""
+
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+
+from webapp.engine.types import Job, Judgement
+from webapp.errors import InputError
+from webapp.kinds.claims.candidates import Pair
+from webapp.kinds.claims.claim import Claim
+
+DEFAULT_MODELS = {
+    "embedding_model": "sentence-transformers/all-MiniLM-L6-v2",
+    "screening_model": "cross-encoder/nli-deberta-v3-xsmall",
+    "nli_model": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+}
+
+_INSTEAD = "Only exact and near-identical claims were merged, and likely paraphrases went to review."
+_NOT_INSTALLED = (
+    f"The local language models are not installed. {_INSTEAD} To merge paraphrases too, start Twinsift with "
+    '`python run.py --semantic`, or install the extra: `pip install ".[semantic]"` in its folder.'
+)
+
+
+def judge(claims: Sequence[Claim], by_rules: Mapping[Pair, Judgement], job: Job) -> dict[Pair, Judgement]:
+    """The judgements that add to those of the rules, or replace them. With no models there are none, and a note."""
+    job.facts["models"] = {}
+    if job.settings["local_models"] == "off":
+        job.notes.append(f"The local language models are turned off. {_INSTEAD}")
+        return {}
+    names = {setting: str(job.settings[setting]) for setting in DEFAULT_MODELS}
+    if find_spec("sentence_transformers") is None:
+        if names != DEFAULT_MODELS:
+            raise InputError('A model was named, but the extra is not installed: `pip install ".[semantic]"`.')
+        job.notes.append(_NOT_INSTALLED)
+        return {}
+    if len(claims) < 2:
+        return {}
+
+    from webapp.kinds.claims.semantic import inference, models
+
+    try:
+        local = models.LocalModels(job.progress, **names)
+        judged = inference.judge(claims, by_rules, local, job.progress)
+    except models.Unavailable as error:
+        if error.model not in DEFAULT_MODELS.values():
+            raise InputError(str(error)) from error
+        job.notes.append(
+            f"{error} {_INSTEAD} To merge paraphrases too, run again with a connection to Hugging Face, "
+            "or name folders that hold the models with --embedding-model, --screening-model and --nli-model."
+        )
+        return {}
+    job.facts["models"] = local.facts()
+    return judged

@@ -1,0 +1,152 @@
+"""Chooses the pairs that are worth a model's time, and turns its answers into judgements."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from webapp.engine.types import Evidence, Judgement, Progress
+from webapp.kinds.claims import guards, rules
+from webapp.kinds.claims.candidates import Pair, ordered
+from webapp.kinds.claims.claim import LONGEST, Claim
+from webapp.kinds.claims.differences import Difference
+from webapp.kinds.claims.semantic.cache import Vector
+from webapp.kinds.claims.semantic.models import LocalModels, Reader
+
+_NEIGHBOURS = 10
+_COSINES = (0.4, 0.55, 0.65)
+"""The least cosine of a claim's first, second and third pair for the models. There is no fourth, so the models'
+work grows as the number of claims does."""
+_ALIKE = 0.75
+"""The cosine from which a pair goes to review unless a model finds a contradiction."""
+_WORTH_DECIDING = 0.05
+_WORTH_ASKING = 0.2
+_SURE = 0.9
+_SCREENING_WEIGHT = 0.3
+_MOST_CONFIDENCE = 0.97
+"""A model is never near-certain: it is sure of some pairs that are different."""
+_ROWS = 256
+
+
+class _Answer(NamedTuple):
+    entails: float
+    contradicts: float
+
+
+@dataclass
+class _Case:
+    """A pair before the models. Answers are keyed by premise and hypothesis."""
+
+    pair: Pair
+    cosine: float
+    doubt: Difference | None
+    ways: list[Pair]
+    screened: dict[Pair, _Answer] = field(default_factory=dict)
+    decided: dict[Pair, _Answer] = field(default_factory=dict)
+
+    def chance(self, way: Pair) -> float:
+        screened = self.screened[way].entails
+        if way not in self.decided:
+            return screened * (_SCREENING_WEIGHT if self.decided else 1)
+        return _SCREENING_WEIGHT * screened + (1 - _SCREENING_WEIGHT) * self.decided[way].entails
+
+
+def judge(
+    claims: Sequence[Claim], by_rules: Mapping[Pair, Judgement], models: LocalModels, progress: Progress
+) -> dict[Pair, Judgement]:
+    readable = [n for n, claim in enumerate(claims) if claim.is_english and 0 < len(claim.terms) <= LONGEST]
+    if len(readable) < 2:
+        return {}
+    vectors = models.embed([(claims[n].text,) for n in readable])
+    row = {n: at for at, n in enumerate(readable)}
+    pairs = {ordered(readable[i], readable[j]) for i, j in _nearest(vectors, progress)}
+    pairs.update(pair for pair in by_rules if pair[0] in row and pair[1] in row)
+
+    judged = {}
+    cases = []
+    for done, (i, j) in enumerate(sorted(pairs)):
+        if done % _ROWS == 0:
+            progress("Checking similar claims", done, len(pairs))
+        a, b = claims[i], claims[j]
+        judged[i, j] = by_rules.get((i, j)) or rules.judge(a, b)
+        if judged[i, j].verdict == "review" or judged[i, j].rule == "different-wording":
+            cosine = round(float(vectors[row[i]] @ vectors[row[j]]), 3)
+            doubt = guards.check(a, b).doubt
+            ways = [way for way in ((i, j), (j, i)) if _could_entail(claims[way[0]], claims[way[1]], doubt)]
+            if ways and (not doubt or cosine >= _COSINES[-1]):
+                cases.append(_Case((i, j), cosine, doubt, ways))
+    cases = _closest(cases)
+
+    def ask(model: Reader, questions: Sequence[tuple[dict[Pair, _Answer], Pair]]) -> None:
+        chances = model([(claims[premise].text, claims[hypothesis].text) for _, (premise, hypothesis) in questions])
+        for (answers, way), chance in zip(questions, chances, strict=True):
+            # Rounded, because the last digits depend on which texts shared a batch.
+            answers[way] = _Answer(*(round(float(value), 3) for value in chance))
+
+    ask(models.screen, [(case.screened, way) for case in cases for way in case.ways])
+    close = [case for case in cases if _is_close(case)]
+    ask(models.decide, [(case.decided, max(case.ways, key=case.chance)) for case in close])
+    unsettled = [case for case in close if _WORTH_DECIDING < max(map(case.chance, case.ways)) < _SURE]
+    ask(models.decide, [(case.decided, way) for case in unsettled for way in case.ways if way not in case.decided])
+    return judged | {case.pair: _verdict(case, claims[case.pair[0]], claims[case.pair[1]]) for case in cases}
+
+
+def _nearest(vectors: Vector, progress: Progress) -> Iterator[Pair]:
+    count = min(_NEIGHBOURS + 1, len(vectors))
+    for start in range(0, len(vectors), _ROWS):
+        progress("Finding claims with a similar meaning", start, len(vectors))
+        cosines = vectors[start : start + _ROWS] @ vectors.T
+        for at, columns in enumerate(np.argpartition(cosines, -count)[:, -count:].tolist()):
+            yield from ((start + at, j) for j in columns if j != start + at and cosines[at, j] >= _COSINES[0])
+
+
+def _could_entail(premise: Claim, hypothesis: Claim, doubt: Difference | None) -> bool:
+    """A claim cannot follow from one that lacks its figures, or that says far less."""
+    if len(hypothesis.stems) > 1.5 * len(premise.stems) + 2:
+        return False
+    return bool(doubt) or all(term.stem in premise.stems or term.stem == "1" for term in hypothesis.figures)
+
+
+def _closest(cases: Sequence[_Case]) -> list[_Case]:
+    places: dict[int, int] = defaultdict(int)
+    chosen = []
+    for case in sorted(cases, key=lambda case: (-case.cosine, case.pair)):
+        place = min(places[n] for n in case.pair)
+        if place < len(_COSINES) and case.cosine >= _COSINES[place]:
+            chosen.append(case)
+            for n in case.pair:
+                places[n] += 1
+    return chosen
+
+
+def _is_close(case: _Case) -> bool:
+    """Whether the large model could make a merge of it. A pair in doubt goes to a person whatever it says."""
+    return not case.doubt and max(map(case.chance, case.ways)) >= _WORTH_DECIDING
+
+
+def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
+    way = max(case.decided or case.ways, key=case.chance)
+    chance = round(case.chance(way) * _MOST_CONFIDENCE, 2)
+    contradicts = max(answer.contradicts for answer in (case.decided or case.screened).values())
+    evidence = (
+        *rules.wording(a, b),
+        Evidence("meaning", "close", case.cosine),
+        Evidence("entailment", "close" if chance >= _WORTH_ASKING else "conflict", chance),
+    )
+    if case.decided and chance >= 0.5 and contradicts < 0.5:
+        back = case.screened.get(way[::-1])
+        premise, hypothesis = (a, b) if way == case.pair else (b, a)
+        # One word for another can make a model see one claim as more general, though it leaves nothing out.
+        if (back and back.entails >= 0.5 and not hypothesis.stems < premise.stems) or (
+            back and len(hypothesis.stems) >= len(premise.stems)
+        ):
+            return Judgement("merge", "model-paraphrase", chance, rules.RULES["model-paraphrase"], evidence)
+        vague: rules.Vague = "b" if way == case.pair else "a"
+        return Judgement("merge", "model-general", chance, rules.RULES["model-general"], evidence, vague=vague)
+    if chance >= _WORTH_ASKING or (case.cosine >= _ALIKE and contradicts < 0.5):
+        return rules.question(a, b, case.doubt, min(max(chance, _WORTH_ASKING), 0.5))._replace(evidence=evidence)
+    return Judgement(
+        "separate", "model-unrelated", round(1 - max(chance, 0.03), 2), rules.RULES["model-unrelated"], evidence
+    )

@@ -63,4 +63,5 @@ def _is_identifiable(paper: Paper) -> bool:
     """Two records that say only "Editorial, 2021" need not be the same editorial."""
     if paper.own_words or paper.pmid or paper.data.get("abstract"):
         return True
-    return bool(paper.volume and (paper.pages.first or (paper.issue and paper.title)))
+    volume, issue, pages, _ = paper.place
+    return bool(volume and (pages.first or (issue and paper.title)))

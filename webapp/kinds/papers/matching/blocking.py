@@ -38,7 +38,11 @@ def _title_end(paper: Paper) -> Hashable:
 
 
 def _page(paper: Paper) -> Hashable:
-    return paper.pages.first and (paper.volume or paper.year) and (paper.volume, paper.pages.first, paper.year)
+    return (
+        paper.place.pages.first
+        and (paper.place.volume or paper.year)
+        and (paper.place.volume, paper.place.pages.first, paper.year)
+    )
 
 
 def _team(paper: Paper) -> Hashable:
@@ -47,7 +51,11 @@ def _team(paper: Paper) -> Hashable:
 
 
 def _author_in_issue(paper: Paper) -> Hashable:
-    return paper.volume and paper.byline.surnames and (paper.byline.surnames[0], paper.volume, paper.issue)
+    return (
+        paper.place.volume
+        and paper.byline.surnames
+        and (paper.byline.surnames[0], paper.place.volume, paper.place.issue)
+    )
 
 
 def _abstract_start(paper: Paper) -> Hashable:
@@ -96,9 +104,9 @@ class Blocker:
         self.surnames = np.fromiter((bits.of(paper.byline.surnames) for paper in papers), np.uint64)
         self.names = np.fromiter((bits.of(paper.byline.names.split()) for paper in self._each()), np.uint64)
         self.year = np.fromiter((paper.year for paper in papers), np.int64)
-        self.volume = np.fromiter((paper.volume for paper in papers), np.int64)
-        self.issue = np.fromiter((paper.issue for paper in papers), np.int64)
-        self.page = np.fromiter((paper.pages.first for paper in papers), np.int64)
+        self.volume = np.fromiter((paper.place.volume for paper in papers), np.int64)
+        self.issue = np.fromiter((paper.place.issue for paper in papers), np.int64)
+        self.page = np.fromiter((paper.place.pages.first for paper in papers), np.int64)
         self.heading = np.fromiter((paper.own_words == 0 for paper in papers), np.bool_)
         self.abstract = np.fromiter(("abstract" in paper.data for paper in papers), np.bool_)
 
@@ -194,7 +202,14 @@ def _words(paper: Paper) -> set[str]:
 
 def neighbourly(paper: Paper) -> tuple[object, ...]:
     """An order in which likely duplicates stand close together."""
-    return paper.title, paper.volume, paper.issue, paper.year, paper.byline.surnames, paper.pages.first
+    return (
+        paper.title,
+        paper.place.volume,
+        paper.place.issue,
+        paper.year,
+        paper.byline.surnames,
+        paper.place.pages.first,
+    )
 
 
 def cut_short(blocks: int, largest: int, shared: str, example: Paper) -> str:

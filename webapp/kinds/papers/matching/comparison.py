@@ -7,8 +7,7 @@ from webapp.kinds.papers.matching.abstracts import compare_abstracts
 from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
-from webapp.kinds.papers.matching.places import compare_numbers, compare_pages
-from webapp.kinds.papers.matching.titles import own_words
+from webapp.kinds.papers.matching.places import compare_places
 from webapp.kinds.papers.matching.venues import Kinship
 from webapp.kinds.papers.matching.wording import Likeness, Wording, compare_titles
 
@@ -29,49 +28,45 @@ _evidence = lru_cache(maxsize=None)(Evidence)
 
 
 class Comparison:
-    __slots__ = (
-        *("a", "b", "title", "own_words", "authors", "shared_authors", "year", "venue"),
-        *("volume", "issue", "pages", "doi", "pmid", "abstract", "abstract_score"),
-    )
-
     def __init__(self, a: Paper, b: Paper, context: Context) -> None:
         self.a, self.b = a, b
         self.title = title = _best_wording(a, b)
-        if title.shorter in context.columns:
+        has_column = a.title in context.columns or b.title in context.columns
+        self.has_heading = has_column or not (a.own_words and b.own_words)
+        self.own_words = a.own_words if title.shorter is a.title else b.own_words
+        """How many words of the shorter title are its own; none for a heading or a regular column."""
+        if title.shorter in context.columns or (has_column and title.likeness >= Likeness.RESPELLED):
             self.own_words = 0
-        else:
-            known = a if title.shorter is a.title else b if title.shorter is b.title else None
-            self.own_words = known.own_words if known else own_words(title.shorter)
+        self.rival_titles = (
+            title.likeness < Likeness.EQUAL and a.title in context.attested and b.title in context.attested
+        )
+        """Two catalogues agree on each of the titles, so the difference is nobody's slip."""
         self.authors, self.shared_authors = compare_bylines(a.byline, b.byline)
         self.year = compare_years(a.year, b.year)
         self.venue = context.kinship(a.venue, b.venue)
         if self.venue != Kinship.SAME and "issn" in a.data and a.data["issn"] == b.data.get("issn"):
             self.venue = Kinship.SAME
-        self.volume = compare_numbers(a.volume, b.volume)
-        self.issue = compare_numbers(a.issue, b.issue)
-        self.pages = compare_pages(a.pages, b.pages)
+        self.volume, self.issue, self.pages = compare_places(a.place, b.place)
         self.doi = compare_identifiers(a.doi, b.doi)
         self.pmid = compare_identifiers(a.pmid, b.pmid)
         self.abstract, self.abstract_score = compare_abstracts(a.data.get("abstract", ""), b.data.get("abstract", ""))
-
-    @property
-    def same_page(self) -> bool:
-        """Whether they start on one page of one volume."""
-        if self.pages != "equal":
-            return False
-        return self.volume == "equal" or (
-            self.volume == "missing" and self.year == "equal" and self.venue >= Kinship.SIMILAR
+        self.same_issue = (
+            self.volume == self.issue == "equal" and self.pages != "conflict" and self.venue != Kinship.DISTINCT
         )
+        self.same_page = self.pages == "equal" and self._in_one_volume()
 
-    @property
-    def same_issue(self) -> bool:
-        return self.volume == self.issue == "equal" and self.pages != "conflict" and self.venue != Kinship.DISTINCT
+    def _in_one_volume(self) -> bool:
+        if not self.a.place.pages.is_telling:
+            return self.same_issue
+        if self.volume == "missing":
+            return self.year == "equal" and self.venue >= Kinship.SIMILAR
+        return self.volume == "equal"
 
     @property
     def may_share_page(self) -> bool:
         """Meeting abstracts and letters stand several to a page, so their page does not identify them."""
         a, b = self.a, self.b
-        return a.is_abstract or b.is_abstract or max(a.pages.length, b.pages.length) <= 2
+        return a.is_abstract or b.is_abstract or max(a.place.pages.length, b.place.pages.length) <= 2
 
     def evidence(self) -> tuple[Evidence, ...]:
         """The title, authors, year and venue always; the other fields when both records have them."""

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
+from webapp.kinds.papers.matching.stages import Stage
 from webapp.kinds.papers.matching.venues import Kinship, Venue, compare_venues
 
 VenueName = tuple[str, ...]
@@ -23,6 +24,8 @@ class Context:
     """Empty when two records are compared on their own."""
 
     columns: set[str] = field(default_factory=set)
+    attested: set[str] = field(default_factory=set)
+    """Titles that two catalogues give, as their two spellings of the venue show."""
     aliases: set[frozenset[VenueName]] = field(default_factory=set)
     established: set[VenueName] = field(default_factory=set)
     """Venues with so many records that another name for them would have shown itself."""
@@ -44,22 +47,28 @@ def survey(papers: Sequence[Paper]) -> Context:
     context.established = {name for name, size in sizes.items() if size >= _ESTABLISHED}
     twins: Counter[frozenset[VenueName]] = Counter()
     for group in _same_title(papers):
-        issues = {
-            (paper.venue.name, paper.volume or paper.year, paper.issue) for paper in group if paper.volume or paper.year
-        }
-        if len(issues) >= _RECURRING and max(Counter(venue for venue, *_ in issues).values()) >= _RECURRING:
-            if (
-                len({issue[1:] for issue in issues if issue[2]}) >= _RECURRING
-                or len({p.year for p in group} - {0}) >= _RECURRING
-            ):
-                context.columns.add(group[0].title)
-        elif len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
+        if len(group) >= _RECURRING and _recurs(group):
+            context.columns.add(group[0].title)
+            continue
+        if len({paper.data.get("journal") for paper in group if paper.venue.name}) > 1:
+            context.attested.add(group[0].title)
+        if len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
             twins.update({frozenset((a.venue.name, b.venue.name)) for a, b in combinations(group, 2) if _twins(a, b)})
     # A few papers go from a conference to a journal within the year; under two names of one venue, many do.
     context.aliases = {
         names for names, count in twins.items() if count >= max(_ALIAS_PAPERS, min(sizes[name] for name in names) / 5)
     }
     return context
+
+
+def _recurs(group: list[Paper]) -> bool:
+    issues, years = defaultdict(set), defaultdict(set)
+    for paper in group:
+        if paper.place.issue and not paper.is_cochrane:
+            issues[paper.venue.name].add(paper.place[:2])
+        if paper.year and paper.venue.name and paper.stage == Stage.PUBLISHED and not paper.is_cochrane:
+            years[paper.venue.name].add(paper.year)
+    return any(len(seen) >= _RECURRING for seen in (*issues.values(), *years.values()))
 
 
 def _same_title(papers: Sequence[Paper]) -> Iterator[list[Paper]]:
@@ -75,6 +84,6 @@ def _twins(a: Paper, b: Paper) -> bool:
     return (
         a.venue.name != b.venue.name
         and a.year == b.year
-        and (a.volume == b.volume or not a.volume or not b.volume)
+        and (a.place.volume == b.place.volume or not a.place.volume or not b.place.volume)
         and compare_bylines(a.byline, b.byline)[0] >= Overlap.MOST
     )

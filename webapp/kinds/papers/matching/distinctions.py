@@ -6,16 +6,20 @@ Clustering uses these as vetoes, so they look at the two records alone and are s
 from typing import NamedTuple
 
 from webapp.kinds.papers.matching.paper import Paper
-from webapp.kinds.papers.matching.places import compare_numbers, compare_pages
+from webapp.kinds.papers.matching.people import Overlap, compare_bylines
+from webapp.kinds.papers.matching.places import compare_numbers, compare_places
 from webapp.kinds.papers.matching.stages import Stage, is_preprint_doi
 
 _TYPES_APART = ("thesis", "dataset", "patent")
-_PUBLISHED_TYPES = ("article", "conference", "chapter", *_TYPES_APART)
+_TYPES_IN_VENUES = ("article", "conference", "chapter")
 
 
 class Distinction(NamedTuple):
     rule: str
     relation: str = ""
+
+
+MEETING_ABSTRACT = Distinction("meeting-abstract", "meeting abstract")
 
 
 def in_kind(a: Paper, b: Paper) -> Distinction | None:
@@ -24,95 +28,96 @@ def in_kind(a: Paper, b: Paper) -> Distinction | None:
         return Distinction("notice", max(a.notice, b.notice))
     if a.part and b.part and a.part != b.part:
         return Distinction("other-part", "other part")
-    if (
-        a.edition != b.edition
-        and (a.edition or "1") != (b.edition or "1")
-        and (a.year != b.year or (a.edition and b.edition))
-    ):
-        return Distinction("other-edition", "other edition")
-    if a.type == b.type == "book" and a.year and b.year and abs(a.year - b.year) > 1 and not same_doi(a, b):
+    if _other_edition(a, b):
         return Distinction("other-edition", "other edition")
     return None
 
 
 def _one_notice(a: Paper, b: Paper) -> bool:
     """Databases differ in whether they mark a notice in its title, so its place or its DOI counts for more."""
-    pages = compare_pages(a.pages, b.pages)
-    if same_doi(a, b) and {a.notice, b.notice}.isdisjoint(("erratum", "retraction")):
+    volume, issue, pages = compare_places(a.place, b.place)
+    notices = {a.notice, b.notice}
+    if _same_identifier(a, b) and notices.isdisjoint(("erratum", "retraction")):
         return pages != "conflict"
-    short = max(a.pages.length, b.pages.length) <= 2 or a.pages.length == b.pages.length
-    return pages == "equal" and short and (same_doi(a, b) or compare_numbers(a.volume, b.volume) == "equal")
+    if not _same_identifier(a, b) and compare_bylines(a.byline, b.byline)[0] == Overlap.NONE:
+        return False
+    if pages == "missing" and notices == {"", "comment"}:
+        # Nobody comments on their own paper in the issue that prints it.
+        return volume == issue == "equal" and compare_bylines(a.byline, b.byline)[0] >= Overlap.SUBSET
+    lengths = a.place.pages.length, b.place.pages.length
+    fits = max(lengths) <= 2 or ("erratum" not in notices and lengths[0] == lengths[1])
+    return pages == "equal" and fits and (volume == "equal" or _same_identifier(a, b))
 
 
-def same_doi(a: Paper, b: Paper) -> bool:
-    return "" != a.doi == b.doi
+def _other_edition(a: Paper, b: Paper) -> bool:
+    if a.edition and b.edition:
+        return a.edition != b.edition
+    if _same_identifier(a, b) or not (a.year and b.year) or a.year == b.year:
+        return False
+    return (a.edition or b.edition) not in ("", "1") or (a.type == b.type == "book" and abs(a.year - b.year) > 1)
+
+
+def _same_identifier(a: Paper, b: Paper) -> bool:
+    return "" != a.doi == b.doi or "" != a.pmid == b.pmid
 
 
 def versions(a: Paper, b: Paper) -> str:
     """The rule under which the two would be versions of one work, and not two records of one publication."""
-    if same_doi(a, b):
+    is_update = a.is_cochrane and b.is_cochrane
+    if not (is_update or a.stage == Stage.WORKING_PAPER or b.stage == Stage.WORKING_PAPER) or _same_identifier(a, b):
         return ""
-    years_differ, dois_differ = bool(a.year and b.year and a.year != b.year), bool(a.doi and b.doi)
-    if _is_cochrane(a) and _is_cochrane(b):
-        return "review-update" if years_differ or dois_differ or compare_numbers(a.issue, b.issue) == "conflict" else ""
-    if Stage.WORKING_PAPER not in (a.stage, b.stage):
-        return ""
-    if max(a.stage, b.stage) > Stage.WORKING_PAPER or years_differ or dois_differ:
-        return "preprint-version"
-    return ""
-
-
-def _is_cochrane(paper: Paper) -> bool:
-    return paper.venue.is_cochrane or paper.series_id[:2] in ("cd", "mr")
+    differ = (a.year and b.year and a.year != b.year) or (a.doi and b.doi) or (a.pmid and b.pmid)
+    if is_update:
+        return "review-update" if differ or compare_numbers(a.place.issue, b.place.issue) == "conflict" else ""
+    return "preprint-version" if differ or max(a.stage, b.stage) > Stage.WORKING_PAPER else ""
 
 
 def in_publication(a: Paper, b: Paper) -> Distinction | None:
     """A difference in where or when the two came out, which no single slip in a database explains."""
-    if same_doi(a, b) or "" != a.pmid == b.pmid:
+    if _same_identifier(a, b):
         return None
-    if a.type != b.type and a.type in _PUBLISHED_TYPES and b.type in _PUBLISHED_TYPES:
-        typed, other = (a, b) if a.type in _TYPES_APART else (b, a)
-        # Some exports call everything an article, so the other one must have a journal's details too.
-        if typed.type in _TYPES_APART and (other.doi or other.pages.last) and typed.venue.name != other.venue.name:
-            return Distinction("other-type", "other version")
-    if version := versions(a, b):
-        other_review = version == "review-update" and a.series_id and b.series_id and a.series_id != b.series_id
-        return Distinction("other-identifier") if other_review else None
-    rule = _other_place(a, b)
-    if not rule:
-        return None
-    if a.is_abstract or b.is_abstract:
-        return Distinction("meeting-abstract", "meeting abstract")
-    return Distinction(rule)
+    if _other_type(a, b) or _other_type(b, a):
+        return Distinction("other-type", "other version")
+    version = versions(a, b)
+    if version == "review-update":
+        return Distinction("other-identifier") if "" != a.series_id != b.series_id != "" else None
+    if version:
+        return MEETING_ABSTRACT if a.is_abstract or b.is_abstract else None
+    if rule := _other_place(a, b):
+        return MEETING_ABSTRACT if a.is_abstract or b.is_abstract else Distinction(rule)
+    return None
+
+
+def _other_type(a: Paper, b: Paper) -> bool:
+    # Some exports call everything an article, so that one must have a journal's details too.
+    is_in_venue = b.type in _TYPES_IN_VENUES and bool(b.doi or b.place.pages.last)
+    return a.type in _TYPES_APART and is_in_venue and a.venue.name != b.venue.name
 
 
 def _other_place(a: Paper, b: Paper) -> str:
-    volume, pages = compare_numbers(a.volume, b.volume), compare_pages(a.pages, b.pages)
-    issue = compare_numbers(a.issue, b.issue)
     if a.pmid and b.pmid:
         return "other-identifier"
-    if pages == "equal" and a.pages.first > 1 and a.pages.prefix != "roman":
+    volume, issue, pages = compare_places(a.place, b.place)
+    is_heading = min(a.own_words, b.own_words) < 3
+    if pages == "equal" and a.place.pages.is_telling and not (is_heading and "conflict" in (volume, issue)):
         # One of volume, issue and year may be wrong when the pages agree.
-        if volume == "conflict" and (a.year != b.year or a.pages.length <= 1 >= b.pages.length):
-            return "published-elsewhere"
-        return ""
+        return "published-elsewhere" if volume == "conflict" and a.year != b.year else ""
     if a.doi and b.doi and _one_registrant(a.doi, b.doi):
         return "other-identifier"
-    if volume == "conflict" or (issue == "conflict" and pages != "close"):
-        return "published-elsewhere"
-    if pages == "conflict" and (a.in_supplement != b.in_supplement or (a.pages.last and b.pages.last)):
-        return "published-elsewhere"
-    if (
-        volume != "equal"
-        and a.year
-        and b.year
-        and abs(a.year - b.year) > 1
-        and min(a.stage, b.stage) == Stage.PUBLISHED
-    ):
-        return "published-elsewhere"
-    if a.is_abstract != b.is_abstract and (b if a.is_abstract else a).pages.length > 3:
-        return "published-elsewhere"
-    return ""
+    is_published = min(a.stage, b.stage) == Stage.PUBLISHED
+    elsewhere = (
+        volume == "conflict"
+        or (issue == "conflict" and (is_heading or pages == "conflict" or a.is_abstract != b.is_abstract))
+        or (pages == "conflict" and (is_heading or volume != "equal" or a.in_supplement != b.in_supplement))
+        or (volume != "equal" and is_published and a.year and b.year and abs(a.year - b.year) > 1)
+        or _is_abstract_of(a, b)
+        or _is_abstract_of(b, a)
+    )
+    return "published-elsewhere" if elsewhere else ""
+
+
+def _is_abstract_of(a: Paper, b: Paper) -> bool:
+    return a.is_abstract and not b.is_abstract and not b.in_supplement and b.place.pages.length > 3
 
 
 def _one_registrant(a: str, b: str) -> bool:

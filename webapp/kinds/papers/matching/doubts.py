@@ -8,19 +8,17 @@ from webapp.kinds.papers.matching.wording import Likeness
 
 def doubt(c: Comparison, eager: bool) -> str:
     """The name of the first rule that stands against a merge, if any does."""
+    if c.title.likeness == Likeness.MISSING:
+        return "" if eager and (c.same_page or c.same_issue) else "little-evidence"
     if _title_in_doubt(c, eager):
         return "similar-title"
-    if c.own_words == 0 and c.title.likeness and not _column_is_placed(c):
+    if c.own_words == 0 and not _column_is_placed(c):
         return "common-title"
-    if c.authors == Overlap.NONE and not (
-        c.own_words >= 4 and (c.same_issue or (c.same_page and not c.may_share_page))
-    ):
+    if c.authors == Overlap.NONE and not _authors_are_misread(c):
         return "other-authors"
-    if c.same_page:
-        return "conflicting-details" if c.doi == "conflict" and c.may_share_page else ""
-    if "conflict" in (c.pages, c.volume, c.issue, c.doi):
+    if _details_conflict(c):
         return "conflicting-details"
-    if c.same_issue:
+    if c.same_page or c.same_issue:
         return ""
     if c.year == "conflict" or (c.year == "close" and not _year_may_slip(c)):
         return "other-year"
@@ -35,29 +33,47 @@ def doubt(c: Comparison, eager: bool) -> str:
 def _title_in_doubt(c: Comparison, eager: bool) -> bool:
     title = c.title
     if title.likeness >= Likeness.RESPELLED:
-        return False
+        return c.rival_titles and not (c.same_page or c.same_issue)
     if c.same_page and not c.may_share_page:
-        return False
-    if title.numbers_differ:
+        return title.likeness < Likeness.REWORDED and (c.authors < Overlap.MOST or c.volume != "equal")
+    if title.numbers_differ or title.swapped:
         return True
-    if c.same_page:
-        return title.likeness != Likeness.MISSING and title.likeness < Likeness.EXTENDED and title.score < 0.8
-    if title.sequel or c.a.part != c.b.part:
-        return not c.same_issue
+    if c.same_page or c.same_issue:
+        if c.a.is_abstract or c.b.is_abstract or (c.pages != "missing" and c.may_share_page):
+            same_lead = c.a.byline.surnames[:1] == c.b.byline.surnames[:1]
+            return title.likeness < Likeness.CONTAINED and not (title.score >= 0.8 and same_lead)
+        return title.likeness < Likeness.REWORDED and not (c.has_heading and title.likeness == Likeness.LOOSE)
+    if title.sequel or c.a.part != c.b.part or c.rival_titles:
+        return True
     if title.likeness == Likeness.CONTAINED:
         return False
-    if title.likeness == Likeness.MISSING:
-        return not c.same_issue
     in_one_venue = c.venue >= Kinship.SIMILAR and c.year == "equal" and not (c.a.is_abstract or c.b.is_abstract)
     if title.likeness == Likeness.EXTENDED:
-        return not (c.same_issue or in_one_venue or eager)
-    return title.likeness < Likeness.REWORDED or not (c.same_issue or (eager and in_one_venue))
+        return not (in_one_venue or eager)
+    return title.likeness < Likeness.REWORDED or not (in_one_venue and (eager or title.score >= 0.85))
 
 
 def _column_is_placed(c: Comparison) -> bool:
     if c.authors >= Overlap.MOST:
         return c.same_page or c.same_issue or c.abstract == "equal"
     return c.same_page and c.venue >= Kinship.SIMILAR and c.authors == Overlap.MISSING
+
+
+def _authors_are_misread(c: Comparison) -> bool:
+    """One issue does not print two papers with one long title, but it does print several letters under one."""
+    return c.own_words >= 4 and ((c.same_page and not c.may_share_page) or (c.same_issue and c.pages == "missing"))
+
+
+def _details_conflict(c: Comparison) -> bool:
+    conflicts = (c.volume, c.issue, c.pages, c.doi).count("conflict")
+    if conflicts != 1 or c.pages == "conflict":
+        return conflicts > 0
+    if c.title.likeness < Likeness.CONTAINED or c.own_words < 3:
+        return True
+    if c.doi == "conflict":
+        return not (c.same_page and (c.issue == "equal" or not c.may_share_page))
+    # One slip in the volume or the issue is outweighed by the pages, or by the abstract.
+    return not (c.venue >= Kinship.SIMILAR and c.year == "equal" and "equal" in (c.pages, c.abstract))
 
 
 def _year_may_slip(c: Comparison) -> bool:
@@ -69,12 +85,11 @@ def _year_may_slip(c: Comparison) -> bool:
         return False
     if c.venue == Kinship.MISSING:
         return bool(a.venue.name or b.venue.name)
-    return c.venue >= Kinship.SIMILAR and (
-        bool(a.volume) != bool(b.volume) or a.stage != b.stage or bool(a.doi) != bool(b.doi)
-    )
+    one_is_early = bool(a.place.volume) != bool(b.place.volume) or a.stage != b.stage or bool(a.doi) != bool(b.doi)
+    return c.venue >= Kinship.SIMILAR and one_is_early
 
 
 def _venues_are_reliable(c: Comparison) -> bool:
-    """A record with a volume or pages comes from a database that knows its venue."""
+    """A record with a volume comes from a database that knows its venue."""
     a, b = c.a, c.b
-    return bool(a.volume or b.volume or a.is_abstract or b.is_abstract)
+    return bool(a.place.volume or b.place.volume or a.is_abstract or b.is_abstract)

@@ -20,6 +20,8 @@ DIFFERENT = Judgement("separate", "different", 0.999, RULES["different"])
 """Stands for every pair that is too unlike to be worth a line in the log."""
 
 _NEAR_MISS = 5.0
+_OTHERWISE_ALIKE = 10.0
+"""The weight at which a pair is put to review in spite of a distinction."""
 _LONGEST_WAIT = 12
 """Years from a working paper to its publication."""
 
@@ -28,13 +30,13 @@ def judge(c: Comparison, settings: Settings, crowded: bool = False) -> Judgement
     """`crowded` says that the pair's DOI is also on other works."""
     a, b = c.a, c.b
     if distinction := distinctions.in_kind(a, b):
-        return _distinct(c, distinction)
+        return _of_another_kind(c, distinction)
     if c.doi == "equal" or c.pmid == "equal":
         return _by_identifier(c, crowded)
     if distinction := distinctions.in_publication(a, b):
-        return _distinct(c, distinction)
-    if (rule := distinctions.versions(a, b)) and (judgement := _as_versions(c, rule, settings)):
-        return judgement
+        return _published_apart(c, distinction)
+    if (rule := distinctions.versions(a, b)) and _may_be_versions(c, rule):
+        return _as_versions(c, rule, settings)
     return _by_weight(c, settings)
 
 
@@ -43,107 +45,126 @@ def _ruled(c: Comparison, verdict: Verdict, rule: str, confidence: float, relati
     return Judgement(verdict, rule, round(confidence, 3), RULES[rule], c.evidence(), relation, vague=vague)
 
 
-def _distinct(c: Comparison, distinction: Distinction) -> Judgement:
-    rule, relation = distinction
-    likeness = c.title.likeness
-    if c.doi == "equal" and likeness < Likeness.REWORDED:
-        return _ruled(c, "review", "shared-doi", 0.05)
-    if rule in ("notice", "other-part"):
-        alike = likeness >= Likeness.EXTENDED or (
-            likeness >= Likeness.LOOSE and c.authors >= Overlap.MOST and bool(c.a.part)
-        )
-        alike = alike or (likeness == Likeness.REWORDED and c.authors >= Overlap.MOST)
+def _of_another_kind(c: Comparison, distinction: Distinction) -> Judgement:
+    likeness, by_same_people = c.title.likeness, c.authors >= Overlap.MOST
+    if c.doi == "equal" and likeness < Likeness.REWORDED and not by_same_people:
+        return _ruled(c, "review", "shared-doi", 0.02)
+    if distinction.rule == "other-part":
+        related = likeness >= Likeness.REWORDED or (by_same_people and likeness == Likeness.LOOSE)
     else:
-        alike = likeness >= Likeness.REWORDED and c.authors not in (Overlap.NONE, Overlap.SOME)
-    if c.doi == "equal" or (alike and c.own_words > 0):
-        if not relation and likeness >= Likeness.RESPELLED and weigh(c) >= 9:
-            return _ruled(c, "review", "conflicting-details", 0.4)
-        return _ruled(c, "separate", rule, 0.97, relation)
+        related = likeness >= Likeness.CONTAINED or (by_same_people and likeness >= Likeness.REWORDED)
+    if c.doi == "equal" or (related and c.own_words > 0):
+        return _ruled(c, "separate", distinction.rule, 0.95, distinction.relation)
     return DIFFERENT
+
+
+def _published_apart(c: Comparison, distinction: Distinction) -> Judgement:
+    if not distinction.relation and _is_retitled(c):
+        return _ruled(c, "review", "new-title", 0.2)
+    if c.title.likeness < Likeness.REWORDED or c.authors in (Overlap.NONE, Overlap.SOME) or c.own_words == 0:
+        return DIFFERENT
+    if c.title.likeness >= Likeness.RESPELLED and not distinction.relation and weigh(c) >= _OTHERWISE_ALIKE:
+        return _ruled(c, "review", "conflicting-details", 0.5)
+    return _ruled(c, "separate", distinction.rule, 0.99, distinction.relation)
 
 
 def _by_identifier(c: Comparison, crowded: bool) -> Judgement:
     name = "doi" if c.doi == "equal" else "pmid"
     likeness, a, b = c.title.likeness, c.a, c.b
-    if likeness >= Likeness.CONTAINED and (c.own_words > 0 or c.authors != Overlap.NONE):
-        if c.pages != "conflict" or c.authors != Overlap.NONE:
-            return _ruled(c, "merge", f"same-{name}", 0.999)
-    # One group's abstracts in a supplement, or one author's chapters, share a DOI and authors.
+    # Two "Introduction"s in a book, or two letters under one heading, are told apart by their authors.
+    namesakes = c.authors == Overlap.NONE and (c.own_words == 0 or c.pages == "conflict")
+    if likeness >= Likeness.CONTAINED and not namesakes:
+        return _ruled(c, "merge", f"same-{name}", 0.999)
+    # One group's abstracts in a supplement, or one author's chapters, share both a DOI and authors.
     shared = crowded or c.pages == "conflict" or a.is_abstract or b.is_abstract or "chapter" in (a.type, b.type)
-    if likeness == Likeness.MISSING:
+    if namesakes:
+        agree = False
+    elif likeness == Likeness.MISSING:
         agree = c.authors != Overlap.NONE and not shared
     elif shared:
-        close = likeness >= Likeness.REWORDED and c.title.score >= 0.85 and not c.title.numbers_differ
-        agree = c.pages != "conflict" and c.authors >= Overlap.MOST and (c.abstract == "equal" or close)
+        close = c.title.score >= 0.85 and not (c.title.numbers_differ or c.title.swapped)
+        same_item = close or c.abstract == "equal" or (c.same_page and not c.may_share_page)
+        agree = same_item and c.pages != "conflict" and c.authors >= Overlap.MOST
     else:
-        agree = (
-            c.authors >= Overlap.SOME or likeness >= Likeness.REWORDED or (c.authors == Overlap.MISSING and c.same_page)
-        )
+        unsigned = c.authors == Overlap.MISSING and (c.same_page or a.translated or b.translated)
+        agree = c.authors >= Overlap.SOME or likeness >= Likeness.REWORDED or unsigned
     if agree:
         return _ruled(c, "merge", "same-doi-other-title" if name == "doi" else "same-pmid", 0.99)
-    return _ruled(c, "review", f"shared-{name}", 0.3 if c.authors >= Overlap.MOST else 0.05)
+    return _ruled(c, "review", f"shared-{name}", 0.3 if c.authors >= Overlap.MOST else 0.02)
 
 
-def _as_versions(c: Comparison, rule: str, settings: Settings) -> Judgement | None:
-    a, b, likeness = c.a, c.b, c.title.likeness
-    if a.is_abstract or b.is_abstract:
-        if rule == "preprint-version":
-            return _distinct(c, Distinction("meeting-abstract", "meeting abstract"))
-    if "" != a.series_id == b.series_id:
-        sure = True
-    elif c.authors == Overlap.NONE and rule == "review-update" and likeness >= Likeness.RESPELLED:
-        sure = False
-    elif likeness < Likeness.REWORDED or c.authors == Overlap.NONE or c.own_words == 0 or c.title.numbers_differ:
-        return None
-    elif likeness <= Likeness.EXTENDED and (c.authors < Overlap.MOST or c.title.score < 0.75):
-        return None
-    else:
-        early, late = sorted((a, b), key=lambda paper: (paper.stage != Stage.WORKING_PAPER, paper.year))
-        plausible = not (a.year and b.year) or -2 <= late.year - early.year <= _LONGEST_WAIT or rule == "review-update"
-        same_title = likeness >= Likeness.RESPELLED or (
-            likeness == Likeness.CONTAINED
-            and rule == "preprint-version"
-            and c.own_words >= 3
-            and c.authors == Overlap.ALL
-        )
-        sure = plausible and same_title and c.authors >= Overlap.MOST and not c.title.sequel and a.part == b.part
+def _may_be_versions(c: Comparison, rule: str) -> bool:
+    if "" != c.a.series_id == c.b.series_id:
+        return True
+    if c.own_words == 0 or c.title.numbers_differ:
+        return False
+    if c.title.likeness >= Likeness.RESPELLED:
+        # A Cochrane review may pass to a new team.
+        return c.authors != Overlap.NONE or rule == "review-update"
+    return c.authors >= Overlap.MOST and (c.title.likeness >= Likeness.EXTENDED or c.title.score >= 0.7)
+
+
+def _as_versions(c: Comparison, rule: str, settings: Settings) -> Judgement:
     if settings["versions"] == "separate":
         return _ruled(c, "separate", rule, 0.95, "other version")
-    if not sure and likeness < Likeness.RESPELLED:
-        return _ruled(c, "review", "new-title" if c.abstract in ("equal", "close") else "similar-title", 0.6)
-    if not sure or settings["versions"] == "review":
-        return _ruled(c, "review", rule, 0.95 if sure else 0.6)
-    return _ruled(c, "merge", rule, 0.97)
+    if not _surely_versions(c, rule):
+        if c.title.likeness < Likeness.RESPELLED:
+            rule = "new-title" if _is_retitled(c) else "similar-title"
+        return _ruled(c, "review", rule, 0.6)
+    return _ruled(c, "review" if settings["versions"] == "review" else "merge", rule, 0.97)
+
+
+def _surely_versions(c: Comparison, rule: str) -> bool:
+    a, b, title = c.a, c.b, c.title
+    if "" != a.series_id == b.series_id:
+        return True
+    if c.authors < Overlap.MOST or title.sequel or a.part != b.part:
+        return False
+    if rule == "review-update":
+        return title.likeness >= Likeness.RESPELLED
+    early, late = sorted((a, b), key=lambda paper: (paper.stage != Stage.WORKING_PAPER, paper.year))
+    if a.year and b.year and not -2 <= late.year - early.year <= _LONGEST_WAIT:
+        return False
+    gained_subtitle = title.likeness == Likeness.CONTAINED and c.own_words >= 3 and c.authors == Overlap.ALL
+    return title.likeness >= Likeness.RESPELLED or gained_subtitle
+
+
+def _is_retitled(c: Comparison) -> bool:
+    if c.abstract not in ("equal", "close") or c.authors < Overlap.MOST or c.title.likeness >= Likeness.CONTAINED:
+        return False
+    # A study shown at two meetings has two abstracts.
+    return c.title.likeness != Likeness.MISSING and not (c.a.is_abstract and c.b.is_abstract and c.venue < Kinship.SAME)
 
 
 def _by_weight(c: Comparison, settings: Settings) -> Judgement:
-    bar, weight = BARS[settings["strictness"]], weigh(c)
-    retitled = c.title.likeness < Likeness.CONTAINED and c.abstract in ("equal", "close") and c.authors >= Overlap.MOST
+    bar, weight, retitled = BARS[settings["strictness"]], weigh(c), _is_retitled(c)
     if weight < _NEAR_MISS and not retitled:
         return DIFFERENT
-    if not c.same_page:
+    if not (c.same_page or c.same_issue):
         if c.title.numbers_differ and not retitled:
-            return _ruled(c, "separate", "other-number", 0.95)
+            return _ruled(c, "separate", "other-number", 0.9)
         if c.abstract != "missing" and compare_trials(c.a.data["abstract"], c.b.data["abstract"]) == "conflict":
             return _ruled(c, "separate", "other-trial", 0.97)
     hesitation = doubt(c, eager=settings["strictness"] == "eager")
+    if retitled and not (c.same_page or c.same_issue):
+        hesitation = "new-title"
     if weight >= bar.merge and not hesitation:
-        return _ruled(c, "merge", _grounds(c), min(chance(weight + 1.5), 0.998))
+        return _ruled(c, "merge", _grounds(c), min(chance(weight + 2), 0.998))
     if retitled:
-        return _ruled(c, "review", "new-title", 0.7)
+        return _ruled(c, "review", "new-title", 0.5)
     if weight >= bar.review:
-        return _ruled(c, "review", hesitation or "little-evidence", min(chance(weight - 1), 0.9))
-    return _ruled(c, "separate", hesitation or "different", 1 - chance(weight - 1))
+        return _ruled(c, "review", hesitation or "little-evidence", min(chance(weight), 0.6 if hesitation else 0.99))
+    return _ruled(c, "separate", hesitation or "different", 1 - chance(weight))
 
 
 def _grounds(c: Comparison) -> str:
     if c.title.likeness <= Likeness.REWORDED:
-        return "same-place"
+        return "same-place" if c.same_page or c.same_issue else "same-title"
     if c.title.likeness <= Likeness.CONTAINED:
         return "longer-title"
     if c.same_page:
         return "same-citation"
-    if c.year == "close" and c.venue >= Kinship.SIMILAR and bool(c.a.volume) != bool(c.b.volume):
+    if c.year == "close" and c.venue >= Kinship.SIMILAR and bool(c.a.place.volume) != bool(c.b.place.volume):
         return "ahead-of-print"
     return "same-title"
 
@@ -157,17 +178,19 @@ def _vague(c: Comparison) -> Literal["", "a", "b", "both"]:
 
 
 def _says_less(paper: Paper, other: Paper, c: Comparison) -> bool:
-    if not paper.title or (c.title.likeness < Likeness.RESPELLED and len(paper.title) < len(other.title)):
+    is_shorter = c.title.likeness in (Likeness.CONTAINED, Likeness.EXTENDED) and len(paper.title) < len(other.title)
+    if not paper.title or (is_shorter and (c.may_share_page or not c.same_page)):
         return True
     if Stage.WORKING_PAPER in (paper.stage, other.stage) and paper.stage != other.stage:
         return paper.stage < other.stage
-    if c.same_issue and c.own_words > 0:
+    if c.doi == "equal" or c.same_page or (c.same_issue and c.own_words > 0):
         return False
+    mine, theirs = paper.place, other.place
     return bool(
-        (other.year and not paper.year and not paper.volume)
-        or (other.volume and not paper.volume)
-        or (other.issue and not paper.issue and not paper.pages.first)
-        or (other.pages.first and not paper.pages.first)
+        (other.year and not paper.year and not mine.volume)
+        or (theirs.volume and not mine.volume)
+        or (theirs.issue and not mine.issue and not mine.pages.first)
+        or (theirs.pages.first and not mine.pages.first)
         or (other.venue.name and not paper.venue.name)
         or (other.byline.surnames and not paper.byline.surnames)
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from webapp.engine.types import Data
 from webapp.kinds.papers.matching.people import Byline, read_byline
-from webapp.kinds.papers.matching.places import Pages, read_number, read_pages
+from webapp.kinds.papers.matching.places import Place, read_number, read_pages
 from webapp.kinds.papers.matching.stages import Stage, stage
 from webapp.kinds.papers.matching.titles import folded, own_words, read_title
 from webapp.kinds.papers.matching.venues import Venue, read_venue
@@ -39,9 +39,7 @@ class Paper:
     byline: Byline
     year: int
     venue: Venue
-    volume: int
-    issue: int
-    pages: Pages
+    place: Place
     doi: str
     pmid: str
     series_id: str
@@ -52,6 +50,10 @@ class Paper:
     is_abstract: bool
     """Whether it looks like a meeting abstract."""
 
+    @property
+    def is_cochrane(self) -> bool:
+        return self.venue.is_cochrane or self.series_id.startswith(("cd", "mr"))
+
 
 def prepare(data: Data) -> Paper:
     get = data.get
@@ -61,7 +63,8 @@ def prepare(data: Data) -> Paper:
     volume, volume_supplement = read_number(get("volume", ""))
     issue, issue_supplement = read_number(get("issue", ""))
     pages = read_pages(get("pages") or get("article_number", ""))
-    in_supplement = volume_supplement or issue_supplement or pages.prefix in ("s", "a")
+    supplement = volume_supplement or issue_supplement
+    in_supplement = supplement > 0 or pages.prefix in ("s", "a")
     is_abstract = venue.prints_abstracts or (in_supplement and pages.length <= 2)
     notice = title.notice
     for its_type in get("publication_types", ()):
@@ -81,9 +84,7 @@ def prepare(data: Data) -> Paper:
         year,
         venue,
         # Some databases put the year where they know no volume.
-        0 if year and abs(volume - year) <= 1 else volume,
-        0 if issue_supplement else issue,
-        pages,
+        Place(0 if year and abs(volume - year) <= 1 else volume, 0 if issue_supplement else issue, pages, supplement),
         get("doi", ""),
         get("pmid", ""),
         _series_id(data, venue, its_stage),

@@ -28,20 +28,39 @@ class Pages(NamedTuple):
 
     @property
     def length(self) -> int:
-        return self.last - self.first + 1 if self.last else 0
+        return max(self.last - self.first + 1, 0)
+
+    @property
+    def is_telling(self) -> bool:
+        """Many papers start on page 1, and every editorial on page iii."""
+        return self.first > 1 and self.prefix != "roman"
+
+    @property
+    def is_article_number(self) -> bool:
+        return not self.last and (self.first > 9999 or self.prefix == "e")
+
+
+class Place(NamedTuple):
+    volume: int
+    issue: int
+    pages: Pages
+    supplement: int
+    """The supplement's number, 1 if it has none, or 0 for a regular issue."""
 
 
 NO_PAGES = Pages(0, 0)
 
 
 @lru_cache(maxsize=1 << 12)
-def read_number(raw: str) -> tuple[int, bool]:
-    """A volume's or an issue's number, 0 if it has none, and whether it names a supplement."""
+def read_number(raw: str) -> tuple[int, int]:
+    """A volume's or an issue's number, and that of the supplement that it names. Each is 0 if there is none."""
     text = raw[:60].lower()
     if date := _AS_DATE.fullmatch(text):
-        return min(_date_numbers(date)) if date[1] else 0, False
+        return min(_date_numbers(date)) if date[1] else 0, 0
     number = _BEFORE_SUPPLEMENT.match(text)
-    return int(number[1]) if number else 0, _SUPPLEMENT.search(text) is not None
+    supplement = _SUPPLEMENT.search(text)
+    its_number = supplement and _NUMBER.search(text, supplement.start())
+    return int(number[1]) if number else 0, int(its_number[0]) if its_number else 1 if supplement else 0
 
 
 @lru_cache(maxsize=1 << 14)
@@ -58,7 +77,9 @@ def read_pages(raw: str) -> Pages:
         return NO_PAGES
     start, end = found[2], found[4] or ""
     first, last = int(start), int(start[: -len(end)] + end) if end else 0
-    return Pages(first, last if last >= first else 0, found[1] or found[3])
+    # A small letter starts an article number, as in "e1002" or "c1804"; "A126" and "S12" are pages of a supplement.
+    is_numbered = len(start) > 2 and not end and found[1] not in ("", "s", "p") and raw.lstrip()[0].islower()
+    return Pages(first, last, "e" if is_numbered else found[1] or found[3])
 
 
 def _date_numbers(date: re.Match[str]) -> tuple[int, int]:
@@ -74,7 +95,23 @@ def compare_numbers(a: int, b: int) -> Level:
     return "missing" if not a or not b else "equal" if a == b else "conflict"
 
 
-def compare_pages(a: Pages, b: Pages) -> Level:
+def compare_places(a: Place, b: Place) -> tuple[Level, Level, Level]:
+    """How the volumes, the issues and the pages compare."""
+    if _is_shifted(a, b) or _is_shifted(b, a):
+        return "equal", "equal", "missing"
+    volume = compare_numbers(a.volume, b.volume)
+    # Of "30 (Suppl. 3)", some exports keep only the 3 as the volume.
+    if volume == "conflict" and any(x.volume == y.supplement and not x.issue for x, y in ((a, b), (b, a))):
+        volume = "missing"
+    return volume, compare_numbers(a.issue, b.issue), _compare_pages(a.pages, b.pages)
+
+
+def _is_shifted(a: Place, b: Place) -> bool:
+    """Whether `a` has the volume and the issue of `b` one column to the right."""
+    return not a.volume and 0 != a.issue == b.volume and 0 != a.pages.first == b.issue and not a.pages.last
+
+
+def _compare_pages(a: Pages, b: Pages) -> Level:
     if not a.first or not b.first:
         return "missing"
     if a.garbled or b.garbled:
@@ -83,14 +120,14 @@ def compare_pages(a: Pages, b: Pages) -> Level:
         date, other = (a, b) if a.garbled else (b, a)
         return "close" if other.first in date[:2] or (other.garbled and other.last in date[:2]) else "conflict"
     if a.first == b.first:
-        return "equal"
-    if a.last and a.last == b.last and min(a.length, b.length) > 1:
+        if a.is_telling or not (a.last and b.last) or a.last == b.last:
+            return "equal"
+        return "missing" if abs(a.last - b.last) <= 3 else "conflict"
+    if a.last and a.last == b.last and 1 not in (a.length, b.length):
         return "close"
+    if a.is_article_number != b.is_article_number:
+        return "missing"
     # Ahead of print, and in journals that number their articles, every paper starts on page 1.
     if any(pages.first == 1 and pages.last and not pages.prefix for pages in (a, b)):
         return "conflict" if a.last and b.last and abs(a.length - b.length) > 3 else "missing"
-    # An article number, such as "e1002345", is not a page.
-    if (a.first > 9999 and not a.last and b.last) or (b.first > 9999 and not b.last and a.last):
-        return "missing"
-    shared = min(a.last or a.first, b.last or b.first) - max(a.first, b.first) + 1
-    return "close" if shared > 1 or (shared == 1 and min(a.length, b.length) <= 1) else "conflict"
+    return "close" if min(max(a[:2]), max(b[:2])) >= max(a.first, b.first) else "conflict"

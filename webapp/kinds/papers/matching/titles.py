@@ -25,7 +25,7 @@ _HEADINGS = STOP_WORDS | vocabulary(
     "book books brief calendar call case chair chairs chapter chief column comment commentary comments conclusion "
     "conclusions conference contents contributors corner correction corrections correspondence corrigendum cover "
     "desk director directors discussion edition editor editorial editorials editors epilogue errata erratum events "
-    "foreword forum front general guest highlights index information introduction invited issue issues journal "
+    "foreword forum front general guest highlights index information introduction invited iss issue issues journal "
     "keynote letter letters list masthead matter meeting memoriam message news note notes notice obituary opinion "
     "opinions oral overview panel paper papers perspective perspectives poster posters preface presentations "
     "president presidents proceedings program programme prologue publisher publishers readers references rejoinder "
@@ -37,11 +37,13 @@ _NOTE = re.compile(
     r"[\[(]\s*(?:(?:published )?erratum (?:appears|in)\b|retract(?:ed|ion in)\b|corrected and republished|comment in\b"
     r"|reprint(?:ed)? (?:in|from)\b).*"
     r"|\((?:(?:structured|provisional|extended) abstract|abstract(?: only)?|brief record|review|cochrane review"
+    r"|(?:panel|tutorial|demo|demonstration|poster|keynote|invited|short)(?: (?:session|abstract|paper|talk|address))?"
     r"|multiple letters|letter|editorial|english|in \w+ese|in \w+ish|in french|in german|in russian)\)"
     r"|^\s*(?:retracted(?: article)?|withdrawn)\s*:|^\s*(?:\[(?:pdf|html|book|citation|doc|b|c)\]\s*)+"
 )
 _BRACKETS = re.compile(r"\[([^\[\]]*)(?:\]|$)")
-_CITES_ARTICLE = re.compile(r"\(\s*vol\.? ?\w+, ?(?:pg|art\w*)\b.*")
+_CITES_ARTICLE = re.compile(r"\(\s*vol\.? ?\w+, ?(?:pg|art\w*)\b.*|\([^()]{3,150}\((?:19|20)\d\d\) ?\d.*")
+_BOOK_REVIEW = re.compile(r"(?: -|:) book review$")
 _QUOTES_SOURCE = re.compile(r"\.\.\. ?[a-z][a-z .]{2,60} (?:19|20)\d\d\b[^;]{0,12};\d.*")
 _WHO = r"(?:(?:the )?(?:authors?|editors?|publishers?|invited|editorial)\W{0,2}s? )?"
 _END = r"\s*(?:[:.\"'“‘\[(–—]|- |$)"
@@ -62,16 +64,20 @@ _NOTICES = {
         rf"{_WHO}(?:in |a )?(?:reply|response|rejoinder|respond)|(?:a )?(?:reply|rejoinder|response) to\b.{{0,40}}",
     ),
     "comment": (
-        rf"{_WHO}(?:a )?comment(?:ary|s)?(?: (?:on|to)\b|(?={_END}))|re ?:|more on\b|discussion (?:of|on)(?= ?[\"'“‘])"
+        rf"(?:(?:an? )?(?:invited|editorial) |an? |some )?comment(?:ary|s)?(?: (?:on|to)\b|(?={_END}))|re ?:|more on\b|discussion (?:of|on)(?= ?[\"'“‘])"
         r"|letter(?: to the editor)?(?: by .{0,40})?:? (?:regarding|concerning|re|on|about)\b(?: article)?",
-        rf"{_WHO}(?:a )?comment(?:ary|s)?|discussion",
+        r"(?:invited |editorial |a )?comment(?:ary|s)?|discussion",
     ),
 }
 _ANY_NOTICE = re.compile(
     "errat|corr|addend|error|retract|concern|repl|rejoin|respon|comment|^re ?:|more on|discussion|letter"
 )
 _NOTICE_FORMS = [
-    (name, re.compile(rf"^\W*(?:{start})"), re.compile(rf"(?:[:.?,\[(–—]|\s-|--)\s*(?:{end})\W*$"))
+    (
+        name,
+        re.compile(rf"^\W*(?:{start})"),
+        re.compile(rf"(?:[:.?,\[(–—]|\s-|--|(?<! a)(?<!and)\s(?=(?:authors? )?reply\W*$))\s*(?:{end})\W*$"),
+    )
     for name, (start, end) in _NOTICES.items()
 ]
 _PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+[a-z]?|[a-e])\b")
@@ -102,6 +108,8 @@ def read_title(raw: str) -> Title:
     if "(" in text or "[" in text or ":" in text:
         text, cited = _CITES_ARTICLE.subn("", _NOTE.sub(" ", text))
         notice = "erratum" if cited else ""
+    if text.endswith("book review"):
+        text = _BOOK_REVIEW.sub("", text)
     if "..." in text:
         text = _QUOTES_SOURCE.sub("", text)
     if _ANY_NOTICE.search(text):

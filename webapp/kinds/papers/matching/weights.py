@@ -51,7 +51,7 @@ def weigh(c: Comparison) -> float:
     title = _TITLES[c.title.likeness]
     if c.own_words < len(_MOST_FOR_TITLE):
         title = min(title, _MOST_FOR_TITLE[c.own_words])
-    if title < 0 and (c.a.translated or c.b.translated):
+    if title < 0 and (c.a.translated or c.b.translated or c.has_heading):
         title = 0
     year, venue = _YEARS[c.year], _VENUES[c.venue]
     if c.same_page or c.same_issue:
@@ -65,7 +65,7 @@ def weigh(c: Comparison) -> float:
         + venue
         + _VOLUMES[c.volume]
         + (_ISSUES[c.issue] if c.volume == "equal" or c.issue == "conflict" else 0)
-        + _PAGES[c.pages]
+        + (_PAGES[c.pages] if c.pages != "equal" or c.a.place.pages.is_telling else _PAGES["close"])
         + (1.5 if c.same_page and not c.may_share_page else 0)
         + _DOIS[c.doi]
         + _ABSTRACTS[c.abstract]

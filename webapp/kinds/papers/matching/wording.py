@@ -32,6 +32,8 @@ class Wording(NamedTuple):
     numbers_differ: bool = False
     sequel: bool = False
     """The words that differ include one that marks another report of a study, or reverses its meaning."""
+    swapped: bool = False
+    """A word or two stand in place of unlike ones, as "adult" does for "adolescent"."""
 
 
 _NONE = Wording(Likeness.MISSING, 0.0)
@@ -39,7 +41,9 @@ _SEQUELS = vocabulary(
     "protocol rationale update updated revisited followup follow supplementary supplemental appendix dataset "
     "replication extension subgroup secondary interim pilot preliminary continued not non no without"
 )
-_OPPOSITES = re.compile(r"^(?:hyper|hypo|inter|intra|micro|macro|endo|exo|pre|post|non|un|in|im|de|dis|ab|ad|fe|a)")
+_PREFIXES = vocabulary(
+    "hyper hypo inter intra extra micro macro endo exo pre post non un in im de dis ab ad fe wo a bi uni"
+)
 _NUMBER = re.compile(r"\d+")
 
 
@@ -61,7 +65,11 @@ def compare_titles(a: str, b: str) -> Wording:
         return Wording(Likeness.DIFFERENT, ratio, a)
 
     only_a, only_b = _unmatched(words_a - all_b, a, tight_b), _unmatched(words_b - all_a, b, tight_a)
-    _cancel_typos(only_a, only_b)
+    only_a, only_b = _without_typos(only_a, only_b, all_b), _without_typos(only_b, only_a, all_a)
+    # Text taken from a PDF often ends in the mark of its first footnote.
+    for mine, title, theirs in ((only_a, a, only_b), (only_b, b, only_a)):
+        if theirs and title.endswith(" 1") and not any(word.isdigit() for word in theirs):
+            mine.discard("1")
     # "A" is a stop word, except where it stands against another letter, as in "hepatitis A" and "hepatitis B".
     for mine, my_words, theirs, their_words in ((only_a, all_a, only_b, all_b), (only_b, all_b, only_a, all_a)):
         if any(len(word) == 1 and word.isalpha() for word in theirs):
@@ -79,7 +87,15 @@ def compare_titles(a: str, b: str) -> Wording:
         likeness = Likeness.EXTENDED
     numbers_a, numbers_b = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
     numbers_differ = bool(numbers_a - numbers_b and numbers_b - numbers_a and only_a and only_b)
-    return Wording(likeness, score, a, numbers_differ, not _SEQUELS.isdisjoint(only_a | only_b))
+    swapped = 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2 and not _garbled(only_a, only_b)
+    return Wording(likeness, score, a, numbers_differ, not _SEQUELS.isdisjoint(only_a | only_b), swapped)
+
+
+def _garbled(only_a: set[str], only_b: set[str]) -> bool:
+    """Whether the words that differ look like a scanner's misreading of each other."""
+    if any(_are_opposites(a, b) for a in only_a for b in only_b):
+        return False
+    return fuzz.ratio("".join(sorted(only_a)), "".join(sorted(only_b))) >= 70
 
 
 def _unmatched(candidates: set[str], title: str, other: str) -> set[str]:
@@ -96,25 +112,30 @@ def _unmatched(candidates: set[str], title: str, other: str) -> set[str]:
     return candidates - found
 
 
-def _cancel_typos(only_a: set[str], only_b: set[str]) -> None:
-    for word in sorted(only_a):
-        for other in sorted(only_b):
-            if _is_typo(word, other):
-                only_a.remove(word)
-                only_b.remove(other)
-                break
+def _without_typos(mine: set[str], theirs: set[str], all_theirs: set[str]) -> set[str]:
+    return {
+        word
+        for word in mine
+        if not (len(word) > 2 and word + "s" in all_theirs)
+        and not (len(word) > 3 and word.removesuffix("s") in all_theirs)
+        and not any(_is_typo(word, other) for other in theirs)
+    }
 
 
 def _is_typo(a: str, b: str) -> bool:
     if len(a) > len(b):
         a, b = b, a
-    if b == a + "s" and len(a) > 2:
+    if len(a) > 2 and a.replace("l", "i") == b.replace("l", "i"):
         return True
     allowed = 1 if len(b) < 9 else 2
     if len(b) < 5 or OSA.distance(a, b, score_cutoff=allowed) > allowed or _NUMBER.findall(a) != _NUMBER.findall(b):
         return False
-    stem_a, stem_b = _OPPOSITES.sub("", a), _OPPOSITES.sub("", b)
-    return stem_a != stem_b and a != stem_b
+    return not _are_opposites(a, b)
+
+
+def _are_opposites(a: str, b: str) -> bool:
+    stems_a, stems_b = ({word.removeprefix(prefix) for prefix in _PREFIXES} for word in (a, b))
+    return not stems_a.isdisjoint(stems_b)
 
 
 def _in_order(a: str, b: str) -> bool:

@@ -19,13 +19,13 @@ _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
 _SMALL = 1 << 20
 
 # What tells an object that wraps records from one that is a record.
-_LIST_KEYS = frozenset(
-    "items records results data papers articles works publications entries docs hits studies rows "
-    "claims checklist findings verdicts".split()
-)
+_LIST_KEYS = {
+    *("items", "records", "results", "data", "entries", "docs", "hits", "rows"),
+    *("papers", "articles", "works", "publications", "studies", "claims", "checklist", "findings", "verdicts"),
+}
 _ENVELOPE_KEYS = _LIST_KEYS | {"message", "response", "result", "resultlist", "output"}
-_RECORD_KEYS = frozenset("title doi claim claim_id claim_text text decision verdict".split())
-_PART_KEYS = frozenset("author authors authorships creators editor editors".split())
+_RECORD_KEYS = {"title", "doi", "claim", "claim_id", "claim_text", "text", "decision", "verdict"}
+_PART_KEYS = {"author", "authors", "authorships", "creators", "editor", "editors"}
 
 
 class JsonItem(NamedTuple):

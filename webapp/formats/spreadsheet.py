@@ -98,9 +98,7 @@ def _check_size(file: InputFile) -> None:
 
 def _is_xml(book: zipfile.ZipFile, part: zipfile.ZipInfo) -> bool:
     with book.open(part) as stream:
-        return (
-            not part.filename.endswith(".vml") and b"<" in stream.read(4).ljust(4)[:4] or part.filename.endswith(".xml")
-        )
+        return part.filename.endswith(".xml") or (b"<" in stream.read(4) and not part.filename.endswith(".vml"))
 
 
 class _Gauge:

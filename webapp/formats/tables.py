@@ -115,9 +115,8 @@ def read_lines(file: InputFile, known: Columns) -> tuple[str, Iterator[Line | Pr
         raise Unreadable(file.name, "it is not a text file or an Excel workbook")
     if not head.strip():
         raise Unreadable(file.name, "it is empty")
-    # Each line is split alone, so that a stray quote in a caption cannot hide the header.
     top = head.split("\n")[:_ROWS_SEARCHED]
-    splits = {mark: [next(delimited.split([line], mark), []) for line in top] for mark in delimited.DELIMITERS}
+    splits = _splits(top)
     delimiter = max(splits, key=lambda mark: (known.best(splits[mark])[0], _usual_width(splits[mark])))
     score, position = known.best(splits[delimiter])
     if not score:
@@ -132,6 +131,16 @@ def read_lines(file: InputFile, known: Columns) -> tuple[str, Iterator[Line | Pr
     rows = delimited.rows(file, delimiter, position + height, len(header))
     format = "TSV" if delimiter == "\t" and len(header) > 1 else "CSV"
     return format, _lines(rows, header, splits[delimiter][:position], known)
+
+
+def header_score(head: str, known: Columns) -> int:
+    """How many known names the likeliest header in this text has."""
+    return max(known.best(rows)[0] for rows in _splits(head.split("\n")[:_ROWS_SEARCHED]).values())
+
+
+def _splits(lines: list[str]) -> dict[str, list[list[str]]]:
+    """By each delimiter. Each line is split alone, so that a stray quote in a caption cannot hide the header."""
+    return {mark: [next(delimited.split([line], mark), []) for line in lines] for mark in delimited.DELIMITERS}
 
 
 def _workbook(file: InputFile, known: Columns) -> Iterator[Line | Problem]:

@@ -3,10 +3,29 @@
 import re
 from functools import lru_cache
 
-_PARTICLES = frozenset(
-    "van von der den de del della delle dei degli di da das do dos du la le les el al ter ten te op het 't zu zur vom "
-    "bin ibn af av st. y".split()
-)
+_PARTICLES = {
+    *("van", "von", "der", "den", "de", "del", "della", "delle", "dei", "degli", "di", "da", "das", "do", "dos", "du"),
+    *(
+        "la",
+        "le",
+        "les",
+        "el",
+        "al",
+        "ter",
+        "ten",
+        "te",
+        "op",
+        "het",
+        "'t",
+        "zu",
+        "zur",
+        "vom",
+        "bin",
+        "ibn",
+        "st.",
+        "y",
+    ),
+}
 _ORGANISATION = re.compile(
     r"\b(?:academy|administration|agency|alliance|association|authority|board|bureau|cent(?:er|re)s?|coalition|"
     r"collaborat\w+|college|commission|committee|company|consortium|cooperative|corp|corporation|council|department|"
@@ -194,7 +213,7 @@ def _are_family_and_given(first: str, second: str, only: bool) -> bool:
         return False
     if all(map(_is_initials, given)) and not (second.isupper() and len(given) > 1 and _ends_in_initials(first)):
         return True
-    if _is_organisation(first) and " " in first or _is_organisation(second):
+    if (_is_organisation(first) and " " in first) or _is_organisation(second):
         return False
     family = [word for word in first.split() if word.lower() not in _PARTICLES]
     if len(family) <= 1:

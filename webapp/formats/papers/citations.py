@@ -1,0 +1,32 @@
+"""Takes apart a one-line citation, which is the only place where some exports give the volume and pages."""
+
+import re
+
+_JOURNAL = r"(?P<journal>.{2,300}?)\.? "
+_PAGES = r"(?P<pages>[A-Za-z]{0,4}\d[\w.]{0,20}?(?:-[\w.]{1,20}?)?)"
+_ISSUE = r"(?: ?\((?P<issue>[^()]{1,40})\))?"
+_DATE = r"(?P<date>\d{4}(?: [A-Z][a-z]{2,5}(?:-[A-Z][a-z]{2})?(?: \d\d?)?)?)"
+_STYLES = [
+    re.compile(pattern)
+    for pattern in (
+        # PubMed: Estuar Sci. 2020 Feb;63(2):10-19.
+        rf"{_JOURNAL}{_DATE}(?:;(?P<volume>[^():.;]{{0,30}}?){_ISSUE})?(?::{_PAGES})?(?:[.,;](?: |$)|$)",
+        # Ovid MEDLINE: Estuarine Science. 63(2):10-19, 2020 Feb.
+        rf"{_JOURNAL}(?P<volume>\d[^():.,]{{0,20}}?){_ISSUE}(?::{_PAGES})?, {_DATE}(?:[. ]|$)(?!Article|Date of)",
+        # Ovid Embase: Estuarine Science. 63(2) (pp 10-19), 2020. Article Number: 7.
+        rf"{_JOURNAL}(?:Conference: .{{1,500}}?\. )?(?P<volume>\d\w{{0,9}})?{_ISSUE} ?"
+        rf"\((?:pp {_PAGES}|no pagination)\), {_DATE}(?:\. Article Number: (?P<article_number>\w+))?",
+        # Ovid PsycInfo: Estuarine Science. Vol.63(2), 2020, pp. 10-19.
+        rf"{_JOURNAL}Vol\. ?(?P<volume>\w+){_ISSUE},? (?P<date>[A-Za-z -]{{0,12}}\d{{4}})[A-Za-z -]{{0,12}}"
+        rf"(?:, pp\. {_PAGES}\.?$|, ArtID (?P<article_number>\w+))?",
+        # ERIC: Estuarine Science. v63 n2 p10-19 Feb 2020.
+        rf"{_JOURNAL}v(?P<volume>\d+)(?: n(?P<issue>[\d-]+))?(?: p{_PAGES})? (?P<date>[A-Za-z -]{{0,12}}\d{{4}})",
+    )
+]
+
+
+def parts(citation: str) -> dict[str, str]:
+    """Those of journal, date, volume, issue, pages and article_number that it gives."""
+    matches = (found.groupdict() for style in _STYLES if (found := style.match(citation[:1000])))
+    filled = ({key: value.strip(" ,") for key, value in match.items() if value} for match in matches)
+    return max(filled, key=len, default={})

@@ -1,0 +1,57 @@
+"""Removes the markup, entities and encoding damage that databases leave in titles and abstracts."""
+
+import html
+import re
+from html.entities import html5
+
+_BLOCKS = "p|div|br|h[1-6]|li|ul|ol|sec|title|abstract|abstracttext|list|list-item"
+_INLINE = "i|b|u|a|em|strong|sub|sup|inf|sc|scp|it|tt|span|font|small|italic|bold|underline|roman|tex|formula|tex-math"
+# Only a well-formed tag with a known name is markup, so "a<b and c>d" and "p<0.05" are text.
+_TAG = re.compile(
+    rf"<(/?)((?:jats|mml|ns\d):[\w-]{{1,30}}|{_BLOCKS}|{_INLINE}|inline-formula|ext-link)"
+    r"""(?: [\w:-]{1,30}=(?:"[^"<>]{0,300}"|'[^'<>]{0,300}'|[\w#%]{1,30})){0,8} ?(/?)>""",
+    re.IGNORECASE,
+)
+_BLOCK = re.compile(rf"(?:\w+:)?(?:{_BLOCKS})")
+_ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ") | dict.fromkeys([0xAD, 0x200B, 0xFEFF], "")
+# UTF-8 that was read as Windows-1252: a lead byte, then a continuation byte.
+_MOJIBAKE = re.compile("[ÂÃÄÅÎÏÐÑáâãäåæçèéï][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
+
+
+def clean(text: str) -> str:
+    """The text as a reader would see it, on one line."""
+    if not text.isascii() and _MOJIBAKE.search(text):
+        from ftfy import fix_encoding
+
+        text = fix_encoding(text)
+    if "&" in text:
+        text = decode_entities(text)
+    if "<" in text:
+        text = _without_tags(text)
+    if not text.isprintable():
+        return " ".join(text.translate(_CONTROLS).split())
+    return " ".join(text.split()) if "  " in text else text.strip()
+
+
+def decode_entities(text: str) -> str:
+    """Only those closed by a semicolon, because a browser's rules would turn "&copy=2" into "©=2"."""
+    return _ENTITY.sub(_decoded, text)
+
+
+def _decoded(entity: re.Match[str]) -> str:
+    if entity[1][0] == "#" or entity[1] in html5:
+        return html.unescape("&" + entity[1])
+    return "&" + entity[1]
+
+
+def _without_tags(text: str) -> str:
+    closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1] or tag[3]} | {"br"}
+
+    def removed(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        if name not in closed and ":" not in name:
+            return tag[0]  # As in "The <b> element"
+        return " " if _BLOCK.fullmatch(name) else ""
+
+    return _TAG.sub(removed, text)

@@ -1,0 +1,58 @@
+"""The databases' words for what kind of publication a record is."""
+
+from collections.abc import Sequence
+
+from webapp.formats.tables import column_key
+
+# Codes say no more than the type does.
+_CODES = {
+    "article": "article|jour|ejour|jfull|mgzn|news|j|journal|journal article|article-journal|article-magazine|"
+    "article-newspaper|magazine article|newspaper article|electronic article|periodical|research-article",
+    "conference": "conference|conf|cpaper|c|inproceedings|proceedings|paper-conference|conference paper|"
+    "conference proceedings|proceedings-article",
+    "book": "book|ebook|edbook|b|booklet|edited book|electronic book|monograph|whole book|book, whole|mvbook",
+    "chapter": "chapter|chap|echap|inbook|incollection|book section|book chapter|book, section|electronic book section",
+    "thesis": "thesis|thes|phdthesis|mastersthesis|dissertation|dissertation/thesis",
+    "report": "report|rprt|govdoc|techreport|government document",
+    "preprint": "preprint|posted-content",
+    "webpage": "webpage|elec|web|blog|online|electronic|www|post|post-weblog|blog post|website",
+    "dataset": "dataset|data|dbase|aggr",
+    "patent": "patent|pat|p",
+    "other": "other|gen|generic|misc|document|ser|s|serial|comp|software|stand|std|slide|video|map|pamp|html|pdf|"
+    "citation|manual|encyc|dict|ctlg|pcomm|icomm|art|chart|sound|mpct|advs|case|stat|bill|hear|manscpt",
+}
+# Words say more, and are kept among the publication types.
+_WORDS = {
+    "article": "review|letter|editorial|editorial material|note|erratum|correction|comment|short survey|in press|"
+    "article in press|early access|journal articles|scholarly journals|academic journal|peer reviewed journal|"
+    "ieee journals|ieee magazines|ieee early access articles|iet journals|data paper|published erratum|"
+    "meeting abstract|book review|retraction|forthcoming",
+    "conference": "conference abstract|conference review|conference proceeding|proceedings paper|proceeding|"
+    "ieee conferences|iet conferences|conference papers & proceedings|conference proceedings article",
+    "book": "books|authored book",
+    "thesis": "dissertations & theses|dissertation abstract|doctoral dissertation|phd thesis|master's thesis",
+    "report": "reports|technical report|working paper|working papers|discussion paper",
+}
+_CODES_IN_WORDS = {"inpr": "In press", "abst": "Abstract", "unpb": "Unpublished", "unpd": "Unpublished"}
+
+
+def _by_key(table: dict[str, str]) -> dict[str, str]:
+    return {column_key(word): kind for kind, words in table.items() for word in words.split("|")}
+
+
+_TYPE_OF_CODE = _by_key(_CODES)
+_TYPE_OF = _TYPE_OF_CODE | _by_key(_WORDS)
+
+
+def classify(code: str, words: Sequence[str]) -> tuple[str, list[str]]:
+    """The type and the publication types, from the record's type field and the database's own words."""
+    key = column_key(code[:100])
+    if code and key not in _TYPE_OF_CODE:
+        words = [_CODES_IN_WORDS.get(key, code), *words]
+    kind = _TYPE_OF_CODE.get(key, "")
+    said = [found for word in words if (found := _TYPE_OF.get(column_key(word[:100])))]
+    if "preprint" in said:
+        kind = "preprint"
+    elif kind in ("", "other"):
+        kind = next(iter(said), "other" if code else "")
+    return kind, list(dict.fromkeys(words))

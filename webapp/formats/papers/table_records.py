@@ -1,0 +1,68 @@
+"""Reads papers from the rows of a table."""
+
+from collections.abc import Iterator, Mapping
+
+from webapp.formats import tables
+from webapp.formats.papers.columns import COLUMNS, OWN_COLUMNS, WEB_OF_SCIENCE
+from webapp.formats.papers.dialect import Dialect
+from webapp.formats.tables import Columns, Line, column_key
+from webapp.formats.types import Entry, InputFile, Problem, Reading
+
+# What R, pandas and databases write for a missing value
+_MISSING = frozenset(("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None"))
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_EXPECTED = {"authors": {"author", "authors", "organisations"}, "year": {"year", "date", "citation"}}
+
+
+def columns(mapping: Mapping[str, str]) -> Columns:
+    required = {"title", "doi"} if "doi" in mapping.values() else {"title"}
+    return Columns(COLUMNS.known(), required, mapping)
+
+
+def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
+    known = columns(mapping)
+    format, lines = tables.read_lines(file, known)
+    return Reading(format, _entries(lines, known, mapping))
+
+
+def _entries(lines: Iterator[Line | Problem], known: Columns, mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:
+    header: tuple[str, ...] = ()
+    dialect, is_own = COLUMNS, False
+    for line in lines:
+        if isinstance(line, Problem):
+            yield line
+            continue
+        if line.header is not header:
+            header = line.header
+            dialect, is_own = _dialect(header).mapped(mapping), _dialect(header) is OWN_COLUMNS
+            yield from _gaps(header, known)
+        if is_own:
+            values = {name: [_unguarded(cell)] for name, cell in line.cells.items()}
+        else:
+            values = {name: [cell] for name, cell in line.cells.items() if cell not in _MISSING}
+        yield dialect.entry(values, line.place, line.raw)
+
+
+def _dialect(header: tuple[str, ...]) -> Dialect:
+    keys = set(map(column_key, header))
+    if "twinsiftsources" in keys:
+        return OWN_COLUMNS
+    return WEB_OF_SCIENCE if {"pt", "ti", "so"} <= keys and not keys.isdisjoint(("ut", "bp", "di")) else COLUMNS
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that `csv_writer` puts before a would-be formula."""
+    return cell[1:] if cell[0] == "'" and cell[1:].lstrip().startswith(_FORMULA_STARTS) else cell
+
+
+def _gaps(header: tuple[str, ...], known: Columns) -> Iterator[Problem]:
+    """Matching is much weaker without authors or years, so say so if they may be in a column that was not read."""
+    rules = {name: known.fields.get(column_key(name)) for name in header}
+    unknown = [name for name, rule in rules.items() if rule is None and not name.startswith("column ")]
+    missing = [field for field, expected in _EXPECTED.items() if expected.isdisjoint(rules.values())]
+    if unknown and missing:
+        yield Problem(
+            "header",
+            f"No column was recognised as {' or '.join(missing)}. "
+            f"If it is one of these, map it: {', '.join(map(repr, unknown[:20]))}.",
+        )

@@ -1,14 +1,15 @@
 """When two checklist items are one."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from webapp.engine.types import Conflict, Evidence, Job, Judgement, Level, Verdict
+from webapp.engine.types import Conflict, Evidence, Job, Judgement, Verdict
 from webapp.kinds.checklist.item import Item
 from webapp.kinds.defects.index import Candidates, pairs
-from webapp.kinds.defects.likeness import Likeness, liken
+from webapp.kinds.defects.likeness import Answer, Likeness, level, liken
 from webapp.kinds.defects.lines import Lines, distance
 from webapp.kinds.defects.statement import LONGEST
+from webapp.kinds.defects.vocabulary import EXCEPTION, light, padding
 
 NEAR = 3
 """The most lines between the ranges of one defect."""
@@ -27,12 +28,6 @@ RULES = {
     "other-category": "The categories differ.",
     "other-lines": f"The ranges are more than {NEAR} lines apart, or only one item has a line.",
 }
-
-
-class _Answer(NamedTuple):
-    verdict: Verdict
-    rule: str
-    reason: str
 
 
 def match(items: Sequence[Item], job: Job) -> Iterator[tuple[int, int, Judgement]]:
@@ -90,7 +85,9 @@ def compare(a: Item, b: Item) -> Judgement:
 
 def conflict(a: Item, b: Item) -> Conflict | None:
     """Keeps a general claim from tying together two that are alike but for the point that matters."""
-    if (a.file, a.category) != (b.file, b.category) or (a.signature and a.signature == b.signature):
+    if (a.file, a.category) != (b.file, b.category) or a.claim == b.claim:
+        return None
+    if a.signature and a.signature == b.signature:
         return None
     likeness = liken(a.statement, b.statement)
     if likeness.score >= 0.6 and (difference := likeness.other_names() or likeness.contradiction()):
@@ -115,34 +112,35 @@ def _judge(a: Item, b: Item, likeness: Likeness) -> Judgement:
     return Judgement(verdict, rule, round(confidence, 2), reason, evidence)
 
 
-def _compare_places(a: Item, b: Item) -> _Answer | None:
+def _compare_places(a: Item, b: Item) -> Answer | None:
     if a.file != b.file:
-        return _Answer("separate", "other-file", RULES["other-file"])
+        return Answer("separate", "other-file", RULES["other-file"])
     if a.category != b.category:
-        return _Answer("separate", "other-category", RULES["other-category"])
+        return Answer("separate", "other-category", RULES["other-category"])
     if (a.lines is None) != (b.lines is None):
-        return _Answer("separate", "other-lines", "Only one of the items has a line.")
+        return Answer("separate", "other-lines", "Only one of the items has a line.")
     if a.lines and b.lines and (gap := a.lines.gap(b.lines)) > NEAR:
-        return _Answer("separate", "other-lines", f"The items are {distance(gap)}, and the most is {NEAR}.")
+        return Answer("separate", "other-lines", f"The items are {distance(gap)}, and the most is {NEAR}.")
     return None
 
 
-def _compare_claims(a: Item, b: Item, likeness: Likeness) -> _Answer:
+def _compare_claims(a: Item, b: Item, likeness: Likeness) -> Answer:
     """The same subject, and the same property of it."""
     same_probe = bool(a.probe[1]) and a.probe == b.probe
     alike = same_probe or (likeness.words and likeness.shared >= 2 and (likeness.score >= 0.5 or likeness.cover >= 0.7))
     if others := likeness.other_names():
-        if not (same_probe or (likeness.names and likeness.score >= 0.6)):
-            return _Answer("separate", "other-subject", f"The claims are about different things: {others}.")
-        return _Answer("review", "claims-disagree", f"The claims are alike, but name {others}.")
+        same_subject = likeness.names and not likeness.open_with_other_names()
+        if not (same_probe or (same_subject and likeness.score >= 0.6)):
+            return Answer("separate", "other-subject", f"The claims are about different things: {others}.")
+        return Answer("review", "claims-disagree", f"The claims are alike, but name {others}.")
     if not alike:
-        return _Answer("separate", "other-property", RULES["other-property"])
+        return Answer("separate", "other-property", RULES["other-property"])
     if difference := likeness.contradiction():
-        return _Answer("review", "claims-disagree", f"The claims are alike, but differ: {difference}.")
+        return Answer("review", "claims-disagree", f"The claims are alike, but differ: {difference}.")
     if doubt := _doubt(a, b, likeness, same_probe):
-        return _Answer("review", "maybe-same-defect", f"The claims are alike, but {doubt}.")
+        return Answer("review", "maybe-same-defect", f"The claims are alike, but {doubt}.")
     about = f"are about {likeness.subject()}, and " if likeness.names else ""
-    return _Answer("merge", "same-defect", f"Both claims {about}share the words: {likeness.wording()}.")
+    return Answer("merge", "same-defect", f"Both claims {about}share the words: {likeness.wording()}.")
 
 
 def _doubt(a: Item, b: Item, likeness: Likeness, same_probe: bool) -> str:
@@ -152,19 +150,29 @@ def _doubt(a: Item, b: Item, likeness: Likeness, same_probe: bool) -> str:
         return "their probes look for different strings"
     if max(len(a.claim), len(b.claim)) > LONGEST and a.claim != b.claim:
         return "they are too long to compare in full"
-    if replaced := likeness.replacement():
+    if replaced := likeness.replacement(padding()):
         return f"they differ in wording: {replaced}"
-    if likeness.cover == 1:
-        enough = likeness.score >= (0.45 if len(likeness.words) > 1 else 0.75)
-        return "" if enough else "one says much more than the other"
-    enough = len(likeness.words) > 1 and likeness.score >= 0.6 and likeness.cover >= 0.75
-    return "" if enough else "each says something that the other does not"
+    own = sorted(len(terms - light()) for terms in (likeness.only_a, likeness.only_b))
+    if not own[1]:
+        return ""
+    if predicate := likeness.other_predicate():
+        return f"only one says “{predicate}”" if not own[0] else "each says something that the other does not"
+    if EXCEPTION in likeness.only_a | likeness.only_b:
+        return "only one makes an exception"
+    if not own[0]:
+        # The fewer words they share, the less the longer claim may add.
+        weight = len(likeness.names) + len(likeness.words - light())
+        least = 1 if weight < 2 or likeness.shared < 3 else 0.65 if len(likeness.words) < 3 else 0.45
+        if likeness.cover < 1 and own[1] > 1:
+            least = max(least, 0.7)
+        return "" if likeness.score >= least else "one says more than the other"
+    # One word against one, or words in the same role, are likely the very point of the two claims.
+    pointed = own[1] == 1 or (likeness.shared < 8 and likeness.differ_side_by_side())
+    enough = likeness.shared >= (4 if likeness.names else 5) and likeness.score >= 0.6 and likeness.cover >= 0.7
+    return "" if enough and not pointed else "each says something that the other does not"
 
 
 def _evidence(a: Item, b: Item, likeness: Likeness, claims: Verdict | Literal[""]) -> tuple[Evidence, ...]:
-    def level(x: object, y: object, close: bool = False) -> Level:
-        return "missing" if not (x and y) else "equal" if x == y else "close" if close else "conflict"
-
     alike = claims != "separate" if claims else likeness.score >= 0.5
     return (
         Evidence("claim", level(a.claim, b.claim, alike), round(likeness.score, 2)),

@@ -10,14 +10,14 @@ from webapp.kinds.checklist.item import probe_of
 from webapp.kinds.defects.lines import as_text, parse_lines
 
 _OWN_KEY = re.compile(r'(?<!\\)"(?:claim_signature|lite_probe|verification_mode)"\s*:')
-_KEY = re.compile(r'(?<!\\)"(claim|category|source_file)"\s*:')
+_KEY = re.compile(r'(?<!\\)"(claim|category|source_file|claim_id|claim_text)"\s*:')
 
 
 def recognises(file: InputFile) -> bool:
     if not json_reader.looks_like_json(file):
         return False
     start = text.head(file)
-    return bool(_OWN_KEY.search(start)) or len(set(_KEY.findall(start))) == 3
+    return bool(_OWN_KEY.search(start)) or set(_KEY.findall(start)) == {"claim", "category", "source_file"}
 
 
 def read(file: InputFile) -> Reading:

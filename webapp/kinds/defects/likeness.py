@@ -2,9 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from webapp.engine.types import Level, Verdict
 from webapp.kinds.defects.statement import Name, Statement
-from webapp.kinds.defects.vocabulary import rivals, term
+from webapp.kinds.defects.vocabulary import light, padding, rivals, term
+
+
+class Answer(NamedTuple):
+    verdict: Verdict
+    rule: str
+    reason: str
 
 
 @dataclass(slots=True)
@@ -41,34 +49,55 @@ class Likeness:
                     return against(x.shown, y.shown)
         return ""
 
+    def open_with_other_names(self) -> bool:
+        """Whether the first thing that each names is nowhere in the other."""
+        return next(iter(self.a.names), "") in self.only_a and next(iter(self.b.names), "") in self.only_b
+
     def contradiction(self, denials: bool = True) -> str:
         """Words that exclude each other, other numbers, a denial or exchanged roles. Empty if there are none."""
         a, b = self.a, self.b
         said_a, said_b = set(a.sequence), set(b.sequence)
         own_a, own_b = said_a - said_b, said_b - said_a
         for word in sorted(own_a & rivals().keys() - a.denied):
-            if rival := rivals()[word] & own_b - b.denied:
+            if (rival := rivals()[word] & own_b - b.denied) and not _converse(a, word, b, min(rival)):
                 return self._differ([word], rival)
-        numbers_a, numbers_b = (set(filter(_is_quantity, own)) for own in (self.only_a, self.only_b))
+        numbers_a, numbers_b = (set(filter(is_quantity, own)) for own in (self.only_a, self.only_b))
         if numbers_a and numbers_b:
             return self._differ(numbers_a, numbers_b)
         for one, other, said in ((a, b, said_b), (b, a, said_a)) if denials else ():
-            disputed = (one.denied & said) - other.denied
+            disputed = (one.denied & said) - other.negated
             # "Does not validate" and "validation is missing" agree, as do two denials that are worded differently.
-            if disputed and term("missing") not in said - one.words and (not other.denied or _crossed(one, other)):
+            absent = {term("missing"), term("ignore")} & said - one.words
+            if disputed and not absent and (not other.denied or _crossed(one, other)):
                 return f"only one denies “{one.show(min(disputed))}”"
+        if all(a.route) and a.route == b.route[::-1] != b.route:
+            return f"“{a.show(min(a.route))}” and “{a.show(max(a.route))}” change places"
         if len(a.sequence) == len(b.sequence) and not own_a:
             moved = [(x, y) for x, y in zip(a.sequence, b.sequence, strict=True) if x != y]
             if len(moved) == 2 and _are_peers(a, *moved[0]):
                 return f"“{a.show(moved[0][0])}” and “{a.show(moved[0][1])}” change places"
         return ""
 
-    def replacement(self) -> str:
+    def replacement(self, ignored: frozenset[str] = frozenset()) -> str:
         """Each has words of its own in the same place of one sentence. Only a reader knows if they mean the same."""
-        gaps_b = _gaps(self.b, self.only_b)
-        for frame, own in _gaps(self.a, self.only_a).items():
+        gaps_b = _gaps(self.b, self.only_b, ignored)
+        for frame, own in _gaps(self.a, self.only_a, ignored).items():
             if frame in gaps_b:
                 return self._differ([own], [gaps_b[frame]])
+        return ""
+
+    def differ_side_by_side(self) -> bool:
+        """Whether each has words of its own next to one shared word."""
+        x, y = _gaps(self.a, self.only_a, padding()), _gaps(self.b, self.only_b, padding())
+        return any({frame[side] for frame in x} & {frame[side] for frame in y} - {""} for side in (0, 1))
+
+    def other_predicate(self) -> str:
+        """Both open with one name, but what one then says of it first is nowhere in the other. Empty if not."""
+        for one, own, other in ((self.a, self.only_a, self.b), (self.b, self.only_b, self.a)):
+            if len(one.sequence) > 2 and len(other.sequence) > 1 and one.sequence[0] == other.sequence[0]:
+                name, first, second = one.sequence[:3]
+                if name in one.names and first in own - light() - one.names.keys() and second != other.sequence[1]:
+                    return one.show(first)
         return ""
 
     def subject(self) -> str:
@@ -101,41 +130,55 @@ def mentions(statement: Statement, name: Name) -> bool:
     """Whether it has the name, has it with or without a qualifier (`Cache.get`), or spells it out."""
     if name.key in statement.names or (name.parts and name.parts <= statement.words):
         return True
-    return name.key[0] == "`" and any(
-        key.endswith("." + name.key[1:]) or name.key.endswith("." + key[1:]) for key in statement.names
-    )
+    return name.key[0] == "`" and any(_qualifies(key, name.key) or _qualifies(name.key, key) for key in statement.names)
+
+
+def _qualifies(long: str, short: str) -> bool:
+    return long.endswith(short[1:]) and long[-len(short)] in "./"
 
 
 def _spelled_out(names: dict[str, Name], other: Statement) -> Iterable[str]:
     return (part for key, name in names.items() if key not in other.names for part in name.parts)
 
 
+def level(x: object, y: object, close: bool = False) -> Level:
+    return "missing" if not (x and y) else "equal" if x == y else "close" if close else "conflict"
+
+
 def against(one: str, other: str) -> str:
     return " against ".join(f"“{text}”" for text in sorted((one, other)))
 
 
-def _is_quantity(key: str) -> bool:
+def is_quantity(key: str) -> bool:
     return key[0] in "0123456789-<>=!"
 
 
 def _crossed(one: Statement, other: Statement) -> bool:
-    """Whether `other` also denies something that `one` affirms, or only adds a denial to those of `one`."""
-    return bool(other.denied.intersection(one.sequence))
+    """Whether `other` in turn denies something that `one` affirms."""
+    return bool(other.denied.intersection(one.sequence) - one.negated)
+
+
+def _converse(a: Statement, word: str, b: Statement, rival: str) -> bool:
+    """Whether one says "x before y" and the other "y after x"."""
+    if {word, rival} != {term("before"), term("after")}:
+        return False
+    here, there = a.sequence.index(word), b.sequence.index(rival)
+    return bool({*a.sequence[here:]} & {*b.sequence[:there]} and {*a.sequence[:here]} & {*b.sequence[there:]})
 
 
 def _are_peers(statement: Statement, x: str, y: str) -> bool:
     if x in statement.names and y in statement.names:
         return True
-    return (_is_quantity(x) and _is_quantity(y)) or y in rivals().get(x, ())
+    return (is_quantity(x) and is_quantity(y)) or y in rivals().get(x, ())
 
 
-def _gaps(statement: Statement, own: set[str]) -> dict[tuple[str, str], str]:
+def _gaps(statement: Statement, own: set[str], ignored: frozenset[str]) -> dict[tuple[str, str], str]:
     """The first term of each run of its own terms, under the shared terms that stand before and after the run."""
     gaps = {}
     before, first = "", ""
     for key in (*statement.sequence, ""):
         if key in own:
-            first = first or key
+            first = first or ("" if key in ignored else key)
             continue
         if first:
             gaps[before, key] = first

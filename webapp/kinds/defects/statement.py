@@ -5,24 +5,26 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from webapp.kinds.defects.vocabulary import CLAUSE_STARTS, FILLER, NEGATIONS, NUMBERS, rephrase, term
+from webapp.kinds.defects.vocabulary import ASIDE, CLAUSE_STARTS, EXCEPTION, FILLER, NEGATIONS, NUMBERS, rephrase, term
 
 LONGEST = 4000
 """How many characters of a text are compared."""
 
 Sort = Literal["identifier", "error", "literal", "symbol", "equation", "result", "display", "section", "source"]
 
-_NUMBERED: dict[str, tuple[str, Sort]] = {
-    spelling: (spellings.split()[0], sort)
-    for sort, kinds in dict[Sort, str](
-        equation="equation eq eqn formula inequality",
-        result="theorem thm, lemma, proposition prop, corollary cor, definition def, assumption, algorithm alg, "
-        "hypothesis, remark, claim, step, model, experiment, study, column, footnote",
-        display="table tab, figure fig",
-        section="section sec §, appendix, chapter, line, page, paragraph",
-    ).items()
-    for spellings in kinds.split(",")
-    for spelling in spellings.split()
+# What a document numbers. Each thing's full name is followed by its short forms.
+_SPELLINGS: dict[Sort, str] = {
+    "equation": "equation eq eqn formula inequality",
+    "result": "theorem thm, lemma, proposition prop, corollary cor, definition def, assumption, algorithm alg, "
+    "hypothesis, remark, claim, step, model, experiment, study, column, footnote",
+    "display": "table tab, figure fig",
+    "section": "section sec §, appendix, chapter, line, page, paragraph",
+}
+_NUMBERED = {
+    spelling: (thing.split()[0], sort)
+    for sort, things in _SPELLINGS.items()
+    for thing in things.split(",")
+    for spelling in thing.split()
 }
 _LABELS: dict[str, Sort] = {"eq": "equation", "tab": "display", "fig": "display", "sec": "section"}
 _NUMBER = r"\(?(?:[A-Z]\.?)?\d{1,4}(?:\.\d{1,3}){0,3}[a-z]?\b\)?"
@@ -34,13 +36,16 @@ _TOKEN = re.compile(
       | (?P<author>\b[A-Z][a-z]{{1,30}})(?:\set\sal\.?|\s(?:and|&)\s[A-Z][a-z]{{1,30}})?,?\s\((?:19|20)\d\d[a-z]?\)
       | `(?P<code>[^`\n]{{1,60}})` | "(?P<double>[^"\n]{{1,60}})" | (?<!\w)'(?P<single>[^'\n]{{1,60}})'(?!\w)
       | \\[A-Za-z]+ | (?<=\w)'s\b | \b(?:e\.g|i\.e)\. | \((?P<bracketed>\d{{1,2}})\)
+      | (?P<path>(?<![\w./*-])(?=[\w.]{{0,60}}[/-])[\w./*-]{{1,160}}\.[a-z]{{1,5}}\b)
       | (?P<number>(?:(?<![\w)])-)?\d+(?:,\d{{3}})*(?:\.\d+)*)
       | (?P<prefixed>(?<![\w-])[a-z]-(?=[a-z]{{3}}))
-      | (?P<word>(?:(?<![\w-])--[a-z][\w-]*|(?<!\w)/\w[\w/-]*|\w[\w\u0300-\u036f]*(?:(?:\.|::)[^\W\d]\w*)*))(?P<call>\()?
+      | (?P<word>(?:(?<![\w-])--[a-z][\w-]*|(?<!\w)/\w[\w/-]*|\w[\w\u0300-\u036f]*(?:(?:\.|::)[^\W\d]\w*)*))
+            (?P<call>\()?
       | (?P<operator>[<>!=]=|(?<=\s)[<>](?=\s)) | (?P<stop>[.,;:—])""",
     re.VERBOSE,
 )
 _SYMBOL = re.compile(r"[A-Za-zΑ-ω](?:[\u0300-\u036f]{1,2})?(?:_[^\W_]{1,4})?")
+_ARTICLE_AS_SYMBOL = re.compile(r"(?<=\$)[aAIs](?=[$ ^(])|(?<=[a-z] )A(?! [A-Z])")
 _CODE_LIKE = re.compile(r"[_./:]|^--|[a-z][A-Z]|^[A-Z]{2}|[A-Za-z]\d")
 _ERROR = re.compile(r".(?:Error|Exception|Warning)$")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
@@ -67,8 +72,12 @@ class Statement:
     """The keys of names and the terms, in the order of the text, without asides."""
     denied: frozenset[str]
     """The first term after each "not", "never" or "without"."""
+    negated: frozenset[str]
+    """Those, and the rest of their clauses."""
     aside: frozenset[str]
-    """What stands only after "instead of". It may match, but it need not."""
+    """What stands only after "instead of" or "so that". It may match, but it need not."""
+    route: tuple[str, str]
+    """The terms after "from" and "to", or empty strings."""
     spelling: dict[str, str]
     """Each term as it was written."""
 
@@ -90,7 +99,9 @@ def read_statement(folded: str) -> Statement:
         frozenset(reader.spelling),
         tuple(reader.sequence),
         frozenset(reader.denied),
+        frozenset(reader.negated),
         frozenset(reader.aside.difference(reader.sequence)),
+        (reader.after.get("from", ""), reader.after.get("to", "")),
         reader.spelling,
     )
 
@@ -101,15 +112,23 @@ class _Reader:
         self.spelling: dict[str, str] = {}
         self.sequence: list[str] = []
         self.denied: set[str] = set()
+        self.negated: set[str] = set()
         self.aside: set[str] = set()
-        self.denying = self.in_aside = False
+        self.after: dict[str, str] = {}
+        self.preposition = ""
+        self.denying = self.negating = self.in_aside = False
 
     def read(self, text: str) -> None:
         for token in _TOKEN.finditer(text):
             if word := token["word"]:
-                self.word(word, called=bool(token["call"]))
+                if len(word) == 1 and _ARTICLE_AS_SYMBOL.match(text, token.start()):
+                    self.name(Name("symbol", "$" + word, word))
+                else:
+                    self.word(word, called=bool(token["call"]))
+            elif path := token["path"]:
+                self.identifier(path, "identifier", path)
             elif token["stop"]:
-                self.denying = self.in_aside = False
+                self.denying = self.negating = self.in_aside = False
             elif literal := token["number"] or token["operator"] or token["prefixed"]:
                 self.term(re.sub(r",|\.0+$", "", literal), literal)
             elif quoted := token["code"] or token["double"] or token["single"]:
@@ -127,24 +146,26 @@ class _Reader:
 
     def word(self, word: str, called: bool) -> None:
         lower = word.lower()
-        if word == "instead_of":
+        if word == ASIDE:
             self.in_aside = True
         elif len(word) < 9 and _is_symbol(word):
             self.name(Name("symbol", "$" + unicodedata.normalize("NFD", word), word))
-        elif called or (_CODE_LIKE.search(word) and not _is_shouted(word)):
+        elif called or (_CODE_LIKE.search(word) and not _is_shouted(word) and word != EXCEPTION):
             self.identifier(word, "identifier", word + "()" * called)
         elif lower in NEGATIONS:
-            self.denying = True
+            self.denying = self.negating = True
         else:
             if lower in CLAUSE_STARTS:
-                self.denying = self.in_aside = False
+                self.denying = self.negating = False
+                self.in_aside &= lower not in ("when", "if", "once", EXCEPTION, "for", "but")
+            if lower in ("from", "to", "into"):
+                self.preposition = lower.removeprefix("in")
             if lower not in FILLER:
                 self.term(NUMBERS.get(lower) or term(lower), lower)
 
     def quoted(self, text: str, is_code: bool) -> None:
-        if text.lower() in _VALUES or _is_symbol(text) or text.isdecimal() or text.count(" ") > 3:
-            self.read(text)
-        elif is_code and not re.fullmatch(r"[\w./:-]+(?:\(\))?", text):
+        is_phrase = not re.fullmatch(r"[\w./:-]+(?:\(\))?", text) if is_code else text.count(" ") > 3
+        if is_phrase or text.lower() in _VALUES or _is_symbol(text) or text.isdecimal():
             self.read(text)
         elif text:
             self.identifier(text.removesuffix("()"), "identifier" if is_code else "literal", text)
@@ -166,6 +187,10 @@ class _Reader:
             self.aside.add(key)
             return
         self.sequence.append(key)
+        self.after.setdefault(self.preposition, key)
+        self.preposition = ""
+        if self.negating:
+            self.negated.add(key)
         if self.denying:
             self.denied.add(key)
             self.denying = False

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from webapp.engine.types import Job, Judgement
 from webapp.kinds.defects.index import Candidates, pairs
 from webapp.kinds.defects.lines import Lines
-from webapp.kinds.review.comparison import NEAR, Pair
+from webapp.kinds.review.comparison import judge
 from webapp.kinds.review.finding import Finding
+from webapp.kinds.review.pair import NEAR, Pair
 
 WORK = 60_000
 FEWEST, MOST = 4, 200
@@ -26,7 +27,7 @@ def match(findings: Sequence[Finding], job: Job) -> Iterator[tuple[int, int, Jud
         if done % 2000 == 0:
             job.progress("Comparing findings", done, len(proposed))
         pair = Pair(placed[i], placed[j])
-        judgement = pair.judge()
+        judgement = judge(pair)
         if judgement.verdict != "separate" or judgement.relation or pair.similarity >= 0.8:
             yield order[i], order[j], judgement
     if crowded or by_subject.cut_short or by_chunk.cut_short:

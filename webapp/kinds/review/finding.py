@@ -30,9 +30,10 @@ class Finding:
     subjects: tuple[Name, ...]
     """What the title names, and of other sorts, what the description's first sentence names."""
     types: frozenset[ProblemType]
-    """The problems that the title reports, or else those that the description does."""
+    """Its problems: the title's, else the description's, else, if the title says no more, its spotter's name's."""
+    title_types: frozenset[ProblemType]
     side_types: frozenset[ProblemType]
-    """The problems that the description reports."""
+    """The problems that the title reports, and those that the description mentions."""
     title_gist: frozenset[str]
     gist: frozenset[str]
     quote_gist: frozenset[str]
@@ -52,12 +53,16 @@ def prepare(data: Data) -> Finding:
     sorts = {"section", *(name.sort for name in named)}
     subjects = (*named, *(name for name in read_statement(opening).names.values() if name.sort not in sorts))
     about_a_symbol = any(name.sort == "symbol" for name in subjects)
-    types, side_types = types_in(heading, about_a_symbol), types_in(description, about_a_symbol)
-    if not types or (len(side_types) == 1 and in_common(types, side_types) in side_types):
+    spotter = text_of(data, "spotter") or text_of(data, "path").rpartition("/")[2]
+    title_types, side_types = types_in(heading, about_a_symbol), types_in(description, about_a_symbol)
+    types = title_types or side_types
+    if len(side_types) == 1 and in_common(types, side_types) in side_types:
         types = side_types  # Under a title that says "overstated", the description says how.
+    if not types and not _gist(title):
+        types = types_in(re.sub("[_-]", " ", spotter[:100]), about_a_symbol)
     return Finding(
         texts,
-        text_of(data, "spotter") or text_of(data, "path").rpartition("/")[2],
+        spotter,
         parse_location(value_of(data, "location")),
         chunk_of(data),
         title,
@@ -66,6 +71,7 @@ def prepare(data: Data) -> Finding:
         _MARKUP.sub("", quoted),
         subjects,
         types,
+        title_types,
         side_types,
         _gist(title),
         _gist(whole),

@@ -11,6 +11,7 @@ from webapp.kinds.base import Export, Field, Kind, Summary
 from webapp.kinds.review import candidates, comparison, output, reader
 from webapp.kinds.review.finding import Finding, prepare
 from webapp.kinds.review.location import parse_location
+from webapp.kinds.review.pair import Pair
 from webapp.kinds.review.record import evidence_of, text_of, value_of, verdict_of
 
 _GUIDE = """\
@@ -70,7 +71,7 @@ class Review(Kind[Finding]):
         return candidates.match(items, job)
 
     def compare(self, a: Finding, b: Finding, settings: Settings) -> Judgement:
-        return comparison.Pair(a, b).judge()
+        return comparison.judge(Pair(a, b))
 
     def conflict(self, a: Finding, b: Finding, settings: Settings) -> Conflict | None:
         return comparison.conflict(a, b)

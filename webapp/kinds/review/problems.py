@@ -16,22 +16,28 @@ class ProblemType(NamedTuple):
     pattern: re.Pattern[str]
 
 
+_NO = r"(?:no|not|never|without|missing|lacks?|lacking|absent|absence of|lack of|omit\w*|nowhere|needs?|fails? to)"
+_SOME_WORDS = r"(?: [^\s.;]{1,30}){0,4}? "
+# "Not yet defined" denies a definition, but "not consistent with the definition" does not.
+_MODIFIERS = r"(?: (?!(?:the|its|with|of|from|in|to|by|on|and|but)\b)[^\s.;,]{1,30}){0,3}? "
+_GONE = r"…(?:missing|absent|lacking|omitted|needed|(?:not|never) (?:given|shown|reported|provided|included|discussed))"
+
+
 def _type(label: str, scope: Literal["term", "passage", "paper"], pattern: str) -> ProblemType:
-    # In a pattern, … stands for up to four words of one sentence, and NO for any word of absence.
-    absent = r"(?:no|not|never|without|missing|lacks?|lacking|absent|omit\w*|nowhere|needs?|requires?|fails? to)"
-    pattern = pattern.replace("…", r"(?: [^\s.;]{1,30}){0,4}? ").replace("NO", absent)
+    """In a pattern, " | " or a new line parts alternatives, … is a few words, and NO… is "no", "lacks a" and so on."""
+    pattern = pattern.replace("NO…", _NO + _MODIFIERS).replace("…", _SOME_WORDS)
     alternatives = "|".join(part.strip() for part in re.split(r" \| |\n", pattern) if part.strip())
     return ProblemType(label, scope, re.compile(rf"\b(?:{alternatives})\b", re.IGNORECASE))
 
 
-_GONE = r"…(?:missing|absent|lacking|omitted|needed|required|not \w+|never \w+)"
-
 TYPES = (
     _type("an undefined term", "term", rf"""
-        undefined | undeclared | unintroduced | unexpanded | unexplained (?:symbol|notation|variable|acronym|term)
-        (?:NO|before|prior to)…(?:defin(?:e|es|ed|ing|ition)|introduc(?:e|es|ed|ing)|spel(?:led|t) out|expanded)
-        (?:no|without|before its) (?:\w+ )?introduction | definitions?{_GONE} | (?:defined|introduced) (?:only|nowhere)
-        NO…what…(?:means|denotes|stands for|represents|refers to) | meaning of…(?:never|not) \w+
+        (?<!well )undefined(?! (?:at|when|if)\b) | undeclared | unintroduced | unexpanded
+        NO…(?<!well )(?:defin(?:e|es|ed|ing|ition)|introduc(?:e|es|ed|ing)|spel(?:led|t) out|expanded)
+        (?:before|prior to)…(?:defin(?:ed|ing|ition)|introduced) | (?:no|without|before its) (?:\w+ )?introduction
+        definitions?{_GONE} | (?:defined|introduced) (?:only|nowhere) | meaning of…(?:never|not) \w+
+        NO…what…(?:means|denotes|stands for|represents|refers to)
+        unexplained (?:symbol|notation|variable|acronym|abbreviation|term)
     """),
     _type("one symbol with two meanings", "term", r"""
         overload\w* | re-?used | redefin\w+ | defined twice | (?:notation\w*|symbol) (?:clash|conflict|collision)
@@ -76,8 +82,10 @@ TYPES = (
         underpowered | (?:low|insufficient) (?:statistical )?power | too few (?:participants|subjects|observations)
     """),
     _type("multiple testing", "paper", r"multiple[- ](?:comparisons?|test(?:s|ing)|hypothes\w+) | bonferroni"),
-    _type("a missing baseline", "paper", rf"NO…baselines? | baselines?{_GONE}"),
+    _type("a missing baseline", "paper", rf"NO…(?:compar\w+…)?baselines? | baselines?{_GONE}"),
     _type("a missing ablation", "paper", r"ablations?(?: stud(?:y|ies))?"),
+    _type("selection bias", "paper", r"selection (?:bias|effect)s? | self-select\w+"),
+    _type("confounding", "paper", r"confound\w+ | omitted[- ]variables?"),
     _type("data leakage", "paper", r"(?:data )?leak(?:s|age|ed)? | contaminat\w+"),
     _type("missing limitations", "paper", rf"NO…limitations | limitations{_GONE}"),
 )  # fmt: skip
@@ -99,20 +107,28 @@ LOOSE_TYPES = (
 )  # fmt: skip
 _UNEXPLAINED = _type("", "term", r"unexplained | NO…(?:explained|explanation) | meaning…unclear | unclear what")
 
-_BOILERPLATE = """
+_FURNITURE = """
     paper manuscript author text section sentence paragraph passage abstract introduction conclusion body main line
-    reader issue problem concern error wrong missing unclear clear clearly report discuss explain justify provide
-    symbol notation variable parameter term acronym abbreviation quantity letter word concept equation formula
-    expression table figure undefined define definition introduce unexplained meaning mean denote stand represent refer
-    spell spelled spelt expand first before after later earlier prior formal formally overloaded reuse different 2
-    sign minus flip reverse drop typo typographical misspelled citation cite reference source uncited unsourced
-    causal causality causation cause correlation correlational observational survey cross-sectional cross sectional
-    design data evidence support unsupported overclaim overstate overreach strong language wording assert statement
-    effect lead raise increase improve boost high higher drive result find finding study work establish infer imply
-    robustness robust sensitivity alternative specification test analysis ablation experiment baseline comparison
-    limitation sample size small underpowered power bar uncertainty need one single more less many much well new
-    confidence interval standard deviation multiple correction correct leakage leak statistical
-    include perform conduct run add offer treat draw based estimate leave left follow
+    reader issue problem concern symbol notation variable parameter term acronym abbreviation quantity letter word
+    concept equation formula expression table figure statement study work result find finding analysis need provide
+    report include perform conduct run add offer one single more less many much well new based draw leave left follow
+"""
+# The words of the types above, and the verbs of a claim, which change whenever it is put another way.
+_OF_TYPES = """
+    error wrong missing unclear clear clearly discuss explain justify undefined define definition introduce
+    unexplained meaning mean denote stand represent refer spell spelled spelt expand first before after later earlier
+    prior formal formally overloaded reuse different 2 sign minus flip reverse drop typo typographical misspelled
+    citation cite reference source uncited unsourced causal causality causation cause correlation correlational
+    observational survey cross sectional design evidence support unsupported overclaim overstate overreach strong
+    language wording assert effect lead raise increase improve boost high higher drive establish infer imply treat
+    robustness robust sensitivity alternative specification test ablation experiment baseline comparison estimate
+    limitation sample size small underpowered power bar uncertainty confidence interval standard deviation multiple
+    correction correct leakage leak statistical selection bias self confound confounder omitted arbitrary choice
+"""
+_COMMONPLACE = """
+    number value match inconsistent gap step argument logic logical reasoning proof derivation assume calculation
+    mathematical statistic method methodology detail description interpretation flaw invalid incomplete weak misleading
+    label caption legend axis format formatting style redundant vague total percentage
 """
 
 
@@ -134,6 +150,18 @@ def in_common(a: frozenset[ProblemType], b: frozenset[ProblemType]) -> ProblemTy
 
 
 @cache
+def commonplace() -> frozenset[str]:
+    """Terms that say what is wrong, but not with what."""
+    return frozenset(map(term, _COMMONPLACE.split()))
+
+
+@cache
+def furniture() -> frozenset[str]:
+    """Terms for the parts of any paper."""
+    return frozenset(map(term, _FURNITURE.split()))
+
+
+@cache
 def boilerplate() -> frozenset[str]:
     """Terms that any finding of a type may use, and that so say nothing of which one it is."""
-    return frozenset(map(term, _BOILERPLATE.split()))
+    return furniture().union(map(term, _OF_TYPES.split()))

@@ -1,0 +1,41 @@
+"""Checklist items for tests, and a run over them."""
+
+import io
+import json
+
+from webapp.formats.types import InputFile
+from webapp.kinds.checklist import KIND
+from webapp.oneshot.inputs import Inputs
+from webapp.oneshot.result import deduplicate
+
+CLAIM = "pop() returns None when the queue is empty"
+REWORDED = "For an empty queue, pop() returns None instead of raising IndexError"
+OTHER = "push() blocks while another thread holds the lock"
+
+
+def item(claim=CLAIM, **fields):
+    return {"id": "VC-1", "category": "api_contract", "claim": claim, "source_file": "src/queue.py"} | fields
+
+
+def as_file(content, name="batch.json"):
+    return InputFile(name, io.BytesIO(content if isinstance(content, bytes) else json.dumps(content).encode()))
+
+
+def run(*batches, names=None):
+    inputs = Inputs()
+    for position, batch in enumerate(batches):
+        inputs.add(KIND, as_file(batch, names[position] if names else "batch.json"), {})
+    return deduplicate(KIND, inputs, {})
+
+
+def output(outcome):
+    return json.loads(b"".join(KIND.exports[0].write(outcome)))
+
+
+def groups(outcome):
+    return [[member.id - 1 for member in cluster.members] for cluster in outcome.clusters()]
+
+
+def verdict(outcome):
+    """What became of a run's two records."""
+    return "merge" if outcome.tally.clusters == 1 else "review" if outcome.tally.awaiting_review else "separate"

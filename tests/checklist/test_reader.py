@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from tests.checklist.items import OTHER, as_file, item, output, run
+from webapp.formats.types import Unreadable
+from webapp.kinds.checklist import KIND
+
+
+def problems(outcome):
+    return outcome.run.batches[0].problems
+
+
+def test_a_missing_optional_field_is_no_problem():
+    assert problems(run([item(), item(OTHER, source_line=None, lite_probe=None)])) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"id": None}, '"id"'),
+        ({"claim": ["a"]}, '"claim"'),
+        ({"source_file": {"path": "a.py"}}, '"source_file"'),
+        ({"source_line": "near the top"}, '"source_line"'),
+        ({"source_line": True}, '"source_line"'),
+        ({"source_line": 4, "source_line_end": -1}, '"source_line_end"'),
+        ({"lite_probe": "grep"}, '"lite_probe"'),
+        ({"lite_probe": {"line_range": [[1], 2]}}, '"line_range"'),
+    ],
+)
+def test_an_item_with_a_faulty_field_is_reported_and_kept(fields, named):
+    outcome = run([item(OTHER), item() | fields])
+    (problem,) = problems(outcome)
+    assert (problem.place, problem.skipped) == ("item 2", False)
+    assert named in problem.message
+    assert len(output(outcome)) == 2
+
+
+@pytest.mark.parametrize("damaged", ['"just text"', '{"id": "VC-2", "claim": oops}'])
+def test_what_is_no_item_is_reported_and_the_rest_is_read(damaged):
+    outcome = run(f"[\n{json.dumps(item())},\n{damaged},\n{json.dumps(item(OTHER))}\n]".encode())
+    assert [(problem.place, problem.skipped) for problem in problems(outcome)] == [("item 2", True)]
+    assert outcome.tally.records == 2
+
+
+@pytest.mark.parametrize(("content", "cause"), [(b"id,claim\n1,x\n", "not JSON"), ([{"name": "x"}], "not a checklist")])
+def test_a_file_that_is_no_checklist_is_refused(content, cause):
+    with pytest.raises(Unreadable, match=f"batch.json: .*{cause}"):
+        run(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ([item()], True),
+        ([{"claim_signature": "s"}], True),
+        ([{"id": "1", "claim": "Rain fell", "category": "weather"}], False),
+        ([{"claim_id": "1", "claim_text": "Rain fell", "claim": "x", "category": "a", "source_file": "b.txt"}], False),
+        ([{"title": 'On "claim_signature": a study', "year": 2020}], False),
+        (b"\xff\x00", False),
+    ],
+)
+def test_only_checklists_are_recognised(content, expected):
+    assert KIND.recognises(as_file(content)) is expected
+
+
+def test_every_field_reads_as_text():
+    data = item(source_line=4, source_line_end=9, lite_probe={"string": "x"})
+    shown = {field.name: KIND.text(data, field.name) for field in KIND.fields}
+    assert (shown["lines"], shown["lite_probe"], shown["claim_signature"]) == ("4-9", '{"string":"x"}', "")
+    assert KIND.summary(data).byline == "src/queue.py:4-9"

@@ -11,6 +11,7 @@ BOUNDS = table(
     "more_than over above exceeding, less_than under below, at_least, at_most, nearly almost, "
     "about around some estimated ~ ≈"
 )
+TRAILING_BOUNDS = {"or more": "at least", "+": "at least", "or fewer": "at most"}
 CURRENCIES = table("$ usd dollar dollars, € eur euro euros, £ gbp, ¥ jpy yen, ₹ inr rupee rupees")
 _UNITS = CURRENCIES | table(
     "%, ‰, percentage_points pp, pounds pound, lb lbs, kg kilogram kilograms kilo kilos, g gram grams, "
@@ -32,6 +33,7 @@ _VALUES = {word: n for n, word in enumerate(_CARDINALS.split())}
 _VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _RANKS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
 _RANKS |= {word[:-1] + "ieth": 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_PARTS = {word: n for word, n in _RANKS.items() if 3 <= n <= 10} | {"quarter": 4}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7}
 _SCALES |= {"billion": 10**9, "bn": 10**9, "trillion": 10**12, "tn": 10**12, "mn": 10**6}
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
@@ -39,16 +41,18 @@ _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
 
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,6})?|\.[0-9]{1,6})")
 _RANK = re.compile(r"([0-9]{1,9})(?:st|nd|rd|th)")
-_OPENERS = frozenset((*_VALUES, *_RANKS, *CURRENCIES, "a", "minus", "-"))
+_OPENERS = frozenset((*_VALUES, *_RANKS, *CURRENCIES, "a", "half", "minus"))
 
 
-def read(words: Sequence[str], start: int) -> tuple[str, str, int] | None:
+def read(words: list[str], start: int) -> tuple[str, str, int] | None:
     """The value and the unit of the amount that starts here, and where it ends."""
     if words[start] not in _OPENERS and not _has_digit(words[start]):
         return None
     # A number in words is never longer than this, and the padding saves a bounds check at every step.
     ahead = [*words[start : start + 14], "", "", ""]
-    negative = ahead[0] in ("minus", "-")
+    if words[start - 1 : start] not in (["the"], ["first"], ["second"]) and (share := _fraction(ahead)):
+        return share[0], "%", start + share[1]
+    negative = ahead[0] == "minus"
     at = int(negative)
     unit = CURRENCIES.get(ahead[at], "") if len(ahead[at]) <= 3 else ""
     at += bool(unit)
@@ -75,6 +79,18 @@ def read(words: Sequence[str], start: int) -> tuple[str, str, int] | None:
     if not unit and ahead[at] in _UNITS:
         unit, at = _UNITS[ahead[at]], at + 1
     return "-" * negative + value, unit, start + at
+
+
+def _fraction(words: Sequence[str]) -> tuple[str, int] | None:
+    """The percentage that "half of" or "two thirds" stands for, and the number of its words."""
+    if words[0] == "half":
+        return ("50", 1) if words[1] in ("of", "the") else None
+    parts = _PARTS.get(words[1].removesuffix("s"))
+    if parts and (words[0] == "a" or words[0] in _VALUES) and (words[2] == "of" or words[1].endswith("s")):
+        count = _VALUES.get(words[0], 1)
+        if count < parts:
+            return f"{100 * count / parts:.3g}", 2
+    return None
 
 
 def _has_digit(word: str) -> bool:

@@ -29,6 +29,8 @@ class Difference(NamedTuple):
     aspect: str
     reason: str
     certain: bool
+    guessed: bool = False
+    """Whether it rests on a guess that a word is a name. A model may then still send the pair to review."""
 
 
 def differ(aspect: str, a: str, b: str, *, certain: bool = True) -> Difference:

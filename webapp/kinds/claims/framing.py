@@ -1,6 +1,7 @@
 """The guards on how a fact is put: denied, hedged, foretold, said of some, or said by someone."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from webapp.kinds.claims import lexicon, markers
 from webapp.kinds.claims.differences import Difference, Side, differ
@@ -23,6 +24,9 @@ def negation(a: Side, b: Side) -> Iterator[Difference]:
         targets = [{t.stem for term in terms if (t := side.governed(term))} for side, terms in ((a, left), (b, right))]
         if all(targets) and targets[0].isdisjoint(targets[1]) and targets[0] | targets[1] <= a.shared:
             yield Difference("negation", "They may deny different things.", certain=False)
+        elif left and right and len(a.claim.figures) != len(b.claim.figures):
+            # "Nobody died" does not follow from "nobody died in 2020".
+            yield Difference("negation", "One denies more widely than the other.", certain=False)
         return
     # "did not rise" and "stayed flat" may agree, so it is certain only where the very thing denied is shared.
     direct = any(side.governs_shared(term) for side, terms in ((a, left), (b, right)) for term in terms)
@@ -93,30 +97,33 @@ def tense(a: Side, b: Side) -> Iterator[Difference]:
         for term in side.marked(markers.BYGONE):
             if side.governs_shared(term) and not other.marked(markers.BYGONE):
                 yield differ("tense", term.form, "", certain=False)
-    left_verb, right_verb = (next((t for t in side.claim.terms if t.form in _TENSES), None) for side in (a, b))
-    if left_verb and right_verb and _TENSES[left_verb.form] != _TENSES[right_verb.form]:
-        governed = [verb for verb in (a.governed(left_verb), b.governed(right_verb)) if verb]
-        # "has closed" and "was closed" tell of one event.
-        perfect = not {left_verb.form, right_verb.form}.isdisjoint(("has", "have"))
-        if not any(lexicon.is_past(verb.form) for verb in governed):
-            if (
-                a.governs_shared(left_verb)
-                and b.governs_shared(right_verb)
-                and a.after(left_verb) != "been" != b.after(right_verb)
-            ):
-                yield differ("tense", left_verb.form, right_verb.form)
-        elif not perfect and len({verb.stem for verb in governed}) == 1:
-            yield differ("tense", left_verb.form, right_verb.form, certain=False)
-    elif not left_verb and not right_verb:
-        forms = {term.stem: term.form for term in a.claim.terms if term.sort == "word"}
-        for term in b.claim.terms:
-            form = forms.get(term.stem, term.form)
-            past, other_form = (form, term.form) if lexicon.is_past(form) else (term.form, form)
-            if form != term.form and lexicon.is_past(past) and not lexicon.is_past(other_form):
-                if not other_form.endswith("ing") and a.before(
-                    next(t for t in a.claim.terms if t.form == form)
-                ) == b.before(term):
-                    yield differ("tense", form, term.form, certain=False)
+    x, y = (next((term for term in side.claim.terms if term.form in _TENSES), None) for side in (a, b))
+    if x and y:
+        yield from _auxiliary_tense(a, x, b, y)
+    elif not (x or y):
+        yield from _verb_tense(a, b)
+
+
+def _auxiliary_tense(a: Side, x: Term, b: Side, y: Term) -> Iterator[Difference]:
+    first, second = a.governed(x), b.governed(y)
+    if _TENSES[x.form] == _TENSES[y.form] or not (first and second and {first.stem, second.stem} <= a.shared):
+        return
+    if not (lexicon.is_past(first.form) or lexicon.is_past(second.form) or "been" in (a.after(x), b.after(y))):
+        yield differ("tense", x.form, y.form)
+    # "has closed" and "was closed" tell of one event.
+    elif first.stem == second.stem and {x.form, y.form}.isdisjoint(("has", "have")):
+        yield differ("tense", x.form, y.form, certain=False)
+
+
+def _verb_tense(a: Side, b: Side) -> Iterator[Difference]:
+    """ "Owns" against "owned". It is never certain, since headlines put the past in the present."""
+    by_stem = {term.stem: term for term in a.claim.terms if term.sort == "word"}
+    for y in b.claim.terms:
+        x = by_stem.get(y.stem, y)
+        if x.form == y.form or any(t.form.endswith("ing") or t.form in lexicon.UNCHANGING_VERBS for t in (x, y)):
+            continue
+        if lexicon.is_past(x.form) != lexicon.is_past(y.form) and a.before(x) == b.before(y):
+            yield differ("tense", x.form, y.form, certain=False)
 
 
 def quantifiers(a: Side, b: Side) -> Iterator[Difference]:
@@ -132,11 +139,12 @@ def quantifiers(a: Side, b: Side) -> Iterator[Difference]:
 
 
 def attribution(a: Side, b: Side) -> Iterator[Difference]:
-    left, right = a.marked(_ANY_ATTRIBUTING), b.marked(_ANY_ATTRIBUTING)
+    left, right = _attributions(a), _attributions(b)
     if not (left and right):
         for term in left + right:
             if term.stem not in a.shared:
-                yield differ("attribution", term.form, "", certain=term.form in _ATTRIBUTING)
+                certain = term.form in _ATTRIBUTING or (a if left else b).after(term) == "that"
+                yield differ("attribution", term.form, "", certain=certain)
         return
     first, second = _speaker(a, left[0]), _speaker(b, right[0])
     own = [[term.form for term in speaker if term.stem not in a.shared] for speaker in (first, second)]
@@ -145,6 +153,14 @@ def attribution(a: Side, b: Side) -> Iterator[Difference]:
         yield differ("attribution", *shown, certain=left[0].form in _ATTRIBUTING and right[0].form in _ATTRIBUTING)
     elif {term.stem for term in first}.isdisjoint(term.stem for term in second) and (first or second):
         yield differ("attribution", *shown, certain=False)
+
+
+def _attributions(side: Side) -> list[Term]:
+    """Its words of saying, less the nouns among them: "the report" attributes nothing unless it says something."""
+    nouns = {noun for article, noun in pairwise(side.claim.terms) if article.sort == "article"}
+    return [
+        term for term in side.marked(_ANY_ATTRIBUTING) if term.form not in markers.MAYBE_SAYING or term not in nouns
+    ]
 
 
 def _speaker(side: Side, marker: Term) -> list[Term]:

@@ -8,8 +8,9 @@ from rapidfuzz.distance import OSA
 from webapp.kinds.claims import amounts, framing, markers, roles
 from webapp.kinds.claims.claim import LONGEST, Claim
 from webapp.kinds.claims.differences import Difference, Side, differ, sides
-from webapp.kinds.claims.terms import Term
+from webapp.kinds.claims.terms import GUESSED, Term
 
+_SIGNS = frozenset("+#=≠±")
 _TIME_BOUNDS = frozenset(("before", "after", "since", "until", "by"))
 
 
@@ -28,13 +29,16 @@ def check(a: Claim, b: Claim) -> Checked:
         same = a.gist == b.gist and a.when == b.when
         return Checked(None, None if same else Difference("length", "They are too long to compare in detail.", False))
     left, right = sides(a, b)
-    doubt = None
+    guess = doubt = None
     for guard in _GUARDS:
         for difference in guard(left, right):
-            if difference.certain:
+            if not difference.certain:
+                doubt = doubt or difference
+            elif difference.guessed:
+                guess = guess or difference
+            else:
                 return Checked(difference, None)
-            doubt = doubt or difference
-    return Checked(None, doubt)
+    return Checked(guess, None) if guess else Checked(None, doubt)
 
 
 def _unmatched(own: Sequence[Term], other: Sequence[Term]) -> list[Term]:
@@ -99,7 +103,10 @@ def _names(a: Side, b: Side) -> Iterator[Difference]:
             short, long = sorted((x.form, y.form), key=len)
             alike = len(short) > 3 and (long.startswith(short) or OSA.distance(short, long, score_cutoff=1) == 1)
             same_slot = same_slot and (x.unit == y.unit == "place" or not alike)
-            yield differ("place" if is_place else "entity", x.form.title(), y.form.title(), certain=same_slot)
+            found = differ("place" if is_place else "entity", x.form.title(), y.form.title(), certain=same_slot)
+            yield found._replace(guessed=GUESSED in (x.unit, y.unit))
+    if {claim.terms[0].form for claim in (a.claim, b.claim) if claim.terms} in ({"he", "she"}, {"his", "her"}):
+        yield differ("entity", a.claim.terms[0].form, b.claim.terms[0].form)
 
 
 def unknown_names(side: Side, other: Side) -> list[Term]:
@@ -147,6 +154,27 @@ def _links(a: Side, b: Side) -> Iterator[Difference]:
                         yield differ(aspect, x, y, certain="by" not in (x, y))
 
 
+def _is_the(side: Side, articles: tuple[str, ...]) -> set[str]:
+    """What follows "is the", or "is a". To be a cause is not to be the cause."""
+    terms = side.claim.terms
+    triples = zip(terms, terms[1:], terms[2:], strict=False)
+    return {noun.stem for verb, article, noun in triples if article.form in articles and verb.sort == "auxiliary"}
+
+
+def _small_words(a: Side, b: Side) -> Iterator[Difference]:
+    """Words and signs that a model tends to read past."""
+    for side, other in ((a, b), (b, a)):
+        for term in side.own:
+            if term.form in ("almost", "nearly"):
+                yield differ("bound", term.form, "", certain=False)
+            elif term.form in _SIGNS:
+                yield differ("entity", term.form, "", certain=False)
+        if _is_the(side, ("the",)) & _is_the(other, ("a", "an")):
+            yield differ("quantifier", "the", "a", certain=False)
+        if any(links == {"or"} and other.links().get(stem) == {"and"} for stem, links in side.links().items()):
+            yield differ("quantifier", "or", "and", certain=False)
+
+
 def _roles(a: Side, b: Side) -> Iterator[Difference]:
     if found := roles.swap(a.claim, b.claim):
         verb = "have" if found.certain else "may have"
@@ -165,4 +193,5 @@ _GUARDS: tuple[Callable[[Side, Side], Iterator[Difference]], ...] = (
     framing.attribution,
     _links,
     _roles,
+    _small_words,
 )

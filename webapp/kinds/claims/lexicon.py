@@ -53,12 +53,14 @@ SPELLINGS = table(
     "ceo chief_executive chief_executive_officer, gdp gross_domestic_product, "
     "usa united_states united_states_of_america, uk united_kingdom, eu european_union, un united_nations, "
     # Words that can always stand for each other
-    "bought purchased, buys purchases, began commenced, resigned stepped_down, resigns steps_down, resign step_down, "
+    "bought purchased acquired, buys purchases acquires, began commenced, resigned stepped_down, resigns steps_down, resign step_down, "
     " near close_to, about approximately roughly circa, "
     "before prior_to, because_of due_to, "
     # Phrases that the guards read as one word
     "more_than greater_than in_excess_of upwards_of >, less_than fewer_than <, "
     "at_least no_less_than no_fewer_than ≥ >_=, at_most up_to no_more_than not_more_than ≤ <_=, "
+    "celsius °_c degrees_celsius, fahrenheit °_f degrees_fahrenheit, "
+    "or_more, or_fewer or_less, false_that, agreed_to agrees_to, "
     "according_to, not_only, no_longer, failed_to fails_to fail_to, refused_to refuses_to refuse_to, unable_to, "
     "yet_to, will is_going_to are_going_to shall, plans_to plan_to intends_to intend_to aims_to, planned_to, "
     "expected_to, set_to, tried_to attempted_to, tries_to try_to attempts_to, wants_to want_to, used_to, "

@@ -7,7 +7,7 @@ from webapp.kinds.claims.lexicon import stem, table, words
 NEGATIONS = frozenset(
     table(
         "not no never neither none nobody nothing nowhere without non no_longer failed_to refused_to unable_to yet_to "
-        "untrue falsely wrongly myth"
+        "false_that untrue falsely wrongly myth"
     )
 )
 NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "anti")
@@ -16,7 +16,7 @@ MODALS = table(
     "possible may might could possibly perhaps maybe potentially, probable probably likely, unlikely, "
     "apparent apparently seems seem seemed, able can, required must, advised should, would, "
     "conditional if unless, question ?, attempted tried_to tries_to, wished wants_to, "
-    "intended plans_to planned_to, expected expected_to"
+    "intended plans_to planned_to agreed_to, expected expected_to"
 )
 FUTURE = frozenset(table("will set_to"))
 BYGONE = frozenset(table("former formerly ex used_to"))
@@ -52,7 +52,7 @@ _CONTRASTS = {
         "support|oppose",
         "hire|fire dismiss sack",
         "join enter arrive|leave exit depart",
-        "cause|prevent",
+        "cause|prevent|link associate correlate",
         "north northern|south southern|east eastern|west western",
         "inside indoors|outside outdoors",
         "highest largest biggest maximum best|lowest smallest minimum worst",
@@ -81,7 +81,8 @@ _CONTRASTS = {
         "gross|net",
         "ceo|cfo|cto|coo|chairman",
     ),
-    "time": ("spring|summer|autumn|winter", "morning|afternoon|evening night", "daily|weekly|monthly|quarterly|annual"),
+    "time": ("spring|summer|autumn|winter", "morning|afternoon|evening night"),
+    "unit": ("minute|hour hourly|day daily|week|month|year annual",),
 }
 
 

@@ -124,7 +124,7 @@ def build(outcome: Outcome, merge: Merge) -> Document:
 def faults(document: Document, inputs: Collection[str]) -> list[str]:
     """What is wrong with an output, given the ids of the claims that went in."""
     groups, counts = document["canonical_claims"], document["merge_statistics"]
-    placed = Counter(document["singleton_claims"])
+    placed: Counter[str] = Counter(document["singleton_claims"])
     placed.update(member for group in groups for member in group["original_claim_ids"])
     kept = {group["canonical_id"]: group["representative_claim_id"] for group in groups}
     members = {(member, group["canonical_id"]) for group in groups for member in group["original_claim_ids"]}

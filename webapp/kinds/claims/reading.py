@@ -6,6 +6,7 @@ from typing import Any
 
 from webapp.formats import json_reader, tables, text
 from webapp.formats.types import Entry, InputFile, Problem, Reading
+from webapp.kinds.claims import dates
 
 NAMES = {
     "claim_id": ("claim_id", "id"),
@@ -86,6 +87,12 @@ def _claim(fields: Mapping[str, Any], rest: Mapping[str, Any], place: str, raw: 
     if not claim_id:
         cause = "It has no claim_id" if given_id == "" else "Its claim_id is neither text nor a number"
         yield Problem(place, f"{cause}, so the output names it by its position.")
+    if fields.get("date") and dates.parse(fields["date"]) is None and dates.is_relative(words):
+        yield Problem(
+            place,
+            f"Its date, {str(fields['date'])[:40]!r}, is not one clear day, so the relative date in its text was left "
+            "as it is. Write it as YYYY-MM-DD.",
+        )
     data = {**fields, "claim_id": claim_id}
     if rest:
         data["extra"] = dict(rest)

@@ -38,6 +38,7 @@ def swap(a: Claim, b: Claim) -> Swap | None:
     runs = _runs(left, right)
     if len(runs) > _MOST_RUNS or all(x.other_start < y.other_start for x, y in pairwise(runs)):
         return None
+    shared = a.stems & b.stems
     found = None
     for x, y in combinations(runs, 2):
         if x.other_start < y.other_start or not (_has_content(x.terms) and _has_content(y.terms)):
@@ -58,6 +59,10 @@ def swap(a: Claim, b: Claim) -> Swap | None:
             alike = len({term.sort for term in (*x.terms, *y.terms)}) == 1 and x.terms[0].sort != "word"
             exact = len(pivot) == len(between) == len(other_between) and _has_content(pivot)
             mutual = any(term.stem in _MUTUAL for term in pivot)
+            # "A bought it from B" and "B sold it to A" agree.
+            mutual = mutual or all(
+                any(t.sort == "word" and t.stem not in shared for t in side) for side in (between, other_between)
+            )
             if not mutual and (exact or (alike and _has_content(pivot))) and (alike or len(left) == len(right)):
                 return Swap(_shown(x), _shown(y), certain=alike or a.stems == b.stems)
             if _has_content(pivot) or x.terms[-1].sort == y.terms[-1].sort:
@@ -68,7 +73,9 @@ def swap(a: Claim, b: Claim) -> Swap | None:
 
 
 def _skeleton(terms: Sequence[Term]) -> list[Term]:
-    return [term for term in terms if term.sort not in ("article", "auxiliary") and term.form != "'s"]
+    # "A is B" is "B is A", but "all A are B" is not "all B are A".
+    dropped = ("article",) if terms and terms[0].stem == "all" else ("article", "auxiliary")
+    return [term for term in terms if term.sort not in dropped and term.form != "'s"]
 
 
 def _runs(left: Sequence[Term], right: Sequence[Term]) -> list[Run]:
@@ -103,7 +110,7 @@ def _by_agent(terms: Sequence[Term]) -> bool:
 
 
 def _is_verb(terms: Sequence[Term]) -> bool:
-    return 0 < len(terms) <= 2 and all(term.sort == "word" for term in terms)
+    return 0 < len(terms) <= 2 and terms[0].sort == "word" and terms[-1].form not in ("by", "to", "from")
 
 
 def _carry_their_roles(x: Run, y: Run) -> bool:

@@ -53,6 +53,8 @@ def judge(a: Claim, b: Claim) -> Judgement:
     conflict, doubt = guards.check(a, b)
     if conflict:
         return Judgement("separate", f"different-{conflict.aspect}", 0.95, conflict.reason, wording(a, b, "conflict"))
+    if a.aligned == b.aligned:
+        return _merge("same-statement", NEAR_CERTAIN, a, b)
     if a.normal == b.normal:
         # They are not exact copies, so only one has a date to read its relative date against.
         return _merge("adds-date", 0.9, a, b, "a" if a.aligned == a.normal else "b")
@@ -94,7 +96,7 @@ def _near_identical(a: Claim, b: Claim) -> Judgement | None:
 
 
 def _swaps_article(a: Claim, b: Claim) -> bool:
-    """To be a cause is not to be the cause."""
+    """Whether one has "a man" where the other has "the man"."""
 
     def articles(claim: Claim) -> set[tuple[bool, str]]:
         pairs = zip(claim.terms, claim.terms[1:], strict=False)

@@ -13,6 +13,9 @@ from webapp.kinds.claims.wording import BREAKS, fold
 
 Sort = Literal["name", "word", "amount", "time", "link", "auxiliary", "article", "pronoun", "marker"]
 
+GUESSED = "guessed"
+"""Marks a word that was taken for a name only because it starts a sentence and is not known as anything else."""
+
 
 class Term(NamedTuple):
     form: str
@@ -22,7 +25,7 @@ class Term(NamedTuple):
     sort: Sort
     clause: int
     unit: str = ""
-    """An amount's unit, or the part of a date that a time gives."""
+    """An amount's unit, the part of a date that a time gives, or for a name "place" or `GUESSED`."""
     bound: str = ""
 
 
@@ -66,11 +69,12 @@ def read(tokens: Sequence[str]) -> list[Term]:
             terms.append(Term(time[0], time[0], "time", clause, time[1]))
         elif amount := amounts.read(words, at):
             terms.append(_number(terms, words, at, amount, clause))
-            at = amount[2] - 1
+            at = amount[2] - 1 + bool(_trailing_bound(words, amount[2]))
         else:
             opens = before in ".:" and not (at > 1 and len(words[at - 2]) == 1)
             named = written[0].isupper() and capitals_tell and (not opens or _opens_with_name(spelled, at))
-            terms.append(_word(word, named or (written[1:] != written[1:].lower() and capitals_tell), clause))
+            marked = capitals_tell and written[1:] != written[1:].lower()
+            terms.append(_word(word, named or marked, opens and not marked, clause))
         at += 1
     return terms
 
@@ -121,7 +125,7 @@ def _opens_with_name(spelled: Sequence[tuple[str, str]], at: int) -> bool:
 
 
 @lru_cache(maxsize=1 << 17)
-def _word(word: str, named: bool, clause: int) -> Term:
+def _word(word: str, named: bool, opens: bool, clause: int) -> Term:
     if word in _SORTS and not (named and word in ("a", "i", "who", "it", "will", "may")):
         return Term(word, markers.QUANTIFIERS.get(word, word), _SORTS[word], clause)
     if place := PLACES.get(word) or PLACES.get(word.removesuffix("s")):
@@ -129,7 +133,7 @@ def _word(word: str, named: bool, clause: int) -> Term:
     if word in amounts.BOUNDS or not word[0].isalpha():
         return Term(word, word, "word", clause)
     unaccented = anyascii(word) if max(word) < "\u0250" else word
-    return Term(word, lexicon.stem(unaccented), "name" if named else "word", clause)
+    return Term(word, lexicon.stem(unaccented), "name" if named else "word", clause, GUESSED * (named and opens))
 
 
 def _named_time(words: Sequence[str], at: int, written: str, capitals_tell: bool) -> tuple[str, str] | None:
@@ -143,7 +147,8 @@ def _named_time(words: Sequence[str], at: int, written: str, capitals_tell: bool
     before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
     if word not in _MONTHS:
         is_relative = after in _SPANS and before != "the" and (word, after) != ("this", "may")
-        return (word, "relative") if is_relative else None
+        is_named = after in _MONTHS or after in WEEKDAYS
+        return (word if is_named else f"{word} {after}", "relative") if is_relative else None
     if written.islower() and word == "may":
         is_month = after[:1].isdigit() or (before in _BEFORE_A_TIME and before != "this")
         is_month = is_month or (before.isdigit() and len(before) <= 2 and (not after or after in BREAKS))
@@ -152,6 +157,10 @@ def _named_time(words: Sequence[str], at: int, written: str, capitals_tell: bool
         is_month = is_month or (before in _BEFORE_A_TIME and (written.istitle() or word == "march"))
         is_month = is_month or (word == "march" and written.istitle() and capitals_tell)
     return (_MONTHS[word], "month") if is_month else None
+
+
+def _trailing_bound(words: Sequence[str], at: int) -> str:
+    return amounts.TRAILING_BOUNDS.get(words[at], "") if at < len(words) else ""
 
 
 def _number(terms: list[Term], words: Sequence[str], at: int, amount: tuple[str, str, int], clause: int) -> Term:
@@ -173,7 +182,7 @@ def _number(terms: list[Term], words: Sequence[str], at: int, amount: tuple[str,
         dated = before is not None and (before.sort in ("time", "article") or before.form in ("in", "since"))
         if not unit and words[at] == value and 1000 <= int(value) < 2200 and (dated or not counts_something):
             return Term(value, value, "time", clause, "year")
-    bound = ""
+    bound = _trailing_bound(words, end)
     if before and before.form in amounts.BOUNDS and unit != amounts.ORDINAL:
         bound = amounts.BOUNDS[terms.pop().form]
     shown = f"{unit}{value}" if unit in amounts.CURRENCIES else f"{value} {unit}".strip().replace(" %", "%")

@@ -11,12 +11,12 @@ _SAME_MARK = str.maketrans(
     | {mark: f" {mark}" for mark in "¼½¾⅓⅔"}
 )
 _INITIALS = re.compile(r"\b(?:[A-Za-z]\.){2,6}")
+_SIGNED_MONEY = re.compile(r"(?<![\w-])([-+])([$€£¥₹])(?=[\d.])")
 _IDEOGRAPH = r"\u3040-\u30ff\u3400-\u9fff"
 # `\w` leaves out the vowel signs of Indic scripts and other combining marks.
 _LETTER = rf"(?:[^\W\d_{_IDEOGRAPH}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0e4e])"
 _TOKEN = re.compile(
     rf"""(?:(?<![\w%)-])[-+])?(?:\d+(?:[.,:/]\d+)*|(?<![\w.])\.\d+)(?:(?:st|nd|rd|th|s)\b)?
-    |(?<![\w-])-(?=[$€£¥₹])
     |\b[A-Z]{{1,3}}-(?![\w-])
     |{_LETTER}+(?:'{_LETTER}+)*
     |!=|[^\s_]""",
@@ -34,6 +34,7 @@ def tokens(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_SAME_MARK)).translate(_SAME_MARK)
     text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", text)
+    text = _SIGNED_MONEY.sub(r"\2\1", text)
     return [
         token.replace(",", "") if "," in token and _THOUSANDS.fullmatch(token) else token
         for token in _TOKEN.findall(text)

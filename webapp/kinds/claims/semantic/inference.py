@@ -71,12 +71,8 @@ def judge(
             progress("Checking similar claims", done, len(pairs))
         a, b = claims[i], claims[j]
         judged[i, j] = by_rules.get((i, j)) or rules.judge(a, b)
-        if judged[i, j].verdict == "review" or judged[i, j].rule == "different-wording":
-            cosine = round(float(vectors[row[i]] @ vectors[row[j]]), 3)
-            doubt = guards.check(a, b).doubt
-            ways = [way for way in ((i, j), (j, i)) if _could_entail(claims[way[0]], claims[way[1]], doubt)]
-            if ways and (not doubt or cosine >= _COSINES[-1]):
-                cases.append(_Case((i, j), cosine, doubt, ways))
+        if judged[i, j].verdict != "merge" and (case := _case((i, j), a, b, vectors[row[i]] @ vectors[row[j]])):
+            cases.append(case)
     cases = _closest(cases)
 
     def ask(model: Reader, questions: Sequence[tuple[dict[Pair, _Answer], Pair]]) -> None:
@@ -100,6 +96,15 @@ def _nearest(vectors: Vector, progress: Progress) -> Iterator[Pair]:
         cosines = vectors[start : start + _ROWS] @ vectors.T
         for at, columns in enumerate(np.argpartition(cosines, -count)[:, -count:].tolist()):
             yield from ((start + at, j) for j in columns if j != start + at and cosines[at, j] >= _COSINES[0])
+
+
+def _case(pair: Pair, a: Claim, b: Claim, cosine: Vector) -> _Case | None:
+    conflict, doubt = guards.check(a, b)
+    if conflict and not conflict.guessed:
+        return None
+    doubt = conflict or doubt
+    ways = [way for way, claims in ((pair, (a, b)), (pair[::-1], (b, a))) if _could_entail(*claims, doubt)]
+    return _Case(pair, round(float(cosine), 3), doubt, ways) if ways and (not doubt or cosine >= _COSINES[-1]) else None
 
 
 def _could_entail(premise: Claim, hypothesis: Claim, doubt: Difference | None) -> bool:
@@ -145,6 +150,8 @@ def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
             return Judgement("merge", "model-paraphrase", chance, rules.RULES["model-paraphrase"], evidence)
         vague: rules.Vague = "b" if way == case.pair else "a"
         return Judgement("merge", "model-general", chance, rules.RULES["model-general"], evidence, vague=vague)
+    if case.doubt and case.doubt.guessed and case.doubt.certain and chance < _WORTH_ASKING:
+        return rules.judge(a, b)
     if chance >= _WORTH_ASKING or (case.cosine >= _ALIKE and contradicts < 0.5):
         return rules.question(a, b, case.doubt, min(max(chance, _WORTH_ASKING), 0.5))._replace(evidence=evidence)
     return Judgement(

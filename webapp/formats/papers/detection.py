@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from webapp.errors import InputError
 from webapp.formats import archive, json_reader, spreadsheet, tables, text
-from webapp.formats.papers import json_records, ris, table_records, tagged_formats
+from webapp.formats.papers import bibtex, endnote_xml, json_records, ris, table_records, tagged_formats
 from webapp.formats.papers.fields import RULES
 from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
 
@@ -14,8 +14,11 @@ _Reader = Callable[[InputFile], Iterator[Entry | Problem]]
 
 _MARKED: list[tuple[str, re.Pattern[str], _Reader]] = [
     ("RIS", ris.SIGN, ris.read),
+    ("BibTeX", bibtex.SIGN, bibtex.read),
+    ("EndNote XML", endnote_xml.SIGN, endnote_xml.read),
     *((format.name, format.sign, format.read) for format in tagged_formats.FORMATS),
 ]
+_XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE)")
 _LOG = re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"')
 _EMITTED = re.compile(r'"(?:doi_merge_log|pairs)":\s*\[')
 _PAPER_KEYS = re.compile(r'"(?:authors?|doi|journal|abstract|year|issued|authorships)"\s*:', re.IGNORECASE)
@@ -30,9 +33,8 @@ _NOT_AN_EXPORT = (
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     """`mapping` takes a table's columns, or JSON keys, to a paper's fields. Raises `Unreadable`."""
     for column, field in mapping.items():
-        if field and field not in _MAPPED_AS and field not in RULES:
+        if field and field not in RULES:
             raise InputError(f"Column {column!r} is mapped to {field!r}, which is not a field of a paper.")
-    mapping = {column: _MAPPED_AS.get(field, field) for column, field in mapping.items()}
     if archive.is_archive(file):
         raise Unreadable(file.name, "it is a zip within a zip; unpack the outer one first")
     if spreadsheet.is_workbook(file):
@@ -46,10 +48,9 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return json_records.read(file, mapping)
     if marked := _marked_format(head):
         return Reading(marked[0], _at_least_one(file, marked[0], marked[1](file)))
+    if _XML.match(head):
+        raise Unreadable(file.name, "it is XML, but not EndNote's. Export the search results as RIS or CSV")
     return table_records.read(file, mapping)
-
-
-_MAPPED_AS = {"author_list": "authors", "other_urls": "url"}
 
 
 def recognises(file: InputFile) -> bool:

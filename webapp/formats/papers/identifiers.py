@@ -43,7 +43,7 @@ def bare_doi(text: str) -> str:
 
 
 def own_doi(text: str) -> str:
-    """A DOI that is the whole of a field meant for something else. One inside a link or a note may be another work's."""
+    """A DOI that is the whole of a field meant for other things. One within a link or a note may be another's."""
     return bare_doi(text) if _OWN_DOI.match(text) else ""
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from webapp import limits
 from webapp.formats import text
@@ -136,7 +137,7 @@ def _parted(block: Block, syntax: Syntax) -> Iterator[Block]:
     titles = [at for at in titles if block.tags[at][0] == block.tags[titles[0]][0]]
     years = [tag for tag, _, _ in block.tags if tag in syntax.years] if len(titles) > 1 else []
     cuts = [0]
-    for before, title in zip(titles, titles[1:], strict=False):
+    for before, title in pairwise(titles):
         gaps = [at for at in range(before + 1, title + 1) if _follows_gap(block, at)]
         if title > before + 1 and (len(gaps) == 1 or len(years) > len(set(years))):
             cuts.append(gaps[0] if len(gaps) == 1 else title)

@@ -51,9 +51,10 @@ def test_the_methods_of_a_plain_run_claim_nothing_that_was_not_done():
 
 def test_the_methods_name_the_settings_and_all_that_people_and_models_did():
     tally = Tally(SOURCES, 680, 15, 1, 1000, 12, SpotCheck(7, 695, 60, 60, 0))
+    providers = [{"model": "model-down", "answered": 0}, {"model": "model-x", "answered": 30}]
     its_run = run(
         batch(problems=[Problem("line 3", "Cut short.", True)], screened=True),
-        facts={"judging": {"models": ["model-x"]}},
+        facts={"judging": {"answered": 30, "reused": 2, "providers": providers}},
         versions="separate",
         prefer_source="embase",
     )
@@ -62,7 +63,7 @@ def test_the_methods_name_the_settings_and_all_that_people_and_models_did():
         "1 record in the exported files could not be read",
         "were kept as separate records",
         "the one from embase was kept",
-        "(model-x)",
+        "(model-x) judged 32 candidate pairs",
         "We decided 12 pairs",
         "(680 by rules, 15 by a model and 5 by people)",
         "leaving 400 new records",

@@ -49,6 +49,10 @@ class _Writer(RisWriter):  # type: ignore[misc]
         """rispy would number the records, and Zotero wants TY on the first line."""
         return ""
 
+    def _format_line(self, tag: str, value: str = "") -> str:
+        """The same line as rispy's, without its slow call of `str.format`."""
+        return f"{tag}  - {value}"
+
 
 def write_ris(papers: Iterable[Paper]) -> Iterator[bytes]:
     """Besides a paper's own keys, it takes `sources`, `alt_url`, `retracted` and `notes`."""

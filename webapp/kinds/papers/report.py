@@ -93,9 +93,11 @@ def _matching(run: Run) -> Iterator[str]:
 
 def _judging(run: Run, tally: Tally) -> Iterator[str]:
     judging = run.facts.get("judging") or {}
-    if judging or tally.joined_by_model:
-        models = f" ({_listed(judging['models'])})" if judging.get("models") else ""
-        yield f"Candidate pairs were also put to a language model or agent{models}."
+    pairs = judging.get("answered", 0) + judging.get("reused", 0)
+    models = list(dict.fromkeys(entry["model"] for entry in judging.get("providers", ()) if entry["answered"]))
+    if pairs or tally.joined_by_model:
+        judge = f"A language model ({_listed(models)})" if models else "A language model or agent"
+        yield f"{judge} judged {counted(pairs, 'candidate pair') if pairs else 'some candidate pairs'}."
 
 
 def _removed(tally: Tally) -> str:

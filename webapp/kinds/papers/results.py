@@ -7,6 +7,7 @@ from webapp.engine.types import Data, Record
 from webapp.kinds.papers import merging
 from webapp.kinds.papers.matching import is_retracted
 
+_PIPELINE_FORMAT = "Pipeline JSON"
 _SHAPE = dict.fromkeys(("title", "authors", "year", "doi", "abstract", "journal", "url", "sources", "alt_url"), "")
 
 
@@ -36,7 +37,7 @@ def merged_papers(
 
 
 def pipeline_objects(outcome: Outcome, *, only_new: bool = False) -> Iterator[Data]:
-    from_pipeline = {batch.id for batch in outcome.run.batches if "JSON" in batch.format}
+    from_pipeline = {batch.id for batch in outcome.run.batches if batch.format == _PIPELINE_FORMAT}
     for _, members, paper in merged_papers(outcome, only_new=only_new):
         yield _with_own_keys(paper, members[0], from_pipeline)
 

@@ -1,0 +1,31 @@
+import pytest
+
+from tests.papers.making import outcome
+from webapp.kinds.papers import KIND
+
+
+@pytest.fixture(scope="module")
+def example():
+    return outcome({file.name: file.read_bytes() for file in KIND.example()})
+
+
+def test_the_example_reads_cleanly_and_uses_only_test_dois(example):
+    assert [(batch.format, batch.problems) for batch in example.run.batches] == [
+        ("RIS", []),
+        ("CSV", []),
+        ("Pipeline JSON", []),
+    ]
+    assert {record.data["doi"].partition("/")[0] for record, _ in example.records()} == {"10.5555", ""}
+
+
+def test_the_example_has_merges_related_pairs_and_a_short_review_queue(example):
+    assert example.tally.removed >= 15
+    assert 3 <= example.tally.awaiting_review <= 5
+    assert len({ruling.decision.judgement.relation for ruling in example.rulings()} - {""}) >= 3
+
+
+def test_the_example_has_a_retraction_and_a_working_paper_that_gives_way_to_its_article(example):
+    merged = [(cluster.members, KIND.merge(cluster, example.run.settings).data) for cluster in example.clusters()]
+    assert [len(members) for members, data in merged if KIND.summary(data).warning] == [2]
+    [published] = [data for members, data in merged if any("Working" in m.data.get("journal", "") for m in members)]
+    assert published["journal"] == "Economics of Schooling Review"

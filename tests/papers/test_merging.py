@@ -76,7 +76,7 @@ def test_a_preprints_doi_on_the_article_gives_way_to_the_articles_own():
 
 
 def test_provisional_pages_do_not_fill_the_final_record():
-    ahead = paper(journal="Journal of Coastal Risk, in press", pages="1-15", doi="10.5555/jcr.44")
+    ahead = article(volume="", pages="1-15", publication_types=["Ahead of print"])
     assert merged(without(article(doi=""), "pages"), ahead).data == without(article(), "pages")
 
 
@@ -94,6 +94,11 @@ def test_whole_text_beats_a_snippet(field, cut, whole):
     pair = article(**{field: cut}), article(**{field: whole})
     assert merged(*pair).kept.id == 2
     assert merged(*pair, chosen=1).data[field] == whole
+
+
+def test_a_title_that_stops_mid_word_is_completed_but_one_that_ends_is_left_alone():
+    assert merged(article(title=TITLE[:25]), paper()).data["title"] == TITLE
+    assert merged(article(), paper(title=f"{TITLE} [Review] [45 refs]")).data["title"] == TITLE
 
 
 def test_a_snippet_is_better_than_nothing():

@@ -21,7 +21,8 @@ _OF_THE_VERSION = (
     *("publisher", "edition", "type", "publication_types"),
 )
 _FIELDS = _OF_THE_WORK + _OF_THE_VERSION
-_PLACE_IN_PRINT = ("volume", "issue", "pages")
+_PROVISIONAL = ("volume", "issue", "pages", "publication_types")
+"""What a forthcoming record says here no longer holds once the paper is out."""
 _FOLLOWERS = {"authors": ("author_list",), "year": ("date",), "journal": ("journal_abbreviation",)}
 """Keys that restate a field, and so must come from the same member."""
 
@@ -99,23 +100,35 @@ def _donors(members: Sequence[Record]) -> Iterator[tuple[str, Record]]:
     """Each field that another member supplies better than the kept record does, with that member."""
     kept = members[0]
     alike = same_version(members)
+    alike_ids = {member.id for member in alike}
     published = stage(kept.data) >= Stage.FORTHCOMING
+    longest_title = max((member.data["title"] for member in members), key=len)
+
+    def cut(field: str, value: Any) -> bool:
+        return is_cut(field, value) or (field == "title" and _stops_mid_word(value, longest_title))
+
     for field in _FIELDS:
         own = kept.data.get(field)
         posing = field == "doi" and published and is_preprint_doi(kept.data["doi"])
-        if own and not posing and not is_cut(field, own):
+        if own and not posing and not cut(field, own):
             continue
         offers = [member for member in (alike if field in _OF_THE_VERSION else members) if member.data.get(field)]
         if field == "doi" and published:
             offers = [member for member in offers if not is_preprint_doi(member.data["doi"])]
         elif field == "url":
             # A link to another version's DOI would be taken for this version's DOI by whoever reads the export.
-            offers = [member for member in offers if not _links_to_doi(member.data) or member in alike]
-        elif field in _PLACE_IN_PRINT and offers and stage(kept.data) == Stage.PUBLISHED:
+            offers = [member for member in offers if not _links_to_doi(member.data) or member.id in alike_ids]
+        elif field in _PROVISIONAL and offers and stage(kept.data) == Stage.PUBLISHED:
             offers = [member for member in offers if stage(member.data) != Stage.FORTHCOMING]
-        whole = (member for member in offers if not is_cut(field, member.data[field]))
+        whole = (member for member in offers if not cut(field, member.data[field]))
         if donor := next(whole, offers[0] if offers and not own else None):
             yield field, donor
+
+
+def _stops_mid_word(title: str, longer: str) -> bool:
+    """Some exports cut a title at a fixed length, and leave no mark."""
+    rest = longer[len(title) :]
+    return title[-1].isalpha() and rest[:1].islower() and " " in rest and longer.lower().startswith(title.lower())
 
 
 def _links_to_doi(data: Data) -> bool:

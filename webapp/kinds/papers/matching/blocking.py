@@ -189,7 +189,7 @@ class Blocker:
         by_team = same_team & np.where(
             elsewhere,
             (fewer > 0) & (10 * words >= 6 * fewer),
-            (2 * words >= fewer) | same_place | (self.abstract[a] & self.abstract[b]),
+            (np.where(equal(self.year), 3, 2) * words >= fewer) | same_place | (self.abstract[a] & self.abstract[b]),
         )
         by_place = same_page & ((2 * words >= fewer) | same_team)
         other_column = elsewhere & (self.heading[a] | self.heading[b])

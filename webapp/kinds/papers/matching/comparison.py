@@ -8,6 +8,7 @@ from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
 from webapp.kinds.papers.matching.places import compare_places
+from webapp.kinds.papers.matching.titles import is_clause_of, is_cut_off
 from webapp.kinds.papers.matching.venues import Kinship
 from webapp.kinds.papers.matching.wording import Likeness, Wording, compare_titles
 
@@ -67,6 +68,19 @@ class Comparison:
         """Meeting abstracts and letters stand several to a page, so their page does not identify them."""
         a, b = self.a, self.b
         return a.is_abstract or b.is_abstract or max(a.place.pages.length, b.place.pages.length) <= 2
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether the titles differ only because one ends in an ellipsis."""
+        return self.title.likeness == Likeness.CONTAINED and is_cut_off(self._by_length()[0].data["title"])
+
+    @property
+    def lost_subtitle(self) -> bool:
+        short, long = self._by_length()
+        return self.title.likeness == Likeness.CONTAINED and is_clause_of(short.title, long.data["title"])
+
+    def _by_length(self) -> list[Paper]:
+        return sorted((self.a, self.b), key=lambda paper: (len(paper.title), paper.title))
 
     def evidence(self) -> tuple[Evidence, ...]:
         """The title, authors, year and venue always; the other fields when both records have them."""

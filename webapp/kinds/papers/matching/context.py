@@ -36,8 +36,8 @@ class Context:
             return by_name
         if frozenset((a.name, b.name)) in self.aliases:
             return Kinship.SAME
-        if by_name == Kinship.UNLIKE and a.name in self.established and b.name in self.established:
-            return Kinship.DISTINCT
+        if a.name in self.established and b.name in self.established and not (a.is_cut or b.is_cut):
+            return Kinship.DISTINCT if by_name == Kinship.UNLIKE or a.is_journal != b.is_journal else by_name
         return by_name
 
 
@@ -62,7 +62,8 @@ def survey(papers: Sequence[Paper]) -> Context:
 
 
 def _recurs(group: list[Paper]) -> bool:
-    issues, years = defaultdict(set), defaultdict(set)
+    issues: dict[VenueName, set[object]] = defaultdict(set)
+    years: dict[VenueName, set[object]] = defaultdict(set)
     for paper in group:
         if paper.place.issue and not paper.is_cochrane:
             issues[paper.venue.name].add(paper.place[:2])

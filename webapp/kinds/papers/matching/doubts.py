@@ -5,6 +5,9 @@ from webapp.kinds.papers.matching.people import Overlap
 from webapp.kinds.papers.matching.venues import Kinship
 from webapp.kinds.papers.matching.wording import Likeness
 
+_LONG_TITLE = 7
+"""Words. Another paper is unlikely to have all of so long a title within its own."""
+
 
 def doubt(c: Comparison, eager: bool) -> str:
     """The name of the first rule that stands against a merge, if any does."""
@@ -23,7 +26,7 @@ def doubt(c: Comparison, eager: bool) -> str:
     if c.year == "conflict" or (c.year == "close" and not _year_may_slip(c)):
         return "other-year"
     if c.volume != "equal" and c.pages != "equal":
-        if c.venue == Kinship.DISTINCT or (c.venue == Kinship.UNLIKE and _venues_are_reliable(c) and not eager):
+        if c.venue == Kinship.DISTINCT or (c.venue == Kinship.UNLIKE and not (eager or _may_be_one_venue(c))):
             return "other-venue"
         if c.abstract == "conflict" and c.title.likeness < Likeness.RESPELLED:
             return "other-abstract"
@@ -39,24 +42,32 @@ def _title_in_doubt(c: Comparison, eager: bool) -> bool:
     if title.numbers_differ or title.swapped:
         return True
     if c.same_page or c.same_issue:
+        same_lead = c.a.byline.surnames[:1] == c.b.byline.surnames[:1]
         if c.a.is_abstract or c.b.is_abstract or (c.pages != "missing" and c.may_share_page):
-            same_lead = c.a.byline.surnames[:1] == c.b.byline.surnames[:1]
             return title.likeness < Likeness.CONTAINED and not (title.score >= 0.8 and same_lead)
-        return title.likeness < Likeness.REWORDED and not (c.has_heading and title.likeness == Likeness.LOOSE)
+        if title.likeness >= Likeness.EXTENDED or title.score >= 0.8:
+            return False
+        alike = title.likeness == Likeness.REWORDED or (c.has_heading and title.likeness == Likeness.LOOSE)
+        return not (alike and (same_lead or c.authors == Overlap.ALL))
+    if c.is_cut_off:
+        return False
     if title.sequel or c.a.part != c.b.part or c.rival_titles:
         return True
-    if title.likeness == Likeness.CONTAINED:
+    if c.lost_subtitle:
+        return False
+    if title.narrowed:
+        return True
+    if title.likeness == Likeness.CONTAINED and c.own_words >= _LONG_TITLE:
         return False
     in_one_venue = c.venue >= Kinship.SIMILAR and c.year == "equal" and not (c.a.is_abstract or c.b.is_abstract)
-    if title.likeness == Likeness.EXTENDED:
-        return not (in_one_venue or eager)
-    return title.likeness < Likeness.REWORDED or not (in_one_venue and (eager or title.score >= 0.85))
+    return not (in_one_venue and title.score >= (0.7 if eager else 0.8))
 
 
 def _column_is_placed(c: Comparison) -> bool:
+    same_pages = c.same_page and (c.issue == "equal" or c.a.place.pages == c.b.place.pages)
     if c.authors >= Overlap.MOST:
-        return c.same_page or c.same_issue or c.abstract == "equal"
-    return c.same_page and c.venue >= Kinship.SIMILAR and c.authors == Overlap.MISSING
+        return same_pages or c.same_issue or c.abstract == "equal"
+    return same_pages and c.venue >= Kinship.SIMILAR and c.authors == Overlap.MISSING
 
 
 def _authors_are_misread(c: Comparison) -> bool:
@@ -71,7 +82,7 @@ def _details_conflict(c: Comparison) -> bool:
     if c.title.likeness < Likeness.CONTAINED or c.own_words < 3:
         return True
     if c.doi == "conflict":
-        return not (c.same_page and (c.issue == "equal" or not c.may_share_page))
+        return not (c.same_page and ("equal" in (c.issue, c.abstract) or not c.may_share_page))
     # One slip in the volume or the issue is outweighed by the pages, or by the abstract.
     return not (c.venue >= Kinship.SIMILAR and c.year == "equal" and "equal" in (c.pages, c.abstract))
 
@@ -89,7 +100,9 @@ def _year_may_slip(c: Comparison) -> bool:
     return c.venue >= Kinship.SIMILAR and one_is_early
 
 
-def _venues_are_reliable(c: Comparison) -> bool:
-    """A record with a volume comes from a database that knows its venue."""
-    a, b = c.a, c.b
-    return bool(a.place.volume or b.place.volume or a.is_abstract or b.is_abstract)
+def _may_be_one_venue(c: Comparison) -> bool:
+    """Catalogues name one conference in ways that have no word in common; journals have settled names."""
+    if c.year != "equal" or (c.a.place.volume and c.b.place.volume) or c.a.is_abstract or c.b.is_abstract:
+        return False
+    a, b = c.a.venue, c.b.venue
+    return a.is_cut or b.is_cut or ((a.is_meeting or b.is_meeting) and not (c.a.place.volume or c.b.place.volume))

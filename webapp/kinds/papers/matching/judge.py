@@ -125,7 +125,7 @@ def _surely_versions(c: Comparison, rule: str) -> bool:
     early, late = sorted((a, b), key=lambda paper: (paper.stage != Stage.WORKING_PAPER, paper.year))
     if a.year and b.year and not -2 <= late.year - early.year <= _LONGEST_WAIT:
         return False
-    gained_subtitle = title.likeness == Likeness.CONTAINED and c.own_words >= 3 and c.authors == Overlap.ALL
+    gained_subtitle = (c.lost_subtitle or c.is_cut_off) and c.own_words >= 3 and c.authors == Overlap.ALL
     return title.likeness >= Likeness.RESPELLED or gained_subtitle
 
 

@@ -75,7 +75,7 @@ def prepare(data: Data) -> Paper:
         data,
         title.text,
         title.other or (read_title(data["original_title"]).text if "original_title" in data else ""),
-        own_words(title.text),
+        own_words(title.text, venue.name),
         title.translated,
         notice,
         title.part,

@@ -72,14 +72,13 @@ _NOTICES = {
 _ANY_NOTICE = re.compile(
     "errat|corr|addend|error|retract|concern|repl|rejoin|respon|comment|^re ?:|more on|discussion|letter"
 )
+# Web of Science adds "Reply" to a title with no punctuation before it.
+_BEFORE_NOTICE = r"[:.?,\[(–—]|\s-|--|(?<! a)(?<!and)\s(?=(?:authors? )?reply\W*$)"
 _NOTICE_FORMS = [
-    (
-        name,
-        re.compile(rf"^\W*(?:{start})"),
-        re.compile(rf"(?:[:.?,\[(–—]|\s-|--|(?<! a)(?<!and)\s(?=(?:authors? )?reply\W*$))\s*(?:{end})\W*$"),
-    )
+    (name, re.compile(rf"^\W*(?:{start})"), re.compile(rf"(?:{_BEFORE_NOTICE})\s*(?:{end})\W*$"))
     for name, (start, end) in _NOTICES.items()
 ]
+_BREAK = re.compile(r"[:;.,?!()\[\]–—/]| -|--| 1$")
 _PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+[a-z]?|[a-e])\b")
 _EDITION = re.compile(r"\b(\d+)(?:st|nd|rd|th)? (?:revised )?(?:edition|edn|ed)\b")
 
@@ -155,6 +154,18 @@ def content_words(title: str) -> set[str]:
     return set(title.split()) - STOP_WORDS
 
 
-def own_words(title: str) -> int:
-    """How many words the title has beyond those of headings such as "Editorial" or "Letter to the editor"."""
-    return sum(not word.isdigit() for word in set(title.split()) - _HEADINGS)
+def own_words(title: str, venue: tuple[str, ...]) -> int:
+    """How many words the title has beyond those of headings, such as "Editorial", and of its venue's name."""
+    own = {word for word in title.split() if word not in _HEADINGS and not word.isdigit()}
+    return 0 if own.issubset(venue) else len(own)
+
+
+def is_cut_off(raw: str) -> bool:
+    return raw.rstrip().endswith(("…", "..."))
+
+
+def is_clause_of(short: str, raw_long: str) -> bool:
+    """Whether a title is a longer one without its subtitle or its rubric, and not just a phrase in it."""
+    pieces = [folded(piece) for piece in _BREAK.split(without_markup(raw_long[:LONGEST]))]
+    first, last = short.partition(" ")[0], short.rpartition(" ")[2]
+    return any(piece.startswith(first) for piece in pieces) and any(piece.endswith(last) for piece in pieces)

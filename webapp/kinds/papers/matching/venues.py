@@ -17,6 +17,10 @@ _COMMON = _MEETING | _JOURNAL | vocabulary("international int intl american euro
 _APPENDED_MEETING = re.compile(r"\W\s*conference(?: publication)?:.*", re.DOTALL)
 _QUALIFIER = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| : .*|: (?:an? |the )?(?:official|journal of|publication of).*")
 _HOST = re.compile(r"\s*(?:https?://\S+|[\w-]+(?:\.[\w-]+)*\.(?:com|org|edu|net|gov|ac\.\w\w))\W*")
+# A publisher, an institution or a series of proceedings does not tell one venue from another.
+_NO_VENUE = re.compile(
+    r"^lecture notes in|^ceur\b|\b(?:univ(?:ersity)?|department|dept|press|publishers|springer|elsevier|wiley|citeseer)\b"
+)
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)?")
 
 
@@ -29,6 +33,8 @@ class Venue(NamedTuple):
     is_journal: bool
     prints_abstracts: bool
     is_cochrane: bool
+    is_cut: bool
+    """Whether a search engine left part of it out."""
 
 
 class Kinship(IntEnum):
@@ -41,7 +47,7 @@ class Kinship(IntEnum):
     SAME = 4
 
 
-NO_VENUE = Venue((), frozenset(), False, False, False, False)
+NO_VENUE = Venue((), frozenset(), False, False, False, False, False)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -57,8 +63,11 @@ def read_venue(raw: str) -> Venue:
         return NO_VENUE
     is_journal = not _JOURNAL.isdisjoint(found)
     is_meeting = not _MEETING.isdisjoint(found) and not is_journal
+    if not (is_journal or is_meeting) and _NO_VENUE.search(text):
+        return NO_VENUE
+    is_cut = "…" in text or "..." in text
     is_cochrane = "cochrane" in mentions and not mentions.isdisjoint(("syst", "systematic", "library"))
-    return Venue(name, mentions - _FILLER, is_meeting, is_journal, bool(prints_abstracts), is_cochrane)
+    return Venue(name, mentions - _FILLER, is_meeting, is_journal, bool(prints_abstracts), is_cochrane, is_cut)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -91,10 +100,12 @@ def _shortens(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
 
 def _within(a: Venue, b: Venue) -> bool:
     """Whether the telling words of one name all turn up in the other, if only as initials."""
-    telling = [word for word in a.name if word not in _COMMON]
+    common = _JOURNAL if a.is_journal and b.is_journal else _COMMON
+    telling = [word for word in a.name if word not in common]
     initials = "".join(word[0] for word in b.name)
     missing = sum(
-        not (len(word) > 2 and word in initials) and not any(other.startswith(word) for other in b.mentions)
+        not (len(word) > 2 and word in initials)
+        and not any(other.startswith(word) or (len(other) > 2 and word.startswith(other)) for other in b.mentions)
         for word in telling
     )
     return 4 * missing <= len(telling)

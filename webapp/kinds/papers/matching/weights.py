@@ -49,8 +49,12 @@ _ABSTRACTS = {"equal": 3.0, "close": 2.0, "missing": 0.0, "conflict": -1.0}
 
 def weigh(c: Comparison) -> float:
     title = _TITLES[c.title.likeness]
+    if c.title.likeness == Likeness.REWORDED and c.title.score >= 0.8 and not c.title.swapped:
+        title = _TITLES[Likeness.EXTENDED]
     if c.own_words < len(_MOST_FOR_TITLE):
         title = min(title, _MOST_FOR_TITLE[c.own_words])
+    if c.own_words == 0 and c.year == c.volume == "missing":
+        title = min(title, 0)
     if title < 0 and (c.a.translated or c.b.translated or c.has_heading):
         title = 0
     year, venue = _YEARS[c.year], _VENUES[c.venue]

@@ -31,7 +31,9 @@ class Wording(NamedTuple):
     shorter: str = ""
     numbers_differ: bool = False
     sequel: bool = False
-    """The words that differ include one that marks another report of a study, or reverses its meaning."""
+    """The words that differ include one that marks another report of a study, or a negation."""
+    narrowed: bool = False
+    """They include one that names who was studied."""
     swapped: bool = False
     """A word or two stand in place of unlike ones, as "adult" does for "adolescent"."""
 
@@ -39,7 +41,10 @@ class Wording(NamedTuple):
 _NONE = Wording(Likeness.MISSING, 0.0)
 _SEQUELS = vocabulary(
     "protocol rationale update updated revisited followup follow supplementary supplemental appendix dataset "
-    "replication extension subgroup secondary interim pilot preliminary continued not non no without"
+    "replication extension subgroup secondary interim pilot preliminary continued addendum not non no without"
+)
+_POPULATIONS = vocabulary(
+    "children child adolescent adolescents adult adults elderly older women men infants mice rats"
 )
 _PREFIXES = vocabulary(
     "hyper hypo inter intra extra micro macro endo exo pre post non un in im de dis ab ad fe wo a bi uni"
@@ -76,7 +81,11 @@ def compare_titles(a: str, b: str) -> Wording:
             mine |= {word for word in my_words - their_words if len(word) == 1}
     shared = max(len(words_a) - len(only_a), 0)
     score = 2 * shared / (2 * shared + len(only_a) + len(only_b) or 1)
+    swapped = False
     if only_a and only_b:
+        swapped = len(only_a) <= 2 and len(only_b) <= 2 and not _garbled(only_a, only_b)
+        if ratio >= 0.9 and not swapped:
+            score = max(score, 0.8)
         likeness = Likeness.REWORDED if score >= 0.6 else Likeness.LOOSE if score >= 0.3 else Likeness.DIFFERENT
     elif not only_a and not only_b:
         in_order = _in_order(a, b) or fuzz.partial_ratio(tight_a, tight_b) >= 95
@@ -87,15 +96,16 @@ def compare_titles(a: str, b: str) -> Wording:
         likeness = Likeness.EXTENDED
     numbers_a, numbers_b = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
     numbers_differ = bool(numbers_a - numbers_b and numbers_b - numbers_a and only_a and only_b)
-    swapped = 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2 and not _garbled(only_a, only_b)
-    return Wording(likeness, score, a, numbers_differ, not _SEQUELS.isdisjoint(only_a | only_b), swapped)
+    differing = only_a | only_b
+    sequel, narrowed = not _SEQUELS.isdisjoint(differing), not _POPULATIONS.isdisjoint(differing)
+    return Wording(likeness, score, a, numbers_differ, sequel, narrowed, swapped)
 
 
 def _garbled(only_a: set[str], only_b: set[str]) -> bool:
     """Whether the words that differ look like a scanner's misreading of each other."""
     if any(_are_opposites(a, b) for a in only_a for b in only_b):
         return False
-    return fuzz.ratio("".join(sorted(only_a)), "".join(sorted(only_b))) >= 70
+    return all(max(fuzz.partial_ratio(a, b) for b in only_b) >= 70 and len(a) > 2 for a in only_a)
 
 
 def _unmatched(candidates: set[str], title: str, other: str) -> set[str]:
@@ -127,7 +137,10 @@ def _is_typo(a: str, b: str) -> bool:
         a, b = b, a
     if len(a) > 2 and a.replace("l", "i") == b.replace("l", "i"):
         return True
-    allowed = 1 if len(b) < 9 else 2
+    if len(a) > 2 and len(b) == len(a) + 1 and (a + b).isalpha() and OSA.distance(a, b) == 1:
+        return not _are_opposites(a, b)
+    # Real words often differ in their first letter only, or in two letters: Gambia and Zambia, Austria and Australia.
+    allowed = 0 if a[0] != b[0] else 1 if len(b) < 11 else 2
     if len(b) < 5 or OSA.distance(a, b, score_cutoff=allowed) > allowed or _NUMBER.findall(a) != _NUMBER.findall(b):
         return False
     return not _are_opposites(a, b)

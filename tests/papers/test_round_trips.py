@@ -46,6 +46,12 @@ def test_every_field_of_every_type_survives_ris(kind):
     assert (without(entry.data, "extra"), entry.sources) == (paper, ("a", "b"))
 
 
+@pytest.mark.parametrize("pages", ["7", "7-7", "S41-S43", "44-48, 51"])
+def test_pages_survive_ris(pages):
+    [entry] = read(b"".join(write_ris([article(pages=pages)])))
+    assert entry.data["pages"] == pages
+
+
 @given(st.fixed_dictionaries(dict.fromkeys(("title", "journal", "abstract", "publisher", "volume"), TEXT)))
 def test_any_text_survives_ris(fields):
     first, second = read(b"".join(write_ris([article(**fields), article()])))

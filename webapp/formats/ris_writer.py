@@ -97,7 +97,7 @@ def _lines(paper: Paper, kind: str) -> Iterator[tuple[str, str | None]]:
     for tag, key in _PLAIN_TAGS:
         yield tag, get(key)
     pages = get("pages", "")
-    if span := _PAGE_RANGE.fullmatch(pages):
+    if (span := _PAGE_RANGE.fullmatch(pages)) and span[1] != span[2]:
         yield "SP", span[1]
         yield "EP", span[2]
     else:

@@ -17,7 +17,7 @@ from webapp.kinds.papers.results import as_paper, merged_papers, pipeline_object
 _CSV_FIELDS = (
     *("title", "authors", "year", "journal", "volume", "issue", "pages", "article_number", "doi", "pmid"),
     *("issn", "isbn", "type", "publication_types", "language", "publisher", "edition", "original_title"),
-    *("abstract", "keywords", "url", "alt_url"),
+    *("date", "journal_abbreviation", "abstract", "keywords", "url", "alt_url"),
 )
 _CSV_COLUMNS = (*_CSV_FIELDS, "retracted", "twinsift_sources", "twinsift_cluster", "twinsift_records")
 

@@ -96,6 +96,13 @@ class Side:
             return False
         return self.shared.isdisjoint(term.stem for term in terms)
 
+    def extends_a_name(self, term: Term) -> bool:
+        """Whether it only makes a shared name fuller, as "University" does "Yale"."""
+        beside = (next(self._beside(term, step), term) for step in (-1, 1))
+        return term.unit != "place" and any(
+            other.sort == "name" and other.clause == term.clause and other.stem in self.shared for other in beside
+        )
+
     def has_one(self, stem: str) -> bool:
         """Whether it says "a" or "an" of this thing."""
         return any(term.form in ("a", "an") and self.after(term) == stem for term in self.claim.terms)

@@ -18,7 +18,7 @@ def _first(terms: list[Term]) -> str:
 
 
 def negation(a: Side, b: Side) -> Iterator[Difference]:
-    left, right = a.marked(_DENIALS), b.marked(_DENIALS)
+    left, right = _denials(a), _denials(b)
     prefixed = _negated_words(a, b), _negated_words(b, a)
     if len(left + prefixed[0]) == len(right + prefixed[1]):
         targets = [{t.stem for term in terms if (t := side.governed(term))} for side, terms in ((a, left), (b, right))]
@@ -36,6 +36,11 @@ def negation(a: Side, b: Side) -> Iterator[Difference]:
         *(" … ".join(t.form for t in terms) for terms in (left + prefixed[0], right + prefixed[1])),
         certain=certain,
     )
+
+
+def _denials(side: Side) -> list[Term]:
+    """ "Non" denies one word only, which matters if the other claim has that word."""
+    return [term for term in side.marked(_DENIALS) if term.form != "non" or side.governs_shared(term)]
 
 
 def _negated_words(side: Side, other: Side) -> list[Term]:

@@ -99,6 +99,8 @@ def _names(a: Side, b: Side) -> Iterator[Difference]:
         for y in right:
             is_place = x.unit == y.unit == "place" or (a.link_before(x) == b.link_before(y) == "in")
             same_slot = a.before(x) == b.before(y) or a.after(x) == b.after(y)
+            if not same_slot and (a.extends_a_name(x) or b.extends_a_name(y)):
+                continue
             # Alex may be Alexander, and Eduard may be Edward.
             short, long = sorted((x.form, y.form), key=len)
             alike = len(short) > 3 and (long.startswith(short) or OSA.distance(short, long, score_cutoff=1) == 1)

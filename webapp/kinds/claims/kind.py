@@ -1,6 +1,8 @@
 """What the engine, the pages and the commands know of claims."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from webapp.audit.outcome import Outcome
@@ -173,6 +175,10 @@ class Claims(Kind[Claim]):
                 "judge_latency_seconds": judging.get("seconds", 0),
             },
         }
+
+    def example(self) -> Sequence[Traversable]:
+        folder = files("webapp.kinds.claims") / "example"
+        return [folder / "newsroom.json", folder / "tip-line.csv"]
 
     def warnings(self, outcome: Outcome) -> list[str]:
         ratio = merge_ratio(outcome)

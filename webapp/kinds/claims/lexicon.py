@@ -53,9 +53,10 @@ SPELLINGS = table(
     "ceo chief_executive chief_executive_officer, gdp gross_domestic_product, "
     "usa united_states united_states_of_america, uk united_kingdom, eu european_union, un united_nations, "
     # Words that can always stand for each other
-    "bought purchased acquired, buys purchases acquires, began commenced, resigned stepped_down, resigns steps_down, resign step_down, "
-    " near close_to, about approximately roughly circa, "
-    "before prior_to, because_of due_to, "
+    "bought purchased acquired, buys purchases acquires, began commenced, "
+    "resigned stepped_down, resigns steps_down, resign step_down, near close_to, "
+    "rose went_up, fell went_down, "
+    "about approximately roughly circa, before prior_to, because_of due_to, "
     # Phrases that the guards read as one word
     "more_than greater_than in_excess_of upwards_of >, less_than fewer_than <, "
     "at_least no_less_than no_fewer_than ≥ >_=, at_most up_to no_more_than not_more_than ≤ <_=, "

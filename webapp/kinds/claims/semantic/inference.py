@@ -19,12 +19,12 @@ _NEIGHBOURS = 10
 _COSINES = (0.4, 0.55, 0.65)
 """The least cosine of a claim's first, second and third pair for the models. There is no fourth, so the models'
 work grows as the number of claims does."""
-_ALIKE = 0.75
+_ALIKE = 0.7
 """The cosine from which a pair goes to review unless a model finds a contradiction."""
 _WORTH_DECIDING = 0.05
 _WORTH_ASKING = 0.2
 _SURE = 0.9
-_SCREENING_WEIGHT = 0.3
+_SCREENING_WEIGHT = 0.25
 _MOST_CONFIDENCE = 0.97
 """A model is never near-certain: it is sure of some pairs that are different."""
 _ROWS = 256
@@ -84,7 +84,7 @@ def judge(
     ask(models.screen, [(case.screened, way) for case in cases for way in case.ways])
     close = [case for case in cases if _is_close(case)]
     ask(models.decide, [(case.decided, max(case.ways, key=case.chance)) for case in close])
-    unsettled = [case for case in close if _WORTH_DECIDING < max(map(case.chance, case.ways)) < _SURE]
+    unsettled = [case for case in close if _needs_both_ways(case, claims)]
     ask(models.decide, [(case.decided, way) for case in unsettled for way in case.ways if way not in case.decided])
     return judged | {case.pair: _verdict(case, claims[case.pair[0]], claims[case.pair[1]]) for case in cases}
 
@@ -104,7 +104,7 @@ def _case(pair: Pair, a: Claim, b: Claim, cosine: Vector) -> _Case | None:
         return None
     doubt = conflict or doubt
     ways = [way for way, claims in ((pair, (a, b)), (pair[::-1], (b, a))) if _could_entail(*claims, doubt)]
-    return _Case(pair, round(float(cosine), 3), doubt, ways) if ways and (not doubt or cosine >= _COSINES[-1]) else None
+    return _Case(pair, round(float(cosine), 3), doubt, ways) if ways and (not doubt or cosine >= _COSINES[1]) else None
 
 
 def _could_entail(premise: Claim, hypothesis: Claim, doubt: Difference | None) -> bool:
@@ -127,8 +127,15 @@ def _closest(cases: Sequence[_Case]) -> list[_Case]:
 
 
 def _is_close(case: _Case) -> bool:
-    """Whether the large model could make a merge of it. A pair in doubt goes to a person whatever it says."""
-    return not case.doubt and max(map(case.chance, case.ways)) >= _WORTH_DECIDING
+    """Whether the large model could make a merge of it or, for a pair in doubt, spare a person the question."""
+    return max(map(case.chance, case.ways)) >= (_WORTH_ASKING if case.doubt else _WORTH_DECIDING)
+
+
+def _needs_both_ways(case: _Case, claims: Sequence[Claim]) -> bool:
+    """Models are at their worst on the same words in another order, where the other way may show a contradiction."""
+    chance = max(map(case.chance, case.ways))
+    reordered = len(claims[case.pair[0]].stems ^ claims[case.pair[1]].stems) <= 2 and case.cosine >= 0.95
+    return not case.doubt and chance > _WORTH_ASKING and (chance < _SURE or reordered)
 
 
 def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
@@ -140,7 +147,7 @@ def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
         Evidence("meaning", "close", case.cosine),
         Evidence("entailment", "close" if chance >= _WORTH_ASKING else "conflict", chance),
     )
-    if case.decided and chance >= 0.5 and contradicts < 0.5:
+    if case.decided and not case.doubt and chance >= 0.5 and contradicts < 0.5:
         back = case.screened.get(way[::-1])
         premise, hypothesis = (a, b) if way == case.pair else (b, a)
         # One word for another can make a model see one claim as more general, though it leaves nothing out.
@@ -152,7 +159,8 @@ def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
         return Judgement("merge", "model-general", chance, rules.RULES["model-general"], evidence, vague=vague)
     if case.doubt and case.doubt.guessed and case.doubt.certain and chance < _WORTH_ASKING:
         return rules.judge(a, b)
-    if chance >= _WORTH_ASKING or (case.cosine >= _ALIKE and contradicts < 0.5):
+    refuted = bool(case.decided) and all(answer.contradicts >= _SURE for answer in case.decided.values())
+    if (chance >= _WORTH_ASKING and not refuted) or (case.cosine >= _ALIKE and contradicts < 0.5):
         return rules.question(a, b, case.doubt, min(max(chance, _WORTH_ASKING), 0.5))._replace(evidence=evidence)
     return Judgement(
         "separate", "model-unrelated", round(1 - max(chance, 0.03), 2), rules.RULES["model-unrelated"], evidence

@@ -43,7 +43,7 @@ def test_what_is_no_item_is_reported_and_the_rest_is_read(damaged):
     assert outcome.tally.records == 2
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b"id,claim\n1,x\n", "not JSON"), ([{"name": "x"}], "not a checklist")])
+@pytest.mark.parametrize(("content", "cause"), [(b"some notes\n", "not JSON"), ([{"name": "x"}], "not a checklist")])
 def test_a_file_that_is_no_checklist_is_refused(content, cause):
     with pytest.raises(Unreadable, match=f"batch.json: .*{cause}"):
         run(content)

@@ -53,6 +53,11 @@ def test_empty_signatures_are_not_equal(signature):
     assert verdict(run([item(claim_signature=signature), item(OTHER, claim_signature=signature)])) == "separate"
 
 
+@pytest.mark.parametrize("claim", ["It is used", "MAX_SIZE", "空のキューでは何も返さない"])
+def test_identical_claims_merge_however_few_words_are_understood(claim):
+    assert verdict(run([item(claim, source_line=1), item(claim, source_line=2)])) == "merge"
+
+
 def test_merges_chain_through_lines_and_signatures():
     items = [item(source_line=line, claim_signature=str(line)) for line in (10, 13, 16)]
     assert groups(run([*items, item(OTHER, claim_signature="16")])) == [[0, 1, 2, 3]]

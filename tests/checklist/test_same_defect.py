@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,11 @@ def test_the_order_of_a_pair_does_not_matter():
         assert KIND.compare(a, b, {})[:3] == KIND.compare(b, a, {})[:3], claims
         assert bool(KIND.conflict(a, b, {})) == bool(KIND.conflict(b, a, {})), claims
         assert KIND.compare(a, b, {}).rule in KIND.rules
+
+
+def test_the_manual_names_every_rule_and_its_examples_hold():
+    manual = (Path(__file__).parents[2] / "docs/checklist.md").read_text(encoding="utf-8")
+    assert [rule for rule in KIND.rules if f"`{rule}`" not in manual] == []
+    examples = re.findall(r"^\| ([^|]+) \| (Merge|Review|Separate) \|$", manual, re.MULTILINE)
+    first = item("get() returns None when the key has expired")
+    assert examples == [(claim, verdict(run([first, item(claim)])).title()) for claim, _ in examples] != []

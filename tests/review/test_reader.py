@@ -26,8 +26,13 @@ def test_paths_are_relative_to_the_review_however_it_was_zipped(prefix, folders)
 
 
 def test_only_confirmed_and_uncertain_findings_are_read():
-    inputs = read({f"holistic/{word}": finding(verdict=word) for word in ("Confirmed", "uncertain", "rejected")})
-    assert [record.input_id for record in inputs.records] == ["holistic/Confirmed", "holistic/uncertain"]
+    inputs = read(
+        {
+            f"holistic/{word}": finding(verdict=word)
+            for word in ("Confirmed.", "uncertain", "rejected", "False positive")
+        }
+    )
+    assert [record.input_id for record in inputs.records] == ["holistic/Confirmed.", "holistic/uncertain"]
     assert inputs.batches[0].problems == []
 
 

@@ -35,3 +35,8 @@ def test_the_order_of_a_pair_does_not_matter():
         assert KIND.compare(a, b, {})[:3] == KIND.compare(b, a, {})[:3], pair.id
         assert bool(KIND.conflict(a, b, {})) == bool(KIND.conflict(b, a, {})), pair.id
         assert KIND.compare(a, b, {}).rule in KIND.rules
+
+
+def test_the_manual_names_every_rule():
+    manual = (Path(__file__).parents[2] / "docs/review.md").read_text(encoding="utf-8")
+    assert [rule for rule in KIND.rules if f"`{rule}`" not in manual] == []

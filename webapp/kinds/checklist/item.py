@@ -1,14 +1,14 @@
 """A checklist item as matching sees it."""
 
 import posixpath
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from webapp.engine.types import Data
-from webapp.kinds.defects.lines import Lines, as_text, parse_lines, tidy_path
+from webapp.kinds.defects.lines import Lines, parse_lines, tidy_path
 from webapp.kinds.defects.notation import fold
 from webapp.kinds.defects.statement import LONGEST, Statement, read_statement
+from webapp.kinds.defects.values import as_keyword, as_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ def prepare(data: Data) -> Item:
     return Item(
         signature=as_text(data.get("claim_signature")),
         file=file,
-        category=re.sub(r"[\s-]", "_", as_text(data.get("category")).casefold()),
+        category=as_keyword(data.get("category")),
         lines=lines_of(data),
         claim=claim,
         statement=read_statement(fold(_without_file(claim[:LONGEST], file))),

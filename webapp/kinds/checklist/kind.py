@@ -14,7 +14,8 @@ from webapp.kinds.base import Export, Field, Kind, Summary
 from webapp.kinds.checklist import matching, reader
 from webapp.kinds.checklist.item import Item, lines_of, prepare, probe_of
 from webapp.kinds.checklist.output import merged_items
-from webapp.kinds.defects.lines import as_text, parse_lines
+from webapp.kinds.defects.lines import parse_lines
+from webapp.kinds.defects.values import as_keyword, as_text
 
 _GUIDE = """\
 Two checklist items are duplicates when one check would settle both: their claims are about the same subject (the \
@@ -34,7 +35,7 @@ Not duplicates:
 class Checklist(Kind[Item]):
     name = "checklist"
     label = "Checklist items"
-    noun = "item"
+    noun = "checklist item"
     accepts = "JSON arrays of checklist items"
     fields = (
         Field("claim", "Claim"),
@@ -80,7 +81,7 @@ class Checklist(Kind[Item]):
         def rank(record: Record) -> tuple[bool, int, bool, int]:
             data = record.data
             anchored = parse_lines(data.get("source_line")) is not None
-            probed = bool(probe_of(data)) and as_text(data.get("verification_mode")).casefold() == "lite"
+            probed = bool(probe_of(data)) and as_keyword(data.get("verification_mode")) == "lite"
             return anchored, len(as_text(data.get("claim"))) if anchored else 0, probed, -record.id
 
         return max(members, key=rank)

@@ -9,7 +9,7 @@ from webapp.kinds.defects.index import Candidates, pairs
 from webapp.kinds.defects.likeness import Answer, Likeness, level, liken
 from webapp.kinds.defects.lines import Lines, distance
 from webapp.kinds.defects.statement import LONGEST
-from webapp.kinds.defects.vocabulary import EXCEPTION, light, padding
+from webapp.kinds.defects.vocabulary import EXCEPTION, light
 
 NEAR = 3
 """The most lines between the ranges of one defect."""
@@ -48,7 +48,11 @@ def match(items: Sequence[Item], job: Job) -> Iterator[tuple[int, int, Judgement
         a, b = placed[i], placed[j]
         if not (a.signature and a.signature == b.signature):
             likeness = liken(a.statement, b.statement)
-            if likeness.cover >= 0.4 or (likeness.shared and a.probe[1] and a.probe == b.probe):
+            if (
+                likeness.cover >= 0.4
+                or (a.claim and a.claim == b.claim)
+                or (likeness.shared and a.probe[1] and a.probe == b.probe)
+            ):
                 judgement = _judge(a, b, likeness)
                 if judgement.verdict != "separate" or likeness.score >= 0.6:
                     yield order[i], order[j], judgement
@@ -126,6 +130,8 @@ def _compare_places(a: Item, b: Item) -> Answer | None:
 
 def _compare_claims(a: Item, b: Item, likeness: Likeness) -> Answer:
     """The same subject, and the same property of it."""
+    if a.claim and a.claim == b.claim and not _probes_differ(a, b):
+        return Answer("merge", "same-defect", "The claims are identical.")
     same_probe = bool(a.probe[1]) and a.probe == b.probe
     alike = same_probe or (likeness.words and likeness.shared >= 2 and (likeness.score >= 0.5 or likeness.cover >= 0.7))
     if others := likeness.other_names():
@@ -144,13 +150,13 @@ def _compare_claims(a: Item, b: Item, likeness: Likeness) -> Answer:
 
 
 def _doubt(a: Item, b: Item, likeness: Likeness, same_probe: bool) -> str:
-    if same_probe and likeness.score >= 0.4:
+    if same_probe and likeness.score >= 0.4 and not likeness.replacement():
         return ""
-    if a.probe[1] and b.probe[1] and a.probe[1] not in b.probe[1] and b.probe[1] not in a.probe[1]:
-        return "their probes look for different strings"
-    if max(len(a.claim), len(b.claim)) > LONGEST and a.claim != b.claim:
+    if _probes_differ(a, b):
+        return "their probes look for different things"
+    if max(len(a.claim), len(b.claim)) > LONGEST:
         return "they are too long to compare in full"
-    if replaced := likeness.replacement(padding()):
+    if replaced := likeness.replacement():
         return f"they differ in wording: {replaced}"
     own = sorted(len(terms - light()) for terms in (likeness.only_a, likeness.only_b))
     if not own[1]:
@@ -170,6 +176,11 @@ def _doubt(a: Item, b: Item, likeness: Likeness, same_probe: bool) -> str:
     pointed = own[1] == 1 or (likeness.shared < 8 and likeness.differ_side_by_side())
     enough = likeness.shared >= (4 if likeness.names else 5) and likeness.score >= 0.6 and likeness.cover >= 0.7
     return "" if enough and not pointed else "each says something that the other does not"
+
+
+def _probes_differ(a: Item, b: Item) -> bool:
+    (kind_a, x), (kind_b, y) = a.probe, b.probe
+    return bool(x and y) and (kind_a != kind_b or (x not in y and y not in x))
 
 
 def _evidence(a: Item, b: Item, likeness: Likeness, claims: Verdict | Literal[""]) -> tuple[Evidence, ...]:

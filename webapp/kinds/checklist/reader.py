@@ -7,7 +7,8 @@ from webapp.engine.types import Data
 from webapp.formats import json_reader, text
 from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
 from webapp.kinds.checklist.item import probe_of
-from webapp.kinds.defects.lines import as_text, parse_lines
+from webapp.kinds.defects.lines import parse_lines
+from webapp.kinds.defects.values import as_text
 
 _OWN_KEY = re.compile(r'(?<!\\)"(?:claim_signature|lite_probe|verification_mode)"\s*:')
 _KEY = re.compile(r'(?<!\\)"(claim|category|source_file|claim_id|claim_text)"\s*:')

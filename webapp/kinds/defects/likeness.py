@@ -78,17 +78,17 @@ class Likeness:
                 return f"“{a.show(moved[0][0])}” and “{a.show(moved[0][1])}” change places"
         return ""
 
-    def replacement(self, ignored: frozenset[str] = frozenset()) -> str:
+    def replacement(self) -> str:
         """Each has words of its own in the same place of one sentence. Only a reader knows if they mean the same."""
-        gaps_b = _gaps(self.b, self.only_b, ignored)
-        for frame, own in _gaps(self.a, self.only_a, ignored).items():
-            if frame in gaps_b:
-                return self._differ([own], [gaps_b[frame]])
+        gaps_b = _gaps(self.b, self.only_b)
+        for frame, own in _gaps(self.a, self.only_a).items():
+            if (other := gaps_b.get(frame)) and not (_is_reworded(own, other) or _is_reworded(other, own)):
+                return self._differ(set(own) - padding() or own, set(other) - padding() or other)
         return ""
 
     def differ_side_by_side(self) -> bool:
         """Whether each has words of its own next to one shared word."""
-        x, y = _gaps(self.a, self.only_a, padding()), _gaps(self.b, self.only_b, padding())
+        x, y = _gaps(self.a, self.only_a), _gaps(self.b, self.only_b)
         return any({frame[side] for frame in x} & {frame[side] for frame in y} - {""} for side in (0, 1))
 
     def other_predicate(self) -> str:
@@ -172,15 +172,21 @@ def _are_peers(statement: Statement, x: str, y: str) -> bool:
     return (is_quantity(x) and is_quantity(y)) or y in rivals().get(x, ())
 
 
-def _gaps(statement: Statement, own: set[str], ignored: frozenset[str]) -> dict[tuple[str, str], str]:
-    """The first term of each run of its own terms, under the shared terms that stand before and after the run."""
+def _is_reworded(run: list[str], other: list[str]) -> bool:
+    """A noun that says little against a verb that says little: "has an id field" and "id is present"."""
+    return padding().issuperset(run) and (light() - padding()).issuperset(other)
+
+
+def _gaps(statement: Statement, own: set[str]) -> dict[tuple[str, str], list[str]]:
+    """Each run of its own terms, under the shared terms that stand before and after the run."""
     gaps = {}
-    before, first = "", ""
+    before = ""
+    run: list[str] = []
     for key in (*statement.sequence, ""):
         if key in own:
-            first = first or ("" if key in ignored else key)
+            run.append(key)
             continue
-        if first:
-            gaps[before, key] = first
-        before, first = key, ""
+        if run:
+            gaps[before, key] = run
+        before, run = key, []
     return gaps

@@ -43,8 +43,3 @@ def tidy_path(path: str) -> str:
 
 def distance(gap: int) -> str:
     return "on the same lines" if gap == 0 else "1 line apart" if gap == 1 else f"{gap:,} lines apart"
-
-
-def as_text(value: Any) -> str:
-    """A field that should be text. A number is read as it is written, and anything else as missing."""
-    return str(value).strip() if isinstance(value, str | int | float) and not isinstance(value, bool) else ""

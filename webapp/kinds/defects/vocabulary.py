@@ -21,7 +21,7 @@ FILLER = _words("""
     make makes made making get gets got become becomes becoming give gives given giving go goes let lets come comes
     use uses used using case cases way thing something anything anywhere instead rather due whereas
     verify verifies confirm ensure ensures expect expects expected claim claims claimed says say said
-    correctly properly silently explicitly function method appear appears seem seems provided supplied
+    exactly correctly properly silently explicitly function method appear appears seem seems provided supplied
 """)
 NEGATIONS = _words("""
     not no never without nor neither lack lacks lacking omit omits omitting nowhere nothing prevents avoids forbids
@@ -47,6 +47,12 @@ _PHRASES = {
     r"\bcan(?:not|'t)\b|\bwon't\b|n't\b|\b(?:fail(?:s|ed|ure)?|forgets?|neglects?|unable) to\b|\bno longer\b": " not",
     r"\bnot (?:be )?(?:found|exist|present)\b|\bnon-?existent\b|\bno such\b": "missing",
     r"\bnot (?:set|configured)\b": "missing",
+    r"\b(?:not|never) (?:accept|allow|permit)(?:s|t?ed)?\b": "rejects",
+    r"\b(?:taken|read|obtained) from\b": "from",
+    r"\bback(?:s|ed|ing)?[- ]off\b": "backoff",
+    r"\bstatus code\b|(?<=exit )code\b|(?<=with )(?:code|status)\b": "status",
+    r"==": " equals ",
+    r"\bnon-(?!existent)": "non",
     r"\bnot valid\b|\bill-formed\b": "invalid",
     r"\b(?:gives?|hands?|sends?|comes?) back\b|\bresponds? with\b|\bresults? in\b": "returns",
     r"\bfalls? back\b|\bfallback\b": "defaults",
@@ -78,13 +84,14 @@ _SYNONYMS = """
     match agree equal identical | begin start | finish end | create construct build built | write wrote written
     save store persist | fetch retrieve | send sent emit | sort order | ascending increasing | descending decreasing
     validate validation | sanitize sanitise escape | config configuration setting | directory folder dir
-    second sec | millisecond ms millis | minute mins | reach hit | ignore skip | catch caught | retry reattempt
+    second sec | millisecond ms millis | minute mins | reach hit | ignore skip bypass | catch caught | retry reattempt
     change modify mutate alter | duplicate repeat | concurrent parallel simultaneous | report state show shown present
     discuss address mention acknowledge | explain describe explanation description | justify motivate justification
     small tiny | large big huge | unclear ambiguous vague confusing | inconsistent mismatch disagree contradict conflict
     participant respondent | index indices | analysis analyses analyse analyze | hypothesis hypotheses
     divide division | assume assumption | proof prove proven | axis axes | sum total
     unknown unrecognised unrecognized | block wait | free available | volunteer voluntary | swallow suppress
+    keep preserve retain | run execute trigger
 """
 
 # Two statements that take different words from one group are about different things, however alike the rest is.
@@ -97,7 +104,7 @@ _CONTRASTS = """
     dict list string integer boolean float tuple bytes | second millisecond minute hour day | utc local
     zerobased onebased | inclusive exclusive | need optional | absolute relative | stdout stderr | row column
     begin finish | increase decrease | positive negative | small large | high low | above below
-    leading trailing | error warning | width height
+    leading trailing | error warning | old new | width height
     uppercase lowercase | sensitive insensitive | mean median variance | numerator denominator | train test
     treatment control | men women | male female | horizontal vertical | existence uniqueness | precision recall
 """

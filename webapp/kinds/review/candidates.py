@@ -27,6 +27,8 @@ def match(findings: Sequence[Finding], job: Job) -> Iterator[tuple[int, int, Jud
         if done % 2000 == 0:
             job.progress("Comparing findings", done, len(proposed))
         pair = Pair(placed[i], placed[j])
+        if not pair.has_common_ground:
+            continue
         judgement = judge(pair)
         if judgement.verdict != "separate" or judgement.relation or pair.similarity >= 0.8:
             yield order[i], order[j], judgement

@@ -7,7 +7,7 @@ from webapp.engine.types import Data
 from webapp.kinds.defects.notation import fold
 from webapp.kinds.defects.statement import LONGEST, Name, Statement, read_statement
 from webapp.kinds.review.location import Chunk, Location, chunk_of, parse_location
-from webapp.kinds.review.problems import ProblemType, boilerplate, in_common, types_in
+from webapp.kinds.review.problems import LOOSE_TYPES, TYPES, ProblemType, boilerplate, types_in
 from webapp.kinds.review.record import text_of, value_of
 
 _SENTENCE_END = re.compile(r"(?<=[^.\s]{4}[.;])\s+(?=[^\d(])")
@@ -28,7 +28,8 @@ class Finding:
     passage: str
     """The quote without spacing and markup."""
     subjects: tuple[Name, ...]
-    """What the title names, and of other sorts, what the description's first sentence names."""
+    """What the title names, and of other sorts, what the description's first sentence names. Failing both, the
+    quote's only symbol."""
     types: frozenset[ProblemType]
     """Its problems: the title's, else the description's, else, if the title says no more, its spotter's name's."""
     title_types: frozenset[ProblemType]
@@ -52,12 +53,15 @@ def prepare(data: Data) -> Finding:
     named = [name for name in title.names.values() if name.sort != "section"]
     sorts = {"section", *(name.sort for name in named)}
     subjects = (*named, *(name for name in read_statement(opening).names.values() if name.sort not in sorts))
+    quoted_symbols = [name for name in quote.names.values() if name.sort == "symbol"]
+    if not subjects and not _gist(title) and len(quoted_symbols) == 1:
+        subjects = (quoted_symbols[0],)  # As under the title "Undefined symbol".
     about_a_symbol = any(name.sort == "symbol" for name in subjects)
     spotter = text_of(data, "spotter") or text_of(data, "path").rpartition("/")[2]
     title_types, side_types = types_in(heading, about_a_symbol), types_in(description, about_a_symbol)
     types = title_types or side_types
-    if len(side_types) == 1 and in_common(types, side_types) in side_types:
-        types = side_types  # Under a title that says "overstated", the description says how.
+    if len(side_types) == 1 and types.issubset(LOOSE_TYPES) and side_types.issubset(TYPES):
+        types = side_types  # Under a title that says "unsupported", the description says how.
     if not types and not _gist(title):
         types = types_in(re.sub("[_-]", " ", spotter[:100]), about_a_symbol)
     return Finding(

@@ -4,7 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from webapp.engine.types import Data
-from webapp.kinds.defects.lines import Lines, as_text, parse_lines, tidy_path
+from webapp.kinds.defects.lines import Lines, parse_lines, tidy_path
+from webapp.kinds.defects.values import as_text
 from webapp.kinds.review.record import text_of
 
 _FILE_AND_LINES = re.compile(r"(.+?)(?::\s?L?|#L|,? \(?lines? )(\d{1,9})(?:\s?[-–—]\s?L?(\d{1,9})|:\d+)?\)?")

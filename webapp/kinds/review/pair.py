@@ -29,6 +29,12 @@ class Pair:
         self.subject_words = quoted.union(*(name.parts for name in self.subjects.shared))
         self.similarity = dice(a.gist - self.subject_words, b.gist - self.subject_words)
 
+    @property
+    def has_common_ground(self) -> bool:
+        """Without it, the two can be neither merged, nor reviewed, nor related."""
+        alike = self.similarity >= 0.4 or not self.a.title_gist.isdisjoint(self.b.title_gist)
+        return self.has_subject or self.close or bool(self.problem) or alike
+
     def signals(self) -> dict[str, str]:
         """Each signal's name and sentence, strongest first. Any signal makes distinct findings related."""
         found = {}

@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple
 from webapp.kinds.defects.vocabulary import term
 
 OVERSTATED = "an overstated claim"
+Scope = Literal["term", "passage", "exhibit", "paper"]
 
 
 class ProblemType(NamedTuple):
     label: str
-    scope: Literal["term", "passage", "paper"]
-    """What tells two of them apart: the term that has it, the passage that has it, or nothing but their wording."""
+    scope: Scope
+    """What tells two of them apart: the term, passage, or table or figure that has it. A paper has it once."""
     pattern: re.Pattern[str]
 
 
@@ -23,7 +24,7 @@ _MODIFIERS = r"(?: (?!(?:the|its|with|of|from|in|to|by|on|and|but)\b)[^\s.;,]{1,
 _GONE = r"…(?:missing|absent|lacking|omitted|needed|(?:not|never) (?:given|shown|reported|provided|included|discussed))"
 
 
-def _type(label: str, scope: Literal["term", "passage", "paper"], pattern: str) -> ProblemType:
+def _type(label: str, scope: Scope, pattern: str) -> ProblemType:
     """In a pattern, " | " or a new line parts alternatives, … is a few words, and NO… is "no", "lacks a" and so on."""
     pattern = pattern.replace("NO…", _NO + _MODIFIERS).replace("…", _SOME_WORDS)
     alternatives = "|".join(part.strip() for part in re.split(r" \| |\n", pattern) if part.strip())
@@ -58,7 +59,7 @@ TYPES = (
     """),
     _type("a missing citation", "passage", rf"""
         uncited | unsourced | unreferenced | NO…(?:citations?|cit(?:e|es|ed|ing)|(?<!cross-)references?|source)
-        citations?{_GONE}
+        citations?{_GONE} | none…cited | cites nothing
     """),
     _type("a broken cross reference", "passage", r"""
         (?:broken|dangling|unresolved|dead) (?:\S+ )?(?:cross-)?(?:ref|reference|link|label)s?
@@ -69,7 +70,7 @@ TYPES = (
     _type("a claim that is too general", "passage", r"(?:over-?)?generali[sz]\w+ | external validity | extrapolat\w+"),
     _type("a claim of novelty", "passage", r"novelty | priority claim | (?:be|being|as) the first"),
     _type("a circular argument", "passage", r"circular(?:ity)? | begs the question | assumes (?:its|the) conclusion"),
-    _type("missing uncertainty", "paper", rf"""
+    _type("missing uncertainty", "exhibit", rf"""
         NO…(?:error bars?|confidence (?:interval|band)s?|standard (?:error|deviation)s?|uncertainty)
         (?:error bars?|confidence (?:interval|band)s?|standard errors?){_GONE}
     """),
@@ -111,7 +112,7 @@ _FURNITURE = """
     paper manuscript author text section sentence paragraph passage abstract introduction conclusion body main line
     reader issue problem concern symbol notation variable parameter term acronym abbreviation quantity letter word
     concept equation formula expression table figure statement study work result find finding analysis need provide
-    report include perform conduct run add offer one single more less many much well new based draw leave left follow
+    report include perform conduct run add offer one single more less many much well new draw leave left follow
 """
 # The words of the types above, and the verbs of a claim, which change whenever it is put another way.
 _OF_TYPES = """

@@ -9,13 +9,13 @@ import orjson
 from webapp.engine.types import Data
 from webapp.formats import archive, json_reader
 from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
-from webapp.kinds.defects.lines import as_text
+from webapp.kinds.defects.values import as_text
 from webapp.kinds.review.folder import INVESTIGATION, ISSUE, ROOT
 from webapp.kinds.review.location import parse_location
 from webapp.kinds.review.record import TEXTS, verdict_of
 
 _KEPT = ("confirmed", "uncertain")
-_LEFT_OUT = ("rejected", "refuted", "dismissed", "invalid", "false_positive", "false positive")
+_LEFT_OUT = ("rejected", "refuted", "dismissed", "invalid", "false_positive")
 
 
 def recognises(file: InputFile) -> bool:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from webapp.engine.types import Data
-from webapp.kinds.defects.lines import as_text
+from webapp.kinds.defects.values import as_keyword, as_text
 
 TEXTS = ("title", "quoted_text", "description", "spotter")
 
@@ -20,7 +20,7 @@ def text_of(data: Data, field: str) -> str:
 
 
 def verdict_of(data: Data) -> str:
-    return text_of(data, "verdict").casefold()
+    return as_keyword(value_of(data, "verdict"))
 
 
 def evidence_of(data: Data) -> list[str]:

@@ -1,0 +1,112 @@
+"""What a model or an agent said of a pair, and the decisions that follow from it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from webapp.engine.ambiguity import withhold_ambiguous
+from webapp.engine.pipeline import Findings
+from webapp.engine.types import Decision, Evidence, Judgement, Record, Settings, fingerprint
+
+CONFIDENCE = {"high": 0.95, "medium": 0.75, "low": 0.5}
+THRESHOLD = 0.7
+"""For a kind that has no setting of that name."""
+
+RULES = {
+    "model-same": "A model judged the two records to be the same.",
+    "model-different": "A model judged the two records to be different.",
+    "model-second-opinion": "A second model disagreed with the first.",
+}
+_ORDER = ("separate", "merge", "review")
+
+Key = tuple[bytes, bytes]
+"""Names a pair by content: its records' fingerprints, sorted."""
+
+
+class Answer(NamedTuple):
+    a: bytes
+    b: bytes
+    same: bool
+    confidence: float
+    rationale: str
+    model: str
+    second: bool = False
+    """Whether it re-checks another model's answer."""
+
+    @property
+    def key(self) -> Key:
+        return self.a, self.b
+
+
+class AnswerStore(Protocol):
+    """Only the thread that calls `asking.ask` uses it."""
+
+    def load(self) -> list[Answer]:
+        """Oldest first."""
+
+    def save(self, answers: Sequence[Answer]) -> None: ...
+
+
+def key_of(a: Record, b: Record) -> Key:
+    first, second = sorted((fingerprint(a.data), fingerprint(b.data)))
+    return first, second
+
+
+def standing(answers: Iterable[Answer]) -> dict[Key, tuple[Answer, Answer | None]]:
+    """The newest answer on each pair, with its re-check if it has had one."""
+    newest: dict[Key, tuple[Answer, Answer | None]] = {}
+    for answer in answers:
+        if not answer.second:
+            newest[answer.key] = answer, None
+        elif answer.key in newest:
+            newest[answer.key] = newest[answer.key][0], answer
+    return newest
+
+
+def decisions(
+    records: Iterable[Record], answers: Iterable[Answer], settings: Settings, findings: Findings | None = None
+) -> list[Decision]:
+    """The decisions to append to the engine's, in an order that depends on content alone.
+
+    Given the engine's `findings`, a model cannot tie two distinct records through a sparse one that fits both.
+    """
+    newest = standing(answers)
+    if not newest:
+        return []
+    holders: dict[bytes, list[int]] = {}
+    for record in records:
+        holders.setdefault(fingerprint(record.data), []).append(record.id)
+
+    made = []
+    for (a, b), (answer, recheck) in sorted(newest.items()):
+        # Records with equal content are spoken for by the first of them, which the engine links the others to.
+        ends = holders.get(a, [])[:2] if a == b else holders.get(a, [])[:1] + holders.get(b, [])[:1]
+        if len(ends) == 2:
+            made.append(Decision(ends[0], ends[1], _judgement(answer, recheck, settings), "model", answer.model))
+    made.sort(key=_strength)
+    return sorted(_unambiguous(made, findings), key=_strength) if findings else made
+
+
+def _strength(decision: Decision) -> tuple[int, float]:
+    return _ORDER.index(decision.judgement.verdict), -decision.judgement.confidence
+
+
+def _judgement(answer: Answer, recheck: Answer | None, settings: Settings) -> Judgement:
+    rule = "model-same" if answer.same else "model-different"
+    reason = answer.rationale or RULES[rule]
+    evidence = (Evidence("model", "close" if answer.same else "conflict", answer.confidence),)
+    if recheck and recheck.same != answer.same:
+        opinions = (f"{x.model} says {'same' if x.same else 'different'}: {x.rationale}" for x in (answer, recheck))
+        return Judgement("review", "model-second-opinion", 0.5, " ".join(opinions), evidence)
+    # High risk allows only merges that are near-certain, which a model's opinion of itself never is.
+    too_risky = answer.same and settings.get("risk") == "high"
+    if too_risky or answer.confidence < settings.get("threshold", THRESHOLD):
+        chance_of_same = answer.confidence if answer.same else round(1 - answer.confidence, 4)
+        return Judgement("review", rule, chance_of_same, reason, evidence)
+    return Judgement("merge" if answer.same else "separate", rule, answer.confidence, reason, evidence)
+
+
+def _unambiguous(made: list[Decision], findings: Findings) -> list[Decision]:
+    """A model sees one pair at a time, so its merges inherit the rules' word on which side says too little."""
+    vague = {(d.a, d.b): d.judgement.vague for d in findings.decisions if d.judgement.vague}
+    marked = [d._replace(judgement=d.judgement._replace(vague=vague.get((d.a, d.b), ""))) for d in made]
+    return withhold_ambiguous(findings.decisions + marked, findings.veto)[len(findings.decisions) :]

@@ -182,7 +182,7 @@ def _lines(
         if isinstance(row, Problem):
             yield row
             continue
-        values = [value.strip() for value in row.values]
+        values = list(map(str.strip, row.values))
         cells = {name: value for name, value in zip(header, values, strict=False) if value}
         if not cells and not any(values):
             continue

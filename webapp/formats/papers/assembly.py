@@ -33,8 +33,9 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
         found["date"] = _date(found)
     if "last_page" in found and "-" not in found.get("pages", "-") and found["pages"] != found["last_page"]:
         found["pages"] += "-" + found["last_page"]
-    if "journal_abbreviation" in found and found.setdefault("journal", short := found["journal_abbreviation"]) == short:
-        del found["journal_abbreviation"]
+    if "other_journal" in found and found.setdefault("journal", found["other_journal"]) != found["other_journal"]:
+        # EndNote puts the full name where the abbreviation belongs, and the reverse.
+        found["journal_abbreviation"], found["journal"] = sorted((found["other_journal"], found["journal"]), key=len)
     if "abstract" in found:
         found["abstract"] = " ".join(dict.fromkeys(found["abstract"]))
     for key in ("issn", "isbn"):
@@ -50,8 +51,11 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
     _classify(found)
     found["extra"] = extra
     data = {"title": "", "year": "", "doi": ""}
-    data.update({key: value for key in _KEYS if (value := found.get(key))})
-    return Entry(data, place, raw, found.get("id"), tuple(dict.fromkeys(found.get("sources", ()))))
+    for key in _KEYS:
+        if found.get(key):
+            data[key] = found[key]
+    sources = tuple(dict.fromkeys(found["sources"])) if "sources" in found else ()
+    return Entry(data, place, raw, found.get("id"), sources)
 
 
 def _fill_from_citation(found: dict[str, Any]) -> None:

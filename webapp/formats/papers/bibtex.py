@@ -91,6 +91,7 @@ _DIALECT = Dialect(
         "publication_types": "document_type|type",
     },
     Variant({"eprinttype": "^pubmed$"}, {"pmid": "pmid|eprint", "journal": "journal|journaltitle|booktitle"}),
+    key=str.lower,
     rules={name: _decoding(name, rule) for name, rule in RULES.items()}
     | {"authors": Rule("author_list", _authors, Take.ONE_NAME)},
 )

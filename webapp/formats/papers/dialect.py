@@ -55,16 +55,24 @@ class Dialect:
 
     def entry(self, values: Values, place: str, raw: str) -> Entry:
         found, left = self.sort(values)
-        return assemble(found, {name: rest[0] if len(rest) == 1 else rest for name, rest in left.items()}, place, raw)
+        extra = {name: rest[0] if len(rest) == 1 else rest for name, rest in left.items()} if left else {}
+        return assemble(found, extra, place, raw)
 
     def sort(self, values: Values) -> tuple[dict[str, Any], Values]:
         """What the rules read, by key, and the values that none of them took."""
         present = tuple(values)
-        variants = frozenset(at for at, name, sign in self._signs(present) if any(map(sign, values[name])))
+        signs = self._signs(present)
+        variants = frozenset([at for at, name, sign in signs if any(map(sign, values[name]))] if signs else ())
         found: dict[str, Any] = {}
         left = values.copy()
         for name, key, read, first, every, partial in self._plan(present, variants):
             if key in found and not every:
+                continue
+            if first and len(given := values[name]) == 1:  # By far the commonest case
+                if result := read(given[0]):
+                    found[key] = result
+                    if not partial:
+                        left.pop(name, None)
                 continue
             taken = []
             for value in values[name]:

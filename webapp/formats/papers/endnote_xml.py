@@ -50,10 +50,10 @@ _DIALECT = Dialect(
         "edition": "edition",
         "publication_types": "work-type",
     },
-    # Mendeley numbers every type 0, and puts nothing but the PMID in the accession number.
+    # Mendeley, known by its type 0 and its <issue>, puts nothing but the PMID in the accession number.
+    Variant({"ref-type-number": "^0$", "issue": "."}, {"pmid": "accession-num"}),
     Variant(
-        {"remote-database-provider": "^NLM$", "remote-database-name": "PubMed|^Ovid MEDLINE", "ref-type-number": "^0$"},
-        {"pmid": "accession-num"},
+        {"remote-database-provider": "^NLM$", "remote-database-name": "PubMed|^Ovid MEDLINE"}, {"pmid": "accession-num"}
     ),
     Variant({"remote-database-name": "^Scopus"}, {"pmid": "custom2"}),
     Variant({"related-urls": r"embase\.com"}, {"pmid": "custom5"}),

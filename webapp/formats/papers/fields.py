@@ -10,7 +10,7 @@ from webapp.formats.papers import dates, identifiers, names
 from webapp.formats.papers.markup import clean, decode_entities
 
 _RANGE_DASH = re.compile(r" ?[-‐‑‒–—−]+ ?")
-_LABEL = re.compile(r"^(?:pp?\.|pp |pages? |vol\.|vol |volume |no\.|issue )\s*", re.IGNORECASE)
+_LABEL = re.compile(r"^(?:pp?\.|pp |pages? |vol\.|vol |volume |no\.|issue |UNSP |ARTN )\s*", re.IGNORECASE)
 _SPREADSHEET_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 _NOTHING = {"0", "-", "0-0", "n/a", "na", "n.pag", "n.pag-n.pag", "no pagination", "no pagination specified", "n/a-n/a"}
 _COPYRIGHT = re.compile(
@@ -60,8 +60,10 @@ def _label(text: str) -> str:
 def _number(text: str) -> str:
     """A volume, an issue or pages."""
     text = _SPREADSHEET_NUMBER.sub(r"\1", _LABEL.sub("", clean(text)))
-    text = _RANGE_DASH.sub("-", dates.unspoiled_range(text)).removesuffix("-+").strip("-")
-    return "" if text.lower() in _NOTHING else text
+    text = _RANGE_DASH.sub("-", dates.unspoiled_range(text)).strip("-+")
+    # Zotero takes Embase's affiliations for the issue.
+    is_prose = len(text) > 40 and not any(map(str.isdigit, text[:8]))
+    return "" if is_prose or text.lower() in _NOTHING else text
 
 
 def _abstract(text: str) -> list[str]:
@@ -103,15 +105,15 @@ RULES = {
     "title": Rule("title", title),
     "subtitle": Rule("subtitle", title),
     "original_title": Rule("original_title", title),
-    "authors": Rule("author_list", lambda text: names.split_authors(_author_text(text)), Take.ONE_NAME),
     "author": Rule("author_list", lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
+    "authors": Rule("author_list", lambda text: names.split_authors(_author_text(text)), Take.ONE_NAME),
     "organisations": Rule("organisations", lambda text: list(map(names.organisation, _terms(text))), Take.ALL),
     "year": Rule("year", dates.year),
     "date": Rule("dates", lambda text: [text] if dates.year(text) or dates.month_and_day(text) else [], Take.ALL),
     "day": Rule("day", _number),
     "status": Rule("status", _matching(_NOT_YET_OUT)),
     "journal": Rule("journal", _label),
-    "journal_abbreviation": Rule("journal_abbreviation", _label),
+    "journal_abbreviation": Rule("other_journal", _label),
     "citation": Rule("citation", clean, partial=True),
     "volume": Rule("volume", _number),
     "issue": Rule("issue", _number),

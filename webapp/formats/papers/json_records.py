@@ -91,6 +91,8 @@ def _entry(item: JsonItem, dialect: Dialect, as_given: bool) -> Entry:
     elif as_given and isinstance(record.get("authors"), str) and "authors" not in dialect.mapping:
         found["authors"] = record["authors"].strip()
         left.pop("authors", None)
+    if "issued" in record and found.get("type") == "article" and "journal" not in found:
+        found["type"] = "preprint"  # CSL calls a journal's article "article-journal".
     extra = {
         key: value
         for key, value in record.items()

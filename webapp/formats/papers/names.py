@@ -32,7 +32,7 @@ _ORGANISATION = re.compile(
     r"division|editors|federation|foundation|gmbh|government|groupe?|grupo|gesellschaft|hospital|inc|initiative|"
     r"institut\w*|investigators|laborator\w+|llc|ltd|ministry|nations|network|office|organi[sz]ation|panel|"
     r"partnership|program(?:me)?|project|registry|researchers|services?|sociedad|soci[eé]t[eéy]|staff|study|"
-    r"task ?force|team|trial(?:ists)?|union|universi\w+|work(?:ing)? ?(?:group|party)|world bank|for|of|on behalf)\b",
+    r"taskforce|task|team|trial(?:ists)?|union|universi\w+|working|workgroup|world|for|of)\b",
     re.IGNORECASE,
 )
 _NOBODY = re.compile(
@@ -41,7 +41,8 @@ _NOBODY = re.compile(
     re.IGNORECASE,
 )
 _NOT_NAMES = re.compile(
-    r"\bet\.? al\b\.?|…|\.\.\.|\(\d{5,}\)|\((?:eds?|editors?|hrsg|author)\.?\)|<[^<>@\s]+@[^<>\s]+>", re.IGNORECASE
+    r"(?: and |\b)et\.? al\b\.?|…|\.\.\.|\(\d{5,}\)|\((?:eds?|editors?|hrsg|author)\.?\)|<[^<>@\s]+@[^<>\s]+>",
+    re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"(?:Jr|Sr|JR|Jnr)\.?|II|III|2nd|3rd|[4-9]th")
 _DEGREE = re.compile(r"Ph\.?\s?D\.?|MSc|BSc|MBBS|DPhil|PharmD|FRCP\w*")
@@ -49,16 +50,17 @@ _SEPARATOR = re.compile(r"[;\n|；、]")
 _AND = re.compile(r" (?:and|AND|&) ")
 _COMMA = re.compile("[,，]")
 _RUN_TOGETHER = re.compile(r"(?<=\.)(?=[^\W\d_](?:[^\W\d_]|['’]))|(?<=\.)(?='t )")
-_FAMILY_THEN_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
+_FAMILY_THEN_FAMILY_COMMA_GIVEN = re.compile(r"([A-Z][a-z]+), ((?:[A-Z][a-z]{2,}|[A-Z]\.?)(?: [A-Z]\.?)*)")
+_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
 _INITIAL = re.compile(r"-?[^\W\d_]")
 _LONGEST = 300
 
 
 def split_authors(text: str) -> list[str]:
     """The names in a list of authors, however it is spelled."""
-    if "(" in text or "al" in text or ".." in text or "…" in text or "<" in text:
+    if "(" in text or " al" in text or ".al" in text or ".." in text or "…" in text or "<" in text:
         text = _NOT_NAMES.sub("", text)
-    parts = [part for part in _SEPARATOR.split(text) if part.strip()]
+    parts = [part for part in _SEPARATOR.split(text) if part.strip()] if _SEPARATOR.search(text) else [text]
     if len(parts) > 1:
         return [name for part in parts for name in listed_name(part)]
     return _split_at_and(" ".join(parts[0].split()), alone=True) if parts else []
@@ -66,9 +68,9 @@ def split_authors(text: str) -> list[str]:
 
 def listed_name(text: str) -> list[str]:
     """An item of a list of authors: one name as a rule, but some exports put them all in one."""
-    if ";" in text:
+    if _SEPARATOR.search(text):
         return split_authors(text)
-    return list(_listed_name(text)) if len(text) < _LONGEST else _listed_name.__wrapped__(text)[:]
+    return list((_listed_name if len(text) < _LONGEST else _listed_name.__wrapped__)(text))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -97,6 +99,7 @@ def person(family: str, given: str) -> str:
     return f"{family}, {' '.join(spelled)}"
 
 
+@lru_cache(maxsize=1 << 12)
 def _dotted(initials: str) -> str:
     return " ".join(f"{initial}." for initial in _INITIAL.findall(initials)).replace(" -", "-")
 
@@ -114,26 +117,41 @@ def _is_initials(word: str) -> bool:
     return len(letters) <= 3 or (len(letters) <= 5 and sum(map(letters.count, "AEIOU")) <= int(len(letters) == 4))
 
 
+def _has_organisation_word(text: str) -> bool:
+    return any(map(_is_organisation_word, text.split()))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_organisation_word(word: str) -> bool:
+    return _ORGANISATION.search(word) is not None
+
+
 def _is_organisation(name: str) -> bool:
     """Whether it has a word such as "Group", and is not a person called "Board, P." or "Study RE"."""
-    if not _ORGANISATION.search(name):
+    if not _has_organisation_word(name):
         return False
     family, comma, given = name.partition(",")
     if comma:
-        return len(family.split()) > 1 or (bool(_ORGANISATION.search(given)) and not given.strip().isupper())
+        return len(family.split()) > 1 or (bool(_has_organisation_word(given)) and not given.strip().isupper())
     words = name.split()
     return len(words) < 2 or not all(_is_initials(word) and len(word.replace(".", "")) < 3 for word in words[1:])
 
 
 def _split_at_and(text: str, alone: bool) -> list[str]:
     parts: list[str] = []
-    for part in _AND.split(text):
-        if parts and _one_organisation(parts[-1], part):
+    for part in _AND.split(text.replace(".and ", ". and ")):
+        if "," in part:
+            parts.append(part)
+        elif parts and _SUFFIX.fullmatch(part):
+            parts[-1] += f" {part}"
+        elif parts and _one_organisation(parts[-1], part):
             parts[-1] += (" & " if " & " in text and " and " not in text else " and ") + part
         else:
             parts.append(part)
     # "Lee, Ann and García López, Juan Carlos" has one name a part, and "Ann Lee, Bo Chen and Cy Dow" has not.
-    inverted = (not alone or len(parts) > 1) and ("," in parts[-1] or parts[-1] == "others")
+    inverted = (not alone or len(parts) > 1) and (
+        "," in parts[-1] or parts[-1] == "others" or "," not in parts[0] or "." in parts[0].rpartition(",")[2][-1:]
+    )
     names: list[str] = []
     for part in parts:
         names += _split_at_commas(part, inverted) if len(part) < _LONGEST else _split_at_commas.__wrapped__(part, False)
@@ -142,10 +160,10 @@ def _split_at_and(text: str, alone: bool) -> list[str]:
 
 def _one_organisation(left: str, right: str) -> bool:
     """Whether an "and" between them is inside a name, as in "Food and Drug Administration"."""
-    if "," in right or len(left) > _LONGEST:
+    if len(left) > _LONGEST:
         return False
-    left = left.rpartition(",")[2].strip() if "," in left and _ORGANISATION.search(left) else left
-    if "," in left or not (_ORGANISATION.search(left) or _ORGANISATION.search(right)):
+    left = left.rpartition(",")[2].strip() if "," in left and _has_organisation_word(left) else left
+    if "," in left or not (_has_organisation_word(left) or _has_organisation_word(right)):
         return False
     if _is_organisation(left):
         is_open = re.search(r"\b(?:for|of|on)\b", left, re.IGNORECASE) and not _ORGANISATION.fullmatch(left.split()[-1])
@@ -155,6 +173,8 @@ def _one_organisation(left: str, right: str) -> bool:
 
 @lru_cache(maxsize=1 << 17)
 def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
+    if (plain := _FAMILY_COMMA_GIVEN.fullmatch(text)) and not _has_organisation_word(text):
+        return (person(*plain.groups()),)
     if _NOBODY.fullmatch(text):
         return ()
     parts = [part for piece in _COMMA.split(text) if (part := piece.strip()) and not _DEGREE.fullmatch(part)]
@@ -166,7 +186,7 @@ def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
         return (person(parts[0], f"{parts[2]} {parts[1]}"),)  # BibTeX's "Family, Jr., Given"
     joined: list[str] = []
     for part in parts:
-        if joined and (_SUFFIX.fullmatch(part) or part.rstrip(".") in ("Inc", "Ltd", "LLC")) and len(parts) > 2:
+        if joined and (_SUFFIX.fullmatch(part) or (_ORGANISATION.fullmatch(part.rstrip(".")) and " " in joined[-1])):
             joined[-1] += f" {part}"
         else:
             joined.append(part)
@@ -174,16 +194,20 @@ def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
         return ()
     if _is_organisation(text) and not any(map(_is_person, joined)):
         return (organisation(text),)
-    if len(joined) == 2 and _SUFFIX.fullmatch(joined[1]):
-        return (_one_name(" ".join(joined)),)
-    if inverted and len(joined) == 2 and not (_ends_in_initials(joined[0]) and _ends_in_initials(joined[1])):
+    if inverted and len(joined) == 2 and not all(map(_has_initials_and_name, joined)):
         return (person(*joined),)
+    if inverted and len(joined) == 3 and " " not in joined[0] and _is_initials(joined[1]):
+        return (person(joined[0], " ".join(joined[1:])),)
     return tuple(filter(None, _paired(joined)))
 
 
 def _is_person(part: str) -> bool:
     words = part.split()
     return not _is_organisation(part) and (any(map(_is_initials, words)) or len(words) == 2)
+
+
+def _has_initials_and_name(part: str) -> bool:
+    return not part.isupper() and len(set(map(_is_initials, part.split()))) == 2
 
 
 def _ends_in_initials(part: str) -> bool:
@@ -215,7 +239,7 @@ def _are_family_and_given(first: str, second: str, only: bool) -> bool:
         return True
     if (_is_organisation(first) and " " in first) or _is_organisation(second):
         return False
-    family = [word for word in first.split() if word.lower() not in _PARTICLES]
+    family = [word for word in first.split() if word.lower() not in _PARTICLES and not _SUFFIX.fullmatch(word)]
     if len(family) <= 1:
         return True
     if any(map(_is_initials, family)):
@@ -247,9 +271,8 @@ def _one_name(text: str) -> str:
     if cut < len(words) and not shouted and len(words[0].rstrip(".")) > 1:
         return person(" ".join(words[:cut]), " ".join(words[cut:] + suffix))
     cut = len(words) - 1
-    if _is_initials(words[0]) and not text.isupper():
-        cut = next((at for at, word in enumerate(words) if not _is_initials(word)), cut)
-        cut = cut if cut > 1 or words[cut].lower() in _PARTICLES else len(words) - 1
+    if _is_initials(words[0]) and "." not in text and not text.isupper():
+        cut = 1 + _is_initials(words[1]) * (len(words) > 2)  # Google Scholar shortens every given name.
     cut = next((at for at in range(1, cut) if words[at] in _PARTICLES and words[at] != "y"), cut)
     while cut > 1 and words[cut - 1].lower() in _PARTICLES:
         cut -= 2 if words[cut - 1] == "y" and cut > 2 else 1

@@ -1,6 +1,7 @@
 """The databases' words for what kind of publication a record is."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from webapp.formats.tables import column_key
 
@@ -25,10 +26,10 @@ _CODES = {
 _WORDS = {
     "article": "review|letter|editorial|editorial material|note|erratum|correction|comment|short survey|in press|"
     "article in press|early access|journal articles|scholarly journals|academic journal|peer reviewed journal|"
-    "ieee journals|ieee magazines|ieee early access articles|iet journals|data paper|published erratum|"
+    "journals|magazines|ieee early access articles|data paper|published erratum|"
     "meeting abstract|book review|retraction|forthcoming",
     "conference": "conference abstract|conference review|conference proceeding|proceedings paper|proceeding|"
-    "ieee conferences|iet conferences|conference papers & proceedings|conference proceedings article",
+    "conferences|conference papers & proceedings|conference proceedings article",
     "book": "books|authored book",
     "thesis": "dissertations & theses|dissertation abstract|doctoral dissertation|phd thesis|master's thesis",
     "report": "reports|technical report|working paper|working papers|discussion paper",
@@ -44,13 +45,22 @@ _TYPE_OF_CODE = _by_key(_CODES)
 _TYPE_OF = _TYPE_OF_CODE | _by_key(_WORDS)
 
 
+@lru_cache(maxsize=1024)
+def _type_of(word: str) -> str | None:
+    # IEEE Xplore names the publisher first, as in "IET Journals".
+    last = word.rpartition(" ")[2]
+    return _TYPE_OF.get(column_key(last if last in ("Journals", "Magazines", "Conferences") else word))
+
+
 def classify(code: str, words: Sequence[str]) -> tuple[str, list[str]]:
     """The type and the publication types, from the record's type field and the database's own words."""
     key = column_key(code[:100])
     if code and key not in _TYPE_OF_CODE:
         words = [_CODES_IN_WORDS.get(key, code), *words]
     kind = _TYPE_OF_CODE.get(key, "")
-    said = [found for word in words if (found := _TYPE_OF.get(column_key(word[:100])))]
+    if not words:
+        return kind, []
+    said = [found for word in words if (found := _type_of(word[:100]))]
     if "preprint" in said:
         kind = "preprint"
     elif kind in ("", "other"):

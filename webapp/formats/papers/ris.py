@@ -61,8 +61,8 @@ DIALECT = Dialect(
     },
     Variant({"TY": "^(CONF|CPAPER)"}, {"journal": "JF|T2|BT|JO|C3"}),
     Variant({"TY": "^(E?BOOK|EDBOOK)"}, {"title": "TI|T1|BT|CT", "journal": "JF|T2|JO"}),
-    # EBSCO
-    Variant({"DP": "EBSCO", "UR": r"ebscohost\.com"}, {"labelled_pmid": "AN"}),
+    # EBSCO, whose T2 is a subtitle unless it is the only venue
+    Variant({"DP": "EBSCO", "UR": r"ebscohost\.com"}, {"labelled_pmid": "AN", "subtitle": "T2"}),
     # Embase.com
     Variant({"UR": r"embase\.com", "DB": "^Embase$", "U2": r"^L\d+$"}, {"pmid": "C5"}),
     # Scopus
@@ -75,7 +75,7 @@ DIALECT = Dialect(
     Variant({"DP": "^NLM$", "DB": "^(PubMed|cmedm|mdc|mnh)$"}, {"pmid": "AN"}),
     # Ovid MEDLINE. After a reference manager, ID is that program's own number.
     Variant({"L2": r"ovid.*&D=(med|mes|prem|pmnm|ppez)", "DB": "^Ovid MEDLINE"}, {"pmid": "AN"}),
-    Variant({"L2": r"ovid.*&D=(med|mes|prem|pmnm|ppez)"}, {"pmid": "AN|ID"}),
+    Variant({"L2": r"ovid.*&D=(med|mes|prem|pmnm|ppez)"}, {"pmid": "AN|ID", "original_title": "TT|T2"}),
     key=str,
 )
 _OWN_DIALECT = Dialect(

@@ -50,8 +50,8 @@ _SEPARATOR = re.compile(r"[;\n|；、]")
 _AND = re.compile(r" (?:and|AND|&) ")
 _COMMA = re.compile("[,，]")
 _RUN_TOGETHER = re.compile(r"(?<=\.)(?=[^\W\d_](?:[^\W\d_]|['’]))|(?<=\.)(?='t )")
-_FAMILY_THEN_FAMILY_COMMA_GIVEN = re.compile(r"([A-Z][a-z]+), ((?:[A-Z][a-z]{2,}|[A-Z]\.?)(?: [A-Z]\.?)*)")
-_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
+_FAMILY_COMMA_GIVEN = re.compile(r"([A-Z][a-z]+), ((?:[A-Z][a-z]{2,}|[A-Z]\.?)(?: [A-Z]\.?)*)")
+_FAMILY_THEN_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
 _INITIAL = re.compile(r"-?[^\W\d_]")
 _LONGEST = 300
 

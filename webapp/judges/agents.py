@@ -1,0 +1,161 @@
+"""Hands pairs to an outside agent as a file, and reads its verdicts back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from webapp.audit.outcome import Batch, Cluster, Outcome, Run
+from webapp.engine.types import Data, Record, Settings, fingerprint
+from webapp.formats import json_reader
+from webapp.formats.json_writer import write_object
+from webapp.formats.types import InputFile, Problem, Unreadable
+from webapp.judges.answers import Answer, Key, key_of
+from webapp.judges.prompts import describe, guidance
+from webapp.judges.verdicts import Invalid, fields_of, number, opinion
+from webapp.kinds.base import Kind
+
+FORMAT = 1
+AGENT = "agent"
+"""The model's name in the log, unless a verdict gives one."""
+_HOW_TO_REPLY = (
+    'For each of "pairs", compare "a" with "b". Write a JSON array of verdicts such as {"i": 0, "j": 2, '
+    '"decision": "yes", "confidence": "high", "rationale": "One sentence."}, where "decision" is "yes" for '
+    'duplicates and otherwise "no". Leave this file unchanged.'
+)
+
+
+class Emitted(NamedTuple):
+    """An emitted file, read back: all that the run started from, and the pairs by their `i` and `j`."""
+
+    records: list[Record]
+    batches: list[Batch]
+    settings: Settings
+    pairs: dict[tuple[int, int], Key]
+
+
+class Verdicts(NamedTuple):
+    answers: list[Answer]
+    warnings: list[str]
+    """Each names the file, the place and why a verdict was left out."""
+
+
+def emit(
+    kind: Kind[Any],
+    records: Iterable[Record],
+    run: Run,
+    pairs: Sequence[tuple[int, int]],
+    outcome: Outcome,
+    context: str = "",
+) -> Iterator[bytes]:
+    """The file for an agent. `pairs` are record ids, and `i` and `j` are the places of their clusters in `outcome`."""
+    wanted = {record for pair in pairs for record in pair}
+    found = {
+        member.id: (index, member)
+        for index, cluster in enumerate(outcome.clusters())
+        for member in cluster.members
+        if member.id in wanted
+    }
+
+    def shown(pair: tuple[int, int]) -> Data:
+        (i, a), (j, b) = sorted((found[record] for record in pair), key=lambda end: end[0])
+        return {"i": i, "j": j, "a": describe(kind, a), "b": describe(kind, b), "refs": [a.id, b.id]}
+
+    extras = kind.log_extras(outcome)
+    meta = {
+        # First, so that `--input-dir` knows the file by its start.
+        "twinsift": run.version,
+        "format": FORMAT,
+        "kind": kind.name,
+        "run": run.id,
+        "total_input": outcome.tally.records,
+        "clusters": outcome.tally.clusters,
+        "pairs": len(pairs),
+        "instructions": f"{guidance(kind, context)}\n\n{_HOW_TO_REPLY}",
+        "settings": dict(run.settings),
+    }
+    return write_object(
+        {
+            "meta": meta,
+            "pairs": map(shown, pairs),
+            f"{kind.noun.split()[-1]}s": (_merged(kind, cluster, run.settings) for cluster in outcome.clusters()),
+            **({"doi_merge_log": extras["doi_merges"]} if "doi_merges" in extras else {}),
+            "files": (vars(batch) | {"problems": list(map(list, batch.problems))} for batch in run.batches),
+            "records": ({"fingerprint": fingerprint(record.data).hex(), "record": record} for record in records),
+        }
+    )
+
+
+def _merged(kind: Kind[Any], cluster: Cluster, settings: Settings) -> Data:
+    merged = kind.merge(cluster, settings)
+    sources = dict.fromkeys(source for member in (merged.kept, *cluster.members) for source in member.sources)
+    return {field.name: "" for field in kind.fields} | merged.data | {"sources": list(sources)}
+
+
+def read_emitted(kind: Kind[Any], file: InputFile) -> Emitted:
+    document = json_reader.load(file)
+    meta = document.get("meta") if isinstance(document, dict) else None
+    if not (isinstance(meta, dict) and "twinsift" in meta):
+        raise Unreadable(
+            file.name, "it is not a file of pairs that Twinsift wrote. That comes first, then the verdicts."
+        )
+    if meta.get("format") != FORMAT:
+        raise Unreadable(file.name, f"Twinsift {meta['twinsift']} wrote it, in a format that this version cannot read.")
+    if meta.get("kind") != kind.name:
+        raise Unreadable(file.name, f"it holds pairs of the kind {meta.get('kind')}, not {kind.name}.")
+    part = "records"
+    try:
+        records = {record.id: record for record in (_record(file, entry) for entry in document[part])}
+        if len(records) != meta["total_input"]:
+            raise Unreadable(file.name, f"it has {len(records)} of its {meta['total_input']} records. Emit it again.")
+        part = "files"
+        batches = [Batch(**one | {"problems": [Problem(*each) for each in one["problems"]]}) for one in document[part]]
+        part = "pairs"
+        pairs = {(pair["i"], pair["j"]): key_of(*(records[ref] for ref in pair["refs"])) for pair in document[part]}
+        part = "settings"
+        return Emitted(list(records.values()), batches, dict(meta[part]), pairs)
+    except (LookupError, TypeError, ValueError):
+        raise Unreadable(
+            file.name, f"its {part} were changed or removed after it was written. Emit it again."
+        ) from None
+
+
+def _record(file: InputFile, entry: Data) -> Record:
+    record = Record(**entry["record"])
+    record.sources = tuple(record.sources)
+    if fingerprint(record.data).hex() != entry["fingerprint"] or not record.source:
+        raise Unreadable(file.name, f"record {record.id} was changed after the file was written. Emit it again.")
+    return record
+
+
+def read_verdicts(emitted: Emitted, file: InputFile) -> Verdicts:
+    """A verdict that cannot be trusted is reported and left out, so its pair stays as it was."""
+    heard: dict[Key, list[tuple[str, Answer]]] = {}
+    warnings = []
+    for item in json_reader.items(file):
+        if isinstance(item, Problem):
+            warnings.append(f"{file.name}, {item.place}: {item.message}")
+            continue
+        try:
+            answer = _answer(emitted, item.value)
+            heard.setdefault(answer.key, []).append((item.place, answer))
+        except Invalid as error:
+            warnings.append(f"{file.name}, {item.place}: {error}, so it was left out.")
+
+    answers = []
+    for said in heard.values():
+        if len({answer.same for _, answer in said}) == 1:
+            answers.append(min((answer for _, answer in said), key=lambda answer: answer.confidence))
+        else:
+            places = " and ".join(place for place, _ in said)
+            warnings.append(f"{file.name}, {places}: these contradict each other on one pair, so all were left out.")
+    return Verdicts(answers, warnings)
+
+
+def _answer(emitted: Emitted, verdict: Any) -> Answer:
+    fields = fields_of(verdict)
+    i, j = sorted((number(fields, "i"), number(fields, "j")))
+    if (key := emitted.pairs.get((i, j))) is None:
+        raise Invalid(f"the pair ({i}, {j}) is unknown: it is not among the emitted pairs")
+    if fields.get("confidence") in (None, ""):
+        fields["confidence"] = "medium"
+    model = " ".join(str(fields.get("model") or "").split())[:100]
+    return Answer(*key, *opinion(fields), model or AGENT)

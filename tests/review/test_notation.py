@@ -21,6 +21,8 @@ def names(text):
         (r"T_{\mathrm{max}}", r"T_\text{max}", "T_max"),
         (r"\hat{y}", "ŷ", r"\hat y"),
         ("equation 7", "Equation (7)", "Eq. 7", "eq.~(7)", "Eqn 7", "(7)"),
+        (r"\otimes", "⊗"),
+        (r"\ell_1", "ℓ₁"),
         ("Fig. 2b", "figure 2b"),
         ("Theorem A.1", "Thm. A.1"),
         ("`load()`", "load()", "`load`", "'load'"),

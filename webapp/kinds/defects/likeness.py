@@ -53,11 +53,11 @@ class Likeness:
         """Whether the first thing that each names is nowhere in the other."""
         return next(iter(self.a.names), "") in self.only_a and next(iter(self.b.names), "") in self.only_b
 
-    def contradiction(self, denials: bool = True) -> str:
+    def contradiction(self, denials: bool = True, ignored: Iterable[str] = ()) -> str:
         """Words that exclude each other, other numbers, a denial or exchanged roles. Empty if there are none."""
         a, b = self.a, self.b
         said_a, said_b = set(a.sequence), set(b.sequence)
-        own_a, own_b = said_a - said_b, said_b - said_a
+        own_a, own_b = said_a.difference(said_b, ignored), said_b.difference(said_a, ignored)
         for word in sorted(own_a & rivals().keys() - a.denied):
             if (rival := rivals()[word] & own_b - b.denied) and not _converse(a, word, b, min(rival)):
                 return self._differ([word], rival)
@@ -130,11 +130,7 @@ def mentions(statement: Statement, name: Name) -> bool:
     """Whether it has the name, has it with or without a qualifier (`Cache.get`), or spells it out."""
     if name.key in statement.names or (name.parts and name.parts <= statement.words):
         return True
-    return name.key[0] == "`" and any(_qualifies(key, name.key) or _qualifies(name.key, key) for key in statement.names)
-
-
-def _qualifies(long: str, short: str) -> bool:
-    return long.endswith(short[1:]) and long[-len(short)] in "./"
+    return name.key in statement.bare_names or not statement.names.keys().isdisjoint(name.bare_keys)
 
 
 def _spelled_out(names: dict[str, Name], other: Statement) -> Iterable[str]:

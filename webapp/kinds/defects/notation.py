@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import cache, lru_cache
+from typing import Any
 
 _NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon phi "
@@ -12,6 +14,7 @@ _ANY_NAME = "|".join(GREEK)
 _COMMAND = re.compile(rf"\\(?:var|up)?({_ANY_NAME})(?![a-z])", re.IGNORECASE)
 # "ETA" is an acronym, and the alpha of "alpha_blend" or "alpha()" belongs to an identifier.
 _SPELLED = re.compile(rf"(?<![\w.\\])((?i:{_ANY_NAME}))(?=\d?\b(?!\()|_(?:\{{|[^\W_]{{1,3}}\b))")
+_MACRO = re.compile(r"\\(?!(?:eq|auto|[cC])?ref\{|cite)([A-Za-z]{2,30})")
 _SUBSCRIPTS = re.compile("[₀-₉ₐ-ₜᵢⱼ]+")
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹]+")
 _STYLE = re.compile(r"\\(?:math[a-z]{2,4}|text[a-z]{0,2}|emph|bm|boldsymbol|operatorname)\s?\{([^{}]{0,200})\}")
@@ -20,6 +23,21 @@ _ACCENTED = re.compile(r"\\(?:wide)?(hat|tilde|bar|overline|dot)(?:\s?\{(\w)\}|\
 _ACCENT_NAMED = re.compile(r"(?<!\w)(\w)[-_ ](hat|tilde)\b")
 _BRACED_INDEX = re.compile(r"_\{([\w, +-]{1,20})\}")
 _BARE_INDEX = re.compile(r"(?<=[Α-ω])(?=\d)")
+_MARKUP = {
+    "left",
+    "right",
+    "big",
+    "Big",
+    "begin",
+    "end",
+    "label",
+    "limits",
+    "displaystyle",
+    "dfrac",
+    "Pr",
+    "arg",
+    "det",
+}
 _PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "−": "-", "‑": "-", "–": "-", "~": " "})
 
 
@@ -35,6 +53,7 @@ def fold(text: str, context: str = "") -> str:
         text = _COMMAND.sub(_commanded, text)
         text = _STYLE.sub(r"\1", text)
         text = _ACCENTED.sub(lambda found: (found[2] or found[3] or found[4]) + _ACCENTS[found[1]], text)
+        text = _MACRO.sub(lambda found: _character(found[1]), text)
     known = set(text + context)
 
     def spelled(found: re.Match[str]) -> str:
@@ -51,3 +70,22 @@ def fold(text: str, context: str = "") -> str:
 def _commanded(found: re.Match[str]) -> str:
     letter = GREEK.get(found[1].lower(), found[0])
     return letter.upper() if found[1][0].isupper() else letter
+
+
+@lru_cache(maxsize=4096)
+def _character(macro: str) -> str:
+    """What a macro prints, such as ⊗ or "log". Markup is dropped, and an author's own macro stays as it is."""
+    known = _macros().get_macro_spec(macro)
+    if known is None:
+        return " " if macro in _MARKUP else "\\" + macro
+    printed = known.simplify_repl
+    if not isinstance(printed, str) or "%" in printed:
+        return " "
+    return " " + unicodedata.normalize("NFKC", printed) if printed else " "
+
+
+@cache
+def _macros() -> Any:
+    from pylatexenc.latex2text import get_default_latex_context_db
+
+    return get_default_latex_context_db()

@@ -35,7 +35,8 @@ _TOKEN = re.compile(
       | \\cite[a-z]{{0,6}}\{{(?P<cited>[^{{}}]{{1,200}})\}}
       | (?P<author>\b[A-Z][a-z]{{1,30}})(?:\set\sal\.?|\s(?:and|&)\s[A-Z][a-z]{{1,30}})?,?\s\((?:19|20)\d\d[a-z]?\)
       | `(?P<code>[^`\n]{{1,60}})` | "(?P<double>[^"\n]{{1,60}})" | (?<!\w)'(?P<single>[^'\n]{{1,60}})'(?!\w)
-      | \\[A-Za-z]+ | (?<=\w)'s\b | \b(?:e\.g|i\.e)\. | \((?P<bracketed>\d{{1,2}})\)
+      | (?P<sign>\\[A-Za-z]+|[∂∇⊕-⊡⋆∘⊥⊤†])
+      | (?<=\w)'s\b | \b(?:e\.g|i\.e)\. | \((?P<bracketed>\d{{1,2}})\)
       | (?P<path>(?<![\w./*-])(?=[\w.]{{0,60}}[/-])[\w./*-]{{1,160}}\.[a-z]{{1,5}}\b)
       | (?P<number>(?:(?<![\w)])-)?\d+(?:,\d{{3}})*(?:\.\d+)*)
       | (?P<prefixed>(?<![\w-])[a-z]-(?=[a-z]{{3}}))
@@ -60,12 +61,16 @@ class Name(NamedTuple):
     shown: str
     parts: frozenset[str] = frozenset()
     """The terms that would spell it out in prose: `max_size` is "the maximum size"."""
+    bare_keys: tuple[str, ...] = ()
+    """The key without one, two or more leading qualifiers: `get` for `Cache.get`, and `a.py` for `src/a.py`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
     names: dict[str, Name]
     """By key, in the order of the text."""
+    bare_names: frozenset[str]
+    """The keys of its identifiers without their qualifiers."""
     words: frozenset[str]
     """The terms outside names, numbers among them."""
     sequence: tuple[str, ...]
@@ -96,6 +101,7 @@ def read_statement(folded: str) -> Statement:
     reader.read(rephrase(folded[:LONGEST]))
     return Statement(
         reader.names,
+        frozenset(bare for name in reader.names.values() for bare in name.bare_keys),
         frozenset(reader.spelling),
         tuple(reader.sequence),
         frozenset(reader.denied),
@@ -127,6 +133,8 @@ class _Reader:
                     self.word(word, called=bool(token["call"]))
             elif path := token["path"]:
                 self.identifier(path, "identifier", path)
+            elif sign := token["sign"]:
+                self.name(Name("symbol", "$" + sign, sign))
             elif token["stop"]:
                 self.denying = self.negating = self.in_aside = False
             elif literal := token["number"] or token["operator"] or token["prefixed"]:
@@ -150,7 +158,7 @@ class _Reader:
             self.in_aside = True
         elif len(word) < 9 and _is_symbol(word):
             self.name(Name("symbol", "$" + unicodedata.normalize("NFD", word), word))
-        elif called or (_CODE_LIKE.search(word) and not _is_shouted(word) and word != EXCEPTION):
+        elif called or (_CODE_LIKE.search(word) and not _is_shouted(word) and word not in (EXCEPTION, "_")):
             self.identifier(word, "identifier", word + "()" * called)
         elif lower in NEGATIONS:
             self.denying = self.negating = True
@@ -160,7 +168,7 @@ class _Reader:
                 self.in_aside &= lower not in ("when", "if", "once", EXCEPTION, "for", "but")
             if lower in ("from", "to", "into"):
                 self.preposition = lower.removeprefix("in")
-            if lower not in FILLER:
+            if lower not in FILLER and word != "_":
                 self.term(NUMBERS.get(lower) or term(lower), lower)
 
     def quoted(self, text: str, is_code: bool) -> None:
@@ -172,7 +180,8 @@ class _Reader:
 
     def identifier(self, text: str, sort: Sort, shown: str) -> None:
         key = "`" + re.sub(r"(?<=[A-Z]{2})s$", "", text).lower().replace("::", ".")
-        self.name(Name("error" if _ERROR.search(text) else sort, key, shown, _parts(text)))
+        bare = tuple("`" + key[mark.end() :] for mark in re.finditer(r"[./](?=.)", key[:200]))
+        self.name(Name("error" if _ERROR.search(text) else sort, key, shown, _parts(text), bare))
 
     def name(self, name: Name) -> None:
         self.names.setdefault(name.key, name)

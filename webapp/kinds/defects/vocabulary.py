@@ -14,9 +14,9 @@ def _words(text: str) -> frozenset[str]:
 FILLER = _words("""
     a an the this that these those it its itself they them their there here we our you your he she his her i s
     is are was were be been being am has have had having do does did done will would shall should must may might can
-    could of in on at to for from by with into onto as about over under via per through across within upon than up out
+    could of in on at to for from by with into onto as about via per through across within upon than
     and or but so if when whenever whether once while where which who whom whose what how why because since then thus
-    hence therefore also too very just still even yet already again ever both either each every any all some such
+    hence therefore also too very just still yet already again ever both either each every any all some such
     other another same own only always actually really simply currently now indeed however although though
     make makes made making get gets got become becomes becoming give gives given giving go goes let lets come comes
     use uses used using case cases way thing something anything anywhere instead rather due whereas
@@ -35,7 +35,7 @@ _UNDONE = "check|validat|escap|saniti[sz]|handl|clos|sort|guard|protect|test|doc
 _PADDING = """
     entry value variable flag option constant result time code status caller object data one new current existing
     actual real whole entire behavior behaviour immediately directly automatically internally incorrectly wrongly
-    named endpoint field helper back error bug issue
+    named endpoint field helper back error bug issue up out over under even
 """
 _LIGHT = "return contain call cause check assume pass set lead happen occur try attempt keep match report before after"
 
@@ -104,7 +104,7 @@ _CONTRASTS = """
     dict list string integer boolean float tuple bytes | second millisecond minute hour day | utc local
     zerobased onebased | inclusive exclusive | need optional | absolute relative | stdout stderr | row column
     begin finish | increase decrease | positive negative | small large | high low | above below
-    leading trailing | error warning | old new | width height
+    leading trailing | error warning | old new | up down | width height
     uppercase lowercase | sensitive insensitive | mean median variance | numerator denominator | train test
     treatment control | men women | male female | horizontal vertical | existence uniqueness | precision recall
 """

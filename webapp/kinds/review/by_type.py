@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from webapp.kinds.defects.likeness import Answer, liken
+from webapp.kinds.defects.likeness import Answer, is_quantity, liken
 from webapp.kinds.defects.statement import Name
 from webapp.kinds.review.by_wording import by_wording, other_figures, titles_part, unsure
 from webapp.kinds.review.finding import Finding
@@ -50,7 +50,9 @@ def _of_passage(pair: Pair, problem: ProblemType) -> Answer:
     if ("equation" in sorts and problem in TYPES) or (sorts & _WHOLES and not (x - b.gist and y - a.gist)):
         return _same(problem)
     if pair.same_passage:
-        two_parts = (x - b.gist) & a.quote_gist and (y - a.gist) & b.quote_gist
+        # Titles that pick out different words of one sentence, or different figures, are about two parts of it.
+        parts = (x - b.gist) & a.quote_gist, (y - a.gist) & b.quote_gist
+        two_parts = {*map(is_quantity, parts[0])} & {*map(is_quantity, parts[1])}
         return _perhaps(problem, True) if two_parts else _same(problem)
     quotes, common = cover(a.quote_gist, b.quote_gist), a.quote_gist & b.quote_gist
     enough = quotes == 1 or (quotes >= (0.6 if pair.close else 0.75) and not liken(a.quote, b.quote).replacement())
@@ -100,7 +102,8 @@ def _of_exhibit(pair: Pair, problem: ProblemType) -> Answer:
 
 def _says_more(one: Finding, other: Finding) -> bool:
     """Whether a title of no known type has words of its own. One that names no subject may need a word for it."""
-    return not one.title_types and len(one.title_gist - other.gist - other.quote_gist) > (not one.title.names)
+    own = one.title_gist - other.gist - other.quote_gist - commonplace()
+    return not one.title_types and len(own) > (not one.title.names)
 
 
 def _leads(finding: Finding, shared: Sequence[Name]) -> bool:

@@ -24,6 +24,8 @@ def by_wording(pair: Pair) -> Answer:
             return unsure(f"{alike}, but {doubt}.")
         words = ", ".join([word for key, word in a.whole.spelling.items() if key in shared][:5])
         return Answer("merge", "same-wording", f"They describe the same problem in like words ({words}).")
+    if pair.same_passage and _same_title(a, b):
+        return Answer("merge", "same-wording", "Their titles say the same.")
     if shared and score >= bar - _BAND:
         return unsure(f"{alike}, which is too little to be sure.")
     says_little = not (a.title_gist or a.types) or not (b.title_gist or b.types)
@@ -43,11 +45,18 @@ def _doubt_of_wording(pair: Pair, topic: frozenset[str]) -> str:
         return f"they give different figures: {figures}"
     known = topic | pair.subject_words
     rest = dice(a.gist - known, b.gist - known)
-    if not pair.problem and (a.title_types or b.title_types) and rest < 0.5:
-        return f"only one reports {min(problem.label for problem in a.title_types | b.title_types)}"
+    for one, other in ((a, b), (b, a)):
+        if one.title_types and not pair.problem and _own_words(one, other) and rest < 0.5:
+            return f"only one reports {min(problem.label for problem in one.title_types)}"
     if _own_words(a, b) and _own_words(b, a) and rest < 0.2:
         return "they say different things of their topic"
     return ""
+
+
+def _same_title(a: Finding, b: Finding) -> bool:
+    """Both titles use the same words, and say more than that something is wrong."""
+    x, y = (one.title.words - furniture() - {term("missing")} for one in (a, b))
+    return x == y and len(x - commonplace() - {term("wrong"), term("error")}) >= 2
 
 
 def _own_words(one: Finding, other: Finding) -> frozenset[str]:

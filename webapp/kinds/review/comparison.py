@@ -4,6 +4,7 @@ import re
 
 from webapp.engine.types import Conflict, Judgement
 from webapp.kinds.defects.likeness import Answer, against, liken
+from webapp.kinds.defects.vocabulary import term
 from webapp.kinds.review.by_type import by_type
 from webapp.kinds.review.by_wording import by_wording, unsure
 from webapp.kinds.review.finding import Finding
@@ -86,4 +87,5 @@ def _titles_contradict(a: Finding, b: Finding, denials: bool) -> str:
     # A figure in one title is no disagreement if the other finding gives it too.
     titles.only_a -= b.whole.words
     titles.only_b -= a.whole.words
-    return titles.contradiction(denials)
+    # In a claim about code these are conditions. In a title they are only ways to put a complaint.
+    return titles.contradiction(denials, ignored=[term(word) for word in ("missing", "before", "after")])

@@ -10,6 +10,7 @@ from webapp.kinds.review.location import Chunk, Location, chunk_of, parse_locati
 from webapp.kinds.review.problems import LOOSE_TYPES, TYPES, ProblemType, boilerplate, types_in
 from webapp.kinds.review.record import text_of, value_of
 
+_MOST_SUBJECTS = 12
 _SENTENCE_END = re.compile(r"(?<=[^.\s]{4}[.;])\s+(?=[^\d(])")
 _MARKUP = re.compile(r"\\(?:left|right|[,;:! ])|[\s${}\"'.,;…]")
 
@@ -53,6 +54,7 @@ def prepare(data: Data) -> Finding:
     named = [name for name in title.names.values() if name.sort != "section"]
     sorts = {"section", *(name.sort for name in named)}
     subjects = (*named, *(name for name in read_statement(opening).names.values() if name.sort not in sorts))
+    subjects = subjects[:_MOST_SUBJECTS]
     quoted_symbols = [name for name in quote.names.values() if name.sort == "symbol"]
     if not subjects and not _gist(title) and len(quoted_symbols) == 1:
         subjects = (quoted_symbols[0],)  # As under the title "Undefined symbol".

@@ -52,6 +52,17 @@ TYPES = (
     _type("a wrong factor", "passage", r"""
         factor (?:of )?(?:\d[\d/]*|two|half|one half) | (?:missing|extra|spurious|dropped|wrong) (?:\S+ )?factor
     """),
+    _type("a wrong exponent", "passage", r"""
+        (?:wrong|incorrect|missing) (?:exponent|power|square) | exponent…(?:wrong|incorrect|should) | exponent error
+    """),
+    _type("a dropped term", "passage", r"""
+        (?:missing|omits|omitted|drops|dropped|ignores|lacks|neglects) (?:the |an? )?(?:\S+ )?term(?! defin)
+        term (?:\S+ )?(?:is |was )?(?:dropped|omitted|missing(?! an? | defin))
+    """),
+    _type("a reversed inequality", "passage", r"""
+        inequality…(?:reversed|flipped|backwards?|wrong (?:way|direction)) | (?:reversed|flipped) inequality
+        direction of…inequality | inequality direction
+    """),
     _type("a wrong index", "passage", r"off[- ]by[- ]one | (?:summation|sum|index) (?:limit|bound|range|start|run)s?"),
     _type("units that do not fit", "passage", r"""
         dimensional(?:ly)? \w+ | (?:units|dimensions?)…(?:mismatch|inconsistent|match|agree|differ|wrong)
@@ -113,6 +124,7 @@ _FURNITURE = """
     reader issue problem concern symbol notation variable parameter term acronym abbreviation quantity letter word
     concept equation formula expression table figure statement study work result find finding analysis need provide
     report include perform conduct run add offer one single more less many much well new draw leave left follow
+    up out over under even
 """
 # The words of the types above, and the verbs of a claim, which change whenever it is put another way.
 _OF_TYPES = """
@@ -129,7 +141,7 @@ _OF_TYPES = """
 _COMMONPLACE = """
     number value match inconsistent gap step argument logic logical reasoning proof derivation assume calculation
     mathematical statistic method methodology detail description interpretation flaw invalid incomplete weak misleading
-    label caption legend axis format formatting style redundant vague total percentage
+    algebra algebraic arithmetic label caption legend axis format formatting style redundant vague total percentage
 """
 
 

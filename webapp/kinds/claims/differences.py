@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from webapp.kinds.claims import lexicon, markers
@@ -41,8 +42,6 @@ def differ(aspect: str, a: str, b: str, *, certain: bool = True) -> Difference:
 
 class Side:
     """One claim of a pair."""
-
-    __slots__ = ("claim", "own", "shared")
 
     def __init__(self, claim: Claim, shared: frozenset[str]) -> None:
         self.claim = claim
@@ -114,6 +113,7 @@ class Side:
     def subject(self) -> str:
         return next((term.stem for term in self.claim.terms if term.sort in ("name", "word")), "")
 
+    @cached_property
     def links(self) -> dict[str, set[str]]:
         """For each shared stem, the prepositions that lead to it."""
         found = defaultdict(set)

@@ -26,8 +26,7 @@ def check(a: Claim, b: Claim) -> Checked:
     if a.aligned > b.aligned:
         a, b = b, a
     if max(len(a.terms), len(b.terms)) > LONGEST:
-        same = a.gist == b.gist and a.when == b.when
-        return Checked(None, None if same else Difference("length", "They are too long to compare in detail.", False))
+        return _check_passages(a, b)
     left, right = sides(a, b)
     guess = doubt = None
     for guard in _GUARDS:
@@ -39,6 +38,17 @@ def check(a: Claim, b: Claim) -> Checked:
             else:
                 return Checked(difference, None)
     return Checked(guess, None) if guess else Checked(None, doubt)
+
+
+def _check_passages(a: Claim, b: Claim) -> Checked:
+    """The guards cost the square of a claim's length, so a passage has only its figures compared."""
+    if a.gist == b.gist and a.when == b.when:
+        return Checked(None, None)
+    for sort, aspect in (("amount", "quantity"), ("time", "time")):
+        left, right = ({term.form for term in claim.figures if term.sort == sort} for claim in (a, b))
+        if left - right and right - left:
+            return Checked(differ(aspect, min(left - right), min(right - left)), None)
+    return Checked(None, Difference("length", "They are too long to compare in detail.", certain=False))
 
 
 def _unmatched(own: Sequence[Term], other: Sequence[Term]) -> list[Term]:
@@ -94,7 +104,8 @@ def _bounds(a: Side, b: Side) -> Iterator[Difference]:
 
 
 def _names(a: Side, b: Side) -> Iterator[Difference]:
-    left, right = unknown_names(a, b), unknown_names(b, a)
+    left = _unknown_names(a, b)
+    right = _unknown_names(b, a) if left else []
     for x in left:
         for y in right:
             is_place = x.unit == y.unit == "place" or (a.link_before(x) == b.link_before(y) == "in")
@@ -111,7 +122,7 @@ def _names(a: Side, b: Side) -> Iterator[Difference]:
         yield differ("entity", a.claim.terms[0].form, b.claim.terms[0].form)
 
 
-def unknown_names(side: Side, other: Side) -> list[Term]:
+def _unknown_names(side: Side, other: Side) -> list[Term]:
     """The names of one claim that the other has in no spelling, short form or set of initials."""
     names = [term for term in side.own if term.sort == "name"]
     if not names:
@@ -147,7 +158,7 @@ def _contrasts(a: Side, b: Side) -> Iterator[Difference]:
 
 
 def _links(a: Side, b: Side) -> Iterator[Difference]:
-    left, right = a.links(), b.links()
+    left, right = a.links, b.links
     for stem, own in left.items():
         if (theirs := right.get(stem)) and own.isdisjoint(theirs):
             for x in sorted(own):
@@ -171,9 +182,9 @@ def _small_words(a: Side, b: Side) -> Iterator[Difference]:
                 yield differ("bound", term.form, "", certain=False)
             elif term.form in _SIGNS:
                 yield differ("entity", term.form, "", certain=False)
-        if _is_the(side, ("the",)) & _is_the(other, ("a", "an")):
+        if (definite := _is_the(side, ("the",))) and definite & _is_the(other, ("a", "an")):
             yield differ("quantifier", "the", "a", certain=False)
-        if any(links == {"or"} and other.links().get(stem) == {"and"} for stem, links in side.links().items()):
+        if any(links == {"or"} and other.links.get(stem) == {"and"} for stem, links in side.links.items()):
             yield differ("quantifier", "or", "and", certain=False)
 
 

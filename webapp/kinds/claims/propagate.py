@@ -1,6 +1,6 @@
 """Copies the verdicts that were reached on canonical claims to their duplicates."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from webapp.formats import json_reader, tables
@@ -49,7 +49,7 @@ def _spread(groups: list[_Group], file: InputFile) -> Iterator[bytes]:
     position = {name: n for n, group in enumerate(groups) for name in (group.canonical_id, *group.members)}
     reached: dict[int, _Verdict] = {}
     unknown = []
-    for verdict in _read(file):
+    for verdict in _read(file, position):
         if verdict.given_for not in position:
             unknown.append(verdict.given_for)
             continue
@@ -73,8 +73,8 @@ def _spread(groups: list[_Group], file: InputFile) -> Iterator[bytes]:
     return write_object({"verdicts": copies(), "claims_without_verdict": without, "unknown_ids": iter(unknown)})
 
 
-def _read(file: InputFile) -> Iterator[_Verdict]:
-    for place, row in _rows(file):
+def _read(file: InputFile, known: Collection[str]) -> Iterator[_Verdict]:
+    for place, row in _rows(file, known):
         if not isinstance(row, dict):
             raise Unreadable(file.name, f"{place}: a verdict must be an object with a canonical_id or a claim_id.")
         names = {plain_name(key): id_text(value) for key, value in row.items()}
@@ -84,7 +84,7 @@ def _read(file: InputFile) -> Iterator[_Verdict]:
         yield _Verdict(given_for, {key: value for key, value in row.items() if plain_name(key) not in _ID_NAMES}, place)
 
 
-def _rows(file: InputFile) -> Iterator[tuple[str, Any]]:
+def _rows(file: InputFile, known: Collection[str]) -> Iterator[tuple[str, Any]]:
     items = (
         json_reader.items(file)
         if json_reader.looks_like_json(file)
@@ -93,4 +93,17 @@ def _rows(file: InputFile) -> Iterator[tuple[str, Any]]:
     for item in items:
         if isinstance(item, Problem):
             raise Unreadable(file.name, f"{item.place}: {item.message}")
-        yield item.place, item.fields | item.rest if isinstance(item, tables.Row) else item.value
+        if isinstance(item, tables.Row):
+            yield item.place, item.fields | item.rest
+        elif _is_keyed_by_id(item.value, known):
+            for name, verdict in item.value.items():
+                fields = verdict if isinstance(verdict, dict) else {"verdict": verdict}
+                yield item.place, fields | {"canonical_id": name}
+        else:
+            yield item.place, item.value
+
+
+def _is_keyed_by_id(value: Any, known: Collection[str]) -> bool:
+    if not isinstance(value, dict) or any(plain_name(key) in _ID_NAMES for key in value):
+        return False
+    return any(key in known for key in value)

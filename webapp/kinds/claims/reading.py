@@ -17,7 +17,7 @@ NAMES = {
 """Each field's names in an input, the preferred one first."""
 
 _COLUMNS = {name: field for field, names in NAMES.items() for name in names}
-_OTHER_KINDS = {"claim_signature", "source_file", "verification_mode", "title", "doi", "quoted_text"}
+_OTHER_KINDS = {"claim_signature", "source_file", "verification_mode", "category", "title", "doi", "quoted_text"}
 _JSON_KEY = re.compile(r'"([\w -]{1,40})"\s*:')
 _CELL_BREAK = re.compile(r"[,;\t|]")
 
@@ -32,8 +32,10 @@ def recognises(file: InputFile) -> bool:
     if json_reader.looks_like_json(file):
         names = set(map(plain_name, _JSON_KEY.findall(start)))
     else:
-        names = set(map(plain_name, _CELL_BREAK.split(start.lstrip().partition("\n")[0])))
-    if "claim_text" in names:
+        # A title may stand above a table's header.
+        cells = (cell for line in start.splitlines()[:5] for cell in _CELL_BREAK.split(line))
+        names = {plain_name(cell) for cell in cells if len(cell) < 40}
+    if "claim_text" in names or ("claim_id" in names and not names.isdisjoint(NAMES["claim_text"])):
         return True
     named = "claim" in names or ("text" in names and not names.isdisjoint(NAMES["claim_id"]))
     return named and names.isdisjoint(_OTHER_KINDS)

@@ -35,8 +35,13 @@ def swap(a: Claim, b: Claim) -> Swap | None:
     """Two parts that stand on opposite sides of a third in the two claims."""
     one_voice = (a.active is a.terms) == (b.active is b.terms)
     left, right = (_skeleton(claim.terms if one_voice else claim.active) for claim in (a, b))
+    in_both = {term.stem for term in left} & {term.stem for term in right}
+    if [term.stem for term in left if term.stem in in_both] == [term.stem for term in right if term.stem in in_both]:
+        return None
     runs = _runs(left, right)
-    if len(runs) > _MOST_RUNS or all(x.other_start < y.other_start for x, y in pairwise(runs)):
+    if len(runs) > _MOST_RUNS:
+        return Swap(_shown(runs[0]), _shown(runs[-1]), certain=False)
+    if all(x.other_start < y.other_start for x, y in pairwise(runs)):
         return None
     shared = a.stems & b.stems
     found = None

@@ -53,6 +53,8 @@ def judge(a: Claim, b: Claim) -> Judgement:
     conflict, doubt = guards.check(a, b)
     if conflict:
         return Judgement("separate", f"different-{conflict.aspect}", 0.95, conflict.reason, wording(a, b, "conflict"))
+    if not (a.terms and b.terms):
+        return Judgement("separate", "different-wording", 1.0, RULES["different-wording"], wording(a, b, "missing"))
     if a.aligned == b.aligned:
         return _merge("same-statement", NEAR_CERTAIN, a, b)
     if a.normal == b.normal:
@@ -103,7 +105,7 @@ def _swaps_article(a: Claim, b: Claim) -> bool:
         return {(term.form == "the", noun.stem) for term, noun in pairs if term.sort == "article"}
 
     left, right = articles(a), articles(b)
-    return any((not definite, noun) in right - left for definite, noun in left - right)
+    return not (right - left).isdisjoint((not definite, noun) for definite, noun in left - right)
 
 
 def _one_typo(a: Claim, b: Claim) -> bool:

@@ -1,0 +1,173 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.claims.running import batch, file, output, run, run_files
+from webapp.formats.types import Unreadable
+from webapp.kinds.claims import KIND
+from webapp.kinds.claims.output import InvalidOutput, faults
+from webapp.kinds.claims.propagate import propagate
+
+CLAIMS = ("Fares rose 12%.", "fares rose by twelve percent", "The mill closed.", "The mill closed down.")
+IDS = ["c0", "c1", "c2", "c3"]
+
+
+def test_the_output_accounts_for_every_claim():
+    document = output(run(*CLAIMS))
+    canonical_id = document["canonical_claims"][0]["canonical_id"]
+    assert document["canonical_claims"] == [
+        {
+            "canonical_id": canonical_id,
+            "canonical_text": "Fares rose 12%.",
+            "original_claim_ids": ["c0", "c1"],
+            "source_claim_ids": ["c0", "c1"],
+            "claim_count": 2,
+            "representative_claim_id": "c0",
+        }
+    ]
+    assert document["duplicate_mappings"] == [
+        {"original_claim_id": "c1", "canonical_id": canonical_id, "similarity_notes": KIND.rules["same-statement"]}
+    ]
+    assert document["singleton_claims"] == ["c2", "c3"]
+    assert list(document["merge_statistics"].values()) == [4, 1, 1, 2, 2]
+    assert [pair["recommendation"] for pair in document["uncertain_merges"]] == ["manual_review"]
+
+
+def test_no_claims_make_an_empty_output_and_no_warning():
+    result = run(expect_duplicates=True)
+    assert set(output(result)["merge_statistics"].values()) == {0}
+    assert KIND.warnings(result) == []
+
+
+def test_a_canonical_id_survives_another_order_and_more_claims():
+    first, second = (output(run(*claims)) for claims in (CLAIMS, ("It rained.", *CLAIMS[::-1], "FARES ROSE 12%")))
+    assert first["canonical_claims"][0]["canonical_id"] == second["canonical_claims"][0]["canonical_id"]
+
+
+def test_groups_with_one_text_have_different_ids():
+    claims = [("It shut today.", day) for day in ("2024-01-01", "2024-02-02") for _ in range(2)]
+    assert len({group["canonical_id"] for group in output(run(*claims))["canonical_claims"]}) == 2
+
+
+def test_only_ids_that_collide_are_qualified():
+    first = [{"id": "1", "text": "It rained."}, {"id": "2", "text": "Fares rose."}, {"id": "1", "text": "Oil fell."}]
+    second = [{"id": "1", "text": "Arden won."}, {"text": "The dam held."}]
+    document = output(run_files(file(first, "a.json"), file(second, "b.json")))
+    assert document["singleton_claims"] == ["a:1", "2", "a:1#2", "b:1", "b:#2"]
+
+
+@given(st.lists(st.lists(st.sampled_from(["1", "a:1", "a:1#2", "a:#1", ""]), min_size=1, max_size=5), max_size=3))
+def test_output_ids_are_unique_whatever_the_input_ids(batches):
+    result = run_files(*(file([{"id": one, "text": "It rained."} for one in ids], "a.json") for ids in batches))
+    document = output(result)
+    ids = document["singleton_claims"] + [
+        i for group in document["canonical_claims"] for i in group["source_claim_ids"]
+    ]
+    assert len(set(ids)) == sum(map(len, batches))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "fault"),
+    [
+        (lambda d: d["singleton_claims"].append("c0"), "exactly one place"),
+        (lambda d: d["singleton_claims"].pop(), "exactly one place"),
+        (lambda d: d["canonical_claims"].append(d["canonical_claims"][0]), "share a canonical id"),
+        (lambda d: d["duplicate_mappings"][0].update(original_claim_id="c0"), "maps to itself"),
+        (lambda d: d["duplicate_mappings"].clear(), "do not match"),
+        (lambda d: d["merge_statistics"].update(singleton_claim_count=9), "do not add up"),
+    ],
+)
+def test_validation_finds_a_spoiled_output(spoil, fault):
+    document = output(run(*CLAIMS))
+    assert faults(document, IDS) == []
+    spoil(document)
+    assert fault in " ".join(faults(document, IDS))
+
+
+def test_an_outcome_that_loses_a_claim_is_not_written():
+    result = run(*CLAIMS)
+    clusters = list(result.clusters())
+    result.clusters = lambda: iter(clusters[:-1])
+    with pytest.raises(InvalidOutput):
+        KIND.exports[0].write(result)
+    assert "failed validation" in KIND.log_extras(result)["stats"]["validation"]
+
+
+def test_the_log_has_batches_ratio_validation_retries_and_latency():
+    result = run_files(file(batch(*CLAIMS), "may.json"))
+    result.run.facts["judging"] = {"retries": 3, "seconds": 1.5}
+    assert KIND.log_extras(result) == {
+        "batch_sizes": [{"id": 1, "name": "may", "size": 4}],
+        "stats": {
+            "merge_ratio": 0.25,
+            "validation": "passed",
+            "retries": 3,
+            "latency_seconds": result.run.seconds,
+            "judge_latency_seconds": 1.5,
+        },
+    }
+
+
+def test_an_odd_merge_ratio_is_warned_of():
+    assert "above 0.9" in KIND.warnings(run(*["It rained."] * 11))[0]
+    assert KIND.warnings(run(*["It rained."] * 10)) == []
+    assert "below 0.05" in KIND.warnings(run("It rained.", "Oil fell.", expect_duplicates=True))[0]
+    assert KIND.warnings(run("It rained.", "Oil fell.")) == []
+
+
+def propagated(verdicts, name="verdicts.json"):
+    return json.loads(b"".join(propagate(file(output(run(*CLAIMS))), file(verdicts, name))))
+
+
+def test_a_verdict_is_copied_to_every_duplicate_and_the_rest_are_listed():
+    canonical_id = output(run(*CLAIMS))["canonical_claims"][0]["canonical_id"]
+    verdict = {"verdict": "false", "evidence": [{"url": "https://example.org"}]}
+    given_for = [{"canonical_id": canonical_id, **verdict}, {"claim_id": "c2", "verdict": "true"}, {"id": "zz"}]
+    assert propagated(given_for) == {
+        "verdicts": [
+            {"claim_id": "c0", "canonical_id": canonical_id, "given_for": canonical_id, **verdict},
+            {"claim_id": "c1", "canonical_id": canonical_id, "given_for": canonical_id, **verdict},
+            {"claim_id": "c2", "canonical_id": None, "given_for": "c2", "verdict": "true"},
+        ],
+        "claims_without_verdict": ["c3"],
+        "unknown_ids": ["zz"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "verdicts"),
+    [
+        ("verdicts.csv", "Claim ID,verdict\nc0,false\n"),
+        ("verdicts.jsonl", '{"claim_id": "c1", "verdict": "false"}\n'),
+        ("verdicts.json", {"c0": "false"}),
+        ("verdicts.json", {"c0": {"verdict": "false"}}),
+    ],
+)
+def test_verdicts_may_be_a_table_lines_or_an_object_keyed_by_id(name, verdicts):
+    copies = propagated(verdicts, name)["verdicts"]
+    assert [(copy["claim_id"], copy["verdict"]) for copy in copies] == [("c0", "false"), ("c1", "false")]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "cause"),
+    [
+        ([{"id": "c0", "verdict": "true"}, {"id": "c1", "verdict": "false"}], "item 1.*item 2.*different verdicts"),
+        ([{"id": "c0", "verdict": "true"}, {"verdict": "false"}], "item 2.*neither"),
+        ([{"id": "zz", "verdict": "true"}], "none of its ids"),
+    ],
+)
+def test_verdicts_that_cannot_be_trusted_are_refused(verdicts, cause):
+    with pytest.raises(Unreadable, match=f"verdicts.json: .*{cause}"):
+        propagated(verdicts)
+
+
+def test_a_result_that_is_something_else_is_refused():
+    with pytest.raises(Unreadable, match="not the output"):
+        propagate(file(batch(*CLAIMS)), file([]))
+
+
+def test_the_dashboard_propagates_as_the_command_does():
+    verdicts = [{"claim_id": "c0", "verdict": "true"}]
+    assert json.loads(b"".join(KIND.follow_ups[0].apply(run(*CLAIMS), file(verdicts)))) == propagated(verdicts)

@@ -1,0 +1,155 @@
+import json
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+
+from tests.claims.cases import CONFLICTS, NEVER_MERGED, PARAPHRASES
+from tests.claims.running import batch, file, groups, output, read, rules, run
+from webapp.errors import InputError
+from webapp.kinds.claims import KIND, semantic
+from webapp.kinds.claims.semantic import cache
+from webapp.oneshot.result import deduplicate
+
+PARAPHRASE = ("Arden laid off 300 workers in Leeds.", "Arden made 300 employees redundant in Leeds.")
+
+
+def with_models(test):
+    skip = pytest.mark.skipif(find_spec("sentence_transformers") is None, reason="needs the extra `semantic`")
+    return pytest.mark.semantic(skip(test))
+
+
+def judged(*claims, **settings):
+    result = run(*claims, local_models="auto", **settings)
+    assert result.run.notes == []
+    return result
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("TWINSIFT_CACHE_DIR", str(tmp_path / "cache"))
+    return cache.Cache("a model")
+
+
+def vector(*values):
+    return np.array(values, dtype=np.float32)
+
+
+def test_without_the_extra_the_run_says_what_it_did_and_how_to_get_more(monkeypatch):
+    monkeypatch.setattr(semantic, "find_spec", lambda name: None)
+    (note,) = run(*PARAPHRASE, local_models="auto").run.notes
+    assert "went to review" in note
+    assert "python run.py --semantic" in note
+    with pytest.raises(InputError, match="not installed"):
+        run(*PARAPHRASE, local_models="auto", nli_model="mine")
+
+
+def test_two_writers_share_a_cache_and_two_models_do_not(empty_cache):
+    empty_cache.put({cache.key("a"): vector(1, 2)})
+    cache.Cache("a model").put({cache.key("b"): vector(3, 4)})
+    keys = [cache.key(text) for text in "abc"]
+    assert {k: v.tolist() for k, v in empty_cache.get(keys).items()} == {keys[0]: [1, 2], keys[1]: [3, 4]}
+    assert cache.Cache("another").get(keys) == {}
+
+
+def test_a_damaged_cache_file_is_passed_over(empty_cache):
+    empty_cache.put({cache.key("a"): vector(1, 2)})
+    (path,) = empty_cache.folder.iterdir()
+    path.write_bytes(path.read_bytes()[:-4] + bytes(4))
+    assert empty_cache.get([cache.key("a")]) == {}
+
+
+def test_many_small_cache_files_become_one(empty_cache):
+    keys = [cache.key(str(n)) for n in range(70)]
+    for n, key in enumerate(keys):
+        empty_cache.put({key: vector(n)})
+    empty_cache.get(keys[:1])
+    assert len(list(empty_cache.folder.iterdir())) == 1
+    assert [empty_cache.get(keys)[key][0] for key in keys[::23]] == [0, 23, 46, 69]
+
+
+def test_a_cache_that_cannot_be_written_is_no_error(empty_cache, tmp_path):
+    (tmp_path / "cache").write_text("a file")
+    assert not empty_cache.put({cache.key("a"): vector(1)})
+    assert empty_cache.get([cache.key("a")]) == {}
+
+
+@with_models
+def test_a_paraphrase_merges_and_a_re_run_reuses_the_models_results(empty_cache):
+    first, second = judged(*PARAPHRASE), judged(*PARAPHRASE[::-1])
+    assert rules(first) == rules(second) == [("merge", "model-paraphrase")]
+    assert all(model["computed"] for model in first.run.facts["models"].values())
+    assert not any(model["computed"] for model in second.run.facts["models"].values())
+
+
+@with_models
+def test_most_paraphrases_merge_and_nearly_all_reach_a_person():
+    verdicts = [{verdict for verdict, _ in rules(judged(a, b))} for a, b in PARAPHRASES]
+    assert verdicts.count({"merge"}) >= 0.7 * len(verdicts)
+    assert verdicts.count({"merge"}) + verdicts.count({"review"}) >= 0.9 * len(verdicts)
+
+
+@with_models
+def test_the_models_merge_no_pair_that_differs():
+    pairs = [*NEVER_MERGED, *(pair for pairs in CONFLICTS.values() for pair in pairs)]
+    assert [pair for pair in pairs if len(groups(judged(*pair))) == 1] == []
+
+
+@with_models
+def test_a_general_claim_folds_unless_it_fits_two():
+    general, specific = "Arden cut jobs.", "Arden cut 300 jobs in 2022."
+    assert output(judged(general, specific))["canonical_claims"][0]["canonical_text"] == specific
+    assert rules(judged(general, specific, "Arden cut 900 jobs in 2024.")).count(("review", "fits-conflicting")) == 2
+
+
+@with_models
+def test_a_word_that_was_mistaken_for_a_name_still_reaches_review():
+    result = judged("Cannabis is legal in Canada.", "Marijuana is legal in Canada.")
+    assert rules(result) == [("review", "possible-difference")]
+
+
+@with_models
+def test_at_high_risk_a_models_merge_goes_to_review():
+    assert rules(judged(*PARAPHRASE, risk="high")) == [("review", "below-threshold")]
+
+
+@with_models
+def test_a_model_loads_from_a_folder_and_a_wrong_folder_is_an_error(tmp_path):
+    from webapp.kinds.claims.semantic.download import locate
+
+    folder = locate(semantic.DEFAULT_MODELS["screening_model"], lambda *report: None)
+    assert groups(judged(*PARAPHRASE, nli_model=str(folder))) == [[0, 1]]
+    for wrong in (tmp_path, tmp_path / "missing"):
+        with pytest.raises(InputError, match="could not be loaded"):
+            judged(*PARAPHRASE, embedding_model=str(wrong))
+
+
+@with_models
+def test_a_cancelled_run_keeps_what_the_models_had_done(empty_cache):
+    claims = [f"Depot {n} opened." for n in range(40)]
+
+    def cancel(stage, done, total):
+        if stage == "Reading claims" and done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        deduplicate(KIND, read(file(batch(*claims))), {}, cancel)
+    assert 0 < judged(*claims).run.facts["models"]["embedding_model"]["reused"] < 40
+
+
+@with_models
+def test_offline_with_no_model_the_run_falls_back_and_says_so(tmp_path):
+    (tmp_path / "in.json").write_text(json.dumps(batch(*PARAPHRASE)))
+    code = "import sys; from webapp.cli.main import twinsift; sys.exit(twinsift())"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "claims", "--inputs", tmp_path / "in.json", "-o", tmp_path / "out.json"],
+        env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0
+    assert "could not be loaded" in done.stderr
+    assert "--nli-model" in done.stderr

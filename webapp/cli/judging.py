@@ -88,7 +88,7 @@ def ingest(kind: Kind[Any], arguments: argparse.Namespace) -> Result:
 
 
 def _options(arguments: argparse.Namespace) -> JudgeOptions:
-    given = {field.name: getattr(arguments, field.name, field.default) for field in fields(JudgeOptions)}
+    given = {field.name: getattr(arguments, field.name) for field in fields(JudgeOptions) if field.name in arguments}
     settings = kinds.get(arguments.command).settings
     no_llm = any(setting.option == "--no-llm" and getattr(arguments, setting.name) for setting in settings)
     if no_llm or arguments.emit_pairs or arguments.ingest_verdicts:

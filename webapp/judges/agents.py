@@ -158,4 +158,5 @@ def _answer(emitted: Emitted, verdict: Any) -> Answer:
     if fields.get("confidence") in (None, ""):
         fields["confidence"] = "medium"
     model = " ".join(str(fields.get("model") or "").split())[:100]
-    return Answer(*key, *opinion(fields), model or AGENT)
+    same, confidence, rationale = opinion(fields)
+    return Answer(*key, same, confidence, rationale, model or AGENT)

@@ -107,6 +107,11 @@ def _judgement(answer: Answer, recheck: Answer | None, settings: Settings) -> Ju
 
 def _unambiguous(made: list[Decision], findings: Findings) -> list[Decision]:
     """A model sees one pair at a time, so its merges inherit the rules' word on which side says too little."""
-    vague = {(d.a, d.b): d.judgement.vague for d in findings.decisions if d.judgement.vague}
-    marked = [d._replace(judgement=d.judgement._replace(vague=vague.get((d.a, d.b), ""))) for d in made]
+    vague = {frozenset((d.a, d.b)): d for d in findings.decisions if d.judgement.vague}
+    marked = []
+    for decision in made:
+        if ruled := vague.get(frozenset((decision.a, decision.b))):
+            judgement = decision.judgement._replace(vague=ruled.judgement.vague)
+            decision = decision._replace(a=ruled.a, b=ruled.b, judgement=judgement)
+        marked.append(decision)
     return withhold_ambiguous(findings.decisions + marked, findings.veto)[len(findings.decisions) :]

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import orjson
 
+from webapp import __version__
 from webapp.judges.options import Provider
 from webapp.judges.prompts import SCHEMA
 
@@ -17,7 +18,9 @@ MAX_TOKENS = 8000
 """Far more than the verdicts need, because a model's thinking counts too."""
 _CONNECT_SECONDS = 10.0
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", "anthropic-version"}
+_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "anthropic-version"}
+_RAW_MARK = "x-stainless-raw-response"
+"""The SDKs read this header back from the request, to know that the raw response is wanted."""
 
 
 class Reply(NamedTuple):
@@ -40,6 +43,10 @@ class Fault(Exception):
     @property
     def passing(self) -> bool:
         return self.status in (0, 408, 409, 429) or self.status >= 500
+
+    @property
+    def busy(self) -> bool:
+        return self.status in (408, 429, 503, 529)
 
     @property
     def bad_key(self) -> bool:
@@ -84,8 +91,9 @@ class Client(ABC):
 
     async def _only_own_headers(self, request: Any) -> None:
         """The SDKs add headers and credentials from the environment, whichever server they are pointed at."""
-        for name in set(request.headers) - _HEADERS:
+        for name in set(request.headers) - _HEADERS - {_RAW_MARK}:
             del request.headers[name]
+        request.headers["User-Agent"] = f"twinsift/{__version__}"
         if self.provider.key:
             request.headers["Authorization"] = f"Bearer {self.provider.key}"
 
@@ -96,13 +104,14 @@ class Client(ABC):
             async with asyncio.timeout(self.timeout):
                 response = (await self.post(system, prompt)).http_response
         except TimeoutError:
-            raise Fault(f"no reply within {self.timeout:g} seconds") from None
+            raise Fault(f"no reply within {self.timeout:g} seconds", 408) from None
         except Exception as error:
             if (response := getattr(error, "response", None)) is None:
                 raise Fault(f"the connection failed ({error.__cause__ or error})") from None
         if not response.is_success:
-            status = response.status_code
-            raise Fault(f"HTTP {status}{_complaint(response.text)}", status, response.text, _wait(response.headers))
+            status, wait = response.status_code, _wait(response.headers)
+            asked = f" (retry after {wait:.0f} s)" if wait >= 1 else ""
+            raise Fault(f"HTTP {status}{asked}{_complaint(response.text)}", status, response.text, wait)
         try:
             return self.read(orjson.loads(response.text))
         except (ValueError, LookupError, TypeError, AttributeError):

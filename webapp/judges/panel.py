@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
 from webapp.judges.answers import Answer
@@ -74,11 +75,15 @@ class Panel:
         self._deliver = deliver
         self._clients: dict[Provider, Client] = {}
         self._failures: Counter[Provider] = Counter()
+        self._resume: dict[Provider, float] = {}
+        """When each provider's Retry-After ends. It holds back every worker, not only the one that was told."""
         self._heard = asyncio.Event()
 
     async def run(self, bundles: Iterator[Bundle], most: int) -> None:
         """`most` is an upper bound on the number of bundles."""
         try:
+            # Loading an SDK takes seconds, which must not come out of the head start.
+            self._client(next(iter(self.usage)))
             async with asyncio.TaskGroup() as workers:
                 first = workers.create_task(self._work(bundles))
                 heard = workers.create_task(self._heard.wait())
@@ -91,6 +96,15 @@ class Panel:
         finally:
             for client in self._clients.values():
                 await client.sdk.close()
+
+    def _client(self, provider: Provider) -> Client:
+        if provider not in self._clients:
+            try:
+                self._clients[provider] = open_client(provider, self._options.timeout)
+            except Exception as error:
+                # Proxy and certificate settings are read from the environment here.
+                raise Stopped(f"No connection to {provider.label} could be set up ({_brief(error)}).") from None
+        return self._clients[provider]
 
     async def _work(self, bundles: Iterator[Bundle]) -> None:
         for bundle in bundles:
@@ -107,39 +121,41 @@ class Panel:
 
     async def _ask(self, provider: Provider, bundle: Bundle, attempts: _Attempts) -> list[Answer]:
         """The answers, or none once this provider has had its retries."""
-        prompt, replied = bundle.prompt, False
-        for retry in range(RETRIES + 1):
-            attempts.input = prompt
-            self.usage[provider].retries += bool(retry)
-            # Jitter keeps the workers from all coming back at once.
-            wait = self._options.backoff * 2**retry * random.uniform(0.75, 1.25)
+        usage, attempts.input = self.usage[provider], bundle.prompt
+        failed, replied, answered = 0, False, usage.answered
+        for attempt in count(1):
+            while (pause := self._resume.get(provider, 0) - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            usage.retries += attempt > 1
             try:
                 return await self._attempt(provider, bundle, attempts)
             except Invalid as error:
-                problem, again, replied = f"the reply could not be used: {_brief(error)}", True, True
-                prompt = corrected(bundle.prompt, _brief(error))
+                attempts.trace.append(f"{provider.label}, attempt {attempt}: unusable reply: {_brief(error)}")
+                failed, replied, prompt = failed + 1, True, corrected(bundle.prompt, _brief(error))
             except Fault as fault:
                 _stop_if_hopeless(provider, fault)
-                attempts.output = fault.body
-                problem, again = _brief(fault), fault.passing
-                if fault.retry_after > LONGEST_WAIT:
-                    problem, again = f"{problem} (it asks for a wait of {fault.retry_after:.0f} seconds)", False
-                wait = max(wait, fault.retry_after)
+                attempts.trace.append(f"{provider.label}, attempt {attempt}: {_brief(fault)}")
+                attempts.output, prompt = fault.body, attempts.input
+                if not fault.passing or fault.retry_after > LONGEST_WAIT:
+                    break
+                self._resume[provider] = max(self._resume.get(provider, 0), time.monotonic() + fault.retry_after)
+                # A busy provider that goes on answering other bundles is not failing: this one only waits its turn.
+                failed += not (fault.busy and usage.answered > answered)
             self._heard.set()
-            attempts.trace.append(f"{provider.label}, attempt {retry + 1}: {problem}")
-            if not again or retry == RETRIES:
+            if failed > RETRIES:
                 break
-            await asyncio.sleep(wait)
+            attempts.input, answered = prompt, usage.answered
+            # Jitter keeps the workers from all coming back at once.
+            await asyncio.sleep(self._options.backoff * 2 ** max(failed - 1, 0) * random.uniform(0.75, 1.25))
         self._failures[provider] += not replied
         return []
 
     async def _attempt(self, provider: Provider, bundle: Bundle, attempts: _Attempts) -> list[Answer]:
-        if provider not in self._clients:
-            self._clients[provider] = open_client(provider, self._options.timeout)
-        usage, started = self.usage[provider], time.monotonic()
+        client, usage = self._client(provider), self.usage[provider]
+        started = time.monotonic()
         usage.requests += 1
         try:
-            reply = await self._clients[provider].send(self._system, attempts.input)
+            reply = await client.send(self._system, attempts.input)
         finally:
             usage.latencies.append(time.monotonic() - started)
         self._heard.set()

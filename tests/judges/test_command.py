@@ -242,7 +242,7 @@ def test_emit_then_ingest_gives_the_same_clusters_as_a_provider(servers, name):
     assert outcome("--ingest-verdicts", "pairs.json", "verdicts.json") == asked
 
 
-@pytest.mark.parametrize("said", [{"decision": "YES", "confidence": "High"}, {"Decision": True}, {"decision": "true"}])
+@pytest.mark.parametrize("said", [{"decision": "YES.", "confidence": "High"}, {"Decision": True}, {"decision": "true"}])
 def test_a_verdict_is_read_in_any_letter_case_and_either_order(servers, said):
     dedup("--emit-pairs", "pairs.json")
     (yes,) = (one for one in agent(servers["openai"]) if one["decision"] == "yes")

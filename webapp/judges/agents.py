@@ -1,5 +1,6 @@
 """Hands pairs to an outside agent as a file, and reads its verdicts back."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -49,15 +50,15 @@ def emit(
     """The file for an agent. `pairs` are record ids, and `i` and `j` are the places of their clusters in `outcome`."""
     wanted = {record for pair in pairs for record in pair}
     found = {
-        member.id: (index, member)
+        member.id: (index, member.id, describe(kind, member))
         for index, cluster in enumerate(outcome.clusters())
         for member in cluster.members
         if member.id in wanted
     }
 
     def shown(pair: tuple[int, int]) -> Data:
-        (i, a), (j, b) = sorted((found[record] for record in pair), key=lambda end: end[0])
-        return {"i": i, "j": j, "a": describe(kind, a), "b": describe(kind, b), "refs": [a.id, b.id]}
+        (i, ref_a, a), (j, ref_b, b) = sorted(found[record] for record in pair)
+        return {"i": i, "j": j, "a": a, "b": b, "refs": [ref_a, ref_b]}
 
     extras = kind.log_extras(outcome)
     meta = {
@@ -72,7 +73,7 @@ def emit(
         "instructions": f"{guidance(kind, context)}\n\n{_HOW_TO_REPLY}",
         "settings": dict(run.settings),
     }
-    return write_object(
+    pieces = write_object(
         {
             "meta": meta,
             "pairs": map(shown, pairs),
@@ -82,6 +83,8 @@ def emit(
             "records": ({"fingerprint": fingerprint(record.data).hex(), "record": record} for record in records),
         }
     )
+    # Reading drops a bare byte order mark wherever it stands, which would change a record that holds one.
+    return (piece.replace(BOM_UTF8, rb"\ufeff") for piece in pieces)
 
 
 def _merged(kind: Kind[Any], cluster: Cluster, settings: Settings) -> Data:

@@ -1,6 +1,7 @@
 """Reads verdicts, whether a model replied with them or an agent wrote them to a file."""
 
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import orjson
 
@@ -36,15 +37,19 @@ def number(fields: dict[str, Any], name: str) -> int:
 
 
 def opinion(fields: dict[str, Any]) -> Opinion:
-    same = _DECISIONS.get(str(fields.get("decision")).strip().lower())
+    same = _DECISIONS.get(_word(fields.get("decision")))
     if same is None:
         raise Invalid('"decision" must be "yes" or "no"')
     rationale = " ".join(str(fields.get("rationale") or "").split())
     return Opinion(same, _confidence(fields.get("confidence")), rationale[:RATIONALE_CHARACTERS])
 
 
+def _word(value: Any) -> str:
+    return normalize("NFKC", str(value)).strip().removesuffix(".").lower()
+
+
 def _confidence(value: Any) -> float:
-    word = str(value).strip().lower()
+    word = _word(value)
     try:
         confidence = CONFIDENCE.get(word) or float(word)
     except ValueError:

@@ -26,8 +26,8 @@ from webapp.oneshot.result import Result, deduplicate
 
 Labelled = dict[str, list[dict[str, str]]]
 
-HALVES = ("tuning half", "held-out half")
-"""The guards and thresholds were chosen on the pairs at even positions."""
+SPLITS = ("used in tuning", "held out")
+"""Every fourth pair is held out: no guard or threshold was chosen by reading it."""
 
 
 def run(texts: Iterable[str], models: bool) -> Result:
@@ -53,7 +53,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def accuracy(sets: Labelled, models: bool) -> Iterator[list[str]]:
     """Each set is one batch, so that a claim meets all the others and not only its partner."""
-    seen: dict[str, Counter[tuple[str, str]]] = {name: Counter() for name in (*sets, *HALVES, "all")}
+    seen: dict[str, Counter[tuple[str, str]]] = {name: Counter() for name in (*sets, *SPLITS, "all")}
     for name, pairs in sets.items():
         result = run((pair[side] for side in "ab" for pair in pairs), models)
         clusters = [cluster for _, cluster in result.records()]
@@ -65,7 +65,7 @@ def accuracy(sets: Labelled, models: bool) -> Iterator[list[str]]:
         for n, pair in enumerate(pairs):
             ends = frozenset((clusters[n], clusters[len(pairs) + n]))
             fate = "merged" if len(ends) == 1 else "review" if ends in asked else "apart"
-            for row in (name, HALVES[n % 2], "all"):
+            for row in (name, SPLITS[n % 4 == 3], "all"):
                 seen[row][pair["label"], fate] += 1
     for name, counts in seen.items():
         same = sum(count for (label, _), count in counts.items() if label == "same")

@@ -176,7 +176,13 @@ NEVER_MERGED = pairs("""
     The bond is rated AA-. | The bond is rated AA.
     Arden cut 300 jobs. | Arden cut 300 stores.
     Arden and Belmar were fined. | Arden or Belmar was fined.
-    The mill closed and the town emptied in 2020. | In 2020 the mill closed and later the town emptied again.
+    A study found that coffee prevents gout. | Coffee prevents gout.
+    Arden is buying Belmar. | Arden bought Belmar.
+    Exports rose 5% in 2022. | Exports rose 5% in March 2022.
+    Revenue grew 12%. | Online revenue grew 12%.
+    Unemployment is 5%. | Unemployment among graduates is 5%.
+    The vaccine is safe. | The vaccine is safe for adults.
+    Shares fell by 10%. | Shares fell by as much as 10%.
     No one died in 2020. | No one died.
     Die Brücke ist nicht sicher. | Die Brücke ist sicher.
     大桥已经开放。 | 大桥没有开放。

@@ -106,6 +106,12 @@ def test_a_general_claim_folds_unless_it_fits_two():
 
 
 @with_models
+def test_a_general_word_does_not_tie_two_specific_ones():
+    result = judged(*(f"A {thing} crashed into the town hall." for thing in ("vehicle", "bus", "motorcycle")))
+    assert groups(result) == [[0], [1], [2]]
+
+
+@with_models
 def test_a_word_that_was_mistaken_for_a_name_still_reaches_review():
     result = judged("Cannabis is legal in Canada.", "Marijuana is legal in Canada.")
     assert rules(result) == [("review", "possible-difference")]

@@ -36,10 +36,22 @@ class Claim:
     """The date that was taken out of the gist."""
 
     @property
+    def leans_on_context(self) -> bool:
+        """Whether it has a subject that it does not name, such as "she" or "the film"."""
+        openings = (n for n, term in enumerate(self.terms) if n == 0 or term.clause != self.terms[n - 1].clause)
+        return any(
+            self.terms[n].form in ("he", "she", "it", "they", "his", "her", "its", "their")
+            or [term.sort for term in self.terms[n : n + 2] if term.form not in ("a", "an")] == ["article", "word"]
+            for n in openings
+        )
+
+    @property
     def is_english(self) -> bool:
         """False where it plainly is not. The guards and the models know only English."""
         words = [term for term in self.terms if term.sort not in ("name", "amount", "time")]
-        foreign = sum(term.form in lexicon.FOREIGN or (term.form.isalpha() and term.form >= "\u0370") for term in words)
+        foreign = sum(
+            term.form in lexicon.FOREIGN or (term.form[0].isalpha() and term.form >= "\u0370") for term in words
+        )
         return foreign <= sum(term.sort != "word" for term in words)
 
 

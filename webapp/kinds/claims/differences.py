@@ -30,8 +30,8 @@ class Difference(NamedTuple):
     aspect: str
     reason: str
     certain: bool
-    guessed: bool = False
-    """Whether it rests on a guess that a word is a name. A model may then still send the pair to review."""
+    arguable: bool = False
+    """Whether it rests on a guess, such as that a word is a name. A model may then still send the pair to review."""
 
 
 def differ(aspect: str, a: str, b: str, *, certain: bool = True) -> Difference:
@@ -108,7 +108,7 @@ class Side:
 
     def moves(self) -> bool:
         """Whether it tells of a rise or a fall."""
-        return any(side[0] == "direction" for stem in self.claim.stems for side in markers.SIDES.get(stem, ()))
+        return any(side[1] == markers.RISE_OR_FALL for stem in self.claim.stems for side in markers.SIDES.get(stem, ()))
 
     def subject(self) -> str:
         return next((term.stem for term in self.claim.terms if term.sort in ("name", "word")), "")

@@ -9,7 +9,7 @@ from webapp.kinds.claims.terms import Term
 
 _DENIALS = markers.NEGATIONS | markers.DENYING
 _ATTRIBUTING = markers.HEARSAY | markers.SAYING | markers.DENYING | {"according to"}
-_ANY_ATTRIBUTING = _ATTRIBUTING | markers.MAYBE_SAYING
+_ANY_ATTRIBUTING = _ATTRIBUTING | markers.MAYBE_SAYING | markers.FINDING
 _TENSES = lexicon.table("present is are am has have does do, past was were had did")
 
 
@@ -88,8 +88,14 @@ def _headline_future(side: Side) -> list[Term]:
     return []
 
 
+def _both_lead_to(a: Side, b: Side) -> bool:
+    """Whether "to" follows the same word in both, though only one was seen to be a headline's future."""
+    leads = [{side.before(term) for term in side.claim.terms[:6] if term.form == "to"} for side in (a, b)]
+    return bool(leads[0] & leads[1]) and not (a.marked(markers.FUTURE) or b.marked(markers.FUTURE))
+
+
 def tense(a: Side, b: Side) -> Iterator[Difference]:
-    if _foretells(a) != _foretells(b):
+    if _foretells(a) != _foretells(b) and not _both_lead_to(a, b):
         left, right = a.marked(markers.FUTURE), b.marked(markers.FUTURE)
         plain = "to" not in {term.form for term in (b if left else a).claim.terms[:6]}
         yield differ(
@@ -105,8 +111,23 @@ def tense(a: Side, b: Side) -> Iterator[Difference]:
     x, y = (next((term for term in side.claim.terms if term.form in _TENSES), None) for side in (a, b))
     if x and y:
         yield from _auxiliary_tense(a, x, b, y)
-    elif not (x or y):
+    elif x:
+        yield from _ongoing(a, x, b)
+    elif y:
+        yield from _ongoing(b, y, a)
+    else:
         yield from _verb_tense(a, b)
+
+
+def _ongoing(side: Side, auxiliary: Term, other: Side) -> Iterator[Difference]:
+    """What "is buying" and "is owned by" say of now, "bought" and "owned" say of the past."""
+    verb = side.governed(auxiliary)
+    if verb is None or auxiliary.form not in ("is", "are") or side.after(auxiliary) != verb.stem:
+        return
+    for term in other.claim.terms:
+        made_active = term.stem == verb.stem and side.after(verb) == "by" != other.after(term)
+        if term.stem == verb.stem and lexicon.is_past(term.form) and (verb.form.endswith("ing") or made_active):
+            yield differ("tense", f"{auxiliary.form} {verb.form}", term.form, certain=False)
 
 
 def _auxiliary_tense(a: Side, x: Term, b: Side, y: Term) -> Iterator[Difference]:
@@ -148,7 +169,8 @@ def attribution(a: Side, b: Side) -> Iterator[Difference]:
     if not (left and right):
         for term in left + right:
             if term.stem not in a.shared:
-                certain = term.form in _ATTRIBUTING or (a if left else b).after(term) == "that"
+                says_that = term.form not in markers.FINDING and (a if left else b).after(term) == "that"
+                certain = term.form in _ATTRIBUTING or says_that
                 yield differ("attribution", term.form, "", certain=certain)
         return
     first, second = _speaker(a, left[0]), _speaker(b, right[0])
@@ -162,10 +184,12 @@ def attribution(a: Side, b: Side) -> Iterator[Difference]:
 
 def _attributions(side: Side) -> list[Term]:
     """Its words of saying, less the nouns among them: "the report" attributes nothing unless it says something."""
+    found = side.marked(_ANY_ATTRIBUTING)
+    if not found:
+        return []
     nouns = {noun for article, noun in pairwise(side.claim.terms) if article.sort == "article"}
-    return [
-        term for term in side.marked(_ANY_ATTRIBUTING) if term.form not in markers.MAYBE_SAYING or term not in nouns
-    ]
+    nouns.update(term for term in found if term.form in markers.FINDING and side.after(term) != "that")
+    return [term for term in found if term.form in _ATTRIBUTING or term not in nouns]
 
 
 def _speaker(side: Side, marker: Term) -> list[Term]:

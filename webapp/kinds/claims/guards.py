@@ -33,7 +33,7 @@ def check(a: Claim, b: Claim) -> Checked:
         for difference in guard(left, right):
             if not difference.certain:
                 doubt = doubt or difference
-            elif difference.guessed:
+            elif difference.arguable:
                 guess = guess or difference
             else:
                 return Checked(difference, None)
@@ -73,7 +73,9 @@ def _figures(a: Side, b: Side) -> Iterator[Difference]:
             elif x.sort == y.sort:
                 if x.unit == y.unit:
                     is_period = x.unit == amounts.ORDINAL and a.after(x) in ("quarter", "half", "centuri")
-                    yield differ("time" if is_period else "quantity", x.form, y.form)
+                    found = differ("time" if is_period else "quantity", x.form, y.form)
+                    # 250 is one way to be more than 200.
+                    yield found._replace(arguable=bool(x.bound) != bool(y.bound))
                 else:
                     comparable = (x.unit and y.unit) or a.after(x) == b.after(y)
                     yield differ("unit", x.form, y.form, certain=bool(comparable))
@@ -117,7 +119,7 @@ def _names(a: Side, b: Side) -> Iterator[Difference]:
             alike = len(short) > 3 and (long.startswith(short) or OSA.distance(short, long, score_cutoff=1) == 1)
             same_slot = same_slot and (x.unit == y.unit == "place" or not alike)
             found = differ("place" if is_place else "entity", x.form.title(), y.form.title(), certain=same_slot)
-            yield found._replace(guessed=GUESSED in (x.unit, y.unit))
+            yield found._replace(arguable=GUESSED in (x.unit, y.unit))
     if {claim.terms[0].form for claim in (a.claim, b.claim) if claim.terms} in ({"he", "she"}, {"his", "her"}):
         yield differ("entity", a.claim.terms[0].form, b.claim.terms[0].form)
 
@@ -167,6 +169,27 @@ def _links(a: Side, b: Side) -> Iterator[Difference]:
                         yield differ(aspect, x, y, certain="by" not in (x, y))
 
 
+def _narrowing(a: Side, b: Side) -> Iterator[Difference]:
+    """Detail that makes a claim about something else: youth unemployment of 5% is not unemployment of 5%."""
+    for general, specific in ((a, b), (b, a)):
+        if general.own or not specific.own:
+            continue
+        amounts_given = [t for t in general.claim.figures if t.sort == "amount" and t.unit != amounts.ORDINAL]
+        is_rate = any(term.unit == "%" for term in amounts_given) or (bool(amounts_given) and general.moves())
+        is_dated = any(term.sort == "time" for term in general.claim.figures)
+        is_state = any(term.form in ("is", "are") for term in general.claim.terms)
+        for term in specific.own:
+            link = specific.link_before(term)
+            if term.sort == "time":
+                narrows = is_rate and is_dated
+            elif is_rate:
+                narrows = link in ("for", "among", "in", "of") or specific.after(term) in general.shared
+            else:
+                narrows = is_state and link in ("for", "among") and len(specific.own) <= 2
+            if narrows:
+                yield differ("time" if term.sort == "time" else "entity", term.form, "", certain=False)
+
+
 def _is_the(side: Side, articles: tuple[str, ...]) -> set[str]:
     """What follows "is the", or "is a". To be a cause is not to be the cause."""
     terms = side.claim.terms
@@ -206,5 +229,6 @@ _GUARDS: tuple[Callable[[Side, Side], Iterator[Difference]], ...] = (
     framing.attribution,
     _links,
     _roles,
+    _narrowing,
     _small_words,
 )

@@ -14,6 +14,7 @@ from webapp.kinds.claims.claim import Claim
 from webapp.kinds.claims.propagate import propagate_document
 from webapp.kinds.claims.rules import RULES
 from webapp.kinds.claims.semantic import DEFAULT_MODELS
+from webapp.kinds.claims.terms import GUESSED
 from webapp.kinds.settings import Setting
 
 HIGH_RATIO = 0.9
@@ -48,9 +49,10 @@ def _completeness(member: Record) -> tuple[object, ...]:
     text = member.data["claim_text"]
     read = claim.prepare({"claim_text": text})
     figures = sum(term.unit != "relative" for term in read.figures)
+    names = sum(term.sort == "name" and term.unit != GUESSED for term in read.terms) * (not text.isupper())
     opens_with_pronoun = bool(read.terms) and read.terms[0].sort == "pronoun"
     clean = (not text.isupper(), not text[0].islower(), text == " ".join(text.split()), text.endswith("."))
-    return figures, len(read.stems), not opens_with_pronoun, clean, len(text), text, member.input_id or ""
+    return figures, len(read.stems) + names, not opens_with_pronoun, clean, len(text), text, member.input_id or ""
 
 
 def merge_ratio(outcome: Outcome) -> float:

@@ -42,7 +42,7 @@ PAST_OF_PARTICIPLE = table(
     "threw thrown, drew drawn, withdrew withdrawn, flew flown, spoke spoken, beat beaten, bit bitten, showed shown"
 )
 _NOT_PAST = words("men women children dies dying dead death need speed feed seed breed indeed exceed proceed red bed")
-UNCHANGING_VERBS = words("cut hit put set shut hurt beat let split read")
+UNCHANGING_VERBS = words("cut hit put set shut hurt beat let split read quit")
 
 SPELLINGS = table(
     # Contractions and other spellings
@@ -59,9 +59,9 @@ SPELLINGS = table(
     "about approximately roughly circa, before prior_to, because_of due_to, "
     # Phrases that the guards read as one word
     "more_than greater_than in_excess_of upwards_of >, less_than fewer_than <, "
-    "at_least no_less_than no_fewer_than ≥ >_=, at_most up_to no_more_than not_more_than ≤ <_=, "
+    "at_least no_less_than no_fewer_than ≥ >_=, at_most up_to as_much_as as_many_as no_more_than not_more_than ≤ <_=, "
     "celsius °_c degrees_celsius, fahrenheit °_f degrees_fahrenheit, "
-    "or_more, or_fewer or_less, false_that, agreed_to agrees_to, "
+    "nobody no_one, or_more, or_fewer or_less, false_that, agreed_to agrees_to, "
     "according_to, not_only, no_longer, failed_to fails_to fail_to, refused_to refuses_to refuse_to, unable_to, "
     "yet_to, will is_going_to are_going_to shall, plans_to plan_to intends_to intend_to aims_to, planned_to, "
     "expected_to, set_to, tried_to attempted_to, tries_to try_to attempts_to, wants_to want_to, used_to, "

@@ -35,12 +35,17 @@ MAYBE_SAYING = words(
     "warns warned accused accuses suspected suspects believed predicts predicted"
 )
 """These attribute a statement only at times: "insurance claims rose"."""
+FINDING = words("found finds showed shows concluded concludes announced announces confirmed confirms hopes fears")
+"""These attribute a statement when "that" follows."""
 
+RISE_OR_FALL = (
+    "rise up higher gain surge soar jump raise hike boost expand double widen improve more strengthen accelerate"
+    "|fall down lower shrink plunge slump cut reduce halve narrow worsen less fewer weaken slow dip slash"
+    "|unchanged flat stable steady"
+)
 _CONTRASTS = {
     "direction": (
-        "rise up higher gain surge soar jump raise boost expand double widen improve more strengthen accelerate"
-        "|fall down lower shrink plunge slump cut reduce halve narrow worsen less fewer weaken slow dip slash"
-        "|unchanged flat stable steady",
+        RISE_OR_FALL,
         "double|triple|quadruple|halve",
         "win victory|lose loss|draw",
         "buy|sell",
@@ -69,7 +74,7 @@ _CONTRASTS = {
         "guilty convict|innocent acquit",
     ),
     "entity": (
-        "revenue sales|profit earnings income|cost expense|debt|dividend|valuation",
+        "revenue sales|profit earnings income|cost expense|price|debt|dividend|valuation",
         "unemployment|employment|inflation|gdp|wage",
         "kill die|injure|missing|arrest",
         "arrest|charge indict|convict|sentence",

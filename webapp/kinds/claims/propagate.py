@@ -46,7 +46,7 @@ def _groups(document: Document) -> list[_Group]:
 
 
 def _spread(groups: list[_Group], file: InputFile) -> Iterator[bytes]:
-    position = {name: n for n, group in enumerate(groups) for name in (group.canonical_id, *group.members)}
+    position = {name: n for n, group in enumerate(groups) for name in (group.canonical_id, *group.members) if name}
     reached: dict[int, _Verdict] = {}
     unknown = []
     for verdict in _read(file, position):

@@ -55,7 +55,7 @@ def swap(a: Claim, b: Claim) -> Swap | None:
             if x.start < run.start < y.start and y.other_start < run.other_start < x.other_start
             for term in run.terms
         ]
-        if _carry_their_roles(x, y) or _is_list(left, x, y):
+        if _carry_their_roles(x, y) or _is_list(left, x, y) or x.terms[0].stem == y.terms[0].stem:
             continue
         if _by_agent(between) != _by_agent(other_between) and len(pivot) == 1:
             continue
@@ -68,13 +68,33 @@ def swap(a: Claim, b: Claim) -> Swap | None:
             mutual = mutual or all(
                 any(t.sort == "word" and t.stem not in shared for t in side) for side in (between, other_between)
             )
-            if not mutual and (exact or (alike and _has_content(pivot))) and (alike or len(left) == len(right)):
+            listed = x.terms[0].sort == "word" and any(term.form in lexicon.COORDINATORS for term in pivot)
+            if (
+                not (mutual or listed)
+                and (exact or (alike and _has_content(pivot)))
+                and (alike or len(left) == len(right))
+            ):
                 return Swap(_shown(x), _shown(y), certain=alike or a.stems == b.stems)
             if _has_content(pivot) or x.terms[-1].sort == y.terms[-1].sort:
                 found = found or Swap(_shown(x), _shown(y), certain=False)
         elif both_names and x.start == y.other_start == 0 and _is_verb(between) and _is_verb(other_between):
             found = found or Swap(_shown(x), _shown(y), certain=False)
     return found
+
+
+def is_reordering(a: Claim, b: Claim) -> bool:
+    """Whether the two have nearly the same words, in an order that voice and dates do not explain."""
+    shared = a.stems & b.stems
+    if len(a.stems ^ b.stems) > min(4, len(shared) // 2):
+        return False
+    one_voice = (a.active is a.terms) == (b.active is b.terms)
+    left, right = (
+        dict.fromkeys(
+            t.stem for t in (claim.terms if one_voice else claim.active) if t.stem in shared and t.sort != "time"
+        )
+        for claim in (a, b)
+    )
+    return list(left) != list(right)
 
 
 def _skeleton(terms: Sequence[Term]) -> list[Term]:

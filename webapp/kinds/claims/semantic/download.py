@@ -2,7 +2,7 @@
 
 import io
 import threading
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -56,15 +56,23 @@ def _download(model: str, progress: Progress) -> Path:
         bar.n += amount or 0
 
     unseen_bar: Any = type("UnseenBar", (tqdm,), {"__init__": start, "update": update})
-    with ThreadPoolExecutor(1) as pool:
-        fetching = pool.submit(snapshot_download, model, tqdm_class=unseen_bar, **_FILES)
+    fetching: Future[object] = Future()
+
+    def fetch() -> None:
         try:
-            while not fetching.done():
-                done, total = max(((bar.n, bar.total or 0) for bar in bars if bar.unit == "B"), default=(0, 0))
-                progress(f"Downloading {model} (once)", int(done) >> 20, int(total) >> 20)
-                wait([fetching], timeout=0.2)
-        finally:
-            stopped.set()
+            fetching.set_result(snapshot_download(model, tqdm_class=unseen_bar, **_FILES))
+        except Exception as error:
+            fetching.set_exception(error)
+
+    # A daemon, so that a connection that hangs cannot hold up a cancelled run.
+    threading.Thread(target=fetch, daemon=True).start()
+    try:
+        while not fetching.done():
+            done, total = max(((bar.n, bar.total or 0) for bar in bars if bar.unit == "B"), default=(0, 0))
+            progress(f"Downloading {model} (once)", int(done) >> 20, int(total) >> 20)
+            wait([fetching], timeout=0.2)
+    finally:
+        stopped.set()
     if error := fetching.exception():
         raise Unavailable(model, error) from error
     return Path(str(fetching.result()))

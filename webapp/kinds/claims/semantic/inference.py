@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from webapp.engine.types import Evidence, Judgement, Progress
-from webapp.kinds.claims import guards, rules
+from webapp.kinds.claims import guards, roles, rules
 from webapp.kinds.claims.candidates import Pair, ordered
 from webapp.kinds.claims.claim import LONGEST, Claim
 from webapp.kinds.claims.differences import Difference
@@ -23,10 +23,13 @@ _ALIKE = 0.7
 """The cosine from which a pair goes to review unless a model finds a contradiction."""
 _WORTH_DECIDING = 0.05
 _WORTH_ASKING = 0.2
+_MUTUAL = 0.75
 _SURE = 0.9
 _SCREENING_WEIGHT = 0.25
 _MOST_CONFIDENCE = 0.97
 """A model is never near-certain: it is sure of some pairs that are different."""
+_REWORDED = 5
+"""How many words two claims must differ in before a model may send a pair that a guard refused to review."""
 _ROWS = 256
 
 
@@ -43,6 +46,8 @@ class _Case:
     cosine: float
     doubt: Difference | None
     ways: list[Pair]
+    reordered: bool
+    """Nearly the same words in another order. Models are at their worst on these, so each must entail the other."""
     screened: dict[Pair, _Answer] = field(default_factory=dict)
     decided: dict[Pair, _Answer] = field(default_factory=dict)
 
@@ -84,7 +89,7 @@ def judge(
     ask(models.screen, [(case.screened, way) for case in cases for way in case.ways])
     close = [case for case in cases if _is_close(case)]
     ask(models.decide, [(case.decided, max(case.ways, key=case.chance)) for case in close])
-    unsettled = [case for case in close if _needs_both_ways(case, claims)]
+    unsettled = [case for case in close if _needs_both_ways(case)]
     ask(models.decide, [(case.decided, way) for case in unsettled for way in case.ways if way not in case.decided])
     return judged | {case.pair: _verdict(case, claims[case.pair[0]], claims[case.pair[1]]) for case in cases}
 
@@ -100,11 +105,12 @@ def _nearest(vectors: Vector, progress: Progress) -> Iterator[Pair]:
 
 def _case(pair: Pair, a: Claim, b: Claim, cosine: Vector) -> _Case | None:
     conflict, doubt = guards.check(a, b)
-    if conflict and not conflict.guessed:
+    # The guards read a small edit surely, but may misread two sentences that are built differently.
+    if conflict and not conflict.arguable and len(a.stems ^ b.stems) < _REWORDED:
         return None
     doubt = conflict or doubt
     ways = [way for way, claims in ((pair, (a, b)), (pair[::-1], (b, a))) if _could_entail(*claims, doubt)]
-    return _Case(pair, round(float(cosine), 3), doubt, ways) if ways and (not doubt or cosine >= _COSINES[1]) else None
+    return _Case(pair, round(float(cosine), 3), doubt, ways, roles.is_reordering(a, b)) if ways else None
 
 
 def _could_entail(premise: Claim, hypothesis: Claim, doubt: Difference | None) -> bool:
@@ -131,37 +137,44 @@ def _is_close(case: _Case) -> bool:
     return max(map(case.chance, case.ways)) >= (_WORTH_ASKING if case.doubt else _WORTH_DECIDING)
 
 
-def _needs_both_ways(case: _Case, claims: Sequence[Claim]) -> bool:
-    """Models are at their worst on the same words in another order, where the other way may show a contradiction."""
+def _needs_both_ways(case: _Case) -> bool:
     chance = max(map(case.chance, case.ways))
-    reordered = len(claims[case.pair[0]].stems ^ claims[case.pair[1]].stems) <= 2 and case.cosine >= 0.95
-    return not case.doubt and chance > _WORTH_ASKING and (chance < _SURE or reordered)
+    return not case.doubt and chance > _WORTH_ASKING and (chance < _SURE or case.reordered)
 
 
 def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
     way = max(case.decided or case.ways, key=case.chance)
     chance = round(case.chance(way) * _MOST_CONFIDENCE, 2)
-    contradicts = max(answer.contradicts for answer in (case.decided or case.screened).values())
+    contradictions = [answer.contradicts for answer in (case.decided or case.screened).values()]
+    uncontradicted, refuted = max(contradictions) < 0.5, min(contradictions) >= _SURE
     evidence = (
         *rules.wording(a, b),
         Evidence("meaning", "close", case.cosine),
         Evidence("entailment", "close" if chance >= _WORTH_ASKING else "conflict", chance),
     )
-    if case.decided and not case.doubt and chance >= 0.5 and contradicts < 0.5:
-        back = case.screened.get(way[::-1])
-        premise, hypothesis = (a, b) if way == case.pair else (b, a)
-        # One word for another can make a model see one claim as more general, though it leaves nothing out.
-        if (back and back.entails >= 0.5 and not hypothesis.stems < premise.stems) or (
-            back and len(hypothesis.stems) >= len(premise.stems)
-        ):
-            return Judgement("merge", "model-paraphrase", chance, rules.RULES["model-paraphrase"], evidence)
-        vague: rules.Vague = "b" if way == case.pair else "a"
-        return Judgement("merge", "model-general", chance, rules.RULES["model-general"], evidence, vague=vague)
-    if case.doubt and case.doubt.guessed and case.doubt.certain and chance < _WORTH_ASKING:
+    holds_up = not case.doubt and (not case.reordered or min(map(case.chance, case.ways)) >= _MUTUAL)
+    if case.decided and holds_up and uncontradicted and chance >= 0.5:
+        vague = _general_side(case, way, a, b)
+        rule = "model-general" if vague else "model-paraphrase"
+        return Judgement("merge", rule, chance, rules.RULES[rule], evidence, vague=vague)
+    if case.doubt and case.doubt.certain and chance < 0.5:
         return rules.judge(a, b)
-    refuted = bool(case.decided) and all(answer.contradicts >= _SURE for answer in case.decided.values())
-    if (chance >= _WORTH_ASKING and not refuted) or (case.cosine >= _ALIKE and contradicts < 0.5):
+    if (chance >= _WORTH_ASKING and not refuted) or (uncontradicted and _is_alike(case, a, b)):
         return rules.question(a, b, case.doubt, min(max(chance, _WORTH_ASKING), 0.5))._replace(evidence=evidence)
-    return Judgement(
-        "separate", "model-unrelated", round(1 - max(chance, 0.03), 2), rules.RULES["model-unrelated"], evidence
-    )
+    confidence = round(min(1 - chance, _MOST_CONFIDENCE), 2)
+    return Judgement("separate", "model-unrelated", confidence, rules.RULES["model-unrelated"], evidence, firm=refuted)
+
+
+def _general_side(case: _Case, way: Pair, a: Claim, b: Claim) -> rules.Vague:
+    """The claim that follows from the other and says less, if one does."""
+    premise, hypothesis = (a, b) if way == case.pair else (b, a)
+    back = case.decided.get(way[::-1]) or case.screened.get(way[::-1])
+    if a.stems == b.stems or (back and back.entails >= 0.5 and not hypothesis.stems < premise.stems):
+        return ""
+    return "b" if way == case.pair else "a"
+
+
+def _is_alike(case: _Case, a: Claim, b: Claim) -> bool:
+    # "She joined the academy" does not entail "Okafor joined the academy", yet may be that very fact.
+    half_shared = 2 * len(a.stems & b.stems) >= max(min(len(a.stems), len(b.stems)), 4)
+    return case.cosine >= _ALIKE or (half_shared and a.leans_on_context != b.leans_on_context)

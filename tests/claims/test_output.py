@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -171,3 +172,8 @@ def test_a_result_that_is_something_else_is_refused():
 def test_the_dashboard_propagates_as_the_command_does():
     verdicts = [{"claim_id": "c0", "verdict": "true"}]
     assert json.loads(b"".join(KIND.follow_ups[0].apply(run(*CLAIMS), file(verdicts)))) == propagated(verdicts)
+
+
+def test_the_page_on_claims_names_every_rule_and_setting():
+    page = (Path(__file__).parents[2] / "docs" / "claims.md").read_text(encoding="utf-8")
+    assert [name for name in (*KIND.rules, *(one.option for one in KIND.settings)) if f"`{name}`" not in page] == []

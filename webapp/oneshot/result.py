@@ -42,6 +42,7 @@ class Result:
 
     def apply(self, verdicts: Sequence[Decision]) -> None:
         """Cluster again with these decisions of models, in place of any that were applied before."""
+        self._verdicts = verdicts
         decisions = [*self.findings.decisions, *verdicts]
         self.clustering: Clustering = cluster(decisions, self.overrides, self.findings.veto)
         self._members: dict[int, list[Record]] = {}
@@ -49,6 +50,11 @@ class Result:
             self._members.setdefault(self.clustering.cluster_of(record.id), []).append(record)
         self.__dict__.pop("tally", None)
         self.run.finished, self.run.seconds = clock.now(), round(time.monotonic() - self._began, 3)
+
+    def override(self, overrides: Sequence[Override]) -> None:
+        if list(overrides) != list(self.overrides):
+            self.overrides = overrides
+            self.apply(self._verdicts)
 
     @cached_property
     def tally(self) -> Tally:

@@ -1,0 +1,8 @@
+"""Finds migrations/, templates/ and static/, which a wheel puts inside the package and a checkout beside it."""
+
+from pathlib import Path
+
+
+def folder(name: str) -> Path:
+    package = Path(__file__).resolve().parent
+    return package / name if (package / name).is_dir() else package.parent / name

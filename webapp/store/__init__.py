@@ -1,0 +1,1 @@
+"""Projects in SQLite. Judgements are stored, and clusters are derived from them."""

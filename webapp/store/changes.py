@@ -1,0 +1,56 @@
+"""What a run changed, compared with the run before it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+
+from webapp.store.database import Row
+from webapp.store.projects import Project
+from webapp.store.tables import change, run
+
+PAGE = 50
+_OTHERS_KEPT = 5
+
+
+class Difference(NamedTuple):
+    counts: dict[str, int]
+    rows: list[dict[str, Any]]
+
+
+def compare(before: Mapping[int, int], after: Mapping[int, int]) -> Difference:
+    """Both take each record to its cluster. A row names one record from each of the parts concerned."""
+    came_from: dict[int, dict[int | None, int]] = defaultdict(dict)
+    went_to: dict[int, dict[int, int]] = defaultdict(dict)
+    for record, cluster in after.items() if before else ():
+        came_from[cluster].setdefault(before.get(record), record)
+        if record in before:
+            went_to[before[record]].setdefault(cluster, record)
+    found = [("split", list(parts.values())) for parts in went_to.values() if len(parts) > 1]
+    for origins in came_from.values():
+        old = [record for origin, record in origins.items() if origin is not None]
+        if len(old) > 1:
+            found.append(("merged", old))
+        elif old and None in origins:
+            found.append(("grew", [old[0], origins[None]]))
+    found.sort(key=lambda one: one[0] == "grew")
+    counts = Counter(type_ for type_, _ in found)
+    counts.update(added=len(after.keys() - before.keys()), withdrawn=len(before.keys() - after.keys()))
+    rows = [
+        {"id": n, "type": type_, "record": first, "others": others[:_OTHERS_KEPT]}
+        for n, (type_, (first, *others)) in enumerate(found)
+    ]
+    return Difference(dict(counts), rows)
+
+
+def finished_runs(project: Project) -> list[Row]:
+    """Newest first."""
+    told = (run.c.about[key].label(key) for key in ("settings", "finished"))
+    query = select(run.c.id, run.c.cause, run.c.changes, *told).where(project.owns(run), run.c.state == "done")
+    return list(project.connection.execute(query.order_by(run.c.id.desc())))
+
+
+def page(project: Project, run_id: int, number: int) -> list[Row]:
+    query = select(change).where(change.c.run_id == run_id, change.c.id >= (number - 1) * PAGE).order_by(change.c.id)
+    return list(project.connection.execute(query.limit(PAGE + 1)))

@@ -1,0 +1,115 @@
+"""Does a project's outstanding work, for the worker and for `--project` alike."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+from filelock import Timeout
+from sqlalchemy import select
+
+from webapp.engine.pipeline import without_gc
+from webapp.engine.types import Job, Progress, silent
+from webapp.errors import InputError, StorageError
+from webapp.judges import answers as model_answers
+from webapp.judges.asking import ask
+from webapp.judges.options import JudgeOptions
+from webapp.oneshot.inputs import Inputs
+from webapp.oneshot.result import Result
+from webapp.store import actions, runs, search, tables
+from webapp.store.answers import ProjectAnswers
+from webapp.store.database import Row
+from webapp.store.folder import Store
+from webapp.store.projects import Missing
+from webapp.store.publishing import discard_unpublished, publish
+from webapp.store.reading import read_waiting
+from webapp.store.records import Records, batches_in_use
+from webapp.store.results import Results
+
+Consult = Callable[[Result, ProjectAnswers], None]
+
+
+def work_on(store: Store, project_id: int, watch: Progress = silent, consult: Consult | None = None) -> None:
+    """Perform the project's runs until none waits, or purge it if it was deleted. The caller holds its work lock.
+
+    `consult` may put pairs to a judge before a run is published.
+    """
+    try:
+        while True:
+            with store.write(project_id) as project:
+                run = runs.claim(project)
+            if run is None:
+                return discard_unpublished(store, project_id)
+            _attempt(store, project_id, run, watch, consult)
+    except Missing:
+        # A project that is being imported has no name yet either.
+        with suppress(Timeout), store.lock("import").acquire(blocking=False):
+            with store.database.read() as connection:
+                nameless = select(tables.project.c.name).where(tables.project.c.id == project_id)
+                if connection.scalar(nameless) is not None:
+                    return None
+            _purge(store, project_id)
+
+
+def _attempt(store: Store, project_id: int, run: Row, watch: Progress, consult: Consult | None) -> None:
+    reporter = runs.Reporter(store.database, project_id, run.id, watch)
+    try:
+        with without_gc():
+            result = _deduplicate(store, project_id, run, reporter)
+            if consult:
+                consult(result, ProjectAnswers(store, project_id))
+            publish(store, project_id, run.id, result, reporter)
+    except runs.Stopped:
+        runs.end(store.database, run.id, "replaced")
+    except Missing:
+        raise
+    except (InputError, StorageError, OSError) as error:
+        runs.end(store.database, run.id, "failed", str(error))
+        raise
+    except Exception as error:
+        logging.getLogger(__name__).exception("Run %s failed", run.id)
+        runs.end(store.database, run.id, "failed", f"Twinsift met an unexpected error: {error!r}")
+
+
+def _deduplicate(store: Store, project_id: int, run: Row, reporter: runs.Reporter) -> Result:
+    discard_unpublished(store, project_id)
+    read_waiting(store, project_id, reporter)
+    answers = ProjectAnswers(store, project_id)
+    with store.read(project_id) as project:
+        stored = Records(project, batches_in_use(project))
+        inputs = Inputs(batches=stored.batches())
+        total = sum(batch.records for batch in inputs.batches)
+        for record in stored.all():
+            reporter("Loading records", len(inputs.records), total)
+            inputs.records.append(record)
+        inputs.records.sort(key=lambda record: record.id)
+        overrides = actions.on_pairs(actions.standing(project))
+        facts = Results(project).about["facts"] if project.current_run else {}
+
+    job = Job(project.settings, reporter)
+    records = {record.id: record for record in inputs.records}
+    if run.judge:
+        pairs = [(records[a], records[b]) for a, b in run.judge["pairs"] if a in records and b in records]
+        job.facts["judging"] = ask(project.kind, pairs, JudgeOptions(**run.judge["options"]), answers, reporter)
+    elif "judging" in facts:
+        # The verdicts carry over, so the account of how they were got, and of what failed, does too.
+        job.facts["judging"] = facts["judging"] | {"stopped": ""}
+
+    # A run that has paid for a judge is published even if another waits, so that its report is not lost.
+    reporter.replaceable = not run.judge
+    overrides = [override for override in overrides if override.a in records and override.b in records]
+    result = Result(project.kind, inputs, job, overrides)
+    if stored_answers := answers.load():
+        result.apply(model_answers.decisions(inputs.records, stored_answers, job.settings, result.findings))
+    return result
+
+
+def _purge(store: Store, project_id: int) -> None:
+    database = store.database
+    with database.read() as connection:
+        run_ids = connection.scalars(select(tables.run.c.id).where(tables.run.c.project_id == project_id)).all()
+    for table in tables.OF_RUN:
+        database.delete_many(table, table.c.run_id.in_(run_ids))
+    search.forget(database, project_id)
+    for table in (tables.run, *reversed(tables.OF_PROJECT)):
+        database.delete_many(table, table.c.project_id == project_id, size=4 if table is tables.chunk else 2000)
+    database.delete_many(tables.project, tables.project.c.id == project_id)

@@ -1,0 +1,129 @@
+"""Finds clusters: the filtered list, and the distributions that the overview draws."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, case, func, select
+
+from webapp.engine.types import Record
+from webapp.store import derived, search
+from webapp.store.database import Row
+from webapp.store.results import Results
+from webapp.store.tables import cluster, decision, membership
+
+PAGE = 40
+COUNTED = 1000
+"""Matches are counted this far past the page, so that a page costs the same in a project of any size."""
+
+BANDS = {
+    "under 80%": (0.0, 0.8),
+    "80–90%": (0.8, 0.9),
+    "90–95%": (0.9, 0.95),
+    "95–99%": (0.95, 0.99),
+    "99–100%": (0.99, derived.SINGLE),
+}
+SIZES = {"1": (1, 1), "2": (2, 2), "3": (3, 3), "2+": (2, 1 << 40), "4+": (4, 1 << 40)}
+STATES = {
+    "merged": "Merged",
+    "review": "Awaiting review",
+    "edited": "Decided by a person",
+    "warning": "With a warning",
+    "new": "Not screened before",
+}
+SORTS = {"risk": "Loosest first", "size": "Largest first", "year": "Newest first", "input": "Input order"}
+_ORDERS: dict[str, tuple[ColumnElement[int], ...]] = {
+    "risk": (cluster.c.weakest, cluster.c.id),
+    "size": (cluster.c.size.desc(), cluster.c.id.desc()),
+    "year": (cluster.c.year.desc(), cluster.c.id.desc()),
+    "input": (cluster.c.id,),
+}
+
+
+@dataclass(frozen=True)
+class Filter:
+    query: str = ""
+    source: str = ""
+    only: tuple[str, ...] = ()
+    """Found in all of these sources, and in no other."""
+    size: str = ""
+    rule: str = ""
+    year: int | None = None
+    state: str = ""
+    band: str = ""
+
+
+class Page(NamedTuple):
+    clusters: list[tuple[Row, Record]]
+    """Each with its kept record."""
+    matches: int
+    exact: bool
+
+
+def page(results: Results, wanted: Filter, sort: str, number: int) -> Page:
+    skipped = (number - 1) * PAGE
+    query = select(cluster.c.id).where(results.owns(cluster), *_conditions(results, wanted)).order_by(*_ORDERS[sort])
+    ids = results.connection.scalars(query.offset(skipped).limit(COUNTED + 1)).all()
+    shown = select(cluster).where(results.owns(cluster), cluster.c.id.in_(ids[:PAGE]))
+    rows = sorted(results.connection.execute(shown), key=lambda row: ids.index(row.id))
+    kept = results.stored.some([row.kept for row in rows])
+    clusters = [(row, kept[row.kept]) for row in rows]
+    if wanted == Filter():
+        return Page(clusters, results.cluster_count, True)
+    return Page(clusters, skipped + min(len(ids), COUNTED) if ids else 0, len(ids) <= COUNTED)
+
+
+def _conditions(results: Results, wanted: Filter) -> list[ColumnElement[bool]]:
+    holding = select(membership.c.cluster).where(results.owns(membership))
+    conditions: list[ColumnElement[bool]] = []
+    if wanted.query:
+        conditions.append(cluster.c.id.in_(holding.where(_named_by(results, wanted.query))))
+    for column, name in ((cluster.c.sources, wanted.source), (cluster.c.rules, wanted.rule)):
+        if name:
+            conditions.append(func.instr(column, derived.tags([name])) > 0)
+    if wanted.only:
+        conditions.append(cluster.c.sources == derived.tags(wanted.only))
+    if wanted.size:
+        conditions.append((cluster.c.size + 0).between(*SIZES[wanted.size]))
+    if wanted.year is not None:
+        conditions.append(cluster.c.year == wanted.year)
+    if wanted.band:
+        low, high = BANDS[wanted.band]
+        conditions += [cluster.c.weakest >= low, cluster.c.weakest < high]
+    if wanted.state:
+        asked = select(decision).where(results.owns(decision), decision.c.state == "asked")
+        ends = asked.with_only_columns(decision.c.a).union_all(asked.with_only_columns(decision.c.b))
+        conditions.append(
+            {
+                "merged": cluster.c.weakest < derived.SINGLE,
+                "review": cluster.c.id.in_(holding.where(membership.c.id.in_(ends))),
+                "edited": cluster.c.edited.is_(True),
+                "warning": cluster.c.warning != "",
+                "new": cluster.c.id.not_in(holding.where(results.screened())),
+            }[wanted.state]
+        )
+    return conditions
+
+
+def _named_by(results: Results, query: str) -> ColumnElement[bool]:
+    """Whether a row of `membership` matches: "#12" is that record, and anything else is searched for."""
+    if query.startswith("#") and query[1:].isdecimal() and len(query) < 12:
+        return membership.c.id == int(query[1:])
+    return membership.c.id.in_(search.matching(results.project.id, query))
+
+
+def find_records(results: Results, query: str, most: int) -> list[Record]:
+    found = select(membership.c.id).where(results.owns(membership), _named_by(results, query)).limit(most)
+    return list(results.stored.some(results.connection.scalars(found).all()).values())
+
+
+def overlaps(results: Results) -> list[tuple[list[str], int]]:
+    """How many clusters were found in exactly each set of sources, the commonest first."""
+    query = select(cluster.c.sources, func.count()).where(results.owns(cluster)).group_by(cluster.c.sources)
+    return sorted(((derived.untag(tags), n) for tags, n in results.connection.execute(query)), key=lambda one: -one[1])
+
+
+def confidence_spread(results: Results) -> dict[str, int]:
+    """How many merged clusters have their weakest link in each band."""
+    band = case(*((cluster.c.weakest < high, name) for name, (_, high) in BANDS.items()))
+    query = select(band, func.count()).where(results.owns(cluster), cluster.c.weakest < derived.SINGLE).group_by(band)
+    return dict.fromkeys(BANDS, 0) | {row[0]: row[1] for row in results.connection.execute(query)}

@@ -1,0 +1,72 @@
+"""Writes a run's rows under its own id, and then moves the project's pointer to it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from sqlalchemy import select
+
+from webapp.oneshot.result import Result
+from webapp.store import actions, changes, derived, tables
+from webapp.store.folder import Store
+from webapp.store.recluster import recluster
+from webapp.store.results import Results
+from webapp.store.runs import Reporter
+from webapp.store.tables import action, change, cluster, decision, membership, run
+
+
+def publish(store: Store, project_id: int, run_id: int, result: Result, reporter: Reporter) -> None:
+    records = result.inputs.records
+    with store.read(project_id) as project:
+        next_action = project.next_id(action)
+        overrides = actions.standing(project)
+        old = select(membership.c.id, membership.c.cluster).where(membership.c.run_id == project.current_run)
+        before = {row[0]: row[1] for row in project.connection.execute(old)}
+    present = {record.id for record in records}
+    overrides = [row for row in overrides if actions.named_by([row]) <= present]
+    result.override(actions.on_pairs(overrides))
+
+    clustering = result.clustering
+    after = {record.id: clustering.cluster_of(record.id) for record in records}
+    difference = changes.compare(before, after)
+    cluster_count = len(set(after.values()))
+    total, written = len(clustering.rulings) + len(records) + cluster_count + len(difference.rows), 0
+
+    def counted(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        nonlocal written
+        for row in rows:
+            reporter("Saving", written := written + 1, total)
+            yield row
+
+    for table, rows in (
+        (decision, (derived.decision_row(run_id, n, ruling) for n, ruling in enumerate(clustering.rulings))),
+        (membership, ({"run_id": run_id, "id": r.id, "cluster": after[r.id], "source": r.source} for r in records)),
+        (cluster, derived.cluster_rows(run_id, result.kind, result.run.settings, records, clustering, overrides)),
+        (change, ({"run_id": run_id} | row for row in difference.rows)),
+    ):
+        store.database.insert_many(table, counted(rows))
+
+    about = vars(result.run) | {
+        "batches": [(batch.id, batch.source) for batch in result.inputs.batches],
+        "sources": Counter(record.source for record in records),
+    }
+    with store.write(project_id) as project:
+        reporter.check(project.connection)
+        values = {"state": "done", "about": about, "changes": difference.counts, "clusters": cluster_count}
+        project.connection.execute(run.update().where(run.c.id == run_id).values(values))
+        project.update(current_run=run_id)
+        project.current_run = run_id
+        recluster(Results(project), actions.touched_since(project, next_action))
+
+
+def discard_unpublished(store: Store, project_id: int) -> None:
+    """Drop the rows of every run but the current one. What a finished run changed is kept."""
+    with store.read(project_id) as project:
+        others = select(run.c.id).where(project.owns(run), run.c.id != (project.current_run or 0))
+        leftovers = []
+        for table in tables.OF_RUN:
+            with_rows = others.where(select(table.c.id).where(table.c.run_id == run.c.id).exists())
+            query = with_rows.where(run.c.state != "done") if table is change else with_rows
+            leftovers += [(table, run_id) for run_id in project.connection.scalars(query)]
+    for table, run_id in leftovers:
+        store.database.delete_many(table, table.c.run_id == run_id)

@@ -1,0 +1,96 @@
+"""Reads waiting batches into records. The caller holds the project's work lock."""
+
+import logging
+import tempfile
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import func, select
+
+from webapp.engine.types import Progress
+from webapp.errors import StorageError
+from webapp.formats.types import Entry, InputFile, Problem, UnknownColumns, Unreadable
+from webapp.kinds import intake
+from webapp.store import actions, batches, search
+from webapp.store.database import Row, in_parts
+from webapp.store.folder import Store
+from webapp.store.runs import Stopped
+from webapp.store.tables import batch, chunk, record
+
+_ABANDONED_AFTER = timedelta(days=1)
+
+
+def read_waiting(store: Store, project_id: int, progress: Progress) -> None:
+    while True:
+        _discard_unfinished(store, project_id)
+        with store.read(project_id) as project:
+            waiting = select(batch).where(project.owns(batch), batch.c.state == "waiting").order_by(batch.c.id)
+            row = project.connection.execute(waiting.limit(1)).first()
+        if row is None:
+            return
+        try:
+            outcome = _read(store, project_id, row, progress)
+        except UnknownColumns as error:
+            preview = {"columns": error.columns, "rows": error.preview}
+            outcome = {"state": "unmapped", "error": error.cause, "preview": preview}
+        except Unreadable as error:
+            outcome = {"state": "refused", "error": error.cause}
+        except (Stopped, StorageError, OSError):
+            raise
+        except Exception as error:
+            # One file that trips a reader must not hold up the project's other files for good.
+            logging.getLogger(__name__).exception("Reading %s failed", row.file)
+            outcome = {"state": "refused", "error": f"Twinsift failed while reading it ({error!r})."}
+        with store.write(project_id) as project:
+            still_wanted = batch.update().where(project.owns(batch), batch.c.id == row.id, batch.c.state == "waiting")
+            if project.connection.execute(still_wanted.values(outcome)).rowcount and outcome["state"] == "ready":
+                # Undoing an upload withdraws it.
+                detail = {"field": "withdrawn", "batch": row.id, "before": True, "after": False}
+                actions.append(project, actions.Actor(row.who), "upload", f"Added {row.file}", detail)
+
+
+def _read(store: Store, project_id: int, row: Row, progress: Progress) -> dict[str, Any]:
+    with tempfile.TemporaryFile(dir=store.folder) as stream:
+        with store.read(project_id) as project:
+            stream.writelines(batches.content(project, row.id))
+            kind, first = project.kind, project.next_id(record)
+        size, file = stream.tell(), InputFile(row.file, stream)
+        reading = intake.read(kind, file, row.mapping)
+        problems: list[list[Any]] = []
+        count = 0
+        for items in in_parts(reading.items, 1000):
+            progress(f"Reading {row.file}", stream.tell(), size)
+            problems += [list(item) for item in items if isinstance(item, Problem)]
+            entries = list(enumerate((item for item in items if isinstance(item, Entry)), first + count))
+            if not entries:
+                continue
+            count += len(entries)
+            intake.check_room(file, first + count - 1)
+            rows = [
+                {"project_id": project_id, "id": n, "batch_id": row.id, "input_id": entry.id}
+                | {"sources": entry.sources, "place": entry.place, "data": entry.data, "raw": entry.raw}
+                for n, entry in entries
+            ]
+            words = search.rows(project_id, ((n, entry.id, kind.summary(entry.data)) for n, entry in entries))
+            with store.database.write() as connection:
+                connection.execute(record.insert(), rows)
+                search.add(connection, words)
+    return {"state": "ready", "format": reading.format, "records": count, "problems": problems, "error": ""}
+
+
+def _discard_unfinished(store: Store, project_id: int) -> None:
+    """Clear what an interrupted or refused reading left, which is always the project's last records."""
+    long_ago = (datetime.now(UTC) - _ABANDONED_AFTER).isoformat()
+    with store.read(project_id) as project:
+        ready = select(func.coalesce(func.sum(batch.c.records), 0)).where(project.owns(batch), batch.c.state == "ready")
+        first = project.connection.execute(ready).scalar_one() + 1
+        unfinished = project.next_id(record) > first
+        abandoned = (batch.c.state == "receiving") & (batch.c.created < long_ago)
+        unwanted = select(batch.c.id).where(project.owns(batch), (batch.c.state == "removed") | abandoned)
+        with_bytes = select(chunk.c.batch_id).where(project.owns(chunk), chunk.c.batch_id.in_(unwanted)).distinct()
+        removed = project.connection.scalars(with_bytes).all()
+    if unfinished:
+        search.forget(store.database, project_id, first)
+        store.database.delete_many(record, project.owns(record), record.c.id >= first)
+    if removed:
+        store.database.delete_many(chunk, project.owns(chunk), chunk.c.batch_id.in_(removed), size=4)

@@ -1,0 +1,73 @@
+"""Loads stored records."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import Select, select
+
+from webapp.audit.outcome import Batch
+from webapp.engine.types import Record
+from webapp.formats.types import Problem
+from webapp.store.database import Row, among
+from webapp.store.projects import Missing, Project
+from webapp.store.tables import batch, record
+
+
+def batches_in_use(project: Project) -> dict[int, str]:
+    """The source of each batch that the next run will take."""
+    query = select(batch.c.id, batch.c.source).where(project.owns(batch), batch.c.state == "ready", ~batch.c.withdrawn)
+    return {row.id: row.source for row in project.connection.execute(query.order_by(batch.c.id))}
+
+
+class Records:
+    def __init__(self, project: Project, sources: Mapping[int, str]) -> None:
+        """`sources` names the batches as a run saw them, so that a later renaming cannot unbalance its counts."""
+        self._project, self._sources = project, sources
+        rows = project.connection.execute(
+            select(batch.c.id, batch.c.file, batch.c.source, batch.c.screened).where(project.owns(batch))
+        )
+        self._batches = {row.id: ((sources.get(row.id, row.source),), row.file, row.screened) for row in rows}
+
+    def query(self, *more: Any) -> Select[Any]:
+        columns = record.c.id, record.c.batch_id, record.c.input_id, record.c.sources, record.c.data
+        return select(*columns, *more).where(self._project.owns(record))
+
+    def build(self, row: Row) -> Record:
+        record_id, batch_id, input_id, own_sources, data = row[:5]
+        sources, file, screened = self._batches[batch_id]
+        return Record(record_id, data, tuple(own_sources) or sources, file, input_id, batch_id, screened)
+
+    def all(self) -> Iterable[Record]:
+        query = self.query().where(record.c.batch_id.in_(self._sources)).order_by(record.c.batch_id, record.c.id)
+        return map(self.build, self._project.connection.execute(query))
+
+    def some(self, ids: Collection[int]) -> dict[int, Record]:
+        rows = self._project.connection.execute(self.query().where(among(record.c.id, ids)))
+        return {row.id: self.build(row) for row in rows}
+
+    def one(self, record_id: int) -> Record:
+        for found in self.some([record_id]).values():
+            return found
+        raise Missing(f"This project has no record {record_id}.")
+
+    def original(self, record_id: int) -> tuple[str, str]:
+        """A record's place in its file, and its text there."""
+        query = select(record.c.place, record.c.raw).where(self._project.owns(record), record.c.id == record_id)
+        place, raw = self._project.connection.execute(query).one()
+        return place, raw
+
+    def batches(self) -> list[Batch]:
+        query = select(batch).where(self._project.owns(batch), batch.c.id.in_(self._sources)).order_by(batch.c.id)
+        return [
+            Batch(
+                row.id,
+                row.file,
+                self._sources[row.id],
+                row.format,
+                row.sha256,
+                row.records,
+                [Problem(*problem) for problem in row.problems],
+                row.screened,
+            )
+            for row in self._project.connection.execute(query)
+        ]

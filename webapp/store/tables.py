@@ -1,0 +1,242 @@
+"""The tables. A change here needs a new migration, and a test checks that the two agree.
+
+Batches, records and actions are numbered within their project, so a project keeps its numbers on another machine.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+from sqlalchemy.types import TypeEngine
+
+metadata = MetaData()
+
+
+def _key(name: str, *references: ForeignKey) -> Column[int]:
+    return Column(name, Integer, *references, primary_key=True, autoincrement=False)
+
+
+def _in_project() -> Column[int]:
+    return _key("project_id", ForeignKey("project.id"))
+
+
+def _in_run() -> Column[int]:
+    return _key("run_id", ForeignKey("run.id"))
+
+
+def _required(name: str, type_: type[TypeEngine[Any]], default: Any = None) -> Column[Any]:
+    return Column(name, type_, nullable=False, default=default)
+
+
+def _belongs_to(parent: str) -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(["project_id", f"{parent}_id"], [f"{parent}.project_id", f"{parent}.id"])
+
+
+# Ids are never reused, so a stale page cannot act on another project.
+project = Table(
+    "project",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, unique=True),  # Null while it is being imported, and once it is deleted.
+    _required("kind", Text),
+    _required("settings", JSON, dict),
+    Column("current_run", Integer),
+    _required("created", Text),
+    sqlite_autoincrement=True,
+)
+
+batch = Table(
+    "batch",
+    metadata,
+    _in_project(),
+    _key("id"),
+    _required("file", Text),
+    _required("source", Text),
+    _required("sha256", Text),
+    _required("state", Text),  # receiving, waiting, ready, unmapped, refused or removed
+    _required("created", Text),
+    _required("who", Text),
+    _required("mapping", JSON, dict),
+    _required("format", Text, ""),
+    _required("records", Integer, 0),
+    _required("problems", JSON, list),
+    _required("error", Text, ""),
+    _required("preview", JSON, dict),
+    _required("withdrawn", Boolean, False),
+    _required("screened", Boolean, False),
+)
+
+# A batch's original bytes, in pieces, because one value holds less than the largest file.
+chunk = Table(
+    "chunk",
+    metadata,
+    _in_project(),
+    _key("batch_id"),
+    _key("id"),
+    _required("content", LargeBinary),
+    _belongs_to("batch"),
+)
+
+record = Table(
+    "record",
+    metadata,
+    _in_project(),
+    _key("id"),
+    _required("batch_id", Integer),
+    Column("input_id", Text),
+    _required("sources", JSON),  # Empty unless the record names its own.
+    _required("place", Text),
+    _required("data", JSON),
+    _required("raw", Text),
+    _belongs_to("batch"),
+    Index("record_by_batch", "project_id", "batch_id", "id"),
+)
+
+action = Table(
+    "action",
+    metadata,
+    _in_project(),
+    _key("id"),
+    _required("type", Text),
+    _required("who", Text),
+    _required("at", Text),
+    _required("summary", Text),
+    _required("note", Text, ""),
+    _required("detail", JSON, dict),
+    Column("target", Integer),  # The action that an undo or a redo applies to.
+    _required("standing", Boolean, True),  # Derived from the undos and redos that follow it.
+)
+
+override = Table(
+    "override",
+    metadata,
+    _in_project(),
+    _key("action_id"),
+    _key("id"),
+    _required("type", Text),  # same, different, keep or field
+    _required("a", Integer),
+    Column("b", Integer),
+    Column("field", Text),
+    _belongs_to("action"),
+    Index("override_by_a", "project_id", "a"),
+    Index("override_by_b", "project_id", "b"),
+)
+
+# A model's or an agent's answer on two records, which it names by their content.
+answer = Table(
+    "answer",
+    metadata,
+    _in_project(),
+    _key("id"),
+    _required("a", LargeBinary),
+    _required("b", LargeBinary),
+    _required("same", Boolean),
+    _required("confidence", Float),
+    _required("rationale", Text),
+    _required("model", Text),
+    _required("second", Boolean),
+)
+
+run = Table(
+    "run",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("project_id", Integer, ForeignKey("project.id"), nullable=False),
+    _required("state", Text),  # queued, running, done, failed, cancelled or replaced
+    _required("cause", Text),
+    _required("judge", JSON, dict),  # The options and the pairs that the user agreed to send.
+    _required("attempts", Integer, 0),
+    _required("stage", Text, ""),
+    _required("done", Integer, 0),
+    _required("total", Integer, 0),
+    _required("error", Text, ""),
+    _required("about", JSON, dict),  # An `audit.outcome.Run`, with each batch's id and source as they were.
+    _required("changes", JSON, dict),
+    _required("clusters", Integer, 0),
+    Index("run_by_project", "project_id"),
+    Index("run_by_state", "state"),
+    sqlite_autoincrement=True,
+)
+
+decision = Table(
+    "decision",
+    metadata,
+    _in_run(),
+    _key("id"),  # The order in which clustering applies them.
+    _required("a", Integer),
+    _required("b", Integer),
+    _required("verdict", Text),
+    _required("by", Text),
+    _required("model", Text),
+    _required("rule", Text),
+    _required("confidence", Float),
+    _required("reason", Text),
+    _required("evidence", JSON),
+    _required("relation", Text),
+    _required("firm", Boolean),
+    _required("state", Text),  # Derived, like `blocked_by`: see `engine.clustering.State`.
+    _required("blocked_by", Text),
+    _required("skipped", Integer, 0),  # A skipped pair goes to the back of the queue.
+    Index("decision_by_a", "run_id", "a"),
+    Index("decision_by_b", "run_id", "b"),
+    Index("decision_by_state", "run_id", "state", "skipped", "id"),
+)
+
+membership = Table(
+    "membership",
+    metadata,
+    _in_run(),
+    _key("id"),  # The record.
+    _required("cluster", Integer),
+    _required("source", Text),
+    Index("membership_by_cluster", "run_id", "cluster"),
+    sqlite_with_rowid=False,
+)
+
+# What the list of clusters filters and sorts by.
+cluster = Table(
+    "cluster",
+    metadata,
+    _in_run(),
+    _key("id"),
+    _required("size", Integer),
+    _required("kept", Integer),
+    _required("kept_source", Text),
+    _required("sources", Text),
+    _required("rules", Text),
+    _required("weakest", Float),
+    Column("year", Integer),
+    _required("warning", Text),
+    _required("edited", Boolean),
+    Index("cluster_by_risk", "run_id", "weakest"),
+    Index("cluster_by_size", "run_id", "size"),
+    Index("cluster_by_year", "run_id", "year"),
+    sqlite_with_rowid=False,
+)
+
+# A cluster that differs from the run before.
+change = Table(
+    "change",
+    metadata,
+    _in_run(),
+    _key("id"),
+    _required("type", Text),
+    _required("record", Integer),
+    _required("others", JSON),
+)
+
+# Parents come before their children.
+OF_PROJECT = (batch, chunk, record, action, override, answer)
+OF_RUN = (decision, membership, cluster, change)

@@ -1,0 +1,79 @@
+"""The process that serves the run queue, and the thread in the server that keeps one alive."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from webapp.errors import InputError, StorageError
+from webapp.store import jobs, runs
+from webapp.store.folder import Store
+
+_POLL_SECONDS = 0.1
+_PAUSE_AFTER_FAULT = 1.0
+
+
+def serve_queue(folder: Path) -> None:
+    # Ctrl-C reaches the whole process group, and it is the server's to act on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    store = Store(folder)
+    with store.lock("worker"):
+        while True:
+            try:
+                _work(store)
+            except (InputError, StorageError, OSError) as error:
+                logging.getLogger(__name__).error("%s", error)
+                time.sleep(_PAUSE_AFTER_FAULT)
+            time.sleep(_POLL_SECONDS)
+
+
+def _work(store: Store) -> None:
+    with store.database.read() as connection:
+        waiting = runs.projects_with_work(connection)
+    for project_id in waiting:
+        # If the lock is taken, a command is doing this project's work.
+        with suppress(Timeout), store.work_lock(project_id).acquire(blocking=False):
+            jobs.work_on(store, project_id)
+            gc.collect()
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+class Supervisor:
+    """Within its `with` block there is a worker; a dead one is replaced."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._supervise, daemon=True)
+
+    def __enter__(self) -> None:
+        self._thread.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._thread.join()
+        with suppress(StorageError):
+            runs.excuse_interruption(self._store.database)
+
+    def _supervise(self) -> None:
+        while not self._stopping.is_set():
+            worker = multiprocessing.get_context("spawn").Process(target=serve_queue, args=(self._store.folder,))
+            worker.start()
+            while not self._stopping.wait(0.2) and worker.is_alive():
+                pass
+            # Any moment is safe: what it had not committed is done again.
+            worker.kill()
+            worker.join()

@@ -18,10 +18,19 @@ _LABELS = STOP_WORDS | vocabulary(
 _TRIAL = re.compile(r"\b(?:NCT ?\d{8}|ISRCTN ?\d{8}|ACTRN ?\d{14}|DRKS\d{8}|UMIN\d{9}|ChiCTR[-A-Z]{0,5}\d{8,10})\b")
 
 
-@lru_cache(maxsize=1 << 12)
-def gist(abstract: str, characters: int = _READ) -> str:
+def _telling(text: str) -> str:
+    return " ".join([word for word in words(without_markup(text)) if word not in _LABELS])
+
+
+def opening(abstract: str) -> str:
+    """A key that two records of one abstract are likely to share."""
+    return _telling(abstract[:140])[:50] if len(abstract) >= SHORTEST else ""
+
+
+@lru_cache(maxsize=1 << 8)
+def gist(abstract: str) -> str:
     """The telling words of an abstract's start. Its end is where databases cut it, or add a copyright notice."""
-    return " ".join([word for word in words(without_markup(abstract[:characters])) if word not in _LABELS])
+    return _telling(abstract[:_READ])
 
 
 def compare_abstracts(a: str, b: str) -> tuple[Level, float | None]:

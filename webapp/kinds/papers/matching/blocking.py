@@ -1,32 +1,49 @@
 """Proposes the pairs worth comparing, without looking at all pairs.
 
-Records that share a key form a block. All pairs of a small block are proposed; in a large one, each record is paired
-only with its neighbours in order of title and place. A rough test on bit sets then drops most pairs at array speed.
+Records that share a key form a block. All pairs of a small block are screened; in a large one, each record is paired
+only with its neighbours in order of title and place.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import combinations
-from zlib import crc32
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain, combinations, count
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from webapp.engine.types import Job
-from webapp.kinds.papers.matching.abstracts import SHORTEST, gist
+from webapp.engine.types import Progress
+from webapp.kinds.papers.matching.abstracts import opening
 from webapp.kinds.papers.matching.paper import Paper
+from webapp.kinds.papers.matching.screening import Flags, Integers, Screen
 from webapp.kinds.papers.matching.titles import content_words
 
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
-
-WHOLE_BLOCK = 40
-"""The largest block in which every pair is proposed."""
+WHOLE_BLOCK = 200
+"""The largest block in which every pair is screened."""
+MOST_PARTNERS = 20
+"""How many of the records after it in a block one record may be proposed with, the nearest first."""
 NEIGHBOURS = 4
+"""In a larger block, how many records on each side of it a record is paired with."""
+
 _RARE_WORDS = 4
 _TITLE_END = 24
-_STEP = 20_000
-_STAGE = "Finding candidates"
+_STEP = 10_000
+_PAIRS_AT_ONCE = 50_000
+
+_Test = Callable[[Screen, Integers, Integers], Flags]
+
+
+class Cut(NamedTuple):
+    """A block that was too large for all its pairs to be proposed."""
+
+    size: int
+    shared: str
+    example: Paper
+
+
+def neighbourly(paper: Paper) -> tuple[object, ...]:
+    """An order in which likely duplicates stand close together."""
+    place = paper.place
+    return paper.title, place.volume, place.issue, paper.year, paper.byline.surnames, place.pages.first
 
 
 def _title_start(paper: Paper) -> Hashable:
@@ -38,11 +55,8 @@ def _title_end(paper: Paper) -> Hashable:
 
 
 def _page(paper: Paper) -> Hashable:
-    return (
-        paper.place.pages.first
-        and (paper.place.volume or paper.year)
-        and (paper.place.volume, paper.place.pages.first, paper.year)
-    )
+    volume, issue, pages, _ = paper.place
+    return pages.first and (volume or paper.year) and (volume, pages.first, paper.year, pages.is_telling or issue + 2)
 
 
 def _team(paper: Paper) -> Hashable:
@@ -51,175 +65,97 @@ def _team(paper: Paper) -> Hashable:
 
 
 def _author_in_issue(paper: Paper) -> Hashable:
-    return (
-        paper.place.volume
-        and paper.byline.surnames
-        and (paper.byline.surnames[0], paper.place.volume, paper.place.issue)
-    )
+    place, surnames = paper.place, paper.byline.surnames
+    return place.volume and surnames and (surnames[0], place.volume, place.issue)
 
 
-def _abstract_start(paper: Paper) -> Hashable:
-    abstract = paper.data.get("abstract", "")
-    return len(abstract) >= SHORTEST and gist.__wrapped__(abstract, 140)[:50]
-
-
-_KEYS: dict[str, Callable[[Paper], Hashable]] = {
-    "the start of their title": _title_start,
-    "the end of their title": _title_end,
-    "a volume and a first page": _page,
-    "their authors": _team,
-    "a first author and an issue": _author_in_issue,
-    "the start of their abstract": _abstract_start,
-}
-_IDENTIFIERS: dict[str, Callable[[Paper], Hashable]] = {
-    "a PubMed ID": lambda paper: paper.pmid,
-    "an arXiv or Cochrane number": lambda paper: paper.series_id,
-}
-
-
-class _Bits(dict[str, int]):
-    """Gives each word one bit of 64, the same in every process."""
-
-    def __missing__(self, word: str) -> int:
-        bit = self[word] = 1 << (crc32(word.encode("utf-8", "replace")) & 63)
-        return bit
-
-    def of(self, words: Iterable[str]) -> int:
-        return sum(set(map(self.__getitem__, words)))
+_KEYS: tuple[tuple[str, Callable[[Paper], Hashable], _Test], ...] = (
+    ("the start of their title", _title_start, Screen.plausible),
+    ("the end of their title", _title_end, Screen.plausible),
+    ("a volume and a first page", _page, Screen.plausible),
+    ("their authors", _team, Screen.plausible),
+    ("a first author and an issue", _author_in_issue, Screen.plausible),
+    ("the start of their abstract", lambda paper: opening(paper.data.get("abstract", "")), Screen.same_team),
+    ("a PubMed ID", lambda paper: paper.pmid, Screen.everything),
+    ("an arXiv or Cochrane number", lambda paper: paper.series_id, Screen.everything),
+)
 
 
 class Blocker:
     """`papers` must be in the order of `neighbourly`."""
 
-    def __init__(self, papers: Sequence[Paper], job: Job) -> None:
-        self.papers, self.job = papers, job
-        bits = _Bits()
-        self.frequency: Counter[str] = Counter()
-        titles = []
-        for paper in self._each():
-            found = _words(paper)
-            self.frequency.update(found)
-            titles.append(bits.of(found))
-        self.title = np.array(titles, np.uint64)
-        self.surnames = np.fromiter((bits.of(paper.byline.surnames) for paper in papers), np.uint64)
-        self.names = np.fromiter((bits.of(paper.byline.names.split()) for paper in self._each()), np.uint64)
-        self.year = np.fromiter((paper.year for paper in papers), np.int64)
-        self.volume = np.fromiter((paper.place.volume for paper in papers), np.int64)
-        self.issue = np.fromiter((paper.place.issue for paper in papers), np.int64)
-        self.page = np.fromiter((paper.place.pages.first for paper in papers), np.int64)
-        self.heading = np.fromiter((paper.own_words == 0 for paper in papers), np.bool_)
-        self.abstract = np.fromiter(("abstract" in paper.data for paper in papers), np.bool_)
+    def __init__(self, papers: Sequence[Paper], progress: Progress) -> None:
+        self.cuts: list[Cut] = []
+        self._papers, self._progress = papers, progress
+        self._word_ids: dict[str, int] = defaultdict(count().__next__)
+        self._titles: list[tuple[int, ...]] = []
+        self._screen = Screen(self._with_words())
 
     def pairs(self) -> Integers:
         """Each proposed pair once, as the lower index times the number of papers plus the higher, in order."""
-        found = [self._block(*self._word_pairs(), "rare words in their titles", screen=True)]
-        for shared, key_of in (_KEYS | _IDENTIFIERS).items():
-            keys = np.fromiter((hash(key_of(paper) or 0) for paper in self._each()), np.int64)
+        found = [self._block(*self._word_pairs(), "rare words in their titles", Screen.plausible)]
+        for shared, key_of, test in _KEYS:
+            keys = np.fromiter((hash(key or 0) for key in map(key_of, self._each())), np.int64)
             owners = np.flatnonzero(keys)
-            found.append(self._block(keys[owners], owners, shared, screen=shared in _KEYS))
+            found.append(self._block(keys[owners], owners, shared, test))
         return np.unique(np.concatenate(found))
 
     def _each(self) -> Iterator[Paper]:
-        for start in range(0, len(self.papers), _STEP):
-            self.job.progress(_STAGE, 0, 0)
-            yield from self.papers[start : start + _STEP]
+        for start in range(0, len(self._papers), _STEP):
+            self._progress("Finding candidates", 0, 0)
+            yield from self._papers[start : start + _STEP]
+
+    def _with_words(self) -> Iterator[tuple[Paper, set[str]]]:
+        for paper in self._each():
+            words = content_words(f"{paper.title} {paper.other_title}" if paper.other_title else paper.title)
+            self._titles.append(tuple(map(self._word_ids.__getitem__, words)))
+            yield paper, words
 
     def _word_pairs(self) -> tuple[Integers, Integers]:
         """Every two of a title's rarest words. A word that no other title has, such as a typo, would match nothing."""
-        shared = sorted((count, word) for word, count in self.frequency.items() if count > 1)
-        rank = {word: number for number, (_, word) in enumerate(shared, 1)}
-        absent = len(rank) + 1
-        padding = [absent] * _RARE_WORDS
-        rarest = np.fromiter(
-            ((sorted(filter(None, map(rank.get, _words(paper)))) + padding)[:_RARE_WORDS] for paper in self._each()),
-            np.dtype((np.int64, _RARE_WORDS)),
-        )
-        keys, owners = [], []
+        words = np.fromiter(chain.from_iterable(self._titles), np.int64)
+        owners = np.repeat(np.arange(len(self._titles)), list(map(len, self._titles)))
+        frequency = np.bincount(words)
+        # Ids follow the order of a set, which differs from run to run, so ties in frequency go by the alphabet.
+        alphabetical = np.array([self._word_ids[word] for word in sorted(self._word_ids)], np.int64)
+        rank = np.argsort(alphabetical[np.argsort(frequency[alphabetical], kind="stable")])
+        size = len(rank) + 1
+        owners, ranks = np.divmod(np.sort((owners * size + rank[words])[frequency[words] > 1]), size)
+        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+        lengths = np.diff(firsts, append=len(owners))
+        keys, having = [], []
         for first, second in combinations(range(_RARE_WORDS), 2):
-            having = np.flatnonzero(rarest[:, second] != absent)
-            keys.append(rarest[having, first] * absent + rarest[having, second])
-            owners.append(having)
-        return np.concatenate(keys), np.concatenate(owners)
+            starts = firsts[lengths > second]
+            keys.append(ranks[starts + first] * size + ranks[starts + second])
+            having.append(owners[starts])
+        return np.concatenate(keys), np.concatenate(having)
 
-    def _block(self, keys: Integers, owners: Integers, shared: str, screen: bool) -> Integers:
+    def _block(self, keys: Integers, owners: Integers, shared: str, test: _Test) -> Integers:
         order = np.lexsort((owners, keys))
         keys, owners = keys[order], owners[order]
         starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
-        sizes = np.diff(np.r_[starts, len(keys)])
-        if (large := sizes > WHOLE_BLOCK).any():
-            example = self.papers[owners[starts[sizes == sizes.max()]].min()]
-            self.job.notes.append(cut_short(int(large.sum()), int(sizes.max()), shared, example))
-        reach = np.repeat(starts + sizes, sizes) - np.arange(len(keys)) - 1
-        reach = np.where(np.repeat(large, sizes), np.minimum(reach, NEIGHBOURS), reach)
+        sizes = np.diff(starts, append=len(keys))
+        block_of = np.repeat(np.arange(len(starts)), sizes)
+        is_cut = sizes > WHOLE_BLOCK
+        reach = (starts + sizes)[block_of] - np.arange(len(keys)) - 1
+        reach = np.where(is_cut[block_of], np.minimum(reach, NEIGHBOURS), reach)
+        partners = np.zeros(len(keys), np.int8)
+
         found = [np.empty(0, np.int64)]
         active, distance = np.flatnonzero(reach), 1
         while len(active):
-            self.job.progress(_STAGE, 0, 0)
-            a, b = owners[active], owners[active + distance]
-            codes = a * len(self.papers) + b
-            found.append(codes[self._plausible(a, b)] if screen else codes)
+            for start in range(0, len(active), _PAIRS_AT_ONCE):
+                self._progress("Finding candidates", 0, 0)
+                some = active[start : start + _PAIRS_AT_ONCE]
+                passed = some[test(self._screen, owners[some], owners[some + distance])]
+                partners[passed] += 1
+                found.append(owners[passed] * len(self._papers) + owners[passed + distance])
             distance += 1
             active = active[reach[active] >= distance]
+            has_enough = partners[active] >= MOST_PARTNERS
+            is_cut[block_of[active[has_enough]]] = True
+            active = active[~has_enough]
+
+        for owner, size in sorted(zip(owners[starts[is_cut]].tolist(), sizes[is_cut].tolist(), strict=True)):
+            self.cuts.append(Cut(size, shared, self._papers[owner]))
         return np.unique(np.concatenate(found))
-
-    def _plausible(self, a: Integers, b: Integers) -> Flags:
-        def count(bits: NDArray[np.uint64]) -> Integers:
-            return np.bitwise_count(bits).astype(np.int64)
-
-        def equal(values: Integers) -> Flags:
-            return np.asarray((values[a] == values[b]) & (values[a] != 0))
-
-        def unequal(values: Integers) -> Flags:
-            return np.asarray((values[a] != values[b]) & (values[a] != 0) & (values[b] != 0))
-
-        size_a, size_b = count(self.title[a]), count(self.title[b])
-        words, fewer, more = (
-            count(self.title[a] & self.title[b]),
-            np.minimum(size_a, size_b),
-            np.maximum(size_a, size_b),
-        )
-        team = np.minimum(count(self.surnames[a]), count(self.surnames[b]))
-        people = np.maximum(count(self.surnames[a] & self.names[b]), count(self.surnames[b] & self.names[a]))
-        same_team = (team > 0) & (2 * people >= team)
-        elsewhere = (unequal(self.volume) | unequal(self.issue)) & ~equal(self.page)
-        same_place = equal(self.volume) & (equal(self.page) | (equal(self.issue) & ~unequal(self.page)))
-        same_page = equal(self.page) & ~unequal(self.volume)
-
-        nearly_all = (fewer > 0) & (5 * words >= 4 * fewer) & ((team == 0) | (2 * words >= more) | ~elsewhere)
-        by_team = same_team & np.where(
-            elsewhere,
-            (fewer > 0) & (10 * words >= 6 * fewer),
-            (np.where(equal(self.year), 3, 2) * words >= fewer) | same_place | (self.abstract[a] & self.abstract[b]),
-        )
-        by_place = same_page & ((2 * words >= fewer) | same_team)
-        other_column = elsewhere & (self.heading[a] | self.heading[b])
-        return np.asarray((nearly_all | by_team | by_place) & ~other_column)
-
-
-def _words(paper: Paper) -> set[str]:
-    return content_words(f"{paper.title} {paper.other_title}" if paper.other_title else paper.title)
-
-
-def neighbourly(paper: Paper) -> tuple[object, ...]:
-    """An order in which likely duplicates stand close together."""
-    return (
-        paper.title,
-        paper.place.volume,
-        paper.place.issue,
-        paper.year,
-        paper.byline.surnames,
-        paper.place.pages.first,
-    )
-
-
-def cut_short(blocks: int, largest: int, shared: str, example: Paper) -> str:
-    title = example.data.get("title", "")[:80]
-    groups = (
-        f"A group of {largest:,} records shares"
-        if blocks == 1
-        else f"{blocks:,} groups of up to {largest:,} records share"
-    )
-    return (
-        f"{groups} {shared}, such as “{title}”. The search was cut short there: each record was compared with "
-        f"its {2 * NEIGHBOURS} nearest neighbours, and with any record that it resembles in another way."
-    )

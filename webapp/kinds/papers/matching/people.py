@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -78,7 +79,8 @@ def compare_bylines(a: Byline, b: Byline) -> tuple[Overlap, int]:
     if a.surnames == b.surnames:
         return Overlap.ALL, len(a.surnames)
     fewer, more = sorted((len(a.surnames), len(b.surnames)))
-    shared = min(max(_found(a, b), _found(b, a)), fewer)
+    shared = _found(a, b)
+    shared = fewer if shared >= fewer else min(max(shared, _found(b, a)), fewer)
     if shared == fewer:
         return Overlap.ALL if fewer == more else Overlap.SUBSET, shared
     return Overlap.MOST if 2 * shared >= fewer else Overlap.SOME if shared else Overlap.NONE, shared
@@ -92,4 +94,4 @@ def _misspelled(surname: str, others: tuple[str, ...]) -> bool:
     if len(surname) < 5:
         return False
     allowed = 1 if len(surname) < 9 else 2
-    return any(len(other) > 4 and OSA.distance(surname, other, score_cutoff=allowed) <= allowed for other in others)
+    return min(map(OSA.distance, repeat(surname), others)) <= allowed

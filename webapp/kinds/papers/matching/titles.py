@@ -64,7 +64,8 @@ _NOTICES = {
         rf"{_WHO}(?:in |a )?(?:reply|response|rejoinder|respond)|(?:a )?(?:reply|rejoinder|response) to\b.{{0,40}}",
     ),
     "comment": (
-        rf"(?:(?:an? )?(?:invited|editorial) |an? |some )?comment(?:ary|s)?(?: (?:on|to)\b|(?={_END}))|re ?:|more on\b|discussion (?:of|on)(?= ?[\"'“‘])"
+        rf"(?:(?:an? )?(?:invited|editorial) |an? |some )?comment(?:ary|s)?(?: (?:on|to)\b|(?={_END}))"
+        r"|re ?:|more on\b|discussion (?:of|on)(?= ?[\"'“‘])"
         r"|letter(?: to the editor)?(?: by .{0,40})?:? (?:regarding|concerning|re|on|about)\b(?: article)?",
         r"(?:invited |editorial |a )?comment(?:ary|s)?|discussion",
     ),

@@ -19,7 +19,8 @@ _QUALIFIER = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| : .*|: (?:an? |the )?(?:offic
 _HOST = re.compile(r"\s*(?:https?://\S+|[\w-]+(?:\.[\w-]+)*\.(?:com|org|edu|net|gov|ac\.\w\w))\W*")
 # A publisher, an institution or a series of proceedings does not tell one venue from another.
 _NO_VENUE = re.compile(
-    r"^lecture notes in|^ceur\b|\b(?:univ(?:ersity)?|department|dept|press|publishers|springer|elsevier|wiley|citeseer)\b"
+    r"^lecture notes in|^ceur\b"
+    r"|\b(?:univ(?:ersity)?|department|dept|press|publishers|springer|elsevier|wiley|citeseer)\b"
 )
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)?")
 

@@ -70,7 +70,8 @@ def compare_titles(a: str, b: str) -> Wording:
         return Wording(Likeness.DIFFERENT, ratio, a)
 
     only_a, only_b = _unmatched(words_a - all_b, a, tight_b), _unmatched(words_b - all_a, b, tight_a)
-    only_a, only_b = _without_typos(only_a, only_b, all_b), _without_typos(only_b, only_a, all_a)
+    respelled = _typos(only_a, only_b) | _plurals(only_a, all_b) | _plurals(only_b, all_a)
+    only_a, only_b = only_a - respelled, only_b - respelled
     # Text taken from a PDF often ends in the mark of its first footnote.
     for mine, title, theirs in ((only_a, a, only_b), (only_b, b, only_a)):
         if theirs and title.endswith(" 1") and not any(word.isdigit() for word in theirs):
@@ -122,28 +123,31 @@ def _unmatched(candidates: set[str], title: str, other: str) -> set[str]:
     return candidates - found
 
 
-def _without_typos(mine: set[str], theirs: set[str], all_theirs: set[str]) -> set[str]:
+def _plurals(mine: set[str], theirs: set[str]) -> set[str]:
     return {
-        word
-        for word in mine
-        if not (len(word) > 2 and word + "s" in all_theirs)
-        and not (len(word) > 3 and word.removesuffix("s") in all_theirs)
-        and not any(_is_typo(word, other) for other in theirs)
+        word for word in mine if len(word) > 2 and (word + "s" in theirs or (word[-1] == "s" and word[:-1] in theirs))
     }
 
 
-def _is_typo(a: str, b: str) -> bool:
-    if len(a) > len(b):
-        a, b = b, a
-    if len(a) > 2 and a.replace("l", "i") == b.replace("l", "i"):
-        return True
-    if len(a) > 2 and len(b) == len(a) + 1 and (a + b).isalpha() and OSA.distance(a, b) == 1:
-        return not _are_opposites(a, b)
-    # Real words often differ in their first letter only, or in two letters: Gambia and Zambia, Austria and Australia.
-    allowed = 0 if a[0] != b[0] else 1 if len(b) < 11 else 2
-    if len(b) < 5 or OSA.distance(a, b, score_cutoff=allowed) > allowed or _NUMBER.findall(a) != _NUMBER.findall(b):
+def _typos(only_a: set[str], only_b: set[str]) -> set[str]:
+    """The words, of either title, that misspell a word of the other."""
+    found: set[str] = set()
+    for word in only_a:
+        for other in only_b:
+            if (distance := OSA.distance(word, other)) <= 2:
+                short, long = sorted((word, other), key=len)
+                if _is_typo(short, long, distance):
+                    found.update((word, other))
+    return found
+
+
+def _is_typo(short: str, long: str, distance: int) -> bool:
+    if len(short) < 3 or _NUMBER.findall(short) != _NUMBER.findall(long) or _are_opposites(short, long):
         return False
-    return not _are_opposites(a, b)
+    if short.replace("l", "i") == long.replace("l", "i") or (distance == 1 and len(short) < len(long)):
+        return True
+    # Real words often differ in their first letter only, or in two letters: Gambia and Zambia, Austria and Australia.
+    return short[0] == long[0] and len(long) >= (5 if distance == 1 else 11)
 
 
 def _are_opposites(a: str, b: str) -> bool:

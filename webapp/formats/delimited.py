@@ -1,6 +1,7 @@
 """Splits comma-, semicolon- and tab-separated text into rows, and keeps one bad quote from swallowing the rest."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -92,10 +93,21 @@ def _is_one_row(lines: list[str], delimiter: str, width: int) -> bool:
     return not _holds_rows(lines[1:], delimiter, width) and [len(row) for row in split(lines, delimiter)] == [width]
 
 
+def _is_only_spaced(lines: list[str], delimiter: str) -> bool:
+    """Whether the row keeps the rules but for spaces after its closing quotes."""
+    tight = [re.sub(f'" +(?=[{delimiter}\n]|$)', '"', line) for line in lines]
+    try:
+        return len(list(csv.reader(tight, delimiter=delimiter, skipinitialspace=True, strict=True))) == 1
+    except csv.Error:
+        return False
+
+
 def _without_quoting(lines: list[str], delimiter: str, width: int) -> tuple[list[str], bool]:
     """A row whose quotes break the rules, and whether it can be trusted."""
     plain = lines[0].rstrip("\n").split(delimiter)
     if delimiter == "\t" and len(lines) == 1 and len(plain) >= width and not any(plain[width:]):
         return plain, True  # Web of Science quotes nothing, so a title may begin with a quotation mark.
     cells = next(split(lines, delimiter), [])
+    if len(cells) == width and _is_only_spaced(lines, delimiter):
+        return cells, True
     return (plain if len(lines) == 1 and len(cells) != width == len(plain) else cells), False

@@ -16,7 +16,7 @@ _NEXT_DOCUMENT = re.compile(r"^(?=[\[{]\s*[\[{\"])|" + _FENCED.pattern, re.MULTI
 _FIRST_KEY = re.compile(r'\{\s*"([^"\n]{1,80})"')
 _NEXT_OBJECT = re.compile(r'(?:\}\s*+,?|,)\s*+(?=\{\s*"([^"\n]{1,80})")')
 _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
-_SMALL = 1 << 20
+_SMALL = 1 << 18
 
 # What tells an object that wraps records from one that is a record.
 _LIST_KEYS = {
@@ -70,7 +70,8 @@ def _load(cursor: Cursor, depth: int) -> Any:
     if depth < 2 and cursor.skip("["):
         values = []
         while not cursor.skip("]"):
-            values.append(_load(cursor, 2))
+            cursor.forget()
+            values.append(cursor.value(depth + 1)[0])
             if not cursor.skip(",") and cursor.peek() != "]":
                 raise Damaged(f"expecting ',' or ']' on line {cursor.line}")
         return values

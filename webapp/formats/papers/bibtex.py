@@ -18,7 +18,7 @@ SIGN = re.compile(r"^[ \t]{0,8}@[A-Za-z]{2,20}[ \t]?[{(][^=]{0,300}=", re.MULTIL
 # IEEE Xplore starts the next entry on the line that closes the last.
 _START = re.compile(r"(?:^[ \t]{0,8}|(?<=\})(?=@[A-Za-z]{2,20}\{[^\s,{}]{0,200},))@[A-Za-z]{2,20}[ \t]?[{(]")
 _FIELD = re.compile(r"^[ \t]{0,8}(?:author|title|year) *= *[{\"\d]", re.MULTILINE | re.IGNORECASE)
-_COMMENT_LINE = re.compile(r"(?<=,\n)[ \t]{0,20}%[^\n]*\n(?=[ \t]{0,20}(?:[%}]|[\w-]{1,40}\s{0,20}=))")
+_COMMENT_LINE = re.compile(r"(?<=,\n)(?:[ \t]{0,20}%[^\n]*\n|\n){1,50}+(?=[ \t]{0,20}(?:\}|[\w-]{1,40}\s{0,20}=))")
 _COMMENTED_OUT = re.compile(r"[ \t]{0,8}%[% \t]{0,20}(?:@[A-Za-z]+[{(]|[\w-]{1,40} {0,20}= *[{\"\d])")
 _MARK = re.compile(r'\\.|[{}"#]|\sand\s', re.DOTALL | re.IGNORECASE)
 _NOT_LATEX = ("id", "doi", "doi_if_alone", "url", "linked_pmid", "pages", "issue")

@@ -36,6 +36,7 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         if field and field not in RULES:
             raise InputError(f"Column {column!r} is mapped to {field!r}, which is not a field of a paper.")
     if archive.is_archive(file):
+        archive.open_zip(file)  # It may be a damaged workbook.
         raise Unreadable(file.name, "it is a zip within a zip; unpack the outer one first")
     if spreadsheet.is_workbook(file):
         return table_records.read(file, mapping)

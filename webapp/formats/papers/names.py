@@ -53,6 +53,7 @@ _RUN_TOGETHER = re.compile(r"(?<=\.)(?=[^\W\d_](?:[^\W\d_]|['’]))|(?<=\.)(?='t
 _FAMILY_COMMA_GIVEN = re.compile(r"([A-Z][a-z]+), ((?:[A-Z][a-z]{2,}|[A-Z]\.?)(?: [A-Z]\.?)*)")
 _FAMILY_THEN_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
 _INITIAL = re.compile(r"-?[^\W\d_]")
+_SHOUTED_WITH_INITIALS = re.compile(r"[A-Z][A-Z' -]{1,40} (?:[A-Z]\.?){1,2}")
 _LONGEST = 300
 
 
@@ -89,7 +90,7 @@ def person(family: str, given: str) -> str:
     family, given = organisation(family), organisation(given)
     if not (family and given):
         return family or given
-    words = given.split()
+    words = given.replace(". -", ".-").split()
     # In "LI, BO" the given name is not two initials.
     shouted = family.isupper() and any(vowel in given for vowel in "AEIOUY")
     spelled = (
@@ -162,7 +163,9 @@ def _one_organisation(left: str, right: str) -> bool:
     """Whether an "and" between them is inside a name, as in "Food and Drug Administration"."""
     if len(left) > _LONGEST:
         return False
-    left = left.rpartition(",")[2].strip() if "," in left and _has_organisation_word(left) else left
+    if "," in left and _has_organisation_word(left):
+        last = left.rpartition(",")[2].strip()
+        left = last if _has_organisation_word(last) else organisation(left)
     if "," in left or not (_has_organisation_word(left) or _has_organisation_word(right)):
         return False
     if _is_organisation(left):
@@ -234,6 +237,8 @@ def _paired(parts: list[str]) -> list[str]:
 def _are_family_and_given(first: str, second: str, only: bool) -> bool:
     given = [word for word in second.split() if not _SUFFIX.fullmatch(word) and word not in _PARTICLES] or [second]
     if _ends_in_initials(first) and not first.isupper():
+        return False
+    if _SHOUTED_WITH_INITIALS.fullmatch(first) and _SHOUTED_WITH_INITIALS.fullmatch(second):
         return False
     if all(map(_is_initials, given)) and not (second.isupper() and len(given) > 1 and _ends_in_initials(first)):
         return True

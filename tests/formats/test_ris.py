@@ -131,3 +131,7 @@ def test_c3_is_the_proceedings_except_in_web_of_science():
 
 def test_ris_quoted_in_a_cell_does_not_make_a_table_ris():
     assert one('title,authors,year,notes\nMud,Lee,2020,"From:\nTY  - JOUR\nTI  - Sand\nER  - "\n')["title"] == "Mud"
+
+
+def test_a_no_break_space_after_a_tag_does_not_hide_it():
+    assert one(ris("AU  - Lee, A.", "TI\xa0 -\xa0Mud"))["title"] == "Mud"

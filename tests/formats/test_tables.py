@@ -145,3 +145,13 @@ def test_scopus_is_not_the_journal():
 def test_a_trial_register_gives_its_number_and_sponsor():
     (entry,), _ = read("NCT Number,Study Title,Sponsor,First Posted\nNCT00000001,Mud baths,Blue Shore,2020-03-05\n")
     assert (entry.id, entry.data["authors"], entry.data["year"]) == ("NCT00000001", "Blue Shore", "2020")
+
+
+@pytest.mark.parametrize("number", ["31,234,567", "31 234 567", "31.234.567", "31234567.0"])
+def test_a_pmid_that_a_spreadsheet_formatted_is_read_whole(number):
+    assert one(f"title;pmid\nMud;{number}\n")["pmid"] == "31234567"
+
+
+def test_a_row_of_totals_is_pointed_out():
+    entries, (problem,) = read("id,title,authors,year,cited\n1,Mud,Lee,2020,3\nTotal,,,,3\n")
+    assert (len(entries), problem.place) == (2, "line 3")

@@ -18,7 +18,7 @@ from webapp.formats.papers.names import listed_name, split_authors
         ("Lee, A. B., Chen, B., & Dow, C.-H.", "Lee, A. B.|Chen, B.|Dow, C.-H."),
         ("Lee AB, Chen B, et al.", "Lee, A. B.|Chen, B."),
         ("Lee A.B., Chen B.", "Lee, A. B.|Chen, B."),
-        ("LEE AB, CHEN B", "LEE, A. B.|CHEN, B."),
+        ("LEE JB, CHEN B", "LEE, J. B.|CHEN, B."),
         ("A.B. Lee; J. -P. Roy", "Lee, A. B.|Roy, J.-P."),
         ("AB Lee, C Ruiz Sanz…", "Lee, A. B.|Ruiz Sanz, C."),
         ("Lee A. B.Ruiz-Sanz C.van Dam E.O'Neil K.", "Lee, A. B.|Ruiz-Sanz, C.|van Dam, E.|O'Neil, K."),

@@ -128,7 +128,8 @@ def _entry(file: InputFile, block: Any, strings: dict[str, str], place: str) -> 
     size = 0
     for field in block.fields:
         if value := _value(file, place, field.value, strings).strip():
-            values.setdefault(field.key, []).append(value)
+            # Stray text above a field is taken for part of its name.
+            values.setdefault(field.key.rpartition("\n")[2].strip(), []).append(value)
         size += len(value)
         if size > limits.RECORD_CHARACTERS:
             raise text.record_too_long(file, f"the entry on {place}")

@@ -11,7 +11,10 @@ _LATEX_MEANS = {"\\textunderscore": "_", "\\textless": "<", "\\textgreater": ">"
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("\u200b\u00ad\u2060"))
 _ANOTHER = re.compile(r"[;,|](?=(?:https?://|doi:|10\.\d{4,9}/))")
 _OWN_DOI = re.compile(r"\s*(?:doi\W{0,3})?(?:(?:https?://)?(?:dx\.|www\.)?doi[.-]org[^/\s]*/)?10\.\d{4}", re.IGNORECASE)
-_PMID = re.compile(r"(?:(?:pmid|pubmed|medline|nlm)\W{0,3})?0*([1-9]\d{0,8})(?:\.0)?(?:$|[\s,;])", re.IGNORECASE)
+_PMID = re.compile(
+    r"(?:(?:pmid|pubmed|medline|nlm)\W{0,3})?0*([1-9]\d{0,8})(?:[.,]0+)?(?:$|[\s;]|,\D|,\d{5})", re.IGNORECASE
+)
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,.'\s]\d{3}){1,2}")
 _LABELLED_PMID = re.compile(r"\b(?:pmid|pubmed(?: id)?|medline|nlm)[: ]{0,3}([1-9]\d{0,8})\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w-])\d[\d-]{6,15}[\dXx](?![\w-])")
 _URL = re.compile(r"(?:https?|ftp)://[^\s]+|(?<!\S)www\.[^\s]+", re.IGNORECASE)
@@ -48,6 +51,8 @@ def own_doi(text: str) -> str:
 
 
 def pmid(text: str) -> str:
+    if _GROUPED_DIGITS.fullmatch(text):
+        text = re.sub(r"\D", "", text)  # As a spreadsheet shows a number
     found = _PMID.match(text)
     return found[1] if found else ""
 

@@ -136,7 +136,7 @@ def _flatten(name: str, value: Any, values: Values) -> None:
 def _csl_date(date: dict[str, Any]) -> Any:
     match date.get("date-parts"):
         case [list(parts), *_]:
-            return "-".join(str(part) for part in parts if part)
+            return "-".join(str(part).removesuffix(".0") for part in parts if part)
     return date.get("raw") or date.get("literal")
 
 

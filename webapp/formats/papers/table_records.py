@@ -40,7 +40,12 @@ def _entries(lines: Iterator[Line | Problem], known: Columns, mapping: Mapping[s
             values = {name: [_unguarded(cell)] for name, cell in line.cells.items()}
         else:
             values = {name: [cell] for name, cell in line.cells.items() if cell not in _MISSING}
-        yield dialect.entry(values, line.place, line.raw)
+        entry = dialect.entry(values, line.place, line.raw)
+        if not (entry.data["title"] or entry.data["doi"] or "authors" in entry.data or "journal" in entry.data):
+            yield Problem(
+                line.place, "The row has no title, authors, journal or DOI. It was kept, but may be no paper."
+            )
+        yield entry
 
 
 def _dialect(header: tuple[str, ...]) -> Dialect:

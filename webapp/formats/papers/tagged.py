@@ -62,7 +62,7 @@ def blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
     block: Block | None = None
     in_value = False
     for number, line in _numbered(file, syntax):
-        found = syntax.line.match(line)
+        found = syntax.line.match(line.replace("\xa0", " ", 3) if "\xa0" in line[:8] else line)
         tag = found[1].rstrip() if found else ""
         if found and tag == syntax.end and found[2].strip():
             found = None  # Text that wrapped, as in "ER - positive tumours"

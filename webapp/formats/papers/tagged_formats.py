@@ -157,9 +157,9 @@ _OVID = TaggedFormat(
 
 _OVID_LABELLED = TaggedFormat(
     "Ovid tagged",
-    _sign(r"^<\d+(?:\. ?)?> *\n+[A-Z][A-Za-z /]{2,40}\n+ +\S"),
+    _sign(r"^<\d+(?:\. ?)?> *\n+[A-Z][A-Za-z /]{2,50}\n+ +\S"),
     Syntax(
-        re.compile(r"(<(?=\d+(?:\. ?)?>\s*$)|[A-Z][\w /()&-]{1,50}$)(?:[\d. ]+>)?(.*)"),
+        re.compile(r"(<(?=\d+(?:\. ?)?>\s*$)|[A-Z][\w /()&-]{1,50}(?=\s*$))(?:[\d. ]+>)?(.*)"),
         start="<",
         titles={"Title"},
         years={"Source"},
@@ -178,7 +178,7 @@ _OVID_LABELLED = TaggedFormat(
 
 _COCHRANE = TaggedFormat(
     "Cochrane Library text",
-    _sign(r"^Record #\d+ of \d+\n+ID: "),
+    _sign(r"^Record #\d+ of \d+\s+ID: "),
     Syntax(
         re.compile(r"([A-Z]{2,3}):(?: |$)(.*)"),
         start="ID",

@@ -84,7 +84,7 @@ class _Search:
                 works.join(i, j)
             if judgement.verdict != "review":
                 yield i, j, judgement
-        # To ask about every two works under a supplement's DOI would bury the queue, so many are asked about in a chain.
+        # Every two works under a supplement's DOI would bury the queue, so many are asked about in a chain.
         firsts = sorted({works.of(index) for index in block})
         for i, j in combinations(firsts, 2) if len(firsts) <= _FEW_WORKS else pairwise(firsts):
             if (judgement := self._judge(i, j, crowded)).verdict == "review":

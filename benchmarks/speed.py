@@ -1,0 +1,73 @@
+"""Speed and memory on papers, as whole processes: `python -m benchmarks.speed DATA_FOLDER`."""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import orjson
+
+from benchmarks import large_sets
+from benchmarks.processes import COST_HEADER, Cost, measure
+from benchmarks.scoring import labelled_sets, read_labels
+from benchmarks.tables import print_table
+
+Rows = Iterator[tuple[object, ...]]
+
+
+def twinsift(records: Path, scratch: Path) -> Cost:
+    """The command as users run it, with every output written."""
+    command = "import sys; from webapp.cli.main import twinsift; sys.exit(twinsift())"
+    return measure(sys.executable, "-c", command, "papers", "--inputs", records, "-o", scratch / "out.json", "--yes")
+
+
+def against_peer(folder: Path, peer_python: Path | None, scratch: Path) -> Rows:
+    ours = twinsift(folder / "records.csv", scratch)
+    yield "Twinsift", *ours.cells, "1.0"
+    if peer_python:
+        script = Path(__file__).with_name("bib_dedupe_peer.py")
+        peer = measure(peer_python, script, folder / "records.csv", scratch / "peer.json")
+        yield "BibDedupe", *peer.cells, f"{peer.seconds / ours.seconds:.1f}"
+
+
+def scaling(data: Path, sizes: list[int], scratch: Path) -> Rows:
+    first = None
+    for size in sizes:
+        cost = twinsift(large_sets.write(scratch / "large.csv", large_sets.large(data, size)), scratch)
+        first = first or cost
+        yield size, *cost.cells, f"{cost.seconds / first.seconds:.1f}"
+
+
+def skew(scratch: Path) -> Rows:
+    for name, (make, size) in large_sets.SKEWED.items():
+        half, full = (twinsift(large_sets.write(scratch / "skew.csv", make(n)), scratch) for n in (size // 2, size))
+        log = orjson.loads((scratch / "dedup_log.json").read_bytes())
+        reviews = sum(decision["verdict"] == "review" for decision in log["decisions"])
+        yield name, size, *full.cells, f"{full.seconds / half.seconds:.1f}", reviews
+
+
+def main(data: Path, peer_python: Path | None = None, million: bool = False) -> None:
+    largest = max(labelled_sets(data), key=lambda folder: len(read_labels(folder)))
+    sizes = [10_000, 100_000, 1_000_000] if million else [10_000, 100_000]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        print_table(
+            f"Speed on {largest.name}",
+            ("Tool", *COST_HEADER, "Times Twinsift's time"),
+            against_peer(largest, peer_python, scratch),
+        )
+        print_table("Scaling", ("Records", *COST_HEADER, "Times the first row's time"), scaling(data, sizes, scratch))
+        print_table(
+            "Skewed input",
+            ("Case", "Size", *COST_HEADER, "Times the time at half the size", "Pairs for review"),
+            skew(scratch),
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds papers/")
+    parser.add_argument("--peer-python", type=Path, help="a Python that has bib-dedupe installed, to run it too")
+    parser.add_argument("--million", action="store_true", help="also run 1,000,000 records, which takes minutes")
+    main(**vars(parser.parse_args()))

@@ -57,8 +57,9 @@ def calibration(sets: Sequence[LabelledSet], results: Sequence[Result]) -> Itera
             count[key] += 1
             right[key] += (one.works[a] == one.works[b]) != (judgement.verdict == "separate")
             stated[key] = stated.get(key, 0) + judgement.confidence
-    for key, pairs in sorted(count.items()):
-        yield key[0], list(_BANDS)[key[1]], pairs, f"{stated[key] / pairs:.1%}", f"{right[key] / pairs:.1%}"
+    for (verdict, band), pairs in sorted(count.items()):
+        shares = (f"{sums[verdict, band] / pairs:.1%}" for sums in (stated, right))
+        yield verdict, list(_BANDS)[band], pairs, *shares
 
 
 def main(data: Path) -> None:

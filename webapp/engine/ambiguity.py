@@ -1,7 +1,7 @@
 """Keeps a record that says little from tying together records that are distinct."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -34,21 +34,8 @@ def withhold_ambiguous(decisions: list[Decision], veto: Veto) -> list[Decision]:
         if a != b and decision.judgement.vague != "a":
             fits.append(_Fit(position, b, a))
 
-    withheld = _ambiguous(fits)
-    # Two records that do not match each other may both match a fuller one. What fits them both is then in no doubt.
-    groups = Groups()
-    for fit in fits:
-        if fit.position not in withheld:
-            groups.join(fit.vague, fit.target)
-    reached = defaultdict(set)
-    for fit in fits:
-        if fit.position in withheld:
-            reached[fit.vague].add(groups.of(fit.target))
-    torn = {fit.position for fit in fits if len(reached.get(fit.vague, ())) > 1}
-    withheld &= torn
-
     result = list(decisions)
-    for position in withheld:
+    for position in _doubtful(fits):
         judgement = vague[position].judgement._replace(
             verdict="review", rule=AMBIGUOUS_RULE, confidence=0.5, reason=ENGINE_RULES[AMBIGUOUS_RULE]
         )
@@ -56,15 +43,26 @@ def withhold_ambiguous(decisions: list[Decision], veto: Veto) -> list[Decision]:
     return result
 
 
-def _ambiguous(fits: Sequence[_Fit]) -> set[int]:
-    """The positions of the merges whose vague side fits two clusters that have no merge between them."""
-    linked = {frozenset((fit.vague, fit.target)) for fit in fits}
+def _doubtful(fits: Sequence[_Fit]) -> set[int]:
+    """The positions of the merges to withhold."""
     targets = defaultdict(set)
     for fit in fits:
         targets[fit.vague].add(fit.target)
-    torn = {
-        vague
-        for vague, fitted in targets.items()
-        if not all(frozenset(pair) in linked for pair in combinations(fitted, 2))
-    }
-    return {fit.position for fit in fits if fit.vague in torn}
+    groups = Groups()
+
+    def torn_among(candidates: Iterable[int]) -> set[int]:
+        linked = {frozenset((groups.of(fit.vague), groups.of(fit.target))) for fit in fits}
+        return {
+            vague
+            for vague in candidates
+            if not all(frozenset(pair) in linked for pair in combinations(set(map(groups.of, targets[vague])), 2))
+        }
+
+    torn = torn_among(targets)
+    # Two records that do not match each other may both match a fuller one. What fits them both is then in no doubt.
+    for fit in fits:
+        if fit.vague not in torn and fit.target not in torn:
+            groups.join(fit.vague, fit.target)
+    torn = torn_among(torn)
+    # Nor may a still vaguer record carry a torn one into either cluster.
+    return {fit.position for fit in fits if fit.vague in torn or (fit.target in torn and len(targets[fit.vague]) > 1)}

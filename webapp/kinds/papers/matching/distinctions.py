@@ -11,7 +11,6 @@ from webapp.kinds.papers.matching.places import compare_numbers, compare_places
 from webapp.kinds.papers.matching.stages import Stage, is_preprint_doi
 
 _TYPES_APART = ("thesis", "dataset", "patent")
-_TYPES_IN_VENUES = ("article", "conference", "chapter")
 
 
 class Distinction(NamedTuple):
@@ -90,7 +89,7 @@ def in_publication(a: Paper, b: Paper) -> Distinction | None:
 
 def _other_type(a: Paper, b: Paper) -> bool:
     # Some exports call everything an article, so that one must have a journal's details too.
-    is_in_venue = b.type in _TYPES_IN_VENUES and bool(b.doi or b.place.pages.last)
+    is_in_venue = b.type not in _TYPES_APART and bool(b.venue.name) and bool(b.doi or b.place.pages.last)
     return a.type in _TYPES_APART and is_in_venue and a.venue.name != b.venue.name
 
 

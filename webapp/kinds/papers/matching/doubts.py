@@ -60,7 +60,8 @@ def _title_in_doubt(c: Comparison, eager: bool) -> bool:
     if title.likeness == Likeness.CONTAINED and c.own_words >= _LONG_TITLE:
         return False
     in_one_venue = c.venue >= Kinship.SIMILAR and c.year == "equal" and not (c.a.is_abstract or c.b.is_abstract)
-    return not (in_one_venue and title.score >= (0.7 if eager else 0.8))
+    only_adds_words = title.likeness >= Likeness.EXTENDED
+    return not (in_one_venue and (title.score >= 0.7 if eager else only_adds_words and title.score >= 0.8))
 
 
 def _column_is_placed(c: Comparison) -> bool:

@@ -149,11 +149,11 @@ def _by_weight(c: Comparison, settings: Settings) -> Judgement:
     if retitled and not (c.same_page or c.same_issue):
         hesitation = "new-title"
     if weight >= bar.merge and not hesitation:
-        return _ruled(c, "merge", _grounds(c), min(chance(weight + 2), 0.998))
+        return _ruled(c, "merge", _grounds(c), min(chance(weight + 1), 0.998))
     if retitled:
         return _ruled(c, "review", "new-title", 0.5)
     if weight >= bar.review:
-        return _ruled(c, "review", hesitation or "little-evidence", min(chance(weight), 0.6 if hesitation else 0.99))
+        return _ruled(c, "review", hesitation or "little-evidence", min(chance(weight), 0.5 if hesitation else 0.99))
     return _ruled(c, "separate", hesitation or "different", 1 - chance(weight))
 
 

@@ -31,7 +31,7 @@ _PREPRINT_URL = re.compile(
 )
 _RETRACTED_TITLE = re.compile(
     r"^\W*(?:retracted(?: article| chapter| publication)?\s*[:.\])–—-])"
-    r"|[(\[]\s*retracted(?: article| publication)?\s*[.)\]]|\bretraction in\b",
+    r"|[(\[]\s*retracted(?: article| publication)?\s*[.)\]]|[(\[]\s*retraction in\b",
     re.IGNORECASE,
 )
 

@@ -81,6 +81,7 @@ _NOTICE_FORMS = [
 ]
 _BREAK = re.compile(r"[:;.,?!()\[\]–—/]| -|--| 1$")
 _PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+[a-z]?|[a-e])\b")
+_NUMBERED_PART = re.compile(r"(?:[.:,–—-] | \(|--|—)(i{1,3}|iv|vi)(?:[.:)] |\)?\.?$)")
 _EDITION = re.compile(r"\b(\d+)(?:st|nd|rd|th)? (?:revised )?(?:edition|edn|ed)\b")
 
 
@@ -116,13 +117,19 @@ def read_title(raw: str) -> Title:
         text, notice = _without_notice(text, notice)
     if "[" in text:
         text, other, translated = _without_brackets(text)
+    numbered = _NUMBERED_PART.search(text)
     text = folded(text)
     if text in _PLACEHOLDERS:
         text = ""
     part = _PART.search(text) if "part" in text or "pt " in text or "teil " in text else None
     edition = _EDITION.search(text) if " ed" in text else None
     return Title(
-        text, folded(other) if other else "", translated, notice, part[1] if part else "", edition[1] if edition else ""
+        text,
+        folded(other) if other else "",
+        translated,
+        notice,
+        part[1] if part else _NUMERALS[numbered[1]] if numbered else "",
+        edition[1] if edition else "",
     )
 
 

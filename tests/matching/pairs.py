@@ -1,0 +1,251 @@
+"""Made-up, model-labelled pairs. Each is a verdict, a rule, a relation, and two records."""
+
+TITLE = "Salt intake and night-time blood pressure in shift workers"
+ABSTRACT = (
+    "We followed eight hundred shift workers at three steel plants for two years, measuring salt in their urine and "
+    "their blood pressure while they slept. Each extra gram of salt raised night-time pressure by one millimetre."
+)
+OTHER_ABSTRACT = (
+    "Ferry crews keep irregular hours and eat what the galley offers. This questionnaire study describes their meals, "
+    "and finds that few of them know how much sodium a portion of soup or processed meat contains."
+)
+BARE = {"title": TITLE, "authors": "Oduya, Grace; Lindqvist, Per; Marchetti, Sofia", "year": "2018"}
+ONLINE = BARE | {"journal": "Journal of Occupational Cardiology"}
+ARTICLE = ONLINE | {"volume": "14", "issue": "3", "pages": "211-219"}
+DOI = {"doi": "10.5555/joc.211"}
+WITH_DOI = ARTICLE | DOI
+LATER = ARTICLE | {"issue": "6", "pages": "540"}
+OTHERS = {"authors": "Haddad, Nour; Petrov, Ilya"}
+TALK = BARE | {"journal": "International Conference on Wearable Sensing"}
+MEETING = ONLINE | {"volume": "13", "issue": "Suppl 1", "pages": "S44", "year": "2017"}
+COCHRANE = BARE | {"journal": "Cochrane Database of Systematic Reviews", "doi": "10.1002/14651858.CD999001.pub2"}
+BOOK = {"title": "A field guide to upland mosses", "authors": "Tennant, Iris", "year": "1998", "type": "book"}
+COLUMN = ARTICLE | {"title": "Editorial", "authors": "Oduya, Grace", "pages": ""}
+
+
+def titled(record, *titles):
+    return [record | {"title": title.replace("@", TITLE)} for title in titles]
+
+
+def each(verdict, rule, first, seconds, relation=""):
+    return [(verdict, rule, relation, first, second) for second in seconds]
+
+
+def varied(record, field, *values):
+    return [record | {field: value} for value in values]
+
+
+PREPRINTS = [
+    BARE | {"year": "2015"} | venue
+    for venue in (
+        {"journal": "SSRN Electronic Journal", "doi": "10.2139/ssrn.1"},
+        {"journal": "NBER Working Paper No. 1"},
+        {"journal": "IZA Discussion Papers", "volume": "99", "pages": "1-48"},
+        {"journal": "arXiv preprint arXiv:1501.00001"},
+        {"journal": "CoRR", "volume": "abs/1501.00001"},
+        {"journal": "medRxiv"},
+        {"journal": "Research Square"},
+        {"doi": "10.1101/2015.01.01.000001"},
+        {"url": "https://papers.ssrn.com/abstract=1"},
+        {"type": "preprint"},
+    )
+]
+UPDATES = [
+    COCHRANE | {"year": "2023", "doi": "10.1002/14651858.CD999001.pub3"},
+    COCHRANE | {"year": "2011", "doi": "", "journal": "Cochrane Database Syst Rev"},
+    COCHRANE
+    | OTHERS
+    | {"year": "2024", "doi": "", "pages": "CD999001", "title": "Less salt for people who work nights"},
+]
+
+SAME_PUBLICATION = [
+    *each("merge", "same-doi", WITH_DOI, [BARE | DOI, WITH_DOI | OTHERS, *titled(WITH_DOI, "@: a cohort study")]),
+    *each("merge", "same-doi-other-title", WITH_DOI, titled(WITH_DOI, "Salzkonsum und Blutdruck bei Nachtarbeit", "")),
+    *each("merge", "same-pmid", BARE | {"pmid": "900001"}, [ARTICLE | {"pmid": "900001", "title": "Sel et tension"}]),
+    *each(
+        "merge",
+        "same-citation",
+        ARTICLE,
+        [
+            *titled(
+                ARTICLE,
+                TITLE.upper() + ".",
+                "Salt intake and nighttime blood pressure in <i>shift workers</i>",
+                "Salt intake &amp; night time blood presure in shift-workers",
+                "[@]. [Swedish]",
+                "@. [Review] [41 refs]",
+                "@.[Erratum appears in J Occup Cardiol. 2018;14(6):540]",
+                "@ (Structured abstract)",
+                "RETRACTED: @",
+                "RETRACTED ARTICLE: @",
+                "@ (Retracted article. See vol. 15, pg. 9, 2019)",
+                "Saltintag och blodtryck hos skiftarbetare [@]",
+            ),
+            *varied(ARTICLE, "authors", "Oduya G, Lindquist P, Marchetti S", "S. Marchetti, G. Oduya", "Anonymous", ""),
+            *varied(ARTICLE, "journal", "J Occup Cardiol", "JOC", "Tidskrift för arbetskardiologi", ""),
+            *varied(ARTICLE, "pages", "211-9", "211", "pp. 211–219"),
+            *varied(ARTICLE, "year", "2017", ""),
+            ARTICLE | {"issue": "4"},
+        ],
+    ),
+    ("merge", "same-citation", "", WITH_DOI, ARTICLE | {"doi": "10.2307/900001"}),
+    *each("merge", "same-title", ARTICLE, [BARE, ONLINE, *varied(ARTICLE, "pages", "e1044", "1-9", "")]),
+    *each("merge", "same-title", ARTICLE, varied(ONLINE, "journal", "Journal of Occupational …", "example.org")),
+    *each("merge", "same-title", TALK, varied(TALK, "journal", "ICWS", "Proc. 9th Int. Conf. Wearable Sensing (ICWS)")),
+    ("merge", "same-title", "", MEETING, MEETING | {"volume": "", "issue": "", "pages": ""}),
+    ("merge", "same-citation", "", MEETING, MEETING | {"volume": "1", "issue": ""}),
+    *each("merge", "longer-title", ONLINE, titled(ONLINE, "@: a cohort study", "Research note - @")),
+    ("merge", "longer-title", "", ONLINE, BARE | {"title": "Salt intake and night-time blood …"}),
+    ("merge", "longer-title", "", COLUMN, COLUMN | {"title": "Editorial: what we owe the night shift"}),
+    *each(
+        "merge", "same-place", ARTICLE, titled(ARTICLE, "Consumo de sal y tensión arterial en trabajadores a turnos")
+    ),
+    *each("merge", "ahead-of-print", ARTICLE, [ONLINE | {"year": "2017"}, ONLINE | {"year": "2017", "pages": "1-9"}]),
+]
+VERSIONS = [
+    *each("merge", "preprint-version", WITH_DOI, [*PREPRINTS, *titled(PREPRINTS[0], "@: evidence from steel plants")]),
+    ("merge", "preprint-version", "", PREPRINTS[0], PREPRINTS[1] | {"year": "2016"}),
+    *each("merge", "review-update", COCHRANE, UPDATES),
+]
+NEW_TITLE = {"title": "Does the canteen keep steelworkers awake?", "abstract": "Background: " + ABSTRACT}
+DOUBTFUL = [
+    *each(
+        "review",
+        "new-title",
+        WITH_DOI | {"abstract": ABSTRACT},
+        [
+            PREPRINTS[0] | NEW_TITLE,
+            BARE | NEW_TITLE,
+            TALK | NEW_TITLE | {"year": "2015", "doi": "10.5555/ws.4"},
+            BARE | NEW_TITLE | {"title": "Salt intake and hypertension among night workers"},
+        ],
+    ),
+    ("review", "shared-doi", "", WITH_DOI, WITH_DOI | OTHERS | {"title": "Noise exposure on fishing vessels"}),
+    ("review", "shared-doi", "", MEETING | DOI, MEETING | DOI | {"title": "Noise exposure on fishing vessels"}),
+    ("review", "shared-doi", "", COLUMN | DOI, COLUMN | DOI | OTHERS),
+    ("review", "shared-pmid", "", BARE | {"pmid": "7"}, BARE | OTHERS | {"pmid": "7", "title": "Noise on trawlers"}),
+    *each(
+        "review",
+        "similar-title",
+        ONLINE,
+        titled(ONLINE, "@: study protocol", TITLE.replace("Salt", "Coffee"), TITLE.replace("shift", "older shift")),
+    ),
+    ("review", "similar-title", "", MEETING, MEETING | {"title": TITLE.replace("Salt", "Coffee")}),
+    ("review", "similar-title", "", *titled(ONLINE, "@ in Austria", "@ in Australia")),
+    ("review", "similar-title", "", *titled(ONLINE, "@ with hepatitis A", "@ with hepatitis B")),
+    ("review", "similar-title", "", *titled(ONLINE, "@ with hypothyroidism", "@ with hyperthyroidism")),
+    (
+        "review",
+        "similar-title",
+        "",
+        *titled(ONLINE, "Effects of sleep on chronic pain", "Effects of chronic pain on sleep"),
+    ),
+    ("review", "common-title", "", COLUMN, COLUMN | {"issue": ""}),
+    ("review", "other-authors", "", ONLINE, ONLINE | OTHERS),
+    *each("review", "other-venue", ONLINE, [TALK, *varied(ONLINE, "journal", "Sleep Medicine", "Journal of Diet")]),
+    *each("review", "other-year", BARE, [BARE | {"year": "2019"}, ONLINE | {"year": "2021"}]),
+    (
+        "review",
+        "other-abstract",
+        "",
+        ONLINE | {"abstract": ABSTRACT},
+        *titled(ONLINE | {"abstract": OTHER_ABSTRACT}, "@: diet"),
+    ),
+    ("review", "conflicting-details", "", ARTICLE, ARTICLE | {"pages": "301-309"}),
+    ("review", "little-evidence", "", {"title": TITLE}, ARTICLE),
+    ("review", "little-evidence", "", ARTICLE, ARTICLE | {"title": ""}),
+]
+RELATED = [
+    *each(
+        "separate",
+        "notice",
+        ARTICLE,
+        [
+            *titled(
+                LATER, "Erratum: @", "Erratum to: @", "Corrigendum to “@”", "Correction: @", "Author Correction: @"
+            ),
+            *titled(LATER, "@ (vol 14, pg 211, 2018)", "@ (J Occup Cardiol (2018) 14 (211-219))", "@: Erratum"),
+            *titled(BARE, "Correction to: @", "@ [Corrigendum]"),
+            LATER | {"publication_types": ["Published Erratum"]},
+        ],
+        "erratum",
+    ),
+    ("separate", "notice", "erratum", WITH_DOI, LATER | DOI | {"title": f"Erratum: {TITLE}"}),
+    *each("separate", "notice", ARTICLE, titled(LATER, "Retraction: @", "Retraction notice to “@”"), "retraction"),
+    *each(
+        "separate",
+        "notice",
+        ARTICLE,
+        titled(
+            ONLINE,
+            "Reply to: @",
+            "Authors' reply: @",
+            "@ - Reply",
+            "@: the authors respond",
+            "@ REPLY",
+            "Response to “@”",
+        ),
+        "reply",
+    ),
+    *each(
+        "separate",
+        "notice",
+        ARTICLE,
+        titled(ONLINE | OTHERS, "Comment on “@”", "Re: @", "@: Comment", "Letter to the editor regarding @"),
+        "comment",
+    ),
+    *each(
+        "separate",
+        "meeting-abstract",
+        ARTICLE,
+        [
+            MEETING,
+            MEETING | {"year": "2018", "volume": "14"},
+            ONLINE | {"publication_types": ["Conference Abstract"]},
+            ONLINE | {"journal": "Hypertension Reports. Conference: 12th Congress on Work and Health"},
+        ],
+        "meeting abstract",
+    ),
+    *(
+        ("separate", "other-part", "other part", *titled(ONLINE, first, second))
+        for first, second in (
+            ("@. Part I", "@. Part II"),
+            ("@ (part 1)", "@ (Part Two)"),
+            ("@, Pt. A", "@, Pt. B"),
+            ("@. Part 1: methods", "@. Part 2: results"),
+            ("@. I. Methods", "@. II. Results"),
+            ("@ (II)", "@ (III)"),
+        )
+    ),
+    *each(
+        "separate",
+        "other-edition",
+        BOOK,
+        [
+            BOOK | {"year": "2010"},
+            BOOK | {"year": "1999", "edition": "2nd"},
+            BOOK | {"year": "1999", "title": BOOK["title"] + ", second edition"},
+        ],
+        "other edition",
+    ),
+    ("separate", "other-type", "other version", WITH_DOI, BARE | {"type": "thesis"}),
+]
+DISTINCT = [
+    ("separate", "other-number", "", *titled(ONLINE, "@: 2-year results", "@: 5-year results")),
+    ("separate", "other-number", "", *titled(ONLINE, "@: a phase II trial", "@: a phase III trial")),
+    ("separate", "other-trial", "", *varied(ONLINE, "abstract", ABSTRACT + " NCT00000001", ABSTRACT + " NCT00000002")),
+    ("separate", "other-identifier", "", BARE | DOI, BARE | {"doi": "10.5555/joc.540"}),
+    ("review", "conflicting-details", "", COCHRANE, COCHRANE | {"doi": "10.1002/14651858.CD999002"}),
+    ("separate", "published-elsewhere", "", ARTICLE, ARTICLE | {"year": "2020", "volume": "16", "pages": "40-51"}),
+    ("separate", "published-elsewhere", "", ARTICLE, TALK | {"year": "2015"}),
+    (
+        "separate",
+        "different",
+        "",
+        ARTICLE,
+        ARTICLE | {"title": "Noise exposure on fishing vessels", "pages": "220-231"},
+    ),
+    ("separate", "different", "", COLUMN | {"pages": "5-6"}, COLUMN | {"pages": "5-6", "issue": "4"}),
+    ("separate", "different", "", TALK | {"pages": "1-14"}, TALK | {"pages": "1-14", "title": "Noise on trawlers"}),
+]
+PAIRS = SAME_PUBLICATION + VERSIONS + DOUBTFUL + RELATED + DISTINCT

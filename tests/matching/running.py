@@ -1,0 +1,40 @@
+"""Runs made-up papers through the real reader and engine."""
+
+import io
+import json
+
+from webapp import kinds
+from webapp.formats.types import InputFile
+from webapp.kinds.settings import resolve
+from webapp.oneshot.inputs import Inputs
+from webapp.oneshot.result import deduplicate
+
+PAPERS = kinds.get("papers")
+
+
+def read(records):
+    inputs = Inputs()
+    inputs.add(PAPERS, InputFile("batch.json", io.BytesIO(json.dumps(records).encode())), {})
+    assert len(inputs.records) == len(records)
+    return inputs
+
+
+def run(records, **settings):
+    return deduplicate(PAPERS, read(records), settings)
+
+
+def groups(result):
+    """The clusters, by input position."""
+    return sorted(sorted(member.id - 1 for member in cluster.members) for cluster in result.clusters())
+
+
+def asked(result):
+    return sorted(sorted((one.decision.a - 1, one.decision.b - 1)) for one in result.rulings() if one.state == "asked")
+
+
+def prepared(records):
+    return [PAPERS.prepare(record.data) for record in read(records).records]
+
+
+def settings(**given):
+    return resolve(PAPERS.settings, given)

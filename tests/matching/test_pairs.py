@@ -1,0 +1,118 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.matching.pairs import ARTICLE, BARE, DOI, ONLINE, OTHERS, PAIRS, TALK, VERSIONS, WITH_DOI, titled
+from tests.matching.running import PAPERS, asked, groups, prepared, run, settings
+from webapp.kinds.papers.matching import PaperMatching
+
+CASES = json.loads(Path(__file__).with_name("cases.json").read_text(encoding="utf-8"))
+DOCS = (Path(__file__).parents[2] / "docs" / "matching.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("verdict", "rule", "relation", "a", "b"), PAIRS)
+def test_a_pair_is_judged_by_its_rule_alone_and_in_a_run(verdict, rule, relation, a, b):
+    judgement = PAPERS.compare(*prepared([a, b]), settings())
+    assert (judgement.verdict, judgement.rule, judgement.relation) == (verdict, rule, relation)
+
+    result = run([a, b])
+    assert groups(result) == ([[0, 1]] if verdict == "merge" else [[0], [1]])
+    assert asked(result) == ([[0, 1]] if verdict == "review" else [])
+    if rule != "different":
+        assert [one.decision.judgement.relation for one in result.rulings()] == [relation]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_a_case_gives_its_clusters_and_questions(case):
+    result = run(case["records"])
+    assert groups(result) == case["groups"]
+    assert all(pair in asked(result) for pair in case.get("review", []))
+
+
+@pytest.mark.parametrize(("a", "b"), [pair[3:] for pair in VERSIONS])
+def test_the_versions_setting_decides_what_becomes_of_versions(a, b):
+    assert asked(run([a, b], versions="review")) == [[0, 1]]
+    (ruling,) = run([a, b], versions="separate").rulings()
+    assert (ruling.state, ruling.decision.judgement.relation) == ("apart", "other version")
+
+
+def test_a_record_with_no_venue_does_not_join_versions_that_must_stay_apart():
+    result = run([WITH_DOI, BARE, BARE | {"journal": "medRxiv"}], versions="separate")
+    assert not any(0 in group and 2 in group for group in groups(result))
+
+
+def test_a_preprint_that_fits_two_publications_joins_neither():
+    result = run([TALK | {"year": "2016"}, BARE | {"year": "2015", "journal": "arXiv"}, WITH_DOI])
+    assert (groups(result), asked(result)) == ([[0], [1], [2]], [[0, 1], [1, 2]])
+
+
+def test_a_title_that_fits_two_parts_joins_neither():
+    result = run(titled(ARTICLE | {"pages": ""}, "@: part 1", "@", "@: part 2"))
+    assert (groups(result), asked(result)) == ([[0], [1], [2]], [[0, 1], [1, 2]])
+
+
+def test_sparse_records_of_one_work_all_join_its_full_record():
+    short = titled(ONLINE, "Salt intake and night-time blood …")
+    assert groups(run([WITH_DOI, BARE, ONLINE | {"year": ""}, ONLINE | {"authors": ""}, *short])) == [[0, 1, 2, 3, 4]]
+
+
+def test_strictness_moves_pairs_between_merging_and_review():
+    thin, unlike = [BARE | {"authors": ""}, BARE], [ONLINE, ONLINE | {"journal": "Sleep Medicine"}]
+    merged = {
+        level: [groups(run(pair, strictness=level)) == [[0, 1]] for pair in (thin, unlike)]
+        for level in ("cautious", "balanced", "eager")
+    }
+    assert merged == {"cautious": [False, False], "balanced": [True, False], "eager": [True, True]}
+
+
+def test_matching_by_doi_only_leaves_even_exact_copies_apart():
+    assert groups(run([ARTICLE, ARTICLE, WITH_DOI, WITH_DOI, BARE | DOI], doi_only=True)) == [[0], [1], [2, 3, 4]]
+    assert PAPERS.compare(*prepared([ARTICLE, ARTICLE]), settings(doi_only=True)).rule == "no-shared-doi"
+
+
+def test_identical_records_that_say_next_to_nothing_are_not_copies():
+    assert groups(run([{"title": "Editorial", "year": "2021"}] * 2 + [{"title": "", "year": "2021"}] * 2)) == [
+        [0],
+        [1],
+        [2],
+        [3],
+    ]
+
+
+def test_a_title_that_recurs_in_a_journal_needs_its_issue():
+    column = ONLINE | {"title": "Dispatches from the factory floor", "volume": "14"}
+    pair = [column, column | {"issue": "1"}]
+    assert groups(run(pair)) == [[0, 1]]
+    earlier = [column | {"year": "2016", "volume": "12", "issue": issue} for issue in "123"]
+    assert [0, 1] in asked(run(pair + earlier))
+
+
+def test_two_names_of_one_venue_are_learned_from_the_project():
+    topics = ("river gauges", "orchard frost", "tunnel fires", "harbour cranes")
+    records = [
+        BARE | OTHERS | {"title": f"Cheap wireless monitoring of {topic}", "journal": journal}
+        for topic in topics
+        for journal in ("Field Instruments", "Messtechnik Heute")
+    ]
+    assert groups(run(records[:2])) == [[0], [1]]
+    assert groups(run(records)) == [[0, 1], [2, 3], [4, 5], [6, 7]]
+
+
+def test_evidence_names_the_fields_and_does_not_count_a_gap_as_agreement():
+    judgement = PAPERS.compare(*prepared([ARTICLE, ARTICLE | {"authors": "", "issue": "4"}]), settings())
+    assert {one.field: one.level for one in judgement.evidence} == {
+        **dict.fromkeys(("title", "year", "journal", "volume", "pages"), "equal"),
+        "authors": "missing",
+        "issue": "conflict",
+    }
+
+
+def test_every_rule_has_a_pair():
+    assert {pair[1] for pair in PAIRS} | {"no-shared-doi"} == set(PAPERS.rules)
+
+
+def test_the_docs_list_every_rule_and_setting():
+    listed = set(re.findall(r"^\| `([a-z-]+)` \|", DOCS, re.MULTILINE))
+    assert listed >= {*PAPERS.rules, *(setting.option for setting in PaperMatching.settings)}

@@ -1,0 +1,75 @@
+from itertools import combinations
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.matching.pairs import PAIRS
+from tests.matching.running import PAPERS, asked, groups, prepared, run, settings
+from webapp.engine.types import Job
+
+RECORDS = [record for pair in PAIRS for record in pair[3:]]
+FIELDS = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "abstract")
+records = st.builds(
+    lambda record, gaps, noise: {"type": "other"} | record | dict.fromkeys(gaps, "") | noise,
+    st.sampled_from(RECORDS),
+    st.sets(st.sampled_from(FIELDS[1:]), max_size=3),
+    st.dictionaries(st.sampled_from(FIELDS), st.text(max_size=12), max_size=1),
+)
+any_settings = st.fixed_dictionaries(
+    {"versions": st.sampled_from(("merge", "review", "separate")), "strictness": st.sampled_from(("cautious", "eager"))}
+)
+
+
+@given(st.lists(records, min_size=2, max_size=10), st.randoms(), any_settings)
+def test_input_order_changes_neither_clusters_nor_the_number_of_questions(batch, rng, chosen):
+    order = rng.sample(range(len(batch)), len(batch))
+    first, second = run(batch, **chosen), run([batch[at] for at in order], **chosen)
+
+    def contents(result):
+        return sorted(
+            sorted(repr(sorted(one.data.items())) for one in cluster.members) for cluster in result.clusters()
+        )
+
+    assert contents(first) == contents(second)
+    assert len(asked(first)) == len(asked(second))
+
+
+@given(st.lists(records, min_size=2, max_size=8), any_settings)
+def test_conflict_and_compare_are_symmetric(batch, chosen):
+    other_side = {"a": "b", "b": "a", "both": "both", "": ""}
+    for a, b in combinations(prepared(batch), 2):
+        assert PAPERS.conflict(a, b, settings(**chosen)) == PAPERS.conflict(b, a, settings(**chosen))
+        there, back = PAPERS.compare(a, b, settings(**chosen)), PAPERS.compare(b, a, settings(**chosen))
+        assert there == back._replace(vague=other_side[back.vague])
+        assert there.rule in PAPERS.rules
+        assert 0 <= there.confidence <= 1
+
+
+@given(st.lists(records, min_size=2, max_size=10), any_settings)
+def test_no_cluster_holds_two_records_that_conflict(batch, chosen):
+    papers = prepared(batch)
+    for group in groups(run(batch, **chosen)):
+        assert not any(PAPERS.conflict(papers[i], papers[j], settings(**chosen)) for i, j in combinations(group, 2))
+
+
+@given(
+    st.lists(
+        st.tuples(st.sets(st.sampled_from("bcdfghjkmn"), max_size=8), st.sets(st.sampled_from(range(30)), max_size=2)),
+        min_size=1,
+        max_size=12,
+    )
+)
+def test_wide_pairs_are_exactly_those_with_a_shared_surname_or_many_shared_words(drawn):
+    def name(number):
+        return f"Fam{'abcde'[number % 5]}{'abcdef'[number // 5]}, Jo"
+
+    batch = [
+        {"title": " ".join(sorted(words)), "authors": "; ".join(map(name, people)), "year": "2020"}
+        for words, people in drawn
+    ]
+    expected = [
+        (i, j)
+        for (i, (words_a, people_a)), (j, (words_b, people_b)) in combinations(enumerate(drawn), 2)
+        if people_a & people_b or 10 * len(words_a & words_b) > 4 * len(words_a | words_b)
+    ]
+    assert sorted(PAPERS.wide_pairs(prepared(batch), Job(settings()))) == expected

@@ -9,4 +9,4 @@ ZIP_ENTRIES = 20_000
 RECORD_CHARACTERS = 16_000_000
 # A workbook, unlike any other file, has to be whole in memory.
 SHEET_BYTES = 200 << 20
-SHEET_CELLS = 8_000_000
+SHEET_CELLS = 5_000_000

@@ -106,3 +106,12 @@ def test_a_small_workbook_with_a_cell_in_the_far_corner_is_refused():
 def test_a_small_workbook_that_repeats_one_huge_string_is_refused():
     with pytest.raises(Unreadable, match="unpacked"):
         read(with_parts('<row><c t="s"><v>0</v></c></row>' * 300, f"<si><t>{'x' * 1_000_000}</t></si>"))
+
+
+def test_a_table_in_which_every_row_leaves_a_quote_open_is_refused():
+    with pytest.raises(Unreadable, match="quotation marks"):
+        read("title,year,doi\n" + 'a","\n' * 20_000)
+
+
+def test_a_long_run_of_punctuation_for_authors_is_passed_over_once():
+    assert one("title,authors\nMud," + ")" * 300_000 + "x")["title"] == "Mud"

@@ -53,3 +53,8 @@ def test_csv_reads_back_without_its_guards_against_formulas():
         *("=1 &amp;", ["Blue Shore", "Lee, A."], ["mud, wet"], ["https://example.org/b"])
     ]
     assert (entry.sources, problems) == (("a", "b"), [])
+
+
+def test_an_absurd_character_number_in_ris_stays_text():
+    title = "&#" + "9" * 5000 + ";"
+    assert one(f"TY  - JOUR\nTI  - {title}\nDP  - Twinsift\nER  - \n")["title"] == title

@@ -29,7 +29,7 @@ class _Feed:
         self.lines = text.lines(file)
         self.returned: deque[str] = deque()
         self.taken: list[str] = []
-        self.size = 0
+        self.size = self.total = 0
 
     def __iter__(self) -> "_Feed":
         return self
@@ -40,6 +40,7 @@ class _Feed:
         line = self.returned.popleft() if self.returned else next(self.lines)
         self.taken.append(line)
         self.size += len(line)
+        self.total += len(line)
         return line
 
 
@@ -70,7 +71,7 @@ def rows(file: InputFile, delimiter: str, skip: int, width: int) -> Iterator[Cel
                 if feed.size > limits.FIELD_CHARACTERS and not _holds_rows(taken[1:], delimiter, width):
                     raise text.field_too_long(file, place)
                 reread += feed.size
-                if reread > 8 * limits.RECORD_CHARACTERS:
+                if reread > 8 * (feed.total - reread) + 100_000:  # Otherwise the time could grow as a square.
                     raise Unreadable(file.name, f"too many quotation marks are left open, the latest on {place}")
                 feed.returned.extendleft(reversed(taken[1:]))
                 taken, cells = taken[:1], None

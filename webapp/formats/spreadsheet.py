@@ -4,6 +4,7 @@ import datetime
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from webapp import limits
@@ -22,34 +23,44 @@ def is_workbook(file: InputFile) -> bool:
 
 def sheets(file: InputFile) -> Iterator[tuple[str, Iterator[Cells]]]:
     """Each visible sheet's name and rows."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     if archive.is_zip(file):
         _check_size(file)
     elif file.stream.seek(0, 2) > limits.SHEET_BYTES:
         raise _too_large(file)
     file.stream.seek(0)
-    try:
+    with _as_damage(file):
         book = CalamineWorkbook.from_filelike(file.stream)
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
                 sheet = book.get_sheet_by_name(about.name)
                 if sheet.start is not None:
                     yield about.name, _rows(file, sheet.iter_rows())
+
+
+@contextmanager
+def _as_damage(file: InputFile) -> Iterator[None]:
+    from python_calamine import CalamineError
+
+    try:
+        yield
     except BaseException as error:
         # A panic in calamine's Rust arrives as an exception that cannot be imported, and is no `Exception`.
-        if isinstance(error, CalamineError | OSError) or type(error).__name__ == "PanicException":
+        is_panic = type(error).__name__ == "PanicException"
+        if is_panic or isinstance(error, CalamineError | OSError | ValueError | OverflowError):
             raise _damaged(file) from None
         raise
 
 
 def _rows(file: InputFile, rows: Iterator[list[Any]]) -> Iterator[Cells]:
-    for number, row in enumerate(rows, 1):
-        cells = [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
-        raw = "\t".join(cells)
-        if len(raw) > limits.FIELD_CHARACTERS and max(map(len, cells)) > limits.FIELD_CHARACTERS:
-            raise text.field_too_long(file, f"row {number}")
-        yield Cells(cells, f"row {number}", raw)
+    with _as_damage(file):
+        for number, row in enumerate(rows, 1):
+            cells = [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
+            raw = "\t".join(cells)
+            if len(raw) > limits.FIELD_CHARACTERS and max(map(len, cells)) > limits.FIELD_CHARACTERS:
+                raise text.field_too_long(file, f"row {number}")
+            yield Cells(cells, f"row {number}", raw)
 
 
 def _as_text(cell: Any) -> str:

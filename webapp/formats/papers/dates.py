@@ -7,7 +7,9 @@ _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "
 _MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
 _MONTHS |= {"mrz": 3, "mär": 3, "mai": 5, "okt": 10, "dez": 12}
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\b\.?"
-_YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))|^(?:1[,.' ]9|2[,.' ]0)\d\d(?:[.,]0+)?$")
+_YEAR = re.compile(
+    r"(?<!\d)(?:1[4-9]|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))|^(?:1[,.' ]9|2[,.' ]0)\d\d(?:[.,]0+)?$", re.ASCII
+)
 # 03/05/2020 is not among these: it could be March or May, so only its year is read.
 _DATES = [
     re.compile(pattern, re.IGNORECASE)

@@ -36,7 +36,8 @@ _ORGANISATION = re.compile(
     re.IGNORECASE,
 )
 _NOBODY = re.compile(
-    r"\W*(?:anon(?:ymous)?|et\.? al|others|n/a|unknown|no authors?(?: names?)?(?: available| listed| indicated| found)?"
+    r"\W*+(?:anon(?:ymous)?|et\.? al|others|n/a|unknown"
+    r"|no authors?(?: names?)?(?: available| listed| indicated| found)?"
     r"|no authorship,? indicated|authors? unknown)?\W*",
     re.IGNORECASE,
 )

@@ -116,4 +116,11 @@ def _unescaped(values: Values) -> Values:
     del values["DP"]
     if values.get("SP") == values.get("C7"):
         values.pop("SP", None)
-    return {tag: found if tag in ("AB", "N1") else list(map(html.unescape, found)) for tag, found in values.items()}
+    return {tag: found if tag in ("AB", "N1") else list(map(_unescape, found)) for tag, found in values.items()}
+
+
+def _unescape(value: str) -> str:
+    try:
+        return html.unescape(value)
+    except ValueError:  # A "character number" with more digits than Python converts
+        return value

@@ -86,9 +86,7 @@ def _read(request: Request) -> Inputs:
         for problem in batch.problems[:_PROBLEMS_SHOWN]:
             say(f"Warning: {batch.file}, {problem.place}: {problem.message}")
         if len(batch.problems) > _PROBLEMS_SHOWN:
-            say(
-                f"Warning: {batch.file} has {len(batch.problems) - _PROBLEMS_SHOWN:,} more problems; the log lists them."
-            )
+            say(f"Warning: {batch.file} has {len(batch.problems):,} problems in all; the log lists them.")
     return inputs
 
 

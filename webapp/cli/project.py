@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from filelock import Timeout
@@ -11,6 +11,8 @@ from webapp.cli import judging
 from webapp.cli.deduplication import Request
 from webapp.cli.terminal import progress_bar, say
 from webapp.errors import InputError, StorageError
+from webapp.judges.answers import AnswerStore
+from webapp.oneshot.result import Result
 from webapp.store import batches, edits, jobs, overrides, projects, runs
 from webapp.store.actions import Actor, login_name
 from webapp.store.folder import Store
@@ -29,8 +31,7 @@ def stored_outcome(request: Request, settings: dict[str, Any], arguments: argpar
         lock.acquire()
     try:
         _store_inputs(store, project_id, request, settings)
-        with progress_bar() as progress:
-            jobs.work_on(store, project_id, progress, lambda result, kept: judging.consult(result, arguments, kept))
+        _work(store, project_id, arguments)
         with store.write(project_id) as project:
             last = runs.latest(project)
             if last and last.state in ("failed", "cancelled"):
@@ -44,6 +45,20 @@ def stored_outcome(request: Request, settings: dict[str, Any], arguments: argpar
         lock.release()
     with store.read(project_id) as project:
         yield Results(project)
+
+
+def _work(store: Store, project_id: int, arguments: argparse.Namespace) -> None:
+    with ExitStack() as stack:
+        progress = stack.enter_context(progress_bar())
+
+        def consult(result: Result, answers: AnswerStore) -> None:
+            # The bar would draw over the question.
+            nonlocal progress
+            stack.close()
+            judging.consult(result, arguments, answers)
+            progress = stack.enter_context(progress_bar())
+
+        jobs.work_on(store, project_id, lambda *report: progress(*report), consult)
 
 
 def _find_or_create(store: Store, request: Request, name: str) -> int:

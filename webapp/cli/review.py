@@ -49,9 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not ending.saved:
         return ending.exit_code
     (total,) = totals
-    say(
-        f"Canonical findings: {total.canonical}. Merged: {total.merged}. With cross references: {total.cross_referenced}."
-    )
+    say(f"Canonical: {total.canonical}. Merged: {total.merged}. With cross references: {total.cross_referenced}.")
     if arguments.commit and (failure := _commit(folder, main.file, total.commit_message)):
         say(f"Error: {main.file} was written, but git could not commit it: {failure}")
         return 1

@@ -18,9 +18,7 @@ def run(arguments: argparse.Namespace) -> int:
     with opened(arguments.log) as file, without_gc():
         records, clusters, differences = verify(file)
     if not differences:
-        say(
-            f"Verified: the decisions and overrides give the logged clusters ({records:,} records, {clusters:,} clusters)."
-        )
+        say(f"Verified: the decisions and overrides give the {clusters:,} logged clusters of {records:,} records.")
         return 0
     for difference in differences[:_SHOWN]:
         say(difference)

@@ -70,6 +70,8 @@ class Report(NamedTuple):
     methods: str
     figure: str = ""
     """The export that draws them, if there is one."""
+    files: Sequence[str] = ()
+    """The exports that hold this report."""
 
 
 class Kind(Matching[Item], Protocol[Item]):

@@ -49,6 +49,10 @@ def publish(store: Store, project_id: int, run_id: int, result: Result, reporter
     about = vars(result.run) | {
         "batches": [(batch.id, batch.source) for batch in result.inputs.batches],
         "sources": Counter(record.source for record in records),
+        "all_sources": sorted({source for record in records for source in record.sources}),
+        "rules": sorted(
+            {r.decision.judgement.rule for r in clustering.rulings if r.decision.judgement.verdict == "merge"}
+        ),
     }
     with store.write(project_id) as project:
         reporter.check(project.connection)

@@ -82,6 +82,10 @@ class Results:
     def awaiting_review(self) -> int:
         return self.count(decision, decision.c.state == "asked")
 
+    def rules_used(self, states: Collection[str]) -> list[str]:
+        query = select(decision.c.rule).where(self.owns(decision), decision.c.state.in_(states)).distinct()
+        return sorted(self.connection.scalars(query))
+
     def spot_check_answers(self) -> tuple[Row, dict[frozenset[int], bool]] | None:
         """The newest sample's action, and for each of its pairs that a person has judged, whether it is the same."""
         newest = select(action).where(self.project.owns(action), action.c.type == "spot-check", action.c.standing)

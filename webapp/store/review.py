@@ -33,6 +33,17 @@ def waiting(results: Results, skip: int = 0, most: int | None = None) -> list[Ro
     return list(results.connection.execute(query.offset(skip).limit(most)))
 
 
+def for_a_judge(results: Results) -> list[tuple[int, int]]:
+    """The queue, less the pairs of clusters that a model has already answered on."""
+    judged = select(decision.c.a, decision.c.b).where(
+        results.owns(decision), decision.c.state.in_(("asked", "open")), decision.c.by == "model"
+    )
+    answered_on, queue = results.connection.execute(judged).all(), waiting(results)
+    cluster = results.clusters_of(actions.named_by([*answered_on, *queue]))
+    done = {frozenset((cluster[row.a], cluster[row.b])) for row in answered_on}
+    return [(row.a, row.b) for row in queue if frozenset((cluster[row.a], cluster[row.b])) not in done]
+
+
 def skipped(results: Results) -> int:
     return results.count(decision, decision.c.state == "asked", decision.c.skipped > 0)
 

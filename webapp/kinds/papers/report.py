@@ -17,7 +17,8 @@ _VERSIONS = {
 
 
 def report(run: Run, tally: Tally) -> Report:
-    return Report("PRISMA 2020: identification", list(_rows(run, tally)), " ".join(_methods(run, tally)), FIGURE)
+    rows, methods = list(_rows(run, tally)), " ".join(_methods(run, tally))
+    return Report("PRISMA 2020: identification", rows, methods, FIGURE, (FIGURE, "prisma.csv", "dedup_report.md"))
 
 
 def is_update(run: Run) -> bool:

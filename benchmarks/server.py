@@ -1,0 +1,105 @@
+"""A real dashboard in a process of its own, and a client for it. The tests use it too."""
+
+import http.client
+import json
+import re
+import secrets
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+from urllib.parse import urlencode, urlsplit
+
+import psutil
+
+TWINSIFT = (sys.executable, "-m", "webapp")
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @property
+    def text(self) -> str:
+        return self.body.decode()
+
+
+class Server:
+    def __init__(self, data_dir: Path, *flags: str, command: Sequence[str | Path] = TWINSIFT) -> None:
+        self.data_dir, self.port = data_dir, 0
+        self._command = [*command, "--no-browser", "--data-dir", data_dir, *flags]
+        self._log = data_dir.with_name(f"{data_dir.name}-server.log")
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        """A restart takes the same port, so that open pages keep working."""
+        with self._log.open("wb") as log:
+            command = [*self._command, "--port", str(self.port)]
+            self.process = psutil.Popen(command, stdout=log, stderr=subprocess.STDOUT, cwd=self._log.parent)
+        deadline = time.monotonic() + 120
+        while not (found := re.search(r"running at (\S+)", self.output)):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"The server did not start:\n{self.output}")
+            time.sleep(0.05)
+        self.address = found[1]
+        self.port = urlsplit(self.address).port or 0
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def stop(self) -> None:
+        if self.process.poll() is None:
+            self.process.terminate()
+            self.process.wait(60)
+
+    @property
+    def output(self) -> str:
+        return self._log.read_text(encoding="utf-8", errors="replace")
+
+    def request(self, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] = {}) -> Reply:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)
+        try:
+            connection.request(method, path, body, headers)
+            response = connection.getresponse()
+            return Reply(response.status, response.headers, response.read())
+        finally:
+            connection.close()
+
+    def get(self, path: str) -> Reply:
+        return self.request("GET", path)
+
+    def post(self, path: str, **form: Any) -> Reply:
+        return self.request(
+            "POST", path, urlencode(form).encode(), {"Content-Type": "application/x-www-form-urlencoded"}
+        )
+
+    def upload(self, path: str, files: Mapping[str, bytes], field: str = "files") -> Reply:
+        boundary = secrets.token_hex(16)
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="{field}"; filename="{{}}"\r\n\r\n'
+        body = b"".join(head.format(name).encode() + content + b"\r\n" for name, content in files.items())
+        headers = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+        return self.request("POST", path, body + f"--{boundary}--\r\n".encode(), headers)
+
+    def create(self, name: str, kind: str = "papers") -> str:
+        """Returns the new project's path, such as "/projects/1"."""
+        return self.post("/projects", name=name, kind=kind).headers["Location"].removesuffix("/files")
+
+    def busy(self, project: str) -> bool:
+        return "<progress" in self.get(f"{project}/run").text
+
+    def wait(self, project: str, seconds: float = 600) -> None:
+        deadline = time.monotonic() + seconds
+        while self.busy(project):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The run did not finish:\n{self.output}")
+            time.sleep(0.1)
+
+    def log(self, project: str) -> Any:
+        return json.loads(self.get(f"{project}/export/dedup_log.json").body)

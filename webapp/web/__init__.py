@@ -1,0 +1,1 @@
+"""The dashboard. `pages` has one blueprint a noun; the other modules serve them all."""

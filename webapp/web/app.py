@@ -1,0 +1,44 @@
+"""The app factory."""
+
+import secrets
+
+from flask import Flask
+from htmx_flask import Htmx
+from jinja2 import StrictUndefined
+from werkzeug.routing import IntegerConverter
+
+from webapp import assets, limits
+from webapp.store.folder import Store
+from webapp.web import display, failures, guards
+from webapp.web.pages import clusters, exports, files, history, judging, pairs, projects, reports, review, runs
+
+REQUEST_BYTES = limits.FILE_BYTES + (16 << 20)
+
+
+class _Id(IntegerConverter):
+    """Few enough digits for SQLite, so that an absurd id is simply not found."""
+
+    regex = r"[0-9]{1,15}"
+
+
+def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: int = 0) -> Flask:
+    app = Flask(__name__, template_folder=assets.folder("templates"), static_folder=assets.folder("static"))
+    app.config.update(
+        # The session holds only the message for the next page, so it need not outlive the server.
+        SECRET_KEY=secrets.token_bytes(32),
+        # Cookies are shared between ports.
+        SESSION_COOKIE_NAME=f"twinsift-{port}",
+        SESSION_COOKIE_SAMESITE="Strict",
+        MAX_CONTENT_LENGTH=REQUEST_BYTES,
+        MAX_FORM_PARTS=limits.ZIP_ENTRIES + 100,
+    )
+    app.extensions["store"] = store
+    app.url_map.converters["int"] = _Id
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    Htmx(app)
+    guards.install(app, token=token, host=host, port=port)
+    failures.install(app)
+    display.install(app)
+    for page in (projects, files, runs, clusters, pairs, review, judging, reports, exports, history):
+        app.register_blueprint(page.blueprint)
+    return app

@@ -1,0 +1,135 @@
+"""What every page needs from a request, and the ways in which it answers."""
+
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+from flask import Blueprint, current_app, flash, g, redirect, render_template, request
+from werkzeug import Response
+
+from webapp.errors import InputError
+from webapp.formats.types import InputFile
+from webapp.store import runs
+from webapp.store.actions import Actor, login_name
+from webapp.store.folder import Store
+from webapp.store.projects import NAME_LENGTH, Project
+from webapp.store.results import Results
+from webapp.web import htmx
+
+NAME_COOKIE = "twinsift-name"
+_MESSAGE_LENGTH = 600
+_PIECE_BYTES = 1 << 16
+
+
+def project_blueprint(name: str) -> Blueprint:
+    """Its pages lie under a project, whose id they get from `reading` and `writing` and need not pass to `url_for`."""
+    blueprint = Blueprint(name, __name__, url_prefix="/projects/<int:project_id>")
+
+    @blueprint.url_value_preprocessor
+    def take_project(_: str | None, values: dict[str, Any] | None) -> None:
+        g.project_id = (values or {}).pop("project_id")
+
+    @blueprint.url_defaults
+    def add_project(_: str, values: dict[str, Any]) -> None:
+        values.setdefault("project_id", g.get("project_id"))
+
+    return blueprint
+
+
+def store() -> Store:
+    found: Store = current_app.extensions["store"]
+    return found
+
+
+def reading() -> AbstractContextManager[Project]:
+    return store().read(g.project_id)
+
+
+def writing() -> AbstractContextManager[Project]:
+    return store().write(g.project_id)
+
+
+@contextmanager
+def results(*, write: bool = False) -> Iterator[Results]:
+    with writing() if write else reading() as project:
+        yield Results(project)
+
+
+def who() -> str:
+    return unquote(request.cookies.get(NAME_COOKIE, ""))[:NAME_LENGTH] or login_name()
+
+
+def actor() -> Actor:
+    return Actor(who(), request.form.get("note", "").strip())
+
+
+def number(name: str, default: int | None = None) -> int:
+    text = request.values.get(name, "").strip()
+    if not text and default is not None:
+        return default
+    if not (text.isdecimal() and len(text) <= 15):
+        raise InputError(f"“{name}” must be a whole number, not “{text[:40]}”.")
+    return int(text)
+
+
+def page_number() -> int:
+    return max(number("page", 1), 1)
+
+
+def choice(name: str, choices: Collection[str], default: str = "") -> str:
+    value = request.values.get(name) or default
+    if value != default and value not in choices:
+        raise InputError(f"“{name}” must be one of {', '.join(choices)}, not “{value[:40]}”.")
+    return value
+
+
+def uploads(name: str) -> list[InputFile]:
+    files = [InputFile(file.filename, file.stream) for file in request.files.getlist(name) if file.filename]
+    if not files:
+        raise InputError("Choose a file first.")
+    return files
+
+
+def render(template: str, seen: Project | Results, /, **values: Any) -> str:
+    """A page of a project, within its navigation."""
+    project = seen.project if isinstance(seen, Results) else seen
+    found = seen if isinstance(seen, Results) else Results(project) if project.current_run else None
+    return render_template(
+        template, project=project, kind=project.kind, results=found, run=runs.latest(project), **values
+    )
+
+
+def tell(text: str, *, tone: str = "done", undo: int | None = None) -> None:
+    """Leave a message for the next page. It travels in a cookie, which is small."""
+    flash({"text": text[:_MESSAGE_LENGTH], "undo": undo, "project": g.get("project_id")}, tone)  # type: ignore[arg-type]
+
+
+def back() -> Response:
+    """Draw the page that asked again. With htmx this happens in place."""
+    origin = urlsplit(htmx.current_url())
+    return redirect("/" + origin.path.lstrip("/\\") + (f"?{origin.query}" if origin.query else ""), 303)
+
+
+def download(pieces: Iterator[bytes], name: str, media_type: str = "application/octet-stream") -> Response:
+    """Stream a file. Its first piece is made at once, so that an error can still become a page."""
+    gathered = _gathered(pieces)
+    first = next(gathered, b"")
+    response = Response(chain([first], gathered), mimetype=media_type)
+    response.call_on_close(getattr(pieces, "close", lambda: None))
+    plain = "".join(c if c.isascii() and (c.isalnum() or c in "._- ") else "_" for c in name)
+    encoded = "" if plain == name else f"; filename*=UTF-8''{quote(''.join(filter(str.isprintable, name)), safe='')}"
+    response.headers["Content-Disposition"] = f'attachment; filename="{plain}"{encoded}'
+    return response
+
+
+def _gathered(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    buffer = bytearray()
+    for piece in pieces:
+        buffer += piece
+        if len(buffer) >= _PIECE_BYTES:
+            yield bytes(buffer)
+            buffer.clear()
+    if buffer:
+        yield bytes(buffer)

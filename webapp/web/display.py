@@ -1,0 +1,50 @@
+"""The filters and functions that templates use."""
+
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Flask, request
+
+from webapp import __version__, limits
+from webapp.engine.types import ENGINE_RULES
+from webapp.judges.answers import RULES as MODEL_RULES
+from webapp.kinds.base import Kind
+from webapp.store.results import PERSON_RULES
+from webapp.web import context
+
+
+def count(number: int, noun: str = "") -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
+
+
+def percent(share: float) -> str:
+    """Never rounded up to a certainty that is not there."""
+    return f"{share:.1%}" if 0.995 <= share < 0.9995 else "99.9%" if 0.9995 <= share < 1 else f"{share:.0%}"
+
+
+def moment(iso: str) -> str:
+    local = datetime.fromisoformat(iso).astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+def here(**changes: Any) -> str:
+    """This page's address with some of its query changed."""
+    kept = [(key, value) for key, value in request.args.items(multi=True) if key not in changes and value]
+    query = urlencode(kept + [(key, value) for key, value in changes.items() if value])
+    return f"{request.path}?{query}" if query else request.path
+
+
+def all_rules(kind: Kind[Any]) -> dict[str, str]:
+    return {**ENGINE_RULES, **kind.rules, **MODEL_RULES, **PERSON_RULES}
+
+
+def field_label(kind: Kind[Any], name: str) -> str:
+    return next((field.label for field in kind.fields if field.name == name), name.replace("_", " ").capitalize())
+
+
+def install(app: Flask) -> None:
+    app.jinja_env.filters.update(count=count, percent=percent, moment=moment)
+    app.jinja_env.globals.update(
+        here=here, all_rules=all_rules, field_label=field_label, who=context.who, version=__version__, limits=limits
+    )

@@ -1,0 +1,48 @@
+"""Shows what went wrong: as a message on the page that asked, or else as a page of its own."""
+
+import errno
+
+from flask import Flask, render_template
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException, SecurityError
+
+from webapp import limits
+from webapp.errors import InputError, StorageError
+from webapp.store.projects import Missing
+from webapp.web import htmx
+
+_MESSAGES = {
+    404: "There is no page at this address.",
+    413: f"That is too much at once. A file can be up to {limits.FILE_BYTES >> 30} GiB; add large ones one at a time.",
+    500: "Twinsift met an unexpected error. Your data is unharmed; the details are in the terminal.",
+}
+_HEADINGS = {401: "Access token needed", 403: "Refused", 404: "Not found", 500: "Something went wrong"}
+
+
+def install(app: Flask) -> None:
+    @app.errorhandler(InputError)
+    def bad_input(error: InputError) -> Response:
+        return _failure(404 if isinstance(error, Missing) else 400, str(error))
+
+    @app.errorhandler(StorageError)
+    def storage(error: StorageError) -> Response:
+        return _failure(507, str(error))
+
+    @app.errorhandler(OSError)
+    def disk(error: OSError) -> Response:
+        cause = "The disk is full" if error.errno == errno.ENOSPC else f"A file could not be used ({error.strerror})"
+        return _failure(507, f"{cause}, so this was not saved. Nothing already saved was harmed.")
+
+    @app.errorhandler(HTTPException)
+    def http(error: HTTPException) -> Response:
+        if isinstance(error, SecurityError):
+            return Response("Twinsift answers only at this computer's own address.\n", 400, mimetype="text/plain")
+        status = error.code or 500
+        return _failure(status, _MESSAGES.get(status) or str(error.description))
+
+
+def _failure(status: int, message: str) -> Response:
+    if htmx.asked():
+        return htmx.message(render_template("parts/failure.html", message=message), status)
+    heading = _HEADINGS.get(status, "That could not be done")
+    return Response(render_template("error.html", heading=heading, message=message), status, mimetype="text/html")

@@ -1,0 +1,60 @@
+"""Keeps other web pages, and other computers, from reading or changing anything."""
+
+import secrets
+from urllib.parse import urlsplit
+
+from flask import Flask, abort, redirect, request
+from werkzeug import Response
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+}
+
+
+def install(app: Flask, *, token: str, host: str, port: int) -> None:
+    cookie = f"twinsift-token-{port}"
+    if not token:
+        # A page that points its own name at 127.0.0.1 still sends that name.
+        app.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1", "[::1]", host]
+
+    def is_token(given: str | None) -> bool:
+        return secrets.compare_digest((given or "").encode(), token.encode())
+
+    @app.before_request
+    def guard() -> Response | None:
+        if _from_another_site():
+            abort(403, "This request came from another web page, so it was refused.")
+        if not token or request.endpoint == "static":
+            return None
+        if is_token(request.args.get("token")):
+            response = redirect("/")
+            response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+            return response
+        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if not (is_token(request.cookies.get(cookie)) or is_token(bearer)):
+            abort(401, "Open the address with the access token, which Twinsift printed when it started.")
+        return None
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        if request.endpoint != "static":
+            # Going back must show the clusters as they are now.
+            response.headers["Cache-Control"] = "no-store"
+        return response
+
+
+def _from_another_site() -> bool:
+    """Browsers say where a request comes from. A program that sends neither header is no web page."""
+    if request.method in ("GET", "HEAD") and request.headers.get("Sec-Fetch-Dest", "document") == "document":
+        return False
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
+        return True
+    origin = request.headers.get("Origin")
+    return origin is not None and urlsplit(origin).netloc != request.headers.get("Host")

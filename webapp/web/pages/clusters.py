@@ -1,0 +1,105 @@
+"""The list of clusters, one cluster, and what a person can do to its members."""
+
+from flask import request
+from werkzeug import Response
+
+from webapp.engine.clustering import Ruling
+from webapp.store import derived, history, listing, overrides
+from webapp.store.results import Results
+from webapp.web import context, graph, htmx
+from webapp.web.comparison import rulings_on, shortened
+
+blueprint = context.project_blueprint("clusters")
+MEMBERS_A_PAGE = 6
+DECISIONS_SHOWN = 40
+
+
+@blueprint.get("/clusters")
+def index() -> str:
+    wanted = listing.Filter(
+        query=request.args.get("q", "").strip(),
+        source=request.args.get("source", ""),
+        only=tuple(request.args.getlist("only")),
+        size=context.choice("size", listing.SIZES),
+        rule=request.args.get("rule", ""),
+        year=context.number("year", 0) or None,
+        state=context.choice("state", listing.STATES),
+        band=context.choice("band", listing.BANDS),
+    )
+    sort, number = context.choice("sort", listing.SORTS, "risk"), context.page_number()
+    with context.results() as results:
+        page = listing.page(results, wanted, sort, number)
+        return context.render(
+            "clusters.html",
+            results,
+            page=page,
+            number=number,
+            wanted=wanted,
+            sort=sort,
+            listing=listing,
+            untag=derived.untag,
+        )
+
+
+@blueprint.get("/clusters/<int:record_id>")
+def show(record_id: int) -> str:
+    with context.results() as results:
+        cluster = results.cluster_of(record_id)
+        merged = results.kind.merge(cluster, results.settings)
+        members = sorted(cluster.members, key=lambda member: member.id != merged.kept.id)
+        inside = {member.id for member in members}
+        number = min(context.page_number(), (len(members) - 1) // MEMBERS_A_PAGE + 1)
+        shown = members[(number - 1) * MEMBERS_A_PAGE :][:MEMBERS_A_PAGE]
+
+        rulings = rulings_on(results, list(inside))
+        within = [ruling for ruling in rulings if inside.issuperset(ruling.decision[:2])]
+        apart = _kept_out(results, inside, rulings)
+        others = results.stored.some([outsider for outsider, _ in apart[:DECISIONS_SHOWN]])
+        return context.render(
+            "cluster.html",
+            results,
+            cluster=cluster,
+            merged=merged,
+            shown=shown,
+            number=number,
+            more=number * MEMBERS_A_PAGE < len(members),
+            within=within[:DECISIONS_SHOWN],
+            apart=[(others[outsider], ruling) for outsider, ruling in apart[:DECISIONS_SHOWN]],
+            unlisted=max(len(within) - DECISIONS_SHOWN, 0) + max(len(apart) - DECISIONS_SHOWN, 0),
+            graph=graph.lay_out([member.id for member in members], within + [ruling for _, ruling in apart]),
+            shortened=shortened,
+        )
+
+
+def _kept_out(results: Results, inside: set[int], rulings: list[Ruling]) -> list[tuple[int, Ruling]]:
+    """One record and one decision for each other cluster: a person's word, a question or a relation comes first."""
+    ranked = sorted(
+        rulings, key=lambda r: (r.decision.by != "person", r.state != "asked", not r.decision.judgement.relation)
+    )
+    outward = [(end, ruling) for ruling in ranked for end in ruling.decision[:2] if end not in inside]
+    clusters = results.clusters_of([outsider for outsider, _ in outward])
+    first: dict[int, tuple[int, Ruling]] = {}
+    for outsider, ruling in outward:
+        first.setdefault(clusters[outsider], (outsider, ruling))
+    return list(first.values())
+
+
+@blueprint.get("/records/<int:record_id>")
+def original(record_id: int) -> str:
+    with context.results() as results:
+        record = results.record(record_id)
+        place, raw = results.stored.original(record_id)
+        template = "parts/original.html" if htmx.asked() else "record.html"
+        return context.render(template, results, record=record, place=place, raw=raw)
+
+
+@blueprint.post("/records/<int:record_id>/<any('take-out', keep, pick):order>")
+def override(record_id: int, order: str) -> Response:
+    with context.results(write=True) as results:
+        if order == "pick":
+            action = overrides.pick(results, context.actor(), record_id, request.form.get("field", ""))
+        else:
+            action = (overrides.keep if order == "keep" else overrides.take_out)(results, context.actor(), record_id)
+        summary = history.get(results.project, action).summary
+    context.tell(f"{summary}.", undo=action)
+    return context.back()

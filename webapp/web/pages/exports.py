@@ -1,0 +1,65 @@
+"""Downloads. Each streams from one snapshot of the project, overrides included."""
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+
+from flask import abort, g, request
+from werkzeug import Response
+
+from webapp.oneshot.outputs import exports
+from webapp.store import transfer
+from webapp.store.results import Results
+from webapp.web import context
+
+blueprint = context.project_blueprint("exports")
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".json": "application/json",
+    ".md": "text/markdown",
+    ".ris": "application/x-research-info-systems",
+    ".svg": "image/svg+xml",
+}
+
+
+def stream(write: Callable[[Results], Iterator[bytes]], name: str) -> Response:
+    store, project_id = context.store(), g.project_id
+
+    def pieces() -> Iterator[bytes]:
+        with store.read(project_id) as project:
+            yield from write(Results(project))
+
+    return context.download(pieces(), name, _MEDIA_TYPES.get(PurePosixPath(name).suffix, "application/octet-stream"))
+
+
+@blueprint.get("/export")
+def index() -> str:
+    with context.results() as results:
+        screened = any(batch.screened for batch in results.run.batches)
+        offered = list(exports(results.kind).values())
+        return context.render("export.html", results, exports=offered, screened=screened)
+
+
+@blueprint.get("/export/<name>")
+def download(name: str) -> Response:
+    with context.reading() as project:
+        export = exports(project.kind).get(name) or abort(404)
+    response = stream(export.write, export.file)
+    if "inline" in request.args:
+        del response.headers["Content-Disposition"]
+    return response
+
+
+@blueprint.post("/export/<name>")
+def follow_up(name: str) -> Response:
+    file = context.uploads("file")[0]
+    with context.results() as results:
+        tool = next((tool for tool in results.kind.follow_ups if tool.name == name), None) or abort(404)
+        # Not streamed, because the upload is closed once this returns.
+        return context.download(iter(list(tool.apply(results, file))), tool.file, "application/json")
+
+
+@blueprint.get("/project.twinsift")
+def whole_project() -> Response:
+    with context.reading() as project:
+        name = project.name.replace("/", "-").replace("\\", "-")
+    return context.download(transfer.export_project(context.store(), project.id), f"{name}.twinsift")

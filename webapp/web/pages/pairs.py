@@ -1,0 +1,56 @@
+"""Any two records side by side: why they were merged or were not, and a person's word on them."""
+
+from flask import request, url_for
+from werkzeug import Response
+
+from webapp.errors import InputError
+from webapp.store import history, listing, overrides, review
+from webapp.web import context, htmx
+from webapp.web.comparison import compare
+
+blueprint = context.project_blueprint("pairs")
+_MATCHES_SHOWN = 15
+
+
+@blueprint.get("/compare")
+def choose() -> str | Response:
+    first, second = context.number("a", 0), context.number("b", 0)
+    if first and second:
+        return htmx.go(url_for(".show", a=first, b=second))
+    query = request.args.get("q", "").strip()
+    with context.results() as results:
+        found = listing.find_records(results, query, _MATCHES_SHOWN + 1) if query else []
+        return context.render(
+            "compare.html",
+            results,
+            first=results.record(first) if first else None,
+            query=query,
+            found=[record for record in found[:_MATCHES_SHOWN] if record.id != first],
+            more=len(found) > _MATCHES_SHOWN,
+        )
+
+
+@blueprint.get("/pairs/<int:a>/<int:b>")
+def show(a: int, b: int) -> str:
+    if a == b:
+        raise InputError("Choose two different records.")
+    with context.results() as results:
+        return context.render("pair.html", results, pair=compare(results, a, b))
+
+
+@blueprint.post("/pairs/<int:a>/<int:b>")
+def judge(a: int, b: int) -> Response:
+    verdict = context.choice("verdict", ("same", "different", "skip"), "skip")
+    with context.results(write=True) as results:
+        if "queued" in request.form and not review.is_open(results, a, b):
+            context.tell(
+                "That pair was settled elsewhere in the meantime, so your answer was not saved.", tone="warning"
+            )
+            return context.back()
+        if verdict == "skip":
+            review.skip(results, a, b)
+            return context.back()
+        action = overrides.judge_pair(results, context.actor(), a, b, verdict == "same")
+        summary = history.get(results.project, action).summary
+    context.tell(f"{summary}.", undo=action)
+    return context.back()

@@ -1,0 +1,124 @@
+"""The list of projects, and a project's own life: creating, importing, settings and deleting."""
+
+import io
+import zipfile
+from importlib.resources.abc import Traversable
+from urllib.parse import quote
+
+from flask import Blueprint, render_template, request, url_for
+from werkzeug import Response
+
+from webapp import kinds
+from webapp.errors import InputError
+from webapp.formats.types import InputFile
+from webapp.store import batches, edits, projects, transfer
+from webapp.store.results import Results
+from webapp.web import context, htmx
+
+blueprint = Blueprint("projects", __name__)
+one = context.project_blueprint("one")
+blueprint.register_blueprint(one)
+
+
+@blueprint.get("/")
+def home() -> str:
+    with context.store().database.read() as connection:
+        return render_template("home.html", projects=projects.listed(connection), kinds=kinds.every())
+
+
+@blueprint.post("/projects")
+def create() -> Response:
+    with context.store().database.write() as connection:
+        project_id = projects.create(connection, request.form.get("name", ""), request.form.get("kind", kinds.NAMES[0]))
+    return htmx.go(url_for("files.index", project_id=project_id))
+
+
+@blueprint.post("/projects/example")
+def create_example() -> Response:
+    kind, store = kinds.get(request.form.get("kind", kinds.NAMES[0])), context.store()
+    with store.database.write() as connection:
+        project_id = projects.create(
+            connection, projects.numbered_name(connection, f"Example: {kind.label}"), kind.name
+        )
+    for example in kind.example():
+        batches.receive(store, project_id, _example_file(example), context.who())
+    return htmx.go(url_for("files.index", project_id=project_id))
+
+
+def _example_file(example: Traversable) -> InputFile:
+    if example.is_file():
+        return InputFile(example.name, io.BytesIO(example.read_bytes()))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        folders = [(example, "")]
+        for folder, prefix in folders:
+            for entry in folder.iterdir():
+                if entry.is_dir():
+                    folders.append((entry, f"{prefix}{entry.name}/"))
+                else:
+                    archive.writestr(prefix + entry.name, entry.read_bytes())
+    return InputFile(f"{example.name}.zip", packed)
+
+
+@blueprint.post("/projects/import")
+def import_project() -> Response:
+    project_id = transfer.import_project(context.store(), context.uploads("file")[0])
+    context.tell("The project was imported, with its files, decisions and history.")
+    return htmx.go(url_for("reports.overview", project_id=project_id))
+
+
+@blueprint.post("/name")
+def set_name() -> Response:
+    name = projects.clean_name(request.form.get("who", ""))
+    context.tell(f"Your decisions are now recorded as {name}.")
+    response = context.back()
+    response.set_cookie(context.NAME_COOKIE, quote(name), max_age=400 * 86400, httponly=True, samesite="Lax")
+    return response
+
+
+@one.get("/settings")
+def settings() -> str:
+    with context.reading() as project:
+        sources = dict.fromkeys(batch.source for batch in batches.listed(project))
+        if project.current_run:
+            sources = dict.fromkeys([*Results(project).about["all_sources"], *sources])
+        return context.render("settings.html", project, sources=list(sources))
+
+
+@one.post("/settings")
+def change_settings() -> Response:
+    with context.writing() as project:
+        given = {
+            setting.name: setting.name in request.form
+            if isinstance(setting.default, bool)
+            else request.form[setting.name]
+            for setting in project.kind.settings
+            if setting.in_dashboard and (isinstance(setting.default, bool) or setting.name in request.form)
+        }
+        action = edits.change_settings(project, context.actor(), given)
+    context.tell("Settings saved. Your own decisions stay as they are." if action else "Nothing changed.", undo=action)
+    return context.back()
+
+
+@one.post("/rename")
+def rename() -> Response:
+    with context.writing() as project:
+        action = edits.rename(project, context.actor(), request.form.get("name", ""))
+    context.tell("The project was renamed." if action else "Nothing changed.", undo=action)
+    return context.back()
+
+
+@one.get("/delete")
+def confirm_delete() -> str:
+    with context.reading() as project:
+        return context.render("delete.html", project)
+
+
+@one.post("/delete")
+def delete() -> Response:
+    with context.writing() as project:
+        if request.form.get("confirm") != "yes":
+            raise InputError("Tick the box to confirm. Nothing was deleted.")
+        projects.delete(project)
+    context.tell(f"“{project.name}” was deleted.")
+    return htmx.go(url_for("projects.home"))

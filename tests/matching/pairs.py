@@ -96,6 +96,9 @@ SAME_PUBLICATION = [
     ("merge", "same-citation", "", MEETING, MEETING | {"volume": "1", "issue": ""}),
     *each("merge", "longer-title", ONLINE, titled(ONLINE, "@: a cohort study", "Research note - @")),
     ("merge", "longer-title", "", ONLINE, BARE | {"title": "Salt intake and night-time blood …"}),
+    *each(
+        "merge", "same-title", ONLINE, titled(BARE, "@. J Occup Cardiol 14 (3), 211–219", "@. In: Proc. of the ICWS")
+    ),
     ("merge", "longer-title", "", COLUMN, COLUMN | {"title": "Editorial: what we owe the night shift"}),
     *each(
         "merge", "same-place", ARTICLE, titled(ARTICLE, "Consumo de sal y tensión arterial en trabajadores a turnos")
@@ -201,6 +204,7 @@ RELATED = [
         [
             MEETING,
             MEETING | {"year": "2018", "volume": "14"},
+            ONLINE | {"title": f"{TITLE} [abstract]"},
             ONLINE | {"publication_types": ["Conference Abstract"]},
             ONLINE | {"journal": "Hypertension Reports. Conference: 12th Congress on Work and Health"},
         ],

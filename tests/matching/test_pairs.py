@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.large_sets import one_doi
 from tests.matching.pairs import ARTICLE, BARE, DOI, ONLINE, OTHERS, PAIRS, TALK, VERSIONS, WITH_DOI, titled
 from tests.matching.running import PAPERS, asked, groups, prepared, run, settings
 from webapp.kinds.papers.matching import PaperMatching
@@ -98,6 +99,21 @@ def test_two_names_of_one_venue_are_learned_from_the_project():
     ]
     assert groups(run(records[:2])) == [[0], [1]]
     assert groups(run(records)) == [[0, 1], [2, 3], [4, 5], [6, 7]]
+
+
+def test_two_catalogues_of_one_venue_pair_off_what_is_left_but_neither_repeats_itself():
+    spellings = ("Sensing Conference", "Conference on Sensing")
+    both = [paper | {"journal": name, "volume": "", "year": "2018"} for paper in one_doi(25) for name in spellings]
+    both = [paper | {"doi": "", "pages": ""} for paper in both]
+    ours, theirs = (BARE | {"journal": name} for name in spellings)
+
+    def merged(*records):
+        return [0, 1] in groups(run([*records, *both]))
+
+    assert merged(ours | {"title": "Foreword"}, theirs | {"title": "Foreword"})
+    assert not merged(ours | {"title": "Foreword"}, theirs | {"title": "Foreword"}, theirs | {"title": "Foreword"})
+    assert merged(ours, theirs | {"title": f"{TITLE}: a demonstration"})
+    assert not merged(ours, ours | {"title": f"{TITLE}: a demonstration"})
 
 
 def test_evidence_names_the_fields_and_does_not_count_a_gap_as_agreement():

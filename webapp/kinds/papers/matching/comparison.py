@@ -44,6 +44,15 @@ class Comparison:
         """Two catalogues agree on each of the titles, so the difference is nobody's slip."""
         self.authors, self.shared_authors = compare_bylines(a.byline, b.byline)
         self.year = compare_years(a.year, b.year)
+        self.catalogues = context.catalogues(a, b)
+        self.left_over = (
+            self.catalogues == "two"
+            and self.year == "equal"
+            and self.authors == Overlap.ALL
+            and not (a.place.volume or b.place.volume)
+            and (a.title == b.title or context.attested.isdisjoint((a.title, b.title)))
+        )
+        """Two catalogues list the venue in full, and neither has a better match for these authors' paper."""
         self.venue = context.kinship(a.venue, b.venue)
         if self.venue != Kinship.SAME and "issn" in a.data and a.data["issn"] == b.data.get("issn"):
             self.venue = Kinship.SAME

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import Literal
 
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
@@ -27,8 +28,18 @@ class Context:
     attested: set[str] = field(default_factory=set)
     """Titles that two catalogues give, as their two spellings of the venue show."""
     aliases: set[frozenset[VenueName]] = field(default_factory=set)
+    counterparts: dict[str, set[str]] = field(default_factory=dict)
+    """For a spelling of a venue, the other spellings under which most of its papers turn up too."""
     established: set[VenueName] = field(default_factory=set)
     """Venues with so many records that another name for them would have shown itself."""
+
+    def catalogues(self, a: Paper, b: Paper) -> Literal["one", "two", "unknown"]:
+        """Where two catalogues cover a venue, each one's spelling of it tells which of them a record came from."""
+        spelling_a, spelling_b = a.data.get("journal", ""), b.data.get("journal", "")
+        counterparts = self.counterparts.get(spelling_a, ())
+        return (
+            "two" if spelling_b in counterparts else "one" if counterparts and spelling_a == spelling_b else "unknown"
+        )
 
     def kinship(self, a: Venue, b: Venue) -> Kinship:
         by_name = compare_venues(a, b)
@@ -43,21 +54,29 @@ class Context:
 
 def survey(papers: Sequence[Paper]) -> Context:
     context = Context()
-    sizes = Counter(paper.venue.name for paper in papers)
-    context.established = {name for name, size in sizes.items() if size >= _ESTABLISHED}
-    twins: Counter[frozenset[VenueName]] = Counter()
+    names: Counter[frozenset[VenueName]] = Counter()
+    spellings: Counter[frozenset[str]] = Counter()
     for group in _same_title(papers):
         if len(group) >= _RECURRING and _recurs(group):
             context.columns.add(group[0].title)
-            continue
-        if len({paper.data.get("journal") for paper in group if paper.venue.name}) > 1:
+        elif len({paper.data.get("journal") for paper in group if paper.venue.name}) > 1:
             context.attested.add(group[0].title)
-        if len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
-            twins.update({frozenset((a.venue.name, b.venue.name)) for a, b in combinations(group, 2) if _twins(a, b)})
+            if len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
+                twins = [(a, b) for a, b in combinations(group, 2) if _are_twins(a, b)]
+                names.update({frozenset((a.venue.name, b.venue.name)) for a, b in twins})
+                spellings.update({frozenset((a.data["journal"], b.data["journal"])) for a, b in twins})
+
+    sizes = Counter(paper.venue.name for paper in papers)
+    context.established = {name for name, size in sizes.items() if size >= _ESTABLISHED}
     # A few papers go from a conference to a journal within the year; under two names of one venue, many do.
     context.aliases = {
-        names for names, count in twins.items() if count >= max(_ALIAS_PAPERS, min(sizes[name] for name in names) / 5)
+        pair for pair, count in names.items() if count >= max(_ALIAS_PAPERS, min(sizes[name] for name in pair) / 5)
     }
+    uses = Counter(paper.data.get("journal") for paper in papers)
+    for (one, other), count in spellings.items():
+        if count >= max(_ESTABLISHED, uses[one] / 2, uses[other] / 2):
+            context.counterparts.setdefault(one, set()).add(other)
+            context.counterparts.setdefault(other, set()).add(one)
     return context
 
 
@@ -81,9 +100,9 @@ def _same_title(papers: Sequence[Paper]) -> Iterator[list[Paper]]:
     return iter(groups.values())
 
 
-def _twins(a: Paper, b: Paper) -> bool:
+def _are_twins(a: Paper, b: Paper) -> bool:
     return (
-        a.venue.name != b.venue.name
+        "" != a.data.get("journal", "") != b.data.get("journal", "") != ""
         and a.year == b.year
         and (a.place.volume == b.place.volume or not a.place.volume or not b.place.volume)
         and compare_bylines(a.byline, b.byline)[0] >= Overlap.MOST

@@ -35,8 +35,10 @@ def doubt(c: Comparison, eager: bool) -> str:
 
 def _title_in_doubt(c: Comparison, eager: bool) -> bool:
     title = c.title
+    # A catalogue does not list one paper under two titles.
+    has_rival = c.rival_titles or (c.catalogues == "one" and title.likeness != Likeness.EQUAL)
     if title.likeness >= Likeness.RESPELLED:
-        return c.rival_titles and not (c.same_page or c.same_issue)
+        return has_rival and not (c.same_page or c.same_issue)
     if c.same_page and not c.may_share_page:
         return title.likeness < Likeness.REWORDED and (c.authors < Overlap.MOST or c.volume != "equal")
     if title.numbers_differ or title.swapped:
@@ -51,9 +53,9 @@ def _title_in_doubt(c: Comparison, eager: bool) -> bool:
         return not (alike and (same_lead or c.authors == Overlap.ALL))
     if c.is_cut_off:
         return False
-    if title.sequel or c.a.part != c.b.part or c.rival_titles:
+    if title.sequel or c.a.part != c.b.part or has_rival:
         return True
-    if c.lost_subtitle:
+    if c.lost_subtitle or (c.left_over and title.likeness >= Likeness.REWORDED and not title.narrowed):
         return False
     if title.narrowed:
         return True
@@ -67,7 +69,7 @@ def _title_in_doubt(c: Comparison, eager: bool) -> bool:
 def _column_is_placed(c: Comparison) -> bool:
     same_pages = c.same_page and (c.issue == "equal" or c.a.place.pages == c.b.place.pages)
     if c.authors >= Overlap.MOST:
-        return same_pages or c.same_issue or c.abstract == "equal"
+        return same_pages or c.same_issue or c.abstract == "equal" or c.left_over
     return same_pages and c.venue >= Kinship.SIMILAR and c.authors == Overlap.MISSING
 
 

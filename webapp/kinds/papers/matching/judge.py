@@ -173,6 +173,8 @@ def _vague(c: Comparison) -> Literal["", "a", "b", "both"]:
     """The side that leaves out what could tell the other from a namesake."""
     if c.title.likeness >= Likeness.RESPELLED and (c.doi == "equal" or c.same_page):
         return ""
+    if c.left_over and (c.own_words == 0 or c.title.likeness < Likeness.RESPELLED):
+        return "both"
     a, b = _says_less(c.a, c.b, c), _says_less(c.b, c.a, c)
     return "both" if a and b else "a" if a else "b" if b else ""
 

@@ -66,6 +66,7 @@ def prepare(data: Data) -> Paper:
     supplement = volume_supplement or issue_supplement
     in_supplement = supplement > 0 or pages.prefix in ("s", "a")
     is_abstract = venue.prints_abstracts or (in_supplement and pages.length <= 2)
+    is_abstract = is_abstract or (pages.length <= 2 and "[abstract]" in get("title", "")[-12:].lower())
     notice = title.notice
     for its_type in get("publication_types", ()):
         notice = notice or _NOTICE_TYPES.get(its_type.lower(), "")

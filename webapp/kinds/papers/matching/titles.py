@@ -44,6 +44,11 @@ _NOTE = re.compile(
 _BRACKETS = re.compile(r"\[([^\[\]]*)(?:\]|$)")
 _CITES_ARTICLE = re.compile(r"\(\s*vol\.? ?\w+, ?(?:pg|art\w*)\b.*|\([^()]{3,150}\((?:19|20)\d\d\) ?\d.*")
 _BOOK_REVIEW = re.compile(r"(?: -|:) book review$")
+# Search engines take titles from reference lists, and leave the rest of the reference on them.
+_CITATION_TAIL = re.compile(
+    r"\. in:? proc(?:\.|eedings)?\b.*"
+    r"|(?<=\w{3})\. (?:[a-z]+\.? ){1,6}(?:\d{4}; ?)?\d+ ?(?:\(\d+\))?[:,] ?\d+[-–]\d+\W*$"
+)
 _QUOTES_SOURCE = re.compile(r"\.\.\. ?[a-z][a-z .]{2,60} (?:19|20)\d\d\b[^;]{0,12};\d.*")
 _WHO = r"(?:(?:the )?(?:authors?|editors?|publishers?|invited|editorial)\W{0,2}s? )?"
 _END = r"\s*(?:[:.\"'“‘\[(–—]|- |$)"
@@ -111,6 +116,8 @@ def read_title(raw: str) -> Title:
         notice = "erratum" if cited else ""
     if text.endswith("book review"):
         text = _BOOK_REVIEW.sub("", text)
+    if ". in" in text or text[-4:].strip(". ")[-1:].isdigit():
+        text = _CITATION_TAIL.sub("", text)
     if "..." in text:
         text = _QUOTES_SOURCE.sub("", text)
     if _ANY_NOTICE.search(text):

@@ -14,7 +14,7 @@ class Bar(NamedTuple):
     review: float
 
 
-BARS = {"cautious": Bar(11.5, 5.0), "balanced": Bar(9.0, 6.5), "eager": Bar(8.0, 7.0)}
+BARS = {"cautious": Bar(11.5, 5.0), "balanced": Bar(9.0, 6.0), "eager": Bar(8.0, 7.0)}
 EVEN = 7.5
 """The weight at which a pair is as likely to be one publication as two."""
 
@@ -71,6 +71,7 @@ def weigh(c: Comparison) -> float:
         + (_ISSUES[c.issue] if c.volume == "equal" or c.issue == "conflict" else 0)
         + (_PAGES[c.pages] if c.pages != "equal" or c.a.place.pages.is_telling else _PAGES["close"])
         + (1.5 if c.same_page and not c.may_share_page else 0)
+        + (2 if c.left_over else 0)
         + _DOIS[c.doi]
         + _ABSTRACTS[c.abstract]
     )

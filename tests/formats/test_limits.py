@@ -1,5 +1,6 @@
 import io
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -115,3 +116,8 @@ def test_a_table_in_which_every_row_leaves_a_quote_open_is_refused():
 
 def test_a_long_run_of_punctuation_for_authors_is_passed_over_once():
     assert one("title,authors\nMud," + ")" * 300_000 + "x")["title"] == "Mud"
+
+
+def test_an_old_excel_workbook_with_a_cell_in_the_far_corner_is_refused():
+    with pytest.raises(Unreadable, match="cells"):
+        read((Path(__file__).parent / "workbooks/far_corner.xls").read_bytes())

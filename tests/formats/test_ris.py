@@ -133,5 +133,5 @@ def test_ris_quoted_in_a_cell_does_not_make_a_table_ris():
     assert one('title,authors,year,notes\nMud,Lee,2020,"From:\nTY  - JOUR\nTI  - Sand\nER  - "\n')["title"] == "Mud"
 
 
-def test_a_no_break_space_after_a_tag_does_not_hide_it():
-    assert one(ris("AU  - Lee, A.", "TI\xa0 -\xa0Mud"))["title"] == "Mud"
+def test_a_word_processors_spaces_and_dashes_do_not_hide_a_tag():
+    assert one(ris("AU  - Lee, A.", "TI\xa0 –\xa0Mud"))["title"] == "Mud"

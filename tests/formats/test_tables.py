@@ -1,4 +1,5 @@
 import datetime
+from pathlib import Path
 
 import pytest
 
@@ -155,3 +156,8 @@ def test_a_pmid_that_a_spreadsheet_formatted_is_read_whole(number):
 def test_a_row_of_totals_is_pointed_out():
     entries, (problem,) = read("id,title,authors,year,cited\n1,Mud,Lee,2020,3\nTotal,,,,3\n")
     assert (len(entries), problem.place) == (2, "line 3")
+
+
+def test_an_old_excel_workbook_is_read():
+    paper = one((Path(__file__).parent / "workbooks/web_of_science.xls").read_bytes())
+    assert [paper[key] for key in ("title", "authors", "year", "type")] == ["Mud", "Lee, A. B.", "2020", "article"]

@@ -2,9 +2,12 @@
 
 import datetime
 import re
+import subprocess
+import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from webapp import limits
@@ -27,8 +30,8 @@ def sheets(file: InputFile) -> Iterator[tuple[str, Iterator[Cells]]]:
 
     if archive.is_zip(file):
         _check_size(file)
-    elif file.stream.seek(0, 2) > limits.SHEET_BYTES:
-        raise _too_large(file)
+    else:
+        _try_apart(file)
     file.stream.seek(0)
     with _as_damage(file):
         book = CalamineWorkbook.from_filelike(file.stream)
@@ -81,6 +84,18 @@ def _too_large(file: InputFile) -> Unreadable:
         f"the workbook is past the limit of {limits.SHEET_CELLS:,} cells or {limits.SHEET_BYTES >> 20} MiB "
         f"unpacked; {_ADVICE}",
     )
+
+
+def _try_apart(file: InputFile) -> None:
+    """An .xls cannot be measured unopened, and calamine ends its process when memory runs out, so another tries it."""
+    if file.stream.seek(0, 2) > limits.SHEET_BYTES:
+        raise _too_large(file)
+    command = [sys.executable, "-P", str(Path(__file__).with_name("xls_trial.py"))]
+    trial = subprocess.run(command, input=text.start(file, limits.SHEET_BYTES), capture_output=True, check=False)
+    if trial.returncode == 1:
+        raise _damaged(file)
+    if trial.returncode or int(trial.stdout) > limits.SHEET_CELLS:
+        raise _too_large(file)
 
 
 def _check_size(file: InputFile) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from webapp import limits
 from webapp.formats import text
-from webapp.formats.papers import latex, names
+from webapp.formats.papers import latex, name_forms, names
 from webapp.formats.papers.dialect import Dialect, Values, Variant
 from webapp.formats.papers.fields import RULES, Rule, Take
 from webapp.formats.papers.markup import clean
@@ -45,7 +45,7 @@ def _authors(value: str) -> list[str]:
     for part in parts:
         name = clean(latex.to_text(part))
         if name and re.fullmatch(r"\{(?!\\)(?:[^{}]|\{[^{}]*\})*\}", part):
-            people.append(names.organisation(name))
+            people.append(name_forms.organisation(name))
         else:
             people += names.listed_name(name)
     return people

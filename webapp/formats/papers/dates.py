@@ -1,6 +1,7 @@
 """Years and dates, and the page ranges that a spreadsheet took for dates."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -33,7 +34,7 @@ _SPOILED_RANGES = [
 
 @lru_cache(maxsize=4096)
 def year(text: str) -> str:
-    found = _YEAR.search(text)
+    found = _YEAR.search(unicodedata.normalize("NFKC", text))
     return re.sub(r"\D", "", found[0])[:4] if found else ""
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from webapp.formats.papers import dates, identifiers, names
+from webapp.formats.papers import dates, identifiers, name_forms, names
 from webapp.formats.papers.markup import clean, decode_entities
 
 _RANGE_DASH = re.compile(r" ?[-‐‑‒–—−]+ ?")
@@ -107,7 +107,7 @@ RULES = {
     "original_title": Rule("original_title", title),
     "author": Rule("author_list", lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
     "authors": Rule("author_list", lambda text: names.split_authors(_author_text(text)), Take.ONE_NAME),
-    "organisations": Rule("organisations", lambda text: list(map(names.organisation, _terms(text))), Take.ALL),
+    "organisations": Rule("organisations", lambda text: list(map(name_forms.organisation, _terms(text))), Take.ALL),
     "year": Rule("year", dates.year),
     "date": Rule("dates", lambda text: [text] if dates.year(text) or dates.month_and_day(text) else [], Take.ALL),
     "day": Rule("day", _number),

@@ -6,7 +6,7 @@ from typing import Any
 
 from webapp.formats import json_reader
 from webapp.formats.json_reader import JsonItem
-from webapp.formats.papers import columns, names, table_records
+from webapp.formats.papers import columns, name_forms, names, table_records
 from webapp.formats.papers.assembly import assemble
 from webapp.formats.papers.dialect import Dialect, Values
 from webapp.formats.papers.markup import clean
@@ -162,7 +162,7 @@ def _person(parts: dict[str, str]) -> list[str]:
         if parts.get(family):
             particles = [parts.get(key, "") for key in ("dropping-particle", "non-dropping-particle")]
             given_names = f"{parts.get(given, '')} {parts.get('suffix', '')}"
-            return [names.person(" ".join([*particles, parts[family]]), given_names)]
+            return [name_forms.person(" ".join([*particles, parts[family]]), given_names)]
     if parts.get("literal"):
-        return [names.organisation(parts["literal"])]
+        return [name_forms.organisation(parts["literal"])]
     return names.listed_name(parts.get("name") or parts.get("display_name") or parts.get("fullName") or "")

@@ -10,6 +10,8 @@ from webapp.formats import text
 from webapp.formats.papers.dialect import Values
 from webapp.formats.types import InputFile, Problem
 
+_WORD_PROCESSED = re.compile(r"[%A-Z][A-Z0-9]{1,3}:?[ \xa0]{0,3}(?:[-–][ \xa0])?")
+
 
 @dataclass(frozen=True)
 class Syntax:
@@ -62,7 +64,7 @@ def blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
     block: Block | None = None
     in_value = False
     for number, line in _numbered(file, syntax):
-        found = syntax.line.match(line.replace("\xa0", " ", 3) if "\xa0" in line[:8] else line)
+        found = syntax.line.match(line if line[:6].isascii() else _retyped(line))
         tag = found[1].rstrip() if found else ""
         if found and tag == syntax.end and found[2].strip():
             found = None  # Text that wrapped, as in "ER - positive tumours"
@@ -108,6 +110,12 @@ def _numbered(file: InputFile, syntax: Syntax) -> Iterator[tuple[int, str]]:
                 yield number, line[: line.index(rest[0])] + "\n"
                 line = rest[0] + "\n"
         yield number, line
+
+
+def _retyped(line: str) -> str:
+    """With the no-break spaces and the dash undone that a word processor puts after a tag."""
+    tag = _WORD_PROCESSED.match(line)
+    return tag[0].replace("\xa0", " ").replace("–", "-") + line[tag.end() :] if tag else line
 
 
 def _has_title(block: Block, syntax: Syntax) -> bool:

@@ -11,6 +11,7 @@ from webapp.cli import judging, options
 from webapp.cli.deduplication import Request, carry_out
 from webapp.cli.folder import choose_files
 from webapp.errors import InputError
+from webapp.kinds import intake
 from webapp.kinds.base import Export, Kind
 from webapp.oneshot.inputs import opened
 from webapp.oneshot.outputs import STANDARD_OUTPUT, exports
@@ -33,7 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         choices=list(exports(kind)),
-        help="also write this file beside the output",
+        metavar="NAME",
+        help="also write this beside the output: %(choices)s",
     )
     if kind.columns:
         parser.add_argument(
@@ -89,11 +91,10 @@ def _outputs(kind: Kind[Any], arguments: argparse.Namespace) -> dict[Path, Expor
 
 
 def _mapping(kind: Kind[Any], pairs: list[str]) -> dict[str, str]:
-    fields = [column.name for column in kind.columns]
     mapping = {}
     for pair in pairs:
         column, _, field = (part.strip() for part in pair.rpartition("="))
-        if not column or field not in fields:
-            raise InputError(f"--map {pair!r}: write COLUMN=FIELD, where FIELD is one of: {', '.join(fields)}.")
+        if not column:
+            raise InputError(f'--map {pair!r}: write COLUMN=FIELD, as in --map "Paper name={kind.columns[0].name}".')
         mapping[column] = field
-    return mapping
+    return intake.checked_mapping(kind, mapping)

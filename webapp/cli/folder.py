@@ -36,7 +36,7 @@ _EMITTED = re.compile(r'"doi_merge_log":|"meta":\s*\{[^{}]*"twinsift')
 def choose_files(kind: Kind[Any], folder: Path, pattern: str, outputs: Collection[Path]) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder.")
-    own_names = {*exports(kind), "dedup_report.md"}
+    own_names = exports(kind).keys()
     own_paths = {path.resolve() for path in outputs}
     chosen = []
     for path in sorted(folder.glob(pattern)):

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from webapp import kinds, limits
+from webapp.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile, Reading, Unreadable
 from webapp.kinds.base import Kind
@@ -43,6 +44,14 @@ def read(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Readin
             if other.recognises(file):
                 raise Unreadable(file.name, f"it holds {other.noun}s, not {kind.noun}s.")
     return kind.read(file, mapping)
+
+
+def checked_mapping(kind: Kind[Any], mapping: Mapping[str, str]) -> dict[str, str]:
+    fields = [column.name for column in kind.columns]
+    for column, field in mapping.items():
+        if field not in fields:
+            raise InputError(f"The column {column!r} cannot be read as {field!r}. The fields are: {', '.join(fields)}.")
+    return dict(mapping)
 
 
 def source_name(file_name: str) -> str:

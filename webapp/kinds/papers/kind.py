@@ -60,6 +60,7 @@ class Papers(PaperMatching, Kind[Any]):
     settings = (*PaperMatching.settings, _PREFER_SOURCE)
     exports = EXPORTS
     judge_guide = JUDGE_GUIDE
+    output_marks = ('\n  "alt_url": ', "\nDP  - Twinsift", "twinsift_sources")
     confirms_saving = True
 
     def recognises(self, file: InputFile) -> bool:

@@ -1,0 +1,75 @@
+"""Sets Twinsift up in .venv, and starts it or checks it. It needs nothing but Python 3.11 or newer.
+
+python run.py [OPTIONS]        start the dashboard; the options are those of `twinsift serve`
+python run.py test [OPTIONS]   run the tests; the options are pytest's
+python run.py lint             run ruff, mypy and import-linter
+
+With --semantic, it also installs the local models' libraries, which find paraphrased claims.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(PROGRAMS / "python")
+CHECKS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
+
+
+def install(extras: "set[str]") -> None:
+    """Does nothing if this checkout's present dependencies, with these extras, are already installed."""
+    stamp = VENV / "twinsift-installed.txt"
+    state = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    installed = set(stamp.read_text().split()) if stamp.exists() else set()
+    if installed >= {state, *extras}:
+        return
+    print(f"Installing Twinsift in {VENV}. This happens once, and takes a minute or more.", flush=True)
+    if not installed and subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
+        shutil.rmtree(VENV, ignore_errors=True)
+        sys.exit("Python could not make an environment. On Debian or Ubuntu, install the package python3-venv.")
+    extras = extras | (installed & {"lint", "semantic", "test"})
+    target = f".[{','.join(sorted(extras))}]" if extras else "."
+    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
+        sys.exit("The installation failed; the reason is above. Check the network connection, and run this again.")
+    stamp.write_text(" ".join([state, *extras]))
+
+
+def hand_over(command: "list[str]") -> int:
+    """Become the command where the system allows, so that signals reach it directly."""
+    if os.name != "nt":
+        os.execv(command[0], command)
+    child = subprocess.Popen(command)
+    while True:
+        try:
+            return child.wait()
+        except KeyboardInterrupt:
+            continue  # The child got it too, and is shutting down.
+
+
+def main(words: "list[str]") -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"Twinsift needs Python 3.11 or newer, and this is {sys.version.split()[0]}. See python.org.")
+    extras = {"semantic"} if "--semantic" in words else set()
+    words = [word for word in words if word != "--semantic"]
+    if words[:1] in (["-h"], ["--help"]):
+        print(__doc__)
+        return 0
+    if words[:1] == ["lint"]:
+        install(extras | {"lint", "test"})
+        return max(subprocess.call([str(PROGRAMS / tool), *rest], cwd=ROOT) for tool, *rest in CHECKS)
+    if words[:1] == ["test"]:
+        install(extras | {"test"})
+        os.chdir(ROOT)
+        subprocess.call([PYTHON, "-m", "tests.chromium"])
+        return hand_over([PYTHON, "-m", "pytest", *words[1:]])
+    install(extras)
+    return hand_over([PYTHON, "-P", "-m", "webapp", *words])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

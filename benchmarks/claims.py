@@ -135,11 +135,15 @@ def model_speed(sets: Labelled) -> Iterator[list[str]]:
         yield timed("first run, models loaded", 250)
 
 
-def main(data: Path) -> None:
-    sets = {
+def labelled(data: Path) -> Labelled:
+    return {
         path.stem: [orjson.loads(line) for line in path.read_bytes().splitlines()]
         for path in sorted((data / "claims").glob("*.jsonl"))
     }
+
+
+def main(data: Path) -> None:
+    sets = labelled(data)
     if not sets:
         sys.exit(f"{data / 'claims'} has no labelled pairs.")
     has_models = find_spec("sentence_transformers") is not None

@@ -60,6 +60,7 @@ CONFLICTS = {
         Fares rose 5%. | Fares rose to 5%.
         2 dead and 2 hurt in the fire | 2 dead and 3 hurt in the fire
         Two men were arrested. | A man was arrested.
+        Flight 1999 was late. | Flight 25 was late.
         She finished second. | She finished third.
         The flaw is in version 3.1. | The flaw is in version 3.10.
         The area is 10² km. | The area is 102 km.
@@ -72,6 +73,7 @@ CONFLICTS = {
         The fine was $5 million. | The fine was €5 million.
         The road is 40 km long. | The road is 40 miles long.
         Rates rose 2%. | Rates rose 2 percentage points.
+        The toll is US$5. | The toll is A$5.
         The dose is 5 mg. | The dose is 5 g.
         The laser draws 5 mW. | The laser draws 5 MW.
         He was jailed for six months. | He was jailed for six years.
@@ -112,6 +114,7 @@ CONFLICTS = {
         Arden sued Belmar. | Belmar sued Arden.
         Arden sued Belmar. | Arden was sued by Belmar.
         Arden was bought by Belmar in 2020. | Belmar was bought by Arden in 2020.
+        The match ended 3-1. | The match ended 1-3.
         The dog bit the postman. | The postman bit the dog.
         Stress causes insomnia. | Insomnia causes stress.
         The crash left 5 dead and 3 injured. | The crash left 3 dead and 5 injured.
@@ -119,6 +122,7 @@ CONFLICTS = {
         She was born in Leeds and died in York. | She was born in York and died in Leeds.
     """),
     "negation": pairs("""
+        No, dams are safe. | No dams are safe.
         The drug works. | The drug doesn't work.
         The water is safe. | The water is unsafe.
         The minister met the donors. | The minister never met the donors.
@@ -161,6 +165,7 @@ NEVER_MERGED = pairs("""
     Arden is the largest employer in Leeds. | Arden is the second largest employer in Leeds.
     Okafor is the president of the club. | Okafor is the vice president of the club.
     The council is considering closing the library. | The council is closing the library.
+    He has little money. | He has a little money.
     Smoking is a cause of the rise. | Smoking is the cause of the rise.
     About 200 people marched. | 200 people marched.
     Arden owns the mill. | Arden owned the mill.
@@ -215,6 +220,7 @@ NEAR_IDENTICAL = pairs("""
     Sales fell in Q3. | Sales fell in the third quarter.
     The goverment raised the levy. | The government raised the levy.
     The state privatised the railway. | The state privatized the railway.
+    He was hospitalised. | He was hospitalized.
     Council closes library | The council closes the library.
     She finished twenty-first. | She finished 21st.
     The road is 40 kilometres long. | The road is 40km long.

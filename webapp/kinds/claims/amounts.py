@@ -12,7 +12,9 @@ BOUNDS = table(
     "about around some estimated ~ ≈"
 )
 TRAILING_BOUNDS = {"or more": "at least", "+": "at least", "or fewer": "at most"}
-CURRENCIES = table("$ usd dollar dollars, € eur euro euros, £ gbp, ¥ jpy yen, ₹ inr rupee rupees")
+CURRENCIES = table(
+    "$ usd dollar dollars, € eur euro euros, £ gbp, ¥ jpy yen, ₹ inr rupee rupees, aud, cad, nzd, hkd, sgd"
+)
 _UNITS = CURRENCIES | table(
     "%, ‰, percentage_points pp, pounds pound, lb lbs, kg kilogram kilograms kilo kilos, g gram grams, "
     "mg milligram milligrams, μg mcg microgram micrograms, tonnes tonne, tons ton, oz ounce ounces, "

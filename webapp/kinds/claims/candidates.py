@@ -10,7 +10,7 @@ from webapp.kinds.claims.claim import Claim
 
 Pair = tuple[int, int]
 
-NEIGHBOURS = 4
+NEIGHBOURS = 3
 _LEAST_OVERLAP = 0.5
 _RAREST = 5
 _POSTINGS = 240

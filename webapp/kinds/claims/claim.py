@@ -110,7 +110,8 @@ def _gist(read: Sequence[Term]) -> tuple[str, str]:
     forms = []
     for n, term in enumerate(read):
         after = read[n + 1] if n + 1 < len(read) else term
-        if n in date or term.sort == "article":
+        # "Little" is not "a little".
+        if n in date or (term.sort == "article" and after.form not in ("little", "number")):
             continue
         if term.form in _PERFECT and after.form in lexicon.PAST_OF_PARTICIPLE and after.form != "beat":
             continue

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from webapp.kinds.claims import amounts, framing, markers, roles
+from webapp.kinds.claims import amounts, framing, lexicon, markers, roles
 from webapp.kinds.claims.claim import LONGEST, Claim
 from webapp.kinds.claims.differences import Difference, Side, differ, sides
 from webapp.kinds.claims.terms import GUESSED, Term
 
 _SIGNS = frozenset("+#=≠±")
+_LITTLE = lexicon.stem("little")
 _TIME_BOUNDS = frozenset(("before", "after", "since", "until", "by"))
 
 
@@ -79,6 +80,8 @@ def _figures(a: Side, b: Side) -> Iterator[Difference]:
                 else:
                     comparable = (x.unit and y.unit) or a.after(x) == b.after(y)
                     yield differ("unit", x.form, y.form, certain=bool(comparable))
+            elif {x.unit, y.unit} == {"year", ""} and (a.before(x), a.after(x)) == (b.before(y), b.after(y)):
+                yield differ("quantity", x.form, y.form)
     for side, other, own, theirs in ((a, b, left, right), (b, a, right, left)):
         for term in own:
             if term.unit == "relative" and any(figure.sort == "time" for figure in theirs):
@@ -197,6 +200,13 @@ def _is_the(side: Side, articles: tuple[str, ...]) -> set[str]:
     return {noun.stem for verb, article, noun in triples if article.form in articles and verb.sort == "auxiliary"}
 
 
+def _has_little(side: Side) -> bool:
+    """Whether it has "little" in the sense of "hardly any"."""
+    return any(
+        term.form == "little" and side.before(term) in ("has", "have", "had") for term in side.claim.terms
+    ) and not side.has_one(_LITTLE)
+
+
 def _small_words(a: Side, b: Side) -> Iterator[Difference]:
     """Words and signs that a model tends to read past."""
     for side, other in ((a, b), (b, a)):
@@ -207,6 +217,8 @@ def _small_words(a: Side, b: Side) -> Iterator[Difference]:
                 yield differ("entity", term.form, "", certain=False)
         if (definite := _is_the(side, ("the",))) and definite & _is_the(other, ("a", "an")):
             yield differ("quantifier", "the", "a", certain=False)
+        if _LITTLE in side.shared and side.has_one(_LITTLE) and _has_little(other):
+            yield differ("quantifier", "a little", "little", certain=False)
         if any(links == {"or"} and other.links.get(stem) == {"and"} for stem, links in side.links.items()):
             yield differ("quantifier", "or", "and", certain=False)
 

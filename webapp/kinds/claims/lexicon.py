@@ -1,5 +1,6 @@
 """The English words that carry grammar, and the spellings that mean one thing."""
 
+import re
 from functools import lru_cache
 
 from snowballstemmer import stemmer
@@ -92,6 +93,7 @@ FOREIGN = words(
     "der das und nicht ist wurde ein eine keine im von hat le les est une des du pas ne dans sont el los las que "
     "una por fue en de la del se het een niet van não uma foi em il di che non è della och inte är ikke nie się"
 )
+_BRITISH_ISE = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ations?)$)")
 
 
 def is_past(word: str) -> bool:
@@ -100,8 +102,10 @@ def is_past(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 17)
 def plain_stem(word: str) -> str:
+    if len(word) >= 40:
+        return word
     # A stemmer keeps state, and pages compare claims from several threads.
-    return str(stemmer("english").stemWord(IRREGULAR.get(word, word))) if len(word) < 40 else word
+    return str(stemmer("english").stemWord(_BRITISH_ISE.sub("iz", IRREGULAR.get(word, word))))
 
 
 _STEM_SYNONYMS = {plain_stem(word): plain_stem(head) for word, head in NEAR_SYNONYMS.items()}

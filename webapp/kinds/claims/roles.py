@@ -59,6 +59,8 @@ def swap(a: Claim, b: Claim) -> Swap | None:
             continue
         if _by_agent(between) != _by_agent(other_between) and len(pivot) == 1:
             continue
+        if x.end == y.start and all(term.sort == "amount" for term in (*x.terms, *y.terms)):
+            return Swap(_shown(x), _shown(y), certain=True)
         both_names = x.terms[-1].sort == y.terms[0].sort == "name"
         if any(term.form not in lexicon.COORDINATORS for term in pivot):
             alike = len({term.sort for term in (*x.terms, *y.terms)}) == 1 and x.terms[0].sort != "word"

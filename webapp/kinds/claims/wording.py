@@ -12,6 +12,10 @@ _SAME_MARK = str.maketrans(
 )
 _INITIALS = re.compile(r"\b(?:[A-Za-z]\.){2,6}")
 _SIGNED_MONEY = re.compile(r"(?<![\w-])([-+])([$€£¥₹])(?=[\d.])")
+_OTHER_DOLLARS = re.compile(r"\b(A|AU|C|CA|NZ|HK|S)\$")
+_DOLLAR_CODES = {"A": "AUD", "AU": "AUD", "C": "CAD", "CA": "CAD", "NZ": "NZD", "HK": "HKD", "S": "SGD"}
+# Without its comma, "No, dams are safe" would say the opposite.
+_RETORT = re.compile(r"\A\s*no\s*[,;:!]\s*(?=\w)", re.IGNORECASE)
 _IDEOGRAPH = r"\u3040-\u30ff\u3400-\u9fff"
 # `\w` leaves out the vowel signs of Indic scripts and other combining marks.
 _LETTER = rf"(?:[^\W\d_{_IDEOGRAPH}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0e4e])"
@@ -34,7 +38,8 @@ def tokens(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_SAME_MARK)).translate(_SAME_MARK)
     text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", text)
-    text = _SIGNED_MONEY.sub(r"\2\1", text)
+    text = _SIGNED_MONEY.sub(r"\2\1", _RETORT.sub("", text))
+    text = _OTHER_DOLLARS.sub(lambda dollars: _DOLLAR_CODES[dollars[1]] + " ", text)
     return [
         token.replace(",", "") if "," in token and _THOUSANDS.fullmatch(token) else token
         for token in _TOKEN.findall(text)

@@ -94,11 +94,15 @@ SAME_PUBLICATION = [
     *each("merge", "same-title", TALK, varied(TALK, "journal", "ICWS", "Proc. 9th Int. Conf. Wearable Sensing (ICWS)")),
     ("merge", "same-title", "", MEETING, MEETING | {"volume": "", "issue": "", "pages": ""}),
     ("merge", "same-citation", "", MEETING, MEETING | {"volume": "1", "issue": ""}),
-    *each("merge", "longer-title", ONLINE, titled(ONLINE, "@: a cohort study", "Research note - @")),
+    *each("merge", "longer-title", ONLINE, titled(ONLINE, "@: a cohort study", "Research note - @", "@1")),
     ("merge", "longer-title", "", ONLINE, BARE | {"title": "Salt intake and night-time blood …"}),
     *each(
         "merge", "same-title", ONLINE, titled(BARE, "@. J Occup Cardiol 14 (3), 211–219", "@. In: Proc. of the ICWS")
     ),
+    ("merge", "same-title", "", *titled(ONLINE, "Haemoglobin in paediatric oedema", "Hemoglobin in pediatric edema")),
+    ("merge", "same-title", "", *varied(ONLINE, "authors", "王伟; 李娜", "Wang W, Li N")),
+    ("merge", "same-title", "", *varied(ONLINE, "authors", "WHO", "World Health Organization")),
+    ("merge", "ahead-of-print", "", ARTICLE, BARE | {"year": "2016", "journal": "J Occup Cardiol, forthcoming"}),
     ("merge", "longer-title", "", COLUMN, COLUMN | {"title": "Editorial: what we owe the night shift"}),
     *each(
         "merge", "same-place", ARTICLE, titled(ARTICLE, "Consumo de sal y tensión arterial en trabajadores a turnos")
@@ -143,9 +147,27 @@ DOUBTFUL = [
         "",
         *titled(ONLINE, "Effects of sleep on chronic pain", "Effects of chronic pain on sleep"),
     ),
+    *(
+        ("review", "similar-title", "", *titled(ONLINE, first, second))
+        for first, second in (
+            ("@ with vitamin D", "@ with vitamin E"),
+            ("@ who are HIV+", "@ who are HIV-"),
+            ("Teaching C++ to engineers", "Teaching C# to engineers"),
+            ("Nurses moving from Poland to Norway", "Nurses moving to Poland from Norway"),
+            ("@", "@ II"),
+        )
+    ),
+    ("review", "similar-title", "", *titled(ARTICLE | {"pages": ""}, "@ in Niger", "@ in Nigeria")),
+    (
+        "review",
+        "little-evidence",
+        "",
+        *varied(BARE | {"title": "Salt and shift work"}, "authors", "Li, Ann", "Li, Zhen"),
+    ),
     ("review", "common-title", "", COLUMN, COLUMN | {"issue": ""}),
     ("review", "other-authors", "", ONLINE, ONLINE | OTHERS),
     *each("review", "other-venue", ONLINE, [TALK, *varied(ONLINE, "journal", "Sleep Medicine", "Journal of Diet")]),
+    ("review", "other-venue", "", *varied(ONLINE, "journal", "Occupational Review B", "Occupational Review E")),
     *each("review", "other-year", BARE, [BARE | {"year": "2019"}, ONLINE | {"year": "2021"}]),
     (
         "review",
@@ -232,6 +254,8 @@ RELATED = [
         ],
         "other edition",
     ),
+    *each("separate", "notice", ARTICLE, titled(BARE, "Data from: @", "Supplementary material for @"), "supplement"),
+    *each("separate", "notice", ARTICLE, titled(ONLINE, "Letter: @", "@: a comment on Oduya et al."), "comment"),
     ("separate", "other-type", "other version", WITH_DOI, BARE | {"type": "thesis"}),
 ]
 DISTINCT = [

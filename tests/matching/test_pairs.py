@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.large_sets import one_doi
-from tests.matching.pairs import ARTICLE, BARE, DOI, ONLINE, OTHERS, PAIRS, TALK, VERSIONS, WITH_DOI, titled
+from tests.matching.pairs import ARTICLE, BARE, DOI, ONLINE, OTHERS, PAIRS, TALK, TITLE, VERSIONS, WITH_DOI, titled
 from tests.matching.running import PAPERS, asked, groups, prepared, run, settings
 from webapp.kinds.papers.matching import PaperMatching
 

@@ -8,6 +8,7 @@ from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
 from webapp.kinds.papers.matching.places import compare_places
+from webapp.kinds.papers.matching.stages import Stage
 from webapp.kinds.papers.matching.titles import is_clause_of, is_cut_off
 from webapp.kinds.papers.matching.venues import Kinship
 from webapp.kinds.papers.matching.wording import Likeness, Wording, compare_titles
@@ -25,6 +26,8 @@ _AUTHOR_LEVELS: dict[int, Level] = {
     Overlap.ALL: "equal",
 }
 _VENUE_LEVELS: dict[int, Level] = {Kinship.MISSING: "missing", Kinship.SIMILAR: "close", Kinship.SAME: "equal"}
+_LONGEST_QUEUE = 3
+"""Years that an accepted paper may wait for its issue."""
 _evidence = lru_cache(maxsize=None)(Evidence)
 
 
@@ -44,6 +47,12 @@ class Comparison:
         """Two catalogues agree on each of the titles, so the difference is nobody's slip."""
         self.authors, self.shared_authors = compare_bylines(a.byline, b.byline)
         self.year = compare_years(a.year, b.year)
+        if (
+            self.year == "conflict"
+            and Stage.FORTHCOMING in (a.stage, b.stage)
+            and abs(a.year - b.year) <= _LONGEST_QUEUE
+        ):
+            self.year = "close"
         self.catalogues = context.catalogues(a, b)
         self.left_over = (
             self.catalogues == "two"

@@ -2,6 +2,7 @@
 
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.people import Overlap
+from webapp.kinds.papers.matching.titles import signs_differ
 from webapp.kinds.papers.matching.venues import Kinship
 from webapp.kinds.papers.matching.wording import Likeness
 
@@ -38,6 +39,8 @@ def _title_in_doubt(c: Comparison, eager: bool) -> bool:
     # A catalogue does not list one paper under two titles.
     has_rival = c.rival_titles or (c.catalogues == "one" and title.likeness != Likeness.EQUAL)
     if title.likeness >= Likeness.RESPELLED:
+        if not c.same_page and signs_differ(c.a.data["title"], c.b.data["title"]):
+            return True
         return has_rival and not (c.same_page or c.same_issue)
     if c.same_page and not c.may_share_page:
         return title.likeness < Likeness.REWORDED and (c.authors < Overlap.MOST or c.volume != "equal")

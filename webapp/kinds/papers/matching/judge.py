@@ -120,6 +120,8 @@ def _surely_versions(c: Comparison, rule: str) -> bool:
         return True
     if c.authors < Overlap.MOST or title.sequel or a.part != b.part:
         return False
+    if c.authors == Overlap.MOST and c.shared_authors == 1 and c.own_words < 4:
+        return False
     if rule == "review-update":
         return title.likeness >= Likeness.RESPELLED
     early, late = sorted((a, b), key=lambda paper: (paper.stage != Stage.WORKING_PAPER, paper.year))

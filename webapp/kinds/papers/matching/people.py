@@ -17,8 +17,12 @@ from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, without_ma
 MOST_AUTHORS = 30
 """How many of a record's authors are compared. Databases cut longer lists at different places anyway."""
 
-_NOT_A_NAME = vocabulary("jr sr ii iii iv md phd inc ltd group study team investigators consortium committee")
+_NOT_A_NAME = vocabulary(
+    "jr sr ii iii iv md phd inc ltd agency association committee consortium council group institute investigators "
+    "organisation organization society study team university"
+)
 _PARTICLES = STOP_WORDS | vocabulary("van von den ter ten dos do al bin ben st zu zur")
+_CHINESE_NAME = re.compile("[\u3400-\u9fff]{2,3}")
 _NOBODY = re.compile(r"anon(?:ymous)?|et al|(?:and )?others|unknown|n ?a|none|no authors?\b.*|authors? unknown")
 
 
@@ -27,6 +31,8 @@ class Byline(NamedTuple):
     """One word for each author."""
     names: str
     """Every word of every name, with a space on each side, since databases often take a given name for the surname."""
+    initial: str = ""
+    """A sole author's, since one common surname says little."""
 
 
 class Overlap(IntEnum):
@@ -48,28 +54,32 @@ def author_names(data: Data) -> Sequence[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def read_name(name: str) -> tuple[str, str]:
-    """A name's surname and all its words, both empty for a placeholder such as "Anonymous"."""
+def read_name(name: str) -> tuple[str, str, str]:
+    """A name's surname, all its words and its initial. All are empty for a placeholder such as "Anonymous"."""
     name = without_markup(name[:200])
-    family, _, given = (name if name.isascii() else anyascii(name)).partition(",")
+    if not name.isascii():
+        name = anyascii(f"{name[0]},{name[1:]}" if _CHINESE_NAME.fullmatch(name) else name)
+    family, _, given = name.partition(",")
     family_words, given_words = words(family), words(given)
     if _NOBODY.fullmatch(" ".join(given_words + family_words)):
-        return "", ""
+        return "", "", ""
     full = [word for word in family_words if len(word) > 1 and word not in _NOT_A_NAME]
     rest = [word for word in given_words if len(word) > 2 and word not in _NOT_A_NAME]
     surnames = [word for word in full if word not in _PARTICLES] or full or rest
     if not surnames:
-        return "", ""
+        return "", "", ""
     run_together = ["".join(full)] if len(full) > 1 else []
-    return sys.intern(surnames[-1]), " ".join(full + run_together + rest)
+    acronym = ["".join(word[0] for word in family_words if word not in STOP_WORDS)] if len(family_words) > 2 else []
+    initial = given_words[0][0] if given_words and len(family_words) == 1 else ""
+    return sys.intern(surnames[-1]), " ".join(full + run_together + acronym + rest), initial
 
 
 def read_byline(data: Data) -> Byline:
     people = [person for person in map(read_name, author_names(data)[:MOST_AUTHORS]) if person[0]]
     if not people:
         return NO_BYLINE
-    surnames, names = zip(*people, strict=True)
-    return Byline(surnames, f" {' '.join(names)} ")
+    surnames, names, initials = zip(*people, strict=True)
+    return Byline(surnames, f" {' '.join(names)} ", initials[0] if len(people) == 1 else "")
 
 
 def compare_bylines(a: Byline, b: Byline) -> tuple[Overlap, int]:
@@ -77,7 +87,7 @@ def compare_bylines(a: Byline, b: Byline) -> tuple[Overlap, int]:
     if not a.surnames or not b.surnames:
         return Overlap.MISSING, 0
     if a.surnames == b.surnames:
-        return Overlap.ALL, len(a.surnames)
+        return Overlap.SOME if "" != a.initial != b.initial != "" else Overlap.ALL, len(a.surnames)
     fewer, more = sorted((len(a.surnames), len(b.surnames)))
     shared = _found(a, b)
     shared = fewer if shared >= fewer else min(max(shared, _found(b, a)), fewer)

@@ -25,7 +25,7 @@ RULES = {
     "conflicting-details": "Most details agree, but the volume, issue, pages or an identifier does not.",
     "little-evidence": "The records are alike, but they say too little to be sure.",
     # Separations
-    "notice": "One is an erratum, retraction notice, reply or comment, and the other is what it refers to.",
+    "notice": "One is an erratum, retraction notice, reply, comment or supplement, and the other is what it refers to.",
     "other-part": "They are different parts of a series.",
     "other-edition": "They are different editions.",
     "meeting-abstract": "One is a meeting abstract, and the other is a separate publication of the same study.",

@@ -20,7 +20,7 @@ _WORKING_VENUE = re.compile(
     r"|(?:working|discussion|staff) papers?|research papers? (?:no\b|series)|staff reports?|mimeo|unpublished"
     r"|under review|submitted)\b"
 )
-_FORTHCOMING = re.compile(r"\b(?:forthcoming|accepted|in[ -]press|to appear|ahead[ -]of[ -]print)\b")
+FORTHCOMING_WORDS = re.compile(r"\b(?:forthcoming|accepted|in[ -]press|to appear|ahead[ -]of[ -]print)\b")
 # Cold Spring Harbor's journals share 10.1101 with bioRxiv and medRxiv, but their suffixes start with a letter.
 _PREPRINT_DOI = re.compile(
     r"10\.(?:2139|48550|3386|21203|20944|26434|31219|31222|31223|31234|31235|35542|36227|22541|64898)/"
@@ -43,7 +43,7 @@ def is_preprint_doi(doi: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def _stage_of_venue(venue: str) -> Stage:
     venue = venue.casefold()
-    if _FORTHCOMING.search(venue):
+    if FORTHCOMING_WORDS.search(venue):
         return Stage.FORTHCOMING
     return Stage.WORKING_PAPER if _WORKING_VENUE.search(venue) else Stage.PUBLISHED
 
@@ -59,7 +59,7 @@ def stage(data: Data) -> Stage:
         return Stage.WORKING_PAPER
     if not volume.isdigit():
         remarks = " ".join((volume, data.get("pages", ""), *data.get("publication_types", ()))).casefold()
-        if _FORTHCOMING.search(remarks):
+        if FORTHCOMING_WORDS.search(remarks):
             return Stage.FORTHCOMING
         if not venue and _WORKING_VENUE.search(f"{remarks} {data.get('publisher', '').casefold()}"):
             return Stage.WORKING_PAPER

@@ -28,7 +28,7 @@ def vocabulary(text: str) -> frozenset[str]:
 
 STOP_WORDS = vocabulary(
     "a an and are as at by for from in into is its of on or the their to via vs versus with "
-    "d da das de del der des di die du e el en et fur l la le les und y"
+    "da das de del der des di die du el en et fur la le les und y"
 )
 
 

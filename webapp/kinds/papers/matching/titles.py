@@ -65,18 +65,23 @@ _NOTICES = {
     ),
     "reply": (
         rf"{_WHO}(?:in |a )?(?:reply|rejoinder)\b(?: to\b)?|{_WHO}(?:in |a )?response(?: to(?: the)?"
-        rf"(?= (?:letter|comment)|.{{0,30}} et al\b|{_END})|(?={_END}))",
+        rf"(?= (?:letter|comment)| \w+:|.{{0,30}} et al\b|{_END})|(?={_END}))",
         rf"{_WHO}(?:in |a )?(?:reply|response|rejoinder|respond)|(?:a )?(?:reply|rejoinder|response) to\b.{{0,40}}",
     ),
     "comment": (
         rf"(?:(?:an? )?(?:invited|editorial) |an? |some )?comment(?:ary|s)?(?: (?:on|to)\b|(?={_END}))"
-        r"|re ?:|more on\b|discussion (?:of|on)(?= ?[\"'“‘])"
+        r"|(?:re|letter) ?:|more on\b|faculty opinions recommendation of|(?:discussion|review) (?:of|on)(?= ?[\"'“‘])"
         r"|letter(?: to the editor)?(?: by .{0,40})?:? (?:regarding|concerning|re|on|about)\b(?: article)?",
-        r"(?:invited |editorial |a )?comment(?:ary|s)?|discussion",
+        r"(?:invited |editorial |a )?comment(?:ary|s)?(?: on\b.{0,40})?|discussion",
+    ),
+    "supplement": (
+        r"data from ?:|replication (?:data|package|code) for|supplement(?:ary|al) \w+ (?:for|to|from)\b",
+        r"supplement(?:ary|al) (?:materials?|appendix|information)|online appendix",
     ),
 }
 _ANY_NOTICE = re.compile(
     "errat|corr|addend|error|retract|concern|repl|rejoin|respon|comment|^re ?:|more on|discussion|letter"
+    "|recommendation of|review o|data from|supplement|appendix"
 )
 # Web of Science adds "Reply" to a title with no punctuation before it.
 _BEFORE_NOTICE = r"[:.?,\[(–—]|\s-|--|(?<! a)(?<!and)\s(?=(?:authors? )?reply\W*$)"
@@ -84,7 +89,8 @@ _NOTICE_FORMS = [
     (name, re.compile(rf"^\W*(?:{start})"), re.compile(rf"(?:{_BEFORE_NOTICE})\s*(?:{end})\W*$"))
     for name, (start, end) in _NOTICES.items()
 ]
-_BREAK = re.compile(r"[:;.,?!()\[\]–—/]| -|--| 1$")
+_BREAK = re.compile(r"[:;.,?!()\[\]–—/]| -|--|1$")
+_SIGN = re.compile(r"(?<=\w)(?:\+\+?|#|-(?= |$))")
 _PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+[a-z]?|[a-e])\b")
 _NUMBERED_PART = re.compile(r"(?:[.:,–—-] | \(|--|—)(i{1,3}|iv|vi)(?:[.:)] |\)?\.?$)")
 _EDITION = re.compile(r"\b(\d+)(?:st|nd|rd|th)? (?:revised )?(?:edition|edn|ed)\b")
@@ -104,7 +110,8 @@ class Title(NamedTuple):
 
 def folded(text: str) -> str:
     found = words(text)
-    return " ".join(map(_NUMERALS.get, found, found))
+    # British spelling has these where American has an e.
+    return " ".join(map(_NUMERALS.get, found, found)).replace("ae", "e").replace("oe", "e")
 
 
 def read_title(raw: str) -> Title:
@@ -128,6 +135,8 @@ def read_title(raw: str) -> Title:
     text = folded(text)
     if text in _PLACEHOLDERS:
         text = ""
+    elif text.endswith("1") and text[-6:-1].isalpha():
+        text = text[:-1] + " 1"  # A footnote's mark, run into the last word.
     part = _PART.search(text) if "part" in text or "pt " in text or "teil " in text else None
     edition = _EDITION.search(text) if " ed" in text else None
     return Title(
@@ -173,6 +182,14 @@ def own_words(title: str, venue: tuple[str, ...]) -> int:
     """How many words the title has beyond those of headings, such as "Editorial", and of its venue's name."""
     own = {word for word in title.split() if word not in _HEADINGS and not word.isdigit()}
     return 0 if own.issubset(venue) else len(own)
+
+
+def signs_differ(raw_a: str, raw_b: str) -> bool:
+    """Whether signs that folding drops tell two titles apart, as in "C++" and "C#", or "HIV+" and "HIV-"."""
+    if not any(sign in raw_a or sign in raw_b for sign in "+#"):
+        return False
+    a, b = (_SIGN.findall(without_markup(raw[:LONGEST]).replace("−", "-")) for raw in (raw_a, raw_b))
+    return len(a) == len(b) and a != b
 
 
 def is_cut_off(raw: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from webapp.kinds.papers.matching.stages import FORTHCOMING_WORDS
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, without_markup, words
 
 _MEETING = vocabulary("conference conf congress symposium symp workshop meeting colloquium convention sessions")
@@ -53,7 +54,7 @@ NO_VENUE = Venue((), frozenset(), False, False, False, False, False)
 
 @lru_cache(maxsize=1 << 16)
 def read_venue(raw: str) -> Venue:
-    text = without_markup(raw[:300]).lower()
+    text = FORTHCOMING_WORDS.sub("", without_markup(raw[:300]).lower())
     if _HOST.fullmatch(text):
         return NO_VENUE
     mentions = frozenset(words(text))
@@ -75,6 +76,8 @@ def read_venue(raw: str) -> Venue:
 def compare_venues(a: Venue, b: Venue) -> Kinship:
     if not a.name or not b.name:
         return Kinship.MISSING
+    if len(a.name[-1]) == len(b.name[-1]) == 1 and a.name[-1] != b.name[-1] and a.name[:-1] == b.name[:-1]:
+        return Kinship.DISTINCT  # Sections of one journal.
     if a.name == b.name or _shortens(a.name, b.name) or _shortens(b.name, a.name):
         return Kinship.SAME
     if fuzz.ratio("".join(a.name), "".join(b.name)) >= 93:

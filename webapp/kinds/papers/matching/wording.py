@@ -98,13 +98,14 @@ def compare_titles(a: str, b: str) -> Wording:
     numbers_a, numbers_b = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
     numbers_differ = bool(numbers_a - numbers_b and numbers_b - numbers_a and only_a and only_b)
     differing = only_a | only_b
-    sequel, narrowed = not _SEQUELS.isdisjoint(differing), not _POPULATIONS.isdisjoint(differing)
+    sequel = not _SEQUELS.isdisjoint(differing) or (b[:-2] == a and b[-1] in "23456789")
+    narrowed = not _POPULATIONS.isdisjoint(differing)
     return Wording(likeness, score, a, numbers_differ, sequel, narrowed, swapped)
 
 
 def _garbled(only_a: set[str], only_b: set[str]) -> bool:
-    """Whether the words that differ look like a scanner's misreading of each other."""
-    if any(_are_opposites(a, b) for a in only_a for b in only_b):
+    """Whether the words that differ look like a scanner's misreading. One for one, they may well be real words."""
+    if len(only_a) == len(only_b) == 1 or any(_are_opposites(a, b) for a in only_a for b in only_b):
         return False
     return all(max(fuzz.partial_ratio(a, b) for b in only_b) >= 70 and len(a) > 2 for a in only_a)
 
@@ -157,6 +158,6 @@ def _are_opposites(a: str, b: str) -> bool:
 
 def _in_order(a: str, b: str) -> bool:
     """Whether the words that both have come in one order: "sleep on pain" is not "pain on sleep"."""
-    shared = set(a.split()) & set(b.split()) - STOP_WORDS
+    shared = set(a.split()) & set(b.split()) - (STOP_WORDS - {"from", "to"})
     first, second = ([*dict.fromkeys(word for word in title.split() if word in shared)] for title in (a, b))
     return LCSseq.similarity(first, second) == len(first)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from tests.judges.making import PAPERS, paper
 from webapp import kinds
-from webapp.engine.types import Job, Override, Record
-from webapp.judges.answers import RULES, Answer, decisions, key_of
+from webapp.engine.types import JUDGE_RULES, Job, Override, Record
+from webapp.judges.answers import Answer, decisions, key_of
 from webapp.judges.pairs import select
 from webapp.judges.verdicts import Invalid, read_reply
 from webapp.kinds.settings import resolve
@@ -69,7 +69,7 @@ def test_a_second_opinion_matters_only_when_it_disagrees():
     assert judgement(said(A, B, second=True)).verdict == "merge"
     against = said(A, B, False, model="other", second=True)
     assert judgement(against)[:2] == ("review", "model-second-opinion")
-    assert judgement(against).rule in RULES
+    assert judgement(against).rule in JUDGE_RULES
     assert "other says different" in judgement(against).reason
     assert judgement(against, said(A, B)).verdict == "merge"
 

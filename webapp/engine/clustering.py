@@ -60,7 +60,7 @@ class Clustering:
 
 def binds(decision: Decision) -> bool:
     """Whether a separation forbids later joins, rather than only recording a near miss."""
-    return decision.judgement.verdict == "separate" and (decision.judgement.firm or decision.by == "model")
+    return decision.judgement.verdict == "separate" and (decision.judgement.firm or decision.from_judge)
 
 
 class _Clusterer:
@@ -134,7 +134,7 @@ def _rulings(decisions: Sequence[Decision], merges: Mapping[int, Conflict | bool
         a, b = clusters.of(decision.a), clusters.of(decision.b)
         return (a, b) if a <= b else (b, a)
 
-    denied = {ends(d): f"{d.model} judged them different." for d in decisions if d.by == "model" and binds(d)}
+    denied = {ends(d): f"{d.model} judged them different." for d in decisions if d.from_judge and binds(d)}
     asked = set()
     rulings = []
     for position, decision in enumerate(decisions):

@@ -67,7 +67,8 @@ def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Findings:
 
     matches = sorted(kind.match([items[record] for record in distinct], job), key=lambda match: match[:2])
     job.progress("Clustering", 0, 0)
-    decisions = sorted((Decision(distinct[i], distinct[j], judgement) for i, j, judgement in matches), key=_strength)
+    decisions = [Decision(distinct[i], distinct[j], x, "model" if x.model else "rule", x.model) for i, j, x in matches]
+    decisions.sort(key=_strength)
     decisions = sorted(withhold_ambiguous(decisions, veto), key=_strength)
     return Findings(copies + decisions, items, veto)
 

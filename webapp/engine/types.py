@@ -21,6 +21,12 @@ ENGINE_RULES = {
     COPY_RULE: "The two records say exactly the same thing.",
     AMBIGUOUS_RULE: "One record says so little that it fits several records that differ from each other.",
 }
+JUDGE_RULES = {
+    "model-same": "A model judged the two records to be the same.",
+    "model-different": "A model judged the two records to be different.",
+    "model-second-opinion": "A second model disagreed with the first.",
+}
+"""The rules of a judge, which answers on what the run left open. A kind's own models decide within the run."""
 
 Item = TypeVar("Item")
 
@@ -70,6 +76,8 @@ class Judgement(NamedTuple):
     """A merge that no conflict may block, or a separation that no chain of merges may cross."""
     vague: Literal["", "a", "b", "both"] = ""
     """On a merge, the side that says less. It goes to review if that side fits several distinct records."""
+    model: str = ""
+    """The kind's own model, where one decided rather than a rule."""
 
 
 class Conflict(NamedTuple):
@@ -85,6 +93,10 @@ class Decision(NamedTuple):
     judgement: Judgement
     by: Judge = "rule"
     model: str = ""
+
+    @property
+    def from_judge(self) -> bool:
+        return self.judgement.rule in JUDGE_RULES
 
 
 class Override(NamedTuple):

@@ -5,17 +5,12 @@ from typing import NamedTuple, Protocol
 
 from webapp.engine.ambiguity import withhold_ambiguous
 from webapp.engine.pipeline import Findings
-from webapp.engine.types import Decision, Evidence, Judgement, Record, Settings, fingerprint
+from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Judgement, Record, Settings, fingerprint
 
 CONFIDENCE = {"high": 0.95, "medium": 0.75, "low": 0.5}
 THRESHOLD = 0.7
 """For a kind that has no setting of that name."""
 
-RULES = {
-    "model-same": "A model judged the two records to be the same.",
-    "model-different": "A model judged the two records to be different.",
-    "model-second-opinion": "A second model disagreed with the first.",
-}
 _ORDER = ("separate", "merge", "review")
 
 Key = tuple[bytes, bytes]
@@ -92,7 +87,7 @@ def _strength(decision: Decision) -> tuple[int, float]:
 
 def _judgement(answer: Answer, recheck: Answer | None, settings: Settings) -> Judgement:
     rule = "model-same" if answer.same else "model-different"
-    reason = answer.rationale or RULES[rule]
+    reason = answer.rationale or JUDGE_RULES[rule]
     evidence = (Evidence("model", "close" if answer.same else "conflict", answer.confidence),)
     if recheck and recheck.same != answer.same:
         opinions = (f"{x.model} says {'same' if x.same else 'different'}: {x.rationale}" for x in (answer, recheck))

@@ -25,7 +25,7 @@ def select(
     taken.update(
         clusters(ruling.decision.a, ruling.decision.b)
         for ruling in clustering.rulings
-        if ruling.decision.by != "rule" or ruling.blocked_by == BY_PERSON
+        if ruling.decision.from_judge or ruling.blocked_by == BY_PERSON
     )
     chosen = []
     for pair in _candidates(kind, findings, clustering, job, ask):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, select
 
 from webapp.engine.groups import Groups
-from webapp.engine.types import AMBIGUOUS_RULE
+from webapp.engine.types import AMBIGUOUS_RULE, JUDGE_RULES
 from webapp.errors import InputError
 from webapp.store import actions, overrides
 from webapp.store.actions import Actor, Order
@@ -36,7 +36,7 @@ def waiting(results: Results, skip: int = 0, most: int | None = None) -> list[Ro
 def for_a_judge(results: Results) -> list[tuple[int, int]]:
     """The queue, less the pairs of clusters that a model has already answered on."""
     judged = select(decision.c.a, decision.c.b).where(
-        results.owns(decision), decision.c.state.in_(("asked", "open")), decision.c.by == "model"
+        results.owns(decision), decision.c.state.in_(("asked", "open")), decision.c.rule.in_(JUDGE_RULES)
     )
     answered_on, queue = results.connection.execute(judged).all(), waiting(results)
     cluster = results.clusters_of(actions.named_by([*answered_on, *queue]))

@@ -100,6 +100,7 @@ def compare(results: Results, a_id: int, b_id: int) -> Comparison:
         elif not together and ends & left and ends & right:
             obstacles.append(ruling)
     items = kind.prepare(a.data), kind.prepare(b.data)
-    afresh = None if any(ruling.decision.by == "rule" for ruling in rulings) else kind.compare(*items, results.settings)
+    logged = any(ruling.decision.by != "person" and not ruling.decision.from_judge for ruling in rulings)
+    afresh = None if logged else kind.compare(*items, results.settings)
     conflict = None if together else kind.conflict(*items, results.settings)
     return Comparison(a, b, lines, rulings, together, (len(left), len(right)), afresh, obstacles[:5], conflict)

@@ -7,8 +7,7 @@ from urllib.parse import urlencode
 from flask import Flask, request
 
 from webapp import __version__, limits
-from webapp.engine.types import ENGINE_RULES
-from webapp.judges.answers import RULES as MODEL_RULES
+from webapp.engine.types import ENGINE_RULES, JUDGE_RULES
 from webapp.kinds.base import Kind
 from webapp.store.results import PERSON_RULES
 from webapp.web import context
@@ -36,7 +35,7 @@ def here(**changes: Any) -> str:
 
 
 def all_rules(kind: Kind[Any]) -> dict[str, str]:
-    return {**ENGINE_RULES, **kind.rules, **MODEL_RULES, **PERSON_RULES}
+    return {**ENGINE_RULES, **kind.rules, **JUDGE_RULES, **PERSON_RULES}
 
 
 def field_label(kind: Kind[Any], name: str) -> str:

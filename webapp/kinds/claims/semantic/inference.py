@@ -91,7 +91,11 @@ def judge(
     ask(models.decide, [(case.decided, max(case.ways, key=case.chance)) for case in close])
     unsettled = [case for case in close if _needs_both_ways(case)]
     ask(models.decide, [(case.decided, way) for case in unsettled for way in case.ways if way not in case.decided])
-    return judged | {case.pair: _verdict(case, claims[case.pair[0]], claims[case.pair[1]]) for case in cases}
+    for case in cases:
+        verdict = _verdict(case, claims[case.pair[0]], claims[case.pair[1]])
+        model = models.decide if case.decided else models.screen
+        judged[case.pair] = verdict._replace(model=model.name) if verdict.rule.startswith("model-") else verdict
+    return judged
 
 
 def _nearest(vectors: Vector, progress: Progress) -> Iterator[Pair]:

@@ -1,10 +1,12 @@
 """Keeps other web pages, and other computers, from reading or changing anything."""
 
+import re
 import secrets
 from urllib.parse import urlsplit
 
 from flask import Flask, abort, redirect, request
 from werkzeug import Response
+from werkzeug.exceptions import SecurityError
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -19,15 +21,16 @@ _HEADERS = {
 
 def install(app: Flask, *, token: str, host: str, port: int) -> None:
     cookie = f"twinsift-token-{port}"
-    if not token:
-        # A page that points its own name at 127.0.0.1 still sends that name.
-        app.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1", "[::1]", host]
+    own_names = {"localhost", "127.0.0.1", "[::1]", host}
 
     def is_token(given: str | None) -> bool:
         return secrets.compare_digest((given or "").encode(), token.encode())
 
     @app.before_request
     def guard() -> Response | None:
+        # A page that points its own name at 127.0.0.1 still sends that name. TRUSTED_HOSTS cannot hold "[::1]".
+        if not token and re.sub(r":\d+$", "", request.headers.get("Host", "").lower()) not in own_names:
+            raise SecurityError
         if _from_another_site():
             abort(403, "This request came from another web page, so it was refused.")
         if not token or request.endpoint == "static":

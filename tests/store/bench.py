@@ -1,0 +1,85 @@
+"""A project in a real database, whose runs happen in this process."""
+
+import io
+import json
+import uuid
+
+from sqlalchemy import select
+
+from tests.samples import as_json
+from webapp.audit.verify import verify
+from webapp.formats.types import InputFile
+from webapp.oneshot.outputs import exports
+from webapp.store import batches, history, jobs, projects, runs, tables
+from webapp.store.actions import Actor
+from webapp.store.results import Results
+
+ANN = Actor("Ann")
+
+
+class Bench:
+    def __init__(self, store, project_id=None, kind="papers"):
+        self.store = store
+        if project_id is None:
+            with store.database.write() as connection:
+                project_id = projects.create(connection, uuid.uuid4().hex, kind)
+        self.id = project_id
+
+    def add(self, content, name="batch.json"):
+        content = content if isinstance(content, bytes) else as_json(content)
+        receipts = batches.receive(self.store, self.id, InputFile(name, io.BytesIO(content)), "Ann")
+        self.work()
+        return receipts
+
+    def work(self):
+        with self.store.work_lock(self.id):
+            jobs.work_on(self.store, self.id)
+
+    def run_again(self):
+        with self.store.write(self.id) as project:
+            runs.queue(project, "Run again")
+        self.work()
+
+    def do(self, override, *arguments):
+        with self.store.write(self.id) as project:
+            return override(Results(project), ANN, *arguments)
+
+    def edit(self, edit, *arguments):
+        with self.store.write(self.id) as project:
+            action = edit(project, ANN, *arguments)
+        self.work()
+        return action
+
+    def undo(self, action):
+        return self.edit(history.set_standing, action, False)
+
+    def redo(self, action):
+        return self.edit(history.set_standing, action, True)
+
+    def see(self, look):
+        with self.store.read(self.id) as project:
+            return look(Results(project))
+
+    def clusters(self):
+        return self.see(lambda results: [[member.id for member in one.members] for one in results.clusters()])
+
+    def export(self, name):
+        return self.see(lambda results: b"".join(exports(results.kind)[name].write(results)))
+
+    def json(self, name="merged_results.json"):
+        return json.loads(self.export(name))
+
+    def differences(self):
+        return verify(InputFile("log", io.BytesIO(self.export("dedup_log.json")))).differences
+
+    def derived(self):
+        """Every derived row of the current run, less the run's id."""
+
+        def rows(results):
+            found = [results.cluster_count]
+            for table in (tables.decision, tables.membership, tables.cluster):
+                query = select(table).where(results.owns(table)).order_by(table.c.id)
+                found.append([row[1:] for row in results.connection.execute(query)])
+            return found
+
+        return self.see(rows)

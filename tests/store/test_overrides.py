@@ -1,0 +1,126 @@
+import random
+
+import pytest
+
+from tests.samples import paper, unsure_pair
+from tests.store.bench import Bench
+from webapp.errors import InputError
+from webapp.store import edits, overrides, review, sampling
+
+
+def tangled_papers(rng):
+    """Few values, so that copies, sparse records, blocked merges and questions all turn up."""
+    values = {"doi": ["", "", "10.5555/a", "10.5555/b"], "year": ["", "2010", "2011"], "pages": ["", "1-9", "40-52"]}
+    return [paper(rng.randrange(2), **{key: rng.choice(some) for key, some in values.items()}) for _ in range(14)]
+
+
+def random_override(bench, rng):
+    merged = [record for cluster in bench.clusters() if len(cluster) > 1 for record in cluster]
+    if merged and rng.random() < 0.35:
+        override, *more = rng.choice([(overrides.take_out,), (overrides.keep,), (overrides.pick, "year")])
+        return bench.do(override, rng.choice(merged), *more)
+    return bench.do(overrides.judge_pair, *rng.sample(range(1, 15), 2), rng.random() < 0.4)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_local_reclustering_equals_a_full_run_and_undo_restores_the_state(store, seed):
+    rng, bench = random.Random(seed), Bench(store)
+    bench.add(tangled_papers(rng))
+    start, done = bench.derived(), []
+    for _ in range(8):
+        before = bench.derived(), bench.json()
+        done.append(random_override(bench, rng))
+        after = bench.derived(), bench.json()
+        assert sorted(record for cluster in bench.clusters() for record in cluster) == list(range(1, 15))
+        assert bench.differences() == []
+        bench.undo(done[-1])
+        assert (bench.derived(), bench.json()) == before
+        bench.redo(done[-1])
+        bench.run_again()
+        assert (bench.derived(), bench.json()) == after
+    rng.shuffle(done)
+    for action in done:
+        bench.undo(action)
+        assert bench.differences() == []
+    assert bench.derived() == start
+
+
+def test_taking_out_the_record_that_copies_hang_on_leaves_the_others_together(bench):
+    bench.add([paper(0)] * 4)
+    bench.do(overrides.take_out, 1)
+    assert bench.clusters() == [[1], [2, 3, 4]]
+
+
+def test_merging_a_record_back_in_ejects_no_other_member(bench):
+    bench.add([paper(0, url=f"https://example.org/{n}") for n in range(3)])
+    bench.do(overrides.take_out, 3)
+    bench.do(overrides.judge_pair, 3, 1, True)
+    assert bench.clusters() == [[1, 2, 3]]
+
+
+def test_a_copy_uploaded_later_inherits_its_twins_override(bench):
+    twins = [paper(0), paper(0, title=paper(0)["title"] + ": a survey")]
+    bench.add(twins)
+    bench.do(overrides.judge_pair, 1, 2, False)
+    bench.add(twins[::-1], "later.json")
+    assert bench.clusters() == [[1, 4], [2, 3]]
+
+
+def test_the_chosen_record_and_a_picked_field_are_exported(bench):
+    bench.add([paper(0, url="https://example.org/1", volume="7"), paper(0, url="https://example.org/2", volume="VII")])
+    for record in (1, 2):
+        bench.do(overrides.keep, record)
+        assert bench.json()[0]["url"] == f"https://example.org/{record}"
+    bench.do(overrides.pick, 1, "volume")
+    assert {key: bench.json()[0][key] for key in ("url", "volume")} == {"url": "https://example.org/2", "volume": "7"}
+
+
+def test_an_override_sleeps_while_its_batch_is_withdrawn(bench):
+    bench.add([paper(0)])
+    bench.add([paper(1)], "second.json")
+    bench.do(overrides.judge_pair, 1, 2, True)
+    withdrawal = bench.edit(edits.withdraw, 2, True)
+    assert (bench.clusters(), bench.differences()) == ([[1]], [])
+    with pytest.raises(InputError, match="withdrawn"):
+        bench.do(overrides.judge_pair, 1, 2, False)
+    bench.undo(withdrawal)
+    assert bench.clusters() == [[1, 2]]
+
+
+def test_a_stale_action_is_refused_with_its_reason(bench):
+    bench.add([paper(0), paper(0)])
+    action = bench.do(overrides.take_out, 2)
+    with pytest.raises(InputError, match="no longer in a cluster"):
+        bench.do(overrides.take_out, 2)
+    bench.undo(action)
+    with pytest.raises(InputError, match="already been undone"):
+        bench.undo(action)
+    first = bench.edit(edits.name_source, 1, "Scopus")
+    bench.edit(edits.name_source, 1, "Embase")
+    with pytest.raises(InputError, match="later change"):
+        bench.undo(first)
+
+
+def test_a_bulk_answer_applies_only_to_the_pairs_that_were_previewed(bench):
+    bench.add(unsure_pair())
+    everything = review.Selection()
+    shown = bench.see(lambda results: review.preview(results, everything).digest)
+    answer = bench.do(overrides.judge_pair, 1, 2, False)
+    with pytest.raises(InputError, match="changed since"):
+        bench.do(review.answer_all, everything, True, shown)
+    bench.undo(answer)
+    bench.do(review.answer_all, everything, True, shown)
+    assert bench.clusters() == [[1, 2]]
+
+
+def test_a_spot_check_is_repeatable_and_counts_a_split_as_a_false_merge(bench):
+    bench.add([paper(n) for n in range(6)] * 2)
+    samples = []
+    for seed in (1, 2, 1):
+        bench.do(sampling.draw, 3, seed)
+        samples.append(bench.see(lambda results: results.spot_check_answers()[0].detail["pairs"]))
+    assert samples[0] == samples[2] != samples[1]
+    for same in (True, False, True):
+        bench.do(overrides.judge_pair, *bench.see(sampling.next_pair), same)
+    assert bench.see(sampling.next_pair) is None
+    assert bench.see(lambda results: results.tally.spot_check) == (1, 6, 3, 3, 1)

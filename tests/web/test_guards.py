@@ -1,0 +1,107 @@
+import re
+
+import pytest
+
+from tests.samples import paper
+from tests.store.bench import Bench
+from webapp.store.folder import Store
+from webapp.web.app import create_app
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    opened = Store.open(tmp_path_factory.mktemp("data"))
+    Bench(opened).add([paper(0), paper(0)], 'a"b\r\nSet-Cookie: x=y;é.json')
+    return opened
+
+
+@pytest.fixture
+def client(store):
+    return create_app(store).test_client()
+
+
+def addresses(app, method):
+    for rule in app.url_map.iter_rules():
+        if method in rule.methods and rule.endpoint != "static":
+            filled = re.sub(r"<any\('?([\w-]+).*?>", r"\1", rule.rule).replace("<name>", "dedup_log.json")
+            yield re.sub(r"<int:\w+>", "1", filled)
+
+
+def test_a_page_that_points_its_own_name_here_reads_nothing(client):
+    for address in addresses(client.application, "GET"):
+        assert client.get(address, headers={"Host": "attacker.example"}).status_code == 400, address
+    for host in ("localhost:8470", "127.0.0.1:8470", "[::1]:8470"):
+        assert client.get("/", headers={"Host": host}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://attacker.example"},
+        {"Origin": "http://localhost:9999"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "document"},
+    ],
+)
+def test_another_page_can_change_nothing(client, headers):
+    for address in addresses(client.application, "POST"):
+        assert client.post(address, headers=headers).status_code == 403, address
+
+
+def test_another_page_can_link_here_but_not_load_anything(client):
+    cross_site = {"Sec-Fetch-Site": "cross-site"}
+    assert client.get("/", headers=cross_site | {"Sec-Fetch-Dest": "document"}).status_code == 200
+    for use in ("script", "image", "iframe", "empty"):
+        response = client.get("/projects/1/export/dedup_log.json", headers=cross_site | {"Sec-Fetch-Dest": use})
+        assert response.status_code == 403
+
+
+def test_every_answer_has_a_strict_policy(client):
+    for address in [*addresses(client.application, "GET"), "/no-such-page"]:
+        with client.get(address) as response:
+            assert response.status_code < 500, address
+            assert response.headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
+            assert "unsafe" not in response.headers["Content-Security-Policy"]
+
+
+def test_with_a_token_nothing_is_served_without_it(store):
+    client = create_app(store, token="secret-token").test_client()
+    for method in ("GET", "POST"):
+        for address in addresses(client.application, method):
+            assert client.open(address, method=method, query_string={"token": "wrong-é"}).status_code == 401, address
+    assert client.get("/", headers={"Authorization": "Bearer secret-token"}).status_code == 200
+    assert client.get("/?token=secret-token").location == "/"
+    assert client.get("/projects/1/clusters").status_code == 200
+
+
+def test_a_files_name_stays_inside_its_header(client):
+    with client.get("/projects/1/files/1/original") as response:
+        assert response.headers["Content-Disposition"] == (
+            'attachment; filename="a_b__Set-Cookie_ x_y__.json"; '
+            "filename*=UTF-8''a%22bSet-Cookie%3A%20x%3Dy%3B%C3%A9.json"
+        )
+
+
+@pytest.mark.parametrize("referrer", ["http://attacker.example//evil.example/", "http://localhost/\\evil.example"])
+def test_a_form_never_leads_to_another_site(client, referrer):
+    assert re.match(r"/[^/\\]", client.post("/projects/1/run/cancel", headers={"Referer": referrer}).location)
+
+
+@pytest.mark.parametrize(
+    ("address", "status"),
+    [
+        ("/projects/99/clusters", 404),
+        ("/projects/1/clusters/99", 404),
+        ("/projects/1/clusters/" + "9" * 30, 404),
+        ("/projects/1/clusters?page=-1", 400),
+        ("/projects/1/clusters?page=999999999999999", 200),
+        ("/projects/1/clusters?year=soon", 400),
+        ("/projects/1/clusters?sort=;drop", 400),
+        ("/projects/1/export/..%2Ftwinsift.sqlite", 404),
+        ("/projects/1/changes?run=99", 404),
+    ],
+)
+def test_a_wrong_address_gets_a_page_and_no_crash(client, address, status):
+    response = client.get(address)
+    assert (response.status_code, response.mimetype) == (status, "text/html")

@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
 from webapp import kinds, limits
 from webapp.errors import InputError
-from webapp.formats import archive
+from webapp.formats import archive, counting
 from webapp.formats.types import InputFile, Reading, Unreadable
 from webapp.kinds.base import Kind
 
@@ -21,6 +21,23 @@ def check_size(file: InputFile) -> None:
 def check_room(file: InputFile, records: int) -> None:
     if records > limits.PROJECT_RECORDS:
         raise Unreadable(file.name, f"it takes the project past the limit of {limits.PROJECT_RECORDS:,} records.")
+
+
+def check_count(kind: Kind[Any], files: Sequence[InputFile], mapping: Mapping[str, str], held: int) -> None:
+    """Refuse files that plainly hold too many records, before any of those is in memory."""
+    if held + sum(map(counting.at_most, files)) <= limits.PROJECT_RECORDS:
+        return
+    for file in files:
+        # A workbook has a tighter limit of its own.
+        if not archive.is_zip(file):
+            held += counting.at_least(file, read(kind, file, mapping).format, limits.PROJECT_RECORDS - held + 1)
+            check_room(file, held)
+
+
+def batches_in(kind: Kind[Any], file: InputFile) -> list[InputFile]:
+    """The file, or each file in a zip. A zip is checked to its end first, so that it is taken whole or not at all."""
+    check_size(file)
+    return list(unbundle(file)) if is_bundle(kind, file) else [file]
 
 
 def is_bundle(kind: Kind[Any], file: InputFile) -> bool:

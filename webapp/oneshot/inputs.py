@@ -33,9 +33,10 @@ class Inputs:
         screened: bool = False,
         progress: Progress = silent,
     ) -> None:
-        intake.check_size(file)
+        parts = intake.batches_in(kind, file)
+        intake.check_count(kind, parts, mapping, held=len(self.records))
         with without_gc():
-            for part in intake.unbundle(file) if intake.is_bundle(kind, file) else [file]:
+            for part in parts:
                 self._add_batch(kind, part, mapping, screened, progress)
 
     def _add_batch(

@@ -5,9 +5,11 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from pathlib import Path
 
 from filelock import Timeout
@@ -17,7 +19,7 @@ from webapp.store import jobs, runs
 from webapp.store.folder import Store
 
 _POLL_SECONDS = 0.1
-_PAUSE_AFTER_FAULT = 1.0
+_PAUSE_AFTER_FAULT = 2.0
 
 
 def serve_queue(folder: Path) -> None:
@@ -29,9 +31,10 @@ def serve_queue(folder: Path) -> None:
         while True:
             try:
                 _work(store)
-            except (InputError, StorageError, OSError) as error:
+            except InputError as error:
                 logging.getLogger(__name__).error("%s", error)
-                time.sleep(_PAUSE_AFTER_FAULT)
+            except (StorageError, OSError) as error:
+                _wait_for_room(store, error)
             time.sleep(_POLL_SECONDS)
 
 
@@ -41,8 +44,19 @@ def _work(store: Store) -> None:
     for project_id in waiting:
         # If the lock is taken, a command is doing this project's work.
         with suppress(Timeout), store.work_lock(project_id).acquire(blocking=False):
-            jobs.work_on(store, project_id)
+            jobs.work_on(store, project_id, lambda *_: store.database.mark_stuck(False))
             gc.collect()
+    store.database.mark_stuck(False)
+
+
+def _wait_for_room(store: Store, error: Exception) -> None:
+    """The disk may be too full even to note that the run failed. It is then tried again, and the pages say why."""
+    logging.getLogger(__name__).error("%s", error)
+    store.database.mark_stuck(True)
+    while True:
+        time.sleep(_PAUSE_AFTER_FAULT)
+        with suppress(StorageError, OSError):
+            return runs.excuse_interruption(store.database)
 
 
 def _die_with_parent() -> None:
@@ -65,13 +79,23 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
-        with suppress(StorageError):
+        with suppress(StorageError, OSError):
             runs.excuse_interruption(self._store.database)
 
     def _supervise(self) -> None:
+        if sys.platform != "win32":
+            # A worker inherits this, and so ignores Ctrl-C while it loads too. Starting the tracker would undo it.
+            resource_tracker.ensure_running()
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        context = multiprocessing.get_context("spawn")
         while not self._stopping.is_set():
-            worker = multiprocessing.get_context("spawn").Process(target=serve_queue, args=(self._store.folder,))
-            worker.start()
+            worker = context.Process(target=serve_queue, args=(self._store.folder,), daemon=True)
+            try:
+                worker.start()
+            except OSError as error:
+                logging.getLogger(__name__).error("The worker could not be started: %s", error)
+                self._stopping.wait(_PAUSE_AFTER_FAULT)
+                continue
             while not self._stopping.wait(0.2) and worker.is_alive():
                 pass
             # Any moment is safe: what it had not committed is done again.

@@ -152,9 +152,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", "id"),
         sqlite_with_rowid=False,
     )
-    op.create_index("cluster_by_risk", "cluster", ["run_id", "weakest"], unique=False)
-    op.create_index("cluster_by_size", "cluster", ["run_id", "size"], unique=False)
-    op.create_index("cluster_by_year", "cluster", ["run_id", "year"], unique=False)
+    op.create_index(
+        "cluster_by_size",
+        "cluster",
+        ["run_id", "size", "id", "sources", "rules", "weakest", "year", "warning", "edited"],
+        unique=False,
+    )
+    op.create_index(
+        "cluster_by_weakest",
+        "cluster",
+        ["run_id", "weakest", "id", "size", "sources", "rules", "year", "warning", "edited"],
+        unique=False,
+    )
+    op.create_index(
+        "cluster_by_year",
+        "cluster",
+        ["run_id", "year", "id", "size", "sources", "rules", "weakest", "warning", "edited"],
+        unique=False,
+    )
     op.create_table(
         "decision",
         sa.Column("run_id", sa.Integer(), autoincrement=False, nullable=False),

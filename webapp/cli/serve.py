@@ -3,26 +3,28 @@
 import argparse
 import errno
 import ipaddress
-import logging
 import secrets
 import signal
 import socket
 import sys
 import threading
+import time
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 
 from filelock import Timeout
-from waitress.server import create_server
 
 from webapp.cli import options
 from webapp.cli.terminal import say
 from webapp.errors import InputError
 from webapp.store.folder import Store
-from webapp.web.app import REQUEST_BYTES, create_app
+from webapp.web.app import create_app
+from webapp.web.server import create_server
 from webapp.worker import Supervisor
 
 DEFAULT_PORT = 8470
+_START_SECONDS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         lock.acquire(timeout=0.5)
     except Timeout:
-        url = address_file.read_text(encoding="utf-8") if address_file.exists() else ""
+        url = _address_in(address_file)
         say(f"Twinsift is already running on this data folder{f', at {url}' if url else ''}")
         if url and not arguments.no_browser:
             webbrowser.open(url)
@@ -58,11 +60,10 @@ def run(arguments: argparse.Namespace) -> int:
     token = "" if address.is_loopback else secrets.token_urlsafe(24)
     name = "127.0.0.1" if address.is_unspecified and address.version == 4 else f"[{host}]" if ":" in host else host
     url = f"http://{name}:{port}/"
-    # A queue of requests is normal while a page and a download overlap.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    app = create_app(store, token=token, host=name, port=port)
-    server = create_server(app, sockets=[listener], threads=16, max_request_body_size=REQUEST_BYTES, ident="Twinsift")
-    address_file.write_text(url, encoding="utf-8")
+    server = create_server(create_app(store, token=token, host=name, port=port), listener)
+    # On a full disk, people must still be able to see and download their work.
+    with suppress(OSError):
+        address_file.write_text(url, encoding="utf-8")
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt), Supervisor(store):
@@ -75,6 +76,17 @@ def run(arguments: argparse.Namespace) -> int:
         server.run()
     address_file.unlink(missing_ok=True)
     return 0
+
+
+def _address_in(file: Path) -> str:
+    """The first server may still be starting, as after a double click too many."""
+    deadline = time.monotonic() + _START_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(FileNotFoundError):
+            if url := file.read_text(encoding="utf-8"):
+                return url
+        time.sleep(0.1)
+    return ""
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,13 +1,14 @@
 """Takes files in and keeps their bytes. A run reads them: see `reading`."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
 from webapp import clock
-from webapp.errors import InputError
+from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile
 from webapp.kinds import intake
 from webapp.store import runs
@@ -32,15 +33,12 @@ def receive(
     store: Store, project_id: int, file: InputFile, who: str, mapping: Mapping[str, str] | None = None
 ) -> list[Receipt]:
     """Store a file, or each file in a zip, and ask for a run. Once this returns, the upload cannot be lost."""
-    intake.check_size(file)
     with store.read(project_id) as project:
         kind = project.kind
-    parts = intake.unbundle(file) if intake.is_bundle(kind, file) else [file]
-    return [_receive(store, project_id, part, who, dict(mapping or {})) for part in parts]
+    return [_receive(store, project_id, part, who, dict(mapping or {})) for part in intake.batches_in(kind, file)]
 
 
 def _receive(store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str]) -> Receipt:
-    intake.check_size(file)
     digest = intake.sha256(file)
     with store.write(project_id) as project:
         if twin := _twin(project, digest):
@@ -51,10 +49,13 @@ def _receive(store: Store, project_id: int, file: InputFile, who: str, mapping: 
         project.connection.execute(
             batch.insert().values(project_id=project_id, id=batch_id, state="receiving", created=clock.now(), **values)
         )
-    file.stream.seek(0)
-    pieces = enumerate(iter(partial(file.stream.read, _CHUNK_BYTES), b""))
-    rows = ({"project_id": project_id, "batch_id": batch_id, "id": n, "content": piece} for n, piece in pieces)
-    store.database.insert_many(chunk, rows, size=1)
+    try:
+        _store_bytes(store, project_id, batch_id, file)
+    except (StorageError, OSError):
+        # What it has stored so far may be just what fills the disk.
+        with suppress(StorageError), store.write(project_id) as project:
+            update(project, batch_id, state="removed")
+        raise
     with store.write(project_id) as project:
         if twin := _twin(project, digest):
             update(project, batch_id, state="removed")
@@ -62,6 +63,15 @@ def _receive(store: Store, project_id: int, file: InputFile, who: str, mapping: 
         update(project, batch_id, state="waiting")
         runs.queue(project, "Files added")
         return Receipt(file.name, get(project, batch_id), False)
+
+
+def _store_bytes(store: Store, project_id: int, batch_id: int, file: InputFile) -> None:
+    file.stream.seek(0)
+    for n, piece in enumerate(iter(partial(file.stream.read, _CHUNK_BYTES), b"")):
+        with store.write(project_id) as project:
+            project.connection.execute(
+                chunk.insert().values(project_id=project_id, batch_id=batch_id, id=n, content=piece)
+            )
 
 
 def _twin(project: Project, digest: str) -> Row | None:

@@ -2,16 +2,16 @@
 
 import sqlite3
 import threading
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import orjson
 import sqlalchemy
-from sqlalchemy import URL, ColumnElement, Connection, Table, create_engine, event, func, select, tuple_
+from filelock import FileLock, Timeout
+from sqlalchemy import JSON, URL, ColumnElement, Connection, Table, create_engine, event, func, select, tuple_
 from sqlalchemy.exc import DBAPIError
 
 from webapp.errors import StorageError
@@ -21,6 +21,7 @@ Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
 
 _WAIT_SECONDS = 120
 _ROWS_A_COMMIT = 2000
+_PAGES_A_COMMIT = 256
 _FAULTS = {
     "SQLITE_FULL": "The disk is full. Free some space and try again; nothing already saved was harmed",
     "SQLITE_IOERR": "The disk could not be read or written, and may be full; nothing already saved was harmed",
@@ -37,20 +38,26 @@ class Database:
         """A `foreign` file is one that travels: it has no write-ahead log, and its schema is not trusted."""
         self.path = path
         self._writer = threading.Lock()
+        # SQLite's waiting writers poll rather than queue, so a busy process would starve the others. A writer holds
+        # this while it waits, and the one that has just written cannot get past it to write again.
+        turnstile = FileLock(path.with_name(f"{path.name}-turn"), timeout=_WAIT_SECONDS, poll_interval=0.002)
+        self._turnstile = nullcontext() if foreign else turnstile
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
-            json_serializer=lambda value: orjson.dumps(value).decode(),
+            json_serializer=_as_json,
             json_deserializer=orjson.loads,
             hide_parameters=True,
             pool_size=16,
             max_overflow=-1,
         )
-        pragmas = ["page_size = 16384", "foreign_keys = ON", "journal_size_limit = 67108864"]
+        pragmas = ["foreign_keys = ON", "journal_size_limit = 67108864"]
         pragmas += ["trusted_schema = OFF"] if foreign else ["journal_mode = WAL", "synchronous = FULL"]
 
         @event.listens_for(self._engine, "connect")
         def configure(connection: sqlite3.Connection, _: object) -> None:
+            if connection.execute("PRAGMA page_count").fetchone() == (0,):
+                connection.executescript("PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL")
             for pragma in pragmas:
                 connection.execute(f"PRAGMA {pragma}")
 
@@ -65,15 +72,16 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """Takes the lock before it reads: SQLite does not wait when a read turns into a write."""
         with explained(self.path), self._writer, self._engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            with self._turnstile:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     def insert_many(self, table: Table, rows: Iterable[dict[str, Any]], size: int = _ROWS_A_COMMIT) -> None:
         """Insert in short transactions, so that other writers get their turn."""
         for part in in_parts(rows, size):
+            insert = insertion(table, part)
             with self.write() as connection:
-                connection.execute(table.insert(), part)
-            give_way()
+                insert(connection)
 
     def delete_many(self, table: Table, *where: ColumnElement[bool], size: int = _ROWS_A_COMMIT) -> None:
         key = table.primary_key.columns
@@ -82,21 +90,55 @@ class Database:
             with self.write() as connection:
                 if connection.execute(some).rowcount < size:
                     return
-            give_way()
+
+    def shrink(self) -> None:
+        """Give the room that deleted rows took back to the disk."""
+        while True:
+            with self.write() as connection:
+                free = connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
+                for _ in range(min(free, _PAGES_A_COMMIT)):
+                    connection.exec_driver_sql("PRAGMA incremental_vacuum(1)")
+                if connection.exec_driver_sql("PRAGMA freelist_count").scalar_one() == free:
+                    break
+        with explained(self.path), self._engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+
+    def mark_stuck(self, stuck: bool) -> None:
+        """Tell readers that nothing can be written. The mark is an empty file, for which even a full disk has room."""
+        with suppress(OSError):
+            _stuck_mark(self.path).touch() if stuck else _stuck_mark(self.path).unlink()
 
     def close(self) -> None:
         self._engine.dispose()
 
 
-def give_way() -> None:
-    """SQLite's waiting writers poll rather than queue, so one that never pauses would starve them."""
-    time.sleep(0.01)
+def _stuck_mark(path: Path) -> Path:
+    return path.with_name(f"{path.name}-stuck")
+
+
+def is_stuck(connection: Connection) -> bool:
+    return _stuck_mark(Path(str(connection.engine.url.database))).exists()
+
+
+def _as_json(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+def insertion(table: Table, rows: Sequence[Mapping[str, Any]]) -> Callable[[Connection], object]:
+    """Encodes whole rows now, so that the write lock is held only while SQLite stores them."""
+    columns = [(column.name, isinstance(column.type, JSON)) for column in table.columns]
+    values = [tuple([_as_json(row[name]) if is_json else row[name] for name, is_json in columns]) for row in rows]
+    names = ", ".join(f'"{name}"' for name, _ in columns)
+    statement = f'INSERT INTO "{table.name}" ({names}) VALUES ({", ".join("?" * len(columns))})'
+    return lambda connection: connection.exec_driver_sql(statement, values)
 
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
+    except Timeout as error:
+        raise StorageError(f"{_FAULTS['SQLITE_BUSY']} ({path}).") from error
     except (DBAPIError, sqlite3.Error) as error:
         code = getattr(getattr(error, "orig", error), "sqlite_errorname", "")
         for prefix, message in _FAULTS.items():
@@ -113,5 +155,5 @@ def in_parts(items: Iterable[T], size: int = _ROWS_A_COMMIT) -> Iterator[list[T]
 
 def among(column: ColumnElement[Any], values: Iterable[int]) -> ColumnElement[bool]:
     """`IN` for any number of values, as one parameter."""
-    listed = func.json_each(orjson.dumps(list(values)).decode()).table_valued("value")
+    listed = func.json_each(_as_json(list(values))).table_valued("value")
     return column.in_(select(listed.c.value))

@@ -65,6 +65,8 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, consult: 
     except (InputError, StorageError, OSError) as error:
         runs.end(store.database, run.id, "failed", str(error))
         raise
+    except MemoryError:
+        runs.end(store.database, run.id, "failed", "The computer ran out of memory.")
     except Exception as error:
         logging.getLogger(__name__).exception("Run %s failed", run.id)
         runs.end(store.database, run.id, "failed", f"Twinsift met an unexpected error: {error!r}")
@@ -113,3 +115,4 @@ def _purge(store: Store, project_id: int) -> None:
     for table in (tables.run, *reversed(tables.OF_PROJECT)):
         database.delete_many(table, table.c.project_id == project_id, size=4 if table is tables.chunk else 2000)
     database.delete_many(tables.project, tables.project.c.id == project_id)
+    database.shrink()

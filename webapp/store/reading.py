@@ -12,8 +12,9 @@ from webapp.errors import StorageError
 from webapp.formats.types import Entry, InputFile, Problem, UnknownColumns, Unreadable
 from webapp.kinds import intake
 from webapp.store import actions, batches, search
-from webapp.store.database import Row, in_parts
+from webapp.store.database import Row, in_parts, insertion
 from webapp.store.folder import Store
+from webapp.store.projects import Missing
 from webapp.store.runs import Stopped
 from webapp.store.tables import batch, chunk, record
 
@@ -35,7 +36,7 @@ def read_waiting(store: Store, project_id: int, progress: Progress) -> None:
             outcome = {"state": "unmapped", "error": error.cause, "preview": preview}
         except Unreadable as error:
             outcome = {"state": "refused", "error": error.cause}
-        except (Stopped, StorageError, OSError):
+        except (Stopped, Missing, StorageError, OSError, MemoryError):
             raise
         except Exception as error:
             # One file that trips a reader must not hold up the project's other files for good.
@@ -55,6 +56,7 @@ def _read(store: Store, project_id: int, row: Row, progress: Progress) -> dict[s
             stream.writelines(batches.content(project, row.id))
             kind, first = project.kind, project.next_id(record)
         size, file = stream.tell(), InputFile(row.file, stream)
+        intake.check_count(kind, [file], row.mapping, held=first - 1)
         reading = intake.read(kind, file, row.mapping)
         problems: list[list[Any]] = []
         count = 0
@@ -72,9 +74,10 @@ def _read(store: Store, project_id: int, row: Row, progress: Progress) -> dict[s
                 for n, entry in entries
             ]
             words = search.rows(project_id, ((n, entry.id, kind.summary(entry.data)) for n, entry in entries))
+            insertions = insertion(record, rows), insertion(search.table, words)
             with store.database.write() as connection:
-                connection.execute(record.insert(), rows)
-                search.add(connection, words)
+                for insert in insertions:
+                    insert(connection)
     return {"state": "ready", "format": reading.format, "records": count, "problems": problems, "error": ""}
 
 

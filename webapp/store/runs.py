@@ -3,11 +3,11 @@
 import time
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, case, func, select
 
 from webapp.engine.types import Progress
 from webapp.errors import InputError
-from webapp.store.database import Database, Row
+from webapp.store.database import Database, Row, is_stuck
 from webapp.store.projects import Project
 from webapp.store.tables import project as project_table
 from webapp.store.tables import run
@@ -15,6 +15,7 @@ from webapp.store.tables import run
 ACTIVE = ("queued", "running")
 MOST_ATTEMPTS = 5
 _REPORT_SECONDS = 0.25
+_STUCK = "The disk is full, or cannot be written. Nothing already saved was harmed. Waiting for room"
 
 
 class Stopped(Exception):
@@ -40,7 +41,10 @@ def cancel(project: Project) -> None:
 
 def latest(project: Project) -> Row | None:
     """The run to tell the user about: the one under way, or else the newest."""
-    columns = select(run.c.id, run.c.state, run.c.stage, run.c.done, run.c.total, run.c.error).where(project.owns(run))
+    stuck = run.c.state.in_(ACTIVE if is_stuck(project.connection) else ())
+    state = case((stuck, "running"), else_=run.c.state).label("state")
+    stage = case((stuck, _STUCK), else_=run.c.stage).label("stage")
+    columns = select(run.c.id, state, stage, run.c.done, run.c.total, run.c.error).where(project.owns(run))
     running = project.connection.execute(columns.where(run.c.state == "running")).first()
     return running or project.connection.execute(columns.order_by(run.c.id.desc()).limit(1)).first()
 
@@ -76,7 +80,7 @@ def end(database: Database, run_id: int, state: str, error: str = "") -> None:
 
 
 def excuse_interruption(database: Database) -> None:
-    """An orderly shutdown is no crash, and must not count toward a run's failing."""
+    """An orderly shutdown or a full disk is no crash, and must not count toward a run's failing."""
     with database.write() as connection:
         connection.execute(
             run.update().where(run.c.state == "running").values(attempts=func.max(run.c.attempts - 1, 0))

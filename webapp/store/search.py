@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sqlalchemy import Column, ColumnElement, Connection, Integer, MetaData, Select, Table, Text, select
+from sqlalchemy import Column, ColumnElement, Integer, MetaData, Select, Table, Text, select
 
 from webapp.kinds.base import Summary
 from webapp.store.database import Database
@@ -29,10 +29,6 @@ def rows(project_id: int, records: Iterable[tuple[int, str | None, Summary]]) ->
         }
         for record, input_id, summary in records
     ]
-
-
-def add(connection: Connection, prepared: list[dict[str, object]]) -> None:
-    connection.execute(table.insert(), prepared)
 
 
 def _of_project(project_id: int, first: int = 0) -> ColumnElement[bool]:

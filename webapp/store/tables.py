@@ -205,6 +205,13 @@ membership = Table(
     sqlite_with_rowid=False,
 )
 
+
+def _sorted_by(column: str) -> Index:
+    """It holds all that the filters test, so a filter that few clusters pass costs one pass over one index."""
+    tested = [name for name in ("size", "sources", "rules", "weakest", "year", "warning", "edited") if name != column]
+    return Index(f"cluster_by_{column}", "run_id", column, "id", *tested)
+
+
 # What the list of clusters filters and sorts by.
 cluster = Table(
     "cluster",
@@ -220,9 +227,9 @@ cluster = Table(
     Column("year", Integer),
     _required("warning", Text),
     _required("edited", Boolean),
-    Index("cluster_by_risk", "run_id", "weakest"),
-    Index("cluster_by_size", "run_id", "size"),
-    Index("cluster_by_year", "run_id", "year"),
+    _sorted_by("weakest"),
+    _sorted_by("size"),
+    _sorted_by("year"),
     sqlite_with_rowid=False,
 )
 

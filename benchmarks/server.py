@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode, urlsplit
@@ -58,6 +59,22 @@ class Server:
         if self.process.poll() is None:
             self.process.terminate()
             self.process.wait(60)
+
+    def kill(self) -> None:
+        """As `kill -9` does: with no chance to tidy up."""
+        self.process.kill()
+        self.process.wait(60)
+
+    def worker(self) -> psutil.Process:
+        """The live worker, once there is one."""
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            for child in self.process.children():
+                with suppress(psutil.Error):
+                    if "--multiprocessing-fork" in child.cmdline():
+                        return child
+            time.sleep(0.02)
+        raise TimeoutError(f"There is no worker:\n{self.output}")
 
     @property
     def output(self) -> str:

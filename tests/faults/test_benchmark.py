@@ -1,0 +1,34 @@
+import random
+
+from benchmarks import faults
+from benchmarks.invented import searches
+from benchmarks.ledger import FAULTS, Ledger, query
+from benchmarks.server import Server
+
+NONE = dict.fromkeys(FAULTS, 0)
+
+
+def test_kills_at_random_moments_lose_nothing(tmp_path):
+    counts = faults.kill_at_random(tmp_path, kills=5, seed=1)
+    assert {fault: counts[fault] for fault in FAULTS} == NONE
+    assert counts["Kills of the server"] and counts["Kills of the worker"]
+    assert counts["Overrides and undos acknowledged"]
+
+
+def test_eight_writers_and_a_command_lose_nothing_during_a_run(tmp_path):
+    counts = faults.write_at_once(tmp_path, overrides=120, records=600, seed=1)
+    assert {fault: counts[fault] for fault in FAULTS} == NONE
+    assert counts["Overrides and undos acknowledged"] == 120
+
+
+def test_the_benchmark_notices_a_loss(tmp_path):
+    rng = random.Random(1)
+    with Server(tmp_path / "data") as server:
+        ledger = Ledger(server, "Damaged", next(searches(rng, works=20, size=60)))
+        while not ledger.override(rng):
+            pass
+        query(server, "UPDATE chunk SET content = x'00'")
+        query(server, "DELETE FROM action WHERE note != ''")
+        query(server, "UPDATE membership SET cluster = 1")
+        found = ledger.check()
+    assert [fault for fault in FAULTS if not found[fault]] == ['Server errors, such as "database is locked"']

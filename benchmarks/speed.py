@@ -65,9 +65,13 @@ def main(data: Path, peer_python: Path | None = None, million: bool = False) -> 
         )
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds papers/")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--peer-python", type=Path, help="a Python that has bib-dedupe installed, to run it too")
     parser.add_argument("--million", action="store_true", help="also run 1,000,000 records, which takes minutes")
-    main(**vars(parser.parse_args()))
+
+
+if __name__ == "__main__":
+    command_line = argparse.ArgumentParser(description=__doc__)
+    command_line.add_argument("data", type=Path, help="the folder that holds papers/")
+    add_arguments(command_line)
+    main(**vars(command_line.parse_args()))

@@ -1,0 +1,17 @@
+"""Prints every table of docs/benchmarks.md: `python -m benchmarks DATA_FOLDER`."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks import accuracy, claims, dashboard, faults, speed
+
+parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+parser.add_argument("data", type=Path, help="the folder that holds papers/ and claims/")
+speed.add_arguments(parser)
+arguments = parser.parse_args()
+
+accuracy.main(arguments.data)
+speed.main(arguments.data, arguments.peer_python, arguments.million)
+dashboard.main(arguments.data)
+faults.main()
+claims.main(arguments.data)

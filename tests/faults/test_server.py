@@ -1,0 +1,94 @@
+import signal
+import socket
+import subprocess
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from benchmarks.ledger import damage
+from benchmarks.server import TWINSIFT, Server
+from tests.faults.staging import finished_project, is_gone, last_run, posix_only, records_in, until
+
+
+def press_ctrl_c(process):
+    """A terminal signals every process of the command."""
+    family = [process, *process.children(recursive=True)]
+    for member in family:
+        with suppress(psutil.NoSuchProcess):
+            member.send_signal(signal.SIGINT)
+    return family
+
+
+@posix_only
+def test_ctrl_c_during_a_run_leaves_no_process_and_the_run_resumes_at_the_next_start(server):
+    project = finished_project(server)
+    with server.mid_run(project):
+        family = press_ctrl_c(server.process)
+        assert server.process.wait(60) == 0
+        until(lambda: all(map(is_gone, family)))
+    assert "Traceback" not in server.output
+    server.start()
+    server.wait(project)
+    assert last_run(server) == ("done", 1)
+    assert records_in(server, project) == 160
+
+
+@posix_only
+@pytest.mark.parametrize("delay", [0, 0.1])
+def test_ctrl_c_while_the_worker_loads_leaves_no_process_and_no_traceback(tmp_path, delay):
+    with Server(tmp_path / "data") as server:
+        server.worker()
+        time.sleep(delay)
+        family = press_ctrl_c(server.process)
+        assert server.process.wait(60) == 0
+        until(lambda: all(map(is_gone, family)))
+        assert "Traceback" not in server.output
+
+
+@posix_only
+@pytest.mark.parametrize("sign", ["locks", "twinsift.sqlite", "server-address.txt"])
+def test_ctrl_c_during_start_up_leaves_no_process_and_a_usable_folder(tmp_path, sign):
+    folder = tmp_path / "data"
+    process = psutil.Popen([*TWINSIFT, "--no-browser", "--port", "0", "--data-dir", folder], stderr=subprocess.PIPE)
+    try:
+        until((folder / sign).exists)
+        press_ctrl_c(process)
+        # Every process of the family holds this pipe, so it ends only when they all have.
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    with Server(folder) as server:
+        assert server.create("After") == "/projects/1"
+
+
+def test_killing_the_server_during_a_run_leaves_no_process_and_the_run_resumes(server):
+    project = finished_project(server)
+    with server.mid_run(project):
+        family = server.process.children(recursive=True)
+        server.kill()
+        until(lambda: all(map(is_gone, family)))
+    server.start()
+    server.wait(project)
+    assert records_in(server, project) == 160
+    assert damage(server) == []
+
+
+def test_a_second_server_points_to_the_first(server):
+    command = [*TWINSIFT, "--no-browser", "--port", "0", "--data-dir", server.data_dir]
+    second = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert second.returncode == 0
+    assert f"already running on this data folder, at {server.address}" in second.stderr
+    assert server.get("/").status == 200
+
+
+def test_a_busy_port_gives_way_to_a_free_one(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        server = Server(tmp_path / "data")
+        server.port = busy = taken.getsockname()[1]
+        with server:
+            assert server.port != busy
+            assert f"Port {busy} is busy" in server.output
+            assert server.get("/").status == 200

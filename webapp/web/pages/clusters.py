@@ -1,6 +1,8 @@
 """The list of clusters, one cluster, and what a person can do to its members."""
 
-from flask import request
+from urllib.parse import urlsplit
+
+from flask import request, url_for
 from werkzeug import Response
 
 from webapp.engine.clustering import Ruling
@@ -96,10 +98,14 @@ def original(record_id: int) -> str:
 @blueprint.post("/records/<int:record_id>/<any('take-out', keep, pick):order>")
 def override(record_id: int, order: str) -> Response:
     with context.results(write=True) as results:
+        members = results.member_ids(results.cluster_id(record_id))
         if order == "pick":
             action = overrides.pick(results, context.actor(), record_id, request.form.get("field", ""))
         else:
             action = (overrides.keep if order == "keep" else overrides.take_out)(results, context.actor(), record_id)
         summary = history.get(results.project, action).summary
     context.tell(f"{summary}.", undo=action)
+    if order == "take-out" and urlsplit(htmx.current_url()).path == url_for(".show", record_id=record_id):
+        # The page's address named the record that left. The user is still working on the rest.
+        return htmx.go(url_for(".show", record_id=next(member for member in members if member != record_id)))
     return context.back()

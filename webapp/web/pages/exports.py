@@ -35,8 +35,12 @@ def stream(write: Callable[[Results], Iterator[bytes]], name: str) -> Response:
 def index() -> str:
     with context.results() as results:
         screened = any(batch.screened for batch in results.run.batches)
-        offered = list(exports(results.kind).values())
-        return context.render("export.html", results, exports=offered, screened=screened)
+        offered = [export for export in exports(results.kind).values() if screened or not export.needs_screened]
+        offered.sort(key=lambda export: not export.needs_screened)
+        # Most people come for the file that their reference manager reads.
+        usual = next((export for export in offered if export.file.endswith(".ris")), offered[0])
+        offered.sort(key=lambda export: export is not usual)
+        return context.render("export.html", results, exports=offered)
 
 
 @blueprint.get("/export/<name>")

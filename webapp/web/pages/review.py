@@ -1,5 +1,7 @@
 """The review queue: one pair at a time, as a list, or in bulk."""
 
+from collections import Counter
+
 from flask import request
 from werkzeug import Response
 
@@ -53,8 +55,16 @@ def bulk() -> str:
         rows = preview.rows[:_PREVIEWED]
         records = results.stored.some(actions.named_by(rows))
         rules = results.rules_used(("joined", "agrees", "asked"))
+        by_rule = Counter(row.rule for row in preview.rows).most_common()
         return context.render(
-            "bulk.html", results, wanted=wanted, preview=preview, rows=rows, records=records, rules=rules
+            "bulk.html",
+            results,
+            wanted=wanted,
+            preview=preview,
+            rows=rows,
+            records=records,
+            rules=rules,
+            by_rule=by_rule,
         )
 
 

@@ -1,0 +1,104 @@
+"""Each page, full of awkward text, in both themes and at both widths."""
+
+from itertools import product
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.browser.library import DUNES, GLACIERS, LICHENS, OTTERS, WRENS, as_csv, as_json, as_ris
+
+MARKUP = "<img data-planted src=x onerror=alert(1)>"
+AWKWARD = f"{MARKUP}{'W' * 60}"
+SERIOUS_FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter((found) => ["serious", "critical"].includes(found.impact))
+    .flatMap((found) => found.nodes.map((node) => `${found.id}: ${node.html}`))"""
+
+# Each page, and whether its main part shows a name or a record.
+PAGES = {
+    "/": True,
+    "/files": True,
+    "/files/3/columns": True,
+    "/clusters": True,
+    "/clusters/1": True,
+    "/clusters/3": True,
+    "/records/1": True,
+    "/review": True,
+    "/review/list": True,
+    "/review/bulk": True,
+    "/judge?judge=openai&base_url=http://127.0.0.1:{port}&model=any": False,
+    "/compare?a=3&q=wrens": True,
+    "/pairs/1/3": True,
+    "/report": True,
+    "/spot-check": True,
+    "/export": False,
+    "/history": True,
+    "/changes": True,
+    "/settings": True,
+    "/delete": True,
+}
+
+
+@pytest.fixture(scope="module")
+def awkward(server):
+    """A project whose name, files, sources, records and notes all look like HTML, and are too long for a phone."""
+    papers = [p._replace(title=f"{p.title} {AWKWARD}", authors=MARKUP) for p in (WRENS, OTTERS, GLACIERS, LICHENS)]
+    project = server.create(AWKWARD)
+    server.upload(f"{project}/files", {f"{AWKWARD}.json": as_json(*papers)})
+    server.wait(project)
+    later = {
+        f"{MARKUP}.ris": as_ris(*papers[:2], DUNES),
+        f"{MARKUP}.csv": as_csv(*papers, header=[f"{MARKUP} {n}" for n in range(7)]),
+        f"{MARKUP}.pdf": b"%PDF-1.7\n\x00",
+    }
+    server.upload(f"{project}/files", later)
+    server.wait(project)
+    server.post(f"{project}/pairs/1/7", verdict="different", note=AWKWARD)
+    server.post(f"{project}/spot-check", size=2, seed=1)
+    return project
+
+
+def faults(page):
+    page.evaluate(Axe().axe_script)
+    found = ["markup became an element"] * page.locator("[data-planted]").count()
+    for width, theme in product((375, 1280), ("light", "dark")):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(color_scheme=theme)
+        found += [f"{width} {theme}: {finding}" for finding in page.evaluate(SERIOUS_FINDINGS)]
+        if page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth"):
+            found.append(f"{width} {theme}: the page scrolls sideways")
+    return found
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.partition("?")[0])
+def test_a_projects_page_is_accessible_fits_the_screen_and_keeps_text_as_text(page, server, awkward, path):
+    assert page.goto(awkward + path.format(port=server.port)).ok
+    expect(page.get_by_role("main" if PAGES[path] else "banner")).to_contain_text(MARKUP)
+    assert faults(page) == []
+
+
+def test_so_is_the_list_of_projects(page, awkward):
+    page.goto("/")
+    expect(page.get_by_role("main")).to_contain_text(MARKUP)
+    assert faults(page) == []
+
+
+def test_so_is_an_error_page(user, page, awkward):
+    user.expect_refusal(400)
+    page.goto(f"{awkward}/clusters?sort={MARKUP}")
+    expect(page.get_by_role("main")).to_contain_text("<img data-planted")
+    assert faults(page) == []
+
+
+def test_so_is_a_message(user, page, awkward):
+    page.goto(f"{awkward}/settings")
+    page.get_by_label("Your name").fill(AWKWARD)
+    user.press("Save name")
+    expect(user.messages).to_contain_text(MARKUP)
+    assert faults(page) == []
+
+
+def test_these_checks_notice_a_faulty_page(page):
+    page.set_content('<p data-planted style="width: 2000px; color: #eee">Faint and wide</p>')
+    found = " ".join(faults(page))
+    assert "markup became" in found and "color-contrast" in found and "scrolls sideways" in found

@@ -1,0 +1,105 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.library import BATS, GLACIERS, LICHENS, as_ris
+
+
+def shown(page):
+    return page.locator(".sides thead a").all_inner_texts()
+
+
+def expect_left(page, pairs):
+    expect(page.locator(".meter")).to_contain_text(re.compile(rf"\b{pairs} pairs? left"))
+
+
+def test_the_queue_is_answered_by_keys_with_a_note_a_skip_and_an_undo(user, page, papers):
+    user.open("/review")
+    skipped = shown(page)
+    user.key("k")
+    second = shown(page)
+    assert second != skipped
+
+    page.keyboard.press("n")
+    page.keyboard.type("asked us, kind desk")
+    page.keyboard.press("Enter")
+    expect_left(page, 3)
+    user.key("s")
+    expect_left(page, 2)
+    user.key("u")
+    expect_left(page, 3)
+    assert shown(page) == second
+    user.key("d")
+    third = shown(page)
+
+    user.tab("History")
+    expect(user.row("Note: asked us, kind desk")).to_contain_text("Undone")
+    user.tab("Review")
+    assert shown(page) == third
+    user.key("s")
+    assert shown(page) == skipped
+    user.key("d")
+    expect(page.get_by_role("heading", name="Nothing awaits review")).to_be_visible()
+    assert len(user.exported_titles()) == 8
+
+
+def test_a_held_key_answers_only_one_pair(user, page, papers):
+    user.open("/review")
+    user.post(lambda: page.keyboard.down("s"))
+    page.keyboard.down("s")
+    page.keyboard.up("s")
+    user.key("k")
+    expect_left(page, 2)
+
+
+def test_a_pair_that_earlier_answers_settle_drops_out(user, page):
+    user.start_with({"supplement.ris": as_ris(GLACIERS, LICHENS, BATS._replace(doi=GLACIERS.doi))})
+    user.open("/review")
+    expect_left(page, 3)
+    user.key("s")
+    expect_left(page, 1)
+    user.key("d")
+    expect(page.get_by_role("heading", name="Nothing awaits review")).to_be_visible()
+
+
+def test_a_stale_tab_cannot_overwrite_an_answer(user, page, papers):
+    user.open("/review")
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.keyboard.press("d")
+    expect_left(other, 2)
+    user.key("s")
+    expect(user.messages).to_contain_text("settled elsewhere")
+    assert shown(page) == shown(other)
+    assert len(user.exported_titles()) == 9
+
+
+def test_pairs_are_previewed_and_accepted_in_bulk_as_one_undoable_action(user, page, papers):
+    user.open("/review/bulk")
+    user.follow("shared-doi")
+    expect(page.get_by_label("Rule")).to_have_value("shared-doi")
+    expect(page.locator(".pairs > li")).to_have_count(3)
+    user.press("Accept 3 as the same")
+    expect(page.get_by_role("heading", name="No pair matches")).to_be_visible()
+    assert len(user.exported_titles()) == 6
+    user.tab("History")
+    user.press("Undo Marked 3 pairs")
+    assert len(user.exported_titles()) == 9
+
+
+def test_automatic_merges_are_rejected_in_bulk_by_source(user, page, papers):
+    user.open("/review/bulk")
+    page.get_by_label("Pairs").select_option("merges")
+    page.get_by_label("Source").select_option("scopus")
+    user.submit("Preview")
+    user.press("Reject 3 as different")
+    assert len(user.exported_titles()) == 12
+
+
+def test_a_bulk_answer_is_refused_when_its_preview_is_out_of_date(user, server, papers):
+    user.open("/review/bulk")
+    server.post(f"{papers}/pairs/4/10", verdict="different")
+    user.expect_refusal(400)
+    user.press("Accept 3 as the same")
+    expect(user.messages).to_contain_text("changed since this preview")
+    assert len(user.exported_titles()) == 9

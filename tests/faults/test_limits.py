@@ -3,13 +3,13 @@
 import html
 import io
 import subprocess
+import sys
 import zipfile
 
-import psutil
 import pytest
 
 from benchmarks.ledger import query
-from benchmarks.server import TWINSIFT, Server
+from benchmarks.server import Server
 from tests.faults.staging import linux_only, papers
 from tests.formats.reading import as_file, workbook, zipped
 from webapp import kinds, limits
@@ -18,10 +18,12 @@ from webapp.formats.types import Entry, Unreadable
 from webapp.kinds import intake
 
 TOO_MANY = limits.PROJECT_RECORDS + 1000
-
-
-def cap_memory(process=None):
-    (process or psutil.Process()).rlimit(psutil.RLIMIT_AS, (10**9, 10**9))
+CAPPED = (
+    sys.executable,
+    "-c",
+    "import resource, runpy; resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9)); "
+    "runpy.run_module('webapp', run_name='__main__')",
+)
 
 
 def zip_that_claims(*sizes):
@@ -60,15 +62,13 @@ PAST_A_LIMIT = {
 
 @pytest.fixture(scope="module")
 def capped(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("limits") / "data") as server:
-        for process in server.process, server.worker():
-            process.rlimit(psutil.RLIMIT_DATA, (10**9, 10**9))
+    with Server(tmp_path_factory.mktemp("limits") / "data", command=CAPPED) as server:
         yield server
 
 
 def refusal(path):
-    command = [*TWINSIFT, "papers", "--inputs", path, "--yes"]
-    ended = subprocess.run(command, cwd=path.parent, capture_output=True, text=True, preexec_fn=cap_memory)
+    command = [*CAPPED, "papers", "--inputs", path, "--yes"]
+    ended = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
     assert ended.returncode == 2, ended.stderr
     return ended.stderr
 

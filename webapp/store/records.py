@@ -1,9 +1,10 @@
 """Loads stored records."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, bindparam, select
 
 from webapp.audit.outcome import Batch
 from webapp.engine.types import Record
@@ -45,9 +46,14 @@ class Records:
         rows = self._project.connection.execute(self.query().where(among(record.c.id, ids)))
         return {row.id: self.build(row) for row in rows}
 
+    @cached_property
+    def _by_id(self) -> Select[Any]:
+        """An export may look up each record, and building a query costs more than running it."""
+        return self.query().where(record.c.id == bindparam("id"))
+
     def one(self, record_id: int) -> Record:
-        for found in self.some([record_id]).values():
-            return found
+        if row := self._project.connection.execute(self._by_id, {"id": record_id}).first():
+            return self.build(row)
         raise Missing(f"This project has no record {record_id}.")
 
     def original(self, record_id: int) -> tuple[str, str]:

@@ -1,7 +1,9 @@
-"""Sets waitress up, so that it keeps answering when the disk is full."""
+"""Sets waitress up, so that it keeps answering when the disk is full or memory is capped."""
 
+import ctypes
 import logging
 import socket
+import sys
 from contextlib import suppress
 from io import RawIOBase
 from typing import Any, NoReturn
@@ -13,6 +15,8 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
 from webapp.errors import StorageError
+
+_M_ARENA_MAX = -8
 
 
 class _LostBody(RawIOBase):
@@ -59,6 +63,10 @@ class _Channel(HTTPChannel):
 
 
 def create_server(app: Flask, listener: socket.socket) -> Any:
+    if sys.platform == "linux":
+        # glibc reserves 64 MB for each thread's own heap, so under a cap of 1 GB the threads could not even start.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
     # A queue of requests is normal while a page and a download overlap.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server: Any = waitress.server.create_server(

@@ -39,23 +39,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "id"),
     )
     op.create_table(
-        "answer",
-        sa.Column("project_id", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("a", sa.LargeBinary(), nullable=False),
-        sa.Column("b", sa.LargeBinary(), nullable=False),
-        sa.Column("same", sa.Boolean(), nullable=False),
-        sa.Column("confidence", sa.Float(), nullable=False),
-        sa.Column("rationale", sa.Text(), nullable=False),
-        sa.Column("model", sa.Text(), nullable=False),
-        sa.Column("second", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["project_id"],
-            ["project.id"],
-        ),
-        sa.PrimaryKeyConstraint("project_id", "id"),
-    )
-    op.create_table(
         "batch",
         sa.Column("project_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
@@ -103,6 +86,28 @@ def upgrade() -> None:
     )
     op.create_index("run_by_project", "run", ["project_id"], unique=False)
     op.create_index("run_by_state", "run", ["state"], unique=False)
+    op.create_table(
+        "answer",
+        sa.Column("project_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("action_id", sa.Integer(), nullable=False),
+        sa.Column("a", sa.LargeBinary(), nullable=False),
+        sa.Column("b", sa.LargeBinary(), nullable=False),
+        sa.Column("same", sa.Boolean(), nullable=False),
+        sa.Column("confidence", sa.Float(), nullable=False),
+        sa.Column("rationale", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("second", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id", "action_id"],
+            ["action.project_id", "action.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["project.id"],
+        ),
+        sa.PrimaryKeyConstraint("project_id", "id"),
+    )
     op.create_table(
         "change",
         sa.Column("run_id", sa.Integer(), autoincrement=False, nullable=False),

@@ -5,34 +5,34 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from webapp.judges.answers import Answer
+from webapp.store import actions
 from webapp.store.folder import Store
-from webapp.store.projects import Project
-from webapp.store.tables import answer
+from webapp.store.tables import action, answer
 
-
-def load(project: Project) -> list[Answer]:
-    query = select(*(answer.c[name] for name in Answer._fields)).where(project.owns(answer)).order_by(answer.c.id)
-    return [Answer(*row) for row in project.connection.execute(query)]
-
-
-def save(project: Project, answers: Sequence[Answer]) -> None:
-    rows = [
-        {"project_id": project.id, "id": n, **one._asdict()} for n, one in enumerate(answers, project.next_id(answer))
-    ]
-    if rows:
-        project.connection.execute(answer.insert(), rows)
+ACTION = "verdicts"
 
 
 class ProjectAnswers:
-    """An `AnswerStore` that commits each answer as it arrives."""
+    """An `AnswerStore` that commits answers as they arrive. All that it saves is one action, which can be undone."""
 
-    def __init__(self, store: Store, project_id: int) -> None:
-        self._store, self._project_id = store, project_id
+    def __init__(self, store: Store, project_id: int, who: str = "") -> None:
+        self._store, self._project_id, self._who = store, project_id, who or actions.login_name()
+        self.action_id: int | None = None
 
     def load(self) -> list[Answer]:
         with self._store.read(self._project_id) as project:
-            return load(project)
+            standing = select(action.c.id).where(project.owns(action), action.c.type == ACTION, action.c.standing)
+            query = select(*(answer.c[name] for name in Answer._fields)).order_by(answer.c.id)
+            rows = project.connection.execute(query.where(project.owns(answer), answer.c.action_id.in_(standing)))
+            return [Answer(*row) for row in rows]
 
     def save(self, answers: Sequence[Answer]) -> None:
+        if not answers:
+            return
         with self._store.write(self._project_id) as project:
-            save(project, answers)
+            summary = f"Took verdicts from {answers[0].model}"
+            action_id = self.action_id or actions.append(project, actions.Actor(self._who), ACTION, summary, {})
+            numbered = enumerate(answers, project.next_id(answer))
+            rows = [{"project_id": project.id, "id": n, "action_id": action_id, **one._asdict()} for n, one in numbered]
+            project.connection.execute(answer.insert(), rows)
+        self.action_id = action_id

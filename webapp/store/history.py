@@ -3,7 +3,7 @@
 from sqlalchemy import func, select
 
 from webapp.errors import InputError
-from webapp.store import actions, edits
+from webapp.store import actions, answers, edits, runs
 from webapp.store.actions import Actor
 from webapp.store.database import Row
 from webapp.store.projects import Missing, Project
@@ -48,6 +48,8 @@ def set_standing(project: Project, actor: Actor, action_id: int, standing: bool)
     )
     if "field" in row.detail:
         edits.replay(project, row.detail, forward=standing)
+    elif row.type == answers.ACTION:
+        runs.queue(project, "Verdicts redone" if standing else "Verdicts undone")
     elif project.current_run:
         recluster(Results(project), actions.named_by(actions.orders_of(project, row.id)))
     type_, verb = ("redo", "Redid") if standing else ("undo", "Undid")

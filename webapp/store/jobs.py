@@ -75,7 +75,7 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, consult: 
 def _deduplicate(store: Store, project_id: int, run: Row, reporter: runs.Reporter) -> Result:
     discard_unpublished(store, project_id)
     read_waiting(store, project_id, reporter)
-    answers = ProjectAnswers(store, project_id)
+    answers = ProjectAnswers(store, project_id, run.judge.get("who", ""))
     with store.read(project_id) as project:
         stored = Records(project, batches_in_use(project))
         inputs = Inputs(batches=stored.batches())
@@ -92,15 +92,16 @@ def _deduplicate(store: Store, project_id: int, run: Row, reporter: runs.Reporte
     if run.judge:
         pairs = [(records[a], records[b]) for a, b in run.judge["pairs"] if a in records and b in records]
         job.facts["judging"] = ask(project.kind, pairs, JudgeOptions(**run.judge["options"]), answers, reporter)
-    elif "judging" in facts:
-        # The verdicts carry over, so the account of how they were got, and of what failed, does too.
+    stored_answers = answers.load()
+    if not run.judge and "judging" in facts and (stored_answers or not facts["judging"]["answered"]):
+        # Unless they were undone, the verdicts carry over, and so does the account of them and of what failed.
         job.facts["judging"] = facts["judging"] | {"stopped": ""}
 
     # A run that has paid for a judge is published even if another waits, so that its report is not lost.
     reporter.replaceable = not run.judge
     overrides = [override for override in overrides if override.a in records and override.b in records]
     result = Result(project.kind, inputs, job, overrides)
-    if stored_answers := answers.load():
+    if stored_answers:
         result.apply(model_answers.decisions(inputs.records, stored_answers, job.settings, result.findings))
     return result
 

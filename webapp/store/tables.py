@@ -140,6 +140,7 @@ answer = Table(
     metadata,
     _in_project(),
     _key("id"),
+    _required("action_id", Integer),
     _required("a", LargeBinary),
     _required("b", LargeBinary),
     _required("same", Boolean),
@@ -147,6 +148,7 @@ answer = Table(
     _required("rationale", Text),
     _required("model", Text),
     _required("second", Boolean),
+    _belongs_to("action"),
 )
 
 run = Table(
@@ -156,7 +158,7 @@ run = Table(
     Column("project_id", Integer, ForeignKey("project.id"), nullable=False),
     _required("state", Text),  # queued, running, done, failed, cancelled or replaced
     _required("cause", Text),
-    _required("judge", JSON, dict),  # The options and the pairs that the user agreed to send.
+    _required("judge", JSON, dict),  # Who agreed to send which pairs, with which options.
     _required("attempts", Integer, 0),
     _required("stage", Text, ""),
     _required("done", Integer, 0),

@@ -11,7 +11,8 @@ from webapp.engine.types import fingerprint
 from webapp.errors import InputError
 from webapp.judges import agents
 from webapp.judges.options import JudgeOptions, available, providers, rechecker
-from webapp.store import answers, review, runs
+from webapp.store import review, runs
+from webapp.store.answers import ProjectAnswers
 from webapp.store.results import Results
 from webapp.web import context
 from webapp.web.pages.exports import stream
@@ -61,7 +62,8 @@ def send() -> Response:
         pairs = review.for_a_judge(results)
         if not pairs or review.digest(pairs) != request.form.get("shown"):
             raise review.Stale("The pairs have changed since this page was drawn, so nothing was sent. Look again.")
-        runs.queue_judging(results.project, f"Judged by {chain[0].model}", {"options": asdict(options), "pairs": pairs})
+        consent = {"who": context.who(), "pairs": pairs, "options": asdict(options)}
+        runs.queue_judging(results.project, f"Judged by {chain[0].model}", consent)
     return context.back()
 
 
@@ -86,11 +88,13 @@ def ingest() -> Response:
         warnings.insert(
             0, f"Verdicts on records that this project does not have were left out: {len(heard) - len(usable)}."
         )
+    stored = ProjectAnswers(context.store(), project.id, context.who())
+    stored.save(usable)
     with context.writing() as project:
-        answers.save(project, usable)
         runs.queue(project, "Verdicts uploaded")
     context.tell(
-        f"Verdicts read: {len(usable):,}, of {len(emitted.pairs):,} pairs. A pair without one stays in review."
+        f"Verdicts read: {len(usable):,}, of {len(emitted.pairs):,} pairs. A pair without one stays in review.",
+        undo=stored.action_id,
     )
     for warning in warnings[:_WARNINGS_SHOWN]:
         context.tell(warning, tone="warning")

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +18,7 @@ from unittest.mock import patch
 
 import orjson
 
+from benchmarks.tables import print_table
 from webapp.audit.log import write_log
 from webapp.formats.types import InputFile
 from webapp.kinds.claims import KIND
@@ -41,14 +42,6 @@ def run(texts: Iterable[str], models: bool) -> Result:
     for pieces in (KIND.exports[0].write(result), write_log(result, KIND.log_extras(result), [])):
         sum(map(len, pieces))
     return result
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print("|", " | ".join(header), "|")
-    print("|" + "---|" * len(header))
-    for row in rows:
-        print("|", " | ".join(map(str, row)), "|", flush=True)
-    print()
 
 
 def accuracy(sets: Labelled, models: bool) -> Iterator[list[str]]:
@@ -147,11 +140,14 @@ def main(data: Path) -> None:
     if not sets:
         sys.exit(f"{data / 'claims'} has no labelled pairs.")
     has_models = find_spec("sentence_transformers") is not None
-    table(("Claims, no models", "Count", "Seconds", "Time against the smaller"), core_speed(sets))
+    header = "Claims", "Count", "Seconds", "Times the time of the smaller"
+    print_table("Speed on claims, no models", header, core_speed(sets))
     if has_models:
-        table(("Claims, with models", "Count", "Seconds", "Embedded", "Screened", "Decided"), model_speed(sets))
-    rows = [row for models in (False, True)[: 1 + has_models] for row in accuracy(sets, models)]
-    table(("Install", "Pairs", "Same merged", "Different merged", "Same merged or in review", "In review"), rows)
+        work = "Run", "Count", "Seconds", "Embedded", "Screened", "Decided"
+        print_table("Speed on claims, with models", work, model_speed(sets))
+    rows = (row for models in (False, True)[: 1 + has_models] for row in accuracy(sets, models))
+    shares = "Install", "Pairs", "Same merged", "Different merged", "Same merged or in review", "In review"
+    print_table("Accuracy on claims", shares, rows)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,8 @@ def items(content):
         ARRAY,
         LINES,
         ARRAY[:-1] + ",]",
+        ARRAY.replace("}", ", }").replace("]", ",\n]"),
+        '{"papers": ' + ARRAY.replace("}", ",}") + ",}",
         f"Here you are:\n```json\n{ARRAY}\n```\nAnything else?",
         f"```\n{LINES}\n```",
         f'{{"title": "My search", "results": {ARRAY}, "count": 3}}',
@@ -44,6 +46,51 @@ def test_a_single_record_is_not_taken_for_a_wrapper_of_its_authors():
 def test_a_second_list_is_not_left_out_in_silence():
     *_, problem = items(f'{{"first": {ARRAY}, "second": {ARRAY}}}')
     assert "'second'" in problem.message
+
+
+def test_a_list_before_the_one_that_is_read_is_not_left_out_in_silence():
+    *_, problem = items(f'{{"first": {json.dumps(RECORDS[:1])}, "second": {ARRAY}}}')
+    assert "'first'" in problem.message
+
+
+def test_a_comma_before_a_bracket_stays_in_text():
+    assert one('[{"title": "Sets {a,} and [b, ]",}]')["title"] == "Sets {a,} and [b, ]"
+
+
+def test_a_record_is_not_taken_for_a_wrapper_of_its_own_data():
+    record = {"title": "Mud", "authors": "Ann Lee", "results": [{"title": "Table 1"}]}
+    entries, _ = read(json.dumps(record) + "\n" + LINES)
+    assert titles(entries) == ["Mud", "Mud", "Sand", "Silt"]
+
+
+@pytest.mark.parametrize("column", [["Mud", "Sand"], {"0": "Mud", "1": "Sand"}])
+def test_a_data_frame_written_by_column_is_not_taken_for_one_paper(column):
+    with pytest.raises(Unreadable, match="column by column"):
+        read(json.dumps({"title": column, "abstract": column}))
+
+
+@pytest.mark.parametrize(
+    "authors",
+    [
+        [["Lee", "Ann"]],
+        {"name": "Ann Lee"},
+        [{"surname": "Lee", "given_name": "Ann"}, None],
+        [{"author": {"display_name": "Ann Lee"}}],
+        [{"creatorType": "editor", "lastName": "Dow"}, {"firstName": "Ann", "lastName": "Lee"}],
+    ],
+)
+def test_authors_are_read_in_any_shape(authors):
+    assert one(json.dumps([{"title": "Mud", "authors": authors}]))["author_list"] == ["Lee, Ann"]
+
+
+def test_authors_that_were_only_partly_understood_stay_with_the_record():
+    authors = ["Ann Lee", {"who": "Bo Chen"}]
+    assert one(json.dumps([{"title": "Mud", "authors": authors}]))["extra"] == {"authors": authors}
+
+
+def test_a_placeholder_is_not_a_venue_or_an_abstract():
+    paper = one('[{"title": "Mud", "journal": "N/A", "abstract": false, "url": "example.org/mud"}]')
+    assert paper == {"title": "Mud", "year": "", "doi": "", "url": "example.org/mud", "extra": {"journal": "N/A"}}
 
 
 @pytest.mark.parametrize("content", [ARRAY, LINES, json.dumps(RECORDS, indent=2), f'{{"papers": {ARRAY}}}'])

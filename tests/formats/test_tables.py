@@ -161,3 +161,27 @@ def test_a_row_of_totals_is_pointed_out():
 def test_an_old_excel_workbook_is_read():
     paper = one((Path(__file__).parent / "workbooks/web_of_science.xls").read_bytes())
     assert [paper[key] for key in ("title", "authors", "year", "type")] == ["Mud", "Lee, A. B.", "2020", "article"]
+
+
+def test_a_table_with_a_row_for_each_field_is_refused():
+    rows = [["TITLE", "Mud"], ["AUTHOR NAMES", "Lee A."], ["PUBLICATION YEAR", "2020"], ["TITLE", "Sand"]]
+    for content in ("\n".join(map(",".join, rows)), workbook(rows)):
+        with pytest.raises(Unreadable, match="fields by column"):
+            read(content)
+
+
+@pytest.mark.parametrize(("column", "value"), [("Publication ID", "pub.1"), ("StoreId", "7"), ("plink", "https://a.b")])
+def test_a_sole_author_is_one_person_in_a_database_that_parts_names_by_semicolons(column, value):
+    paper = one(f'Title,Authors,Year,{column}\nMud,"Ruiz Sanz, Juan Carlos",2020,{value}\n')
+    assert paper["author_list"] == ["Ruiz Sanz, Juan Carlos"]
+
+
+def test_embases_source_column_is_a_citation():
+    paper = one("Title,Source\nMud,Shores (2020) 4:2 (10-19). Date of Publication: 1 Mar 2020\n")
+    found = [paper[key] for key in ("journal", "year", "volume", "issue", "pages")]
+    assert found == ["Shores", "2020", "4", "2", "10-19"]
+
+
+def test_scopus_says_that_a_paper_is_in_press_and_ebscos_medline_gives_its_pmid():
+    assert one("Title,Publication Stage\nMud,Article in press\n")["publication_types"] == ["Article in press"]
+    assert one("shortDBName,an,title,contributors,coverDate\ncmedm,123456,Mud,Lee A,2020\n")["pmid"] == "123456"

@@ -17,6 +17,11 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator
         yield text.encode()
 
 
+def unguarded(cell: str) -> str:
+    """A cell as it was before `write_csv` put an apostrophe in front of it."""
+    return cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(_FORMULA_STARTS) else cell
+
+
 def _lines(rows: Iterable[Sequence[str]]) -> str:
     text = io.StringIO()
     # An apostrophe makes a spreadsheet take a would-be formula as text.

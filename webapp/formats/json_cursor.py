@@ -11,6 +11,7 @@ from webapp.formats.types import InputFile, Unreadable
 _SPACE = re.compile(r"(?:\s+|//[^\n]*\n)*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]|,(?=\s*+[\]}])', re.DOTALL)
 _LOOK_AHEAD = 4096
 
 
@@ -25,6 +26,34 @@ def _integer(digits: str) -> int | str:
 
 # Models and scripts write NaN, and line breaks inside strings.
 _DECODER = json.JSONDecoder(strict=False, parse_int=_integer, parse_constant=lambda _: None)
+
+
+def _decode(source: str, start: int) -> tuple[Any, int]:
+    """The value at `start` and its end. They also leave a comma before a closing bracket."""
+    try:
+        return _DECODER.raw_decode(source, start)
+    except json.JSONDecodeError as error:
+        if source[error.pos : error.pos + 1] not in ("]", "}", ","):
+            raise
+    try:
+        value, end = _DECODER.raw_decode(_without_trailing_commas(source, start))
+    except json.JSONDecodeError as error:
+        raise json.JSONDecodeError(error.msg, source, start + error.pos) from None
+    return value, start + end
+
+
+def _without_trailing_commas(source: str, start: int) -> str:
+    """The text of the value at `start`, with a space for each such comma, so that positions hold."""
+    pieces, depth, end = [], 0, len(source)
+    for mark in _STRUCTURE.finditer(source, start):
+        if mark[0] == ",":
+            pieces.append(source[start : mark.start()])
+            start = mark.end()
+        depth += (mark[0] in ("[", "{")) - (mark[0] in ("]", "}"))
+        if not 0 < depth <= limits.JSON_DEPTH:
+            end = mark.end()
+            break
+    return " ".join([*pieces, source[start:end]])
 
 
 class Cursor:
@@ -84,7 +113,7 @@ class Cursor:
         self.peek()
         while True:
             try:
-                value, end = _DECODER.raw_decode(self.buffer, self.position)
+                value, end = _decode(self.buffer, self.position)
                 break
             except RecursionError:
                 raise self._too_deep() from None

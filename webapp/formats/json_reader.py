@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from webapp import limits
 from webapp.formats import text
 from webapp.formats.json_cursor import Cursor, Damaged
+from webapp.formats.json_wrappers import ENVELOPE_KEYS, LIST_KEYS, PART_KEYS, RECORD_KEYS, list_key
 from webapp.formats.types import InputFile, Problem, Unreadable
 
 _OPENING = r"""(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{"]|\]|$|(?:-?[\d.]+|null|true|false)\s*(?:,|\]\s*$)))"""
@@ -17,15 +20,7 @@ _FIRST_KEY = re.compile(r'\{\s*"([^"\n]{1,80})"')
 _NEXT_OBJECT = re.compile(r'(?:\}\s*+,?|,)\s*+(?=\{\s*"([^"\n]{1,80})")')
 _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
 _SMALL = 1 << 18
-
-# What tells an object that wraps records from one that is a record.
-_LIST_KEYS = {
-    *("items", "records", "results", "data", "entries", "docs", "hits", "rows"),
-    *("papers", "articles", "works", "publications", "studies", "claims", "checklist", "findings", "verdicts"),
-}
-_ENVELOPE_KEYS = _LIST_KEYS | {"message", "response", "result", "resultlist", "output"}
-_RECORD_KEYS = {"title", "doi", "claim", "claim_id", "claim_text", "text", "decision", "verdict"}
-_PART_KEYS = {"author", "authors", "authorships", "creators", "editor", "editors"}
+_SAMPLED = 20
 
 
 class JsonItem(NamedTuple):
@@ -108,19 +103,14 @@ def items(file: InputFile) -> Iterator[JsonItem | Problem]:
         raise Unreadable(file.name, f"{problems[0].place}: {problems[0].message}")
 
 
-def _list_key(value: Any) -> str | None:
-    """The member of a whole object that holds its records, if it is not a record itself."""
-    if not isinstance(value, dict):
-        return None
-    is_record = any(key.lower() in _RECORD_KEYS and isinstance(member, str) for key, member in value.items())
-    lists = [key for key, member in value.items() if isinstance(member, list)]
-    of_objects = [key for key in lists if any(isinstance(item, dict) for item in value[key][:3])]
-    choices = [key for key in of_objects if key.lower() in _LIST_KEYS]
-    if not is_record:
-        choices += [key for key in value if key.lower() in _ENVELOPE_KEYS and _list_key(value[key]) is not None]
-        choices += [key for key in lists if key.lower() in _LIST_KEYS or len(value) == 1]
-        choices += sorted((key for key in of_objects if key.lower() not in _PART_KEYS), key=lambda k: -len(value[k]))
-    return choices[0] if choices else None
+def first_keys(file: InputFile) -> set[str]:
+    """The names in the first few items, by which to tell what they are. Empty for a file that is not JSON."""
+    keys: set[str] = set()
+    with suppress(Unreadable):
+        for item in islice(items(file), _SAMPLED) if looks_like_json(file) else ():
+            if isinstance(item, JsonItem) and isinstance(item.value, dict):
+                keys.update(item.value)
+    return keys
 
 
 class _Items:
@@ -129,6 +119,8 @@ class _Items:
         self.count = 0
         self.keys: set[str] = set()
         """Names that records have begun with, by which the next one is found after damage."""
+        self.passed: list[Problem] = []
+        """The lists of objects that stand before the one that is read."""
 
     def documents(self) -> Iterator[JsonItem | Problem]:
         cursor, json_lines = self.cursor, False
@@ -139,6 +131,8 @@ class _Items:
                 yield from self._array(1)
             elif character == "{" and not json_lines and (depth := self._enter_wrapper(1)):
                 yield from self._array(depth + 1)
+                yield from self.passed
+                self.passed.clear()
                 yield from self._leave_wrapper(depth)
             elif character == "{" or (character not in "`~" and (json_lines or not self.count)):
                 json_lines = True
@@ -197,40 +191,46 @@ class _Items:
         """Move to the list that the object at the cursor wraps, and give its depth; or stay, and give 0."""
         cursor, start = self.cursor, self.cursor.position
         try:
-            chosen = _list_key(cursor.value(depth - 1, within=_SMALL)[0])
+            chosen = list_key(cursor.value(depth - 1, within=_SMALL)[0])
             whole = True
         except Damaged:
             chosen, whole = None, False
-        cursor.position, is_record = start + 1, False
+        cursor.position, is_record, passed = start + 1, False, len(self.passed)
         try:
             for key in _keys(cursor) if chosen is not None or not whole else ():
                 name = key.lower()
-                is_record |= name in _RECORD_KEYS
+                is_record |= name in RECORD_KEYS
                 if whole:
                     is_list, is_envelope = key == chosen and cursor.peek() == "[", key == chosen
                 else:
                     of_objects = _LIST_OF_OBJECTS.match(cursor.buffer, cursor.position) is not None
-                    is_list = of_objects and (name in _LIST_KEYS or not (is_record or name in _PART_KEYS))
-                    is_envelope = name in _ENVELOPE_KEYS and not is_record
+                    is_list = of_objects and (name in LIST_KEYS or not (is_record or name in PART_KEYS))
+                    is_envelope = name in ENVELOPE_KEYS and not is_record
                 if is_list:
                     return depth
                 if is_envelope and depth < 4 and cursor.peek() == "{" and (inner := self._enter_wrapper(depth + 1)):
                     return inner
+                if len(self.passed) < _SAMPLED:
+                    self.passed += self._left_out(key)
                 cursor.value(depth)
                 if cursor.position - start > limits.RECORD_CHARACTERS:
                     raise text.record_too_long(cursor.file, f"the object that reaches line {cursor.line}")
         except Damaged:
             pass  # It is reported when the object is read as an item.
         cursor.position = start
+        del self.passed[passed:]
         return 0
+
+    def _left_out(self, key: str) -> Iterator[Problem]:
+        if _LIST_OF_OBJECTS.match(self.cursor.buffer, self.cursor.position):
+            yield Problem(f"line {self.cursor.line}", f"Only one list is read, so {key!r} was left out.")
 
     def _leave_wrapper(self, depth: int) -> Iterator[Problem]:
         cursor = self.cursor
         try:
             for level in range(depth, 0, -1):
                 for key in _keys(cursor) if cursor.peek() else ():
-                    if _LIST_OF_OBJECTS.match(cursor.buffer, cursor.position):
-                        yield Problem(f"line {cursor.line}", f"Only one list is read, so {key!r} was left out.")
+                    yield from self._left_out(key)
                     cursor.value(level)
                     cursor.forget()
         except Damaged:

@@ -55,26 +55,19 @@ def read_table(
     """
     known = Columns(names, required, mapping)
     format, lines = read_lines(file, known)
-    return Table(format, _rows(lines, known))
 
+    @lru_cache(maxsize=16)
+    def ranked(header: tuple[str, ...]) -> list[tuple[str, str]]:
+        return [(name, field) for key, field in known.fields.items() for name in header if column_key(name) == key]
 
-def _rows(lines: Iterator[Line | Problem], known: "Columns") -> Iterator[Row | Problem]:
-    header: tuple[str, ...] = ()
-    ranked: list[tuple[str, str]] = []
-    for line in lines:
-        if isinstance(line, Problem):
-            yield line
-            continue
-        if line.header is not header:
-            header = line.header
-            ranked = [
-                (name, field) for key, field in known.fields.items() for name in header if column_key(name) == key
-            ]
+    def row(line: Line) -> Row:
         fields: dict[str, str] = {}
-        for name, field in ranked:
+        for name, field in ranked(line.header):
             if field and field not in fields and name in line.cells:
                 fields[field] = line.cells.pop(name)
-        yield Row(fields, line.cells, line.place, line.raw)
+        return Row(fields, line.cells, line.place, line.raw)
+
+    return Table(format, (line if isinstance(line, Problem) else row(line) for line in lines))
 
 
 class Columns:
@@ -103,6 +96,11 @@ class Columns:
         position = max(range(len(rows)), key=lambda at: (scores[at], scores[at] and wide and _filled(rows[at]) > 1))
         return scores[position], position
 
+    def check_upright(self, file: InputFile, rows: Sequence[Sequence[str]], score: int) -> None:
+        """Embase can list each record's fields down the first column, and each would pass for a record."""
+        if score == 1 and len({self.fields.get(column_key(row[0][:200])) for row in rows if row} - {None, ""}) > 2:
+            raise Unreadable(file.name, "it has a row for each field. Export it with fields by column, or as RIS")
+
 
 def read_lines(file: InputFile, known: Columns) -> tuple[str, Iterator[Line | Problem]]:
     """The table's format and rows. Raises `UnknownColumns` at once if it has no header that `known` accepts."""
@@ -121,6 +119,7 @@ def read_lines(file: InputFile, known: Columns) -> tuple[str, Iterator[Line | Pr
     score, position = known.best(splits[delimiter])
     if not score:
         raise _unknown(file, list(islice(delimited.split(head.splitlines(True), delimiter), _ROWS_SEARCHED)))
+    known.check_upright(file, splits[delimiter][position:], score)
     reader = delimited.split([line + "\n" for line in top[position:]], delimiter)
     header = next(reader)
     height = 1 + sum(cell.count("\n") for cell in header)
@@ -155,6 +154,7 @@ def _workbook(file: InputFile, known: Columns) -> Iterator[Line | Problem]:
         if not score:
             passed.append((name, cells))
             return None
+        known.check_upright(file, cells[position:], score)
         below = (row._replace(place=prefix + row.place) for row in chain(top[position + 1 :], rows))
         return _lines(below, cells[position], cells[:position], known)
 

@@ -6,7 +6,7 @@ from typing import Any
 from webapp.formats.papers import citations, dates, paper_types
 from webapp.formats.types import Entry
 
-_KEYS = (
+FIELDS = (
     *("title", "year", "doi", "authors", "author_list", "date", "journal", "journal_abbreviation", "volume", "issue"),
     *("pages", "article_number", "pmid", "issn", "isbn", "abstract", "keywords", "url", "other_urls", "language"),
     *("publisher", "edition", "type", "publication_types", "original_title", "extra"),
@@ -51,7 +51,7 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
     _classify(found)
     found["extra"] = extra
     data = {"title": "", "year": "", "doi": ""}
-    for key in _KEYS:
+    for key in FIELDS:
         if found.get(key):
             data[key] = found[key]
     sources = tuple(dict.fromkeys(found["sources"])) if "sources" in found else ()

@@ -16,6 +16,9 @@ _STYLES = [
         # Ovid Embase: Estuarine Science. 63(2) (pp 10-19), 2020. Article Number: 7.
         rf"{_JOURNAL}(?:Conference: .{{1,500}}?\. )?(?P<volume>\d\w{{0,9}})?{_ISSUE} ?"
         rf"\((?:pp {_PAGES}|no pagination)\), {_DATE}(?:\. Article Number: (?P<article_number>\w+))?",
+        # Embase.com: Estuarine Science (2020) 63:2 (10-19). Date of Publication: 1 Feb 2020
+        rf"{_JOURNAL}\((?P<date>\d{{4}})\)(?: (?P<volume>\w{{1,10}})(?::(?P<issue>[^()]{{1,40}}?))?)?"
+        rf"(?: \({_PAGES}\))?(?: Article Number: (?P<article_number>\w+))?\. Date of Publication",
         # Ovid PsycInfo: Estuarine Science. Vol.63(2), 2020, pp. 10-19.
         rf"{_JOURNAL}Vol\. ?(?P<volume>\w+){_ISSUE},? (?P<date>[A-Za-z -]{{0,12}}\d{{4}})[A-Za-z -]{{0,12}}"
         rf"(?:, pp\. {_PAGES}\.?$|, ArtID (?P<article_number>\w+))?",

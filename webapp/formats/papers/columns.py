@@ -22,9 +22,9 @@ NAMES = {
     "Publication date (print)|Issue Date|Published Month|month|PD|First Posted|Date registration",
     "day": "day",
     "journal": "journal|Source title|Publication Title|Journal Title|Journal Name|Journal/Book|container-title|venue|"
-    "Publication Name|publication|pubtitle|Source title/Anthology title|Proceedings title|booktitle|secondary title|"
-    "periodical|primary_location.source.display_name|host_venue.display_name|source_display_name|JN|JF|T2|"
-    "Zeitschrift|Revue|Revista|Rivista|期刊|刊名|文献来源|source|SO|Conference Name|Conference Title",
+    "Publication Name|publication|pubtitle|Source title/Anthology title|Anthology title|Proceedings title|booktitle|"
+    "secondary title|periodical|primary_location.source.display_name|host_venue.display_name|source_display_name|"
+    "JN|JF|T2|Zeitschrift|Revue|Revista|Rivista|期刊|刊名|文献来源|source|SO|Conference Name|Conference Title",
     "journal_abbreviation": "Journal Abbreviation|Abbreviated Source Title|Journal ISO Abbreviation|"
     "container-title-short|short-container-title|Abbreviated Journal|Alternate Journal|NLM Title Abbreviation",
     "citation": "Citation",
@@ -59,24 +59,29 @@ NAMES = {
     "type": "type|Item Type|Reference Type|Entry Type|type of reference|TY",
     "publication_types": "publication_types|Publication Type|Document Type|Document Types|Content Type|docTypes|"
     "pubTypes|Article Type|Document Identifier|Type of Work|genre|DT|PT",
-    "status": "Publication Status",
+    "status": "Publication Status|Publication Stage",
     "retracted": "retracted|is_retracted",
 }
 
 _NO_SOURCE = NAMES["journal"].replace("|source|SO|", "|")
-_ONE_NAME_AN_ITEM = {"author": NAMES["author"] + "|author|authors"}
+_ONE_NAME_AN_ITEM = {"author": NAMES["author"] + "|author|authors|contributors"}
 
 COLUMNS = Dialect(
     NAMES,
     # Scopus and Embase, where Source is the database or a whole citation
     Variant({"EID": ".", "Embase Link": ".", "PUI": "."}, {"journal": _NO_SOURCE}),
+    Variant({"Source": "Date of Publication: "}, {"journal": _NO_SOURCE, "citation": "Source"}),
     # Zotero, whose Type is a thesis's or a report's
     Variant(
         {"Item Type": "."},
         _ONE_NAME_AN_ITEM | {"type": "Item Type", "publication_types": "Type", "issue": "Issue"},
     ),
-    # Covidence and Rayyan
-    Variant({"Covidence #": ".", "key": "^rayyan-"}, _ONE_NAME_AN_ITEM),
+    # Covidence, Rayyan, Dimensions, ProQuest and EBSCO
+    Variant(
+        {"Covidence #": ".", "key": "^rayyan-", "Publication ID": r"^pub\.", "StoreId": ".", "plink": "."},
+        _ONE_NAME_AN_ITEM,
+    ),
+    Variant({"shortDBName": "^(cmedm|mdc|mnh)$"}, {"pmid": "an"}),
     # Web of Science's workbook
     Variant({"UT (Unique WOS ID)": "."}, {"type": "Publication Type", "publication_types": "Document Type"}),
     # Ovid, whose Source is a whole citation

@@ -11,6 +11,7 @@ from webapp.formats.papers.markup import clean, decode_entities
 
 _RANGE_DASH = re.compile(r" ?[-‐‑‒–—−]+ ?")
 _LABEL = re.compile(r"^(?:pp?\.|pp |pages? |vol\.|vol |volume |no\.|issue |UNSP |ARTN )\s*", re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"[1-9][0-9]{0,9}(?:-[0-9]{1,10})?")
 _SPREADSHEET_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 _NOTHING = {"0", "-", "0-0", "n/a", "na", "n.pag", "n.pag-n.pag", "no pagination", "no pagination specified", "n/a-n/a"}
 _COPYRIGHT = re.compile(
@@ -18,7 +19,7 @@ _COPYRIGHT = re.compile(
 )
 _LIST_BREAK = re.compile(r"[;|\n]")
 _NOT_A_TYPE = re.compile(r"10\.\d{4}|https?:|\[\d{4}\]")
-_NOT_YET_OUT = re.compile(r"forthcoming|in press|accepted|ahead of print|aheadofprint", re.IGNORECASE)
+_NOT_YET_OUT = re.compile(r"forthcoming|(?:article )?in press|accepted|ahead of print|aheadofprint", re.IGNORECASE)
 _PUBMED_LINK = re.compile(r"https?://(?:pubmed\.ncbi\.nlm\.nih\.gov|www\.ncbi\.nlm\.nih\.gov/pubmed)/(\d{1,9})\b")
 
 
@@ -59,6 +60,8 @@ def _label(text: str) -> str:
 @_repeated
 def _number(text: str) -> str:
     """A volume, an issue or pages."""
+    if _PLAIN_NUMBER.fullmatch(text):
+        return text
     text = _SPREADSHEET_NUMBER.sub(r"\1", _LABEL.sub("", clean(text)))
     text = _RANGE_DASH.sub("-", dates.unspoiled_range(text)).strip("-+")
     # Zotero takes Embase's affiliations for the issue.

@@ -6,10 +6,10 @@ from typing import Any
 
 from webapp.formats import json_reader
 from webapp.formats.json_reader import JsonItem
-from webapp.formats.papers import columns, name_forms, names, table_records
-from webapp.formats.papers.assembly import assemble
+from webapp.formats.papers import columns, json_authors, table_records
+from webapp.formats.papers.assembly import FIELDS, assemble
 from webapp.formats.papers.dialect import Dialect, Values
-from webapp.formats.papers.markup import clean
+from webapp.formats.papers.own_output import OWN_RULES
 from webapp.formats.tables import column_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
 
@@ -25,7 +25,7 @@ _NOT_PAPERS = (
     ({"ref", "cluster", "data"}, "the records of a Twinsift log"),
 )
 _AUTHOR_KEYS = {"author", "authors", "creators", "contributors"}
-_NAME_KEYS = (("family", "given"), ("lastName", "firstName"), ("last_name", "first_name"), ("last", "first"))
+_OWN_NAMES = {*FIELDS, "id", "source", "sources", "alt_url"}
 
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
@@ -44,6 +44,8 @@ def _check_holds_papers(file: InputFile, objects: list[dict[str, Any]], mapping:
     for keys, holds in _NOT_PAPERS:
         if keys <= objects[0].keys():
             raise Unreadable(file.name, f"it holds {holds}, not papers")
+    if len(objects) == 1 and _holds_columns(objects[0]):
+        raise Unreadable(file.name, 'it holds a table column by column. Write an object a paper (orient="records")')
     known = table_records.columns(mapping)
     found = list(dict.fromkeys(key for record in objects for key in record))[:200]
     rules = [known.fields.get(column_key(key)) for key in found]
@@ -51,6 +53,13 @@ def _check_holds_papers(file: InputFile, objects: list[dict[str, Any]], mapping:
     if not (is_untitled or any(rule in known.required for rule in rules)):
         preview = [[str(record.get(key, ""))[:200] for key in found] for record in objects[:5]]
         raise UnknownColumns(file.name, found, preview)
+
+
+def _holds_columns(record: dict[str, Any]) -> bool:
+    """As a data frame is written by default: every key has all the rows' values, listed or numbered."""
+    sizes = {len(value) if isinstance(value, list | dict) else 0 for value in record.values()}
+    title = next((value for key, value in record.items() if key.lower() == "title"), ())
+    return len(sizes) == 1 and sizes != {0} and (isinstance(title, dict) or len(title) > 1)
 
 
 def _form(record: dict[str, Any]) -> tuple[str, Dialect]:
@@ -80,15 +89,18 @@ def _entry(item: JsonItem, dialect: Dialect, as_given: bool) -> Entry:
     record: dict[str, Any] = item.value
     values: Values = {}
     for key, value in record.items():
-        if key != "extra" or isinstance(value, str):
+        if isinstance(value, str):
+            if (text := value.strip()) and (text not in table_records.MISSING or dialect.rules is OWN_RULES):
+                values[key] = [text]
+        elif key != "extra":
             _flatten(key, value, values)
     # A list holds one name an item, so its items are not split as a whole list of authors would be.
-    listed = next((key for key in record if key.lower() in _AUTHOR_KEYS and isinstance(record[key], list)), None)
-    people = _people(record[listed]) if listed and column_key(listed) not in dialect.mapping else []
+    listed = next((key for key in record if key.lower() in _AUTHOR_KEYS and isinstance(record[key], list | dict)), None)
+    people, all_read = json_authors.read(record[listed] if listed and column_key(listed) not in dialect.mapping else [])
     found, left = dialect.sort(values)
     if people:
         found["author_list"] = people
-    elif as_given and isinstance(record.get("authors"), str) and "authors" not in dialect.mapping:
+    elif as_given and "authors" in values and isinstance(record["authors"], str) and "authors" not in dialect.mapping:
         found["authors"] = record["authors"].strip()
         left.pop("authors", None)
     if "issued" in record and found.get("type") == "article" and "journal" not in found:
@@ -96,11 +108,21 @@ def _entry(item: JsonItem, dialect: Dialect, as_given: bool) -> Entry:
     extra = {
         key: value
         for key, value in record.items()
-        if (key in left or (key not in values and not _is_blank(key, value))) and not (people and key == listed)
+        if key in left
+        or (key not in values and not _is_blank(key, value))
+        # A pipeline expects its own keys back, even one that was read as a field, such as "venue".
+        or (as_given and key.lower() not in _OWN_NAMES)
     }
+    if people and all_read:
+        extra.pop(listed or "", None)
+    elif people and listed:
+        extra[listed] = record[listed]
     if isinstance(extra.get("extra"), dict):
         extra = extra.pop("extra") | extra
-    return assemble(found, extra, item.place, item.raw)
+    entry = assemble(found, extra, item.place, item.raw)
+    if as_given and "type" in values and record["type"] != entry.data.get("type"):
+        entry.data.setdefault("extra", {})["type"] = record["type"]
+    return entry
 
 
 _KNOWN = {column_key(name) for name in columns.KEYS.known()}
@@ -127,6 +149,9 @@ def _flatten(name: str, value: Any, values: Values) -> None:
         elif name.count(".") < 2 and len(name) < 100:
             for key, member in islice(value.items(), 100):
                 _flatten(f"{name}.{key}", member, values)
+    elif isinstance(value, bool):
+        if value and "retracted" in name.lower():
+            values[name] = ["true"]
     elif value is not None:
         values.setdefault(name, []).append(
             str(int(value) if isinstance(value, float) and value.is_integer() else value)
@@ -145,24 +170,3 @@ def _inverted_text(index: dict[str, Any]) -> str:
     placed = ((at, word) for word, places in index.items() if isinstance(places, list) for at in places)
     words = sorted(pair for pair in placed if isinstance(pair[0], int) and len(pair[1]) < 100)
     return " ".join(word for _, word in words[:10_000])
-
-
-def _people(items: list[Any]) -> list[str]:
-    people: list[str] = []
-    for item in items:
-        if isinstance(item, str):
-            people += names.listed_name(clean(item))
-        elif isinstance(item, dict):
-            people += _person({key: clean(value) for key, value in item.items() if isinstance(value, str)})
-    return people
-
-
-def _person(parts: dict[str, str]) -> list[str]:
-    for family, given in _NAME_KEYS:
-        if parts.get(family):
-            particles = [parts.get(key, "") for key in ("dropping-particle", "non-dropping-particle")]
-            given_names = f"{parts.get(given, '')} {parts.get('suffix', '')}"
-            return [name_forms.person(" ".join([*particles, parts[family]]), given_names)]
-    if parts.get("literal"):
-        return [name_forms.organisation(parts["literal"])]
-    return names.listed_name(parts.get("name") or parts.get("display_name") or parts.get("fullName") or "")

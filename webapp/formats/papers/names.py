@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from webapp.formats.papers.bylines import only_names, without_degrees
 from webapp.formats.papers.name_forms import (
     NOBODY,
     ORGANISATION,
@@ -16,12 +17,7 @@ from webapp.formats.papers.name_forms import (
     person,
 )
 
-_NOT_NAMES = re.compile(
-    r"(?: and |\b)et\.? al\b\.?|…|\.\.\.|\(\d{5,}\)|\((?:eds?|editors?|hrsg|author)\.?\)|<[^<>@\s]+@[^<>\s]+>",
-    re.IGNORECASE,
-)
-_DEGREE = re.compile(r"Ph\.?\s?D\.?|MSc|BSc|MBBS|DPhil|PharmD|FRCP\w*")
-_SEPARATOR = re.compile(r"[;\n|；、]")
+_SEPARATOR = re.compile(r"[;\n|；、]|(?<!:)//| [·•/] ")
 _AND = re.compile(r" (?:and|AND|&) ")
 _COMMA = re.compile("[,，]")
 _RUN_TOGETHER = re.compile(r"(?<=\.)(?=[^\W\d_](?:[^\W\d_]|['’]))|(?<=\.)(?='t )")
@@ -33,10 +29,10 @@ _LONGEST = 300
 
 def split_authors(text: str) -> list[str]:
     """The names in a list of authors, however it is spelled."""
-    if "(" in text or " al" in text or ".al" in text or ".." in text or "…" in text or "<" in text:
-        text = _NOT_NAMES.sub("", text)
+    text = only_names(text)
     parts = [part for part in _SEPARATOR.split(text) if part.strip()] if _SEPARATOR.search(text) else [text]
-    if len(parts) > 1:
+    # Google Scholar ends every name with a semicolon, which shows that "García López, Juan Carlos;" is one.
+    if len(parts) > 1 or (text.count(",") == 1 and text.rstrip().endswith(";")):
         return [name for part in parts for name in listed_name(part)]
     return _split_at_and(" ".join(parts[0].split()), alone=True) if parts else []
 
@@ -50,7 +46,7 @@ def listed_name(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _listed_name(text: str) -> list[str]:
-    text = " ".join(_NOT_NAMES.sub("", text).split()).removeprefix("and ").removeprefix("& ")
+    text = without_degrees(" ".join(only_names(text).split())).removeprefix("and ").removeprefix("& ")
     if text.endswith(",") and text.count(",") == 1 and not any(map(is_initials, text[:-1].split()[1:])):
         return [] if NOBODY.fullmatch(text) else [organisation(text)]  # EndNote's mark of a corporate name
     return _split_at_and(text, alone=False)
@@ -98,7 +94,7 @@ def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
         return (person(*plain.groups()),)
     if NOBODY.fullmatch(text):
         return ()
-    parts = [part for piece in _COMMA.split(text) if (part := piece.strip()) and not _DEGREE.fullmatch(part)]
+    parts = [part for piece in _COMMA.split(text) if (part := piece.strip())]
     if len(parts) == 1:
         pieces = _RUN_TOGETHER.split(parts[0])
         run_together = len(pieces) > 1 and _FAMILY_THEN_INITIAL.fullmatch(pieces[0])

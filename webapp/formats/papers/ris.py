@@ -31,7 +31,7 @@ DIALECT = Dialect(
     {
         "id": "ID|AN",
         "type": "TY",
-        "title": "TI|T1|CT",
+        "title": "TI|T1|CT|ST",
         "original_title": "TT|OP",
         "author": "AU|A1",
         "year": "PY|Y1",

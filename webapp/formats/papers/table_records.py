@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 
 from webapp.formats import tables
+from webapp.formats.csv_writer import unguarded
 from webapp.formats.papers.columns import COLUMNS, OWN_COLUMNS, WEB_OF_SCIENCE
 from webapp.formats.papers.dialect import Dialect
 from webapp.formats.tables import Columns, Line, column_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading
 
 # What R, pandas and databases write for a missing value
-_MISSING = frozenset(("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None"))
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+MISSING = frozenset(("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None"))
 _EXPECTED = {"authors": {"author", "authors", "organisations"}, "year": {"year", "date", "citation"}}
 
 
@@ -37,9 +37,9 @@ def _entries(lines: Iterator[Line | Problem], known: Columns, mapping: Mapping[s
             dialect, is_own = _dialect(header).mapped(mapping), _dialect(header) is OWN_COLUMNS
             yield from _gaps(header, known)
         if is_own:
-            values = {name: [_unguarded(cell)] for name, cell in line.cells.items()}
+            values = {name: [unguarded(cell)] for name, cell in line.cells.items()}
         else:
-            values = {name: [cell] for name, cell in line.cells.items() if cell not in _MISSING}
+            values = {name: [cell] for name, cell in line.cells.items() if cell not in MISSING}
         entry = dialect.entry(values, line.place, line.raw)
         if not (entry.data["title"] or entry.data["doi"] or "authors" in entry.data or "journal" in entry.data):
             yield Problem(
@@ -53,11 +53,6 @@ def _dialect(header: tuple[str, ...]) -> Dialect:
     if "twinsiftsources" in keys:
         return OWN_COLUMNS
     return WEB_OF_SCIENCE if {"pt", "ti", "so"} <= keys and not keys.isdisjoint(("ut", "bp", "di")) else COLUMNS
-
-
-def _unguarded(cell: str) -> str:
-    """Without the apostrophe that `csv_writer` puts before a would-be formula."""
-    return cell[1:] if cell[0] == "'" and cell[1:].lstrip().startswith(_FORMULA_STARTS) else cell
 
 
 def _gaps(header: tuple[str, ...], known: Columns) -> Iterator[Problem]:

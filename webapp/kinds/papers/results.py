@@ -46,8 +46,11 @@ def _with_own_keys(paper: Data, kept: Record, from_pipeline: Collection[int]) ->
     """Put a pipeline's own keys back where it had them. A database's stay under `extra`, where a column
     called "source" cannot be taken for ours."""
     if kept.batch in from_pipeline:
-        for key, value in paper.pop("extra", {}).items():
+        extra = paper.pop("extra", {})
+        for key, value in extra.items():
             paper.setdefault(key, value)
+        if "type" in extra and paper["type"] == kept.data.get("type"):
+            paper["type"] = extra["type"]
     if kept.input_id is not None:
         paper.setdefault("id", kept.input_id)
     return paper

@@ -53,6 +53,7 @@ def test_a_file_that_is_no_checklist_is_refused(content, cause):
     ("content", "expected"),
     [
         ([item()], True),
+        ([{"id": "1", "claim": "long " * 20_000, "category": "api", "source_file": "a.py"}], True),
         ([{"claim_signature": "s"}], True),
         ([{"id": "1", "claim": "Rain fell", "category": "weather"}], False),
         ([{"claim_id": "1", "claim_text": "Rain fell", "claim": "x", "category": "a", "source_file": "b.txt"}], False),

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.claims.running import file, read
-from webapp.formats.types import UnknownColumns
+from webapp.formats.types import UnknownColumns, Unreadable
 from webapp.kinds.claims import KIND
 
 CLAIM = {"claim_id": "7", "claim_text": "Fares rose.", "source_reference": "Courier", "date": "2024-05-04"}
@@ -70,3 +70,18 @@ def test_a_table_with_other_columns_is_read_once_they_are_mapped():
         list(KIND.read(table, {}).items)
     (entry,) = KIND.read(table, {"Number": "claim_id", "Statement": "claim_text"}).items
     assert entry.data == {"claim_id": "1", "claim_text": "Fares rose."}
+
+
+def test_json_with_other_keys_is_refused_until_they_are_mapped():
+    claims = file([{"Number": 1, "Statement": "Fares rose."}])
+    with pytest.raises(UnknownColumns, match="'Statement'"):
+        KIND.read(claims, {})
+    (entry,) = KIND.read(claims, {"Number": "claim_id", "Statement": "claim_text"}).items
+    assert entry.data == {"claim_id": "1", "claim_text": "Fares rose."}
+    with pytest.raises(Unreadable, match="not a list of objects"):
+        KIND.read(file(["Fares rose."]), {})
+
+
+def test_a_claim_may_name_the_paper_that_it_comes_from():
+    (record,) = read(file([{"id": 1, "claim": "Fares rose.", "title": "On fares", "year": 2020}])).records
+    assert record.data["claim_text"] == "Fares rose."

@@ -1,24 +1,22 @@
 """Reads batches of checklist items. An item that lacks something is kept, because a lost check is never run."""
 
-import re
 from collections.abc import Iterator
 
 from webapp.engine.types import Data
-from webapp.formats import json_reader, text
+from webapp.formats import json_reader
 from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
 from webapp.kinds.checklist.item import probe_of
 from webapp.kinds.defects.lines import parse_lines
 from webapp.kinds.defects.values import as_text
 
-_OWN_KEY = re.compile(r'(?<!\\)"(?:claim_signature|lite_probe|verification_mode)"\s*:')
-_KEY = re.compile(r'(?<!\\)"(claim|category|source_file|claim_id|claim_text)"\s*:')
+_OWN_KEYS = {"claim_signature", "lite_probe", "verification_mode"}
+_USUAL_KEYS = {"claim", "category", "source_file"}
+_KEYS_OF_CLAIMS = {"claim_id", "claim_text"}
 
 
 def recognises(file: InputFile) -> bool:
-    if not json_reader.looks_like_json(file):
-        return False
-    start = text.head(file)
-    return bool(_OWN_KEY.search(start)) or set(_KEY.findall(start)) == {"claim", "category", "source_file"}
+    keys = json_reader.first_keys(file)
+    return bool(keys & _OWN_KEYS) or (keys >= _USUAL_KEYS and not keys & _KEYS_OF_CLAIMS)
 
 
 def read(file: InputFile) -> Reading:

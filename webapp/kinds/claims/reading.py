@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 from webapp.formats import json_reader, tables, text
-from webapp.formats.types import Entry, InputFile, Problem, Reading
+from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.claims import dates
 
 NAMES = {
@@ -17,8 +18,9 @@ NAMES = {
 """Each field's names in an input, the preferred one first."""
 
 _COLUMNS = {name: field for field, names in NAMES.items() for name in names}
-_OTHER_KINDS = {"claim_signature", "source_file", "verification_mode", "category", "title", "doi", "quoted_text"}
-_JSON_KEY = re.compile(r'"([\w -]{1,40})"\s*:')
+_OF_CHECKLISTS = {"claim_signature", "source_file", "verification_mode", "category"}
+_OF_DOCUMENTS = {"title", "doi", "quoted_text"}
+_SAMPLED = 1000
 _CELL_BREAK = re.compile(r"[,;\t|]")
 
 
@@ -28,32 +30,47 @@ def plain_name(name: str) -> str:
 
 
 def recognises(file: InputFile) -> bool:
-    start = text.head(file)
     if json_reader.looks_like_json(file):
-        names = set(map(plain_name, _JSON_KEY.findall(start)))
+        names = set(map(plain_name, json_reader.first_keys(file)))
     else:
         # A title may stand above a table's header.
-        cells = (cell for line in start.splitlines()[:5] for cell in _CELL_BREAK.split(line))
+        cells = (cell for line in text.head(file).splitlines()[:5] for cell in _CELL_BREAK.split(line))
         names = {plain_name(cell) for cell in cells if len(cell) < 40}
     if "claim_text" in names or ("claim_id" in names and not names.isdisjoint(NAMES["claim_text"])):
         return True
-    named = "claim" in names or ("text" in names and not names.isdisjoint(NAMES["claim_id"]))
-    return named and names.isdisjoint(_OTHER_KINDS)
+    named = "claim" in names or ({"id", "text"} <= names and names.isdisjoint(_OF_DOCUMENTS))
+    return named and names.isdisjoint(_OF_CHECKLISTS)
 
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     if json_reader.looks_like_json(file):
-        return Reading("JSON", _from_json(file))
+        items = json_reader.items(file)
+        first = list(islice(items, _SAMPLED))
+        # As in a table, a mapped name outranks the known ones.
+        names = {plain_name(name): field for name, field in mapping.items()}
+        names |= {name: field for name, field in _COLUMNS.items() if name not in names}
+        _check_holds_claims(file, [item.value for item in first if not isinstance(item, Problem)], names)
+        return Reading("JSON", _from_json(chain(first, items), names))
     table = tables.read_table(file, _COLUMNS, ("claim_text",), mapping)
     return Reading(table.format, _from_table(table))
 
 
-def _from_json(file: InputFile) -> Iterator[Entry | Problem]:
-    for item in json_reader.items(file):
+def _check_holds_claims(file: InputFile, values: list[Any], names: Mapping[str, str]) -> None:
+    objects = [value for value in values if isinstance(value, dict)]
+    keys = list(dict.fromkeys(key for value in objects for key in value))
+    if values and not keys:
+        raise Unreadable(file.name, "it is JSON, but not a list of objects with a claim_text each")
+    if keys and not any(names.get(plain_name(key)) == "claim_text" for key in keys):
+        preview = [[str(value.get(key, ""))[:200] for key in keys[:200]] for value in objects[:5]]
+        raise UnknownColumns(file.name, keys[:200], preview)
+
+
+def _from_json(items: Iterator[json_reader.JsonItem | Problem], names: Mapping[str, str]) -> Iterator[Entry | Problem]:
+    for item in items:
         if isinstance(item, Problem):
             yield item
         elif isinstance(item.value, dict):
-            yield from _claim(*_split(item.value), item.place, item.raw)
+            yield from _claim(*_split(item.value, names), item.place, item.raw)
         else:
             yield Problem(item.place, "A claim must be an object with claim_id and claim_text.", skipped=True)
 
@@ -66,14 +83,14 @@ def _from_table(table: tables.Table) -> Iterator[Entry | Problem]:
             yield from _claim(row.fields, row.rest, row.place, row.raw)
 
 
-def _split(value: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def _split(value: dict[str, Any], names: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, Any]]:
     """An object's known fields, and the rest under their own names."""
-    keys = {plain_name(key): key for key, content in value.items() if content not in (None, "")}
+    keys = {plain_name(key): key for key, content in value.items() if content is not None and str(content).strip()}
     rest = dict(value)
     fields = {}
-    for field, names in NAMES.items():
-        if key := next((keys[name] for name in names if name in keys), None):
-            fields[field] = rest.pop(key)
+    for name, field in names.items():
+        if field and field not in fields and name in keys:
+            fields[field] = rest.pop(keys[name])
     return fields, rest
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from webapp.engine.types import Data
+from webapp.kinds.checklist.code import Signs, read_signs
 from webapp.kinds.defects.lines import Lines, parse_lines, tidy_path
 from webapp.kinds.defects.notation import fold
 from webapp.kinds.defects.statement import LONGEST, Statement, read_statement
@@ -19,19 +20,22 @@ class Item:
     lines: Lines | None
     claim: str
     statement: Statement
+    signs: Signs
     probe: tuple[str, str]
     """The kind of its probe and the string that the probe looks for."""
 
 
 def prepare(data: Data) -> Item:
     file, claim = tidy_path(as_text(data.get("source_file"))), " ".join(as_text(data.get("claim")).split())
+    folded = fold(_without_file(claim[:LONGEST], file))
     return Item(
         signature=as_text(data.get("claim_signature")),
         file=file,
         category=as_keyword(data.get("category")),
         lines=lines_of(data),
         claim=claim,
-        statement=read_statement(fold(_without_file(claim[:LONGEST], file))),
+        statement=read_statement(folded),
+        signs=read_signs(folded),
         probe=(as_text(probe_of(data).get("kind")), as_text(probe_of(data).get("string"))),
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal
 
 from webapp.engine.types import Conflict, Evidence, Job, Judgement, Verdict
+from webapp.kinds.checklist.code import other_signs
 from webapp.kinds.checklist.item import Item
 from webapp.kinds.defects.index import Candidates, pairs
 from webapp.kinds.defects.likeness import Answer, Likeness, level, liken
@@ -20,7 +21,7 @@ RULES = {
     "same-signature": "The claim signatures are equal, which always merges.",
     "same-defect": "The file, category and place agree, and the claims say the same of the same subject.",
     "maybe-same-defect": "The file, category and place agree, and the claims are alike but may differ.",
-    "claims-disagree": "The claims are alike, but differ in a value, a condition, a denial or who does what.",
+    "claims-disagree": "The claims are alike, but differ in a value, a sign, a condition, a denial or who does what.",
     "no-file": "The claims agree, but neither item names its file.",
     "other-subject": "The claims are about different identifiers.",
     "other-property": "The claims do not say the same thing.",
@@ -94,7 +95,7 @@ def conflict(a: Item, b: Item) -> Conflict | None:
     if a.signature and a.signature == b.signature:
         return None
     likeness = liken(a.statement, b.statement)
-    if likeness.score >= 0.6 and (difference := likeness.other_names() or likeness.contradiction()):
+    if likeness.score >= 0.6 and (difference := likeness.other_names() or _contradiction(a, b, likeness)):
         return Conflict(f"Two claims in these clusters differ: {difference}.")
     return None
 
@@ -141,12 +142,16 @@ def _compare_claims(a: Item, b: Item, likeness: Likeness) -> Answer:
         return Answer("review", "claims-disagree", f"The claims are alike, but name {others}.")
     if not alike:
         return Answer("separate", "other-property", RULES["other-property"])
-    if difference := likeness.contradiction():
+    if difference := _contradiction(a, b, likeness):
         return Answer("review", "claims-disagree", f"The claims are alike, but differ: {difference}.")
     if doubt := _doubt(a, b, likeness, same_probe):
         return Answer("review", "maybe-same-defect", f"The claims are alike, but {doubt}.")
     about = f"are about {likeness.subject()}, and " if likeness.names else ""
     return Answer("merge", "same-defect", f"Both claims {about}share the words: {likeness.wording()}.")
+
+
+def _contradiction(a: Item, b: Item, likeness: Likeness) -> str:
+    return likeness.contradiction() or other_signs(a.signs, b.signs, likeness)
 
 
 def _doubt(a: Item, b: Item, likeness: Likeness, same_probe: bool) -> str:

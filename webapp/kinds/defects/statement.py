@@ -46,6 +46,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SYMBOL = re.compile(r"[A-Za-zΑ-ω](?:[\u0300-\u036f]{1,2})?(?:_[^\W_]{1,4})?")
+_DECORATION = re.compile(r"(?<![*'].)(?:(?P<prime>['′]{1,2})(?!\w)|\^\{?\s?[*∗⋆]|\*(?=[\s$.,;)]|$))")
 _ARTICLE_AS_SYMBOL = re.compile(r"(?<=\$)[aAIs](?=[$ ^(])|(?<=[a-z] )A(?! [A-Z])")
 _CODE_LIKE = re.compile(r"[_./:]|^--|[a-z][A-Z]|^[A-Z]{2}|[A-Za-z]\d")
 _ERROR = re.compile(r".(?:Error|Exception|Warning)$")
@@ -129,6 +130,10 @@ class _Reader:
             if word := token["word"]:
                 if len(word) == 1 and _ARTICLE_AS_SYMBOL.match(text, token.start()):
                     self.name(Name("symbol", "$" + word, word))
+                elif len(word) < 9 and (mark := _DECORATION.match(text, token.end())) and _is_symbol(word):
+                    # x' and x* are other things than x.
+                    decoration = "′" * len(mark["prime"]) if mark["prime"] else "*"
+                    self.name(Name("symbol", "$" + unicodedata.normalize("NFD", word) + decoration, word + decoration))
                 else:
                     self.word(word, called=bool(token["call"]))
             elif path := token["path"]:

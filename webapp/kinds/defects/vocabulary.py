@@ -25,6 +25,7 @@ FILLER = _words("""
 """)
 NEGATIONS = _words("""
     not no never without nor neither lack lacks lacking omit omits omitting nowhere nothing prevents avoids forbids
+    nicht kein keine nie ohne pas jamais sans aucun nunca não non niet geen не нет без
 """)
 CLAUSE_STARTS = _words("when whenever if except_when once because since so but while where which and for before after")
 _NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve"

@@ -37,7 +37,7 @@ def by_wording(pair: Pair) -> Answer:
 def _doubt_of_wording(pair: Pair, topic: frozenset[str]) -> str:
     """Like words may show only that two findings have one topic."""
     a, b = pair.a, pair.b
-    if replaced := titles_part(a, b):
+    if replaced := titles_part(a, b) or _one_word_replaced(a, b):
         return f"their titles differ: {replaced}"
     if not (pair.has_subject or topic or len(a.quote_gist & b.quote_gist) >= 2 or pair.gap == 0):
         return "nothing shows that they are about the same thing"
@@ -50,6 +50,15 @@ def _doubt_of_wording(pair: Pair, topic: frozenset[str]) -> str:
             return f"only one reports {min(problem.label for problem in one.title_types)}"
     if _own_words(a, b) and _own_words(b, a) and rest < 0.2:
         return "they say different things of their topic"
+    return ""
+
+
+def _one_word_replaced(a: Finding, b: Finding) -> str:
+    """With no type of problem in common, even a stock word may be the point: "sample size" against "effect size"."""
+    x, y = a.title.sequence, b.title.sequence
+    changed = [pair for pair in zip(x, y, strict=True) if pair[0] != pair[1]] if len(x) == len(y) > 2 else []
+    if len(changed) == 1 and changed[0][0] in _own_words(a, b) and changed[0][1] in _own_words(b, a):
+        return against(a.title.show(changed[0][0]), b.title.show(changed[0][1]))
     return ""
 
 

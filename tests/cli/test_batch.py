@@ -42,6 +42,8 @@ def test_with_standard_streams_nothing_else_is_written_unless_asked_for(twinsift
         ("papers --inputs a.json --map Name=colour --yes", "The fields are: title"),
         ("papers --input-dir nowhere --yes", "nowhere: there is no such folder"),
         ("papers --yes", "--inputs"),
+        ("papers --inputs a.json -o results/ --yes", "results/ is a folder"),
+        ("papers --inputs a.json -o b.json/x.json --yes", "b.json is a file"),
         ("claims --inputs a.json", "it holds papers, not claims"),
         ("claims --inputs a.json --threshold 7", "from 0 to 1"),
         ("paper", "unknown command"),
@@ -110,3 +112,31 @@ def test_on_a_terminal_it_shows_progress_and_a_summary_and_asks(twinsift, tmp_pa
     assert b"Preparing records" in shown
     assert b"Duplicates merged: 1." in shown
     assert (tmp_path / "merged_results.json").exists() == saved
+
+
+def test_a_pipelines_own_keys_and_its_word_for_the_type_pass_through(twinsift):
+    given = {"title": "Mud", "venue": "Shores", "summary": "It is wet.", "type": "journal-article"}
+    once = twinsift("papers --inputs - -o - --yes", stdin=json.dumps([given])).stdout
+    (merged,) = json.loads(once)
+    assert (given.items() <= merged.items(), merged["journal"]) == (True, "Shores")
+    assert json.loads(twinsift("papers --inputs - -o - --yes", stdin=once).stdout) == [merged]
+
+
+def test_a_preferred_source_that_no_record_has_is_pointed_out(twinsift):
+    assert "preferred source, “c”" in twinsift("papers --inputs a.json -o - --yes --prefer-source c").stderr
+    assert "preferred source" not in twinsift("papers --inputs a.json -o - --yes --prefer-source A").stderr
+
+
+def test_a_folders_verdicts_on_claims_are_skipped(twinsift, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/desk.json").write_text('[{"claim_id": "1", "claim_text": "Fares rose.", "verdict": "open"}]')
+    (tmp_path / "in/checked.json").write_text('[{"claim_id": "1", "verdict": "true"}]')
+    done = twinsift("claims --input-dir in -o - --local-models off")
+    assert (json.loads(done.stdout)["singleton_claims"], "Skipping checked.json" in done.stderr) == (["1"], True)
+
+
+def test_a_file_that_holds_no_verdicts_is_not_taken_for_an_empty_list_of_them(twinsift, tmp_path):
+    twinsift("papers --inputs a.json --emit-pairs pairs.json")
+    done = twinsift("papers --ingest-verdicts pairs.json -", stdin='{"error": "The agent timed out."}')
+    assert (done.returncode, "holds no verdicts" in done.stderr) == (2, True)
+    assert files(tmp_path) == ["a.json", "b.json", "pairs.json"]

@@ -122,3 +122,9 @@ def test_the_markdown_lists_files_problems_and_notes_as_plain_text():
     assert rf"- {name}, line 0 (skipped): No \<end\> # tag" in lines
     assert f"- {name}: 2 more, which the log lists." in lines
     assert r"- A block was \*cut\*." in lines
+
+
+def test_the_methods_say_what_an_outside_agent_was_given_and_returned():
+    facts = {"ingested": {"pairs": 40, "verdicts": 38, "models": ["helper-2"], "warnings": []}}
+    methods = report(run(batch(), facts=facts), Tally(SOURCES, 680, 20, 2)).methods
+    assert "An outside agent (helper-2) was given 40 candidate pairs, and returned a verdict on 38." in methods

@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "--input-dir", type=Path, metavar="DIR", help="read every file of a known format in this folder"
     )
-    parser.add_argument("-o", "--output", type=Path, default=Path(main), metavar="FILE", help=f"default: {main}")
+    parser.add_argument(
+        "-o", "--output", type=options.file_to_write, default=Path(main), metavar="FILE", help=f"default: {main}"
+    )
     parser.add_argument(
         "--export",
         action="append",

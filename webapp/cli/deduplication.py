@@ -74,6 +74,8 @@ def check_targets(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"{path} is an input, and would be overwritten. Choose another name with -o.")
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
+        if blocking := next((parent for parent in path.parents if parent.is_file()), None):
+            raise InputError(f"{path} cannot be written, because {blocking} is a file and not a folder.")
 
 
 def _read(request: Request) -> Inputs:

@@ -7,7 +7,7 @@ from typing import Any
 
 from webapp.cli.terminal import say
 from webapp.errors import InputError
-from webapp.formats import text
+from webapp.formats import json_reader, text
 from webapp.kinds.base import Kind
 from webapp.oneshot.inputs import opened
 from webapp.oneshot.outputs import exports
@@ -29,7 +29,7 @@ _DATA_ENDINGS = {
     ".zip",
 }
 _LOG = re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"')
-_VERDICTS = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"verdicts":\s*)?\[\s*(?:\]|\{(?=[^{}]*"i":)(?=[^{}]*"j":))')
+_EMPTY_LIST = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"verdicts":\s*)?\[\s*\]')
 _EMITTED = re.compile(r'"doi_merge_log":|"meta":\s*\{[^{}]*"twinsift')
 
 
@@ -58,6 +58,9 @@ def _reason_to_skip(kind: Kind[Any], path: Path) -> str:
         head = text.head(file)
         if _LOG.match(head) or _EMITTED.search(head) or any(mark in head for mark in kind.output_marks):
             return "Twinsift's own output"
-        if _VERDICTS.match(head):
-            return "it holds verdicts, or nothing"
+        if _EMPTY_LIST.match(head):
+            return "it is an empty list"
+        keys = {key.lower() for key in json_reader.first_keys(file)}
+        if keys >= {"i", "j"} or (keys & {"verdict", "canonical_id"} and not kind.recognises(file)):
+            return "it holds verdicts"
         return "" if path.suffix.lower() in _DATA_ENDINGS or kind.recognises(file) else "not a known format"

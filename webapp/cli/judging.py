@@ -129,7 +129,12 @@ def _take(result: Result, emitted: agents.Emitted, verdicts: agents.Verdicts, st
             warnings = [*warnings, f"The project lacks the records of {_count(strays, 'verdict')}."]
         store.save(answers)
     _apply(result, store.load() if store else answers)
-    result.run.facts["ingested"] = {"pairs": len(emitted.pairs), "verdicts": len(answers), "warnings": warnings}
+    result.run.facts["ingested"] = {
+        "pairs": len(emitted.pairs),
+        "verdicts": len(answers),
+        "models": sorted({answer.model for answer in answers} - {agents.AGENT}),
+        "warnings": warnings,
+    }
     for warning in warnings[:_WARNINGS_SHOWN]:
         say(f"Warning: {warning}")
     if len(warnings) > _WARNINGS_SHOWN:

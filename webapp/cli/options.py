@@ -1,11 +1,19 @@
 """Flags that several commands share."""
 
 import argparse
+import os
 from pathlib import Path
 from typing import Any
 
 from webapp.kinds.base import Kind
 from webapp.kinds.settings import resolve
+
+
+def file_to_write(text: str) -> Path:
+    """`Path` drops a closing slash, and a file would then take the name of the folder that was meant."""
+    if text.endswith(("/", os.sep)):
+        raise argparse.ArgumentTypeError(f"{text} is a folder. Name a file in it.")
+    return Path(text)
 
 
 def add_data_dir(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +23,7 @@ def add_data_dir(parser: argparse.ArgumentParser) -> None:
 
 
 def add_common(parser: argparse.ArgumentParser, kind: Kind[Any]) -> None:
-    parser.add_argument("--log", type=Path, metavar="PATH", help="where to write the log")
+    parser.add_argument("--log", type=file_to_write, metavar="PATH", help="where to write the log")
     parser.add_argument("--yes", "-y", action="store_true", help="ask no questions")
     parser.add_argument(
         "--project", metavar="NAME", help="also store the run in this project, and honour its overrides"

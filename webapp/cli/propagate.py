@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from webapp.cli.deduplication import check_targets
+from webapp.cli.options import file_to_write
 from webapp.kinds.claims.propagate import propagate
 from webapp.oneshot.inputs import opened
 from webapp.oneshot.outputs import STANDARD_OUTPUT, write_files
@@ -13,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("result", metavar="RESULT", help="a merged_claims.json")
     parser.add_argument("verdicts", metavar="VERDICTS", help="verdicts on its canonical claims")
     parser.add_argument(
-        "-o", "--output", type=Path, default=STANDARD_OUTPUT, metavar="FILE", help="default: standard output"
+        "-o", "--output", type=file_to_write, default=STANDARD_OUTPUT, metavar="FILE", help="default: standard output"
     )
 
 

@@ -133,6 +133,9 @@ def read_verdicts(emitted: Emitted, file: InputFile) -> Verdicts:
     """A verdict that cannot be trusted is reported and left out, so its pair stays as it was."""
     heard: dict[Key, list[tuple[str, Answer]]] = {}
     warnings = []
+    keys = {key.strip().lower() for key in json_reader.first_keys(file)}
+    if keys and keys.isdisjoint(("i", "j", "decision")):
+        raise Unreadable(file.name, 'it holds no verdicts. Each needs "i", "j" and "decision".')
     for item in json_reader.items(file):
         if isinstance(item, Problem):
             warnings.append(f"{file.name}, {item.place}: {item.message}")

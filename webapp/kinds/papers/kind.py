@@ -90,6 +90,14 @@ class Papers(PaperMatching, Kind[Any]):
     def log_extras(self, outcome: Outcome) -> dict[str, Any]:
         return log_extras(outcome)
 
+    def warnings(self, outcome: Outcome) -> list[str]:
+        preferred = outcome.run.settings.get("prefer_source", "")
+        if not preferred or any(
+            source.casefold() == preferred.casefold() for record, _ in outcome.records() for source in record.sources
+        ):
+            return []
+        return [f"No record comes from the preferred source, “{preferred}”, so that setting had no effect."]
+
     def report(self, outcome: Outcome) -> Report:
         return report(outcome.run, outcome.tally)
 

@@ -96,7 +96,13 @@ def _judging(run: Run, tally: Tally) -> Iterator[str]:
     judging = run.facts.get("judging") or {}
     pairs = judging.get("answered", 0) + judging.get("reused", 0)
     models = list(dict.fromkeys(entry["model"] for entry in judging.get("providers", ()) if entry["answered"]))
-    if pairs or tally.joined_by_model:
+    if ingested := run.facts.get("ingested"):
+        named = f" ({_listed(ingested['models'])})" if ingested.get("models") else ""
+        yield (
+            f"An outside agent{named} was given {counted(ingested['pairs'], 'candidate pair')}, "
+            f"and returned a verdict on {ingested['verdicts']:,}."
+        )
+    elif pairs or tally.joined_by_model:
         judge = f"A language model ({_listed(models)})" if models else "A language model or agent"
         yield f"{judge} judged {counted(pairs, 'candidate pair') if pairs else 'some candidate pairs'}."
 

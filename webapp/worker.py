@@ -31,9 +31,10 @@ def serve_queue(folder: Path) -> None:
         while True:
             try:
                 _work(store)
-            except InputError as error:
+            except (InputError, OSError) as error:
                 logging.getLogger(__name__).error("%s", error)
-            except (StorageError, OSError) as error:
+                time.sleep(_PAUSE_AFTER_FAULT)
+            except StorageError as error:
                 _wait_for_room(store, error)
             time.sleep(_POLL_SECONDS)
 
@@ -49,7 +50,7 @@ def _work(store: Store) -> None:
     store.database.mark_stuck(False)
 
 
-def _wait_for_room(store: Store, error: Exception) -> None:
+def _wait_for_room(store: Store, error: StorageError) -> None:
     """The disk may be too full even to note that the run failed. It is then tried again, and the pages say why."""
     logging.getLogger(__name__).error("%s", error)
     store.database.mark_stuck(True)

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import ipaddress
 import secrets
 import signal
@@ -65,6 +66,9 @@ def run(arguments: argparse.Namespace) -> int:
     with suppress(OSError):
         address_file.write_text(url, encoding="utf-8")
 
+    # A large cluster's page makes many objects, and the collector would go over them, and all the code, many times.
+    gc.freeze()
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt), Supervisor(store):
         if token:

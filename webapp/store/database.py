@@ -19,11 +19,12 @@ from webapp.errors import StorageError
 T = TypeVar("T")
 Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
 
+DISK_FULL = "The disk is full. Free some space and try again; nothing already saved was harmed"
 _WAIT_SECONDS = 120
 _ROWS_A_COMMIT = 2000
 _PAGES_A_COMMIT = 256
 _FAULTS = {
-    "SQLITE_FULL": "The disk is full. Free some space and try again; nothing already saved was harmed",
+    "SQLITE_FULL": DISK_FULL,
     "SQLITE_IOERR": "The disk could not be read or written, and may be full; nothing already saved was harmed",
     "SQLITE_READONLY": "The data folder is read-only",
     "SQLITE_CANTOPEN": "The database cannot be opened. Check the data folder's permissions and free space",

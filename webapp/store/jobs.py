@@ -1,5 +1,6 @@
 """Does a project's outstanding work, for the worker and for `--project` alike."""
 
+import errno
 import logging
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +18,7 @@ from webapp.oneshot.inputs import Inputs
 from webapp.oneshot.result import Result
 from webapp.store import actions, runs, search, tables
 from webapp.store.answers import ProjectAnswers
-from webapp.store.database import Row
+from webapp.store.database import DISK_FULL, Row
 from webapp.store.folder import Store
 from webapp.store.projects import Missing
 from webapp.store.publishing import discard_unpublished, publish
@@ -63,7 +64,8 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, consult: 
     except Missing:
         raise
     except (InputError, StorageError, OSError) as error:
-        runs.end(store.database, run.id, "failed", str(error))
+        full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        runs.end(store.database, run.id, "failed", f"{DISK_FULL}." if full else str(error))
         raise
     except MemoryError:
         runs.end(store.database, run.id, "failed", "The computer ran out of memory.")

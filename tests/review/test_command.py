@@ -69,3 +69,11 @@ def test_commit_takes_the_output_alone_and_leaves_staged_changes_staged(reposito
 
     review(repository, "--commit")
     assert git("rev-list", "--count", "HEAD") == "2"
+
+
+def test_the_log_never_replaces_a_finding(repository):
+    before = snapshot(repository)
+    with pytest.raises(subprocess.CalledProcessError) as refused:
+        review(repository, "--log", ".review/holistic/figure/issue.json")
+    assert (refused.value.returncode, "is an input" in refused.value.stderr) == (2, True)
+    assert snapshot(repository) == before

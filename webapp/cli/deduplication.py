@@ -71,7 +71,7 @@ def check_targets(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
     protected = {path.resolve() for path in inputs}
     for path in targets:
         if path != STANDARD_OUTPUT and path.resolve() in protected:
-            raise InputError(f"{path} is an input, and would be overwritten. Choose another name with -o.")
+            raise InputError(f"{path} is an input, and would be overwritten. Choose another name.")
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
         if blocking := next((parent for parent in path.parents if parent.is_file()), None):

@@ -13,7 +13,7 @@ from webapp.cli.deduplication import Request, carry_out
 from webapp.cli.terminal import say
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
-from webapp.kinds.review.folder import pack
+from webapp.kinds.review.folder import INVESTIGATION, ISSUE, pack
 from webapp.kinds.review.output import counts
 from webapp.oneshot.outputs import log_export
 
@@ -45,7 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"{arguments.log} is the output. Choose another name for the log.")
         outputs[arguments.log] = log_export(kind)
     files = [] if arguments.ingest_verdicts else [(InputFile(".review", io.BytesIO(pack(folder))), False)]
-    ending = carry_out(Request(kind, files, {}, outputs, replaces=True), arguments)
+    findings = [*folder.rglob(ISSUE), *folder.rglob(INVESTIGATION)]
+    ending = carry_out(Request(kind, files, {}, outputs, findings, replaces=True), arguments)
     if not ending.saved:
         return ending.exit_code
     (total,) = totals

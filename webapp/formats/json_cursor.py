@@ -11,6 +11,7 @@ from webapp.formats.types import InputFile, Unreadable
 _SPACE = re.compile(r"(?:\s+|//[^\n]*\n)*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_TRAILING_COMMA = re.compile(r",\s*+(?=[\]}])")
 _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]|,(?=\s*+[\]}])', re.DOTALL)
 _LOOK_AHEAD = 4096
 
@@ -33,7 +34,9 @@ def _decode(source: str, start: int) -> tuple[Any, int]:
     try:
         return _DECODER.raw_decode(source, start)
     except json.JSONDecodeError as error:
-        if source[error.pos : error.pos + 1] not in ("]", "}", ","):
+        # Python points at the bracket, or from 3.13 on at the comma.
+        comma = _TRAILING_COMMA.match(source, max(start, source.rfind(",", start, error.pos + 1)))
+        if not (comma and error.pos <= comma.end()):
             raise
     try:
         value, end = _DECODER.raw_decode(_without_trailing_commas(source, start))

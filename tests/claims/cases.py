@@ -70,6 +70,7 @@ CONFLICTS = {
         Two thirds of voters back the plan. | Two fifths of voters back the plan.
     """),
     "unit": pairs("""
+        The wall is 6' high. | The wall is 6" high.
         The fine was $5 million. | The fine was €5 million.
         The road is 40 km long. | The road is 40 miles long.
         Rates rose 2%. | Rates rose 2 percentage points.

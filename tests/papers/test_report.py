@@ -51,10 +51,9 @@ def test_the_methods_of_a_plain_run_claim_nothing_that_was_not_done():
 
 def test_the_methods_name_the_settings_and_all_that_people_and_models_did():
     tally = Tally(SOURCES, 680, 15, 1, 1000, 12, SpotCheck(7, 695, 60, 60, 0))
-    providers = [{"model": "model-down", "answered": 0}, {"model": "model-x", "answered": 30}]
     its_run = run(
         batch(problems=[Problem("line 3", "Cut short.", True)], screened=True),
-        facts={"judging": {"answered": 30, "reused": 2, "providers": providers}},
+        facts={"judged": {"model-x": 30, "agent": 2}},
         versions="separate",
         prefer_source="embase",
     )
@@ -63,7 +62,7 @@ def test_the_methods_name_the_settings_and_all_that_people_and_models_did():
         "1 record in the exported files could not be read",
         "were kept as separate records",
         "the one from embase was kept",
-        "(model-x) judged 32 candidate pairs",
+        "logged as model-x and agent, judged 32 candidate pairs",
         "We decided 12 pairs",
         "(680 by rules, 15 by a model and 5 by people)",
         "leaving 400 new records",
@@ -122,9 +121,3 @@ def test_the_markdown_lists_files_problems_and_notes_as_plain_text():
     assert rf"- {name}, line 0 (skipped): No \<end\> # tag" in lines
     assert f"- {name}: 2 more, which the log lists." in lines
     assert r"- A block was \*cut\*." in lines
-
-
-def test_the_methods_say_what_an_outside_agent_was_given_and_returned():
-    facts = {"ingested": {"pairs": 40, "verdicts": 38, "models": ["helper-2"], "warnings": []}}
-    methods = report(run(batch(), facts=facts), Tally(SOURCES, 680, 20, 2)).methods
-    assert "An outside agent (helper-2) was given 40 candidate pairs, and returned a verdict on 38." in methods

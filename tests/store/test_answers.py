@@ -18,8 +18,10 @@ def test_verdicts_outlive_later_uploads_and_are_one_action_that_can_be_undone(be
     bench.add([paper(0)], "later.json")
     assert bench.clusters() == [[1, 2], [3]]
     assert bench.json("dedup_log.json")["history"][action - 1]["summary"] == "Took verdicts from some-model"
+    assert b"logged as some-model, judged 1 candidate pair." in bench.export("dedup_report.md")
     bench.undo(action)
     assert bench.clusters() == [[1], [2], [3]]
+    assert b"some-model" not in bench.export("dedup_report.md")
     assert len(bench.see(review.for_a_judge)) == 1
     bench.redo(action)
     assert bench.clusters() == [[1, 2], [3]]

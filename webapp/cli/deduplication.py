@@ -18,6 +18,7 @@ from webapp.kinds.base import Export, Kind
 from webapp.oneshot.inputs import Inputs
 from webapp.oneshot.outputs import STANDARD_OUTPUT, write_files
 from webapp.oneshot.result import deduplicate
+from webapp.plurals import counted
 
 _PROBLEMS_SHOWN = 10
 
@@ -84,7 +85,7 @@ def _read(request: Request) -> Inputs:
         for file, screened in request.files:
             inputs.add(request.kind, file, request.mapping, screened, progress)
     for batch in inputs.batches:
-        say(f"{batch.file}: {batch.records:,} record{'s' * (batch.records != 1)} ({batch.format})")
+        say(f"{batch.file}: {counted(batch.records, 'record')} ({batch.format})")
         for problem in batch.problems[:_PROBLEMS_SHOWN]:
             say(f"Warning: {batch.file}, {problem.place}: {problem.message}")
         if len(batch.problems) > _PROBLEMS_SHOWN:

@@ -8,6 +8,7 @@ from typing import Any
 from webapp.cli.terminal import say
 from webapp.errors import InputError
 from webapp.formats import json_reader, text
+from webapp.formats.own_files import is_log
 from webapp.kinds.base import Kind
 from webapp.oneshot.inputs import opened
 from webapp.oneshot.outputs import exports
@@ -28,7 +29,6 @@ _DATA_ENDINGS = {
     ".xml",
     ".zip",
 }
-_LOG = re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"')
 _EMPTY_LIST = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"verdicts":\s*)?\[\s*\]')
 _EMITTED = re.compile(r'"doi_merge_log":|"meta":\s*\{[^{}]*"twinsift')
 
@@ -56,7 +56,7 @@ def choose_files(kind: Kind[Any], folder: Path, pattern: str, outputs: Collectio
 def _reason_to_skip(kind: Kind[Any], path: Path) -> str:
     with opened(path) as file:
         head = text.head(file)
-        if _LOG.match(head) or _EMITTED.search(head) or any(mark in head for mark in kind.output_marks):
+        if is_log(head) or _EMITTED.search(head) or any(mark in head for mark in kind.output_marks):
             return "Twinsift's own output"
         if _EMPTY_LIST.match(head):
             return "it is an empty list"

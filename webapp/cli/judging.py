@@ -18,6 +18,7 @@ from webapp.kinds.base import Kind
 from webapp.oneshot.inputs import Inputs, opened
 from webapp.oneshot.outputs import write_files
 from webapp.oneshot.result import Result, deduplicate
+from webapp.plurals import counted
 
 _WARNINGS_SHOWN = 20
 
@@ -112,7 +113,7 @@ def _emit(result: Result, options: JudgeOptions, path: Path) -> None:
     write_files({path: lambda: agents.emit(result.kind, records, result.run, pairs, result, options.context)})
     for note in result.run.notes:
         say(f"Note: {note}")
-    say(f"Wrote {_count(len(pairs), 'pair')} to {path}. Apply verdicts on them with --ingest-verdicts.")
+    say(f"Wrote {counted(len(pairs), 'pair')} to {path}. Apply verdicts on them with --ingest-verdicts.")
 
 
 def _read_verdicts(kind: Kind[Any], arguments: argparse.Namespace) -> tuple[agents.Emitted, agents.Verdicts]:
@@ -126,20 +127,19 @@ def _take(result: Result, emitted: agents.Emitted, verdicts: agents.Verdicts, st
     answers, warnings = verdicts
     if store:
         if strays := len(answers) - len(decisions(result.inputs.records, answers, result.run.settings)):
-            warnings = [*warnings, f"The project lacks the records of {_count(strays, 'verdict')}."]
+            warnings = [*warnings, f"The project lacks the records of {counted(strays, 'verdict')}."]
         store.save(answers)
     _apply(result, store.load() if store else answers)
     result.run.facts["ingested"] = {
         "pairs": len(emitted.pairs),
         "verdicts": len(answers),
-        "models": sorted({answer.model for answer in answers} - {agents.AGENT}),
         "warnings": warnings,
     }
     for warning in warnings[:_WARNINGS_SHOWN]:
         say(f"Warning: {warning}")
     if len(warnings) > _WARNINGS_SHOWN:
         say(f"Warning: there are {len(warnings) - _WARNINGS_SHOWN:,} more; the log lists them.")
-    say(f"Read verdicts on {len(answers):,} of {_count(len(emitted.pairs), 'pair')}. A pair without one stays apart.")
+    say(f"Read verdicts on {len(answers):,} of {counted(len(emitted.pairs), 'pair')}. A pair without one stays apart.")
 
 
 def _ask(result: Result, options: JudgeOptions, agreed: bool, project: AnswerStore | None) -> None:
@@ -170,9 +170,9 @@ def _consent(options: JudgeOptions, new: int, rechecks: int, agreed: bool) -> bo
     first, *fallbacks = providers(options)
     if new:
         otherwise = "".join(f" Any that it fails on go to {provider}." for provider in fallbacks)
-        say(f"{_count(new, 'pair')} of records will go to {first}.{otherwise}")
+        say(f"{counted(new, 'pair')} of records will go to {first}.{otherwise}")
     if rechecks:
-        say(f"{_count(rechecks, 'pair')} will go to {rechecker(options)} for a second opinion.")
+        say(f"{counted(rechecks, 'pair')} will go to {rechecker(options)} for a second opinion.")
     if not agreed:
         require_terminal("sending records to a provider")
     return agreed or confirm("Send them?")
@@ -185,11 +185,7 @@ def _sum_up(report: dict[str, Any]) -> None:
         f"Tokens: {report['input_tokens']:,} in, {report['output_tokens']:,} out."
     )
     if letters := report["dead_letters"]:
-        failed = _count(sum(len(letter["pairs"]) for letter in letters), "pair")
+        failed = counted(sum(len(letter["pairs"]) for letter in letters), "pair")
         say(f"Warning: {failed} got no verdict. Run the command again to retry. {letters[0]['trace'][-1]}")
     if report["stopped"]:
         say(f"Error: {report['stopped']} The local results and the verdicts so far are kept.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -68,7 +68,7 @@ def _rows(file: InputFile, enough: int) -> int:
         return 0
     delimiter = max(delimited.DELIMITERS, key=text.head(file).count)
     rows = csv.reader(text.lines(file), delimiter=delimiter, skipinitialspace=True)
-    return max(_count(filter(any, rows), enough + _HEADER_ROWS) - _HEADER_ROWS, 0)
+    return max(_count((row for row in rows if any(row)), enough + _HEADER_ROWS) - _HEADER_ROWS, 0)
 
 
 def _whole_lines(file: InputFile) -> Iterator[str]:

@@ -43,6 +43,8 @@ class Result:
     def apply(self, verdicts: Sequence[Decision]) -> None:
         """Cluster again with these decisions of models, in place of any that were applied before."""
         self._verdicts = verdicts
+        if verdicts:
+            self.run.facts["judged"] = dict(Counter(verdict.model for verdict in verdicts))
         decisions = [*self.findings.decisions, *verdicts]
         self.clustering: Clustering = cluster(decisions, self.overrides, self.findings.veto)
         self._members: dict[int, list[Record]] = {}

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, func, select
 from webapp.engine.groups import Groups
 from webapp.engine.types import AMBIGUOUS_RULE, JUDGE_RULES
 from webapp.errors import InputError
+from webapp.plurals import counted
 from webapp.store import actions, overrides
 from webapp.store.actions import Actor, Order
 from webapp.store.database import Row
@@ -142,5 +143,5 @@ def answer_all(results: Results, actor: Actor, wanted: Selection, same: bool, sh
         raise InputError("No pairs match, so nothing was done.")
     terms = [f"rule {wanted.rule}" * bool(wanted.rule), f"source {wanted.source}" * bool(wanted.source)]
     terms.append(f"confidence {wanted.lowest:.0%} to {wanted.highest:.0%}")
-    summary = f"Marked {len(orders):,} pair{'s' * (len(orders) != 1)} as {'the same' if same else 'different'} in bulk"
+    summary = f"Marked {counted(len(orders), 'pair')} as {'the same' if same else 'different'} in bulk"
     return overrides.apply(results, actor, "bulk", f"{summary} ({', '.join(filter(None, terms))})", orders)

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from webapp.errors import InputError
 from webapp.formats import archive, json_reader, spreadsheet, tables, text
+from webapp.formats.own_files import is_log
 from webapp.formats.papers import bibtex, endnote_xml, json_records, ris, table_records, tagged_formats
 from webapp.formats.papers.fields import RULES
 from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
@@ -19,7 +20,6 @@ _MARKED: list[tuple[str, re.Pattern[str], _Reader]] = [
     *((format.name, format.sign, format.read) for format in tagged_formats.FORMATS),
 ]
 _XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE)")
-_LOG = re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"')
 _EMITTED = re.compile(r'"(?:doi_merge_log|pairs)":\s*\[')
 _PAPER_KEYS = re.compile(r'"(?:authors?|doi|journal|abstract|year|issued|authorships)"\s*:', re.IGNORECASE)
 _TITLE_KEY = re.compile(r'"title"\s*:', re.IGNORECASE)
@@ -61,7 +61,7 @@ def recognises(file: InputFile) -> bool:
     if not spreadsheet.is_workbook(file):
         head = text.head(file)
         if json_reader.looks_like_json(file):
-            return bool(_TITLE_KEY.search(head) and _PAPER_KEYS.search(head)) and not _LOG.match(head)
+            return bool(_TITLE_KEY.search(head) and _PAPER_KEYS.search(head)) and not is_log(head)
         if _marked_format(head):
             return True
     with suppress(Unreadable):
@@ -97,7 +97,7 @@ def _at_least_one(file: InputFile, format: str, items: Iterator[Entry | Problem]
 
 def _refuse_own_files(file: InputFile, head: str) -> None:
     """Both list papers, but read as input they would lose their sources or count them twice."""
-    if _LOG.match(head):
+    if is_log(head):
         raise Unreadable(file.name, "it is a Twinsift log, not a list of papers. Use merged_results.json instead")
     if head.lstrip().startswith("{") and '"papers"' in head:
         tail = ""

@@ -16,6 +16,9 @@ _OTHER_DOLLARS = re.compile(r"\b(A|AU|C|CA|NZ|HK|S)\$")
 _DOLLAR_CODES = {"A": "AUD", "AU": "AUD", "C": "CAD", "CA": "CAD", "NZ": "NZD", "HK": "HKD", "S": "SGD"}
 # Without its comma, "No, dams are safe" would say the opposite.
 _RETORT = re.compile(r"\A\s*no\s*[,;:!]\s*(?=\w)", re.IGNORECASE)
+# Feet and inches, unless the mark closes a quotation.
+_PRIME = re.compile(r"""(?<=\d)(?:'(?![^\W\d])|["”])""")
+_OPEN_QUOTE = re.compile(r"""(?<!\S)['"“]""")
 _IDEOGRAPH = r"\u3040-\u30ff\u3400-\u9fff"
 # `\w` leaves out the vowel signs of Indic scripts and other combining marks.
 _LETTER = rf"(?:[^\W\d_{_IDEOGRAPH}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0e4e])"
@@ -37,6 +40,8 @@ def tokens(text: str) -> list[str]:
     """Words as they are cased, numbers with their signs, symbols, and the marks that break a sentence."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_SAME_MARK)).translate(_SAME_MARK)
+    if _PRIME.search(text) and not _OPEN_QUOTE.search(text):
+        text = _PRIME.sub(lambda mark: " feet " if mark[0] == "'" else " inches ", text)
     text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", text)
     text = _SIGNED_MONEY.sub(r"\2\1", _RETORT.sub("", text))
     text = _OTHER_DOLLARS.sub(lambda dollars: _DOLLAR_CODES[dollars[1]] + " ", text)

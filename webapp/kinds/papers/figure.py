@@ -6,7 +6,8 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from webapp.audit.outcome import Run, Tally
-from webapp.kinds.papers.report import counted, is_update, left_to_screen, removals
+from webapp.kinds.papers.report import is_update, left_to_screen, removals
+from webapp.plurals import counted
 
 _WIDTH, _BOX_WIDTH, _LEFT, _RIGHT, _TOP = 820, 340, 66, 464, 62
 _FONT, _LEADING, _PADDING, _INDENT, _GAP = 14, 20, 14, 14, 44

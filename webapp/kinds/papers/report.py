@@ -6,6 +6,7 @@ from math import ceil
 from webapp.audit.outcome import Run, Tally
 from webapp.audit.spot_check import SpotCheck
 from webapp.kinds.base import Report
+from webapp.plurals import counted
 
 FIGURE = "prisma.svg"
 
@@ -33,10 +34,6 @@ def removals(tally: Tally) -> list[tuple[str, int]]:
     return [("rules", tally.joined_by_rule), ("a model", tally.joined_by_model), ("people", tally.joined_by_person)]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _rows(run: Run, tally: Tally) -> Iterator[tuple[str, int]]:
     for source in tally.sources:
         yield f"Records identified from {source.source}", source.records
@@ -56,7 +53,9 @@ def _methods(run: Run, tally: Tally) -> Iterator[str]:
     if skipped := sum(problem.skipped for batch in run.batches for problem in batch.problems):
         yield f"A further {counted(skipped, 'record')} in the exported files could not be read."
     yield from _matching(run)
-    yield from _judging(run, tally)
+    if judged := run.facts.get("judged"):
+        pairs_judged = counted(sum(judged.values()), "candidate pair")
+        yield f"A language model or agent, logged as {_listed(list(judged))}, judged {pairs_judged}."
     if tally.pairs_decided_by_people:
         yield f"We decided {counted(tally.pairs_decided_by_people, 'pair')} of records manually."
     yield _removed(tally)
@@ -90,21 +89,6 @@ def _matching(run: Run) -> Iterator[str]:
         )
     if preferred := settings["prefer_source"]:
         yield f"Among records of the same version, the one from {preferred} was kept where there was one."
-
-
-def _judging(run: Run, tally: Tally) -> Iterator[str]:
-    judging = run.facts.get("judging") or {}
-    pairs = judging.get("answered", 0) + judging.get("reused", 0)
-    models = list(dict.fromkeys(entry["model"] for entry in judging.get("providers", ()) if entry["answered"]))
-    if ingested := run.facts.get("ingested"):
-        named = f" ({_listed(ingested['models'])})" if ingested.get("models") else ""
-        yield (
-            f"An outside agent{named} was given {counted(ingested['pairs'], 'candidate pair')}, "
-            f"and returned a verdict on {ingested['verdicts']:,}."
-        )
-    elif pairs or tally.joined_by_model:
-        judge = f"A language model ({_listed(models)})" if models else "A language model or agent"
-        yield f"{judge} judged {counted(pairs, 'candidate pair') if pairs else 'some candidate pairs'}."
 
 
 def _removed(tally: Tally) -> str:

@@ -23,7 +23,7 @@ def browser():
     if not (path := chromium.find()):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium: run `playwright install chromium`")
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
         launched = playwright.chromium.launch(executable_path=path, args=flags)
         yield launched
         launched.close()

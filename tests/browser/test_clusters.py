@@ -54,9 +54,10 @@ def test_a_long_abstract_is_folded_until_it_is_asked_for(user, page):
     abstract = f"AB  - {'Bees were counted on each wall. ' * 40}That is all.\nER  -".encode()
     user.start_with({"bees.ris": as_ris(BEES).replace(b"ER  -", abstract)})
     user.open("/clusters/1")
-    expect(page.get_by_text("That is all.")).to_be_hidden()
+    table = page.locator(".members")
+    expect(table).not_to_contain_text("That is all.", use_inner_text=True)
     page.get_by_text("Show all").click()
-    expect(page.get_by_text("That is all.")).to_be_visible()
+    expect(table).to_contain_text("That is all.", use_inner_text=True)
 
 
 def test_search_and_filters_live_in_the_address_and_the_back_button_works(user, page, papers):

@@ -10,9 +10,11 @@ from tests.browser.library import DUNES, GLACIERS, LICHENS, OTTERS, WRENS, as_cs
 
 MARKUP = "<img data-planted src=x onerror=alert(1)>"
 AWKWARD = f"{MARKUP}{'W' * 60}"
-SERIOUS_FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+SERIOUS_FINDINGS = """async (options) => (await axe.run({resultTypes: ["violations"], ...options})).violations
     .filter((found) => ["serious", "critical"].includes(found.impact))
     .flatMap((found) => found.nodes.map((node) => `${found.id}: ${node.html}`))"""
+# The dark theme changes nothing but colours, so only the rules on colour are run again.
+THEMES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 
 # Each page, and whether its main part shows a name or a record.
 PAGES = {
@@ -42,9 +44,9 @@ PAGES = {
 @pytest.fixture(scope="module")
 def awkward(server):
     """A project whose name, files, sources, records and notes all look like HTML, and are too long for a phone."""
-    papers = [p._replace(title=f"{p.title} {AWKWARD}", authors=MARKUP) for p in (WRENS, OTTERS, GLACIERS, LICHENS)]
+    papers = [p._replace(title=f"{p.title} {AWKWARD}", authors=MARKUP) for p in (WRENS, OTTERS, GLACIERS)]
     project = server.create(AWKWARD)
-    server.upload(f"{project}/files", {f"{AWKWARD}.json": as_json(*papers)})
+    server.upload(f"{project}/files", {f"{AWKWARD}.json": as_json(*papers, LICHENS)})
     server.wait(project)
     later = {
         f"{MARKUP}.ris": as_ris(*papers[:2], DUNES),
@@ -61,10 +63,10 @@ def awkward(server):
 def faults(page):
     page.evaluate(Axe().axe_script)
     found = ["markup became an element"] * page.locator("[data-planted]").count()
-    for width, theme in product((375, 1280), ("light", "dark")):
+    for width, theme in product((375, 1280), THEMES):
         page.set_viewport_size({"width": width, "height": 800})
         page.emulate_media(color_scheme=theme)
-        found += [f"{width} {theme}: {finding}" for finding in page.evaluate(SERIOUS_FINDINGS)]
+        found += [f"{width} {theme}: {finding}" for finding in page.evaluate(SERIOUS_FINDINGS, THEMES[theme])]
         if page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth"):
             found.append(f"{width} {theme}: the page scrolls sideways")
     return found

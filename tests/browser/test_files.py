@@ -37,6 +37,7 @@ def test_a_damaged_record_is_shown_with_its_line_and_the_rest_is_read(user, page
     user.create()
     user.upload({"search.jsonl": "\n".join(lines).encode()})
     expect(user.outcome).to_contain_text("2 records")
+    expect(user.outcome).to_contain_text("1 file had reading problems")
     expect(user.row("search.jsonl")).to_contain_text("2 records read and 1 damaged, of 3")
     page.get_by_text("1 reading problem").click()
     expect(page.get_by_text("line 2")).to_be_visible()

@@ -62,6 +62,14 @@ def test_a_pair_that_earlier_answers_settle_drops_out(user, page):
     expect(page.get_by_role("heading", name="Nothing awaits review")).to_be_visible()
 
 
+def test_the_queue_says_when_same_would_join_records_that_were_kept_apart(user, page, server):
+    erratum = GLACIERS._replace(title=f"Erratum: {GLACIERS.title}", doi="10.5555/erratum")
+    project = user.start_with({"search.ris": as_ris(GLACIERS, LICHENS, erratum)})
+    server.post(f"{project}/pairs/2/3", verdict="same")
+    user.open("/review")
+    expect(page.locator(".warned")).to_contain_text(re.compile(r"also joins\s+#[13] and #[13]"))
+
+
 def test_a_stale_tab_cannot_overwrite_an_answer(user, page, papers):
     user.open("/review")
     other = page.context.new_page()
@@ -79,6 +87,7 @@ def test_pairs_are_previewed_and_accepted_in_bulk_as_one_undoable_action(user, p
     user.follow("shared-doi")
     expect(page.get_by_label("Rule")).to_have_value("shared-doi")
     expect(page.locator(".pairs > li")).to_have_count(3)
+    expect(page.locator(".answers")).to_contain_text("would merge 3 pairs that are probably not the same")
     user.press("Accept 3 as the same")
     expect(page.get_by_role("heading", name="No pair matches")).to_be_visible()
     assert len(user.exported_titles()) == 6

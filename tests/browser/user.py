@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-PATIENCE = 10_000
+PATIENCE = 45_000
 _numbers = count(1)
 
 

@@ -29,6 +29,8 @@ def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: 
         # Cookies are shared between ports.
         SESSION_COOKIE_NAME=f"twinsift-{port}",
         SESSION_COOKIE_SAMESITE="Strict",
+        # Safe to keep, since their addresses change at each start: see `display.asset`.
+        SEND_FILE_MAX_AGE_DEFAULT=86400,
         MAX_CONTENT_LENGTH=REQUEST_BYTES,
         MAX_FORM_PARTS=limits.ZIP_ENTRIES + 100,
     )

@@ -1,20 +1,24 @@
 """The filters and functions that templates use."""
 
+import time
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Flask, request
+from flask import Flask, request, url_for
 
-from webapp import __version__, limits
+from webapp import limits
 from webapp.engine.types import ENGINE_RULES, JUDGE_RULES
 from webapp.kinds.base import Kind
+from webapp.plurals import counted
 from webapp.store.results import PERSON_RULES
 from webapp.web import context
 
+_STARTED = int(time.time())
+
 
 def count(number: int, noun: str = "") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
+    return counted(number, noun) if noun else f"{number:,}"
 
 
 def percent(share: float) -> str:
@@ -34,6 +38,11 @@ def here(**changes: Any) -> str:
     return f"{request.path}?{query}" if query else request.path
 
 
+def asset(name: str) -> str:
+    """A static file's address. It is new at each start, so that no browser keeps a file from before an upgrade."""
+    return url_for("static", filename=name, v=_STARTED)
+
+
 def all_rules(kind: Kind[Any]) -> dict[str, str]:
     return {**ENGINE_RULES, **kind.rules, **JUDGE_RULES, **PERSON_RULES}
 
@@ -45,5 +54,5 @@ def field_label(kind: Kind[Any], name: str) -> str:
 def install(app: Flask) -> None:
     app.jinja_env.filters.update(count=count, percent=percent, moment=moment)
     app.jinja_env.globals.update(
-        here=here, all_rules=all_rules, field_label=field_label, who=context.who, version=__version__, limits=limits
+        here=here, all_rules=all_rules, field_label=field_label, who=context.who, asset=asset, limits=limits
     )

@@ -13,8 +13,8 @@ from benchmarks.damage import DAMAGES, Damage
 from benchmarks.scoring import Score, labelled_sets, read_labels, score, total
 from benchmarks.tables import print_table
 from webapp import kinds
-from webapp.oneshot.inputs import Inputs, read_files
-from webapp.oneshot.result import Result, deduplicate
+from webapp.deduplication.inputs import Inputs, read_files
+from webapp.deduplication.result import Result, deduplicate
 
 _MEASURES = ("Lost", "Missed", "Queue", "Left")
 _BANDS = {"below 0.25": 0.0, "0.25 to 0.5": 0.25, "0.5 to 0.9": 0.5, "0.9 to 0.99": 0.9, "0.99 and up": 0.99}

@@ -20,10 +20,10 @@ import orjson
 
 from benchmarks.tables import print_table
 from webapp.audit.log import write_log
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import Result, deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.claims import KIND
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import Result, deduplicate
 
 Labelled = dict[str, list[dict[str, str]]]
 

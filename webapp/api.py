@@ -9,13 +9,13 @@ from typing import Any
 import orjson
 
 from webapp import kinds
+from webapp.deduplication import result
+from webapp.deduplication.inputs import Inputs, opened
+from webapp.deduplication.outputs import exports, write_files
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.kinds import intake
 from webapp.kinds.base import Export, Kind
-from webapp.oneshot import result
-from webapp.oneshot.inputs import Inputs, opened
-from webapp.oneshot.outputs import exports, write_files
 
 Source = str | PathLike[str] | Sequence[Mapping[str, Any]]
 

@@ -3,10 +3,10 @@
 import io
 import json
 
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.checklist import KIND
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import deduplicate
 
 CLAIM = "pop() returns None when the queue is empty"
 REWORDED = "For an empty queue, pop() returns None instead of raising IndexError"

@@ -1,10 +1,10 @@
 import io
 import json
 
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.claims import KIND
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import deduplicate
 
 
 def file(content, name="batch.json"):

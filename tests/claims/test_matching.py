@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from benchmarks.claims import templated
 from tests.claims.cases import CONFLICTS, NEAR_IDENTICAL
 from tests.claims.running import groups, output, rules, run
+from webapp.deduplication.inputs import read_files
+from webapp.deduplication.result import deduplicate
 from webapp.engine.types import silent
 from webapp.kinds.claims import KIND, candidates, dates
 from webapp.kinds.claims.wording import normalise
-from webapp.oneshot.inputs import read_files
-from webapp.oneshot.result import deduplicate
 
 GENERAL, SPECIFIC = "Arden closed its Leeds mill.", "Arden closed its Leeds mill in March 2024."
 POOL = [GENERAL, SPECIFIC, "Arden closed its Leeds mill in 2019.", GENERAL.upper()]

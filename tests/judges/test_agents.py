@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.judges.making import PAPERS, paper
+from webapp.deduplication.inputs import Inputs, read_files
+from webapp.deduplication.result import deduplicate
 from webapp.formats.types import InputFile
 from webapp.judges.agents import emit, read_emitted
-from webapp.oneshot.inputs import Inputs, read_files
-from webapp.oneshot.result import deduplicate
 
 TEXT = st.text() | st.sampled_from(["cafÃ©", "\ufeffa\r\nb\x00", "e\u0301", "```json", "\u2028 &amp;"])
 VALUES = st.recursive(

@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 from tests.judges.making import PAPERS, paper
 from webapp import kinds
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import Result
 from webapp.engine.types import JUDGE_RULES, Job, Override, Record
 from webapp.judges.answers import Answer, decisions, key_of
 from webapp.judges.pairs import select
 from webapp.judges.verdicts import Invalid, read_reply
 from webapp.kinds.settings import resolve
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import Result
 
 A, B = paper(1), paper(2)
 LEE = [

@@ -4,10 +4,10 @@ import io
 import json
 
 from webapp import kinds
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.settings import resolve
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import deduplicate
 
 PAPERS = kinds.get("papers")
 

@@ -5,12 +5,12 @@ from io import BytesIO
 import orjson
 
 from webapp.audit.outcome import Cluster
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import deduplicate
 from webapp.engine.types import Record
 from webapp.formats.types import InputFile
 from webapp.kinds.papers import KIND
 from webapp.kinds.settings import resolve
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import deduplicate
 
 TITLE = "Tidal marsh loss and storm damage on sheltered coasts"
 AUTHORS = "Ngozi Okafor, Per Lindqvist"

@@ -11,7 +11,7 @@ import pytest
 import twinsift
 from webapp import kinds, limits
 from webapp.cli.main import COMMANDS, build_parser
-from webapp.oneshot.outputs import exports
+from webapp.deduplication.outputs import exports
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

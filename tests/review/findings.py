@@ -4,10 +4,10 @@ import io
 import json
 import zipfile
 
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.review import KIND
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import deduplicate
 
 
 def finding(title="Undefined rho", line=40, quote="", description="", spotter="symbols", **investigation):

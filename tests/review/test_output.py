@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.review.findings import finding, members, output, read, run
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import Result, deduplicate
 from webapp.engine.types import Job, Override
 from webapp.formats.types import InputFile
 from webapp.kinds.review import KIND, candidates
 from webapp.kinds.review.folder import pack
 from webapp.kinds.review.output import counts
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import Result, deduplicate
 
 A, B, C = "holistic/a", "holistic/b", "holistic/c"
 RHO = "ρ is never introduced"

@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 from tests.samples import as_json
 from webapp.audit.verify import verify
+from webapp.deduplication.outputs import exports
 from webapp.formats.types import InputFile
-from webapp.oneshot.outputs import exports
 from webapp.store import batches, history, jobs, projects, runs, tables
 from webapp.store.actions import Actor
 from webapp.store.results import Results

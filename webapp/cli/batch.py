@@ -8,13 +8,13 @@ from typing import Any
 from webapp import kinds
 from webapp.audit.log import LOG_FILE
 from webapp.cli import judging, options
-from webapp.cli.deduplication import Request, carry_out
 from webapp.cli.folder import choose_files
+from webapp.cli.steps import Request, carry_out
+from webapp.deduplication.inputs import opened
+from webapp.deduplication.outputs import STANDARD_OUTPUT, exports
 from webapp.errors import InputError
 from webapp.kinds import intake
 from webapp.kinds.base import Export, Kind
-from webapp.oneshot.inputs import opened
-from webapp.oneshot.outputs import STANDARD_OUTPUT, exports
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

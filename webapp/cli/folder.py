@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from webapp.cli.terminal import say
+from webapp.deduplication.inputs import opened
+from webapp.deduplication.outputs import exports
 from webapp.errors import InputError
 from webapp.formats import json_reader, text
 from webapp.formats.own_files import is_log
 from webapp.kinds.base import Kind
-from webapp.oneshot.inputs import opened
-from webapp.oneshot.outputs import exports
 
 # A file with one of these endings is meant as input, so if it is damaged that is an error and no reason to skip it.
 _DATA_ENDINGS = {

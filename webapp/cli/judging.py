@@ -8,6 +8,9 @@ from typing import Any
 from webapp import kinds
 from webapp.cli.options import given_settings
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
+from webapp.deduplication.inputs import Inputs, opened
+from webapp.deduplication.outputs import write_files
+from webapp.deduplication.result import Result, deduplicate
 from webapp.engine.types import Record
 from webapp.errors import InputError
 from webapp.judges import agents
@@ -15,9 +18,6 @@ from webapp.judges.answers import Answer, AnswerStore, decisions, key_of
 from webapp.judges.options import ASKS, JUDGES, JudgeOptions, providers, rechecker
 from webapp.judges.pairs import select
 from webapp.kinds.base import Kind
-from webapp.oneshot.inputs import Inputs, opened
-from webapp.oneshot.outputs import write_files
-from webapp.oneshot.result import Result, deduplicate
 from webapp.plurals import counted
 
 _WARNINGS_SHOWN = 20

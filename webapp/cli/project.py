@@ -8,11 +8,11 @@ from typing import Any
 from filelock import Timeout
 
 from webapp.cli import judging
-from webapp.cli.deduplication import Request
+from webapp.cli.steps import Request
 from webapp.cli.terminal import progress_bar, say
+from webapp.deduplication.result import Result
 from webapp.errors import InputError, StorageError
 from webapp.judges.answers import AnswerStore
-from webapp.oneshot.result import Result
 from webapp.store import batches, edits, jobs, overrides, projects, runs
 from webapp.store.actions import Actor, login_name
 from webapp.store.folder import Store

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from webapp.cli.deduplication import check_targets
 from webapp.cli.options import file_to_write
+from webapp.cli.steps import check_targets
+from webapp.deduplication.inputs import opened
+from webapp.deduplication.outputs import STANDARD_OUTPUT, write_files
 from webapp.kinds.claims.propagate import propagate
-from webapp.oneshot.inputs import opened
-from webapp.oneshot.outputs import STANDARD_OUTPUT, write_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

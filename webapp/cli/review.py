@@ -9,13 +9,13 @@ from pathlib import Path
 from webapp import kinds
 from webapp.audit.outcome import Outcome
 from webapp.cli import judging, options
-from webapp.cli.deduplication import Request, carry_out
+from webapp.cli.steps import Request, carry_out
 from webapp.cli.terminal import say
+from webapp.deduplication.outputs import log_export
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.kinds.review.folder import INVESTIGATION, ISSUE, pack
 from webapp.kinds.review.output import counts
-from webapp.oneshot.outputs import log_export
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 
 from webapp.audit.verify import verify
 from webapp.cli.terminal import say
+from webapp.deduplication.inputs import opened
 from webapp.engine.pipeline import without_gc
-from webapp.oneshot.inputs import opened
 
 _SHOWN = 50
 

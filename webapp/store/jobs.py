@@ -8,14 +8,14 @@ from contextlib import suppress
 from filelock import Timeout
 from sqlalchemy import select
 
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.result import Result
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Job, Progress, silent
 from webapp.errors import InputError, StorageError
 from webapp.judges import answers as model_answers
 from webapp.judges.asking import ask
 from webapp.judges.options import JudgeOptions
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.result import Result
 from webapp.store import actions, runs, search, tables
 from webapp.store.answers import ProjectAnswers
 from webapp.store.database import DISK_FULL, Row

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from webapp.oneshot.result import Result
+from webapp.deduplication.result import Result
 from webapp.store import actions, changes, derived, tables
 from webapp.store.folder import Store
 from webapp.store.recluster import recluster

@@ -66,8 +66,8 @@ def _methods(run: Run, tally: Tally) -> Iterator[str]:
         )
     if pairs := tally.awaiting_review:
         yield (
-            f"A total of {counted(pairs, 'pair')} of possible duplicates had not been reviewed, "
-            "and their records were counted as distinct."
+            f"At the time of writing, {counted(pairs, 'pair')} of possible duplicates had not been reviewed, "
+            "and the records concerned were counted as distinct."
         )
     if tally.spot_check and tally.spot_check.judged:
         yield _spot_check(tally.spot_check)

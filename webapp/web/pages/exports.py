@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from flask import abort, g, request
 from werkzeug import Response
 
-from webapp.oneshot.outputs import exports
+from webapp.deduplication.outputs import exports
 from webapp.store import transfer
 from webapp.store.results import Results
 from webapp.web import context

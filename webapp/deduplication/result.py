@@ -9,12 +9,12 @@ from typing import Any
 
 from webapp import __version__, clock
 from webapp.audit.outcome import Cluster, Run, SourceCount, Tally
+from webapp.deduplication.inputs import Inputs
 from webapp.engine.clustering import Clustering, Ruling, cluster
 from webapp.engine.pipeline import find, without_gc
 from webapp.engine.types import Decision, Job, Override, Progress, Record, Settings, silent
 from webapp.kinds.base import Kind
 from webapp.kinds.settings import resolve
-from webapp.oneshot.inputs import Inputs
 
 
 class Result:

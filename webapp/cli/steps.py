@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 from webapp.audit.outcome import Outcome
 from webapp.cli import judging, options
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
+from webapp.deduplication.inputs import Inputs
+from webapp.deduplication.outputs import STANDARD_OUTPUT, write_files
+from webapp.deduplication.result import deduplicate
 from webapp.engine.pipeline import without_gc
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
+from webapp.kinds import intake
 from webapp.kinds.base import Export, Kind
-from webapp.oneshot.inputs import Inputs
-from webapp.oneshot.outputs import STANDARD_OUTPUT, write_files
-from webapp.oneshot.result import deduplicate
 from webapp.plurals import counted
 
 _PROBLEMS_SHOWN = 10
@@ -81,6 +82,9 @@ def check_targets(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 def _read(request: Request) -> Inputs:
     inputs = Inputs()
+    if len(request.files) > 1:
+        # Each file is counted as it is read, but by then those before it would already fill the memory.
+        intake.check_count(request.kind, [file for file, _ in request.files], request.mapping, 0)
     with progress_bar() as progress:
         for file, screened in request.files:
             inputs.add(request.kind, file, request.mapping, screened, progress)

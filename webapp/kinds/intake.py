@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -37,21 +37,11 @@ def check_count(kind: Kind[Any], files: Sequence[InputFile], mapping: Mapping[st
 def batches_in(kind: Kind[Any], file: InputFile) -> list[InputFile]:
     """The file, or each file in a zip. A zip is checked to its end first, so that it is taken whole or not at all."""
     check_size(file)
-    return list(unbundle(file)) if is_bundle(kind, file) else [file]
-
-
-def is_bundle(kind: Kind[Any], file: InputFile) -> bool:
-    """Whether the file is a zip in which each file is a batch."""
-    return not kind.reads_folders and archive.is_archive(file)
-
-
-def unbundle(file: InputFile) -> Iterator[InputFile]:
-    empty = True
-    for member in archive.members(file):
-        empty = False
-        yield InputFile(f"{file.name}/{member.name}", member.stream)
-    if empty:
-        raise Unreadable(file.name, "the zip holds no files.")
+    if kind.reads_folders or not archive.is_archive(file):
+        return [file]
+    if members := [InputFile(f"{file.name}/{member.name}", member.stream) for member in archive.members(file)]:
+        return members
+    raise Unreadable(file.name, "the zip holds no files.")
 
 
 def read(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Reading:

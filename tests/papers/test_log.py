@@ -1,7 +1,8 @@
 import pytest
 
 from tests.papers.making import TITLE, article, outcome, preprint, unrelated
-from webapp.judges.answers import CONFIDENCE, Answer, decisions, key_of
+from webapp.engine.types import CONFIDENCE
+from webapp.judges.answers import Answer, decisions, key_of
 from webapp.kinds.papers import KIND
 
 

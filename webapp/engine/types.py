@@ -27,6 +27,8 @@ JUDGE_RULES = {
     "model-second-opinion": "A second model disagreed with the first.",
 }
 """The rules of a judge, which answers on what the run left open. A kind's own models decide within the run."""
+CONFIDENCE = {"high": 0.95, "medium": 0.75, "low": 0.5}
+"""What a judge's words for its confidence stand for."""
 
 Item = TypeVar("Item")
 

@@ -7,7 +7,6 @@ from webapp.engine.ambiguity import withhold_ambiguous
 from webapp.engine.pipeline import Findings
 from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Judgement, Record, Settings, fingerprint
 
-CONFIDENCE = {"high": 0.95, "medium": 0.75, "low": 0.5}
 THRESHOLD = 0.7
 """For a kind that has no setting of that name."""
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from webapp.engine.types import Record
-from webapp.judges.answers import CONFIDENCE, Key
+from webapp.engine.types import CONFIDENCE, Record
+from webapp.judges.answers import Key
 from webapp.kinds.base import Kind
 
 FIELD_CHARACTERS = 3000

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import orjson
 
-from webapp.judges.answers import CONFIDENCE
+from webapp.engine.types import CONFIDENCE
 
 RATIONALE_CHARACTERS = 1000
 _DECISIONS = {"yes": True, "true": True, "no": False, "false": False}

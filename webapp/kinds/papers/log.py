@@ -7,10 +7,9 @@ from typing import Any
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.clustering import Ruling
 from webapp.engine.groups import Groups
-from webapp.engine.types import AMBIGUOUS_RULE, COPY_RULE, Data, Judgement, Record
+from webapp.engine.types import AMBIGUOUS_RULE, CONFIDENCE, COPY_RULE, Data, Judgement, Record
 from webapp.kinds.papers import merging
 
-_CONFIDENCES = {"high": 0.95, "medium": 0.75, "low": 0.5}
 _SAID_SAME = ("model-same", AMBIGUOUS_RULE)
 _SECOND_OPINION = "model-second-opinion"
 
@@ -78,7 +77,7 @@ def _confidence_word(judgement: Judgement) -> str:
     # On a pair for review, `confidence` is the chance that they are the same; the model's own is in the evidence.
     own = next((score for field, _, score in judgement.evidence if field == "model" and score is not None), None)
     confidence = judgement.confidence if own is None else own
-    return min(_CONFIDENCES, key=lambda word: abs(_CONFIDENCES[word] - confidence))
+    return min(CONFIDENCE, key=lambda word: abs(CONFIDENCE[word] - confidence))
 
 
 def _llm_merge(ruling: Ruling, outcome: Outcome) -> Data:

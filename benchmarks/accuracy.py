@@ -13,8 +13,8 @@ from benchmarks.damage import DAMAGES, Damage
 from benchmarks.scoring import Score, labelled_sets, read_labels, score, total
 from benchmarks.tables import print_table
 from webapp import kinds
-from webapp.deduplication.inputs import Inputs, read_files
-from webapp.deduplication.result import Result, deduplicate
+from webapp.batch.inputs import Inputs, read_files
+from webapp.batch.outcome import MemoryOutcome, deduplicate
 
 _MEASURES = ("Lost", "Missed", "Queue", "Left")
 _BANDS = {"below 0.25": 0.0, "0.25 to 0.5": 0.25, "0.5 to 0.9": 0.5, "0.9 to 0.99": 0.9, "0.99 and up": 0.99}
@@ -26,12 +26,12 @@ class LabelledSet(NamedTuple):
     works: dict[int, str]
     """Each record's label, by record id."""
 
-    def run(self, strictness: str = "balanced") -> Result:
+    def run(self, strictness: str = "balanced") -> MemoryOutcome:
         return deduplicate(kinds.get("papers"), self.inputs, {"strictness": strictness})
 
-    def score(self, result: Result) -> Score:
+    def score(self, result: MemoryOutcome) -> Score:
         clusters = {record.id: cluster for record, cluster in result.records()}
-        return score(self.works, clusters, (one.decision[:2] for one in result.rulings() if one.verdict == "review"))
+        return score(self.works, clusters, (one[:2] for one in result.decisions() if one.verdict == "review"))
 
     def damaged(self, damage: Damage) -> "LabelledSet":
         rng = random.Random(1)
@@ -44,15 +44,15 @@ def load(folder: Path) -> LabelledSet:
     return LabelledSet(folder.name, inputs, {record.id: labels[str(record.input_id)] for record in inputs.records})
 
 
-def calibration(sets: Sequence[LabelledSet], results: Sequence[Result]) -> Iterator[tuple[object, ...]]:
+def calibration(sets: Sequence[LabelledSet], results: Sequence[MemoryOutcome]) -> Iterator[tuple[object, ...]]:
     """A merge or a separation is right if the labels agree. For a pair in review, "right" means a true duplicate."""
     count: Counter[tuple[str, int]] = Counter()
     right: Counter[tuple[str, int]] = Counter()
     stated: dict[tuple[str, int], float] = {}
     floors = list(_BANDS.values())
     for one, result in zip(sets, results, strict=True):
-        for ruling in result.rulings():
-            a, b, judgement = ruling.decision[:3]
+        for decision in result.decisions():
+            a, b, judgement = decision[:3]
             key = judgement.verdict, bisect_right(floors, judgement.confidence) - 1
             count[key] += 1
             right[key] += (one.works[a] == one.works[b]) != (judgement.verdict == "separate")

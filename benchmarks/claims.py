@@ -20,8 +20,8 @@ import orjson
 
 from benchmarks.tables import print_table
 from webapp.audit.log import write_log
-from webapp.deduplication.inputs import Inputs
-from webapp.deduplication.result import Result, deduplicate
+from webapp.batch.inputs import read_files
+from webapp.batch.outcome import MemoryOutcome, deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.claims import KIND
 
@@ -31,11 +31,10 @@ SPLITS = ("used in tuning", "held out")
 """Every fourth pair is held out: no guard or threshold was chosen by reading it."""
 
 
-def run(texts: Iterable[str], models: bool) -> Result:
+def run(texts: Iterable[str], models: bool) -> MemoryOutcome:
     """All that the command does: read, match, and write the output and the log."""
     batch = orjson.dumps([{"claim_id": f"c{n}", "claim_text": text} for n, text in enumerate(texts)])
-    inputs = Inputs()
-    inputs.add(KIND, InputFile("claims.json", io.BytesIO(batch)), {})
+    inputs = read_files(KIND, [InputFile("claims.json", io.BytesIO(batch))])
     result = deduplicate(KIND, inputs, {"local_models": "auto" if models else "off"})
     if models and not result.run.facts["models"]:
         sys.exit(" ".join(result.run.notes))
@@ -51,9 +50,9 @@ def accuracy(sets: Labelled, models: bool) -> Iterator[list[str]]:
         result = run((pair[side] for side in "ab" for pair in pairs), models)
         clusters = [cluster for _, cluster in result.records()]
         asked = {
-            frozenset(map(result.clustering.cluster_of, ruling.decision[:2]))
-            for ruling in result.rulings()
-            if ruling.verdict == "review"
+            frozenset(map(result.clustering.cluster_of, decision[:2]))
+            for decision in result.decisions()
+            if decision.verdict == "review"
         }
         for n, pair in enumerate(pairs):
             ends = frozenset((clusters[n], clusters[len(pairs) + n]))

@@ -9,12 +9,12 @@ from typing import Any
 import orjson
 
 from webapp import kinds
-from webapp.deduplication import result
-from webapp.deduplication.inputs import Inputs, opened
-from webapp.deduplication.outputs import exports, write_files
+from webapp.batch import intake
+from webapp.batch import outcome as in_memory
+from webapp.batch.inputs import Inputs, PathName, read_files
+from webapp.batch.outputs import exports, write_files
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
-from webapp.kinds import intake
 from webapp.kinds.base import Export, Kind
 
 Source = str | PathLike[str] | Sequence[Mapping[str, Any]]
@@ -34,11 +34,11 @@ class Library:
 class Result:
     """What `deduplicate` found. Records are named by their index in `Library.records`."""
 
-    def __init__(self, outcome: result.Result) -> None:
+    def __init__(self, outcome: in_memory.MemoryOutcome) -> None:
         self._outcome = outcome
         self.clusters = [[member.id - 1 for member in cluster.members] for cluster in outcome.clusters()]
         """Every cluster, single records too."""
-        asked = (ruling.decision for ruling in outcome.rulings() if ruling.state == "asked")
+        asked = (one for one in outcome.decisions() if one.state == "asked")
         self.review = [(min(one.a, one.b) - 1, max(one.a, one.b) - 1) for one in asked]
         """The pairs that a person should look at. They stay apart."""
 
@@ -62,23 +62,22 @@ class Result:
 
 def read(*sources: Source, kind: str = "papers", columns: Mapping[str, str] | None = None) -> Library:
     """Read files, or lists of dictionaries in the kind's JSON form. `columns` takes a table's columns to fields."""
-    chosen, inputs = kinds.get(kind), Inputs()
-    mapping = intake.checked_mapping(chosen, columns or {})
-    for number, source in enumerate(sources, 1):
-        if isinstance(source, str | PathLike):
-            with opened(source) as file:
-                inputs.add(chosen, file, mapping)
-        elif all(isinstance(item, Mapping) for item in source):
-            try:
-                content = orjson.dumps([dict(item) for item in source])
-            except TypeError as error:
-                raise InputError(f"List {number} holds a value that JSON cannot: {error}.") from error
-            inputs.add(chosen, InputFile(f"batch{number}.json", io.BytesIO(content)), {})
-        else:
-            raise InputError(f"List {number} must hold dictionaries. Pass several files as read(*paths).")
-    return Library(chosen, inputs)
+    chosen = kinds.get(kind)
+    files = [_as_file(source, number) for number, source in enumerate(sources, 1)]
+    return Library(chosen, read_files(chosen, files, intake.checked_mapping(chosen, columns or {})))
+
+
+def _as_file(source: Source, number: int) -> PathName | InputFile:
+    if isinstance(source, str | PathLike):
+        return source
+    if not all(isinstance(item, Mapping) for item in source):
+        raise InputError(f"List {number} must hold dictionaries. Pass several files as read(*paths).")
+    try:
+        return InputFile(f"batch{number}.json", io.BytesIO(orjson.dumps([dict(item) for item in source])))
+    except TypeError as error:
+        raise InputError(f"List {number} holds a value that JSON cannot: {error}.") from error
 
 
 def deduplicate(library: Library, **settings: str | float | bool) -> Result:
     """Find the duplicates by local rules and models. It touches no database and asks no provider."""
-    return Result(result.deduplicate(library._kind, library._inputs, settings))
+    return Result(in_memory.deduplicate(library._kind, library._inputs, settings))

@@ -15,8 +15,8 @@ from pathlib import Path
 from filelock import Timeout
 
 from webapp.errors import InputError, StorageError
-from webapp.store import jobs, runs
 from webapp.store.folder import Store
+from webapp.store.runs import execute, queue
 
 _POLL_SECONDS = 0.1
 _PAUSE_AFTER_FAULT = 2.0
@@ -41,11 +41,11 @@ def serve_queue(folder: Path) -> None:
 
 def _work(store: Store) -> None:
     with store.database.read() as connection:
-        waiting = runs.projects_with_work(connection)
+        waiting = queue.projects_with_work(connection)
     for project_id in waiting:
         # If the lock is taken, a command is doing this project's work.
         with suppress(Timeout), store.work_lock(project_id).acquire(blocking=False):
-            jobs.work_on(store, project_id, lambda *_: store.database.mark_stuck(False))
+            execute.work_on(store, project_id, lambda *_: store.database.mark_stuck(False))
             gc.collect()
     store.database.mark_stuck(False)
 
@@ -57,7 +57,7 @@ def _wait_for_room(store: Store, error: StorageError) -> None:
     while True:
         time.sleep(_PAUSE_AFTER_FAULT)
         with suppress(StorageError, OSError):
-            return runs.excuse_interruption(store.database)
+            return queue.excuse_interruption(store.database)
 
 
 def _die_with_parent() -> None:
@@ -81,7 +81,7 @@ class Supervisor:
         self._stopping.set()
         self._thread.join()
         with suppress(StorageError, OSError):
-            runs.excuse_interruption(self._store.database)
+            queue.excuse_interruption(self._store.database)
 
     def _supervise(self) -> None:
         if sys.platform != "win32":

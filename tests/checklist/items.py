@@ -3,8 +3,8 @@
 import io
 import json
 
-from webapp.deduplication.inputs import Inputs
-from webapp.deduplication.result import deduplicate
+from webapp.batch.inputs import read_files
+from webapp.batch.outcome import deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.checklist import KIND
 
@@ -22,9 +22,7 @@ def as_file(content, name="batch.json"):
 
 
 def run(*batches, names=None):
-    inputs = Inputs()
-    for position, batch in enumerate(batches):
-        inputs.add(KIND, as_file(batch, names[position] if names else "batch.json"), {})
+    inputs = read_files(KIND, [as_file(batch, names[n] if names else "batch.json") for n, batch in enumerate(batches)])
     return deduplicate(KIND, inputs, {})
 
 
@@ -38,4 +36,4 @@ def groups(outcome):
 
 def verdict(outcome):
     """What became of a run's two records."""
-    return "merge" if outcome.tally.clusters == 1 else "review" if outcome.tally.awaiting_review else "separate"
+    return "merge" if outcome.counts.clusters == 1 else "review" if outcome.counts.awaiting_review else "separate"

@@ -58,8 +58,8 @@ def test_no_items_give_an_empty_array():
 
 def test_the_example_has_merges_and_a_pair_to_review():
     files = KIND.example()
-    tally = run(*(file.read_bytes() for file in files), names=[file.name for file in files]).tally
-    assert (tally.records, tally.clusters, tally.awaiting_review) == (10, 7, 1)
+    counts = run(*(file.read_bytes() for file in files), names=[file.name for file in files]).counts
+    assert (counts.records, counts.clusters, counts.awaiting_review) == (10, 7, 1)
 
 
 def test_real_batches_of_distinct_items_stay_whole(shared):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.checklist.items import OTHER, as_file, item, output, run
+from webapp.batch.intake import plainly_holds
 from webapp.formats.types import Unreadable
 from webapp.kinds.checklist import KIND
 
@@ -40,7 +41,7 @@ def test_an_item_with_a_faulty_field_is_reported_and_kept(fields, named):
 def test_what_is_no_item_is_reported_and_the_rest_is_read(damaged):
     outcome = run(f"[\n{json.dumps(item())},\n{damaged},\n{json.dumps(item(OTHER))}\n]".encode())
     assert [(problem.place, problem.skipped) for problem in problems(outcome)] == [("item 2", True)]
-    assert outcome.tally.records == 2
+    assert outcome.counts.records == 2
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"some notes\n", "not JSON"), ([{"name": "x"}], "not a checklist")])
@@ -62,7 +63,7 @@ def test_a_file_that_is_no_checklist_is_refused(content, cause):
     ],
 )
 def test_only_checklists_are_recognised(content, expected):
-    assert KIND.recognises(as_file(content)) is expected
+    assert plainly_holds(KIND, as_file(content)) is expected
 
 
 def test_every_field_reads_as_text():

@@ -67,18 +67,18 @@ def test_a_general_claim_does_not_tie_two_that_disagree():
     claims = ["send() retries a failed request", *(f"send() retries a failed request {n} times" for n in (3, 5))]
     outcome = run([item(claim) for claim in claims])
     assert outcome.cluster_of(2).id != outcome.cluster_of(3).id
-    assert outcome.tally.awaiting_review == 1
+    assert outcome.counts.awaiting_review == 1
 
 
 def test_a_refused_near_match_is_logged_with_its_reason():
-    (ruling,) = run([item(source_line=10), item(source_line=14)]).rulings()
-    assert ruling.decision.judgement.rule == "other-lines"
-    assert "4 lines apart" in ruling.decision.judgement.reason
+    (decision,) = run([item(source_line=10), item(source_line=14)]).decisions()
+    assert decision.judgement.rule == "other-lines"
+    assert "4 lines apart" in decision.judgement.reason
 
 
 def test_a_crowded_file_costs_a_fixed_number_of_comparisons_an_item(monkeypatch):
-    calls, liken = [], matching.liken
-    monkeypatch.setattr(matching, "liken", lambda a, b: calls.append(1) or liken(a, b))
+    calls, compare_statements = [], matching.compare_statements
+    monkeypatch.setattr(matching, "compare_statements", lambda a, b: calls.append(1) or compare_statements(a, b))
     crowd = [item(f"step_{n}() returns None when the queue is empty") for n in range(600)]
     outcome = run([*crowd, item("For an empty queue step_300() yields None")])
     assert [group for group in groups(outcome) if len(group) > 1] == [[300, 600]]

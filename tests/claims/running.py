@@ -1,8 +1,8 @@
 import io
 import json
 
-from webapp.deduplication.inputs import Inputs
-from webapp.deduplication.result import deduplicate
+from webapp.batch.inputs import read_files
+from webapp.batch.outcome import deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.claims import KIND
 
@@ -19,10 +19,7 @@ def batch(*claims):
 
 
 def read(*files):
-    inputs = Inputs()
-    for one in files:
-        inputs.add(KIND, one, {})
-    return inputs
+    return read_files(KIND, files)
 
 
 def run_files(*files, **settings):
@@ -38,7 +35,7 @@ def groups(result):
 
 
 def rules(result):
-    return sorted((ruling.verdict, ruling.decision.judgement.rule) for ruling in result.rulings())
+    return sorted((decision.verdict, decision.judgement.rule) for decision in result.decisions())
 
 
 def output(result):

@@ -25,13 +25,13 @@ def test_every_guard_has_cases():
 def test_claims_that_differ_are_refused_by_the_rule_that_names_the_difference(aspect, a, b):
     result = run(a, b)
     assert groups(result) == [[0], [1]]
-    assert KIND.compare(*result.findings.items.values(), result.run.settings).rule == f"different-{aspect}"
+    assert KIND.compare(*result.matches.items.values(), result.run.settings).rule == f"different-{aspect}"
 
 
 @pytest.mark.parametrize(("aspect", "a", "b"), EVERY_CONFLICT)
 def test_a_guard_blocks_a_merge_that_a_judge_proposes(aspect, a, b):
     result = run(a, b)
-    result.apply([Decision(1, 2, Judgement("merge", "judge", 0.99, "They are the same."), "model", "judge")])
+    result.apply([Decision(1, 2, Judgement("merge", "judge", 0.99, "They are the same.", model="judge"), "model")])
     assert groups(result) == [[0], [1]]
 
 
@@ -53,7 +53,7 @@ def test_a_paraphrase_is_no_conflict(a, b):
 def test_a_refused_near_match_is_logged_with_what_differs():
     result = run("Bus fares in Leeds rose 12%.", "Bus fares in Leeds rose 20%.")
     assert rules(result) == [("separate", "different-quantity")]
-    assert "“12%” against “20%”" in next(result.rulings()).decision.judgement.reason
+    assert "“12%” against “20%”" in next(result.decisions()).judgement.reason
 
 
 def test_a_hedge_in_an_aside_about_something_else_is_no_conflict():

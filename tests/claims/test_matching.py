@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from benchmarks.claims import templated
 from tests.claims.cases import CONFLICTS, NEAR_IDENTICAL
 from tests.claims.running import groups, output, rules, run
-from webapp.deduplication.inputs import read_files
-from webapp.deduplication.result import deduplicate
+from webapp.batch.inputs import read_files
+from webapp.batch.outcome import deduplicate
 from webapp.engine.types import silent
 from webapp.kinds.claims import KIND, candidates, dates
 from webapp.kinds.claims.wording import normalise

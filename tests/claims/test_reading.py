@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.claims.running import file, read
+from webapp.batch.intake import plainly_holds
 from webapp.formats.types import UnknownColumns, Unreadable
 from webapp.kinds.claims import KIND
 
@@ -20,7 +21,7 @@ FORMS = {
 
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_of_a_claim_is_recognised_and_reads_the_same(name):
-    assert KIND.recognises(file(FORMS[name], name))
+    assert plainly_holds(KIND, file(FORMS[name], name))
     (record,) = read(file(FORMS[name], name)).records
     assert (record.input_id, record.data) == ("7", CLAIM)
 
@@ -37,7 +38,7 @@ def test_every_form_of_a_claim_is_recognised_and_reads_the_same(name):
     ],
 )
 def test_other_kinds_are_not_taken_for_claims(other):
-    assert not KIND.recognises(file(other))
+    assert not plainly_holds(KIND, file(other))
 
 
 def test_other_fields_are_kept():

@@ -3,8 +3,9 @@ import shutil
 
 from tests.store.bench import Bench
 from webapp import kinds
-from webapp.store import overrides
+from webapp.cli import main
 from webapp.store.folder import Store
+from webapp.store.history import overrides
 
 PROJECT = "--project Mine --data-dir data --yes"
 
@@ -12,7 +13,7 @@ PROJECT = "--project Mine --data-dir data --yes"
 def test_a_project_gives_the_same_output_as_a_plain_run_and_then_honours_overrides(twinsift, tmp_path):
     plain = twinsift("papers --inputs a.json b.json -o - --yes").stdout
     assert twinsift(f"papers --inputs a.json b.json -o - {PROJECT}").stdout == plain
-    Bench(Store.open(tmp_path / "data"), 1).do(overrides.judge_pair, 2, 3, False)
+    Bench(Store.open(tmp_path / "data"), 1).do(overrides.decide_pair, 2, 3, False)
     again = twinsift(f"papers --inputs a.json b.json -o out/m.json {PROJECT}")
     assert "already has a.json" in again.stderr
     assert len(json.loads((tmp_path / "out/m.json").read_bytes())) == 4
@@ -49,3 +50,14 @@ def test_review_keeps_an_override_when_the_folder_changes(twinsift, tmp_path):
     assert ([path] in later, gone in later) == (True, False)
     bench.undo(action)
     assert sorted(clusters()) == sorted(members for members in first if members != gone)
+
+
+def test_a_project_command_parses_each_file_once(twinsift, tmp_path, monkeypatch):
+    papers, read = kinds.get("papers"), []
+    monkeypatch.setattr(
+        papers, "read", lambda file, mapping: read.append(file.name) or type(papers).read(papers, file, mapping)
+    )
+    monkeypatch.chdir(tmp_path)
+    assert main.twinsift(f"papers --inputs a.json b.json {PROJECT}".split()) == 0
+    assert read == ["a.json", "b.json"]
+    assert json.loads((tmp_path / "dedup_log.json").read_bytes())["stats"]["total_input"] == 4

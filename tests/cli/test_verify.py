@@ -8,8 +8,8 @@ from tests.store.bench import Bench
 from webapp.audit.spot_check import SpotCheck
 from webapp.audit.verify import verify
 from webapp.formats.types import InputFile
-from webapp.store import overrides
 from webapp.store.folder import Store
+from webapp.store.history import overrides
 
 
 @pytest.fixture(scope="module")
@@ -17,8 +17,8 @@ def sound_log(tmp_path_factory):
     """Clusters 1 and 2 by a rule, 3 and 4 split by a person, and 5 and 6 merged by one."""
     bench = Bench(Store.open(tmp_path_factory.mktemp("data")))
     bench.add([paper(0), paper(0), paper(1), paper(1), paper(2), paper(3)])
-    bench.do(overrides.judge_pair, 3, 4, False)
-    bench.do(overrides.judge_pair, 5, 6, True)
+    bench.do(overrides.decide_pair, 3, 4, False)
+    bench.do(overrides.decide_pair, 5, 6, True)
     return bench.export("dedup_log.json")
 
 

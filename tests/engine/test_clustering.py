@@ -12,7 +12,7 @@ pairs = st.sampled_from(list(combinations(RECORDS, 2)))
 
 def link(a, b, verdict="merge", by="rule", firm=False):
     rule = "rule" if by == "rule" else "model-same" if verdict == "merge" else "model-different"
-    return Decision(a, b, Judgement(verdict, rule, 0.9, "Because.", firm=firm), by, "m" * (by == "model"))
+    return Decision(a, b, Judgement(verdict, rule, 0.9, "Because.", firm=firm, model="m" * (by == "model")), by)
 
 
 def vetoing(*conflicting):
@@ -38,7 +38,8 @@ def reference(links, overrides, conflicts):
         both = sets[a] | sets[b]
         sets.update(dict.fromkeys(both, both))
 
-    for a, b, same in reversed(overrides):
+    for type_, a, b, _ in reversed(overrides):
+        same = type_ == "same"
         if whole[a] is not whole[b] and not same:
             different.append((a, b))
         elif same and not crosses(whole, a, b, different):
@@ -54,35 +55,35 @@ def reference(links, overrides, conflicts):
 
 @given(st.lists(pairs, max_size=14), st.lists(st.tuples(pairs, st.booleans()), max_size=6), st.lists(pairs, max_size=4))
 def test_clustering_agrees_with_a_plain_reference(links, said, conflicts):
-    overrides = [Override(*pair, same) for pair, same in said]
+    overrides = [Override("same" if same else "different", *pair) for pair, same in said]
     found = cluster([link(*pair) for pair in links], overrides, vetoing(*conflicts))
     assert {record: found.cluster_of(record) for record in RECORDS} == reference(links, overrides, conflicts)
-    for ruling in found.rulings:
-        together = found.cluster_of(ruling.decision.a) == found.cluster_of(ruling.decision.b)
-        assert (ruling.verdict == "merge") == together
-        assert together or ruling.blocked_by
+    for decision in found.decisions:
+        together = found.cluster_of(decision.a) == found.cluster_of(decision.b)
+        assert (decision.verdict == "merge") == together
+        assert together or decision.blocked_by
 
 
 def test_a_chain_of_merges_does_not_cross_a_conflict_and_the_refusal_is_asked_about():
     found = cluster([link(1, 2), link(2, 3)], [], vetoing((1, 3)))
     assert groups(found) == [[1, 2]]
-    assert found.rulings[1][1:] == ("asked", "They conflict.")
+    assert found.decisions[1][4:] == ("asked", "They conflict.")
 
 
 def test_a_firm_merge_ignores_conflicts_but_not_a_person():
     assert groups(cluster([link(1, 2, firm=True)], [], vetoing((1, 2)))) == [[1, 2]]
-    found = cluster([link(1, 2, firm=True)], [Override(1, 2, False)], vetoing())
+    found = cluster([link(1, 2, firm=True)], [Override("different", 1, 2)], vetoing())
     assert groups(found) == []
-    assert found.rulings[0][1:] == ("apart", BY_PERSON)
+    assert found.decisions[0][4:] == ("apart", BY_PERSON)
 
 
 def test_merging_two_conflicting_records_by_hand_keeps_the_duplicates_of_both():
     veto = vetoing((1, 3), (1, 4), (2, 3), (2, 4))
-    assert groups(cluster([link(1, 2), link(3, 4)], [Override(1, 3, True)], veto)) == [[1, 2, 3, 4]]
+    assert groups(cluster([link(1, 2), link(3, 4)], [Override("same", 1, 3)], veto)) == [[1, 2, 3, 4]]
 
 
 def test_the_newer_of_two_contradicting_overrides_wins():
-    overrides = [Override(1, 3, False), Override(1, 2, True), Override(2, 3, True)]
+    overrides = [Override("different", 1, 3), Override("same", 1, 2), Override("same", 2, 3)]
     assert groups(cluster([], overrides, vetoing())) == [[1, 2, 3]]
     assert groups(cluster([], overrides[::-1], vetoing())) == [[1, 2]]
 
@@ -91,15 +92,19 @@ def test_two_clusters_are_asked_about_once_and_an_answer_settles_all_their_pairs
     decisions = [link(1, 2), link(1, 3, "review"), link(2, 3, "review")]
 
     def states(*overrides):
-        return [ruling.state for ruling in cluster(decisions, overrides, vetoing()).rulings[1:]]
+        return [decision.state for decision in cluster(decisions, overrides, vetoing()).decisions[1:]]
 
     assert states() == ["asked", "open"]
-    assert states(Override(1, 3, True)) == ["settled", "settled"]
-    assert states(Override(1, 3, False)) == ["apart", "apart"]
+    assert states(Override("same", 1, 3)) == ["settled", "settled"]
+    assert states(Override("different", 1, 3)) == ["apart", "apart"]
 
 
 def test_a_models_no_settles_a_question_and_binds_its_own_merges_but_undoes_no_rule():
     decisions = [link(1, 2), link(3, 4, "review"), link(1, 2, "separate", "model"), link(3, 4, "separate", "model")]
     found = cluster([*decisions, link(3, 5, by="model"), link(4, 5, by="model")], [], vetoing())
     assert groups(found) == [[1, 2], [3, 5]]
-    assert [ruling.state for ruling in found.rulings[:3]] == ["joined", "apart", "overruled"]
+    assert [decision.state for decision in found.decisions[:3]] == ["joined", "apart", "overruled"]
+
+
+def test_only_the_type_different_keeps_a_pair_apart():
+    assert groups(cluster([link(1, 2)], [Override("field", 1, 2, "title")], vetoing())) == [[1, 2]]

@@ -42,8 +42,8 @@ def test_each_record_is_in_one_cluster_whatever_the_input_order(papers, random):
 
 def test_many_copies_cost_one_link_each():
     kind, data = kinds.get("papers"), twinsift.read([paper(0)]).records[0]
-    findings = find(kind, [Record(n, data) for n in range(1, 501)], Job(resolve(kind.settings, {})))
-    assert [(d.a, d.b, d.judgement.rule) for d in findings.decisions] == [(1, n, "exact-copy") for n in range(2, 501)]
+    matches = find(kind, [Record(n, data) for n in range(1, 501)], Job(resolve(kind.settings, {})))
+    assert [(d.a, d.b, d.judgement.rule) for d in matches.decisions] == [(1, n, "exact-copy") for n in range(2, 501)]
 
 
 def test_the_fingerprint_that_stored_verdicts_depend_on_stays_the_same():

@@ -13,9 +13,9 @@ from benchmarks.server import Server
 from tests.faults.staging import linux_only, papers
 from tests.formats.reading import as_file, workbook, zipped
 from webapp import kinds, limits
+from webapp.batch import intake
 from webapp.formats import counting
 from webapp.formats.types import Entry, Unreadable
-from webapp.kinds import intake
 
 TOO_MANY = limits.PROJECT_RECORDS + 1000
 CAPPED = (
@@ -120,12 +120,12 @@ def test_counting_first_refuses_too_many_records_but_never_the_limit_itself(star
     kind, file = kinds.get("papers"), as_file(start + record * 3000 + end)
     assert sum(isinstance(item, Entry) for item in kind.read(file, {}).items) == 3000
     monkeypatch.setattr(limits, "PROJECT_RECORDS", 3000)
-    intake.check_count(kind, [file], {}, held=0)
+    intake.take_in(kind, [file], {})
     for files, held in ([file], 200), ([file, file], 0):
         with pytest.raises(Unreadable, match="3,000 records"):
-            intake.check_count(kind, files, {}, held)
+            intake.take_in(kind, files, {}, held)
 
 
 def test_a_file_too_small_to_matter_is_not_counted(monkeypatch):
-    monkeypatch.setattr(counting, "at_least", pytest.fail)
-    assert intake.check_count(kinds.get("papers"), [as_file(papers(1000))], {}, held=0) is None
+    monkeypatch.setattr(counting, "_marks", pytest.fail)
+    assert len(intake.take_in(kinds.get("papers"), [as_file(papers(1000))], {})) == 1

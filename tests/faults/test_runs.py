@@ -1,6 +1,7 @@
 from benchmarks.ledger import damage, query
 from tests.faults.staging import finished_project, is_gone, last_run, papers, records_in, until
-from webapp.store import runs, tables
+from webapp.store import tables
+from webapp.store.runs import queue
 
 
 def kill_worker(server):
@@ -27,7 +28,7 @@ def test_a_dead_worker_is_replaced_and_its_run_starts_again(server):
 def test_a_run_that_keeps_crashing_fails_with_a_message_and_can_be_run_again(server):
     project = finished_project(server)
     with server.mid_run(project):
-        for _ in range(runs.MOST_ATTEMPTS):
+        for _ in range(queue.MOST_ATTEMPTS):
             server.await_hold()
             kill_worker(server)
         server.wait(project)

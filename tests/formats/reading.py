@@ -5,7 +5,8 @@ import zipfile
 
 import openpyxl
 
-from webapp.formats import papers
+from webapp import kinds
+from webapp.batch.intake import recognise
 from webapp.formats.types import Entry, InputFile, Problem
 
 
@@ -15,7 +16,7 @@ def as_file(content, name="export.txt"):
 
 def read(content, mapping=None):
     """The entries and the problems."""
-    items = list(papers.read(as_file(content), mapping or {}).items)
+    items = list(recognise(kinds.get("papers"), as_file(content), mapping or {}).items)
     return [item for item in items if isinstance(item, Entry)], [item for item in items if isinstance(item, Problem)]
 
 

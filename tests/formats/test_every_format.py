@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 from tests.formats.reading import as_file, read, read_papers
 from tests.formats.samples import SAMPLES, three_records
-from webapp.formats import papers
+from webapp import kinds
+from webapp.batch.intake import plainly_holds
 from webapp.formats.types import Entry, InputFile, Unreadable
+from webapp.kinds.papers import reading as papers
 
 every_format = pytest.mark.parametrize("name", SAMPLES)
 
@@ -23,7 +25,7 @@ def test_every_field_is_read(name):
     assert entry.data == sample.paper
     assert (reading.format, entry.id, entry.sources) == (sample.format, sample.id, ())
     assert "Tidal" in entry.raw and entry.raw in sample.text
-    assert papers.recognises(as_file(sample.text))
+    assert plainly_holds(kinds.get("papers"), as_file(sample.text))
 
 
 @every_format
@@ -85,7 +87,7 @@ def test_a_mangled_file_loses_no_record_unreported(name, data):
     st.binary(max_size=200), st.sampled_from([b"", b"PK\x03\x04", b"[{", b"TY  - JOUR\n", b"title,year\n", b"@a{b,c="])
 )
 def test_any_bytes_are_read_or_refused(noise, start):
-    assert papers.recognises(as_file(start + noise)) in (True, False)
+    assert plainly_holds(kinds.get("papers"), as_file(start + noise)) in (True, False)
     read_or_refuse(start + noise)
 
 
@@ -99,7 +101,7 @@ def test_the_real_exports_give_their_counts_with_no_problems(shared):
 
 
 def test_no_parsing_library_is_loaded_before_it_is_needed():
-    script = "import sys, webapp.formats.papers; print(*sys.modules)"
+    script = "import sys, webapp.kinds.papers.reading; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "webapp.formats.papers.bibtex" in loaded
-    assert {"bibtexparser", "python_calamine", "ftfy", "pylatexenc", "rispy", "defusedxml"}.isdisjoint(loaded)
+    assert "webapp.kinds.papers.reading.bibtex" in loaded
+    assert {"bibtexparser", "python_calamine", "ftfy", "pylatexenc", "chardet", "defusedxml"}.isdisjoint(loaded)

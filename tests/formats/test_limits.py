@@ -6,8 +6,9 @@ import pytest
 
 from tests.formats.reading import as_file, one, read, ris, workbook, zipped
 from webapp import limits
-from webapp.formats import archive, json_reader, papers
+from webapp.formats import archive, json_reader
 from webapp.formats.types import Unreadable
+from webapp.kinds.papers import reading as papers
 
 TEMPLATES = [
     ris("TI  - @@"),

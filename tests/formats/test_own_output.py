@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.formats.reading import one, read
 from tests.formats.samples import PAPER
 from webapp.formats.csv_writer import write_csv
-from webapp.formats.ris_writer import write_ris
+from webapp.kinds.papers.writing.ris import write_ris
 
 WHOLE = PAPER | {"isbn": "978-3-16-148410-0", "edition": "2nd"}
 MERGED = WHOLE | {"sources": ["scopus", "pubmed"], "alt_url": "https://example.org/copy?a&copy=2"}

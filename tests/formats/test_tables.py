@@ -5,8 +5,9 @@ import pytest
 
 from tests.formats.reading import as_file, one, read, read_papers, titles, workbook
 from tests.formats.samples import table
+from webapp import kinds
+from webapp.batch.intake import plainly_holds
 from webapp.errors import InputError
-from webapp.formats import papers
 from webapp.formats.tables import read_table
 from webapp.formats.types import UnknownColumns, Unreadable
 
@@ -93,7 +94,7 @@ def test_other_kinds_get_their_own_fields_and_the_rest():
     names = {"claim_text": "text", "text": "text", "id": "id"}
     (row,) = read_table(as_file("Text,Claim Text,ID,Note,Note\nb,a,,x,y\n"), names, {"text"}, {}).rows
     assert (row.fields, row.rest) == ({"text": "a"}, {"Text": "b", "Note": "x", "Note (5)": "y"})
-    assert not papers.recognises(as_file("id,text\n1,Mud is wet\n"))
+    assert not plainly_holds(kinds.get("papers"), as_file("id,text\n1,Mud is wet\n"))
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import pytest
 
 from tests.formats.reading import one, ris
-from webapp.formats.papers import citations
-from webapp.formats.papers.identifiers import bare_doi
-from webapp.formats.papers.markup import clean
-from webapp.formats.papers.names import listed_name, split_authors
+from webapp.kinds.papers.reading import citations
+from webapp.kinds.papers.reading.identifiers import bare_doi
+from webapp.kinds.papers.reading.markup import clean
+from webapp.kinds.papers.reading.names import listed_name, split_authors
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.judges.making import PAPERS, paper
-from webapp.deduplication.inputs import Inputs, read_files
-from webapp.deduplication.result import deduplicate
+from webapp.batch.inputs import Inputs, read_files
+from webapp.batch.outcome import deduplicate
 from webapp.formats.types import InputFile
 from webapp.judges.agents import emit, read_emitted
 
@@ -21,7 +21,7 @@ VALUES = st.recursive(
 
 def read_back(inputs):
     result = deduplicate(PAPERS, inputs, {"doi_only": True})
-    content = b"".join(emit(PAPERS, inputs.records, result.run, [], result))
+    content = b"".join(emit(PAPERS, [], result))
     emitted = read_emitted(PAPERS, InputFile("pairs.json", io.BytesIO(content)))
     return Inputs(emitted.records, emitted.batches)
 

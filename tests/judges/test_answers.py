@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from tests.judges.making import PAPERS, paper
 from webapp import kinds
-from webapp.deduplication.inputs import Inputs
-from webapp.deduplication.result import Result
+from webapp.batch.inputs import Inputs
+from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.types import JUDGE_RULES, Job, Override, Record
 from webapp.judges.answers import Answer, decisions, key_of
-from webapp.judges.pairs import select
+from webapp.judges.pairs import of_run
 from webapp.judges.verdicts import Invalid, read_reply
 from webapp.kinds.settings import resolve
 
@@ -26,8 +26,8 @@ def said(a, b, same=True, confidence=0.95, model="m", second=False):
 
 
 def run(records, answers=(), overrides=(), kind=PAPERS, **settings):
-    result = Result(kind, Inputs(list(records)), Job(resolve(kind.settings, settings)), overrides)
-    result.apply(decisions(records, answers, result.run.settings, result.findings))
+    result = MemoryOutcome(kind, Inputs(list(records)), Job(resolve(kind.settings, settings)), overrides)
+    result.apply(decisions(result, answers))
     return result
 
 
@@ -36,7 +36,7 @@ def groups(result):
 
 
 def selected(result, ask):
-    pairs = select(result.kind, result.findings, result.clustering, result.job, ask, result.overrides)
+    pairs = of_run(result, ask)
     return sorted(sorted(pair) for pair in pairs)
 
 
@@ -52,19 +52,21 @@ def selected(result, ask):
     ],
 )
 def test_an_answer_decides_only_when_it_is_confident_enough(same, confidence, settings, verdict, logged):
-    (decision,) = decisions([A, B], [said(A, B, same, confidence)], settings)
-    assert (decision.by, decision.model) == ("model", "m")
+    a, b = Record(1, {"claim_text": "Fares rose."}), Record(2, {"claim_text": "Otters sleep."})
+    claims = run([a, b], kind=kinds.get("claims"), local_models="off", **settings)
+    (decision,) = decisions(claims, [said(a, b, same, confidence)])
+    assert (decision.by, decision.judgement.model) == ("model", "m")
     assert decision.judgement[:4] == (verdict, "model-same" if same else "model-different", logged, "Because.")
 
 
 def test_the_newest_answer_counts_and_one_on_an_absent_record_does_not():
-    (decision,) = decisions([A, B], [said(A, B), said(B, A, False), said(A, paper(3))], {})
+    (decision,) = decisions(run([A, B]), [said(A, B), said(B, A, False), said(A, paper(3))])
     assert decision.judgement.verdict == "separate"
 
 
 def test_a_second_opinion_matters_only_when_it_disagrees():
     def judgement(*answers):
-        return decisions([A, B], [said(A, B), *answers], {})[0].judgement
+        return decisions(run([A, B]), [said(A, B), *answers])[0].judgement
 
     assert judgement(said(A, B, second=True)).verdict == "merge"
     against = said(A, B, False, model="other", second=True)
@@ -93,15 +95,15 @@ def test_the_same_answers_give_the_same_clusters_in_any_order(data):
 
 
 def test_a_model_never_outranks_a_person():
-    assert groups(run([A, B], [said(A, B)], [Override(1, 2, False)])) == [[1], [2]]
-    assert groups(run([A, B], [said(A, B, False)], [Override(1, 2, True)])) == [[1, 2]]
+    assert groups(run([A, B], [said(A, B)], [Override("different", 1, 2)])) == [[1], [2]]
+    assert groups(run([A, B], [said(A, B, False)], [Override("same", 1, 2)])) == [[1, 2]]
 
 
 def test_a_model_never_outranks_a_guard():
     claims = [Record(n, {"claim_text": f"Sales grew {rate}% in May."}) for n, rate in ((1, 12), (2, 20))]
     result = run(claims, [said(*claims)], kind=kinds.get("claims"))
     assert groups(result) == [[1], [2]]
-    assert result.clustering.rulings[-1].blocked_by
+    assert result.clustering.decisions[-1].blocked_by
 
 
 def test_a_model_cannot_merge_versions_that_the_settings_keep_apart():
@@ -127,8 +129,8 @@ def test_wide_adds_one_pair_for_each_two_clusters():
 
 
 def test_a_pair_that_a_person_or_a_model_has_answered_is_not_asked():
-    result = run(LEE, [said(LEE[0], LEE[1], confidence=0.5)], [Override(2, 3, False)])
-    assert result.tally.awaiting_review == 1
+    result = run(LEE, [said(LEE[0], LEE[1], confidence=0.5)], [Override("different", 2, 3)])
+    assert result.counts.awaiting_review == 1
     assert (selected(result, "unsure"), selected(result, "wide")) == ([], [[1, 3]])
 
 
@@ -137,10 +139,10 @@ VERDICT = '{"pair": 1, "decision": "YES", "confidence": "High", "rationale": "On
 
 @pytest.mark.parametrize("form", ['{"verdicts": [%s]}', "[%s]", "```json\n[%s]\n```", "<think>[no]</think>\n[%s]"])
 def test_a_reply_is_read_as_local_models_write_it(form):
-    assert read_reply(form % VERDICT, 1) == [(True, 0.95, "One thing.")]
+    assert read_reply(form % VERDICT, [(b"a", b"b")], "m") == [Answer(b"a", b"b", True, 0.95, "One thing.", "m")]
 
 
 @pytest.mark.parametrize("confidence", ["95", '"nan"', "true", "null", "-0.1", '"sure"'])
 def test_a_confidence_that_means_nothing_is_refused(confidence):
     with pytest.raises(Invalid, match="confidence"):
-        read_reply(f"[{VERDICT}]".replace('"High"', confidence), 1)
+        read_reply(f"[{VERDICT}]".replace('"High"', confidence), [(b"a", b"b")], "m")

@@ -4,8 +4,8 @@ import io
 import json
 
 from webapp import kinds
-from webapp.deduplication.inputs import Inputs
-from webapp.deduplication.result import deduplicate
+from webapp.batch.inputs import read_files
+from webapp.batch.outcome import deduplicate
 from webapp.formats.types import InputFile
 from webapp.kinds.settings import resolve
 
@@ -13,8 +13,7 @@ PAPERS = kinds.get("papers")
 
 
 def read(records):
-    inputs = Inputs()
-    inputs.add(PAPERS, InputFile("batch.json", io.BytesIO(json.dumps(records).encode())), {})
+    inputs = read_files(PAPERS, [InputFile("batch.json", io.BytesIO(json.dumps(records).encode()))])
     assert len(inputs.records) == len(records)
     return inputs
 
@@ -29,7 +28,7 @@ def groups(result):
 
 
 def asked(result):
-    return sorted(sorted((one.decision.a - 1, one.decision.b - 1)) for one in result.rulings() if one.state == "asked")
+    return sorted(sorted((one.a - 1, one.b - 1)) for one in result.decisions() if one.state == "asked")
 
 
 def prepared(records):

@@ -17,6 +17,6 @@ from webapp.engine.types import Decision, Judgement
     ],
 )
 def test_a_vague_record_merges_only_when_all_that_it_fits_belongs_together(fits, withheld):
-    decisions = [Decision(a, b, Judgement("merge", "fits", 0.9, "It fits.", vague="a")) for a, b in fits]
+    decisions = [Decision(a, b, Judgement("merge", "fits", 0.9, "It fits.", sparse="a")) for a, b in fits]
     result = withhold_ambiguous(decisions, lambda a, b: None)
     assert [decision[:2] for decision in result if decision.judgement.verdict == "review"] == withheld

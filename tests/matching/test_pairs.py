@@ -22,7 +22,7 @@ def test_a_pair_is_judged_by_its_rule_alone_and_in_a_run(verdict, rule, relation
     assert groups(result) == ([[0, 1]] if verdict == "merge" else [[0], [1]])
     assert asked(result) == ([[0, 1]] if verdict == "review" else [])
     if rule != "different":
-        assert [one.decision.judgement.relation for one in result.rulings()] == [relation]
+        assert [one.judgement.relation for one in result.decisions()] == [relation]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
@@ -35,8 +35,8 @@ def test_a_case_gives_its_clusters_and_questions(case):
 @pytest.mark.parametrize(("a", "b"), [pair[3:] for pair in VERSIONS])
 def test_the_versions_setting_decides_what_becomes_of_versions(a, b):
     assert asked(run([a, b], versions="review")) == [[0, 1]]
-    (ruling,) = run([a, b], versions="separate").rulings()
-    assert (ruling.state, ruling.decision.judgement.relation) == ("apart", "other version")
+    (decision,) = run([a, b], versions="separate").decisions()
+    assert (decision.state, decision.judgement.relation) == ("apart", "other version")
 
 
 def test_a_record_with_no_venue_does_not_join_versions_that_must_stay_apart():

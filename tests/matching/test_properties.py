@@ -40,7 +40,7 @@ def test_conflict_and_compare_are_symmetric(batch, chosen):
     for a, b in combinations(prepared(batch), 2):
         assert PAPERS.conflict(a, b, settings(**chosen)) == PAPERS.conflict(b, a, settings(**chosen))
         there, back = PAPERS.compare(a, b, settings(**chosen)), PAPERS.compare(b, a, settings(**chosen))
-        assert there == back._replace(vague=other_side[back.vague])
+        assert there == back._replace(sparse=other_side[back.sparse])
         assert there.rule in PAPERS.rules
         assert 0 <= there.confidence <= 1
 

@@ -3,7 +3,7 @@ import pytest
 from benchmarks import large_sets
 from tests.matching.pairs import ARTICLE, ONLINE
 from tests.matching.running import PAPERS, asked, groups, read, run
-from webapp.deduplication.result import deduplicate
+from webapp.batch.outcome import deduplicate
 
 
 def near_copies(size):

@@ -5,8 +5,9 @@ from io import BytesIO
 import orjson
 
 from webapp.audit.outcome import Cluster
-from webapp.deduplication.inputs import Inputs
-from webapp.deduplication.result import deduplicate
+from webapp.batch.inputs import gather
+from webapp.batch.intake import take_in
+from webapp.batch.outcome import deduplicate
 from webapp.engine.types import Record
 from webapp.formats.types import InputFile
 from webapp.kinds.papers import KIND
@@ -53,11 +54,13 @@ def merged(*papers, chosen=None, picks=None, **settings):
 
 def outcome(files, screened=(), **settings):
     """`files` takes each file's name to its bytes, or to the objects of a pipeline's JSON."""
-    inputs = Inputs()
-    for name, content in files.items():
-        stream = BytesIO(content if isinstance(content, bytes) else orjson.dumps(content))
-        inputs.add(KIND, InputFile(name, stream), {}, screened=name in screened)
-    return deduplicate(KIND, inputs, settings)
+    given = [
+        InputFile(name, BytesIO(one if isinstance(one, bytes) else orjson.dumps(one))) for name, one in files.items()
+    ]
+    incoming = take_in(KIND, given, {})
+    for one in incoming:
+        one.batch.screened = one.file.name in screened
+    return deduplicate(KIND, gather(incoming), settings)
 
 
 def exported(result, name):

@@ -19,9 +19,9 @@ def test_the_example_reads_cleanly_and_uses_only_test_dois(example):
 
 
 def test_the_example_has_merges_related_pairs_and_a_short_review_queue(example):
-    assert example.tally.removed >= 15
-    assert 3 <= example.tally.awaiting_review <= 5
-    assert len({ruling.decision.judgement.relation for ruling in example.rulings()} - {""}) >= 3
+    assert example.counts.removed >= 15
+    assert 3 <= example.counts.awaiting_review <= 5
+    assert len({decision.judgement.relation for decision in example.decisions()} - {""}) >= 3
 
 
 def test_the_example_has_a_retraction_and_a_working_paper_that_gives_way_to_its_article(example):

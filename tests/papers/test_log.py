@@ -18,8 +18,8 @@ def judged(*opinions):
         Answer(*key, same, CONFIDENCE[word], "Because.", "model-x", second=bool(turn))
         for turn, (same, word) in enumerate(opinions)
     ]
-    result.findings.veto = lambda a, b: None
-    result.apply(decisions(result.inputs.records, answers, result.run.settings))
+    result.matches.veto = lambda a, b: None
+    result.apply(decisions(result, answers))
     return extras(result)
 
 

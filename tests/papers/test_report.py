@@ -1,12 +1,12 @@
 from xml.etree import ElementTree
 
-from webapp.audit.outcome import Batch, Run, SourceCount, Tally
+from webapp.audit.outcome import Batch, Counts, Run, SourceCount
 from webapp.audit.spot_check import SpotCheck
 from webapp.formats.types import Problem
 from webapp.kinds.papers import KIND
-from webapp.kinds.papers.figure import draw
-from webapp.kinds.papers.markdown import write_report
-from webapp.kinds.papers.report import report
+from webapp.kinds.papers.writing.figure import draw
+from webapp.kinds.papers.writing.markdown import write_report
+from webapp.kinds.papers.writing.report import report
 from webapp.kinds.settings import resolve
 
 SOURCES = [SourceCount("medline", 1200, 1100), SourceCount("embase", 900, 300)]
@@ -26,7 +26,7 @@ def texts(svg):
 
 
 def test_the_rows_add_up():
-    rows = report(run(batch(screened=True)), Tally(SOURCES, 680, 15, 4, screened_clusters=1000)).rows
+    rows = report(run(batch(screened=True)), Counts(SOURCES, 680, 15, 4, screened_clusters=1000)).rows
     assert rows == [
         ("Records identified from medline", 1200),
         ("Records identified from embase", 900),
@@ -42,7 +42,7 @@ def test_the_rows_add_up():
 
 
 def test_the_methods_of_a_plain_run_claim_nothing_that_was_not_done():
-    methods = report(run(batch()), Tally(SOURCES, 700, 0, 0)).methods
+    methods = report(run(batch()), Counts(SOURCES, 700, 0, 0)).methods
     assert methods.startswith("The searches identified 2,100 records from medline (n = 1,200) and embase (n = 900).")
     assert "Twinsift 1.2.3 (strictness: balanced)" in methods
     assert methods.endswith("700 duplicates were removed automatically, leaving 1,400 unique records.")
@@ -50,14 +50,14 @@ def test_the_methods_of_a_plain_run_claim_nothing_that_was_not_done():
 
 
 def test_the_methods_name_the_settings_and_all_that_people_and_models_did():
-    tally = Tally(SOURCES, 680, 15, 1, 1000, 12, SpotCheck(7, 695, 60, 60, 0))
+    counts = Counts(SOURCES, 680, 15, 1, 1000, 12, SpotCheck(7, 695, 60, 60, 0))
     its_run = run(
         batch(problems=[Problem("line 3", "Cut short.", True)], screened=True),
         facts={"judged": {"model-x": 30, "agent": 2}},
         versions="separate",
         prefer_source="embase",
     )
-    methods = report(its_run, tally).methods
+    methods = report(its_run, counts).methods
     for phrase in (
         "1 record in the exported files could not be read",
         "were kept as separate records",
@@ -74,46 +74,46 @@ def test_the_methods_name_the_settings_and_all_that_people_and_models_did():
 
 
 def test_a_run_by_doi_alone_does_not_claim_to_compare_titles():
-    methods = report(run(doi_only=True), Tally(SOURCES, 700, 0, 0)).methods
+    methods = report(run(doi_only=True), Counts(SOURCES, 700, 0, 0)).methods
     assert "by matching DOIs only" in methods
     assert "titles" not in methods
 
 
 def test_an_unfinished_spot_check_says_how_many_were_checked():
     def methods(judged):
-        return report(run(), Tally(SOURCES, 700, 0, 0, spot_check=SpotCheck(7, 700, 60, judged, 0))).methods
+        return report(run(), Counts(SOURCES, 700, 0, 0, spot_check=SpotCheck(7, 700, 60, judged, 0))).methods
 
     assert "we checked 10, and 0 were wrong" in methods(10)
     assert "sample" not in methods(0)
 
 
 def test_the_figure_gives_the_same_numbers_without_any_style():
-    svg = draw(run(batch(screened=True)), Tally(SOURCES, 680, 15, 4, screened_clusters=1000))
+    svg = draw(run(batch(screened=True)), Counts(SOURCES, 680, 15, 4, screened_clusters=1000))
     wanted = {"medline (n = 1,200)", "Duplicate records (n = 700)", "by people (n = 5)", "Records to screen (n = 400)"}
     assert wanted <= set(texts(svg))
     assert "style" not in svg
 
 
 def test_the_figure_keeps_a_sources_name_as_text():
-    assert "<b>A & B</b> x (n = 1)" in texts(draw(run(), Tally([SourceCount("<b>A & B</b>\x00x", 1, 1)], 0, 0, 0)))
+    assert "<b>A & B</b> x (n = 1)" in texts(draw(run(), Counts([SourceCount("<b>A & B</b>\x00x", 1, 1)], 0, 0, 0)))
 
 
 def test_the_figure_wraps_long_names_and_sums_the_smallest_of_many_sources():
     sources = [SourceCount("W" * 5000, 9, 9), *(SourceCount(f"source {n}", 2, 2) for n in range(99))]
-    lines = texts(draw(run(), Tally(sources, 0, 0, 0)))
+    lines = texts(draw(run(), Counts(sources, 0, 0, 0)))
     assert max(line.count("W") for line in lines) <= 20
     assert "77 other sources (n = 154)" in lines
 
 
 def test_an_empty_project_has_a_report():
-    assert dict(report(run(), Tally([], 0, 0, 0)).rows)["Records left to screen"] == 0
-    assert "Records to screen (n = 0)" in texts(draw(run(), Tally([], 0, 0, 0)))
+    assert dict(report(run(), Counts([], 0, 0, 0)).rows)["Records left to screen"] == 0
+    assert "Records to screen (n = 0)" in texts(draw(run(), Counts([], 0, 0, 0)))
 
 
 def test_the_markdown_lists_files_problems_and_notes_as_plain_text():
     problems = [Problem(f"line {n}", "No <end>\n# tag", True) for n in range(52)]
     its_run = run(batch("my_[new]|_file_.ris", problems), notes=["A block was *cut*."])
-    lines = b"".join(write_report(its_run, Tally(SOURCES, 700, 0, 0))).decode().splitlines()
+    lines = b"".join(write_report(its_run, Counts(SOURCES, 700, 0, 0))).decode().splitlines()
     name = r"my\_\[new\]\|\_file\_.ris"
     assert "| Records left to screen | 1,400 |" in lines
     assert "| embase | 900 | 600 | 300 |" in lines

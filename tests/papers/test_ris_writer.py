@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.papers.making import article, paper
-from webapp.formats.ris_writer import write_ris
+from webapp.kinds.papers.writing.ris import write_ris
 
 
 def written(*papers):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.papers.making import article, exported, outcome, read, without
-from webapp.formats.ris_writer import write_ris
+from webapp.kinds.papers.writing.ris import write_ris
 
 AWKWARD = [*"<>&;,{}%\r\n\t\x00\x1c\x85\u2028\ufeff", "ER  - ", "TY  - JOUR", "&amp;", "&copy=2", "<i>", "</i>", "Ã©"]
 TEXT = st.lists(st.text(max_size=6) | st.sampled_from(AWKWARD), max_size=8).map("".join)

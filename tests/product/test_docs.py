@@ -10,8 +10,8 @@ import pytest
 
 import twinsift
 from webapp import kinds, limits
+from webapp.batch.outputs import exports
 from webapp.cli.main import COMMANDS, build_parser
-from webapp.deduplication.outputs import exports
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

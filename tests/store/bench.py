@@ -8,11 +8,13 @@ from sqlalchemy import select
 
 from tests.samples import as_json
 from webapp.audit.verify import verify
-from webapp.deduplication.outputs import exports
+from webapp.batch.outputs import exports
 from webapp.formats.types import InputFile
-from webapp.store import batches, history, jobs, projects, runs, tables
-from webapp.store.actions import Actor
-from webapp.store.results import Results
+from webapp.store import batches, projects, tables
+from webapp.store.history import undo
+from webapp.store.history.actions import Actor
+from webapp.store.outcome import StoredOutcome
+from webapp.store.runs import execute, queue
 
 ANN = Actor("Ann")
 
@@ -27,22 +29,22 @@ class Bench:
 
     def add(self, content, name="batch.json"):
         content = content if isinstance(content, bytes) else as_json(content)
-        receipts = batches.receive(self.store, self.id, InputFile(name, io.BytesIO(content)), "Ann")
+        receipts = batches.upload(self.store, self.id, InputFile(name, io.BytesIO(content)), "Ann")
         self.work()
         return receipts
 
     def work(self):
         with self.store.work_lock(self.id):
-            jobs.work_on(self.store, self.id)
+            execute.work_on(self.store, self.id)
 
     def run_again(self):
         with self.store.write(self.id) as project:
-            runs.queue(project, "Run again")
+            queue.add(project, "Run again")
         self.work()
 
     def do(self, override, *arguments):
         with self.store.write(self.id) as project:
-            return override(Results(project), ANN, *arguments)
+            return override(StoredOutcome(project), ANN, *arguments)
 
     def edit(self, edit, *arguments):
         with self.store.write(self.id) as project:
@@ -51,20 +53,20 @@ class Bench:
         return action
 
     def undo(self, action):
-        return self.edit(history.set_standing, action, False)
+        return self.edit(undo.set_standing, action, False)
 
     def redo(self, action):
-        return self.edit(history.set_standing, action, True)
+        return self.edit(undo.set_standing, action, True)
 
     def see(self, look):
         with self.store.read(self.id) as project:
-            return look(Results(project))
+            return look(StoredOutcome(project))
 
     def clusters(self):
-        return self.see(lambda results: [[member.id for member in one.members] for one in results.clusters()])
+        return self.see(lambda outcome: [[member.id for member in one.members] for one in outcome.clusters()])
 
     def export(self, name):
-        return self.see(lambda results: b"".join(exports(results.kind)[name].write(results)))
+        return self.see(lambda outcome: b"".join(exports(outcome.kind)[name].write(outcome)))
 
     def json(self, name="merged_results.json"):
         return json.loads(self.export(name))
@@ -75,11 +77,11 @@ class Bench:
     def derived(self):
         """Every derived row of the current run, less the run's id."""
 
-        def rows(results):
-            found = [results.cluster_count]
+        def rows(outcome):
+            found = [outcome.cluster_count]
             for table in (tables.decision, tables.membership, tables.cluster):
-                query = select(table).where(results.owns(table)).order_by(table.c.id)
-                found.append([row[1:] for row in results.connection.execute(query)])
+                query = select(table).where(outcome.owns(table)).order_by(table.c.id)
+                found.append([row[1:] for row in outcome.connection.execute(query)])
             return found
 
         return self.see(rows)

@@ -4,7 +4,8 @@ import zipfile
 import pytest
 
 from tests.samples import as_json, paper, unsure_pair
-from webapp.store import batches, changes, edits, listing, overrides
+from webapp.store import batches, changes, listing
+from webapp.store.history import edits, overrides
 
 
 def listed(bench):
@@ -13,7 +14,7 @@ def listed(bench):
 
 
 def found(bench, **wanted):
-    page = bench.see(lambda results: listing.page(results, listing.Filter(**wanted), "input", 1))
+    page = bench.see(lambda outcome: listing.page(outcome, listing.Filter(**wanted), "input", 1))
     return [row.id for row, _ in page.clusters]
 
 
@@ -39,7 +40,7 @@ def test_the_same_bytes_are_stored_once_and_come_back_whole(bench):
     bench.add(content)
     (receipt,) = bench.add(content, "again.json")
     assert (receipt.known, receipt.batch.file, len(listed(bench))) == (True, "batch.json", 1)
-    assert bench.see(lambda results: b"".join(batches.content(results.project, 1))) == content
+    assert bench.see(lambda outcome: b"".join(batches.content(outcome.project, 1))) == content
 
 
 def test_each_file_in_a_zip_is_a_source(bench):
@@ -75,10 +76,10 @@ def test_filters_and_counts_follow_sources_and_overrides(bench):
     assert found(bench, source="Scopus") == [1, 6]
     assert found(bench, only=("a", "Scopus")) == found(bench, size="2") == found(bench, rule="exact-copy") == [1]
     assert (found(bench, year=2011), found(bench, state="review")) == ([2], [3, 4])
-    bench.do(overrides.judge_pair, 3, 4, True)
+    bench.do(overrides.decide_pair, 3, 4, True)
     assert (found(bench, state="review"), found(bench, state="edited")) == ([], [3])
-    tally = bench.see(lambda results: results.tally)
-    assert (tally.records, tally.clusters, tally.joined_by_rule, tally.joined_by_person) == (6, 4, 1, 1)
+    counts = bench.see(lambda outcome: outcome.counts)
+    assert (counts.records, counts.clusters, counts.joined_by_rule, counts.joined_by_person) == (6, 4, 1, 1)
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_a_database_of_each_released_format_opens_whole(fixture, tmp_path):
         assert bench.clusters() == expected["clusters"]
         assert [action["summary"] for action in log["history"]] == expected["history"]
         assert len(log["decisions"]) == expected["decisions"]
-        assert bench.see(lambda results: listing.find_records(results, expected["word"], 1))  # noqa: B023
+        assert bench.see(lambda outcome: listing.find_records(outcome, expected["word"], 1))  # noqa: B023
         bench.run_again()
         assert bench.differences() == []
         assert any(decision["by"] == "person" for decision in bench.json("dedup_log.json")["decisions"])

@@ -5,7 +5,8 @@ import pytest
 from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench
 from webapp.errors import InputError
-from webapp.store import edits, overrides, review, sampling
+from webapp.store import review_queue, sampling
+from webapp.store.history import edits, overrides
 
 
 def tangled_papers(rng):
@@ -19,7 +20,7 @@ def random_override(bench, rng):
     if merged and rng.random() < 0.35:
         override, *more = rng.choice([(overrides.take_out,), (overrides.keep,), (overrides.pick, "year")])
         return bench.do(override, rng.choice(merged), *more)
-    return bench.do(overrides.judge_pair, *rng.sample(range(1, 15), 2), rng.random() < 0.4)
+    return bench.do(overrides.decide_pair, *rng.sample(range(1, 15), 2), rng.random() < 0.4)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -54,14 +55,14 @@ def test_taking_out_the_record_that_copies_hang_on_leaves_the_others_together(be
 def test_merging_a_record_back_in_ejects_no_other_member(bench):
     bench.add([paper(0, url=f"https://example.org/{n}") for n in range(3)])
     bench.do(overrides.take_out, 3)
-    bench.do(overrides.judge_pair, 3, 1, True)
+    bench.do(overrides.decide_pair, 3, 1, True)
     assert bench.clusters() == [[1, 2, 3]]
 
 
 def test_a_copy_uploaded_later_inherits_its_twins_override(bench):
     twins = [paper(0), paper(0, title=paper(0)["title"] + ": a survey")]
     bench.add(twins)
-    bench.do(overrides.judge_pair, 1, 2, False)
+    bench.do(overrides.decide_pair, 1, 2, False)
     bench.add(twins[::-1], "later.json")
     assert bench.clusters() == [[1, 4], [2, 3]]
 
@@ -78,11 +79,11 @@ def test_the_chosen_record_and_a_picked_field_are_exported(bench):
 def test_an_override_sleeps_while_its_batch_is_withdrawn(bench):
     bench.add([paper(0)])
     bench.add([paper(1)], "second.json")
-    bench.do(overrides.judge_pair, 1, 2, True)
+    bench.do(overrides.decide_pair, 1, 2, True)
     withdrawal = bench.edit(edits.withdraw, 2, True)
     assert (bench.clusters(), bench.differences()) == ([[1]], [])
     with pytest.raises(InputError, match="withdrawn"):
-        bench.do(overrides.judge_pair, 1, 2, False)
+        bench.do(overrides.decide_pair, 1, 2, False)
     bench.undo(withdrawal)
     assert bench.clusters() == [[1, 2]]
 
@@ -103,13 +104,13 @@ def test_a_stale_action_is_refused_with_its_reason(bench):
 
 def test_a_bulk_answer_applies_only_to_the_pairs_that_were_previewed(bench):
     bench.add(unsure_pair())
-    everything = review.Selection()
-    shown = bench.see(lambda results: review.preview(results, everything).digest)
-    answer = bench.do(overrides.judge_pair, 1, 2, False)
+    everything = review_queue.Selection()
+    shown = bench.see(lambda outcome: review_queue.preview(outcome, everything).digest)
+    answer = bench.do(overrides.decide_pair, 1, 2, False)
     with pytest.raises(InputError, match="changed since"):
-        bench.do(review.answer_all, everything, True, shown)
+        bench.do(review_queue.answer_all, everything, True, shown)
     bench.undo(answer)
-    bench.do(review.answer_all, everything, True, shown)
+    bench.do(review_queue.answer_all, everything, True, shown)
     assert bench.clusters() == [[1, 2]]
 
 
@@ -118,9 +119,9 @@ def test_a_spot_check_is_repeatable_and_counts_a_split_as_a_false_merge(bench):
     samples = []
     for seed in (1, 2, 1):
         bench.do(sampling.draw, 3, seed)
-        samples.append(bench.see(lambda results: results.spot_check_answers()[0].detail["pairs"]))
+        samples.append(bench.see(lambda outcome: outcome.spot_check_answers()[0].detail["pairs"]))
     assert samples[0] == samples[2] != samples[1]
     for same in (True, False, True):
-        bench.do(overrides.judge_pair, *bench.see(sampling.next_pair), same)
+        bench.do(overrides.decide_pair, *bench.see(sampling.next_pair), same)
     assert bench.see(sampling.next_pair) is None
-    assert bench.see(lambda results: results.tally.spot_check) == (1, 6, 3, 3, 1)
+    assert bench.see(lambda outcome: outcome.counts.spot_check) == (1, 6, 3, 3, 1)

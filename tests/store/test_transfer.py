@@ -9,14 +9,15 @@ from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
-from webapp.store import batches, listing, overrides, projects, tables, transfer
+from webapp.store import batches, listing, projects, tables, transfer
 from webapp.store.folder import Store
+from webapp.store.history import overrides
 
 
 @pytest.fixture
 def exported(bench):
     bench.add([paper(0), paper(0), paper(1), *unsure_pair()])
-    bench.undo(bench.do(overrides.judge_pair, 1, 3, True))
+    bench.undo(bench.do(overrides.decide_pair, 1, 3, True))
     bench.do(overrides.take_out, 2)
     return b"".join(transfer.export_project(bench.store, bench.id))
 
@@ -38,16 +39,16 @@ def test_a_project_arrives_on_another_machine_with_originals_decisions_and_histo
     Bench(other).add([paper(3)])
     copy = imported(other, exported)
     assert copy.json("dedup_log.json") == bench.json("dedup_log.json")
-    originals = [one.see(lambda results: b"".join(batches.content(results.project, 1))) for one in (copy, bench)]
+    originals = [one.see(lambda outcome: b"".join(batches.content(outcome.project, 1))) for one in (copy, bench)]
     assert originals[0] == originals[1]
-    assert [record.id for record in copy.see(lambda results: listing.find_records(results, "glucose", 5))] == [3]
+    assert [record.id for record in copy.see(lambda outcome: listing.find_records(outcome, "glucose", 5))] == [3]
     copy.undo(4)
     copy.run_again()
     assert copy.clusters() == [[1, 2], [3], [4], [5]]
 
 
 def test_importing_beside_the_original_takes_another_name(bench, exported):
-    names = [one.see(lambda results: results.project.name) for one in (bench, imported(bench.store, exported))]
+    names = [one.see(lambda outcome: outcome.project.name) for one in (bench, imported(bench.store, exported))]
     assert names[1] == f"{names[0]} (2)"
 
 

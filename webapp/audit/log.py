@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from webapp.audit.outcome import Batch, Outcome, Tally
-from webapp.engine.clustering import Ruling
-from webapp.engine.types import Record
+from webapp.audit.outcome import Batch, Counts, Outcome
+from webapp.engine.types import Decision, Record
 from webapp.formats.json_writer import write_object
 
 LOG_FILE = "dedup_log.json"
@@ -23,10 +22,10 @@ def write_log(outcome: Outcome, extras: Mapping[str, Any], warnings: Sequence[st
             "settings": dict(run.settings),
             "files": [_file(batch) for batch in run.batches],
             "notes": [*run.notes, *warnings],
-            "stats": _stats(outcome.tally) | extras.get("stats", {}),
+            "stats": _stats(outcome.counts) | extras.get("stats", {}),
             **run.facts,
             "records": (_record(record, cluster) for record, cluster in outcome.records()),
-            "decisions": map(_decision, outcome.rulings()),
+            "decisions": map(_decision, outcome.decisions()),
             "history": outcome.actions(),
             **{key: value for key, value in extras.items() if key != "stats"},
         }
@@ -47,16 +46,20 @@ def _file(batch: Batch) -> dict[str, Any]:
     }
 
 
-def _stats(tally: Tally) -> dict[str, Any]:
+def _stats(counts: Counts) -> dict[str, Any]:
     stats: dict[str, Any] = {
-        "total_input": tally.records,
-        "clusters": tally.clusters,
-        "duplicates_removed": tally.removed,
-        "removed_by": {"rule": tally.joined_by_rule, "model": tally.joined_by_model, "person": tally.joined_by_person},
-        "awaiting_review": tally.awaiting_review,
-        "sources": [source._asdict() for source in tally.sources],
+        "total_input": counts.records,
+        "clusters": counts.clusters,
+        "duplicates_removed": counts.removed,
+        "removed_by": {
+            "rule": counts.joined_by_rule,
+            "model": counts.joined_by_model,
+            "person": counts.joined_by_person,
+        },
+        "awaiting_review": counts.awaiting_review,
+        "sources": [source._asdict() for source in counts.sources],
     }
-    if check := tally.spot_check:
+    if check := counts.spot_check:
         stats["spot_check"] = check._asdict() | {"upper_bound": round(check.upper_bound, 6)}
     return stats
 
@@ -73,22 +76,21 @@ def _record(record: Record, cluster: int) -> dict[str, Any]:
     }
 
 
-def _decision(ruling: Ruling) -> dict[str, Any]:
-    decision = ruling.decision
+def _decision(decision: Decision) -> dict[str, Any]:
     judgement = decision.judgement
     logged = {
         "a": str(decision.a),
         "b": str(decision.b),
-        "verdict": ruling.verdict,
+        "verdict": decision.verdict,
         "by": decision.by,
         "rule": judgement.rule,
         "confidence": round(judgement.confidence, 4),
         "reason": judgement.reason,
         "evidence": [{"field": field, "level": level, "score": score} for field, level, score in judgement.evidence],
     }
-    if ruling.verdict != judgement.verdict:
+    if decision.verdict != judgement.verdict:
         logged["proposed"] = judgement.verdict
-    if ruling.state in ("settled", "overruled"):
+    if decision.state in ("settled", "overruled"):
         logged["superseded"] = True
-    optional = {"blocked_by": ruling.blocked_by, "relation": judgement.relation, "model": decision.model}
+    optional = {"blocked_by": decision.blocked_by, "relation": judgement.relation, "model": judgement.model}
     return logged | {key: value for key, value in optional.items() if value}

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from webapp.audit.spot_check import SpotCheck
-from webapp.engine.clustering import Ruling
-from webapp.engine.types import Record, Settings
+from webapp.engine.types import Decision, Facts, Record, Settings
 from webapp.formats.types import Problem
 
 
@@ -55,8 +54,7 @@ class Run:
     seconds: float
     batches: list[Batch]
     notes: list[str] = field(default_factory=list)
-    facts: dict[str, Any] = field(default_factory=dict)
-    """What the kind noted, and under "judging" the model's requests, tokens, retries, latency and dead letters."""
+    facts: Facts = field(default_factory=Facts)
 
 
 class SourceCount(NamedTuple):
@@ -72,7 +70,7 @@ class SourceCount(NamedTuple):
 
 
 @dataclass
-class Tally:
+class Counts:
     """Counts that add up: records = clusters + removed by rules, by models and by people."""
 
     sources: list[SourceCount]
@@ -108,7 +106,7 @@ class Outcome(Protocol):
     def run(self) -> Run: ...
 
     @property
-    def tally(self) -> Tally: ...
+    def counts(self) -> Counts: ...
 
     def records(self) -> Iterator[tuple[Record, int]]:
         """Every record with its cluster's id, in input order."""
@@ -116,7 +114,7 @@ class Outcome(Protocol):
     def clusters(self) -> Iterator[Cluster]:
         """Every cluster, single records too, in id order."""
 
-    def rulings(self) -> Iterator[Ruling]:
+    def decisions(self) -> Iterator[Decision]:
         """The decisions of people that are in force, then those of rules and models."""
 
     def actions(self) -> Iterator[dict[str, Any]]:

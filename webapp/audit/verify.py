@@ -41,8 +41,8 @@ def _verify(log: dict[str, Any]) -> Verification:
         if override["a"] in position and override["b"] in position:
             a, b = position[override["a"]], position[override["b"]]
             if override["type"] == "different":
-                groups.bar(a, b, "different")
-            elif not groups.barrier(a, b):
+                groups.keep_apart(a, b, "different")
+            elif not groups.why_apart(a, b):
                 groups.join(a, b)
 
     for number, decision in enumerate(log["decisions"], 1):
@@ -54,13 +54,13 @@ def _verify(log: dict[str, Any]) -> Verification:
             differences.append(f"{name} has no rule or no reason.")
         a, b = position[decision["a"]], position[decision["b"]]
         if decision["verdict"] == "merge":
-            if groups.barrier(a, b):
+            if groups.why_apart(a, b):
                 differences.append(f"{name} merges records that a person marked as different.")
             elif decision["by"] == "person" and not groups.together(a, b):
                 differences.append(f"{name} is a person's merge that the history does not hold.")
             else:
                 groups.join(a, b)
-        elif decision["verdict"] == "separate" and decision["by"] == "person" and not groups.barrier(a, b):
+        elif decision["verdict"] == "separate" and decision["by"] == "person" and not groups.why_apart(a, b):
             differences.append(f"{name} is a person's separation that the history does not hold.")
 
     logged: dict[Any, dict[int, Any]] = defaultdict(dict)

@@ -7,13 +7,15 @@ from typing import Any
 
 from webapp import kinds
 from webapp.audit.log import LOG_FILE
+from webapp.batch import intake
+from webapp.batch.inputs import opened
+from webapp.batch.outputs import STANDARD_OUTPUT, exports
 from webapp.cli import judging, options
 from webapp.cli.folder import choose_files
-from webapp.cli.steps import Request, carry_out
-from webapp.deduplication.inputs import opened
-from webapp.deduplication.outputs import STANDARD_OUTPUT, exports
+from webapp.cli.request import Request
+from webapp.cli.steps import carry_out
 from webapp.errors import InputError
-from webapp.kinds import intake
+from webapp.formats.types import InputFile
 from webapp.kinds.base import Export, Kind
 
 
@@ -58,16 +60,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     kind = kinds.get(arguments.command)
     outputs = _outputs(kind, arguments)
-    paths = arguments.inputs or []
-    if arguments.input_dir:
-        others = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
-        paths = choose_files(kind, arguments.input_dir, arguments.folder_pattern, others)
-    elif not (paths or arguments.ingest_verdicts or arguments.project):
+    if not (arguments.inputs or arguments.input_dir or arguments.ingest_verdicts or arguments.project):
         raise InputError("Name the files to read with --inputs, or their folder with --input-dir.")
-    screened = {Path(path).resolve() for path in arguments.screened}
-    paths = [*arguments.screened, *(path for path in paths if Path(path).resolve() not in screened)]
     with ExitStack() as stack:
-        files = [(stack.enter_context(opened(path)), Path(path).resolve() in screened) for path in paths]
+        chosen: dict[Path, InputFile] = {}
+        if arguments.input_dir:
+            others = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
+            chosen = choose_files(kind, arguments.input_dir, arguments.folder_pattern, others, stack)
+        screened = {Path(path).resolve() for path in arguments.screened}
+        paths = [
+            *arguments.screened,
+            *(path for path in arguments.inputs or chosen if Path(path).resolve() not in screened),
+        ]
+        files = [
+            (chosen.get(path) or stack.enter_context(opened(path)), Path(path).resolve() in screened) for path in paths
+        ]
         request = Request(kind, files, _mapping(kind, arguments.map), outputs, [Path(path) for path in paths])
         return carry_out(request, arguments).exit_code
 

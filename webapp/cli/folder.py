@@ -2,65 +2,62 @@
 
 import re
 from collections.abc import Collection
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from webapp.batch import intake, own_files
+from webapp.batch.inputs import opened
+from webapp.batch.outputs import exports
 from webapp.cli.terminal import say
-from webapp.deduplication.inputs import opened
-from webapp.deduplication.outputs import exports
 from webapp.errors import InputError
-from webapp.formats import json_reader, text
-from webapp.formats.own_files import is_log
+from webapp.formats import text
+from webapp.formats.types import InputFile
 from webapp.kinds.base import Kind
 
 # A file with one of these endings is meant as input, so if it is damaged that is an error and no reason to skip it.
-_DATA_ENDINGS = {
-    ".bib",
-    ".ciw",
-    ".csv",
-    ".enw",
-    ".json",
-    ".jsonl",
-    ".nbib",
-    ".ris",
-    ".tsv",
-    ".xls",
-    ".xlsx",
-    ".xml",
-    ".zip",
-}
+_DATA_ENDINGS = re.compile(r"\.(?:bib|ciw|csv|enw|jsonl?|nbib|ris|tsv|xlsx?|xml|zip)", re.IGNORECASE)
+_CLAIM_VERDICTS = re.compile(r'"(?:verdict|canonical_id)"\s*:', re.IGNORECASE)
 _EMPTY_LIST = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"verdicts":\s*)?\[\s*\]')
-_EMITTED = re.compile(r'"doi_merge_log":|"meta":\s*\{[^{}]*"twinsift')
 
 
-def choose_files(kind: Kind[Any], folder: Path, pattern: str, outputs: Collection[Path]) -> list[Path]:
+def choose_files(
+    kind: Kind[Any], folder: Path, pattern: str, outputs: Collection[Path], stack: ExitStack
+) -> dict[Path, InputFile]:
+    """The files stay open on `stack`, so that what was learnt of each here is not worked out again."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder.")
     own_names = exports(kind).keys()
     own_paths = {path.resolve() for path in outputs}
-    chosen = []
+    chosen = {}
     for path in sorted(folder.glob(pattern)):
         if not path.is_file() or path.name.startswith((".", "~$")):
             continue
         own = path.name in own_names or path.resolve() in own_paths
-        if reason := "Twinsift's own output" if own else _reason_to_skip(kind, path):
+        if (
+            reason := "Twinsift's own output"
+            if own
+            else _reason_to_skip(kind, file := stack.enter_context(opened(path)))
+        ):
             say(f"Skipping {path.name}: {reason}.")
         else:
             say(f"Taking {path.name}")
-            chosen.append(path)
+            chosen[path] = file
     if not chosen:
         say(f"{folder} holds no input files.")
     return chosen
 
 
-def _reason_to_skip(kind: Kind[Any], path: Path) -> str:
-    with opened(path) as file:
-        head = text.head(file)
-        if is_log(head) or _EMITTED.search(head) or any(mark in head for mark in kind.output_marks):
-            return "Twinsift's own output"
-        if _EMPTY_LIST.match(head):
-            return "it is an empty list"
-        keys = {key.lower() for key in json_reader.first_keys(file)}
-        if keys >= {"i", "j"} or (keys & {"verdict", "canonical_id"} and not kind.recognises(file)):
-            return "it holds verdicts"
-        return "" if path.suffix.lower() in _DATA_ENDINGS or kind.recognises(file) else "not a known format"
+def _reason_to_skip(kind: Kind[Any], file: InputFile) -> str:
+    if own := own_files.identify(kind, file):
+        return own.what
+    head = text.head(file)
+    if _EMPTY_LIST.match(head):
+        return "it is an empty list"
+    if _CLAIM_VERDICTS.search(head) and not intake.plainly_holds(kind, file):
+        return "it holds verdicts"
+    return (
+        ""
+        if _DATA_ENDINGS.fullmatch(Path(file.name).suffix) or intake.plainly_holds(kind, file)
+        else "not a known format"
+    )

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from webapp import kinds
+from webapp.batch.inputs import Inputs, opened
+from webapp.batch.outcome import MemoryOutcome, deduplicate
+from webapp.batch.outputs import write_files
 from webapp.cli.options import given_settings
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
-from webapp.deduplication.inputs import Inputs, opened
-from webapp.deduplication.outputs import write_files
-from webapp.deduplication.result import Result, deduplicate
 from webapp.engine.types import Record
 from webapp.errors import InputError
 from webapp.judges import agents
-from webapp.judges.answers import Answer, AnswerStore, decisions, key_of
+from webapp.judges.answers import AnswerStore, decisions, key_of
 from webapp.judges.options import ASKS, JUDGES, JudgeOptions, providers, rechecker
-from webapp.judges.pairs import select
+from webapp.judges.pairs import of_run
 from webapp.kinds.base import Kind
 from webapp.plurals import counted
 
@@ -56,36 +56,37 @@ def check(arguments: argparse.Namespace) -> None:
         if asks:
             require_terminal("sending records to a provider")
         if arguments.ingest_verdicts and "-" not in arguments.ingest_verdicts:
-            _read_verdicts(kinds.get(arguments.command), arguments)
+            with opened(arguments.ingest_verdicts[1]) as file:
+                agents.read_verdicts(_read_emitted(kinds.get(arguments.command), arguments), file, ())
 
 
-def consult(result: Result, arguments: argparse.Namespace, store: AnswerStore | None = None) -> None:
-    """Write the emitted pairs, or ask a provider, apply its verdicts and fill `result.run.facts["judging"]`.
+def consult(outcome: MemoryOutcome, arguments: argparse.Namespace, store: AnswerStore | None = None) -> None:
+    """Write the emitted pairs, or ask a provider, apply its verdicts and fill `outcome.run.facts["judging"]`.
 
-    With `--project`, `store` is the project's, whose earlier answers `result` has already applied;
+    With `--project`, `store` is the project's, whose earlier answers `outcome` has already applied;
     `--ingest-verdicts` then comes here too, to be saved to that store and applied.
     """
     options = _options(arguments)
     if arguments.emit_pairs:
-        _emit(result, options, Path(arguments.emit_pairs))
+        _emit(outcome, options, Path(arguments.emit_pairs))
     elif arguments.ingest_verdicts:
-        _take(result, *_read_verdicts(result.kind, arguments), store)
+        _take(outcome, _read_emitted(outcome.kind, arguments), arguments.ingest_verdicts[1], store)
     elif providers(options):
-        _ask(result, options, arguments.yes, store)
+        _ask(outcome, options, arguments.yes, store)
     elif options.judge == "auto":
         say("Neither DEEPSEEK_API_KEY nor ANTHROPIC_API_KEY is set, so no model is asked.")
 
 
-def ingest(kind: Kind[Any], arguments: argparse.Namespace) -> Result:
+def ingest(kind: Kind[Any], arguments: argparse.Namespace) -> MemoryOutcome:
     """Rebuild the outcome from the emitted file, and apply the verdicts."""
-    emitted, verdicts = _read_verdicts(kind, arguments)
+    emitted = _read_emitted(kind, arguments)
     if getattr(arguments, "inputs", None) or getattr(arguments, "input_dir", None):
         say(f"The records come from {arguments.ingest_verdicts[0]}, so the input files are not used.")
     settings = {**emitted.settings, **given_settings(kind, arguments)}
     with progress_bar() as progress:
-        result = deduplicate(kind, Inputs(emitted.records, emitted.batches), settings, progress)
-    _take(result, emitted, verdicts, None)
-    return result
+        outcome = deduplicate(kind, Inputs(emitted.records, emitted.batches), settings, progress)
+    _take(outcome, emitted, arguments.ingest_verdicts[1], None)
+    return outcome
 
 
 def _options(arguments: argparse.Namespace) -> JudgeOptions:
@@ -97,40 +98,26 @@ def _options(arguments: argparse.Namespace) -> JudgeOptions:
     return JudgeOptions(**given)
 
 
-def _pairs(result: Result, options: JudgeOptions) -> list[tuple[int, int]]:
-    return select(result.kind, result.findings, result.clustering, result.job, options.ask, result.overrides)
-
-
-def _apply(result: Result, answers: list[Answer]) -> int:
-    made = decisions(result.inputs.records, answers, result.run.settings, result.findings)
-    result.apply(made)
-    return len(made)
-
-
-def _emit(result: Result, options: JudgeOptions, path: Path) -> None:
-    pairs = _pairs(result, options)
-    records = result.inputs.records
-    write_files({path: lambda: agents.emit(result.kind, records, result.run, pairs, result, options.context)})
-    for note in result.run.notes:
+def _emit(outcome: MemoryOutcome, options: JudgeOptions, path: Path) -> None:
+    pairs = of_run(outcome, options.ask)
+    write_files({path: lambda: agents.emit(outcome.kind, pairs, outcome, options.context)})
+    for note in outcome.run.notes:
         say(f"Note: {note}")
     say(f"Wrote {counted(len(pairs), 'pair')} to {path}. Apply verdicts on them with --ingest-verdicts.")
 
 
-def _read_verdicts(kind: Kind[Any], arguments: argparse.Namespace) -> tuple[agents.Emitted, agents.Verdicts]:
+def _read_emitted(kind: Kind[Any], arguments: argparse.Namespace) -> agents.Emitted:
     with opened(arguments.ingest_verdicts[0]) as file:
-        emitted = agents.read_emitted(kind, file)
-    with opened(arguments.ingest_verdicts[1]) as file:
-        return emitted, agents.read_verdicts(emitted, file)
+        return agents.read_emitted(kind, file)
 
 
-def _take(result: Result, emitted: agents.Emitted, verdicts: agents.Verdicts, store: AnswerStore | None) -> None:
-    answers, warnings = verdicts
+def _take(outcome: MemoryOutcome, emitted: agents.Emitted, path: str, store: AnswerStore | None) -> None:
+    with opened(path) as file:
+        answers, warnings = agents.read_verdicts(emitted, file, outcome.inputs.records)
     if store:
-        if strays := len(answers) - len(decisions(result.inputs.records, answers, result.run.settings)):
-            warnings = [*warnings, f"The project lacks the records of {counted(strays, 'verdict')}."]
         store.save(answers)
-    _apply(result, store.load() if store else answers)
-    result.run.facts["ingested"] = {
+    outcome.apply(decisions(outcome, store.load() if store else answers))
+    outcome.run.facts["ingested"] = {
         "pairs": len(emitted.pairs),
         "verdicts": len(answers),
         "warnings": warnings,
@@ -142,19 +129,21 @@ def _take(result: Result, emitted: agents.Emitted, verdicts: agents.Verdicts, st
     say(f"Read verdicts on {len(answers):,} of {counted(len(emitted.pairs), 'pair')}. A pair without one stays apart.")
 
 
-def _ask(result: Result, options: JudgeOptions, agreed: bool, project: AnswerStore | None) -> None:
+def _ask(outcome: MemoryOutcome, options: JudgeOptions, agreed: bool, project: AnswerStore | None) -> None:
     # Imported here, since a run that asks nobody should not wait for asyncio to load.
     from webapp.judges.asking import ask, plan
     from webapp.judges.cache import CachedAnswers
 
-    pairs: list[tuple[Record, Record]] = [(result.record(a), result.record(b)) for a, b in _pairs(result, options)]
-    store = project or CachedAnswers(result.kind, options)
+    pairs: list[tuple[Record, Record]] = [
+        (outcome.record(a), outcome.record(b)) for a, b in of_run(outcome, options.ask)
+    ]
+    store = project or CachedAnswers(outcome.kind, options)
     todo = plan(pairs, options, store)
     if (todo.new or todo.rechecks) and not _consent(options, len(todo.new), len(todo.rechecks), agreed):
         say("Nothing was sent.")
         return
     with progress_bar() as progress:
-        report = result.run.facts["judging"] = ask(result.kind, pairs, options, store, progress)
+        report = outcome.run.facts["judging"] = ask(outcome.kind, pairs, options, store, progress)
     answers = store.load()
     if isinstance(store, CachedAnswers):
         # The cache serves other runs too, and what they asked must not change this one's clusters.
@@ -162,7 +151,7 @@ def _ask(result: Result, options: JudgeOptions, agreed: bool, project: AnswerSto
         answers = [answer for answer in answers if answer.key in (todo.sample if answer.second else asked)]
         if store.trouble:
             say(f"Warning: the verdicts could not be kept for later runs ({store.trouble}).")
-    _apply(result, answers)
+    outcome.apply(decisions(outcome, answers))
     _sum_up(report)
 
 

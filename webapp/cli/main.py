@@ -12,6 +12,7 @@ from webapp.errors import InputError, StorageError
 from webapp.formats.types import UnknownColumns
 
 # A kind that is not named here gets the command in `batch`.
+_MODULES = {"serve": "serve", "review": "findings", "verify": "verify", "propagate": "propagate"}
 _OWN_COMMANDS = {
     "serve": "start the dashboard (the default)",
     "review": "merge duplicate review findings under .review/",
@@ -26,7 +27,7 @@ def build_parser(command: str, program: str = "") -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         program or f"twinsift {command}", description=COMMANDS[command], allow_abbrev=False
     )
-    module = import_module(f"webapp.cli.{command if command in _OWN_COMMANDS else 'batch'}")
+    module = import_module(f"webapp.cli.{_MODULES.get(command, 'batch')}")
     parser.add_argument("--version", action="version", version=f"twinsift {__version__}")
     parser.set_defaults(command=command, run=module.run)
     module.add_arguments(parser)

@@ -1,26 +1,52 @@
 """`--project`: stores a command's batches and run in the dashboard, and reads the outcome back from there."""
 
 import argparse
+import pickle
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import IO, Any
 
 from filelock import Timeout
 
+from webapp.batch.intake import Incoming
+from webapp.batch.outcome import MemoryOutcome
 from webapp.cli import judging
-from webapp.cli.steps import Request
+from webapp.cli.request import Request
 from webapp.cli.terminal import progress_bar, say
-from webapp.deduplication.result import Result
 from webapp.errors import InputError, StorageError
+from webapp.formats.types import Entry
 from webapp.judges.answers import AnswerStore
-from webapp.store import batches, edits, jobs, overrides, projects, runs
-from webapp.store.actions import Actor, login_name
+from webapp.store import batches, projects
+from webapp.store.database import in_parts
 from webapp.store.folder import Store
-from webapp.store.results import Results
+from webapp.store.history import edits, overrides
+from webapp.store.history.actions import Actor, login_name
+from webapp.store.outcome import StoredOutcome
+from webapp.store.runs import execute, queue
+
+
+def set_aside(spool: IO[bytes], incoming: list[Incoming]) -> list[Incoming]:
+    """Read the files to their ends. Their entries wait in a temporary file, since they can be many."""
+
+    def replay(parts: list[int]) -> Iterator[Entry]:
+        for position in parts:
+            spool.seek(position)
+            yield from pickle.load(spool)
+
+    def saved(entries: Iterator[Entry]) -> list[int]:
+        parts = []
+        for part in in_parts(entries):
+            parts.append(spool.tell())
+            pickle.dump(part, spool)
+        return parts
+
+    return [one._replace(entries=replay(saved(one.entries))) for one in incoming]
 
 
 @contextmanager
-def stored_outcome(request: Request, settings: dict[str, Any], arguments: argparse.Namespace) -> Iterator[Results]:
+def stored_outcome(
+    request: Request, incoming: list[Incoming], settings: dict[str, Any], arguments: argparse.Namespace
+) -> Iterator[StoredOutcome]:
     store = Store.open(arguments.data_dir)
     project_id = _find_or_create(store, request, arguments.project)
     lock = store.work_lock(project_id)
@@ -30,35 +56,34 @@ def stored_outcome(request: Request, settings: dict[str, Any], arguments: argpar
         say("Waiting for this project's current run to finish.")
         lock.acquire()
     try:
-        _store_inputs(store, project_id, request, settings)
-        _work(store, project_id, arguments)
+        _work(store, project_id, _store_inputs(store, project_id, request, incoming, settings), arguments)
         with store.write(project_id) as project:
-            last = runs.latest(project)
+            last = queue.latest(project)
             if last and last.state in ("failed", "cancelled"):
                 raise StorageError(f"The run did not finish. {last.error or 'It was cancelled in the dashboard.'}")
             for batch in batches.listed(project):
                 if batch.state in ("refused", "unmapped"):
                     say(f"Warning: the project's file {batch.file} is left out: {batch.error}")
             if request.replaces:
-                overrides.carry_over(Results(project))
+                overrides.carry_over(StoredOutcome(project))
     finally:
         lock.release()
     with store.read(project_id) as project:
-        yield Results(project)
+        yield StoredOutcome(project)
 
 
-def _work(store: Store, project_id: int, arguments: argparse.Namespace) -> None:
+def _work(store: Store, project_id: int, parsed: dict[int, Incoming], arguments: argparse.Namespace) -> None:
     with ExitStack() as stack:
         progress = stack.enter_context(progress_bar())
 
-        def consult(result: Result, answers: AnswerStore) -> None:
+        def consult(outcome: MemoryOutcome, answers: AnswerStore) -> None:
             # The bar would draw over the question.
             nonlocal progress
             stack.close()
-            judging.consult(result, arguments, answers)
+            judging.consult(outcome, arguments, answers)
             progress = stack.enter_context(progress_bar())
 
-        jobs.work_on(store, project_id, lambda *report: progress(*report), consult)
+        execute.work_on(store, project_id, lambda *report: progress(*report), execute.Command(parsed, consult))
 
 
 def _find_or_create(store: Store, request: Request, name: str) -> int:
@@ -76,25 +101,26 @@ def _find_or_create(store: Store, request: Request, name: str) -> int:
     return project_id
 
 
-def _store_inputs(store: Store, project_id: int, request: Request, settings: dict[str, Any]) -> None:
+def _store_inputs(
+    store: Store, project_id: int, request: Request, incoming: list[Incoming], settings: dict[str, Any]
+) -> dict[int, Incoming]:
     actor = Actor(login_name())
     receipts = [
-        (receipt, screened)
-        for file, screened in request.files
-        for receipt in batches.receive(store, project_id, file, actor.who, request.mapping)
+        (batches.receive(store, project_id, one.file, actor.who, dict(request.mapping)), one) for one in incoming
     ]
     with store.write(project_id) as project:
-        for (name, batch, known), screened in receipts:
+        for (name, batch, known), one in receipts:
             if batch.state == "unmapped" and request.mapping:
                 batches.map_columns(project, batch.id, request.mapping)
             elif known and not request.replaces:
                 withdrawn = ", and it stays withdrawn" * batch.withdrawn
                 say(f"The project already has {name}, as {batch.file}{withdrawn}.")
-            if screened:
+            if one.batch.screened:
                 edits.mark_screened(project, actor, batch.id, True)
         if request.replaces and receipts:
             given = {receipt.batch.id for receipt, _ in receipts}
             for batch in batches.listed(project):
                 edits.withdraw(project, actor, batch.id, batch.id not in given)
         edits.change_settings(project, actor, settings)
-        runs.queue(project, "Command line")
+        queue.add(project, "Command line")
+    return {receipt.batch.id: one for receipt, one in receipts if not receipt.known}

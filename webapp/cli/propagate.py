@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from webapp.batch.inputs import opened
+from webapp.batch.outputs import STANDARD_OUTPUT, write_files
 from webapp.cli.options import file_to_write
 from webapp.cli.steps import check_targets
-from webapp.deduplication.inputs import opened
-from webapp.deduplication.outputs import STANDARD_OUTPUT, write_files
 from webapp.kinds.claims.propagate import propagate
 
 

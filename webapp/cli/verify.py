@@ -3,8 +3,8 @@
 import argparse
 
 from webapp.audit.verify import verify
+from webapp.batch.inputs import opened
 from webapp.cli.terminal import say
-from webapp.deduplication.inputs import opened
 from webapp.engine.pipeline import without_gc
 
 _SHOWN = 50

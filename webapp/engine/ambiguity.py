@@ -14,32 +14,32 @@ class _Fit(NamedTuple):
     """A merge, seen from the cluster of its vague side."""
 
     position: int
-    vague: int
+    sparse: int
     target: int
 
 
 def withhold_ambiguous(decisions: list[Decision], veto: Veto) -> list[Decision]:
     """Send a vague record's merges to review when the records that it fits do not all match each other."""
-    vague = {n: d for n, d in enumerate(decisions) if d.judgement.vague and d.judgement.verdict == "merge"}
-    if not vague:
+    sparse = {n: d for n, d in enumerate(decisions) if d.judgement.sparse and d.judgement.verdict == "merge"}
+    if not sparse:
         return decisions
-    certain = [d for n, d in enumerate(decisions) if n not in vague and d.judgement.verdict != "review"]
+    certain = [d for n, d in enumerate(decisions) if n not in sparse and d.judgement.verdict != "review"]
     cluster_of = cluster(certain, (), veto).cluster_of
 
     fits = []
-    for position, decision in vague.items():
+    for position, decision in sparse.items():
         a, b = cluster_of(decision.a), cluster_of(decision.b)
-        if a != b and decision.judgement.vague != "b":
+        if a != b and decision.judgement.sparse != "b":
             fits.append(_Fit(position, a, b))
-        if a != b and decision.judgement.vague != "a":
+        if a != b and decision.judgement.sparse != "a":
             fits.append(_Fit(position, b, a))
 
     result = list(decisions)
     for position in _doubtful(fits):
-        judgement = vague[position].judgement._replace(
+        judgement = sparse[position].judgement._replace(
             verdict="review", rule=AMBIGUOUS_RULE, confidence=0.5, reason=ENGINE_RULES[AMBIGUOUS_RULE]
         )
-        result[position] = vague[position]._replace(judgement=judgement)
+        result[position] = sparse[position]._replace(judgement=judgement)
     return result
 
 
@@ -47,22 +47,22 @@ def _doubtful(fits: Sequence[_Fit]) -> set[int]:
     """The positions of the merges to withhold."""
     targets = defaultdict(set)
     for fit in fits:
-        targets[fit.vague].add(fit.target)
+        targets[fit.sparse].add(fit.target)
     groups = Groups()
 
     def torn_among(candidates: Iterable[int]) -> set[int]:
-        linked = {frozenset((groups.of(fit.vague), groups.of(fit.target))) for fit in fits}
+        linked = {frozenset((groups.of(fit.sparse), groups.of(fit.target))) for fit in fits}
         return {
-            vague
-            for vague in candidates
-            if not all(frozenset(pair) in linked for pair in combinations(set(map(groups.of, targets[vague])), 2))
+            sparse
+            for sparse in candidates
+            if not all(frozenset(pair) in linked for pair in combinations(set(map(groups.of, targets[sparse])), 2))
         }
 
     torn = torn_among(targets)
     # Two records that do not match each other may both match a fuller one. What fits them both is then in no doubt.
     for fit in fits:
-        if fit.vague not in torn and fit.target not in torn:
-            groups.join(fit.vague, fit.target)
+        if fit.sparse not in torn and fit.target not in torn:
+            groups.join(fit.sparse, fit.target)
     torn = torn_among(torn)
     # Nor may a still vaguer record carry a torn one into either cluster.
-    return {fit.position for fit in fits if fit.vague in torn or (fit.target in torn and len(targets[fit.vague]) > 1)}
+    return {fit.position for fit in fits if fit.sparse in torn or (fit.target in torn and len(targets[fit.sparse]) > 1)}

@@ -6,59 +6,25 @@ strongest first, and a join that would cross a "different" or a conflict is skip
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
 from webapp.engine.groups import Groups
-from webapp.engine.types import COPY_RULE, Conflict, Decision, Override, Verdict
+from webapp.engine.types import COPY_RULE, Conflict, Decision, Override, State
 
 Veto = Callable[[int, int], Conflict | None]
-State = Literal["joined", "agrees", "asked", "open", "settled", "apart", "overruled"]
-"""What became of a decision:
-
-joined     this merge tied two clusters together
-agrees     a merge whose records were tied by other decisions
-asked      awaits review, and stands for its two clusters in the queue
-open       awaits review, behind another pair between the same two clusters
-settled    was for review, but its records are now in one cluster
-apart      its records stay apart and nobody is asked
-overruled  a separation whose records are in one cluster all the same
-"""
-
-WITNESSES = 24
+REPRESENTATIVES = 24
 """How many members of a cluster are checked for conflicts. It keeps a huge cluster from costing its size squared."""
 
 BY_PERSON = "A person marked these records, or others in their clusters, as different."
-_VERDICTS: dict[State, Verdict] = {
-    "joined": "merge",
-    "agrees": "merge",
-    "asked": "review",
-    "open": "review",
-    "settled": "review",
-    "apart": "separate",
-    "overruled": "separate",
-}
-
-
-class Ruling(NamedTuple):
-    """A decision with what clustering made of it."""
-
-    decision: Decision
-    state: State
-    blocked_by: str = ""
-
-    @property
-    def verdict(self) -> Verdict:
-        return _VERDICTS[self.state]
 
 
 @dataclass
 class Clustering:
     cluster_of: Callable[[int], int]
-    rulings: list[Ruling]
-    """One for each decision, in the same order."""
+    decisions: list[Decision]
+    """The given ones with their states, in the same order."""
 
 
-def binds(decision: Decision) -> bool:
+def forbids_merge(decision: Decision) -> bool:
     """Whether a separation forbids later joins, rather than only recording a near miss."""
     return decision.judgement.verdict == "separate" and (decision.judgement.firm or decision.from_judge)
 
@@ -70,13 +36,13 @@ class _Clusterer:
         # Conflicts count only within what rules and models joined. Otherwise a person who merged two records
         # in spite of a conflict would push the duplicates of each out of the cluster.
         self.automatic = Groups()
-        self.witnesses: dict[int, list[int]] = {}
+        self.representatives: dict[int, list[int]] = {}
 
     def override(self, override: Override) -> None:
-        a, b, same = override
-        if not same:
-            self.clusters.bar(a, b, BY_PERSON)
-        elif not self.clusters.barrier(a, b):
+        a, b = override.a, override.b
+        if override.type == "different":
+            self.clusters.keep_apart(a, b, BY_PERSON)
+        elif override.type == "same" and not self.clusters.why_apart(a, b):
             self.clusters.join(a, b)
 
     def merge(self, decision: Decision) -> Conflict | bool:
@@ -85,11 +51,11 @@ class _Clusterer:
         group_a, group_b = self.automatic.of(a), self.automatic.of(b)
         if group_a == group_b:
             return False
-        if reason := self.clusters.barrier(a, b):
+        if reason := self.clusters.why_apart(a, b):
             return Conflict(reason, "separate")
-        left, right = self.witnesses.get(group_a, [group_a]), self.witnesses.get(group_b, [group_b])
+        left, right = self.representatives.get(group_a, [group_a]), self.representatives.get(group_b, [group_b])
         if not judgement.firm:
-            if reason := self.automatic.barrier(a, b):
+            if reason := self.automatic.why_apart(a, b):
                 return Conflict(reason, "review")
             for x in left:
                 for y in right:
@@ -97,8 +63,8 @@ class _Clusterer:
                         return conflict
         if judgement.rule == COPY_RULE:
             right = [member for member in right if member != b]
-        self.witnesses.pop(max(group_a, group_b), None)
-        self.witnesses[min(group_a, group_b)] = (left + right)[:WITNESSES]
+        self.representatives.pop(max(group_a, group_b), None)
+        self.representatives[min(group_a, group_b)] = (left + right)[:REPRESENTATIVES]
         tied = not self.clusters.together(a, b)
         self.automatic.join(a, b)
         self.clusters.join(a, b)
@@ -124,19 +90,23 @@ def cluster(
     for position, decision in enumerate(decisions):
         if decision.judgement.verdict == "merge":
             merges[position] = work.merge(decision)
-        elif binds(decision):
-            work.automatic.bar(decision.a, decision.b, decision.judgement.reason)
-    return Clustering(work.clusters.of, _rulings(decisions, merges, work.clusters))
+        elif forbids_merge(decision):
+            work.automatic.keep_apart(decision.a, decision.b, decision.judgement.reason)
+    return Clustering(work.clusters.of, _with_states(decisions, merges, work.clusters))
 
 
-def _rulings(decisions: Sequence[Decision], merges: Mapping[int, Conflict | bool], clusters: Groups) -> list[Ruling]:
+def _with_states(
+    decisions: Sequence[Decision], merges: Mapping[int, Conflict | bool], clusters: Groups
+) -> list[Decision]:
     def ends(decision: Decision) -> tuple[int, int]:
         a, b = clusters.of(decision.a), clusters.of(decision.b)
         return (a, b) if a <= b else (b, a)
 
-    denied = {ends(d): f"{d.model} judged them different." for d in decisions if d.from_judge and binds(d)}
+    denied = {
+        ends(d): f"{d.judgement.model} judged them different." for d in decisions if d.from_judge and forbids_merge(d)
+    }
     asked = set()
-    rulings = []
+    stated = []
     for position, decision in enumerate(decisions):
         pair, verdict, merged = ends(decision), decision.judgement.verdict, merges.get(position)
         blocked_by = ""
@@ -148,7 +118,7 @@ def _rulings(decisions: Sequence[Decision], merges: Mapping[int, Conflict | bool
                 state = "settled" if verdict == "review" else "overruled"
         elif verdict == "separate":
             state = "apart"
-        elif answer := clusters.barrier(*pair) or denied.get(pair):
+        elif answer := clusters.why_apart(*pair) or denied.get(pair):
             state, blocked_by = "apart", answer
         else:
             if isinstance(merged, Conflict):
@@ -158,5 +128,5 @@ def _rulings(decisions: Sequence[Decision], merges: Mapping[int, Conflict | bool
             else:
                 state = "open" if pair in asked else "asked"
                 asked.add(pair)
-        rulings.append(Ruling(decision, state, blocked_by))
-    return rulings
+        stated.append(Decision(*decision[:4], state, blocked_by))
+    return stated

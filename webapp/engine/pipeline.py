@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from webapp.engine.ambiguity import withhold_ambiguous
-from webapp.engine.clustering import Veto, binds
+from webapp.engine.clustering import Veto, forbids_merge
 from webapp.engine.types import (
     COPY_RULE,
     ENGINE_RULES,
@@ -25,7 +25,7 @@ _REPORT_EVERY = 2000
 
 
 @dataclass
-class Findings:
+class Matches:
     decisions: list[Decision]
     """In the order that clustering applies them. The order depends on content, never on input position."""
     items: dict[int, Any]
@@ -45,7 +45,7 @@ def without_gc() -> Iterator[None]:
             gc.enable()
 
 
-def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Findings:
+def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Matches:
     items: dict[int, Any] = {}
     hubs: dict[Hashable, int] = {}
     distinct: list[int] = []
@@ -67,16 +67,16 @@ def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Findings:
 
     matches = sorted(kind.match([items[record] for record in distinct], job), key=lambda match: match[:2])
     job.progress("Clustering", 0, 0)
-    decisions = [Decision(distinct[i], distinct[j], x, "model" if x.model else "rule", x.model) for i, j, x in matches]
+    decisions = [Decision(distinct[i], distinct[j], x, "model" if x.model else "rule") for i, j, x in matches]
     decisions.sort(key=_strength)
     decisions = sorted(withhold_ambiguous(decisions, veto), key=_strength)
-    return Findings(copies + decisions, items, veto)
+    return Matches(copies + decisions, items, veto)
 
 
 def _strength(decision: Decision) -> tuple[int, float]:
     judgement = decision.judgement
     if judgement.verdict == "merge":
-        tier = 0 if judgement.firm else 3 if judgement.vague else 2
+        tier = 0 if judgement.firm else 3 if judgement.sparse else 2
     else:
-        tier = 1 if binds(decision) else 4 if judgement.verdict == "review" else 5
+        tier = 1 if forbids_merge(decision) else 4 if judgement.verdict == "review" else 5
     return tier, -judgement.confidence

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypedDict, TypeVar
 
 import orjson
 
@@ -11,9 +11,31 @@ Data = dict[str, Any]
 Settings = Mapping[str, Any]
 Verdict = Literal["merge", "separate", "review"]
 Level = Literal["equal", "close", "missing", "conflict"]
-Judge = Literal["rule", "model", "person"]
+Decider = Literal["rule", "model", "person"]
 Progress = Callable[[str, int, int], None]
 """Takes a stage's name, the work done and its total (0 if unknown). It may raise, to cancel the run."""
+
+State = Literal["joined", "agrees", "asked", "open", "settled", "apart", "overruled"]
+"""What became of a decision:
+
+joined     this merge tied two clusters together
+agrees     a merge whose records were tied by other decisions
+asked      awaits review, and stands for its two clusters in the queue
+open       awaits review, behind another pair between the same two clusters
+settled    was for review, but its records are now in one cluster
+apart      its records stay apart and nobody is asked
+overruled  a separation whose records are in one cluster all the same
+"""
+
+_VERDICT_OF: dict[State, Verdict] = {
+    "joined": "merge",
+    "agrees": "merge",
+    "asked": "review",
+    "open": "review",
+    "settled": "review",
+    "apart": "separate",
+    "overruled": "separate",
+}
 
 COPY_RULE = "exact-copy"
 AMBIGUOUS_RULE = "fits-several"
@@ -64,7 +86,9 @@ class Evidence(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    """What a rule or a model says of a pair. `confidence` is the chance that a merge or a separation is right;
+    """What a rule, a model or a person says of a pair.
+
+    `confidence` is the chance that a merge or a separation is right;
     on a pair for review, it is the chance that the two are the same."""
 
     verdict: Verdict
@@ -76,10 +100,10 @@ class Judgement(NamedTuple):
     """Set on distinct records that belong together, such as "erratum". Pages show them as related."""
     firm: bool = False
     """A merge that no conflict may block, or a separation that no chain of merges may cross."""
-    vague: Literal["", "a", "b", "both"] = ""
+    sparse: Literal["", "a", "b", "both"] = ""
     """On a merge, the side that says less. It goes to review if that side fits several distinct records."""
     model: str = ""
-    """The kind's own model, where one decided rather than a rule."""
+    """The judge or the kind's own model, where one decided rather than a rule."""
 
 
 class Conflict(NamedTuple):
@@ -90,11 +114,19 @@ class Conflict(NamedTuple):
 
 
 class Decision(NamedTuple):
+    """A judgement on two records, who made it, and what clustering then made of it."""
+
     a: int
     b: int
     judgement: Judgement
-    by: Judge = "rule"
-    model: str = ""
+    by: Decider = "rule"
+    state: State = "open"
+    blocked_by: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict as it stands after clustering, which may have refused a merge."""
+        return _VERDICT_OF[self.state]
 
     @property
     def from_judge(self) -> bool:
@@ -102,15 +134,30 @@ class Decision(NamedTuple):
 
 
 class Override(NamedTuple):
-    """A person's word that two records are, or are not, the same."""
+    """What a person decided. `b` is the other record of a pair, and `field` the field that is taken from `a`."""
 
+    type: Literal["same", "different", "keep", "field"]
     a: int
-    b: int
-    same: bool
+    b: int = 0
+    field: str = ""
 
 
 def silent(stage: str, done: int, total: int) -> None:
     """The `Progress` of a run that nobody watches."""
+
+
+class Facts(TypedDict, total=False):
+    """What a run noted on its way. Each is a key of the log."""
+
+    pairs_compared: int
+    models: dict[str, Any]
+    """The kind's own models, by the setting that names each."""
+    judging: dict[str, Any]
+    """A provider's requests, tokens, retries, latency and dead letters."""
+    ingested: dict[str, Any]
+    """The pairs, verdicts and warnings of `--ingest-verdicts`."""
+    judged: dict[str, int]
+    """How many pairs each judge answered."""
 
 
 @dataclass
@@ -121,8 +168,7 @@ class Job:
     progress: Progress = silent
     notes: list[str] = field(default_factory=list)
     """Sentences for the user and the log, such as that a block was cut short."""
-    facts: dict[str, Any] = field(default_factory=dict)
-    """JSON values for the log, such as the models that were used."""
+    facts: Facts = field(default_factory=Facts)
 
 
 class Matching(Protocol[Item]):

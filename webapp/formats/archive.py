@@ -1,12 +1,12 @@
-"""Reads the files in a zip. Their paths are only names: nothing is ever written to disk."""
+"""Reads the files in a zip, and packs files as one. Their paths are only names: nothing is ever written to disk."""
 
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import IO
 
 from webapp import limits
-from webapp.formats import text
 from webapp.formats.types import InputFile, Unreadable
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)
@@ -18,7 +18,7 @@ _DIRECTORY_BYTES_AN_ENTRY = 512
 
 
 def is_zip(file: InputFile) -> bool:
-    return text.start(file, 4) in (b"PK\x03\x04", b"PK\x05\x06")
+    return file.start(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 def is_archive(file: InputFile) -> bool:
@@ -50,9 +50,20 @@ def open_zip(file: InputFile) -> zipfile.ZipFile:
     return archive
 
 
+def pack(name: str, files: Iterable[InputFile], into: IO[bytes]) -> InputFile:
+    """The files as one zip. The same names and content give the same bytes."""
+    with zipfile.ZipFile(into, "w") as packed:
+        for file in files:
+            member = zipfile.ZipInfo(file.name)
+            member.create_system = 0  # The default depends on the platform.
+            with packed.open(member, "w") as stream:
+                stream.writelines(file.pieces())
+    return InputFile(name, into)
+
+
 def _directory_size(file: InputFile) -> int:
     """Read from the end records, because `zipfile` loads the whole directory before its entries can be counted."""
-    file.stream.seek(max(0, file.stream.seek(0, 2) - 66_000))
+    file.stream.seek(max(0, file.size - 66_000))
     tail = file.stream.read()
     end = tail.rfind(b"PK\x05\x06")
     if end < 0 or end + 16 > len(tail):

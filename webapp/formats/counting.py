@@ -1,81 +1,57 @@
-"""Counts a file's records without reading them, so that one with too many is refused in seconds.
-
-A count may fall short, and then the reader's own count has the last word.
-"""
+"""Refuses files with too many records before any is read. A count may fall short; the reader's own then decides."""
 
 import csv
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 
+from webapp import limits
 from webapp.formats import delimited, json_reader, text
-from webapp.formats.types import InputFile, Unreadable
+from webapp.formats.types import Counter, InputFile, Unreadable
 
 _SMALLEST_RECORD_BYTES = 2
 _HEADER_ROWS = 100
-_STARTS = {
-    "RIS": r"\nTY {1,3}-",
-    "BibTeX": r"\n[ \t]{0,8}@(?!(?i:string|comment|preamble))[A-Za-z]{2,20}[ \t]?[{(]",
-    "PubMed MEDLINE": r"\nPMID-",
-    "Web of Science tagged": r"\nPT ",
-    "EndNote tagged": r"\n%0 ",
-    "Ovid tagged": r"\n<\d+(?:\. ?)?>",
-    "Cochrane Library text": r"\nID: ",
-    "RefWorks tagged": r"\nRT ",
-}
 
 
-def at_most(file: InputFile) -> int:
-    return file.stream.seek(0, os.SEEK_END) // _SMALLEST_RECORD_BYTES
+def check_room(file: InputFile, records: int) -> None:
+    if records > limits.PROJECT_RECORDS:
+        raise Unreadable(file.name, f"it takes the project past the limit of {limits.PROJECT_RECORDS:,} records.")
 
 
-def at_least(file: InputFile, format: str, enough: int) -> int:
-    """0 if there are plainly fewer than `enough`, at which it may stop. Faults are left for the reader to report."""
-    with suppress(Unreadable, csv.Error):
-        if format in _STARTS:
-            start = re.compile(_STARTS[format])
-            return sum(len(start.findall(piece)) for piece in _whole_lines(file))
-        if format == "EndNote XML":
-            return sum(chunk.count("</record>") for chunk in text.chunks(file))
-        if format in ("CSV", "TSV"):
-            return _rows(file, enough)
-        if json_reader.looks_like_json(file):
-            return _json_items(file, enough)
-    return 0
+def check_count(files: Sequence[tuple[InputFile, Counter]], held: int) -> None:
+    """Each step costs more than the one before, and is taken only if that one leaves room for doubt."""
+    if held + sum(file.size for file, _ in files) // _SMALLEST_RECORD_BYTES <= limits.PROJECT_RECORDS:
+        return
+    marks = [_marks(file, counter) for file, counter in files]
+    if held + sum(marks) <= limits.PROJECT_RECORDS:
+        return
+    for (file, counter), marked in zip(files, marks, strict=True):
+        # Faults are left for the reader to report.
+        with suppress(Unreadable, csv.Error):
+            held += counter.exact(file, limits.PROJECT_RECORDS - held + 1) if counter.exact else marked
+        check_room(file, held)
 
 
-def _occurrences(file: InputFile, mark: bytes) -> int:
-    file.stream.seek(0)
-    return sum(piece.count(mark) for piece in iter(partial(file.stream.read, 1 << 20), b""))
+def _marks(file: InputFile, counter: Counter) -> int:
+    # Marks are ASCII, which UTF-16 and UTF-32 only pad with zeros.
+    return sum(len(re.findall(counter.mark, piece.replace(b"\0", b""))) for piece in file.pieces())
 
 
 def _count(items: Iterable[object], enough: int) -> int:
     return sum(1 for _ in islice(items, enough))
 
 
-def _json_items(file: InputFile, enough: int) -> int:
-    # Each item is an object or, in a list of plain strings, comes with a comma.
-    if (_occurrences(file, b"{") or _occurrences(file, b",") + 1) < enough:
-        return 0
-    return _count(json_reader.items(file), enough)
-
-
 def _rows(file: InputFile, enough: int) -> int:
-    if (_occurrences(file, b"\n") or _occurrences(file, b"\r")) < enough:
-        return 0
     delimiter = max(delimited.DELIMITERS, key=text.head(file).count)
     rows = csv.reader(text.lines(file), delimiter=delimiter, skipinitialspace=True)
     return max(_count((row for row in rows if any(row)), enough + _HEADER_ROWS) - _HEADER_ROWS, 0)
 
 
-def _whole_lines(file: InputFile) -> Iterator[str]:
-    """Pieces of text that each begin with a line feed. Only the start of a very long line is kept."""
-    unfinished = "\n"
-    for chunk in text.chunks(file):
-        piece = unfinished + chunk
-        end = piece.rfind("\n")
-        yield piece[:end]
-        unfinished = piece[end : end + 100]
+def lines_starting(pattern: str) -> Counter:
+    return Counter(rf"[\r\n]{pattern}".encode())
+
+
+JSON_ITEMS = Counter(rb"\{", lambda file, enough: _count(json_reader.items(file), enough))
+TABLE_ROWS = dict.fromkeys(("CSV", "TSV"), Counter(rb"\r\n?|\n", _rows))
+"""By the table's format."""

@@ -1,9 +1,8 @@
 """Reads JSON as scripts, services and models write it: an array, JSON Lines, or either in an object or a code fence."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from webapp import limits
@@ -103,14 +102,15 @@ def items(file: InputFile) -> Iterator[JsonItem | Problem]:
         raise Unreadable(file.name, f"{problems[0].place}: {problems[0].message}")
 
 
-def first_keys(file: InputFile) -> set[str]:
-    """The names in the first few items, by which to tell what they are. Empty for a file that is not JSON."""
-    keys: set[str] = set()
-    with suppress(Unreadable):
-        for item in islice(items(file), _SAMPLED) if looks_like_json(file) else ():
-            if isinstance(item, JsonItem) and isinstance(item.value, dict):
-                keys.update(item.value)
-    return keys
+def sampled(file: InputFile, size: int = _SAMPLED) -> tuple[list[Any], Iterator[JsonItem | Problem]]:
+    """The values of the first few items, by which to tell what they are, and all the items."""
+    found = items(file)
+    first = list(islice(found, size))
+    return [item.value for item in first if isinstance(item, JsonItem)], chain(first, found)
+
+
+def keys_of(values: Iterable[Any]) -> set[str]:
+    return {key for value in values if isinstance(value, dict) for key in value}
 
 
 class _Items:

@@ -28,6 +28,7 @@ class Row(NamedTuple):
 @dataclass
 class Table:
     format: str
+    header: tuple[str, ...]
     rows: Iterator[Row | Problem]
 
 
@@ -54,7 +55,7 @@ def read_table(
     Of two columns for one field, a mapped one wins, then the earlier in `names`. Mapping a column to "" ignores it.
     """
     known = Columns(names, required, mapping)
-    format, lines = read_lines(file, known)
+    format, header, lines = read_lines(file, known)
 
     @lru_cache(maxsize=16)
     def ranked(header: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -67,7 +68,7 @@ def read_table(
                 fields[field] = line.cells.pop(name)
         return Row(fields, line.cells, line.place, line.raw)
 
-    return Table(format, (line if isinstance(line, Problem) else row(line) for line in lines))
+    return Table(format, header, (line if isinstance(line, Problem) else row(line) for line in lines))
 
 
 class Columns:
@@ -102,14 +103,14 @@ class Columns:
             raise Unreadable(file.name, "it has a row for each field. Export it with fields by column, or as RIS")
 
 
-def read_lines(file: InputFile, known: Columns) -> tuple[str, Iterator[Line | Problem]]:
-    """The table's format and rows. Raises `UnknownColumns` at once if it has no header that `known` accepts."""
+def read_lines(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterator[Line | Problem]]:
+    """The table's format, first header and rows. Raises `UnknownColumns` if `known` accepts no header."""
     if spreadsheet.is_workbook(file):
-        return "Excel", _workbook(file, known)
+        return "Excel", *_workbook(file, known)
     if archive.is_zip(file):
         raise Unreadable(file.name, "it is a zip, and not a table; unpack it first")
     head = text.head(file)
-    if text.is_binary(head):
+    if head.count("\0") > 2 + len(head) // 1000 or head.startswith("%PDF-"):
         raise Unreadable(file.name, "it is not a text file or an Excel workbook")
     if not head.strip():
         raise Unreadable(file.name, "it is empty")
@@ -129,7 +130,7 @@ def read_lines(file: InputFile, known: Columns) -> tuple[str, Iterator[Line | Pr
         delimiter = "\t"  # In a plain list, commas are part of the text.
     rows = delimited.rows(file, delimiter, position + height, len(header))
     format = "TSV" if delimiter == "\t" and len(header) > 1 else "CSV"
-    return format, _lines(rows, header, splits[delimiter][:position], known)
+    return format, _named(header), _lines(rows, header, splits[delimiter][:position], known)
 
 
 def header_score(head: str, known: Columns) -> int:
@@ -142,9 +143,10 @@ def _splits(lines: list[str]) -> dict[str, list[list[str]]]:
     return {mark: [next(delimited.split([line], mark), []) for line in lines] for mark in delimited.DELIMITERS}
 
 
-def _workbook(file: InputFile, known: Columns) -> Iterator[Line | Problem]:
+def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterator[Line | Problem]]:
     """The rows of every sheet that has the header, since a sheet left out would be records lost."""
     sheets = spreadsheet.sheets(file)
+    headers: list[tuple[str, ...]] = []
     passed: list[tuple[str, list[list[str]]]] = []
 
     def table(name: str, rows: Iterator[Cells], prefix: str) -> Iterator[Line | Problem] | None:
@@ -155,6 +157,7 @@ def _workbook(file: InputFile, known: Columns) -> Iterator[Line | Problem]:
             passed.append((name, cells))
             return None
         known.check_upright(file, cells[position:], score)
+        headers.append(_named(cells[position]))
         below = (row._replace(place=prefix + row.place) for row in chain(top[position + 1 :], rows))
         return _lines(below, cells[position], cells[:position], known)
 
@@ -167,7 +170,7 @@ def _workbook(file: InputFile, known: Columns) -> Iterator[Line | Problem]:
 
     for name, rows in sheets:
         if first := table(name, rows, f"sheet {name!r}, " if passed else ""):
-            return chain(first, others())
+            return headers[0], chain(first, others())
     if not passed:
         raise Unreadable(file.name, "it is empty")
     raise _unknown(file, max((cells for _, cells in passed), key=len))

@@ -2,76 +2,43 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
+from itertools import chain, islice
+from weakref import WeakKeyDictionary
 
 from webapp import limits
 from webapp.formats.types import InputFile, Unreadable
 
 CHUNK_BYTES = 1 << 16
 HEAD_CHARACTERS = 1 << 16
+_HEAD_CHUNKS = 4
 
-# Windows itself reads the five bytes that its code page leaves undefined as control characters.
-_WINDOWS_1252 = [bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)]
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return _WINDOWS_1252[error.object[error.start]], error.start + 1
-
-
-# Falling back byte by byte needs no second pass, and reads two exports in different encodings joined in one file.
-codecs.register_error("twinsift-windows-1252", _as_windows_1252)
-
-
-def start(file: InputFile, size: int) -> bytes:
-    file.stream.seek(0)
-    return file.stream.read(size)
-
-
-def _encoding(first: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if first.startswith(mark):
-            return encoding
-    even, odd = first[0::2].count(0), first[1::2].count(0)
-    if max(even, odd) > len(first) / 4 > 10 * min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_heads: WeakKeyDictionary[InputFile, str] = WeakKeyDictionary()
 
 
 def chunks(file: InputFile) -> Iterator[str]:
     """The text, without byte order marks: joined exports have them in the middle too."""
-    encoding = _encoding(start(file, 1024))
-    errors = "twinsift-windows-1252" if encoding == "utf-8" else "replace"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
-    position = 0
-    while True:
-        file.stream.seek(position)  # Someone may have sniffed the file since the last piece.
-        piece = file.stream.read(CHUNK_BYTES)
-        position += len(piece)
-        if text := decoder.decode(piece, final=not piece).replace("\ufeff", ""):
-            yield text
-        if not piece:
-            return
+    # UTF-8 with one stray byte, or joined to a Windows export, is detected as Windows-1252. Its UTF-8 is kept as such,
+    # because ftfy, left to mend it afterwards, passes over names such as Håkansson.
+    mixed = file.encoding in ("cp1252", None)
+    decoder = codecs.getincrementaldecoder("utf-8" if mixed else str(file.encoding))
+    lines = io.IncrementalNewlineDecoder(decoder("surrogateescape" if mixed else "replace"), translate=True)
+    for piece in chain(file.pieces(CHUNK_BYTES), [b""]):
+        if text := lines.decode(piece, final=not piece).replace("\ufeff", ""):
+            yield _STRAY_BYTES.sub(_as_cp1252, text) if mixed else text
+
+
+def _as_cp1252(stray: re.Match[str]) -> str:
+    return stray[0].encode(errors="surrogateescape").decode("cp1252", "replace")
 
 
 def head(file: InputFile) -> str:
     """The start of the text, for telling formats apart."""
-    text = ""
-    for chunk in chunks(file):
-        text += chunk
-        if len(text) >= HEAD_CHARACTERS:
-            break
-    return text[:HEAD_CHARACTERS]
-
-
-def is_binary(head: str) -> bool:
-    return head.startswith("%PDF-") or head.count("\0") > 2 + len(head) // 1000
+    if file not in _heads:
+        _heads[file] = "".join(islice(chunks(file), _HEAD_CHUNKS))[:HEAD_CHARACTERS]
+    return _heads[file]
 
 
 def lines(file: InputFile) -> Iterator[str]:

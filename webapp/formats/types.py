@@ -1,17 +1,57 @@
 """What every reader takes and gives."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+import os
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO, Any, NamedTuple
+from functools import cached_property
+from io import BufferedIOBase
+from typing import IO, Any, NamedTuple, cast
 
 from webapp.errors import InputError
 
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "gb18030", "cp932"),
+)
+"""Those that exports come in. With more to choose from, chardet takes a few accents for another alphabet."""
 
-class InputFile(NamedTuple):
-    """A file to read. The stream is seekable, and a reader rewinds it before use."""
+
+@dataclass(eq=False)
+class InputFile:
+    """A file to read. The stream is seekable, and whoever reads it seeks first."""
 
     name: str
     stream: IO[bytes]
+
+    @property
+    def size(self) -> int:
+        return self.stream.seek(0, os.SEEK_END)
+
+    def start(self, size: int = -1) -> bytes:
+        self.stream.seek(0)
+        return self.stream.read(size)
+
+    def pieces(self, size: int = 1 << 20) -> Iterator[bytes]:
+        position = 0
+        while self.stream.seek(position) == position and (piece := self.stream.read(size)):
+            position += len(piece)
+            yield piece
+
+    @cached_property
+    def sha256(self) -> str:
+        self.stream.seek(0)
+        return hashlib.file_digest(cast(BufferedIOBase, self.stream), "sha256").hexdigest()
+
+    @cached_property
+    def encoding(self) -> str | None:
+        """None if no encoding fits."""
+        import chardet
+
+        data = self.start()
+        return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1, compat_names=False)[
+            "encoding"
+        ]
 
 
 class Entry(NamedTuple):
@@ -34,12 +74,25 @@ class Problem(NamedTuple):
     """True when a record stood here and could not be read, so entries plus skips equal the file's records."""
 
 
+class Counter(NamedTuple):
+    """Counts a format's records without reading them, so that a file with too many is refused in seconds."""
+
+    mark: bytes
+    """A pattern that the bytes have at least once a record."""
+    exact: Callable[[InputFile, int], int] | None = None
+    """Needed if other things have the mark too. It may stop at the given number."""
+
+
 @dataclass
 class Reading:
     format: str
     """The format's name for the user, such as "RIS"."""
     items: Iterator[Entry | Problem]
     """Lazy, so that a large file is never whole in memory. It may still raise `Unreadable`."""
+    certain: bool = True
+    """Whether the file plainly holds this kind of record. If not, the other kinds are asked."""
+    counter: Counter | None = None
+    """None where a tighter limit bounds the number of records."""
 
 
 class Unreadable(InputError):

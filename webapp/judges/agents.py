@@ -4,15 +4,17 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from webapp.audit.outcome import Batch, Cluster, Outcome, Run
+from webapp.audit.outcome import Batch, Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings, fingerprint
 from webapp.formats import json_reader
 from webapp.formats.json_writer import write_object
 from webapp.formats.types import InputFile, Problem, Unreadable
+from webapp.judges import verdicts
 from webapp.judges.answers import Answer, Key, key_of
 from webapp.judges.prompts import describe, guidance
-from webapp.judges.verdicts import Invalid, fields_of, number, opinion
+from webapp.judges.verdicts import Invalid, fields_of, number
 from webapp.kinds.base import Kind
+from webapp.plurals import counted
 
 FORMAT = 1
 AGENT = "agent"
@@ -33,21 +35,14 @@ class Emitted(NamedTuple):
     pairs: dict[tuple[int, int], Key]
 
 
-class Verdicts(NamedTuple):
-    answers: list[Answer]
-    warnings: list[str]
-    """Each names the file, the place and why a verdict was left out."""
-
-
 def emit(
     kind: Kind[Any],
-    records: Iterable[Record],
-    run: Run,
     pairs: Sequence[tuple[int, int]],
     outcome: Outcome,
     context: str = "",
 ) -> Iterator[bytes]:
     """The file for an agent. `pairs` are record ids, and `i` and `j` are the places of their clusters in `outcome`."""
+    run = outcome.run
     wanted = {record for pair in pairs for record in pair}
     found = {
         member.id: (index, member.id, describe(kind, member))
@@ -60,15 +55,14 @@ def emit(
         (i, ref_a, a), (j, ref_b, b) = sorted(found[record] for record in pair)
         return {"i": i, "j": j, "a": a, "b": b, "refs": [ref_a, ref_b]}
 
-    extras = kind.log_extras(outcome)
     meta = {
         # First, so that `--input-dir` knows the file by its start.
         "twinsift": run.version,
         "format": FORMAT,
         "kind": kind.name,
         "run": run.id,
-        "total_input": outcome.tally.records,
-        "clusters": outcome.tally.clusters,
+        "total_input": outcome.counts.records,
+        "clusters": outcome.counts.clusters,
         "pairs": len(pairs),
         "instructions": f"{guidance(kind, context)}\n\n{_HOW_TO_REPLY}",
         "settings": dict(run.settings),
@@ -78,9 +72,11 @@ def emit(
             "meta": meta,
             "pairs": map(shown, pairs),
             f"{kind.noun.split()[-1]}s": (_merged(kind, cluster, run.settings) for cluster in outcome.clusters()),
-            **({"doi_merge_log": extras["doi_merges"]} if "doi_merges" in extras else {}),
+            **kind.emitted_extras(outcome),
             "files": (vars(batch) | {"problems": list(map(list, batch.problems))} for batch in run.batches),
-            "records": ({"fingerprint": fingerprint(record.data).hex(), "record": record} for record in records),
+            "records": (
+                {"fingerprint": fingerprint(record.data).hex(), "record": record} for record, _ in outcome.records()
+            ),
         }
     )
     # Reading drops a bare byte order mark wherever it stands, which would change a record that holds one.
@@ -129,14 +125,15 @@ def _record(file: InputFile, entry: Data) -> Record:
     return record
 
 
-def read_verdicts(emitted: Emitted, file: InputFile) -> Verdicts:
-    """A verdict that cannot be trusted is reported and left out, so its pair stays as it was."""
+def read_verdicts(emitted: Emitted, file: InputFile, records: Iterable[Record]) -> tuple[list[Answer], list[str]]:
+    """The answers on these records, and a warning for each verdict that is left out. Its pair stays as it was."""
     heard: dict[Key, list[tuple[str, Answer]]] = {}
     warnings = []
-    keys = {key.strip().lower() for key in json_reader.first_keys(file)}
+    sample, items = json_reader.sampled(file)
+    keys = {key.strip().lower() for key in json_reader.keys_of(sample)}
     if keys and keys.isdisjoint(("i", "j", "decision")):
         raise Unreadable(file.name, 'it holds no verdicts. Each needs "i", "j" and "decision".')
-    for item in json_reader.items(file):
+    for item in items:
         if isinstance(item, Problem):
             warnings.append(f"{file.name}, {item.place}: {item.message}")
             continue
@@ -153,7 +150,11 @@ def read_verdicts(emitted: Emitted, file: InputFile) -> Verdicts:
         else:
             places = " and ".join(place for place, _ in said)
             warnings.append(f"{file.name}, {places}: these contradict each other on one pair, so all were left out.")
-    return Verdicts(answers, warnings)
+    held = {fingerprint(record.data) for record in records}
+    usable = [answer for answer in answers if held.issuperset(answer.key)]
+    if strays := len(answers) - len(usable):
+        warnings.insert(0, f"{file.name}: {counted(strays, 'verdict')} on records that this project lacks, left out.")
+    return usable, warnings
 
 
 def _answer(emitted: Emitted, verdict: Any) -> Answer:
@@ -164,5 +165,4 @@ def _answer(emitted: Emitted, verdict: Any) -> Answer:
     if fields.get("confidence") in (None, ""):
         fields["confidence"] = "medium"
     model = " ".join(str(fields.get("model") or "").split())[:100]
-    same, confidence, rationale = opinion(fields)
-    return Answer(*key, same, confidence, rationale, model or AGENT)
+    return verdicts.answer(key, fields, model or AGENT)

@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
+from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.ambiguity import withhold_ambiguous
-from webapp.engine.pipeline import Findings
-from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Judgement, Record, Settings, fingerprint
-
-THRESHOLD = 0.7
-"""For a kind that has no setting of that name."""
+from webapp.engine.pipeline import Matches
+from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Judgement, Record, fingerprint
 
 _ORDER = ("separate", "merge", "review")
 
@@ -56,18 +54,13 @@ def standing(answers: Iterable[Answer]) -> dict[Key, tuple[Answer, Answer | None
     return newest
 
 
-def decisions(
-    records: Iterable[Record], answers: Iterable[Answer], settings: Settings, findings: Findings | None = None
-) -> list[Decision]:
-    """The decisions to append to the engine's, in an order that depends on content alone.
-
-    Given the engine's `findings`, a model cannot tie two distinct records through a sparse one that fits both.
-    """
+def decisions(outcome: MemoryOutcome, answers: Iterable[Answer]) -> list[Decision]:
+    """The decisions to append to the engine's, in an order that depends on content alone."""
     newest = standing(answers)
     if not newest:
         return []
     holders: dict[bytes, list[int]] = {}
-    for record in records:
+    for record in outcome.inputs.records:
         holders.setdefault(fingerprint(record.data), []).append(record.id)
 
     made = []
@@ -75,37 +68,38 @@ def decisions(
         # Records with equal content are spoken for by the first of them, which the engine links the others to.
         ends = holders.get(a, [])[:2] if a == b else holders.get(a, [])[:1] + holders.get(b, [])[:1]
         if len(ends) == 2:
-            made.append(Decision(ends[0], ends[1], _judgement(answer, recheck, settings), "model", answer.model))
+            threshold = outcome.kind.judge_threshold(outcome.run.settings, answer.same)
+            made.append(
+                Decision(ends[0], ends[1], _judgement(answer, recheck, threshold)._replace(model=answer.model), "model")
+            )
     made.sort(key=_strength)
-    return sorted(_unambiguous(made, findings), key=_strength) if findings else made
+    return sorted(_unambiguous(made, outcome.matches), key=_strength)
 
 
 def _strength(decision: Decision) -> tuple[int, float]:
     return _ORDER.index(decision.judgement.verdict), -decision.judgement.confidence
 
 
-def _judgement(answer: Answer, recheck: Answer | None, settings: Settings) -> Judgement:
+def _judgement(answer: Answer, recheck: Answer | None, threshold: float) -> Judgement:
     rule = "model-same" if answer.same else "model-different"
     reason = answer.rationale or JUDGE_RULES[rule]
     evidence = (Evidence("model", "close" if answer.same else "conflict", answer.confidence),)
     if recheck and recheck.same != answer.same:
         opinions = (f"{x.model} says {'same' if x.same else 'different'}: {x.rationale}" for x in (answer, recheck))
         return Judgement("review", "model-second-opinion", 0.5, " ".join(opinions), evidence)
-    # High risk allows only merges that are near-certain, which a model's opinion of itself never is.
-    too_risky = answer.same and settings.get("risk") == "high"
-    if too_risky or answer.confidence < settings.get("threshold", THRESHOLD):
+    if answer.confidence < threshold:
         chance_of_same = answer.confidence if answer.same else round(1 - answer.confidence, 4)
         return Judgement("review", rule, chance_of_same, reason, evidence)
     return Judgement("merge" if answer.same else "separate", rule, answer.confidence, reason, evidence)
 
 
-def _unambiguous(made: list[Decision], findings: Findings) -> list[Decision]:
+def _unambiguous(made: list[Decision], matches: Matches) -> list[Decision]:
     """A model sees one pair at a time, so its merges inherit the rules' word on which side says too little."""
-    vague = {frozenset((d.a, d.b)): d for d in findings.decisions if d.judgement.vague}
+    sparse = {frozenset((d.a, d.b)): d for d in matches.decisions if d.judgement.sparse}
     marked = []
     for decision in made:
-        if ruled := vague.get(frozenset((decision.a, decision.b))):
-            judgement = decision.judgement._replace(vague=ruled.judgement.vague)
+        if ruled := sparse.get(frozenset((decision.a, decision.b))):
+            judgement = decision.judgement._replace(sparse=ruled.judgement.sparse)
             decision = decision._replace(a=ruled.a, b=ruled.b, judgement=judgement)
         marked.append(decision)
-    return withhold_ambiguous(findings.decisions + marked, findings.veto)[len(findings.decisions) :]
+    return withhold_ambiguous(matches.decisions + marked, matches.veto)[len(matches.decisions) :]

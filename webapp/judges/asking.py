@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from webapp.engine.types import Progress, Record, fingerprint, silent
 from webapp.judges.answers import Answer, AnswerStore, Key, key_of, standing
+from webapp.judges.dispatch import DeadLetter, Dispatcher, Usage
 from webapp.judges.options import JudgeOptions, Provider, providers, rechecker
-from webapp.judges.panel import DeadLetter, Panel, Usage
 from webapp.judges.prompts import Question, bundles, instructions
 from webapp.kinds.base import Kind
 
@@ -63,29 +63,29 @@ def ask(
     started = time.monotonic()
     first, second = providers(options), rechecker(options)
     todo = plan(pairs, options, store)
-    sitting = _Sitting(kind, options, store, progress)
-    sitting.hear(first, todo.new, second=False)
-    answered = len(sitting.answered)
-    if second and not sitting.stopped:
-        unanswered = {question.key for question in todo.new} - sitting.answered
-        sitting.hear([second], [question for question in todo.rechecks if question.key not in unanswered], second=True)
+    session = _Session(kind, options, store, progress)
+    session.put(first, todo.new, second=False)
+    answered = len(session.answered)
+    if second and not session.stopped:
+        unanswered = {question.key for question in todo.new} - session.answered
+        session.put([second], [question for question in todo.rechecks if question.key not in unanswered], second=True)
 
     totals = ("requests", "input_tokens", "output_tokens", "retries")
     return {
         "pairs": todo.reused + len(todo.new),
         "reused": todo.reused,
         "answered": answered,
-        "rechecked": sum(entry["answered"] for entry in sitting.providers if entry["recheck"]),
-        **{name: sum(entry[name] for entry in sitting.providers) for name in totals},
+        "rechecked": sum(entry["answered"] for entry in session.providers if entry["recheck"]),
+        **{name: sum(entry[name] for entry in session.providers) for name in totals},
         "seconds": round(time.monotonic() - started, 3),
-        "providers": sitting.providers,
-        "instructions": sitting.system,
-        "dead_letters": sitting.dead_letters,
-        "stopped": sitting.stopped,
+        "providers": session.providers,
+        "instructions": session.system,
+        "dead_letters": session.dead_letters,
+        "stopped": session.stopped,
     }
 
 
-class _Sitting:
+class _Session:
     """The caller's side of the work. Requests run on another thread, so this one is always free to cancel."""
 
     def __init__(self, kind: Kind[Any], options: JudgeOptions, store: AnswerStore, progress: Progress) -> None:
@@ -96,16 +96,16 @@ class _Sitting:
         self.dead_letters: list[dict[str, Any]] = []
         self.stopped = ""
 
-    def hear(self, chain: Sequence[Provider], questions: Sequence[Question], *, second: bool) -> None:
+    def put(self, chain: Sequence[Provider], questions: Sequence[Question], *, second: bool) -> None:
         if not (chain and questions):
             return
         stage = f"{'Re-checking with' if second else 'Asking'} {chain[0].label}"
         arrivals: SimpleQueue[list[Answer] | DeadLetter] = SimpleQueue()
-        panel = Panel(chain, self.options, self.system, arrivals.put)
+        dispatcher = Dispatcher(chain, self.options, self.system, arrivals.put)
         done = 0
         self.progress(stage, done, len(questions))
         try:
-            with _in_background(lambda: panel.run(bundles(self.kind, questions), len(questions))) as finished:
+            with _in_background(lambda: dispatcher.run(bundles(self.kind, questions), len(questions))) as finished:
                 while not finished.done():
                     with suppress(Empty):
                         done += self._keep(arrivals.get(timeout=_TICK), second)
@@ -116,8 +116,8 @@ class _Sitting:
             while not arrivals.empty():
                 done += self._keep(arrivals.get(), second)
         self.progress(stage, done, len(questions))
-        self.providers += [_entry(provider, usage, second) for provider, usage in panel.usage.items()]
-        self.stopped = panel.stopped
+        self.providers += [_entry(provider, usage, second) for provider, usage in dispatcher.usage.items()]
+        self.stopped = dispatcher.stopped
 
     def _keep(self, arrival: list[Answer] | DeadLetter, second: bool) -> int:
         if isinstance(arrival, DeadLetter):

@@ -1,48 +1,48 @@
-"""Chooses the pairs to put to a judge, over the whole project at once."""
+"""Chooses the pairs to put to a judge, for the commands and the dashboard alike."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
-from webapp.engine.clustering import BY_PERSON, Clustering
-from webapp.engine.pipeline import Findings
-from webapp.engine.types import COPY_RULE, Job, Override
-from webapp.kinds.base import Kind
+from webapp.batch.outcome import MemoryOutcome
+from webapp.engine.clustering import BY_PERSON
+from webapp.engine.types import COPY_RULE, Decision
+
+Pair = tuple[int, int]
 
 
-def select(
-    kind: Kind[Any], findings: Findings, clustering: Clustering, job: Job, ask: str, overrides: Iterable[Override] = ()
-) -> list[tuple[int, int]]:
-    """One pair of record ids for each two clusters, the review queue first.
+def choose(
+    decisions: Sequence[Decision],
+    cluster_of: Callable[[int], int],
+    more: Iterable[Pair] = (),
+    settled: Iterable[Pair] = (),
+) -> list[Pair]:
+    """The review queue and then `more`: one pair for each two clusters on which no judge or person has answered."""
 
-    "wide" needs people's `overrides`, since the rulings show them only where a rule proposed the pair.
-    """
-
-    def clusters(a: int, b: int) -> tuple[int, int]:
-        a, b = clustering.cluster_of(a), clustering.cluster_of(b)
+    def clusters(pair: Pair) -> Pair:
+        a, b = cluster_of(pair[0]), cluster_of(pair[1])
         return (a, b) if a <= b else (b, a)
 
-    taken = {clusters(a, b) for a, b, same in overrides if not same}
-    taken.update(
-        clusters(ruling.decision.a, ruling.decision.b)
-        for ruling in clustering.rulings
-        if ruling.decision.from_judge or ruling.blocked_by == BY_PERSON
-    )
+    answered = (one[:2] for one in decisions if one.from_judge or one.blocked_by == BY_PERSON)
+    taken = set(map(clusters, chain(settled, answered)))
     chosen = []
-    for pair in _candidates(kind, findings, clustering, job, ask):
-        ends = clusters(*pair)
+    for pair in chain((one[:2] for one in decisions if one.state == "asked"), more):
+        ends = clusters(pair)
         if ends[0] != ends[1] and ends not in taken:
             taken.add(ends)
             chosen.append(pair)
     return chosen
 
 
-def _candidates(
-    kind: Kind[Any], findings: Findings, clustering: Clustering, job: Job, ask: str
-) -> Iterator[tuple[int, int]]:
-    for state in ("asked", "apart") if ask == "wide" else ("asked",):
-        yield from ((ruling.decision.a, ruling.decision.b) for ruling in clustering.rulings if ruling.state == state)
-    if ask == "wide":
-        copies = {decision.b for decision in findings.decisions if decision.judgement.rule == COPY_RULE}
-        distinct = [record for record in findings.items if record not in copies]
-        for i, j in sorted(kind.wide_pairs([findings.items[record] for record in distinct], job)):
-            yield distinct[i], distinct[j]
+def of_run(outcome: MemoryOutcome, ask: str) -> list[Pair]:
+    different = (one[1:3] for one in outcome.overrides if one.type == "different")
+    wide = _wide(outcome) if ask == "wide" else ()
+    return choose(outcome.clustering.decisions, outcome.clustering.cluster_of, wide, different)
+
+
+def _wide(outcome: MemoryOutcome) -> Iterator[Pair]:
+    yield from (one[:2] for one in outcome.decisions() if one.state == "apart")
+    items = outcome.matches.items
+    copies = {decision.b for decision in outcome.matches.decisions if decision.judgement.rule == COPY_RULE}
+    distinct = [record for record in items if record not in copies]
+    for i, j in sorted(outcome.kind.wide_pairs([items[record] for record in distinct], outcome.job)):
+        yield distinct[i], distinct[j]

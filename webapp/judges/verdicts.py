@@ -1,11 +1,13 @@
 """Reads verdicts, whether a model replied with them or an agent wrote them to a file."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 from unicodedata import normalize
 
 import orjson
 
 from webapp.engine.types import CONFIDENCE
+from webapp.judges.answers import Answer, Key
 
 RATIONALE_CHARACTERS = 1000
 _DECISIONS = {"yes": True, "true": True, "no": False, "false": False}
@@ -13,12 +15,6 @@ _DECISIONS = {"yes": True, "true": True, "no": False, "false": False}
 
 class Invalid(Exception):
     """The message is a clause that says what is wrong. It never quotes the verdict, which is not to be trusted."""
-
-
-class Opinion(NamedTuple):
-    same: bool
-    confidence: float
-    rationale: str
 
 
 def fields_of(verdict: Any) -> dict[str, Any]:
@@ -36,12 +32,12 @@ def number(fields: dict[str, Any], name: str) -> int:
     raise Invalid(f'"{name}" must be a whole number')
 
 
-def opinion(fields: dict[str, Any]) -> Opinion:
+def answer(key: Key, fields: dict[str, Any], model: str) -> Answer:
     same = _DECISIONS.get(_word(fields.get("decision")))
     if same is None:
         raise Invalid('"decision" must be "yes" or "no"')
     rationale = " ".join(str(fields.get("rationale") or "").split())
-    return Opinion(same, _confidence(fields.get("confidence")), rationale[:RATIONALE_CHARACTERS])
+    return Answer(*key, same, _confidence(fields.get("confidence")), rationale[:RATIONALE_CHARACTERS], model)
 
 
 def _word(value: Any) -> str:
@@ -59,23 +55,23 @@ def _confidence(value: Any) -> float:
     return confidence
 
 
-def read_reply(text: str, pairs: int) -> list[Opinion]:
-    """The opinions on pairs 1 to `pairs`. A reply that is wrong anywhere is trusted nowhere."""
-    opinions: dict[int, Opinion] = {}
+def read_reply(text: str, keys: Sequence[Key], model: str) -> list[Answer]:
+    """The answers on these pairs, numbered from 1. One fault makes the whole reply unusable."""
+    answers: dict[int, Answer] = {}
     for verdict in _listed(text):
         fields = fields_of(verdict)
         pair = number(fields, "pair")
-        if not 1 <= pair <= pairs:
+        if not 1 <= pair <= len(keys):
             raise Invalid(f"there is no pair {pair}")
-        if pair in opinions:
+        if pair in answers:
             raise Invalid(f"pair {pair} has more than one verdict")
         try:
-            opinions[pair] = opinion(fields)
+            answers[pair] = answer(keys[pair - 1], fields, model)
         except Invalid as error:
             raise Invalid(f"in pair {pair}, {error}") from None
-    if missing := [str(pair) for pair in range(1, pairs + 1) if pair not in opinions]:
+    if missing := [str(pair) for pair in range(1, len(keys) + 1) if pair not in answers]:
         raise Invalid(f"there is no verdict for pair {', '.join(missing)}")
-    return [opinions[pair] for pair in sorted(opinions)]
+    return [answers[pair] for pair in sorted(answers)]
 
 
 def _listed(text: str) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The kinds of record. To add one, write a module whose `KIND` is a `base.Kind`, and name it in `NAMES`."""
+"""The kinds of record. To add one, write a module whose `KIND` is a `base.Kind`, and list it here."""
 
 from importlib import import_module
 from typing import Any
@@ -6,13 +6,15 @@ from typing import Any
 from webapp.errors import InputError
 from webapp.kinds.base import Kind
 
-NAMES = ("papers", "claims", "checklist", "review")
+_PACKAGES = {"papers": "papers", "claims": "claims", "checklist": "checklist", "review": "findings"}
+"""Each kind's package, by the name that its command and its stored projects have."""
+NAMES = tuple(_PACKAGES)
 
 
 def get(name: str) -> Kind[Any]:
     if name not in NAMES:
         raise InputError(f"Unknown kind {name!r}. The kinds are: {', '.join(NAMES)}.")
-    kind: Kind[Any] = import_module(f"{__name__}.{name}").KIND
+    kind: Kind[Any] = import_module(f"{__name__}.{_PACKAGES[name]}").KIND
     return kind
 
 

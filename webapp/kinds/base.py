@@ -100,11 +100,11 @@ class Kind(Matching[Item], Protocol[Item]):
     confirms_saving: bool = False
     """Whether its command shows a summary and asks before it saves."""
 
-    def recognises(self, file: InputFile) -> bool:
-        """Whether the file plainly holds this kind and no other. It looks only at the start, and never raises."""
-
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
-        """`mapping` takes column names to names in `columns`. Raises `Unreadable`."""
+        """`mapping` takes column names to names in `columns`. Raises `Unreadable`.
+
+        It looks only at the file's start until the items are asked for.
+        """
 
     def compare(self, a: Item, b: Item, settings: Settings) -> Judgement:
         """Judge any two records on their own, quickly and with no model, to say why they were not merged."""
@@ -138,6 +138,14 @@ class Kind(Matching[Item], Protocol[Item]):
     def wide_pairs(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int]]:
         """The further pairs that `--ask wide` puts to a judge, found through an index."""
         return ()
+
+    def judge_threshold(self, settings: Settings, same: bool) -> float:
+        """The confidence below which a judge's "same", or its "different", goes to review."""
+        return 0.7
+
+    def emitted_extras(self, outcome: Outcome) -> dict[str, Any]:
+        """The keys for this kind in a file of emitted pairs."""
+        return {}
 
     def log_extras(self, outcome: Outcome) -> dict[str, Any]:
         """The log's keys for this kind. An iterator is written as an array, and "stats" adds to the log's own."""

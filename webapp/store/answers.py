@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from webapp.judges.answers import Answer
-from webapp.store import actions
 from webapp.store.folder import Store
+from webapp.store.history import actions
 from webapp.store.tables import action, answer
 
 ACTION = "verdicts"

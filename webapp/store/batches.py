@@ -1,20 +1,19 @@
-"""Takes files in and keeps their bytes. A run reads them: see `reading`."""
+"""Takes files in and keeps their bytes. A run reads them: see `runs.read`."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
 from webapp import clock
+from webapp.batch import intake
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile
-from webapp.kinds import intake
-from webapp.store import runs
 from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.projects import NAME_LENGTH, Missing, Project
+from webapp.store.runs import queue
 from webapp.store.tables import batch, chunk
 
 _CHUNK_BYTES = 2 << 20
@@ -29,17 +28,15 @@ class Receipt(NamedTuple):
     """Whether the project already had this very file, as `batch`."""
 
 
-def receive(
-    store: Store, project_id: int, file: InputFile, who: str, mapping: Mapping[str, str] | None = None
-) -> list[Receipt]:
+def upload(store: Store, project_id: int, file: InputFile, who: str) -> list[Receipt]:
     """Store a file, or each file in a zip, and ask for a run. Once this returns, the upload cannot be lost."""
     with store.read(project_id) as project:
         kind = project.kind
-    return [_receive(store, project_id, part, who, dict(mapping or {})) for part in intake.batches_in(kind, file)]
+    return [receive(store, project_id, part, who, {}) for part in intake.unpacked(kind, file)]
 
 
-def _receive(store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str]) -> Receipt:
-    digest = intake.sha256(file)
+def receive(store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str]) -> Receipt:
+    digest = file.sha256
     with store.write(project_id) as project:
         if twin := _twin(project, digest):
             return Receipt(file.name, twin, True)
@@ -61,13 +58,12 @@ def _receive(store: Store, project_id: int, file: InputFile, who: str, mapping: 
             update(project, batch_id, state="removed")
             return Receipt(file.name, twin, True)
         update(project, batch_id, state="waiting")
-        runs.queue(project, "Files added")
+        queue.add(project, "Files added")
         return Receipt(file.name, get(project, batch_id), False)
 
 
 def _store_bytes(store: Store, project_id: int, batch_id: int, file: InputFile) -> None:
-    file.stream.seek(0)
-    for n, piece in enumerate(iter(partial(file.stream.read, _CHUNK_BYTES), b"")):
+    for n, piece in enumerate(file.pieces(_CHUNK_BYTES)):
         with store.write(project_id) as project:
             project.connection.execute(
                 chunk.insert().values(project_id=project_id, batch_id=batch_id, id=n, content=piece)
@@ -107,7 +103,7 @@ def map_columns(project: Project, batch_id: int, mapping: Mapping[str, str]) -> 
     if not mapping or set(mapping.values()) - {column.name for column in project.kind.columns}:
         raise InputError(f"Say which column holds the {project.kind.columns[0].label.lower()}, at least.")
     update(project, batch_id, state="waiting", mapping=dict(mapping))
-    runs.queue(project, "Columns mapped")
+    queue.add(project, "Columns mapped")
 
 
 def remove(project: Project, batch_id: int) -> None:

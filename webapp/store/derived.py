@@ -1,15 +1,15 @@
-"""Turns the engine's rulings and clusters into rows, and rows back into rulings."""
+"""Turns the engine's decisions and clusters into rows, and rows back into decisions."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from webapp.audit.outcome import Cluster
-from webapp.engine.clustering import Clustering, Ruling
+from webapp.engine.clustering import Clustering
 from webapp.engine.types import Decision, Evidence, Judgement, Record, Settings
 from webapp.kinds.base import Kind
-from webapp.store import actions
 from webapp.store.database import Row
+from webapp.store.history import actions
 
 SINGLE = 2.0
 """The `weakest` link of a cluster that has none, which sorts it after every merge."""
@@ -25,15 +25,15 @@ def untag(text: str) -> list[str]:
     return text.split(_MARK)[1:-1]
 
 
-def decision_row(run_id: int, position: int, ruling: Ruling) -> dict[str, Any]:
-    a, b, judgement, by, model = ruling.decision
+def decision_row(run_id: int, position: int, one: Decision) -> dict[str, Any]:
+    a, b, judgement, by, state, blocked_by = one
     return {
         "run_id": run_id,
         "id": position,
         "a": a,
         "b": b,
         "by": by,
-        "model": model,
+        "model": judgement.model,
         "verdict": judgement.verdict,
         "rule": judgement.rule,
         "confidence": judgement.confidence,
@@ -41,23 +41,25 @@ def decision_row(run_id: int, position: int, ruling: Ruling) -> dict[str, Any]:
         "evidence": [tuple(evidence) for evidence in judgement.evidence],
         "relation": judgement.relation,
         "firm": judgement.firm,
-        "state": ruling.state,
-        "blocked_by": ruling.blocked_by,
+        "state": state,
+        "blocked_by": blocked_by,
         "skipped": 0,
     }
 
 
-def ruling_of(row: Row) -> Ruling:
+def decision_of(row: Row) -> Decision:
     evidence = tuple(Evidence(*one) for one in row.evidence)
-    judgement = Judgement(row.verdict, row.rule, row.confidence, row.reason, evidence, row.relation, row.firm)
-    return Ruling(Decision(row.a, row.b, judgement, row.by, row.model), row.state, row.blocked_by)
+    judgement = Judgement(
+        row.verdict, row.rule, row.confidence, row.reason, evidence, row.relation, row.firm, model=row.model
+    )
+    return Decision(row.a, row.b, judgement, row.by, row.state, row.blocked_by)
 
 
 def chooser(overrides: Iterable[Row]) -> Callable[[Sequence[Record]], Cluster]:
     """Makes clusters that carry people's choices of record and fields. The newest choice wins."""
     choices = defaultdict(list)
     for age, row in enumerate(overrides):
-        if row.b is None:
+        if row.type in ("keep", "field"):
             choices[row.a].append((age, row.field, row.a))
 
     def choose(members: Sequence[Record]) -> Cluster:
@@ -81,9 +83,9 @@ def cluster_rows(
     members, links = defaultdict(list), defaultdict(list)
     for record in records:
         members[clustering.cluster_of(record.id)].append(record)
-    for ruling in clustering.rulings:
-        if ruling.state == "joined":
-            links[clustering.cluster_of(ruling.decision.a)].append(ruling.decision.judgement)
+    for one in clustering.decisions:
+        if one.state == "joined":
+            links[clustering.cluster_of(one.a)].append(one.judgement)
     edited = set(map(clustering.cluster_of, actions.named_by(overrides)))
     choose = chooser(overrides)
     for cluster_id, its_members in members.items():

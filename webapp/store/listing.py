@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, case, func, select
 from webapp.engine.types import Record
 from webapp.store import derived, search
 from webapp.store.database import Row
-from webapp.store.results import Results
+from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import cluster, decision, membership
 
 PAGE = 40
@@ -59,24 +59,24 @@ class Page(NamedTuple):
     exact: bool
 
 
-def page(results: Results, wanted: Filter, sort: str, number: int) -> Page:
+def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int) -> Page:
     skipped = (number - 1) * PAGE
-    query = select(cluster.c.id).where(results.owns(cluster), *_conditions(results, wanted)).order_by(*_ORDERS[sort])
-    ids = results.connection.scalars(query.offset(skipped).limit(COUNTED + 1)).all()
-    shown = select(cluster).where(results.owns(cluster), cluster.c.id.in_(ids[:PAGE]))
-    rows = sorted(results.connection.execute(shown), key=lambda row: ids.index(row.id))
-    kept = results.stored.some([row.kept for row in rows])
+    query = select(cluster.c.id).where(outcome.owns(cluster), *_conditions(outcome, wanted)).order_by(*_ORDERS[sort])
+    ids = outcome.connection.scalars(query.offset(skipped).limit(COUNTED + 1)).all()
+    shown = select(cluster).where(outcome.owns(cluster), cluster.c.id.in_(ids[:PAGE]))
+    rows = sorted(outcome.connection.execute(shown), key=lambda row: ids.index(row.id))
+    kept = outcome.stored.some([row.kept for row in rows])
     clusters = [(row, kept[row.kept]) for row in rows]
     if wanted == Filter():
-        return Page(clusters, results.cluster_count, True)
+        return Page(clusters, outcome.cluster_count, True)
     return Page(clusters, skipped + min(len(ids), COUNTED) if ids else 0, len(ids) <= COUNTED)
 
 
-def _conditions(results: Results, wanted: Filter) -> list[ColumnElement[bool]]:
-    holding = select(membership.c.cluster).where(results.owns(membership))
+def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bool]]:
+    holding = select(membership.c.cluster).where(outcome.owns(membership))
     conditions: list[ColumnElement[bool]] = []
     if wanted.query:
-        conditions.append(cluster.c.id.in_(holding.where(_named_by(results, wanted.query))))
+        conditions.append(cluster.c.id.in_(holding.where(_named_by(outcome, wanted.query))))
     for column, name in ((cluster.c.sources, wanted.source), (cluster.c.rules, wanted.rule)):
         if name:
             conditions.append(func.instr(column, derived.tags([name])) > 0)
@@ -90,7 +90,7 @@ def _conditions(results: Results, wanted: Filter) -> list[ColumnElement[bool]]:
         low, high = BANDS[wanted.band]
         conditions += [cluster.c.weakest >= low, cluster.c.weakest < high]
     if wanted.state:
-        asked = select(decision).where(results.owns(decision), decision.c.state == "asked")
+        asked = select(decision).where(outcome.owns(decision), decision.c.state == "asked")
         ends = asked.with_only_columns(decision.c.a).union_all(asked.with_only_columns(decision.c.b))
         conditions.append(
             {
@@ -98,32 +98,32 @@ def _conditions(results: Results, wanted: Filter) -> list[ColumnElement[bool]]:
                 "review": cluster.c.id.in_(holding.where(membership.c.id.in_(ends))),
                 "edited": cluster.c.edited.is_(True),
                 "warning": cluster.c.warning != "",
-                "new": cluster.c.id.not_in(holding.where(results.screened())),
+                "new": cluster.c.id.not_in(holding.where(outcome.screened())),
             }[wanted.state]
         )
     return conditions
 
 
-def _named_by(results: Results, query: str) -> ColumnElement[bool]:
+def _named_by(outcome: StoredOutcome, query: str) -> ColumnElement[bool]:
     """Whether a row of `membership` matches: "#12" is that record, and anything else is searched for."""
     if query.startswith("#") and query[1:].isdecimal() and len(query) < 12:
         return membership.c.id == int(query[1:])
-    return membership.c.id.in_(search.matching(results.project.id, query))
+    return membership.c.id.in_(search.matching(outcome.project.id, query))
 
 
-def find_records(results: Results, query: str, most: int) -> list[Record]:
-    found = select(membership.c.id).where(results.owns(membership), _named_by(results, query)).limit(most)
-    return list(results.stored.some(results.connection.scalars(found).all()).values())
+def find_records(outcome: StoredOutcome, query: str, most: int) -> list[Record]:
+    found = select(membership.c.id).where(outcome.owns(membership), _named_by(outcome, query)).limit(most)
+    return list(outcome.stored.some(outcome.connection.scalars(found).all()).values())
 
 
-def overlaps(results: Results) -> list[tuple[list[str], int]]:
+def overlaps(outcome: StoredOutcome) -> list[tuple[list[str], int]]:
     """How many clusters were found in exactly each set of sources, the commonest first."""
-    query = select(cluster.c.sources, func.count()).where(results.owns(cluster)).group_by(cluster.c.sources)
-    return sorted(((derived.untag(tags), n) for tags, n in results.connection.execute(query)), key=lambda one: -one[1])
+    query = select(cluster.c.sources, func.count()).where(outcome.owns(cluster)).group_by(cluster.c.sources)
+    return sorted(((derived.untag(tags), n) for tags, n in outcome.connection.execute(query)), key=lambda one: -one[1])
 
 
-def confidence_spread(results: Results) -> dict[str, int]:
+def confidence_spread(outcome: StoredOutcome) -> dict[str, int]:
     """How many merged clusters have their weakest link in each band."""
     band = case(*((cluster.c.weakest < high, name) for name, (_, high) in BANDS.items()))
-    query = select(band, func.count()).where(results.owns(cluster), cluster.c.weakest < derived.SINGLE).group_by(band)
-    return dict.fromkeys(BANDS, 0) | {row[0]: row[1] for row in results.connection.execute(query)}
+    query = select(band, func.count()).where(outcome.owns(cluster), cluster.c.weakest < derived.SINGLE).group_by(band)
+    return dict.fromkeys(BANDS, 0) | {row[0]: row[1] for row in outcome.connection.execute(query)}

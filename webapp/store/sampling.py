@@ -5,32 +5,32 @@ import random
 from sqlalchemy import select
 
 from webapp.errors import InputError
-from webapp.store import actions
-from webapp.store.actions import Actor
-from webapp.store.results import Results
+from webapp.store.history import actions
+from webapp.store.history.actions import Actor
+from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import decision
 
 LARGEST = 2000
 
 
-def draw(results: Results, actor: Actor, size: int, seed: int) -> int:
+def draw(outcome: StoredOutcome, actor: Actor, size: int, seed: int) -> int:
     """Each removed duplicate hangs on one joining decision, so the sample is one of removed duplicates."""
     if not 1 <= size <= LARGEST:
         raise InputError(f"A sample has from 1 to {LARGEST:,} merges.")
-    query = select(decision.c.a, decision.c.b).where(results.owns(decision), decision.c.state == "joined")
-    merges = [(a, b) for a, b in results.connection.execute(query.order_by(decision.c.id))]
+    query = select(decision.c.a, decision.c.b).where(outcome.owns(decision), decision.c.state == "joined")
+    merges = [(a, b) for a, b in outcome.connection.execute(query.order_by(decision.c.id))]
     if not merges:
         raise InputError("There are no automatic merges to check.")
     pairs = random.Random(seed).sample(merges, min(size, len(merges)))
     summary = f"Drew a spot check of {len(pairs):,} of {len(merges):,} automatic merges, with seed {seed}"
     detail = {"seed": seed, "population": len(merges), "pairs": pairs}
-    return actions.append(results.project, actor, "spot-check", summary, detail)
+    return actions.append(outcome.project, actor, "spot-check", summary, detail)
 
 
-def next_pair(results: Results) -> tuple[int, int] | None:
-    if not (found := results.spot_check_answers()):
+def next_pair(outcome: StoredOutcome) -> tuple[int, int] | None:
+    if not (found := outcome.spot_check_answers()):
         return None
     drawn, answers = found
     left = [(a, b) for a, b in drawn.detail["pairs"] if frozenset((a, b)) not in answers]
-    present = results.clusters_of([record for pair in left for record in pair])
+    present = outcome.clusters_of([record for pair in left for record in pair])
     return next(((a, b) for a, b in left if a in present and b in present), None)

@@ -164,7 +164,7 @@ run = Table(
     _required("done", Integer, 0),
     _required("total", Integer, 0),
     _required("error", Text, ""),
-    _required("about", JSON, dict),  # An `audit.outcome.Run`, with each batch's id and source as they were.
+    _required("about", JSON, dict),  # An `outcome.About`.
     _required("changes", JSON, dict),
     _required("clusters", Integer, 0),
     Index("run_by_project", "project_id"),

@@ -13,14 +13,14 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from webapp import clock
 from webapp.errors import InputError, StorageError
-from webapp.formats import text
 from webapp.formats.types import InputFile, Unreadable
-from webapp.store import projects, runs, search, tables
+from webapp.store import projects, search, tables
 from webapp.store.database import Database, in_parts
 from webapp.store.folder import Store
 from webapp.store.migrate import migrate, revision_of
+from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
-from webapp.store.results import Results
+from webapp.store.runs import queue
 from webapp.store.tables import run
 
 _SQLITE = b"SQLite format 3\0"
@@ -48,7 +48,7 @@ def export_project(store: Store, project_id: int) -> Iterator[bytes]:
 
 
 def import_project(store: Store, file: InputFile) -> int:
-    if text.start(file, len(_SQLITE)) != _SQLITE:
+    if file.start(len(_SQLITE)) != _SQLITE:
         raise Unreadable(file.name, "it is not a Twinsift project file. Make one under a project's Settings.")
     with _scratch_database(store) as source:
         file.stream.seek(0)
@@ -87,14 +87,14 @@ def _adopt(store: Store, original: Project) -> int:
         for rows in in_parts(original.connection.execute(records.where(original.owns(tables.record)))):
             words = search.rows(copy_id, ((row.id, row.input_id, original.kind.summary(row.data)) for row in rows))
             store.database.insert_many(search.table, words)
-        last = runs.latest(original)
+        last = queue.latest(original)
         with store.database.write() as connection:
             _name(connection, copy_id, projects.numbered_name(connection, projects.clean_name(original.name)))
             copy = projects.load(connection, copy_id)
-            if copy.current_run and Results(copy).tally.clusters != Results(copy).cluster_count:
+            if copy.current_run and StoredOutcome(copy).counts.clusters != StoredOutcome(copy).cluster_count:
                 raise InputError("The project file is damaged: its counts do not add up.")
             if last and last.state != "done":
-                runs.queue(copy, "Project imported")
+                queue.add(copy, "Project imported")
     return copy_id
 
 

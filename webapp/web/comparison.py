@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from webapp.engine.clustering import Ruling
-from webapp.engine.types import Conflict, Judgement, Record
-from webapp.store import actions, derived
-from webapp.store.results import Results, person_ruling
+from webapp.engine.types import Conflict, Decision, Judgement, Record
+from webapp.store import derived
+from webapp.store.history import actions
+from webapp.store.outcome import StoredOutcome, person_decision
 
 LONGEST_SHOWN = 8000
 _WORD = re.compile(r"([\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[%$€£¥<>≤≥=+±])")
@@ -29,13 +29,13 @@ class Comparison(NamedTuple):
     a: Record
     b: Record
     lines: list[Line]
-    rulings: list[Ruling]
+    decisions: list[Decision]
     """What a person, a model and the rules said of this very pair, in that order."""
     together: bool
     sizes: tuple[int, int]
     afresh: Judgement | None
     """What the rules make of a pair that the run did not log."""
-    obstacles: list[Ruling]
+    obstacles: list[Decision]
     """Decisions on other members that keep the two clusters apart."""
     conflict: Conflict | None
 
@@ -77,30 +77,30 @@ def _line(label: str, left: str, right: str) -> Line:
     return Line(label, *marked, "differs" if unseen or any(d for side in marked for _, d in side) else "equal")
 
 
-def rulings_on(results: Results, records: list[int]) -> list[Ruling]:
+def decisions_on(outcome: StoredOutcome, records: list[int]) -> list[Decision]:
     """All that stands on these records: people's word first, then models', then the rules'."""
-    people = results.in_force(actions.standing(results.project, records))
-    stored = sorted(results.decisions_on(records), key=lambda row: row.by != "model")
-    return [*map(person_ruling, reversed(people)), *map(derived.ruling_of, stored)]
+    people = outcome.in_force(actions.standing(outcome.project, records))
+    stored = sorted(outcome.decisions_on(records), key=lambda row: row.by != "model")
+    return [*map(person_decision, reversed(people)), *map(derived.decision_of, stored)]
 
 
-def compare(results: Results, a_id: int, b_id: int) -> Comparison:
-    kind = results.kind
-    left, right = (set(results.member_ids(results.cluster_id(record))) for record in (a_id, b_id))
-    a, b = results.record(a_id), results.record(b_id)
+def compare(outcome: StoredOutcome, a_id: int, b_id: int) -> Comparison:
+    kind = outcome.kind
+    left, right = (set(outcome.member_ids(outcome.cluster_id(record))) for record in (a_id, b_id))
+    a, b = outcome.record(a_id), outcome.record(b_id)
     texts = ((field.label, kind.text(a.data, field.name), kind.text(b.data, field.name)) for field in kind.fields)
     lines = [_line(*text) for text in texts if text[1] or text[2]]
 
     together = left == right
-    rulings, obstacles = [], []
-    for ruling in rulings_on(results, [a_id] if together else [*min(left, right, key=len)]):
-        ends = {ruling.decision.a, ruling.decision.b}
+    decisions, obstacles = [], []
+    for decision in decisions_on(outcome, [a_id] if together else [*min(left, right, key=len)]):
+        ends = {decision.a, decision.b}
         if ends == {a_id, b_id}:
-            rulings.append(ruling)
+            decisions.append(decision)
         elif not together and ends & left and ends & right:
-            obstacles.append(ruling)
+            obstacles.append(decision)
     items = kind.prepare(a.data), kind.prepare(b.data)
-    logged = any(ruling.decision.by != "person" and not ruling.decision.from_judge for ruling in rulings)
-    afresh = None if logged else kind.compare(*items, results.settings)
-    conflict = None if together else kind.conflict(*items, results.settings)
-    return Comparison(a, b, lines, rulings, together, (len(left), len(right)), afresh, obstacles[:5], conflict)
+    logged = any(decision.by != "person" and not decision.from_judge for decision in decisions)
+    afresh = None if logged else kind.compare(*items, outcome.settings)
+    conflict = None if together else kind.conflict(*items, outcome.settings)
+    return Comparison(a, b, lines, decisions, together, (len(left), len(right)), afresh, obstacles[:5], conflict)

@@ -11,11 +11,11 @@ from werkzeug import Response
 
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
-from webapp.store import runs
-from webapp.store.actions import Actor, login_name
 from webapp.store.folder import Store
+from webapp.store.history.actions import Actor, login_name
+from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import NAME_LENGTH, Project
-from webapp.store.results import Results
+from webapp.store.runs import queue
 from webapp.web import htmx
 
 NAME_COOKIE = "twinsift-name"
@@ -52,9 +52,9 @@ def writing() -> AbstractContextManager[Project]:
 
 
 @contextmanager
-def results(*, write: bool = False) -> Iterator[Results]:
+def outcome(*, write: bool = False) -> Iterator[StoredOutcome]:
     with writing() if write else reading() as project:
-        yield Results(project)
+        yield StoredOutcome(project)
 
 
 def who() -> str:
@@ -92,12 +92,12 @@ def uploads(name: str) -> list[InputFile]:
     return files
 
 
-def render(template: str, seen: Project | Results, /, **values: Any) -> str:
+def render(template: str, seen: Project | StoredOutcome, /, **values: Any) -> str:
     """A page of a project, within its navigation."""
-    project = seen.project if isinstance(seen, Results) else seen
-    found = seen if isinstance(seen, Results) else Results(project) if project.current_run else None
+    project = seen.project if isinstance(seen, StoredOutcome) else seen
+    found = seen if isinstance(seen, StoredOutcome) else StoredOutcome(project) if project.current_run else None
     return render_template(
-        template, project=project, kind=project.kind, results=found, run=runs.latest(project), **values
+        template, project=project, kind=project.kind, outcome=found, run=queue.latest(project), **values
     )
 
 

@@ -11,7 +11,7 @@ from webapp import limits
 from webapp.engine.types import ENGINE_RULES, JUDGE_RULES
 from webapp.kinds.base import Kind
 from webapp.plurals import counted
-from webapp.store.results import PERSON_RULES
+from webapp.store.outcome import PERSON_RULES
 from webapp.web import context
 
 _STARTED = int(time.time())

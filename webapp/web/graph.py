@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from webapp.engine.clustering import Ruling
+from webapp.engine.types import Decision
 
 MOST_MEMBERS = 14
 MOST_OUTSIDERS = 5
@@ -20,7 +20,7 @@ class Node(NamedTuple):
 class Edge(NamedTuple):
     a: Node
     b: Node
-    ruling: Ruling
+    decision: Decision
 
 
 class Graph(NamedTuple):
@@ -31,12 +31,12 @@ class Graph(NamedTuple):
     hidden: int
 
 
-def lay_out(members: Sequence[int], rulings: Sequence[Ruling]) -> Graph:
+def lay_out(members: Sequence[int], decisions: Sequence[Decision]) -> Graph:
     """Where several decisions name one pair, the first is drawn."""
     inside, everyone = members[:MOST_MEMBERS], set(members)
-    pairs: dict[frozenset[int], Ruling] = {}
-    for ruling in rulings:
-        pairs.setdefault(frozenset(ruling.decision[:2]), ruling)
+    pairs: dict[frozenset[int], Decision] = {}
+    for decision in decisions:
+        pairs.setdefault(frozenset(decision[:2]), decision)
     others = list(dict.fromkeys(end for pair in pairs if not pair.isdisjoint(inside) for end in pair - everyone))
     outside = others[:MOST_OUTSIDERS]
 
@@ -50,6 +50,6 @@ def lay_out(members: Sequence[int], rulings: Sequence[Ruling]) -> Graph:
         nodes[record] = Node(record, round(x, 1), round(y, 1), True)
     for position, record in enumerate(outside):
         nodes[record] = Node(record, 2 * radius + 200, round(height * (position + 0.5) / len(outside), 1), False)
-    edges = [Edge(nodes[r.decision.a], nodes[r.decision.b], r) for pair, r in pairs.items() if pair <= nodes.keys()]
+    edges = [Edge(nodes[r.a], nodes[r.b], r) for pair, r in pairs.items() if pair <= nodes.keys()]
     hidden = len(members) + len(others) - len(nodes)
     return Graph(2 * radius + (250 if outside else 100), height, list(nodes.values()), edges, hidden)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from webapp.kinds.defects.likeness import Likeness, against
+from webapp.kinds.defects.similarity import Similarity, against
 
 _OPERATOR = re.compile(
     r"\+\+|(?<=\w)--(?!\w)|[-+*/|&]=|&&|\|\||<<|>>|===|\?\?|\?\.|(?<!\w)!(?=[\w(])"
@@ -25,18 +25,18 @@ def read_signs(claim: str) -> Signs:
     return Signs(frozenset((*_OPERATOR.findall(claim), *in_code)), frozenset(_JOINED.findall(claim.lower())))
 
 
-def other_signs(a: Signs, b: Signs, likeness: Likeness) -> str:
+def other_signs(a: Signs, b: Signs, similarity: Similarity) -> str:
     """Such as “+” against “-”. Empty if the two differ in nothing of the sort."""
     own_a, own_b = a.operators - b.operators, b.operators - a.operators
     if own_a and own_b:
         return against(min(own_a), min(own_b))
     # A rewording may spell an operator out, but then its words differ.
-    if (own_a or own_b) and likeness.a.sequence == likeness.b.sequence:
+    if (own_a or own_b) and similarity.a.sequence == similarity.b.sequence:
         return f"only one has “{min(own_a | own_b)}”"
     if any((left, "or" if word == "and" else "and", right) in b.joins for left, word, right in a.joins - b.joins):
         return against("and", "or")
-    for key in sorted(likeness.a.names.keys() & likeness.b.names.keys()):
-        x, y = (statement.names[key].shown.removesuffix("()") for statement in (likeness.a, likeness.b))
+    for key in sorted(similarity.a.names.keys() & similarity.b.names.keys()):
+        x, y = (statement.names[key].shown.removesuffix("()") for statement in (similarity.a, similarity.b))
         if x != y and x.lower() == y.lower():
             return against(x, y)
     return ""

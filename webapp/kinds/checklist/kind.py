@@ -57,9 +57,6 @@ class Checklist(Kind[Item]):
     def _write(self, outcome: Outcome) -> Iterator[bytes]:
         return write_array(merged_items(outcome, self.merge), indent=True)
 
-    def recognises(self, file: InputFile) -> bool:
-        return reader.recognises(file)
-
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return reader.read(file)
 

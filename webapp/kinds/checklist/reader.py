@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from webapp.engine.types import Data
-from webapp.formats import json_reader
+from webapp.formats import counting, json_reader
 from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
 from webapp.kinds.checklist.item import probe_of
 from webapp.kinds.defects.lines import parse_lines
@@ -14,20 +14,18 @@ _USUAL_KEYS = {"claim", "category", "source_file"}
 _KEYS_OF_CLAIMS = {"claim_id", "claim_text"}
 
 
-def recognises(file: InputFile) -> bool:
-    keys = json_reader.first_keys(file)
-    return bool(keys & _OWN_KEYS) or (keys >= _USUAL_KEYS and not keys & _KEYS_OF_CLAIMS)
-
-
 def read(file: InputFile) -> Reading:
     if not json_reader.looks_like_json(file):
         raise Unreadable(file.name, "it is not JSON. A checklist is a JSON array of items.")
-    return Reading("Checklist JSON", _entries(file))
+    sample, items = json_reader.sampled(file)
+    keys = json_reader.keys_of(sample)
+    certain = bool(keys & _OWN_KEYS) or (keys >= _USUAL_KEYS and not keys & _KEYS_OF_CLAIMS)
+    return Reading("Checklist JSON", _entries(file, items), certain, counting.JSON_ITEMS)
 
 
-def _entries(file: InputFile) -> Iterator[Entry | Problem]:
+def _entries(file: InputFile, items: Iterator[json_reader.JsonItem | Problem]) -> Iterator[Entry | Problem]:
     any_item = any_claim = False
-    for item in json_reader.items(file):
+    for item in items:
         any_item = True
         if isinstance(item, Problem):
             yield item

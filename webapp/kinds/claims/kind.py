@@ -1,5 +1,6 @@
 """What the engine, the pages and the commands know of claims."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -56,8 +57,8 @@ def _completeness(member: Record) -> tuple[object, ...]:
 
 
 def merge_ratio(outcome: Outcome) -> float:
-    tally = outcome.tally
-    return tally.removed / tally.records if tally.records else 0.0
+    counts = outcome.counts
+    return counts.removed / counts.records if counts.records else 0.0
 
 
 class Claims(Kind[Claim]):
@@ -121,11 +122,12 @@ class Claims(Kind[Claim]):
     def _propagate(self, outcome: Outcome, verdicts: InputFile) -> Iterator[bytes]:
         return propagate_document(output.build(outcome, self.merge), verdicts)
 
-    def recognises(self, file: InputFile) -> bool:
-        return reading.recognises(file)
-
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return reading.read(file, mapping)
+
+    def judge_threshold(self, settings: Settings, same: bool) -> float:
+        # High risk allows only merges that are near-certain, which a model's opinion of itself never is.
+        return math.inf if same and settings["risk"] == "high" else float(settings["threshold"])
 
     def prepare(self, data: Data) -> Claim:
         return claim.prepare(data)
@@ -189,7 +191,7 @@ class Claims(Kind[Claim]):
                 f"The merge ratio is {ratio:.2f}, above {HIGH_RATIO}: nearly every claim is a duplicate. "
                 "Check that the right column was read as the text, and that no batch was given many times."
             ]
-        if ratio < LOW_RATIO and outcome.run.settings["expect_duplicates"] and outcome.tally.records:
+        if ratio < LOW_RATIO and outcome.run.settings["expect_duplicates"] and outcome.counts.records:
             return [
                 f"The merge ratio is {ratio:.2f}, below {LOW_RATIO}, though duplicates were expected. "
                 "Check that every batch was given, and look at the pairs that await review."

@@ -34,12 +34,12 @@ def _folds_in_doubt(claims: Sequence[Claim], judged: dict[Pair, Judgement]) -> d
     for (i, j), judgement in judged.items():
         if judgement.verdict != "separate":
             for general, specific, side in ((i, j, "a"), (j, i, "b")):
-                if judgement.vague == side or claims[general].stems < claims[specific].stems:
+                if judgement.sparse == side or claims[general].stems < claims[specific].stems:
                     rivals[general].append(specific)
     held = {}
     for (i, j), judgement in judged.items():
-        if judgement.verdict == "merge" and judgement.vague:
-            general, specific = (i, j) if judgement.vague == "a" else (j, i)
+        if judgement.verdict == "merge" and judgement.sparse:
+            general, specific = (i, j) if judgement.sparse == "a" else (j, i)
             others = sorted(rivals[general])[: 4 * candidates.NEIGHBOURS]
             if any(other != specific and guards.check(claims[specific], claims[other]).conflict for other in others):
                 rule = "fits-conflicting"

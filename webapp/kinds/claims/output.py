@@ -79,17 +79,17 @@ def build(outcome: Outcome, merge: Merge) -> Document:
     groups, singletons = _canonical_claims(outcome, merge, ids)
     notes: dict[str, str] = {}
     uncertain = []
-    for ruling in outcome.rulings():
-        a, b, judgement = ids[ruling.decision.a], ids[ruling.decision.b], ruling.decision.judgement
-        if ruling.state == "joined":
+    for decision in outcome.decisions():
+        a, b, judgement = ids[decision.a], ids[decision.b], decision.judgement
+        if decision.state == "joined":
             notes.setdefault(a, judgement.reason)
             notes.setdefault(b, judgement.reason)
-        elif ruling.state == "asked":
+        elif decision.state == "asked":
             uncertain.append(
                 {
                     "claim_id_a": a,
                     "claim_id_b": b,
-                    "uncertainty_reason": ruling.blocked_by or judgement.reason,
+                    "uncertainty_reason": decision.blocked_by or judgement.reason,
                     "recommendation": "manual_review",
                 }
             )

@@ -1,11 +1,10 @@
 """Reads claims from a JSON array, JSON Lines or a table."""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from webapp.formats import json_reader, tables, text
+from webapp.formats import counting, json_reader, tables
 from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.claims import dates
 
@@ -21,7 +20,6 @@ _COLUMNS = {name: field for field, names in NAMES.items() for name in names}
 _OF_CHECKLISTS = {"claim_signature", "source_file", "verification_mode", "category"}
 _OF_DOCUMENTS = {"title", "doi", "quoted_text"}
 _SAMPLED = 1000
-_CELL_BREAK = re.compile(r"[,;\t|]")
 
 
 def plain_name(name: str) -> str:
@@ -29,13 +27,8 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", name.strip(" \"'\r")).lower()
 
 
-def recognises(file: InputFile) -> bool:
-    if json_reader.looks_like_json(file):
-        names = set(map(plain_name, json_reader.first_keys(file)))
-    else:
-        # A title may stand above a table's header.
-        cells = (cell for line in text.head(file).splitlines()[:5] for cell in _CELL_BREAK.split(line))
-        names = {plain_name(cell) for cell in cells if len(cell) < 40}
+def _plainly_claims(keys: Iterable[str]) -> bool:
+    names = set(map(plain_name, keys))
     if "claim_text" in names or ("claim_id" in names and not names.isdisjoint(NAMES["claim_text"])):
         return True
     named = "claim" in names or ({"id", "text"} <= names and names.isdisjoint(_OF_DOCUMENTS))
@@ -44,15 +37,18 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     if json_reader.looks_like_json(file):
-        items = json_reader.items(file)
-        first = list(islice(items, _SAMPLED))
+        sample, items = json_reader.sampled(file, _SAMPLED)
         # As in a table, a mapped name outranks the known ones.
         names = {plain_name(name): field for name, field in mapping.items()}
         names |= {name: field for name, field in _COLUMNS.items() if name not in names}
-        _check_holds_claims(file, [item.value for item in first if not isinstance(item, Problem)], names)
-        return Reading("JSON", _from_json(chain(first, items), names))
+        _check_holds_claims(file, sample, names)
+        return Reading(
+            "JSON", _from_json(items, names), _plainly_claims(json_reader.keys_of(sample)), counting.JSON_ITEMS
+        )
     table = tables.read_table(file, _COLUMNS, ("claim_text",), mapping)
-    return Reading(table.format, _from_table(table))
+    return Reading(
+        table.format, _from_table(table), _plainly_claims(table.header), counting.TABLE_ROWS.get(table.format)
+    )
 
 
 def _check_holds_claims(file: InputFile, values: list[Any], names: Mapping[str, str]) -> None:

@@ -80,8 +80,8 @@ def question(a: Claim, b: Claim, doubt: Difference | None, chance: float) -> Jud
     return Judgement("review", "likely-paraphrase", chance, RULES["likely-paraphrase"], wording(a, b))
 
 
-def _merge(rule: str, confidence: float, a: Claim, b: Claim, vague: Vague = "") -> Judgement:
-    return Judgement("merge", rule, confidence, RULES[rule], wording(a, b), vague=vague)
+def _merge(rule: str, confidence: float, a: Claim, b: Claim, sparse: Vague = "") -> Judgement:
+    return Judgement("merge", rule, confidence, RULES[rule], wording(a, b), sparse=sparse)
 
 
 def _near_identical(a: Claim, b: Claim) -> Judgement | None:

@@ -7,15 +7,14 @@ from typing import Any
 
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings
-from webapp.formats import papers as readers
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Field, Kind, Merged, Report, Summary
-from webapp.kinds.papers import merging
-from webapp.kinds.papers.exports import EXPORTS
+from webapp.kinds.papers import merging, reading
 from webapp.kinds.papers.guide import JUDGE_GUIDE
-from webapp.kinds.papers.log import log_extras
 from webapp.kinds.papers.matching import PaperMatching, is_retracted
-from webapp.kinds.papers.report import report
+from webapp.kinds.papers.writing.exports import EXPORTS
+from webapp.kinds.papers.writing.log import log_extras
+from webapp.kinds.papers.writing.report import report
 from webapp.kinds.settings import Setting
 
 _FIELDS = (
@@ -63,11 +62,8 @@ class Papers(PaperMatching, Kind[Any]):
     output_marks = ('\n  "alt_url": ', "\nDP  - Twinsift", "twinsift_sources")
     confirms_saving = True
 
-    def recognises(self, file: InputFile) -> bool:
-        return readers.recognises(file)
-
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
-        return readers.read(file, mapping)
+        return reading.read(file, mapping)
 
     def summary(self, data: Data) -> Summary:
         issue = f"({data['issue']})" if "issue" in data else ""
@@ -87,6 +83,9 @@ class Papers(PaperMatching, Kind[Any]):
     def merge(self, cluster: Cluster, settings: Settings) -> Merged:
         return merging.merge(merging.kept_first(cluster, settings), cluster.picks)
 
+    def emitted_extras(self, outcome: Outcome) -> dict[str, Any]:
+        return {"doi_merge_log": log_extras(outcome)["doi_merges"]}
+
     def log_extras(self, outcome: Outcome) -> dict[str, Any]:
         return log_extras(outcome)
 
@@ -99,7 +98,7 @@ class Papers(PaperMatching, Kind[Any]):
         return [f"No record comes from the preferred source, “{preferred}”, so that setting had no effect."]
 
     def report(self, outcome: Outcome) -> Report:
-        return report(outcome.run, outcome.tally)
+        return report(outcome.run, outcome.counts)
 
     def example(self) -> Sequence[Traversable]:
         folder = files("webapp.kinds.papers") / "example"

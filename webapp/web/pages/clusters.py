@@ -5,11 +5,12 @@ from urllib.parse import urlsplit
 from flask import request, url_for
 from werkzeug import Response
 
-from webapp.engine.clustering import Ruling
-from webapp.store import derived, history, listing, overrides
-from webapp.store.results import Results
+from webapp.engine.types import Decision
+from webapp.store import derived, listing
+from webapp.store.history import actions, overrides
+from webapp.store.outcome import StoredOutcome
 from webapp.web import context, graph, htmx
-from webapp.web.comparison import rulings_on, shortened
+from webapp.web.comparison import decisions_on, shortened
 
 blueprint = context.project_blueprint("clusters")
 MEMBERS_A_PAGE = 6
@@ -29,11 +30,11 @@ def index() -> str:
         band=context.choice("band", listing.BANDS),
     )
     sort, number = context.choice("sort", listing.SORTS, "risk"), context.page_number()
-    with context.results() as results:
-        page = listing.page(results, wanted, sort, number)
+    with context.outcome() as outcome:
+        page = listing.page(outcome, wanted, sort, number)
         return context.render(
             "clusters.html",
-            results,
+            outcome,
             page=page,
             number=number,
             wanted=wanted,
@@ -45,65 +46,63 @@ def index() -> str:
 
 @blueprint.get("/clusters/<int:record_id>")
 def show(record_id: int) -> str:
-    with context.results() as results:
-        cluster = results.cluster_of(record_id)
-        merged = results.kind.merge(cluster, results.settings)
+    with context.outcome() as outcome:
+        cluster = outcome.cluster_of(record_id)
+        merged = outcome.kind.merge(cluster, outcome.settings)
         members = sorted(cluster.members, key=lambda member: member.id != merged.kept.id)
         inside = {member.id for member in members}
         number = min(context.page_number(), (len(members) - 1) // MEMBERS_A_PAGE + 1)
         shown = members[(number - 1) * MEMBERS_A_PAGE :][:MEMBERS_A_PAGE]
 
-        rulings = rulings_on(results, list(inside))
-        within = [ruling for ruling in rulings if inside.issuperset(ruling.decision[:2])]
-        apart = _kept_out(results, inside, rulings)
-        others = results.stored.some([outsider for outsider, _ in apart[:DECISIONS_SHOWN]])
+        decisions = decisions_on(outcome, list(inside))
+        within = [decision for decision in decisions if inside.issuperset(decision[:2])]
+        apart = _kept_out(outcome, inside, decisions)
+        others = outcome.stored.some([outsider for outsider, _ in apart[:DECISIONS_SHOWN]])
         return context.render(
             "cluster.html",
-            results,
+            outcome,
             cluster=cluster,
             merged=merged,
             shown=shown,
             number=number,
             more=number * MEMBERS_A_PAGE < len(members),
             within=within[:DECISIONS_SHOWN],
-            apart=[(others[outsider], ruling) for outsider, ruling in apart[:DECISIONS_SHOWN]],
+            apart=[(others[outsider], decision) for outsider, decision in apart[:DECISIONS_SHOWN]],
             unlisted=max(len(within) - DECISIONS_SHOWN, 0) + max(len(apart) - DECISIONS_SHOWN, 0),
-            graph=graph.lay_out([member.id for member in members], within + [ruling for _, ruling in apart]),
+            graph=graph.lay_out([member.id for member in members], within + [decision for _, decision in apart]),
             shortened=shortened,
         )
 
 
-def _kept_out(results: Results, inside: set[int], rulings: list[Ruling]) -> list[tuple[int, Ruling]]:
+def _kept_out(outcome: StoredOutcome, inside: set[int], decisions: list[Decision]) -> list[tuple[int, Decision]]:
     """One record and one decision for each other cluster: a person's word, a question or a relation comes first."""
-    ranked = sorted(
-        rulings, key=lambda r: (r.decision.by != "person", r.state != "asked", not r.decision.judgement.relation)
-    )
-    outward = [(end, ruling) for ruling in ranked for end in ruling.decision[:2] if end not in inside]
-    clusters = results.clusters_of([outsider for outsider, _ in outward])
-    first: dict[int, tuple[int, Ruling]] = {}
-    for outsider, ruling in outward:
-        first.setdefault(clusters[outsider], (outsider, ruling))
+    ranked = sorted(decisions, key=lambda r: (r.by != "person", r.state != "asked", not r.judgement.relation))
+    outward = [(end, decision) for decision in ranked for end in decision[:2] if end not in inside]
+    clusters = outcome.clusters_of([outsider for outsider, _ in outward])
+    first: dict[int, tuple[int, Decision]] = {}
+    for outsider, decision in outward:
+        first.setdefault(clusters[outsider], (outsider, decision))
     return list(first.values())
 
 
 @blueprint.get("/records/<int:record_id>")
 def original(record_id: int) -> str:
-    with context.results() as results:
-        record = results.record(record_id)
-        place, raw = results.stored.original(record_id)
+    with context.outcome() as outcome:
+        record = outcome.record(record_id)
+        place, raw = outcome.stored.original(record_id)
         template = "parts/original.html" if htmx.asked() else "record.html"
-        return context.render(template, results, record=record, place=place, raw=raw)
+        return context.render(template, outcome, record=record, place=place, raw=raw)
 
 
 @blueprint.post("/records/<int:record_id>/<any('take-out', keep, pick):order>")
 def override(record_id: int, order: str) -> Response:
-    with context.results(write=True) as results:
-        members = results.member_ids(results.cluster_id(record_id))
+    with context.outcome(write=True) as outcome:
+        members = outcome.member_ids(outcome.cluster_id(record_id))
         if order == "pick":
-            action = overrides.pick(results, context.actor(), record_id, request.form.get("field", ""))
+            action = overrides.pick(outcome, context.actor(), record_id, request.form.get("field", ""))
         else:
-            action = (overrides.keep if order == "keep" else overrides.take_out)(results, context.actor(), record_id)
-        summary = history.get(results.project, action).summary
+            action = (overrides.keep if order == "keep" else overrides.take_out)(outcome, context.actor(), record_id)
+        summary = actions.get(outcome.project, action).summary
     context.tell(f"{summary}.", undo=action)
     if order == "take-out" and urlsplit(htmx.current_url()).path == url_for(".show", record_id=record_id):
         # The page's address named the record that left. The user is still working on the rest.

@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 from flask import abort, g, request
 from werkzeug import Response
 
-from webapp.deduplication.outputs import exports
+from webapp.batch.outputs import exports
 from webapp.store import transfer
-from webapp.store.results import Results
+from webapp.store.outcome import StoredOutcome
 from webapp.web import context
 
 blueprint = context.project_blueprint("exports")
@@ -21,26 +21,26 @@ _MEDIA_TYPES = {
 }
 
 
-def stream(write: Callable[[Results], Iterator[bytes]], name: str) -> Response:
+def stream(write: Callable[[StoredOutcome], Iterator[bytes]], name: str) -> Response:
     store, project_id = context.store(), g.project_id
 
     def pieces() -> Iterator[bytes]:
         with store.read(project_id) as project:
-            yield from write(Results(project))
+            yield from write(StoredOutcome(project))
 
     return context.download(pieces(), name, _MEDIA_TYPES.get(PurePosixPath(name).suffix, "application/octet-stream"))
 
 
 @blueprint.get("/export")
 def index() -> str:
-    with context.results() as results:
-        screened = any(batch.screened for batch in results.run.batches)
-        offered = [export for export in exports(results.kind).values() if screened or not export.needs_screened]
+    with context.outcome() as outcome:
+        screened = any(batch.screened for batch in outcome.run.batches)
+        offered = [export for export in exports(outcome.kind).values() if screened or not export.needs_screened]
         offered.sort(key=lambda export: not export.needs_screened)
         # Most people come for the file that their reference manager reads.
         usual = next((export for export in offered if export.file.endswith(".ris")), offered[0])
         offered.sort(key=lambda export: export is not usual)
-        return context.render("export.html", results, exports=offered)
+        return context.render("export.html", outcome, exports=offered)
 
 
 @blueprint.get("/export/<name>")
@@ -56,10 +56,10 @@ def download(name: str) -> Response:
 @blueprint.post("/export/<name>")
 def follow_up(name: str) -> Response:
     file = context.uploads("file")[0]
-    with context.results() as results:
-        tool = next((tool for tool in results.kind.follow_ups if tool.name == name), None) or abort(404)
+    with context.outcome() as outcome:
+        tool = next((tool for tool in outcome.kind.follow_ups if tool.name == name), None) or abort(404)
         # Not streamed, because the upload is closed once this returns.
-        return context.download(iter(list(tool.apply(results, file))), tool.file, "application/json")
+        return context.download(iter(list(tool.apply(outcome, file))), tool.file, "application/json")
 
 
 @blueprint.get("/project.twinsift")

@@ -1,8 +1,6 @@
 """A project's files: adding them, naming their sources, mapping their columns and withdrawing them."""
 
-import shutil
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
@@ -12,7 +10,8 @@ from werkzeug import Response
 
 from webapp.formats import archive
 from webapp.formats.types import InputFile, Unreadable
-from webapp.store import batches, edits
+from webapp.store import batches
+from webapp.store.history import edits
 from webapp.web import context, htmx
 
 blueprint = context.project_blueprint("files")
@@ -33,7 +32,7 @@ def upload() -> Response:
     with _as_batches(context.uploads("files"), reads_folders) as files:
         for file in files:
             try:
-                receipts = batches.receive(context.store(), g.project_id, file, context.who())
+                receipts = batches.upload(context.store(), g.project_id, file, context.who())
             except Unreadable as error:
                 complaints.append(f"{error.file} was not added: {error.cause}")
                 continue
@@ -58,12 +57,8 @@ def _as_batches(files: list[InputFile], reads_folders: bool) -> Iterator[list[In
         yield files
         return
     with tempfile.TemporaryFile(dir=context.store().scratch) as packed:
-        with zipfile.ZipFile(packed, "w") as zipped:
-            for file in sorted(loose, key=lambda file: file.name):
-                file.stream.seek(0)
-                with zipped.open(zipfile.ZipInfo(file.name), "w") as member:
-                    shutil.copyfileobj(file.stream, member)
-        folder = InputFile(f"{loose[0].name.lstrip('/').split('/')[0]}.zip", packed)
+        name = f"{loose[0].name.lstrip('/').split('/')[0]}.zip"
+        folder = archive.pack(name, sorted(loose, key=lambda file: file.name), packed)
         yield [folder, *(file for file in files if file not in loose)]
 
 

@@ -7,13 +7,13 @@ from typing import Any
 from flask import request
 from werkzeug import Response
 
-from webapp.engine.types import fingerprint
 from webapp.errors import InputError
 from webapp.judges import agents
 from webapp.judges.options import JudgeOptions, available, providers, rechecker
-from webapp.store import review, runs
+from webapp.store import review_queue
 from webapp.store.answers import ProjectAnswers
-from webapp.store.results import Results
+from webapp.store.outcome import StoredOutcome
+from webapp.store.runs import queue
 from webapp.web import context
 from webapp.web.pages.exports import stream
 
@@ -35,20 +35,20 @@ def index() -> str:
         chain, second = providers(options), rechecker(options)
     except InputError as error:
         chain, complaint = [], str(error)
-    with context.results() as results:
-        pairs = review.for_a_judge(results)
+    with context.outcome() as outcome:
+        pairs = review_queue.for_a_judge(outcome)
         return context.render(
             "judge.html",
-            results,
+            outcome,
             pairs=len(pairs),
-            shown=review.digest(pairs),
+            shown=review_queue.digest(pairs),
             options=options,
             fields=(*_FIELDS, "concurrency"),
             chain=chain,
             second=second,
             complaint=complaint,
             with_key=available(),
-            report=results.about["facts"].get("judging"),
+            report=outcome.about["facts"].get("judging"),
         )
 
 
@@ -58,20 +58,21 @@ def send() -> Response:
     if not (chain := providers(options)):
         raise InputError("No provider is set up, so nothing was sent.")
     rechecker(options)
-    with context.results(write=True) as results:
-        pairs = review.for_a_judge(results)
-        if not pairs or review.digest(pairs) != request.form.get("shown"):
-            raise review.Stale("The pairs have changed since this page was drawn, so nothing was sent. Look again.")
+    with context.outcome(write=True) as outcome:
+        pairs = review_queue.for_a_judge(outcome)
+        if not pairs or review_queue.digest(pairs) != request.form.get("shown"):
+            raise review_queue.Stale(
+                "The pairs have changed since this page was drawn, so nothing was sent. Look again."
+            )
         consent = {"who": context.who(), "pairs": pairs, "options": asdict(options)}
-        runs.queue_judging(results.project, f"Judged by {chain[0].model}", consent)
+        queue.add_judging(outcome.project, f"Judged by {chain[0].model}", consent)
     return context.back()
 
 
 @blueprint.get("/judge/pairs.json")
 def emit() -> Response:
-    def write(results: Results) -> Iterator[bytes]:
-        records = (record for record, _ in results.records())
-        return agents.emit(results.kind, records, results.run, review.for_a_judge(results), results)
+    def write(outcome: StoredOutcome) -> Iterator[bytes]:
+        return agents.emit(outcome.kind, review_queue.for_a_judge(outcome), outcome)
 
     return stream(write, "pairs.json")
 
@@ -80,18 +81,13 @@ def emit() -> Response:
 def ingest() -> Response:
     with context.reading() as project:
         emitted = agents.read_emitted(project.kind, context.uploads("pairs")[0])
-    heard, warnings = agents.read_verdicts(emitted, context.uploads("verdicts")[0])
-    with context.results() as results:
-        held = {fingerprint(record.data) for record, _ in results.records()}
-    usable = [answer for answer in heard if held.issuperset(answer.key)]
-    if len(usable) < len(heard):
-        warnings.insert(
-            0, f"Verdicts on records that this project does not have were left out: {len(heard) - len(usable)}."
-        )
+    with context.outcome() as outcome:
+        records = (record for record, _ in outcome.records())
+        usable, warnings = agents.read_verdicts(emitted, context.uploads("verdicts")[0], records)
     stored = ProjectAnswers(context.store(), project.id, context.who())
     stored.save(usable)
     with context.writing() as project:
-        runs.queue(project, "Verdicts uploaded")
+        queue.add(project, "Verdicts uploaded")
     context.tell(
         f"Verdicts read: {len(usable):,}, of {len(emitted.pairs):,} pairs. A pair without one stays in review.",
         undo=stored.action_id,

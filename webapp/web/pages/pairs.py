@@ -4,7 +4,8 @@ from flask import request, url_for
 from werkzeug import Response
 
 from webapp.errors import InputError
-from webapp.store import history, listing, overrides, review
+from webapp.store import listing, review_queue
+from webapp.store.history import actions, overrides
 from webapp.web import context, htmx
 from webapp.web.comparison import compare
 
@@ -18,12 +19,12 @@ def choose() -> str | Response:
     if first and second:
         return htmx.go(url_for(".show", a=first, b=second))
     query = request.args.get("q", "").strip()
-    with context.results() as results:
-        found = listing.find_records(results, query, _MATCHES_SHOWN + 1) if query else []
+    with context.outcome() as outcome:
+        found = listing.find_records(outcome, query, _MATCHES_SHOWN + 1) if query else []
         return context.render(
             "compare.html",
-            results,
-            first=results.record(first) if first else None,
+            outcome,
+            first=outcome.record(first) if first else None,
             query=query,
             found=[record for record in found[:_MATCHES_SHOWN] if record.id != first],
             more=len(found) > _MATCHES_SHOWN,
@@ -34,23 +35,23 @@ def choose() -> str | Response:
 def show(a: int, b: int) -> str:
     if a == b:
         raise InputError("Choose two different records.")
-    with context.results() as results:
-        return context.render("pair.html", results, pair=compare(results, a, b))
+    with context.outcome() as outcome:
+        return context.render("pair.html", outcome, pair=compare(outcome, a, b))
 
 
 @blueprint.post("/pairs/<int:a>/<int:b>")
-def judge(a: int, b: int) -> Response:
+def answer(a: int, b: int) -> Response:
     verdict = context.choice("verdict", ("same", "different", "skip"), "skip")
-    with context.results(write=True) as results:
-        if "queued" in request.form and not review.is_open(results, a, b):
+    with context.outcome(write=True) as outcome:
+        if "queued" in request.form and not review_queue.is_open(outcome, a, b):
             context.tell(
                 "That pair was settled elsewhere in the meantime, so your answer was not saved.", tone="warning"
             )
             return context.back()
         if verdict == "skip":
-            review.skip(results, a, b)
+            review_queue.skip(outcome, a, b)
             return context.back()
-        action = overrides.judge_pair(results, context.actor(), a, b, verdict == "same")
-        summary = history.get(results.project, action).summary
+        action = overrides.decide_pair(outcome, context.actor(), a, b, verdict == "same")
+        summary = actions.get(outcome.project, action).summary
     context.tell(f"{summary}.", undo=action)
     return context.back()

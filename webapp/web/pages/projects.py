@@ -1,7 +1,7 @@
 """The list of projects, and a project's own life: creating, importing, settings and deleting."""
 
 import io
-import zipfile
+from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from urllib.parse import quote
 
@@ -10,9 +10,11 @@ from werkzeug import Response
 
 from webapp import kinds
 from webapp.errors import InputError
+from webapp.formats import archive
 from webapp.formats.types import InputFile
-from webapp.store import batches, edits, projects, transfer
-from webapp.store.results import Results
+from webapp.store import batches, projects, transfer
+from webapp.store.history import edits
+from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
 
 blueprint = Blueprint("projects", __name__)
@@ -41,23 +43,21 @@ def create_example() -> Response:
             connection, projects.numbered_name(connection, f"Example: {kind.label}"), kind.name
         )
     for example in kind.example():
-        batches.receive(store, project_id, _example_file(example), context.who())
+        batches.upload(store, project_id, _example_file(example), context.who())
     return htmx.go(url_for("files.index", project_id=project_id))
 
 
 def _example_file(example: Traversable) -> InputFile:
-    if example.is_file():
-        return InputFile(example.name, io.BytesIO(example.read_bytes()))
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        folders = [(example, "")]
-        for folder, prefix in folders:
-            for entry in folder.iterdir():
-                if entry.is_dir():
-                    folders.append((entry, f"{prefix}{entry.name}/"))
-                else:
-                    archive.writestr(prefix + entry.name, entry.read_bytes())
-    return InputFile(f"{example.name}.zip", packed)
+    files = _files_in(example, example.name)
+    return next(files) if example.is_file() else archive.pack(f"{example.name}.zip", files, io.BytesIO())
+
+
+def _files_in(entry: Traversable, path: str) -> Iterator[InputFile]:
+    if entry.is_file():
+        yield InputFile(path, io.BytesIO(entry.read_bytes()))
+    else:
+        for child in entry.iterdir():
+            yield from _files_in(child, f"{path}/{child.name}")
 
 
 @blueprint.post("/projects/import")
@@ -81,7 +81,7 @@ def settings() -> str:
     with context.reading() as project:
         sources = dict.fromkeys(batch.source for batch in batches.listed(project))
         if project.current_run:
-            sources = dict.fromkeys([*Results(project).about["all_sources"], *sources])
+            sources = dict.fromkeys([*StoredOutcome(project).about["all_sources"], *sources])
         return context.render("settings.html", project, sources=list(sources))
 
 

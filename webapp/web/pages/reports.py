@@ -5,8 +5,9 @@ import secrets
 from flask import url_for
 from werkzeug import Response
 
-from webapp.store import batches, history, listing, sampling
-from webapp.store.results import Results
+from webapp.store import batches, listing, sampling
+from webapp.store.history import actions
+from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
 from webapp.web.comparison import compare
 
@@ -18,34 +19,34 @@ def overview() -> str | Response:
     with context.reading() as project:
         if project.current_run is None:
             return htmx.go(url_for("files.index"))
-        results = Results(project)
+        outcome = StoredOutcome(project)
         return context.render(
             "overview.html",
-            results,
-            tally=results.tally,
-            notes=[*results.run.notes, *results.kind.warnings(results)],
+            outcome,
+            counts=outcome.counts,
+            notes=[*outcome.run.notes, *outcome.kind.warnings(outcome)],
             unread=sum(batch.state in ("refused", "unmapped") for batch in batches.listed(project)),
-            overlaps=listing.overlaps(results),
-            spread=listing.confidence_spread(results),
+            overlaps=listing.overlaps(outcome),
+            spread=listing.confidence_spread(outcome),
         )
 
 
 @blueprint.get("/report")
 def report() -> str:
-    with context.results() as results:
-        return context.render("report.html", results, report=results.kind.report(results), tally=results.tally)
+    with context.outcome() as outcome:
+        return context.render("report.html", outcome, report=outcome.kind.report(outcome), counts=outcome.counts)
 
 
 @blueprint.get("/spot-check")
 def spot_check() -> str:
-    with context.results() as results:
-        pair = sampling.next_pair(results)
+    with context.outcome() as outcome:
+        pair = sampling.next_pair(outcome)
         return context.render(
             "spot_check.html",
-            results,
-            check=results.spot_check,
-            pair=compare(results, *pair) if pair else None,
-            last_answer=history.last_answer(results.project, context.who()),
+            outcome,
+            check=outcome.spot_check,
+            pair=compare(outcome, *pair) if pair else None,
+            last_answer=actions.last_answer(outcome.project, context.who()),
             seed=secrets.randbelow(100_000),
             largest=sampling.LARGEST,
         )
@@ -53,6 +54,6 @@ def spot_check() -> str:
 
 @blueprint.post("/spot-check")
 def draw() -> Response:
-    with context.results(write=True) as results:
-        sampling.draw(results, context.actor(), context.number("size"), context.number("seed"))
+    with context.outcome(write=True) as outcome:
+        sampling.draw(outcome, context.actor(), context.number("size"), context.number("seed"))
     return context.back()

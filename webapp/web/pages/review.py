@@ -5,7 +5,8 @@ from collections import Counter
 from flask import request
 from werkzeug import Response
 
-from webapp.store import actions, history, review
+from webapp.store import review_queue
+from webapp.store.history import actions
 from webapp.web import context
 from webapp.web.comparison import compare
 
@@ -15,30 +16,30 @@ _PREVIEWED = 25
 
 @blueprint.get("/review")
 def queue() -> str:
-    with context.results() as results:
-        head = review.waiting(results, most=1)
+    with context.outcome() as outcome:
+        head = review_queue.waiting(outcome, most=1)
         return context.render(
             "review.html",
-            results,
-            pair=compare(results, head[0].a, head[0].b) if head else None,
-            answered=review.answered(results),
-            skipped=review.skipped(results),
-            last_answer=history.last_answer(results.project, context.who()),
+            outcome,
+            pair=compare(outcome, head[0].a, head[0].b) if head else None,
+            answered=review_queue.answered(outcome),
+            skipped=review_queue.skipped(outcome),
+            last_answer=actions.last_answer(outcome.project, context.who()),
         )
 
 
 @blueprint.get("/review/list")
 def listed() -> str:
     number = context.page_number()
-    with context.results() as results:
-        rows = review.waiting(results, (number - 1) * review.PAGE, review.PAGE)
-        records = results.stored.some(actions.named_by(rows))
-        more = number * review.PAGE < results.awaiting_review
-        return context.render("review_list.html", results, rows=rows, records=records, number=number, more=more)
+    with context.outcome() as outcome:
+        rows = review_queue.waiting(outcome, (number - 1) * review_queue.PAGE, review_queue.PAGE)
+        records = outcome.stored.some(actions.named_by(rows))
+        more = number * review_queue.PAGE < outcome.awaiting_review
+        return context.render("review_list.html", outcome, rows=rows, records=records, number=number, more=more)
 
 
-def _selection() -> review.Selection:
-    return review.Selection(
+def _selection() -> review_queue.Selection:
+    return review_queue.Selection(
         merges=context.choice("pairs", ("review", "merges"), "review") == "merges",
         rule=request.values.get("rule", ""),
         source=request.values.get("source", ""),
@@ -50,15 +51,15 @@ def _selection() -> review.Selection:
 @blueprint.get("/review/bulk")
 def bulk() -> str:
     wanted = _selection()
-    with context.results() as results:
-        preview = review.preview(results, wanted)
+    with context.outcome() as outcome:
+        preview = review_queue.preview(outcome, wanted)
         rows = preview.rows[:_PREVIEWED]
-        records = results.stored.some(actions.named_by(rows))
-        rules = results.rules_used(("joined", "agrees", "asked"))
+        records = outcome.stored.some(actions.named_by(rows))
+        rules = outcome.rules_used(("joined", "agrees", "asked"))
         by_rule = Counter(row.rule for row in preview.rows).most_common()
         return context.render(
             "bulk.html",
-            results,
+            outcome,
             wanted=wanted,
             preview=preview,
             rows=rows,
@@ -71,8 +72,8 @@ def bulk() -> str:
 @blueprint.post("/review/bulk")
 def answer_all() -> Response:
     same = context.choice("verdict", ("same", "different"), "different") == "same"
-    with context.results(write=True) as results:
-        action = review.answer_all(results, context.actor(), _selection(), same, request.form.get("shown", ""))
-        summary = history.get(results.project, action).summary
+    with context.outcome(write=True) as outcome:
+        action = review_queue.answer_all(outcome, context.actor(), _selection(), same, request.form.get("shown", ""))
+        summary = actions.get(outcome.project, action).summary
     context.tell(f"{summary}.", undo=action)
     return context.back()

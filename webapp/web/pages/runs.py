@@ -3,7 +3,7 @@
 from flask import request
 from werkzeug import Response
 
-from webapp.store import runs
+from webapp.store.runs import queue
 from webapp.web import context, htmx
 
 blueprint = context.project_blueprint("runs")
@@ -13,9 +13,9 @@ blueprint = context.project_blueprint("runs")
 def status() -> Response:
     """Polled while a run is active. It tells the page when there is something new to show."""
     with context.reading() as project:
-        run = runs.latest(project)
+        run = queue.latest(project)
         renewed = project.current_run != (context.number("seen", 0) or None)
-        ended = run is None or run.state not in runs.ACTIVE
+        ended = run is None or run.state not in queue.ACTIVE
         was_reading = request.args.get("reading") == "yes"
         moved = ended or renewed or (was_reading and run is not None and not run.stage.startswith("Reading"))
         body = context.render("parts/run.html", project, seen=context.number("seen", 0), polled=True)
@@ -25,12 +25,12 @@ def status() -> Response:
 @blueprint.post("/run")
 def start() -> Response:
     with context.writing() as project:
-        runs.queue(project, "Run again")
+        queue.add(project, "Run again")
     return context.back()
 
 
 @blueprint.post("/run/cancel")
 def cancel() -> Response:
     with context.writing() as project:
-        runs.cancel(project)
+        queue.cancel(project)
     return context.back()

@@ -1,8 +1,8 @@
 """Finds a model's folder: the one that was named, the copy on this machine, or a new download."""
 
-import io
-import threading
-from concurrent.futures import Future, wait
+import json
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,14 @@ _FILES: dict[str, Any] = {
     "allow_patterns": ["*.json", "*.txt", "*.model", "*.safetensors"],
     "ignore_patterns": ["onnx/*", "openvino/*"],
 }
+_FETCH = """
+import json, sys
+from huggingface_hub import snapshot_download
+try:
+    print(json.dumps([snapshot_download(sys.argv[1], **json.loads(sys.argv[2])), ""]))
+except Exception as error:
+    print(json.dumps(["", str(error) or type(error).__name__]))
+"""
 
 
 class Unavailable(Exception):
@@ -38,41 +46,25 @@ def locate(model: str, progress: Progress) -> Path:
 
 
 def _download(model: str, progress: Progress) -> Path:
-    """The hub's client reports from its own threads, so this one watches it, and stops it if the run is cancelled."""
-    from huggingface_hub import snapshot_download
-    from tqdm import tqdm
+    """In a process of its own, which a cancelled run can end at once."""
+    from huggingface_hub import constants
 
-    stopped = threading.Event()
-    bars: list[Any] = []
-
-    def start(bar: Any, *arguments: Any, **options: Any) -> None:
-        options.pop("name", None)
-        tqdm.__init__(bar, *arguments, **options | {"file": io.StringIO(), "disable": False})
-        bars.append(bar)
-
-    def update(bar: Any, amount: float | None = 1) -> None:
-        if stopped.is_set():
-            raise InterruptedError
-        bar.n += amount or 0
-
-    unseen_bar: Any = type("UnseenBar", (tqdm,), {"__init__": start, "update": update})
-    fetching: Future[object] = Future()
-
-    def fetch() -> None:
+    blobs = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "blobs")
+    command = [sys.executable, "-P", "-c", _FETCH, model, json.dumps(_FILES)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8") as child:
         try:
-            fetching.set_result(snapshot_download(model, tqdm_class=unseen_bar, **_FILES))
-        except Exception as error:
-            fetching.set_exception(error)
-
-    # A daemon, so that a connection that hangs cannot hold up a cancelled run.
-    threading.Thread(target=fetch, daemon=True).start()
-    try:
-        while not fetching.done():
-            done, total = max(((bar.n, bar.total or 0) for bar in bars if bar.unit == "B"), default=(0, 0))
-            progress(f"Downloading {model} (once)", int(done) >> 20, int(total) >> 20)
-            wait([fetching], timeout=0.2)
-    finally:
-        stopped.set()
-    if error := fetching.exception():
-        raise Unavailable(model, error) from error
-    return Path(str(fetching.result()))
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    folder, error = json.loads(child.communicate(timeout=0.2)[0] or '["", "the download stopped"]')
+                    break
+                with suppress(FileNotFoundError):  # A blob is renamed when it is complete.
+                    progress(
+                        f"Downloading {model} (once): {sum(one.stat().st_size for one in blobs.glob('*')) >> 20} MB",
+                        0,
+                        0,
+                    )
+        finally:
+            child.kill()
+    if not folder:
+        raise Unavailable(model, error)
+    return Path(folder)

@@ -33,7 +33,7 @@ _REWORDED = 5
 _ROWS = 256
 
 
-class _Answer(NamedTuple):
+class _Entailment(NamedTuple):
     entails: float
     contradicts: float
 
@@ -48,8 +48,8 @@ class _Case:
     ways: list[Pair]
     reordered: bool
     """Nearly the same words in another order. Models are at their worst on these, so each must entail the other."""
-    screened: dict[Pair, _Answer] = field(default_factory=dict)
-    decided: dict[Pair, _Answer] = field(default_factory=dict)
+    screened: dict[Pair, _Entailment] = field(default_factory=dict)
+    decided: dict[Pair, _Entailment] = field(default_factory=dict)
 
     def chance(self, way: Pair) -> float:
         screened = self.screened[way].entails
@@ -80,11 +80,11 @@ def judge(
             cases.append(case)
     cases = _closest(cases)
 
-    def ask(model: Reader, questions: Sequence[tuple[dict[Pair, _Answer], Pair]]) -> None:
+    def ask(model: Reader, questions: Sequence[tuple[dict[Pair, _Entailment], Pair]]) -> None:
         chances = model([(claims[premise].text, claims[hypothesis].text) for _, (premise, hypothesis) in questions])
         for (answers, way), chance in zip(questions, chances, strict=True):
             # Rounded, because the last digits depend on which texts shared a batch.
-            answers[way] = _Answer(*(round(float(value), 3) for value in chance))
+            answers[way] = _Entailment(*(round(float(value), 3) for value in chance))
 
     ask(models.screen, [(case.screened, way) for case in cases for way in case.ways])
     close = [case for case in cases if _is_close(case)]
@@ -158,9 +158,9 @@ def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
     )
     holds_up = not case.doubt and (not case.reordered or min(map(case.chance, case.ways)) >= _MUTUAL)
     if case.decided and holds_up and uncontradicted and chance >= 0.5:
-        vague = _general_side(case, way, a, b)
-        rule = "model-general" if vague else "model-paraphrase"
-        return Judgement("merge", rule, chance, rules.RULES[rule], evidence, vague=vague)
+        sparse = _general_side(case, way, a, b)
+        rule = "model-general" if sparse else "model-paraphrase"
+        return Judgement("merge", rule, chance, rules.RULES[rule], evidence, sparse=sparse)
     if case.doubt and case.doubt.certain and chance < 0.5:
         return rules.judge(a, b)
     if (chance >= _WORTH_ASKING and not refuted) or (uncontradicted and _is_alike(case, a, b)):

@@ -6,7 +6,7 @@ from webapp.engine.types import Conflict, Data, Job, Judgement, Settings
 from webapp.kinds.papers.matching import distinctions
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.context import Context
-from webapp.kinds.papers.matching.judge import DIFFERENT, judge
+from webapp.kinds.papers.matching.decide import DIFFERENT, decide
 from webapp.kinds.papers.matching.paper import Paper, prepare
 from webapp.kinds.papers.matching.rules import RULES
 from webapp.kinds.papers.matching.settings import SETTINGS
@@ -52,7 +52,7 @@ class PaperMatching:
         comparison = Comparison(a, b, Context())
         if settings["doi_only"] and comparison.doi != "equal":
             return Judgement("separate", "no-shared-doi", 0.5, RULES["no-shared-doi"], comparison.evidence())
-        judgement = judge(comparison, settings)
+        judgement = decide(comparison, settings)
         return judgement._replace(evidence=comparison.evidence()) if judgement is DIFFERENT else judgement
 
     def wide_pairs(self, items: Sequence[Paper], job: Job) -> Iterable[tuple[int, int]]:

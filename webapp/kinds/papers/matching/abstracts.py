@@ -6,7 +6,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz
 
 from webapp.engine.types import Level
-from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, without_markup, words
+from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
 
 SHORTEST = 100
 """Characters. Anything shorter is a placeholder or a copyright line."""
@@ -19,7 +19,7 @@ _TRIAL = re.compile(r"\b(?:NCT ?\d{8}|ISRCTN ?\d{8}|ACTRN ?\d{14}|DRKS\d{8}|UMIN
 
 
 def _telling(text: str) -> str:
-    return " ".join([word for word in words(without_markup(text)) if word not in _LABELS])
+    return " ".join([word for word in words(text) if word not in _LABELS])
 
 
 def opening(abstract: str) -> str:

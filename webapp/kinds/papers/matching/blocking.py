@@ -40,7 +40,7 @@ class Cut(NamedTuple):
     example: Paper
 
 
-def neighbourly(paper: Paper) -> tuple[object, ...]:
+def sort_key(paper: Paper) -> tuple[object, ...]:
     """An order in which likely duplicates stand close together."""
     place = paper.place
     return paper.title, place.volume, place.issue, paper.year, paper.byline.surnames, place.pages.first

@@ -10,14 +10,14 @@ from webapp.kinds.papers.matching.people import Overlap, compare_bylines
 from webapp.kinds.papers.matching.places import compare_places
 from webapp.kinds.papers.matching.stages import Stage
 from webapp.kinds.papers.matching.titles import is_clause_of, is_cut_off
-from webapp.kinds.papers.matching.venues import Kinship
-from webapp.kinds.papers.matching.wording import Likeness, Wording, compare_titles
+from webapp.kinds.papers.matching.venues import VenueMatch
+from webapp.kinds.papers.matching.wording import Similarity, Wording, compare_titles
 
 _TITLE_LEVELS: dict[int, Level] = {
-    Likeness.MISSING: "missing",
-    Likeness.DIFFERENT: "conflict",
-    Likeness.LOOSE: "conflict",
-    Likeness.EQUAL: "equal",
+    Similarity.MISSING: "missing",
+    Similarity.DIFFERENT: "conflict",
+    Similarity.LOOSE: "conflict",
+    Similarity.EQUAL: "equal",
 }
 _AUTHOR_LEVELS: dict[int, Level] = {
     Overlap.MISSING: "missing",
@@ -25,7 +25,7 @@ _AUTHOR_LEVELS: dict[int, Level] = {
     Overlap.SOME: "conflict",
     Overlap.ALL: "equal",
 }
-_VENUE_LEVELS: dict[int, Level] = {Kinship.MISSING: "missing", Kinship.SIMILAR: "close", Kinship.SAME: "equal"}
+_VENUE_LEVELS: dict[int, Level] = {VenueMatch.MISSING: "missing", VenueMatch.SIMILAR: "close", VenueMatch.SAME: "equal"}
 _LONGEST_QUEUE = 3
 """Years that an accepted paper may wait for its issue."""
 _evidence = lru_cache(maxsize=None)(Evidence)
@@ -39,10 +39,12 @@ class Comparison:
         self.has_heading = has_column or not (a.own_words and b.own_words)
         self.own_words = a.own_words if title.shorter is a.title else b.own_words
         """How many words of the shorter title are its own; none for a heading or a regular column."""
-        if title.shorter in context.columns or (has_column and title.likeness >= Likeness.RESPELLED):
+        if title.shorter in context.columns or (has_column and title.similarity >= Similarity.RESPELLED):
             self.own_words = 0
         self.rival_titles = (
-            title.likeness < Likeness.EQUAL and a.title in context.attested and b.title in context.attested
+            title.similarity < Similarity.EQUAL
+            and a.title in context.repeated_titles
+            and b.title in context.repeated_titles
         )
         """Two catalogues agree on each of the titles, so the difference is nobody's slip."""
         self.authors, self.shared_authors = compare_bylines(a.byline, b.byline)
@@ -59,18 +61,18 @@ class Comparison:
             and self.year == "equal"
             and self.authors == Overlap.ALL
             and not (a.place.volume or b.place.volume)
-            and (a.title == b.title or context.attested.isdisjoint((a.title, b.title)))
+            and (a.title == b.title or context.repeated_titles.isdisjoint((a.title, b.title)))
         )
         """Two catalogues list the venue in full, and neither has a better match for these authors' paper."""
-        self.venue = context.kinship(a.venue, b.venue)
-        if self.venue != Kinship.SAME and "issn" in a.data and a.data["issn"] == b.data.get("issn"):
-            self.venue = Kinship.SAME
+        self.venue = context.venue_match(a.venue, b.venue)
+        if self.venue != VenueMatch.SAME and "issn" in a.data and a.data["issn"] == b.data.get("issn"):
+            self.venue = VenueMatch.SAME
         self.volume, self.issue, self.pages = compare_places(a.place, b.place)
         self.doi = compare_identifiers(a.doi, b.doi)
         self.pmid = compare_identifiers(a.pmid, b.pmid)
         self.abstract, self.abstract_score = compare_abstracts(a.data.get("abstract", ""), b.data.get("abstract", ""))
         self.same_issue = (
-            self.volume == self.issue == "equal" and self.pages != "conflict" and self.venue != Kinship.DISTINCT
+            self.volume == self.issue == "equal" and self.pages != "conflict" and self.venue != VenueMatch.DISTINCT
         )
         self.same_page = self.pages == "equal" and self._in_one_volume()
 
@@ -78,7 +80,7 @@ class Comparison:
         if not self.a.place.pages.is_telling:
             return self.same_issue
         if self.volume == "missing":
-            return self.year == "equal" and self.venue >= Kinship.SIMILAR
+            return self.year == "equal" and self.venue >= VenueMatch.SIMILAR
         return self.volume == "equal"
 
     @property
@@ -90,12 +92,12 @@ class Comparison:
     @property
     def is_cut_off(self) -> bool:
         """Whether the titles differ only because one ends in an ellipsis."""
-        return self.title.likeness == Likeness.CONTAINED and is_cut_off(self._by_length()[0].data["title"])
+        return self.title.similarity == Similarity.CONTAINED and is_cut_off(self._by_length()[0].data["title"])
 
     @property
     def lost_subtitle(self) -> bool:
         short, long = self._by_length()
-        return self.title.likeness == Likeness.CONTAINED and is_clause_of(short.title, long.data["title"])
+        return self.title.similarity == Similarity.CONTAINED and is_clause_of(short.title, long.data["title"])
 
     def _by_length(self) -> list[Paper]:
         return sorted((self.a, self.b), key=lambda paper: (len(paper.title), paper.title))
@@ -105,7 +107,9 @@ class Comparison:
         title = self.title
         found = [
             _evidence(
-                "title", _TITLE_LEVELS.get(title.likeness, "close"), round(title.score, 2) if title.likeness else None
+                "title",
+                _TITLE_LEVELS.get(title.similarity, "close"),
+                round(title.score, 2) if title.similarity else None,
             ),
             _evidence("authors", _AUTHOR_LEVELS.get(self.authors, "close")),
             _evidence("year", self.year),
@@ -121,10 +125,10 @@ class Comparison:
 
 def _best_wording(a: Paper, b: Paper) -> Wording:
     best = compare_titles(a.title, b.title)
-    if best.likeness < Likeness.RESPELLED and (a.other_title or b.other_title):
+    if best.similarity < Similarity.RESPELLED and (a.other_title or b.other_title):
         for x, y in ((a.title, b.other_title), (a.other_title, b.title), (a.other_title, b.other_title)):
             # What two titles add in brackets may be a remark, such as the name of a conference.
-            if (other := compare_titles(x, y)).likeness >= Likeness.RESPELLED and (x is a.title or y is b.title):
+            if (other := compare_titles(x, y)).similarity >= Similarity.RESPELLED and (x is a.title or y is b.title):
                 best = max(best, other)
     return best
 

@@ -9,7 +9,7 @@ from typing import Literal
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
 from webapp.kinds.papers.matching.stages import Stage
-from webapp.kinds.papers.matching.venues import Kinship, Venue, compare_venues
+from webapp.kinds.papers.matching.venues import Venue, VenueMatch, compare_venues
 
 VenueName = tuple[str, ...]
 
@@ -25,7 +25,7 @@ class Context:
     """Empty when two records are compared on their own."""
 
     columns: set[str] = field(default_factory=set)
-    attested: set[str] = field(default_factory=set)
+    repeated_titles: set[str] = field(default_factory=set)
     """Titles that two catalogues give, as their two spellings of the venue show."""
     aliases: set[frozenset[VenueName]] = field(default_factory=set)
     counterparts: dict[str, set[str]] = field(default_factory=dict)
@@ -41,14 +41,14 @@ class Context:
             "two" if spelling_b in counterparts else "one" if counterparts and spelling_a == spelling_b else "unknown"
         )
 
-    def kinship(self, a: Venue, b: Venue) -> Kinship:
+    def venue_match(self, a: Venue, b: Venue) -> VenueMatch:
         by_name = compare_venues(a, b)
-        if by_name in (Kinship.MISSING, Kinship.SAME):
+        if by_name in (VenueMatch.MISSING, VenueMatch.SAME):
             return by_name
         if frozenset((a.name, b.name)) in self.aliases:
-            return Kinship.SAME
+            return VenueMatch.SAME
         if a.name in self.established and b.name in self.established and not (a.is_cut or b.is_cut):
-            return Kinship.DISTINCT if by_name == Kinship.UNLIKE or a.is_journal != b.is_journal else by_name
+            return VenueMatch.DISTINCT if by_name == VenueMatch.UNLIKE or a.is_journal != b.is_journal else by_name
         return by_name
 
 
@@ -60,7 +60,7 @@ def survey(papers: Sequence[Paper]) -> Context:
         if len(group) >= _RECURRING and _recurs(group):
             context.columns.add(group[0].title)
         elif len({paper.data.get("journal") for paper in group if paper.venue.name}) > 1:
-            context.attested.add(group[0].title)
+            context.repeated_titles.add(group[0].title)
             if len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
                 twins = [(a, b) for a, b in combinations(group, 2) if _are_twins(a, b)]
                 names.update({frozenset((a.venue.name, b.venue.name)) for a, b in twins})

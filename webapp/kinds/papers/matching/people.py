@@ -12,18 +12,13 @@ from anyascii import anyascii
 from rapidfuzz.distance import OSA
 
 from webapp.engine.types import Data
-from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, without_markup, words
+from webapp.kinds.papers.matching.text import STOP_WORDS, words
+from webapp.kinds.papers.reading.name_forms import NOT_DISTINCTIVE, PARTICLES
 
 MOST_AUTHORS = 30
 """How many of a record's authors are compared. Databases cut longer lists at different places anyway."""
 
-_NOT_A_NAME = vocabulary(
-    "jr sr ii iii iv md phd inc ltd agency association committee consortium council group institute investigators "
-    "organisation organization society study team university"
-)
-_PARTICLES = STOP_WORDS | vocabulary("van von den ter ten dos do al bin ben st zu zur")
 _CHINESE_NAME = re.compile("[\u3400-\u9fff]{2,3}")
-_NOBODY = re.compile(r"anon(?:ymous)?|et al|(?:and )?others|unknown|n ?a|none|no authors?\b.*|authors? unknown")
 
 
 class Byline(NamedTuple):
@@ -55,17 +50,15 @@ def author_names(data: Data) -> Sequence[str]:
 
 @lru_cache(maxsize=1 << 16)
 def read_name(name: str) -> tuple[str, str, str]:
-    """A name's surname, all its words and its initial. All are empty for a placeholder such as "Anonymous"."""
-    name = without_markup(name[:200])
+    """A name's surname, all its words and its initial. All are empty if no word tells it from others."""
+    name = name[:200]
     if not name.isascii():
         name = anyascii(f"{name[0]},{name[1:]}" if _CHINESE_NAME.fullmatch(name) else name)
     family, _, given = name.partition(",")
     family_words, given_words = words(family), words(given)
-    if _NOBODY.fullmatch(" ".join(given_words + family_words)):
-        return "", "", ""
-    full = [word for word in family_words if len(word) > 1 and word not in _NOT_A_NAME]
-    rest = [word for word in given_words if len(word) > 2 and word not in _NOT_A_NAME]
-    surnames = [word for word in full if word not in _PARTICLES] or full or rest
+    full = [word for word in family_words if len(word) > 1 and word not in NOT_DISTINCTIVE]
+    rest = [word for word in given_words if len(word) > 2 and word not in NOT_DISTINCTIVE]
+    surnames = [word for word in full if word not in PARTICLES and word not in STOP_WORDS] or full or rest
     if not surnames:
         return "", "", ""
     run_together = ["".join(full)] if len(full) > 1 else []

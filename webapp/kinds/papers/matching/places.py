@@ -5,13 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from webapp.engine.types import Level
+from webapp.kinds.papers.reading.dates import spoiled_numbers
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = "|".join(_MONTHS)
 _NUMBER = re.compile(r"\d{1,9}")
 _SUPPLEMENT = re.compile(r"sup|abstr|^s ?\d|\d ?s\b|^\d+\)")
 _BEFORE_SUPPLEMENT = re.compile(r"\s*(?:vol\w*\W*|no\W*|issue |n ?)?(\d{1,9})(?!\d*\))")
-_AS_DATE = re.compile(rf"(\d\d?)[-/ .]+({_MONTH})\w*|({_MONTH})\w*[-/ .]+(\d{{1,4}})")
 _RANGE = re.compile(r"(?:pp?\.? ?)?([a-z]{0,4})[ .]?(\d{1,12})([a-z]?)(?:\s*[-‐-―−]+\s*[a-z]{0,4}(\d{1,12}))?")
 _ROMAN = re.compile(r"([ivxl]+)(?:\s*[-‐-―−]+\s*[ivxl]+)?$")
 _COUNT = re.compile(r"\d+ ?(?:pp?\b|pages)")
@@ -55,8 +53,8 @@ NO_PAGES = Pages(0, 0)
 def read_number(raw: str) -> tuple[int, int]:
     """A volume's or an issue's number, and that of the supplement that it names. Each is 0 if there is none."""
     text = raw[:60].lower()
-    if date := _AS_DATE.fullmatch(text):
-        return min(_date_numbers(date)) if date[1] else 0, 0
+    if numbers := spoiled_numbers(text):
+        return min(numbers) if text[0].isdigit() else 0, 0
     number = _BEFORE_SUPPLEMENT.match(text)
     supplement = _SUPPLEMENT.search(text)
     its_number = supplement and _NUMBER.search(text, supplement.start())
@@ -67,9 +65,8 @@ def read_number(raw: str) -> tuple[int, int]:
 def read_pages(raw: str) -> Pages:
     text = raw[:60].lower().strip()
     if not text[:3].isdigit():
-        if date := _AS_DATE.fullmatch(text):
-            first, last = _date_numbers(date)
-            return Pages(first, last, garbled=True)
+        if numbers := spoiled_numbers(text):
+            return Pages(*numbers, garbled=True)
         if roman := _ROMAN.match(text):
             return Pages(_roman_value(roman[1]), 0, "roman")
     found = _RANGE.match(text)
@@ -80,10 +77,6 @@ def read_pages(raw: str) -> Pages:
     # A small letter starts an article number, as in "e1002" or "c1804"; "A126" and "S12" are pages of a supplement.
     is_numbered = len(start) > 2 and not end and found[1] not in ("", "s", "p") and raw.lstrip()[0].islower()
     return Pages(first, last, "e" if is_numbered else found[1] or found[3])
-
-
-def _date_numbers(date: re.Match[str]) -> tuple[int, int]:
-    return int(date[1] or date[4]), _MONTHS.index(date[2] or date[3]) + 1
 
 
 def _roman_value(numeral: str) -> int:

@@ -6,10 +6,10 @@ from itertools import combinations, pairwise
 
 from webapp.engine.groups import Groups
 from webapp.engine.types import Job, Judgement
-from webapp.kinds.papers.matching.blocking import NEIGHBOURS, Blocker, Cut, neighbourly
+from webapp.kinds.papers.matching.blocking import NEIGHBOURS, Blocker, Cut, sort_key
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.context import survey
-from webapp.kinds.papers.matching.judge import DIFFERENT, judge
+from webapp.kinds.papers.matching.decide import DIFFERENT, decide
 from webapp.kinds.papers.matching.paper import Paper
 
 Match = tuple[int, int, Judgement]
@@ -24,7 +24,7 @@ _STEP = 2000
 
 def search(items: Sequence[Paper], job: Job) -> Iterator[Match]:
     job.progress("Matching DOIs", 0, 0)
-    order = sorted(range(len(items)), key=lambda index: neighbourly(items[index]))
+    order = sorted(range(len(items)), key=lambda index: sort_key(items[index]))
     for i, j, judgement in _Search([items[index] for index in order], job).matches():
         yield order[i], order[j], judgement
 
@@ -48,7 +48,7 @@ class _Search:
 
     def _judge(self, i: int, j: int, crowded: bool = False) -> Judgement:
         self.compared += 1
-        judgement = judge(Comparison(self.papers[i], self.papers[j], self.context), self.job.settings, crowded)
+        judgement = decide(Comparison(self.papers[i], self.papers[j], self.context), self.job.settings, crowded)
         return self.judgements.setdefault(judgement, judgement)
 
     def _by_doi(self) -> Iterator[Match]:

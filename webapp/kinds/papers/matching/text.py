@@ -1,6 +1,5 @@
 """Folds text to the lower-case words that survive a trip through any database."""
 
-import html
 import re
 import unicodedata
 
@@ -15,9 +14,6 @@ _LETTERS = {
 }
 _SIGNS = str.maketrans("", "", "™®©´")
 _ASCII_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(128)).lower() + bytes(128)
-_MARKUP = re.compile(
-    r"</?(?:[a-z]+:)?(?:i|b|u|p|em|strong|su[bp]|inf|italic|bold|scp?|span|br|title)\b[^<>]{0,80}>", re.I
-)
 # Chinese and Japanese put no spaces between words, so each of their characters stands as one.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W_\u3040-\u30ff\u3400-\u9fff]|[\u0900-\u0963\u0966-\u0e7f])+")
 
@@ -30,12 +26,6 @@ STOP_WORDS = vocabulary(
     "a an and are as at by for from in into is its of on or the their to via vs versus with "
     "da das de del der des di die du el en et fur la le les und y"
 )
-
-
-def without_markup(text: str) -> str:
-    if "&" in text:
-        text = html.unescape(html.unescape(text))
-    return _MARKUP.sub("", text) if "<" in text else text
 
 
 def words(text: str) -> list[str]:

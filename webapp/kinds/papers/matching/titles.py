@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, without_markup, words
+from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
 
 LONGEST = 600
 """Characters of a title that count. Anything longer is a page of text pasted into the field."""
@@ -115,7 +115,7 @@ def folded(text: str) -> str:
 
 
 def read_title(raw: str) -> Title:
-    text = without_markup(raw[:LONGEST]).lower()
+    text = raw[:LONGEST].lower()
     notice = other = ""
     translated = False
     if "(" in text or "[" in text or ":" in text:
@@ -188,7 +188,7 @@ def signs_differ(raw_a: str, raw_b: str) -> bool:
     """Whether signs that folding drops tell two titles apart, as in "C++" and "C#", or "HIV+" and "HIV-"."""
     if not any(sign in raw_a or sign in raw_b for sign in "+#"):
         return False
-    a, b = (_SIGN.findall(without_markup(raw[:LONGEST]).replace("−", "-")) for raw in (raw_a, raw_b))
+    a, b = (_SIGN.findall(raw[:LONGEST].replace("−", "-")) for raw in (raw_a, raw_b))
     return len(a) == len(b) and a != b
 
 
@@ -198,6 +198,6 @@ def is_cut_off(raw: str) -> bool:
 
 def is_clause_of(short: str, raw_long: str) -> bool:
     """Whether a title is a longer one without its subtitle or its rubric, and not just a phrase in it."""
-    pieces = [folded(piece) for piece in _BREAK.split(without_markup(raw_long[:LONGEST]))]
+    pieces = [folded(piece) for piece in _BREAK.split(raw_long[:LONGEST])]
     first, last = short.partition(" ")[0], short.rpartition(" ")[2]
     return any(piece.startswith(first) for piece in pieces) and any(piece.endswith(last) for piece in pieces)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from webapp.kinds.papers.matching.stages import FORTHCOMING_WORDS
-from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, without_markup, words
+from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
 
 _MEETING = vocabulary("conference conf congress symposium symp workshop meeting colloquium convention sessions")
 _JOURNAL = vocabulary("journal j transactions trans review rev letters quarterly magazine bulletin annals")
@@ -39,7 +39,7 @@ class Venue(NamedTuple):
     """Whether a search engine left part of it out."""
 
 
-class Kinship(IntEnum):
+class VenueMatch(IntEnum):
     MISSING = 0
     DISTINCT = 1
     """There is reason to think that they are two venues."""
@@ -54,7 +54,7 @@ NO_VENUE = Venue((), frozenset(), False, False, False, False, False)
 
 @lru_cache(maxsize=1 << 16)
 def read_venue(raw: str) -> Venue:
-    text = FORTHCOMING_WORDS.sub("", without_markup(raw[:300]).lower())
+    text = FORTHCOMING_WORDS.sub("", raw[:300].lower())
     if _HOST.fullmatch(text):
         return NO_VENUE
     mentions = frozenset(words(text))
@@ -73,20 +73,20 @@ def read_venue(raw: str) -> Venue:
 
 
 @lru_cache(maxsize=1 << 16)
-def compare_venues(a: Venue, b: Venue) -> Kinship:
+def compare_venues(a: Venue, b: Venue) -> VenueMatch:
     if not a.name or not b.name:
-        return Kinship.MISSING
+        return VenueMatch.MISSING
     if len(a.name[-1]) == len(b.name[-1]) == 1 and a.name[-1] != b.name[-1] and a.name[:-1] == b.name[:-1]:
-        return Kinship.DISTINCT  # Sections of one journal.
+        return VenueMatch.DISTINCT  # Sections of one journal.
     if a.name == b.name or _shortens(a.name, b.name) or _shortens(b.name, a.name):
-        return Kinship.SAME
+        return VenueMatch.SAME
     if fuzz.ratio("".join(a.name), "".join(b.name)) >= 93:
-        return Kinship.SAME
+        return VenueMatch.SAME
     if (a.is_meeting and b.is_journal) or (b.is_meeting and a.is_journal):
-        return Kinship.DISTINCT
+        return VenueMatch.DISTINCT
     if _within(a, b) or _within(b, a):
-        return Kinship.SIMILAR
-    return Kinship.DISTINCT if a.is_journal and b.is_journal else Kinship.UNLIKE
+        return VenueMatch.SIMILAR
+    return VenueMatch.DISTINCT if a.is_journal and b.is_journal else VenueMatch.UNLIKE
 
 
 def _abbreviates(short: str, long: str) -> bool:

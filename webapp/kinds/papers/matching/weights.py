@@ -5,28 +5,28 @@ from typing import NamedTuple
 
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.people import Overlap
-from webapp.kinds.papers.matching.venues import Kinship
-from webapp.kinds.papers.matching.wording import Likeness
+from webapp.kinds.papers.matching.venues import VenueMatch
+from webapp.kinds.papers.matching.wording import Similarity
 
 
-class Bar(NamedTuple):
+class Thresholds(NamedTuple):
     merge: float
     review: float
 
 
-BARS = {"cautious": Bar(11.5, 5.0), "balanced": Bar(9.0, 6.0), "eager": Bar(8.0, 7.0)}
+THRESHOLDS = {"cautious": Thresholds(11.5, 5.0), "balanced": Thresholds(9.0, 6.0), "eager": Thresholds(8.0, 7.0)}
 EVEN = 7.5
 """The weight at which a pair is as likely to be one publication as two."""
 
 _TITLES = {
-    Likeness.MISSING: 0.0,
-    Likeness.DIFFERENT: -3.0,
-    Likeness.LOOSE: 0.0,
-    Likeness.REWORDED: 2.5,
-    Likeness.EXTENDED: 4.5,
-    Likeness.CONTAINED: 6.0,
-    Likeness.RESPELLED: 7.5,
-    Likeness.EQUAL: 8.0,
+    Similarity.MISSING: 0.0,
+    Similarity.DIFFERENT: -3.0,
+    Similarity.LOOSE: 0.0,
+    Similarity.REWORDED: 2.5,
+    Similarity.EXTENDED: 4.5,
+    Similarity.CONTAINED: 6.0,
+    Similarity.RESPELLED: 7.5,
+    Similarity.EQUAL: 8.0,
 }
 _MOST_FOR_TITLE = (2.0, 4.5, 5.5, 6.5)
 """By the number of its own words: unrelated papers often share a short title."""
@@ -38,7 +38,13 @@ _AUTHORS = {
     Overlap.SUBSET: 2.5,
     Overlap.ALL: 3.0,
 }
-_VENUES = {Kinship.MISSING: 0.0, Kinship.DISTINCT: -3.0, Kinship.UNLIKE: -1.5, Kinship.SIMILAR: 1.0, Kinship.SAME: 1.5}
+_VENUES = {
+    VenueMatch.MISSING: 0.0,
+    VenueMatch.DISTINCT: -3.0,
+    VenueMatch.UNLIKE: -1.5,
+    VenueMatch.SIMILAR: 1.0,
+    VenueMatch.SAME: 1.5,
+}
 _YEARS = {"equal": 1.0, "close": -1.0, "missing": 0.0, "conflict": -4.0}
 _VOLUMES = {"equal": 1.0, "missing": 0.0, "conflict": -4.0}
 _ISSUES = {"equal": 1.5, "missing": 0.0, "conflict": -2.0}
@@ -48,9 +54,9 @@ _ABSTRACTS = {"equal": 3.0, "close": 2.0, "missing": 0.0, "conflict": -1.0}
 
 
 def weigh(c: Comparison) -> float:
-    title = _TITLES[c.title.likeness]
-    if c.title.likeness == Likeness.REWORDED and c.title.score >= 0.8 and not c.title.swapped:
-        title = _TITLES[Likeness.EXTENDED]
+    title = _TITLES[c.title.similarity]
+    if c.title.similarity == Similarity.REWORDED and c.title.score >= 0.8 and not c.title.swapped:
+        title = _TITLES[Similarity.EXTENDED]
     if c.own_words < len(_MOST_FOR_TITLE):
         title = min(title, _MOST_FOR_TITLE[c.own_words])
     if c.own_words == 0 and c.year == c.volume == "missing":

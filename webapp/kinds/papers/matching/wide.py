@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from webapp.engine.types import Job
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import author_names, read_name
-from webapp.kinds.papers.matching.text import without_markup, words
+from webapp.kinds.papers.matching.text import words
 
 _STEP = 200
 
 
 def wide_pairs(papers: Sequence[Paper], job: Job) -> Iterator[tuple[int, int]]:
     """Each pair once, lower index first, that shares a surname or whose titles have a Jaccard index above 0.4."""
-    titles = [frozenset(words(without_markup(paper.data.get("title", "")))) for paper in papers]
+    titles = [frozenset(words(paper.data.get("title", ""))) for paper in papers]
     frequency = Counter(word for title in titles for word in title)
     by_surname: dict[str, list[int]] = defaultdict(list)
     by_word: dict[str, list[int]] = defaultdict(list)

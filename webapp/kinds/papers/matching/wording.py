@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA, LCSseq
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary
 
 
-class Likeness(IntEnum):
+class Similarity(IntEnum):
     MISSING = 0
     DIFFERENT = 1
     LOOSE = 2
@@ -26,7 +26,7 @@ class Likeness(IntEnum):
 
 
 class Wording(NamedTuple):
-    likeness: Likeness
+    similarity: Similarity
     score: float
     shorter: str = ""
     numbers_differ: bool = False
@@ -38,7 +38,7 @@ class Wording(NamedTuple):
     """A word or two stand in place of unlike ones, as "adult" does for "adolescent"."""
 
 
-_NONE = Wording(Likeness.MISSING, 0.0)
+_NONE = Wording(Similarity.MISSING, 0.0)
 _SEQUELS = vocabulary(
     "protocol rationale update updated revisited followup follow supplementary supplemental appendix dataset "
     "replication extension subgroup secondary interim pilot preliminary continued addendum not non no without"
@@ -56,18 +56,18 @@ def compare_titles(a: str, b: str) -> Wording:
     if not a or not b:
         return _NONE
     if a == b:
-        return Wording(Likeness.EQUAL, 1.0, a)
+        return Wording(Similarity.EQUAL, 1.0, a)
     if (len(b), b) < (len(a), a):
         a, b = b, a
     tight_a, tight_b = a.replace(" ", ""), b.replace(" ", "")
     if tight_a == tight_b:
-        return Wording(Likeness.EQUAL, 1.0, a)
+        return Wording(Similarity.EQUAL, 1.0, a)
 
     all_a, all_b = set(a.split()), set(b.split())
     words_a, words_b = all_a - STOP_WORDS or all_a, all_b - STOP_WORDS or all_b
     ratio = fuzz.ratio(tight_a, tight_b) / 100
     if ratio < 0.6 and 4 * len(words_a & words_b) < min(len(words_a), len(words_b)):
-        return Wording(Likeness.DIFFERENT, ratio, a)
+        return Wording(Similarity.DIFFERENT, ratio, a)
 
     only_a, only_b = _unmatched(words_a - all_b, a, tight_b), _unmatched(words_b - all_a, b, tight_a)
     respelled = _typos(only_a, only_b) | _plurals(only_a, all_b) | _plurals(only_b, all_a)
@@ -87,20 +87,20 @@ def compare_titles(a: str, b: str) -> Wording:
         swapped = len(only_a) <= 2 and len(only_b) <= 2 and not _garbled(only_a, only_b)
         if ratio >= 0.9 and not swapped:
             score = max(score, 0.8)
-        likeness = Likeness.REWORDED if score >= 0.6 else Likeness.LOOSE if score >= 0.3 else Likeness.DIFFERENT
+        similarity = Similarity.REWORDED if score >= 0.6 else Similarity.LOOSE if score >= 0.3 else Similarity.DIFFERENT
     elif not only_a and not only_b:
         in_order = _in_order(a, b) or fuzz.partial_ratio(tight_a, tight_b) >= 95
-        likeness, score = Likeness.RESPELLED if in_order else Likeness.REWORDED, ratio
+        similarity, score = Similarity.RESPELLED if in_order else Similarity.REWORDED, ratio
     elif tight_a in tight_b or fuzz.partial_ratio(tight_a, tight_b) >= 94:
-        likeness = Likeness.CONTAINED
+        similarity = Similarity.CONTAINED
     else:
-        likeness = Likeness.EXTENDED
+        similarity = Similarity.EXTENDED
     numbers_a, numbers_b = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
     numbers_differ = bool(numbers_a - numbers_b and numbers_b - numbers_a and only_a and only_b)
     differing = only_a | only_b
     sequel = not _SEQUELS.isdisjoint(differing) or (b[:-2] == a and b[-1] in "23456789")
     narrowed = not _POPULATIONS.isdisjoint(differing)
-    return Wording(likeness, score, a, numbers_differ, sequel, narrowed, swapped)
+    return Wording(similarity, score, a, numbers_differ, sequel, narrowed, swapped)
 
 
 def _garbled(only_a: set[str], only_b: set[str]) -> bool:

@@ -1,0 +1,151 @@
+"""The two promises, tried against each release's own code, which is taken from this repository's history."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from benchmarks.server import TWINSIFT, Server
+from webapp import kinds
+from webapp.cli.main import COMMANDS
+
+ROOT = Path(__file__).resolve().parents[2]
+RELEASES = ("617739f",)
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request, tmp_path_factory):
+    """The folder that holds the release."""
+    packed = shutil.which("git") and subprocess.run(
+        ["git", "archive", "--format=zip", request.param], cwd=ROOT, capture_output=True
+    )
+    if not packed or packed.returncode:
+        pytest.skip("needs git and the repository's history")
+    folder = tmp_path_factory.mktemp("release")
+    zipfile.ZipFile(io.BytesIO(packed.stdout)).extractall(folder)
+    return folder
+
+
+def command_of(release):
+    start = f"import sys; sys.path.insert(0, {str(release)!r}); from webapp.cli.main import twinsift"
+    return sys.executable, "-c", f"{start}; sys.exit(twinsift())"
+
+
+def call(*words, cwd):
+    done = subprocess.run(words, cwd=cwd, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def decide(server, project):
+    """One override of every type."""
+    log = server.log(project)
+    merge = next(one for one in log["decisions"] if one["verdict"] == "merge")
+    a, b, c = list({one["cluster"]: one["ref"] for one in log["records"]}.values())[-3:]
+    for path, form in (
+        (f"records/{merge['b']}/take-out", {}),
+        (f"pairs/{a}/{b}", {"verdict": "same", "note": "One and the same, café"}),
+        (f"pairs/{a}/{c}", {"verdict": "different"}),
+        (f"records/{b}/keep", {}),
+        *([(f"records/{a}/pick", {"field": "title"})] if log["kind"] == "papers" else []),
+    ):
+        assert server.post(f"{project}/{path}", **form).status == 303
+
+
+def downloads(server, project):
+    names = set(re.findall(r'/export/([\w.]+\.\w+)"', server.get(f"{project}/export").text))
+    return {name: server.get(f"{project}/export/{name}").body for name in names}
+
+
+@pytest.fixture(scope="module")
+def stored(release, tmp_path_factory):
+    """A data folder that the release wrote, and each project's downloads and project file."""
+    data, projects = tmp_path_factory.mktemp("stored") / "data", {}
+    with Server(data, command=command_of(release)) as server:
+        for number, kind in enumerate(kinds.NAMES, 1):
+            project = server.create(kind, kind)
+            examples = release / "webapp/kinds" / kind / "example"
+            files = {path.relative_to(examples.parent).as_posix(): path for path in examples.rglob("*.*")}
+            if kind == "claims":
+                server.post(f"{project}/settings", local_models="off")
+            server.upload(f"{project}/files", {name: path.read_bytes() for name, path in files.items()})
+            server.wait(project)
+            decide(server, project)
+            projects[f"/projects/{number}"] = downloads(server, project), server.get(f"{project}/project.twinsift").body
+    return data, projects
+
+
+def keys(value, path="", combine=set.intersection):
+    """Every path to a key that all items of its list have. What is under `data` or `extra` depends on the input."""
+    if isinstance(value, list):
+        return combine(*(keys(item, path, combine) for item in value)) if value else set()
+    if not isinstance(value, dict) or path.endswith(("data", "extra", "cross_references")):
+        return set()
+    return {key for name, item in value.items() for key in (f"{path}/{name}", *keys(item, f"{path}/{name}", combine))}
+
+
+def assert_whole(server, project, before):
+    old, new = json.loads(before["dedup_log.json"]), server.log(project)
+    for part, fields in ("records", ("ref", "id", "file", "data")), ("history", ("id", "who", "at", "note", "summary")):
+        assert [[row[key] for key in fields] for row in new[part]] == [
+            [row[key] for key in fields] for row in old[part]
+        ]
+    cluster = {record["ref"]: record["cluster"] for record in new["records"]}
+    by_people = [one for one in old["decisions"] if one["by"] == "person"]
+    assert len(by_people) >= 2
+    assert all((cluster[one["a"]] == cluster[one["b"]]) == (one["verdict"] == "merge") for one in by_people)
+    for name, content in before.items():
+        reply = server.get(f"{project}/export/{name}")
+        assert reply.status == 200
+        if name.endswith(".json"):
+            assert keys(json.loads(content)) <= keys(json.loads(reply.body), combine=set.union), name
+
+
+def test_its_database_and_its_project_files_open_whole_and_run_again(stored, tmp_path):
+    data, projects = stored
+    with Server(shutil.copytree(data, tmp_path / "data")) as server:
+        for project, (before, project_file) in projects.items():
+            imported = server.upload("/projects/import", {"old.twinsift": project_file}, field="file")
+            assert_whole(server, imported.headers["Location"].rstrip("/"), before)
+            assert_whole(server, project, before)
+            server.post(f"{project}/run")
+            server.wait(project)
+            assert_whole(server, project, before)
+
+
+def test_its_logs_verify(stored, tmp_path):
+    for before, _ in stored[1].values():
+        (tmp_path / "log.json").write_bytes(before["dedup_log.json"])
+        call(*TWINSIFT, "verify", "log.json", cwd=tmp_path)
+
+
+def test_its_emitted_pairs_are_ingested(release, tmp_path):
+    example = release / "webapp/kinds/papers/example"
+    call(*command_of(release), "papers", "--input-dir", example, "--emit-pairs", "pairs.json", cwd=tmp_path)
+    pair = json.loads((tmp_path / "pairs.json").read_bytes())["pairs"][0]
+    (tmp_path / "verdicts.json").write_text(json.dumps([{"i": pair["i"], "j": pair["j"], "decision": "no"}]))
+    call(*TWINSIFT, "papers", "--ingest-verdicts", "pairs.json", "verdicts.json", cwd=tmp_path)
+    assert json.loads((tmp_path / "dedup_log.json").read_bytes())["stats"]["llm_pairs_checked"] == 1
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_its_flags_are_still_offered(release, command, tmp_path):
+    old = subprocess.run([*command_of(release), command, "--help"], cwd=tmp_path, capture_output=True, text=True)
+    flags = [
+        set(re.findall(r"--[a-z-]+[a-z]", text))
+        for text in (old.stdout, call(*TWINSIFT, command, "--help", cwd=tmp_path))
+    ]
+    assert flags[0] <= flags[1]
+    assert flags[0] or "unknown command" in old.stderr
+
+
+def test_its_python_example_runs(release, tmp_path):
+    (example,) = re.findall(r"```python\n(.*?)```", (release / "docs/python.md").read_text("utf-8"), re.DOTALL)
+    call(sys.executable, "-c", example, cwd=tmp_path)
+    assert (tmp_path / "merged_results.ris").read_text("utf-8").count("TY  - ") == 1

@@ -1,0 +1,94 @@
+"""Runs the engine over records in memory, and holds the outcome."""
+
+import time
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from webapp import __version__, clock
+from webapp.audit.outcome import Cluster, Counts, Run, SourceCount
+from webapp.batch.inputs import Inputs
+from webapp.engine.clustering import Clustering, cluster
+from webapp.engine.pipeline import find, without_gc
+from webapp.engine.types import Decision, Job, Override, Progress, Record, Settings, silent
+from webapp.kinds.base import Kind
+from webapp.kinds.settings import resolve
+
+
+class MemoryOutcome:
+    """An `Outcome` of rules and models. The store passes people's overrides in, and keeps their history itself."""
+
+    def __init__(self, kind: Kind[Any], inputs: Inputs, job: Job, overrides: Sequence[Override] = ()) -> None:
+        self._began = time.monotonic()
+        self.kind, self.inputs, self.job, self.overrides = kind, inputs, job, overrides
+        self.run = Run(
+            uuid.uuid4().hex,
+            kind.name,
+            __version__,
+            job.settings,
+            clock.now(),
+            "",
+            0,
+            inputs.batches,
+            job.notes,
+            job.facts,
+        )
+        self._records = {record.id: record for record in inputs.records}
+        with without_gc():
+            self.matches = find(kind, inputs.records, job)
+            self.apply(())
+
+    def apply(self, verdicts: Sequence[Decision]) -> None:
+        """Cluster again with these decisions of models, in place of any that were applied before."""
+        self._verdicts = verdicts
+        if verdicts:
+            self.run.facts["judged"] = dict(Counter(verdict.judgement.model for verdict in verdicts))
+        decisions = [*self.matches.decisions, *verdicts]
+        self.clustering: Clustering = cluster(decisions, self.overrides, self.matches.veto)
+        self._members: dict[int, list[Record]] = {}
+        for record in self.inputs.records:
+            self._members.setdefault(self.clustering.cluster_of(record.id), []).append(record)
+        self.__dict__.pop("tally", None)
+        self.run.finished, self.run.seconds = clock.now(), round(time.monotonic() - self._began, 3)
+
+    def override(self, overrides: Sequence[Override]) -> None:
+        if list(overrides) != list(self.overrides):
+            self.overrides = overrides
+            self.apply(self._verdicts)
+
+    @cached_property
+    def counts(self) -> Counts:
+        records = Counter(record.source for record in self.inputs.records)
+        kept = Counter(self.kind.keep(one, self.run.settings).source for one in self.clusters())
+        states = Counter((decision.state, decision.by) for decision in self.decisions())
+        return Counts(
+            [SourceCount(source, count, kept[source]) for source, count in records.items()],
+            joined_by_rule=states["joined", "rule"],
+            joined_by_model=states["joined", "model"],
+            awaiting_review=states["asked", "rule"] + states["asked", "model"],
+            screened_clusters=len({self.clustering.cluster_of(r.id) for r in self.inputs.records if r.screened}),
+        )
+
+    def records(self) -> Iterator[tuple[Record, int]]:
+        return ((record, self.clustering.cluster_of(record.id)) for record in self.inputs.records)
+
+    def clusters(self) -> Iterator[Cluster]:
+        return map(Cluster, self._members.values())
+
+    def decisions(self) -> Iterator[Decision]:
+        return iter(self.clustering.decisions)
+
+    def actions(self) -> Iterator[dict[str, Any]]:
+        return iter(())
+
+    def record(self, record_id: int) -> Record:
+        return self._records[record_id]
+
+    def cluster_of(self, record_id: int) -> Cluster:
+        return Cluster(self._members[self.clustering.cluster_of(record_id)])
+
+
+def deduplicate(kind: Kind[Any], inputs: Inputs, settings: Settings, progress: Progress = silent) -> MemoryOutcome:
+    return MemoryOutcome(kind, inputs, Job(resolve(kind.settings, settings), progress))

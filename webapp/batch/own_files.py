@@ -1,0 +1,45 @@
+"""Tells Twinsift's own files from input."""
+
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from webapp.formats import json_reader, text
+from webapp.formats.types import InputFile, Unreadable
+from webapp.kinds.base import Kind
+
+
+class OwnFile(NamedTuple):
+    what: str
+    advice: str = ""
+    """What to do instead of reading it. An output has none, since it is valid input."""
+
+
+_LOG = OwnFile("a Twinsift log", "Use the merged records beside it instead")
+_PAIRS = OwnFile("a file of emitted pairs", "Give it to --ingest-verdicts, with the verdicts")
+_VERDICTS = OwnFile("a file of verdicts on pairs", "Give it to --ingest-verdicts, after the emitted pairs")
+_PROJECT = OwnFile("a project file", "Open it with Import, on the dashboard's first page")
+_OUTPUT = OwnFile("Twinsift's own output")
+
+_STARTS = {
+    _LOG: re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"'),
+    _PAIRS: re.compile(r'\s*\{\s*"meta":\s*\{[^{}]*"twinsift'),
+    _PROJECT: re.compile("SQLite format 3\0(?s:.*)alembic_version"),
+}
+_ITEM_KEYS = {_LOG: {"ref", "cluster", "data"}, _VERDICTS: {"i", "j", "decision"}}
+_PAIRS_KEY = re.compile(rb'"(?:doi_merge_log|pairs)":\s*\[')
+
+
+def identify(kind: Kind[Any], file: InputFile) -> OwnFile | None:
+    head = text.head(file)
+    if own := next((own for own, start in _STARTS.items() if start.match(head)), None):
+        return own
+    if json_reader.looks_like_json(file):
+        # A script may have written the file again, with its keys in another order.
+        if head.lstrip().startswith("{") and '"papers"' in head and _PAIRS_KEY.search(file.start()):
+            return _PAIRS
+        with suppress(Unreadable):
+            keys = {key.lower() for key in json_reader.keys_of(json_reader.sampled(file, 1)[0])}
+            if own := next((own for own, its_keys in _ITEM_KEYS.items() if its_keys <= keys), None):
+                return own
+    return _OUTPUT if any(mark in head for mark in kind.output_marks) else None

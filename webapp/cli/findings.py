@@ -1,0 +1,78 @@
+"""`twinsift review`, which works on a repository's .review/ folder and may commit its result."""
+
+import argparse
+import io
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from webapp import kinds
+from webapp.audit.outcome import Outcome
+from webapp.batch.outputs import log_export
+from webapp.cli import judging, options
+from webapp.cli.request import Request
+from webapp.cli.steps import carry_out
+from webapp.cli.terminal import say
+from webapp.errors import InputError
+from webapp.formats.types import InputFile
+from webapp.kinds.findings.folder import INVESTIGATION, ISSUE, pack
+from webapp.kinds.findings.output import counts
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("root", nargs="?", type=Path, default=Path(), metavar="REPO_ROOT", help="default: this folder")
+    parser.add_argument("--commit", action="store_true", help="commit .review/dedup.json, and nothing else")
+    options.add_common(parser, kinds.get("review"))
+    judging.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    kind = kinds.get("review")
+    folder = arguments.root / ".review"
+    if not folder.is_dir():
+        raise InputError(f"{folder}: there is no such folder. Name the repository that holds .review/.")
+    if arguments.commit and (failure := _git(folder, "rev-parse", "--git-dir")):
+        raise InputError(f"--commit needs a git repository: {failure}")
+    main = kind.exports[0]
+    totals = []
+
+    def write_and_count(outcome: Outcome) -> Iterator[bytes]:
+        totals.append(counts(outcome))
+        return main.write(outcome)
+
+    outputs = {folder / main.file: main._replace(write=write_and_count)}
+    if arguments.log:
+        if arguments.log.resolve() == (folder / main.file).resolve():
+            raise InputError(f"{arguments.log} is the output. Choose another name for the log.")
+        outputs[arguments.log] = log_export(kind)
+    files = [] if arguments.ingest_verdicts else [(InputFile(".review", io.BytesIO(pack(folder))), False)]
+    findings = [*folder.rglob(ISSUE), *folder.rglob(INVESTIGATION)]
+    ending = carry_out(Request(kind, files, {}, outputs, findings, replaces=True), arguments)
+    if not ending.saved:
+        return ending.exit_code
+    (total,) = totals
+    say(f"Canonical: {total.canonical}. Merged: {total.merged}. With cross references: {total.cross_referenced}.")
+    if arguments.commit and (failure := _commit(folder, main.file, total.commit_message)):
+        say(f"Error: {main.file} was written, but git could not commit it: {failure}")
+        return 1
+    return ending.exit_code
+
+
+def _commit(folder: Path, file: str, message: str) -> str:
+    if failure := _git(folder, "add", "--", file):
+        return failure
+    if not _git(folder, "diff", "--cached", "--quiet", "--", file):
+        say(f"{file} has not changed, so there is nothing to commit.")
+        return ""
+    if not (failure := _git(folder, "commit", "--only", "-m", message, "--", file)):
+        say(f"Committed: {message}")
+    return failure
+
+
+def _git(folder: Path, *words: str) -> str:
+    """Returns git's complaint, or "" on success."""
+    try:
+        done = subprocess.run(["git", *words], cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
+    except FileNotFoundError:
+        return "git is not installed."
+    return (done.stderr.strip() or done.stdout.strip() or f"exit {done.returncode}") if done.returncode else ""

@@ -1,0 +1,183 @@
+"""Gets bundles of pairs answered: a bounded number of requests at once, with retries and fallback."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+from webapp.judges.answers import Answer
+from webapp.judges.clients import Client, Fault, open_client
+from webapp.judges.options import JudgeOptions, Provider, without_keys
+from webapp.judges.prompts import Bundle, corrected
+from webapp.judges.verdicts import Invalid, read_reply
+
+RETRIES = 3
+LONGEST_WAIT = 120.0
+"""A provider that asks for a longer wait than this is not waited for."""
+FAILURES_IN_A_ROW = 5
+"""After this many bundles with no reply at all, a provider is left alone for the rest of the run."""
+HEAD_START = 3.0
+"""The first request goes alone for up to this many seconds, so that a bad key costs one request."""
+_OUTPUT_CHARACTERS = 4000
+_MESSAGE_CHARACTERS = 400
+
+
+@dataclass
+class Usage:
+    """What one provider was asked, and what it cost."""
+
+    answered: int = 0
+    requests: int = 0
+    retries: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    latencies: list[float] = field(default_factory=list)
+
+
+class DeadLetter(NamedTuple):
+    bundle: Bundle
+    input: str
+    output: str
+    trace: list[str]
+
+
+class Stopped(Exception):
+    """No retry can help, and the user must act."""
+
+
+@dataclass
+class _Attempts:
+    """The last request and response for one bundle, and all that went wrong."""
+
+    input: str = ""
+    output: str = ""
+    trace: list[str] = field(default_factory=list)
+
+
+class Dispatcher:
+    """Providers in fallback order. `deliver` gets each bundle's answers, or its dead letter."""
+
+    def __init__(
+        self,
+        providers: Sequence[Provider],
+        options: JudgeOptions,
+        system: str,
+        deliver: Callable[[list[Answer] | DeadLetter], None],
+    ) -> None:
+        self.usage = {provider: Usage() for provider in providers}
+        self.stopped = ""
+        self._options = options
+        self._system = system
+        self._deliver = deliver
+        self._clients: dict[Provider, Client] = {}
+        self._failures: Counter[Provider] = Counter()
+        self._resume: dict[Provider, float] = {}
+        """When each provider's Retry-After ends. It holds back every worker, not only the one that was told."""
+        self._heard = asyncio.Event()
+
+    async def run(self, bundles: Iterator[Bundle], most: int) -> None:
+        """`most` is an upper bound on the number of bundles."""
+        try:
+            # Loading an SDK takes seconds, which must not come out of the head start.
+            self._client(next(iter(self.usage)))
+            async with asyncio.TaskGroup() as workers:
+                first = workers.create_task(self._work(bundles))
+                heard = workers.create_task(self._heard.wait())
+                await asyncio.wait((first, heard), timeout=HEAD_START, return_when=asyncio.FIRST_COMPLETED)
+                heard.cancel()
+                for _ in range(min(self._options.concurrency, most) - 1):
+                    workers.create_task(self._work(bundles))
+        except* Stopped as stops:
+            self.stopped = str(stops.exceptions[0])
+        finally:
+            for client in self._clients.values():
+                await client.sdk.close()
+
+    def _client(self, provider: Provider) -> Client:
+        if provider not in self._clients:
+            try:
+                self._clients[provider] = open_client(provider, self._options.timeout)
+            except Exception as error:
+                # Proxy and certificate settings are read from the environment here.
+                raise Stopped(f"No connection to {provider.label} could be set up ({_brief(error)}).") from None
+        return self._clients[provider]
+
+    async def _work(self, bundles: Iterator[Bundle]) -> None:
+        for bundle in bundles:
+            attempts = _Attempts()
+            for provider in self.usage:
+                if self._failures[provider] >= FAILURES_IN_A_ROW:
+                    attempts.trace.append(f"{provider.label}: not asked, after {FAILURES_IN_A_ROW} failures in a row")
+                elif answers := await self._ask(provider, bundle, attempts):
+                    self._deliver(answers)
+                    break
+            else:
+                output = without_keys(attempts.output)[:_OUTPUT_CHARACTERS]
+                self._deliver(DeadLetter(bundle, attempts.input, output, attempts.trace))
+
+    async def _ask(self, provider: Provider, bundle: Bundle, attempts: _Attempts) -> list[Answer]:
+        """The answers, or none once this provider has had its retries."""
+        usage, attempts.input = self.usage[provider], bundle.prompt
+        failed, replied, answered = 0, False, usage.answered
+        for attempt in count(1):
+            while (pause := self._resume.get(provider, 0) - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            usage.retries += attempt > 1
+            try:
+                return await self._attempt(provider, bundle, attempts)
+            except Invalid as error:
+                attempts.trace.append(f"{provider.label}, attempt {attempt}: unusable reply: {_brief(error)}")
+                failed, replied, prompt = failed + 1, True, corrected(bundle.prompt, _brief(error))
+            except Fault as fault:
+                _stop_if_hopeless(provider, fault)
+                attempts.trace.append(f"{provider.label}, attempt {attempt}: {_brief(fault)}")
+                attempts.output, prompt = fault.body, attempts.input
+                if not fault.passing or fault.retry_after > LONGEST_WAIT:
+                    break
+                self._resume[provider] = max(self._resume.get(provider, 0), time.monotonic() + fault.retry_after)
+                # A busy provider that goes on answering other bundles is not failing: this one only waits its turn.
+                failed += not (fault.busy and usage.answered > answered)
+            self._heard.set()
+            if failed > RETRIES:
+                break
+            attempts.input, answered = prompt, usage.answered
+            # Jitter keeps the workers from all coming back at once.
+            await asyncio.sleep(self._options.backoff * 2 ** max(failed - 1, 0) * random.uniform(0.75, 1.25))
+        self._failures[provider] += not replied
+        return []
+
+    async def _attempt(self, provider: Provider, bundle: Bundle, attempts: _Attempts) -> list[Answer]:
+        client, usage = self._client(provider), self.usage[provider]
+        started = time.monotonic()
+        usage.requests += 1
+        try:
+            reply = await client.send(self._system, attempts.input)
+        finally:
+            usage.latencies.append(time.monotonic() - started)
+        self._heard.set()
+        self._failures[provider] = 0
+        usage.input_tokens += reply.input_tokens
+        usage.output_tokens += reply.output_tokens
+        attempts.output = reply.text
+        if reply.unfinished:
+            raise Invalid(f"it ended early ({reply.unfinished})")
+        answers = read_reply(reply.text, [question.key for question in bundle.questions], provider.model)
+        usage.answered += len(answers)
+        return [answer._replace(rationale=without_keys(answer.rationale)) for answer in answers]
+
+
+def _brief(error: Exception) -> str:
+    return " ".join(without_keys(str(error)).split())[:_MESSAGE_CHARACTERS]
+
+
+def _stop_if_hopeless(provider: Provider, fault: Fault) -> None:
+    """These do not fall back: the user should hear of them before a dearer provider takes the whole job."""
+    if fault.no_balance:
+        raise Stopped(f"{provider.label} says that the account has no balance left ({_brief(fault)}). Top it up.")
+    if fault.bad_key:
+        what = "refused the key" if provider.key else "wants a key"
+        raise Stopped(f"{provider.label} {what} ({_brief(fault)}). Check {provider.key_variable}.")

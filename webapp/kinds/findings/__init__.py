@@ -1,0 +1,5 @@
+"""The findings of a document review, read from a `.review` folder."""
+
+from webapp.kinds.findings.kind import Review
+
+KIND = Review()

@@ -1,0 +1,105 @@
+"""What the engine, the pages and the commands need to know of review findings."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+
+from webapp.audit.outcome import Outcome
+from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
+from webapp.formats.types import InputFile, Reading
+from webapp.kinds.base import Export, Field, Kind, Summary
+from webapp.kinds.findings import candidates, comparison, output, reader
+from webapp.kinds.findings.finding import Finding, prepare
+from webapp.kinds.findings.location import parse_location
+from webapp.kinds.findings.pair import Pair
+from webapp.kinds.findings.record import evidence_of, text_of, value_of, verdict_of
+
+_GUIDE = """\
+Two findings from the review of a document are duplicates when they report the same problem with the same subject \
+(the same symbol, equation, table or claim), so that one correction would settle both. They may be far apart, and \
+come from different spotters. Being near each other, or quoting the same passage, is not enough.
+
+Duplicates:
+- "Undefined rho" and "The symbol ρ is never introduced", hundreds of lines apart.
+- "Equation 4 lacks a factor of 2" and "Eq. (4) is off by a factor of two", from two spotters.
+
+Not duplicates:
+- "Undefined rho" and "Undefined tau", in one sentence.
+- "ρ is never defined" and "The value chosen for ρ is not justified".
+- "Missing citation" twice, for two different statements."""
+
+_LABELS = {
+    "title": "Title",
+    "description": "Description",
+    "quoted_text": "Quoted text",
+    "location": "Location",
+    "spotter": "Spotter",
+    "category": "Category",
+    "verdict": "Verdict",
+    "evidence": "Evidence",
+    "path": "Folder",
+}
+
+
+class Review(Kind[Finding]):
+    name = "review"
+    label = "Review findings"
+    noun = "finding"
+    accepts = "a .review folder, or a zip of it"
+    reads_folders = True
+    # dedup.json names folders, and has no fields to take from another member.
+    fields = tuple(Field(name, label, pickable=False) for name, label in _LABELS.items())
+    rules = comparison.RULES
+    judge_guide = _GUIDE
+    exports = (Export("dedup.json", "dedup.json", "Clusters and cross references. It goes in .review/.", output.write),)
+
+    def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
+        return reader.read(file)
+
+    def prepare(self, data: Data) -> Finding:
+        return prepare(data)
+
+    def copy_key(self, item: Finding, settings: Settings) -> Hashable | None:
+        """Without a quote or lines, the same words in two chunks may be about two passages."""
+        chunk = None if item.passage or item.location.lines else item.chunk
+        return (item.texts, item.location, item.spotter, chunk) if any(item.texts[:2]) else None
+
+    def match(self, items: Sequence[Finding], job: Job) -> Iterable[tuple[int, int, Judgement]]:
+        return candidates.match(items, job)
+
+    def compare(self, a: Finding, b: Finding, settings: Settings) -> Judgement:
+        return comparison.decide(Pair(a, b))
+
+    def conflict(self, a: Finding, b: Finding, settings: Settings) -> Conflict | None:
+        return comparison.conflict(a, b)
+
+    def best(self, members: Sequence[Record], settings: Settings) -> Record:
+        return output.canonical(members)
+
+    def summary(self, data: Data) -> Summary:
+        return Summary(
+            title=text_of(data, "title") or text_of(data, "description"),
+            byline=text_of(data, "spotter"),
+            detail=self.text(data, "location"),
+            identifiers=text_of(data, "path"),
+            warning="Uncertain" if verdict_of(data) == "uncertain" else "",
+        )
+
+    def text(self, data: Data, field: str) -> str:
+        if field == "location":
+            return str(parse_location(value_of(data, field)))
+        if field == "evidence":
+            return "\n".join(evidence_of(data)) or text_of(data, "notes")
+        return text_of(data, field)
+
+    def warnings(self, outcome: Outcome) -> list[str]:
+        paths = output.superseded(outcome)
+        if not paths:
+            return []
+        return [
+            f"Some folders came in several batches with different findings ({len(paths):,}, such as {paths[0]}). "
+            "dedup.json describes the newest finding of each."
+        ]
+
+    def example(self) -> Sequence[Traversable]:
+        return (files(__package__) / "example",)

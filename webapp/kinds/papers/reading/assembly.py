@@ -1,0 +1,100 @@
+"""Puts the values read from a record together as a paper, in the same shape whatever the format."""
+
+import re
+from typing import Any
+
+from webapp.formats.types import Entry
+from webapp.kinds.papers.reading import citations, dates, paper_types
+
+FIELDS = (
+    *("title", "year", "doi", "authors", "author_list", "date", "journal", "journal_abbreviation", "volume", "issue"),
+    *("pages", "article_number", "pmid", "issn", "isbn", "abstract", "keywords", "url", "other_urls", "language"),
+    *("publisher", "edition", "type", "publication_types", "original_title", "extra"),
+)
+_RETRACTED = "Retracted Publication"
+_NOT_LETTERS = re.compile(r"\W+")
+
+
+def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str) -> Entry:
+    """`found` holds what the rules of `fields` read, by their keys."""
+    if "citation" in found:
+        _fill_from_citation(found)
+    if "subtitle" in found:
+        _add_subtitle(found)
+    if "title" not in found and "original_title" in found:
+        found["title"] = found.pop("original_title")
+    if "organisations" in found:
+        people = found.setdefault("author_list", [])
+        listed = set(people)
+        people += [name for name in dict.fromkeys(found["organisations"]) if name not in listed]
+    if "author_list" in found and "authors" not in found:
+        found["authors"] = "; ".join(found["author_list"])
+    if "dates" in found and "year" in found:
+        found["date"] = _date(found)
+    if "last_page" in found and "-" not in found.get("pages", "-") and found["pages"] != found["last_page"]:
+        found["pages"] += "-" + found["last_page"]
+    if "other_journal" in found and found.setdefault("journal", found["other_journal"]) != found["other_journal"]:
+        # EndNote puts the full name where the abbreviation belongs, and the reverse.
+        found["journal_abbreviation"], found["journal"] = sorted((found["other_journal"], found["journal"]), key=len)
+    if "abstract" in found:
+        found["abstract"] = " ".join(dict.fromkeys(found["abstract"]))
+    for key in ("issn", "isbn"):
+        if key in found:
+            found[key] = "; ".join(dict.fromkeys(found[key]))
+    if "keywords" in found:
+        found["keywords"] = list(dict.fromkeys(found["keywords"]))
+    if "urls" in found:
+        found["url"], *found["other_urls"] = dict.fromkeys(found["urls"])
+    if "more_urls" in found:
+        others = dict.fromkeys((*found.get("other_urls", ()), *found["more_urls"]))
+        found["other_urls"] = [url for url in others if url != found.get("url")]
+    _classify(found)
+    found["extra"] = extra
+    data = {"title": "", "year": "", "doi": ""}
+    for key in FIELDS:
+        if found.get(key):
+            data[key] = found[key]
+    sources = tuple(dict.fromkeys(found["sources"])) if "sources" in found else ()
+    return Entry(data, place, raw, found.get("id"), sources)
+
+
+def _fill_from_citation(found: dict[str, Any]) -> None:
+    parts = citations.parts(found["citation"])
+    if date := parts.pop("date", ""):
+        found.setdefault("year", dates.year(date))
+        found.setdefault("dates", []).append(date)
+    for key, value in parts.items():
+        found.setdefault(key, value)
+    if not parts and not any(map(str.isdigit, found["citation"])):
+        found.setdefault("journal", found["citation"].rstrip("."))
+
+
+def _add_subtitle(found: dict[str, Any]) -> None:
+    title, subtitle = found.get("title", ""), found["subtitle"]
+    plain = _NOT_LETTERS.sub("", subtitle.lower())
+    if not any(plain in _NOT_LETTERS.sub("", found.get(key, "").lower()) for key in ("title", "journal")):
+        found["title"] = f"{title.rstrip('.: ')}: {subtitle}" if title else subtitle
+
+
+def _date(found: dict[str, Any]) -> str:
+    """The fullest date in the record's year. One from another year is when it went online, or was indexed."""
+    year, best = found["year"], ""
+    for text in found["dates"]:
+        if text != year and dates.year(text) in ("", year):
+            best = max(best, dates.month_and_day(text), key=len)
+    day = found.get("day", "")
+    if len(best) == 2 and len(day) <= 2 and day.isdecimal() and 1 <= int(day) <= 31:
+        best += f"-{int(day):02}"
+    return f"{year}-{best}" if best else ""
+
+
+def _classify(found: dict[str, Any]) -> None:
+    if "noted_type" in found:
+        found["type"] = found["noted_type"][0]
+    words = found.get("publication_types", [])
+    if "status" in found:
+        words.append(found["status"].replace("aheadofprint", "Ahead of print"))
+    if "retracted" in found and _RETRACTED not in words:
+        words.append(_RETRACTED)
+    if words or "type" in found:
+        found["type"], found["publication_types"] = paper_types.classify(found.get("type", ""), words)

@@ -1,0 +1,140 @@
+"""The names that databases and tools give their columns and JSON keys. Case, spacing and punctuation do not count."""
+
+from webapp.kinds.papers.reading.dialect import Dialect, Variant
+from webapp.kinds.papers.reading.own_output import OWN_RULES
+
+NAMES = {
+    "id": "id|record id|key|ref id|reference id|record number|rec number|uid|Covidence #|EID|UT (Unique WOS ID)|"
+    "Unique ID|PUI|Lens ID|Publication ID|StoreId|CENTRAL ID|NCT Number|TrialID|paperId|Accession Number|AN|UI",
+    "title": "title|Article Title|Document Title|Item Title|Paper Title|Study Title|Brief Title|Public title|"
+    "primary title|display_name|Official Title|Scientific title|TI|T1|titles|Titel|Titre|Título|Titolo|题名|标题|篇名",
+    "subtitle": "subtitle",
+    "original_title": "original title|Translated Title|Transliterated Title|Foreign Title",
+    # In these columns a lone "García López, Juan Carlos" is one person.
+    "author": "author_list|Author full names|Book Author Full Names|AF|FAU",
+    "authors": "authors|author|Author Names|Author Name|Author(s)|Author/s|authorString|contributors|creators|creator|"
+    "authorships.author.display_name|authorships.raw_author_name|first authors|AU|A1|Book Authors|Inventors|"
+    "Autor|Autoren|Autores|Auteur|Auteurs|Autori|作者|First Author",
+    "organisations": "Group Authors|Corporate Author|Corporate Authors|Book Group Authors|CorpAuthor|Collective Name",
+    "year": "year|Publication Year|Published Year|Pub Year|Year of Publication|Year Published|PY|YR|"
+    "PublicationDateYear|Jahr|Année|Año|Ano|Anno|Jaar|年份|年",
+    "date": "date|Publication Date|Date of Publication|Date Published|Pub Date|published|issued|coverDate|"
+    "Publication date (print)|Issue Date|Published Month|month|PD|First Posted|Date registration",
+    "day": "day",
+    "journal": "journal|Source title|Publication Title|Journal Title|Journal Name|Journal/Book|container-title|venue|"
+    "Publication Name|publication|pubtitle|Source title/Anthology title|Anthology title|Proceedings title|booktitle|"
+    "secondary title|periodical|primary_location.source.display_name|host_venue.display_name|source_display_name|"
+    "JN|JF|T2|Zeitschrift|Revue|Revista|Rivista|期刊|刊名|文献来源|source|SO|Conference Name|Conference Title",
+    "journal_abbreviation": "Journal Abbreviation|Abbreviated Source Title|Journal ISO Abbreviation|"
+    "container-title-short|short-container-title|Abbreviated Journal|Alternate Journal|NLM Title Abbreviation",
+    "citation": "Citation",
+    "volume": "volume|vol|Journal Volume|biblio.volume|VL|VO|Band|Volumen|卷",
+    "issue": "issue|Issue Number|Journal Issue|biblio.issue|Issue/Part|number|IS|IP|Heft|Número|期",
+    "pages": "pages|page|pagination|Page Range|Page Numbers|pageInfo|journal.pages|Start Page|Page start|First Page|"
+    "Beginning Page|biblio.first_page|PG|BP|Seiten|Páginas|页码",
+    "last_page": "End Page|Page end|Last Page|Ending Page|biblio.last_page|EP",
+    "article_number": "Article Number|Art. No.|Article No",
+    "doi": "doi|Item DOI|DOI Link|DOI URL|DOIs|digitalObjectIdentifier|externalIds.DOI|ids.doi|DI|DO|"
+    "Electronic Resource Number",
+    "noted_doi": "Extra",
+    "doi_if_alone": "url|link|Article URL",
+    "pmid": "pmid|PubMed ID|Medline PMID|PubMed|externalIds.PubMed|ids.pmid|PM",
+    "noted_pmid": "Extra|note",
+    "linked_pmid": "ids.pmid|pmid|url|link",
+    "issn": "issn|ISSNs|eISSN|ISSN Print|ISSN Electronic|Print ISSN|Electronic ISSN|elecISSN|ISSN/ISBN|ISBN/ISSN|SN|"
+    "primary_location.source.issn",
+    "isbn": "isbn|ISBNs",
+    "abstract": "abstract|Abstract Note|abstractText|Brief Summary|AB|N2|summary|abstract_inverted_index|"
+    "Zusammenfassung|Résumé|Resumen|Resumo|摘要",
+    "keywords": "keywords|keyword|Author Keywords|Index Keywords|Keywords Plus|Manual Tags|Automatic Tags|MeSH Terms|"
+    "MeSH Subject Headings|Subject Headings|Keyword Heading|IEEE Terms|subjects|subjectTerms|identifierKeywords|"
+    "Emtree Drug Index Terms (Major Focus)|Emtree Medical Index Terms (Major Focus)|Emtree Drug Index Terms|"
+    "Emtree Medical Index Terms|keywords.display_name|Conditions|KW|MH|关键词",
+    "url": "url|URLs|link|Article URL|Document URL|Study URL|Embase Link|plink|web address|Dimensions URL|"
+    "primary_location.landing_page_url|Source URLs|External URL|Source Linkout|Full Text Link|Full Text URL|PDF Link|"
+    "UR|alt_url|other_urls",
+    "language": "language|Language of Original Document|Article Language|languages|LA|LG",
+    "publisher": "publisher|Book Publisher|Publisher Name|PB",
+    "edition": "edition",
+    "type": "type|Item Type|Reference Type|Entry Type|type of reference|TY",
+    "publication_types": "publication_types|Publication Type|Document Type|Document Types|Content Type|docTypes|"
+    "pubTypes|Article Type|Document Identifier|Type of Work|genre|DT|PT",
+    "status": "Publication Status|Publication Stage",
+    "retracted": "retracted|is_retracted",
+}
+
+_NO_SOURCE = NAMES["journal"].replace("|source|SO|", "|")
+_ONE_NAME_AN_ITEM = {"author": NAMES["author"] + "|author|authors|contributors"}
+
+COLUMNS = Dialect(
+    NAMES,
+    # Scopus and Embase, where Source is the database or a whole citation
+    Variant({"EID": ".", "Embase Link": ".", "PUI": "."}, {"journal": _NO_SOURCE}),
+    Variant({"Source": "Date of Publication: "}, {"journal": _NO_SOURCE, "citation": "Source"}),
+    # Zotero, whose Type is a thesis's or a report's
+    Variant(
+        {"Item Type": "."},
+        _ONE_NAME_AN_ITEM | {"type": "Item Type", "publication_types": "Type", "issue": "Issue"},
+    ),
+    # Covidence, Rayyan, Dimensions, ProQuest and EBSCO
+    Variant(
+        {"Covidence #": ".", "key": "^rayyan-", "Publication ID": r"^pub\.", "StoreId": ".", "plink": "."},
+        _ONE_NAME_AN_ITEM,
+    ),
+    Variant({"shortDBName": "^(cmedm|mdc|mnh)$"}, {"pmid": "an"}),
+    # Web of Science's workbook
+    Variant({"UT (Unique WOS ID)": "."}, {"type": "Publication Type", "publication_types": "Document Type"}),
+    # Ovid, whose Source is a whole citation
+    Variant(
+        {"ORN": ".", "UI": ".", "Unique Identifier": "."},
+        {"journal": _NO_SOURCE, "citation": "SO|Source", "issue": "IP|Issue/Part", "issn": "IS|ISSN|EN"},
+    ),
+    Variant({"DB": "MEDLINE", "Database": "^Ovid MEDLINE"}, {"pmid": "UI|Unique Identifier"}),
+    # Trial registers, where the sponsor stands for the authors
+    Variant({"NCT Number": ".", "TrialID": "."}, {"organisations": "Sponsor|Primary sponsor"}),
+)
+
+OWN_COLUMNS = Dialect(
+    {name: name for name in NAMES if name in OWN_RULES and name not in ("author", "authors", "id")}
+    | {"joined_authors": "authors", "other_urls": "alt_url", "joined_sources": "twinsift_sources"},
+    rules=OWN_RULES,
+)
+
+_PIPELINE = {"journal": _NO_SOURCE, "sources": "sources|source"}
+KEYS = Dialect(NAMES | _PIPELINE)
+CSL_KEYS = Dialect(NAMES | {"journal": _NO_SOURCE, "issue": "issue", "keywords": "keyword|subject"})
+PUBLISH_OR_PERISH_KEYS = Dialect(NAMES)
+OWN_KEYS = Dialect(
+    {name: name for name in NAMES if name not in ("author", "keywords")}
+    | {"author": "author_list", "keyword": "keywords", "other_urls": "alt_url|other_urls", "sources": "sources"},
+    rules=OWN_RULES,
+)
+
+WEB_OF_SCIENCE = Dialect(
+    {
+        "id": "UT",
+        "type": "PT",
+        "title": "TI",
+        "original_title": "FT",
+        "author": "AF|AU|BF|BA",
+        "organisations": "CA|GP",
+        "year": "PY",
+        "date": "PD|EA",
+        "journal": "SO|CT",
+        "journal_abbreviation": "JI|J9",
+        "volume": "VL",
+        "issue": "IS",
+        "pages": "BP",
+        "last_page": "EP",
+        "article_number": "AR",
+        "doi": "DI",
+        "pmid": "PM",
+        "labelled_pmid": "UT",
+        "issn": "SN|EI|BN",
+        "abstract": "AB",
+        "keyword": "DE|ID",
+        "language": "LA",
+        "publisher": "PU",
+        "publication_types": "DT",
+    }
+)

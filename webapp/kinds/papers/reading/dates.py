@@ -1,0 +1,67 @@
+"""Years and dates, and the page ranges that a spreadsheet took for dates."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
+_MONTHS |= {"mrz": 3, "mär": 3, "mai": 5, "okt": 10, "dez": 12}
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\b\.?"
+_YEAR = re.compile(
+    r"(?<!\d)(?:1[4-9]|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))|^(?:1[,.' ]9|2[,.' ]0)\d\d(?:[.,]0+)?$", re.ASCII
+)
+# 03/05/2020 is not among these: it could be March or May, so only its year is read.
+_DATES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"^\d{4}[-/.](?P<month>\d\d?)(?!\d)(?:[-/.](?P<day>\d\d?)(?!\d))?",
+        r"^\d{4}(?P<month>\d\d)(?P<day>\d\d)$",
+        rf"(?<![\d-])(?P<day>\d\d?)\.?[ -]{_MONTH}",
+        rf"(?<![a-z]){_MONTH}(?:[ /-](?P<day>\d\d?)(?!\d))?",
+        r"^(?P<month>\d\d?)(?P<day>)(?:[/.]\d{4})?$",
+    )
+]
+_SPOILED_RANGES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?P<other>\d\d?)[-/. ]+{_MONTH}",
+        rf"{_MONTH}[-/ ](?P<other>\d{{1,4}})",
+        r"(?:19|20)\d\d-(?P<month>\d\d)-(?P<other>\d\d)",
+    )
+]
+
+
+@lru_cache(maxsize=4096)
+def year(text: str) -> str:
+    found = _YEAR.search(unicodedata.normalize("NFKC", text))
+    return re.sub(r"\D", "", found[0])[:4] if found else ""
+
+
+@lru_cache(maxsize=4096)
+def month_and_day(text: str) -> str:
+    """Such as "03" or "03-05", or "" when the text gives no month."""
+    for pattern in _DATES:
+        if found := pattern.search(text):
+            month, day = _number(found["month"]), int(found["day"] or 0)
+            if 1 <= month <= 12:
+                return f"{month:02}-{day:02}" if 1 <= day <= 31 else f"{month:02}"
+    return ""
+
+
+def spoiled_numbers(text: str) -> tuple[int, int] | None:
+    """The two numbers of a range that a spreadsheet took for a date: the day or the year, and the month."""
+    for pattern in _SPOILED_RANGES:
+        if found := pattern.fullmatch(text):
+            return int(found["other"]), _number(found["month"])
+    return None
+
+
+def unspoiled_range(text: str) -> str:
+    """Excel saves pages 1-6 as "01-Jun" or "6-Jan", by country. A range rises, which settles the order."""
+    low, high = sorted(spoiled_numbers(text) or (0, 0))
+    return f"{low}-{high}" if low and high < 100 else text
+
+
+def _number(month: str) -> int:
+    return int(month) if month.isdecimal() else _MONTHS.get(month.lower(), 0)

@@ -1,0 +1,153 @@
+"""The ways in which a tag or a column can be read. A dialect says which of them applies to which of its names."""
+
+import re
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from webapp.kinds.papers.reading import dates, identifiers, name_forms, names
+from webapp.kinds.papers.reading.markup import clean, decode_entities
+
+_RANGE_DASH = re.compile(r" ?[-‐‑‒–—−]+ ?")
+_LABEL = re.compile(r"^(?:pp?\.|pp |pages? |vol\.|vol |volume |no\.|issue |UNSP |ARTN )\s*", re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"[1-9][0-9]{0,9}(?:-[0-9]{1,10})?")
+_SPREADSHEET_NUMBER = re.compile(r"^(\d+)[.,]0+$")
+_NOTHING = {"0", "-", "0-0", "n/a", "na", "n.pag", "n.pag-n.pag", "no pagination", "no pagination specified", "n/a-n/a"}
+_COPYRIGHT = re.compile(
+    r"Copyright of .{1,300} is the property of|\[No abstract available\]$|No abstract available\.?$"
+)
+_LIST_BREAK = re.compile(r"[;|\n]")
+_NOT_A_TYPE = re.compile(r"10\.\d{4}|https?:|\[\d{4}\]")
+_NOT_YET_OUT = re.compile(r"forthcoming|(?:article )?in press|accepted|ahead of print|aheadofprint", re.IGNORECASE)
+_PUBMED_LINK = re.compile(r"https?://(?:pubmed\.ncbi\.nlm\.nih\.gov|www\.ncbi\.nlm\.nih\.gov/pubmed)/(\d{1,9})\b")
+
+
+class Take(Enum):
+    FIRST = auto()
+    """The first value that can be read."""
+    ONE_NAME = auto()
+    """Every value of the first name that has any."""
+    ALL = auto()
+
+
+class Rule(NamedTuple):
+    key: str
+    read: Callable[[str], Any]
+    """Gives something empty for a value that does not belong here. Unless `take` is FIRST, it gives a list."""
+    take: Take = Take.FIRST
+    partial: bool = False
+    """Whether the value says more than is read from it, and so stays among the extras."""
+
+
+_repeated = lru_cache(maxsize=1 << 15)
+"""For values that many records share: it saves the work, and the memory of a copy each."""
+
+
+def title(text: str) -> str:
+    text = clean(text)
+    # Braces that protected its capitals in BibTeX
+    while text.startswith("{") and text.endswith("}") and not {"{", "}"} & set(inner := text.strip("{}")):
+        text = inner.strip()
+    return text
+
+
+@_repeated
+def _label(text: str) -> str:
+    return clean(text)
+
+
+@_repeated
+def _number(text: str) -> str:
+    """A volume, an issue or pages."""
+    if _PLAIN_NUMBER.fullmatch(text):
+        return text
+    text = _SPREADSHEET_NUMBER.sub(r"\1", _LABEL.sub("", clean(text)))
+    text = _RANGE_DASH.sub("-", dates.unspoiled_range(text)).strip("-+")
+    # Zotero takes Embase's affiliations for the issue.
+    is_prose = len(text) > 40 and not any(map(str.isdigit, text[:8]))
+    return "" if is_prose or text.lower() in _NOTHING else text
+
+
+def _abstract(text: str) -> list[str]:
+    return [] if _COPYRIGHT.match(text) or not (text := clean(text)) else [text]
+
+
+def _author_text(text: str) -> str:
+    return text if text.isascii() and "&" not in text else "\n".join(map(clean, text.split("\n")))
+
+
+def _terms(text: str) -> list[str]:
+    return [term for piece in _LIST_BREAK.split(decode_entities(text)) if (term := _label(piece))]
+
+
+def _terms_or_commas(text: str) -> list[str]:
+    return _terms(text if _LIST_BREAK.search(text) else text.replace(",", ";"))
+
+
+def _urls(text: str) -> list[str]:
+    return identifiers.urls(text.replace("&amp;", "&"))
+
+
+def _marked_doi(text: str) -> str:
+    return identifiers.bare_doi(text) if text.endswith("[doi]") else ""
+
+
+def _noted(label: str, read: Callable[[str], Any]) -> Callable[[str], Any]:
+    """Reads the value of a "PMID: 123" line in a note."""
+    pattern = re.compile(rf"(?:^|[\n;.] ?){label}: ?([^\n]+)", re.IGNORECASE)
+    return lambda text: read(found[1]) if (found := pattern.search(text)) else ""
+
+
+def _matching(pattern: re.Pattern[str], group: int = 0) -> Callable[[str], str]:
+    return lambda text: found[group] if (found := pattern.match(text)) else ""
+
+
+RULES = {
+    "id": Rule("id", str),
+    "title": Rule("title", title),
+    "subtitle": Rule("subtitle", title),
+    "original_title": Rule("original_title", title),
+    "author": Rule("author_list", lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
+    "authors": Rule("author_list", lambda text: names.split_authors(_author_text(text)), Take.ONE_NAME),
+    "organisations": Rule("organisations", lambda text: list(map(name_forms.organisation, _terms(text))), Take.ALL),
+    "year": Rule("year", dates.year),
+    "date": Rule("dates", lambda text: [text] if dates.year(text) or dates.month_and_day(text) else [], Take.ALL),
+    "day": Rule("day", _number),
+    "status": Rule("status", _matching(_NOT_YET_OUT)),
+    "journal": Rule("journal", _label),
+    "journal_abbreviation": Rule("other_journal", _label),
+    "citation": Rule("citation", clean, partial=True),
+    "volume": Rule("volume", _number),
+    "issue": Rule("issue", _number),
+    "pages": Rule("pages", _number),
+    "last_page": Rule("last_page", _number),
+    "article_number": Rule("article_number", _number),
+    "doi": Rule("doi", identifiers.bare_doi),
+    "marked_doi": Rule("doi", _marked_doi),
+    "noted_doi": Rule("doi", _noted("DOI", identifiers.own_doi), partial=True),
+    "doi_if_alone": Rule("doi", identifiers.own_doi),
+    "pmid": Rule("pmid", identifiers.pmid),
+    "labelled_pmid": Rule("pmid", identifiers.labelled_pmid, partial=True),
+    "noted_pmid": Rule("pmid", _noted("(?:PMID|PubMed ID)", identifiers.pmid), partial=True),
+    "linked_pmid": Rule("pmid", _matching(_PUBMED_LINK, 1)),
+    "issn": Rule("issn", _repeated(lambda text: identifiers.serial_numbers(text)[0]), Take.ALL),
+    "isbn": Rule("isbn", _repeated(lambda text: identifiers.serial_numbers(text)[1]), Take.ALL),
+    "abstract": Rule("abstract", _abstract, Take.ONE_NAME),
+    "keyword": Rule("keywords", _terms, Take.ALL),
+    "keywords": Rule("keywords", _terms_or_commas, Take.ALL),
+    "url": Rule("urls", _urls, Take.ALL),
+    "language": Rule("language", _label),
+    "publisher": Rule("publisher", _label),
+    "edition": Rule("edition", lambda text: "" if re.match(r"\d{4}/?\d\d/?\d\d", text) else _label(text)),
+    "type": Rule("type", _label),
+    "noted_type": Rule(
+        "noted_type", _noted("Type", lambda text: [text] if text.lower() == "preprint" else []), partial=True
+    ),
+    "publication_types": Rule(
+        "publication_types", _repeated(lambda text: [] if _NOT_A_TYPE.search(text) else _terms(text)), Take.ALL
+    ),
+    "retracted": Rule("retracted", lambda text: text.lower() in ("true", "yes", "1")),
+    "sources": Rule("sources", lambda text: [text], Take.ONE_NAME),
+}
+"""In order of trust, where two rules give the same key."""

@@ -1,0 +1,126 @@
+"""Reads RIS, in the dialects of the databases and reference managers."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from string import ascii_uppercase, digits
+
+from webapp.formats import text
+from webapp.formats.types import Entry, InputFile, Problem
+from webapp.kinds.papers.reading import tagged
+from webapp.kinds.papers.reading.dialect import Dialect, Values, Variant
+from webapp.kinds.papers.reading.own_output import OWN_RULES
+
+SIGN = re.compile(r"^[ \t]{0,8}(?:TY[ \t\xa0]{1,3}-[ \t\xa0]*\w*[ \t]*$|ER  -\s*$)", re.MULTILINE)
+
+_SYNTAX = tagged.Syntax(
+    re.compile(r"([A-Z][A-Z0-9])  -(?: |$|(?=\w))(.*)"),
+    start="TY",
+    end="ER",
+    titles={"TI", "T1"},
+    years={"PY", "Y1"},
+    lists={"KW", "AU", "A1", "UR", "SN", "M3"},
+)
+# Pasting through mail or a web page changes the spacing. In other files such a line is more likely wrapped text.
+_LOOSE_SYNTAX = replace(_SYNTAX, line=re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])[ \t\xa0]{1,3}-(?:\s|$)(.*)"))
+_STRICT_START = re.compile(r"^TY  -", re.MULTILINE)
+_TAGS = {first + second: first + second for first in ascii_uppercase for second in ascii_uppercase + digits}
+
+DIALECT = Dialect(
+    {
+        "id": "ID|AN",
+        "type": "TY",
+        "title": "TI|T1|CT|ST",
+        "original_title": "TT|OP",
+        "author": "AU|A1",
+        "year": "PY|Y1",
+        "date": "DA",
+        "journal": "JF|T2|BT|JO",
+        "journal_abbreviation": "JA|J2|JO|J1|JI|NL|J9",
+        "volume": "VL",
+        "issue": "IS",
+        "pages": "SP",
+        "last_page": "EP",
+        "article_number": "C7",
+        "doi": "DO|DI",
+        "noted_doi": "M2",
+        "doi_if_alone": "L3|L1|M3|UR|L2",
+        "pmid": "PM",
+        "noted_pmid": "M2|N1",
+        "linked_pmid": "UR|L2",
+        "issn": "SN",
+        "abstract": "AB|N2",
+        "keyword": "KW",
+        "url": "UR|L2",
+        "language": "LA",
+        "publisher": "PB|PU",
+        "edition": "ET",
+        "noted_type": "M2",
+        "publication_types": "M3|PT",
+    },
+    Variant({"TY": "^(CONF|CPAPER)"}, {"journal": "JF|T2|BT|JO|C3"}),
+    Variant({"TY": "^(E?BOOK|EDBOOK)"}, {"title": "TI|T1|BT|CT", "journal": "JF|T2|JO"}),
+    # EBSCO, whose T2 is a subtitle unless it is the only venue
+    Variant({"DP": "EBSCO", "UR": r"ebscohost\.com"}, {"labelled_pmid": "AN", "subtitle": "T2"}),
+    # Embase.com
+    Variant({"UR": r"embase\.com", "DB": "^Embase$", "U2": r"^L\d+$"}, {"pmid": "C5"}),
+    # Scopus
+    Variant({"DB": "^Scopus", "UR": r"scopus\.com"}, {"pmid": "C2"}),
+    # Cochrane CENTRAL
+    Variant({"AN": r"^CN-\d", "UR": r"cochranelibrary\.com"}, {"labelled_pmid": "C3", "journal": "JF|T2|JO"}),
+    # Web of Science, whose C3 is an affiliation
+    Variant({"AN": "^(WOS|MEDLINE):"}, {"labelled_pmid": "AN", "journal": "JF|T2|BT|JO"}),
+    # PubMed through a reference manager
+    Variant({"DP": "^NLM$", "DB": "^(PubMed|cmedm|mdc|mnh)$"}, {"pmid": "AN"}),
+    # Ovid MEDLINE. After a reference manager, ID is that program's own number.
+    Variant({"L2": r"ovid.*&D=(med|mes|prem|pmnm|ppez)", "DB": "^Ovid MEDLINE"}, {"pmid": "AN"}),
+    Variant({"L2": r"ovid.*&D=(med|mes|prem|pmnm|ppez)"}, {"pmid": "AN|ID", "original_title": "TT|T2"}),
+    key=str,
+)
+_OWN_DIALECT = Dialect(
+    dict(DIALECT.names)
+    | {"journal": "T2|C3", "journal_abbreviation": "J2", "doi_if_alone": "", "linked_pmid": "", "noted_pmid": "M2"}
+    | dict.fromkeys(("noted_sources", "noted_url", "noted_retraction"), "N1")
+    | dict.fromkeys(("noted_issn", "noted_isbn"), "M2"),
+    key=str,
+    rules=OWN_RULES,
+)
+
+
+def read(file: InputFile) -> Iterator[Entry | Problem]:
+    from rispy import RisParser
+
+    # Every tag is a list and none is split, or rispy would drop repeats and cut links at semicolons.
+    parser = RisParser(mapping=_TAGS, list_tags=_TAGS, delimiter_tags_mapping={})
+    for block in tagged.blocks(file, _SYNTAX if _STRICT_START.search(text.head(file)) else _LOOSE_SYNTAX):
+        if isinstance(block, Problem):
+            yield block
+            continue
+        # rispy gets one whole record at a time, since it loses or fuses records whose TY or ER is out of place.
+        pairs = list(block.pairs())
+        kind = next((value for tag, value in pairs if tag == "TY"), "")
+        lines = [f"TY  - {kind}", *(f"{tag}  - {value}" for tag, value in pairs if tag != "TY"), "ER  - "]
+        (values,) = parser.parse_lines(iter(lines))
+        values["TY"] = [kind]
+        if not kind:
+            del values["TY"]
+        if values.get("DP") == ["Twinsift"]:
+            yield _OWN_DIALECT.entry(_unescaped(values), block.place, block.raw)
+        else:
+            yield DIALECT.entry(values, block.place, block.raw)
+
+
+def _unescaped(values: Values) -> Values:
+    """Undo what `ris_writer` does for Zotero."""
+    del values["DP"]
+    if values.get("SP") == values.get("C7"):
+        values.pop("SP", None)
+    return {tag: found if tag in ("AB", "N1") else list(map(_unescape, found)) for tag, found in values.items()}
+
+
+def _unescape(value: str) -> str:
+    try:
+        return html.unescape(value)
+    except ValueError:  # A "character number" with more digits than Python converts
+        return value

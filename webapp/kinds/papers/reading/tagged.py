@@ -1,0 +1,161 @@
+"""Splits a file of tagged lines into records. RIS, MEDLINE, Web of Science and the like differ only in their syntax."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from webapp import limits
+from webapp.formats import text
+from webapp.formats.types import InputFile, Problem
+from webapp.kinds.papers.reading.dialect import Values
+
+_WORD_PROCESSED = re.compile(r"[%A-Z][A-Z0-9]{1,3}:?[ \xa0]{0,3}(?:[-–][ \xa0])?")
+
+
+@dataclass(frozen=True)
+class Syntax:
+    line: re.Pattern[str]
+    """Matches a line that begins a value. Its groups are the tag and the value."""
+    start: str
+    titles: Collection[str]
+    """The title's tags. A record has one, so a second shows where a boundary was lost."""
+    years: Collection[str]
+    end: str = ""
+    lists: Collection[str] = ()
+    """Tags after which a line without a tag is another value, and not more of the same one."""
+    indented_lists: bool = False
+    """Whether that holds for an indented line too."""
+    ignored: Collection[str] = ()
+    noise: re.Pattern[str] | None = None
+    """Lines that stand between records in a format that does not mark their ends."""
+
+
+@dataclass
+class Block:
+    """A record's lines."""
+
+    number: int
+    lines: list[str] = field(default_factory=list)
+    tags: list[tuple[str, list[str], int]] = field(default_factory=list)
+    """Each tag, the pieces of its value, and the position of its line in `lines`."""
+    started: bool = False
+    size: int = 0
+
+    @property
+    def place(self) -> str:
+        return f"line {self.number}"
+
+    @property
+    def raw(self) -> str:
+        return "".join(self.lines).strip("\n")
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        return ((tag, value) for tag, pieces, _ in self.tags if (value := " ".join(pieces).strip()))
+
+    def values(self) -> Values:
+        values: Values = {}
+        for tag, value in self.pairs():
+            values.setdefault(tag, []).append(value)
+        return values
+
+
+def blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
+    block: Block | None = None
+    in_value = False
+    for number, line in _numbered(file, syntax):
+        found = syntax.line.match(line if line[:6].isascii() else _retyped(line))
+        tag = found[1].rstrip() if found else ""
+        if found and tag == syntax.end and found[2].strip():
+            found = None  # Text that wrapped, as in "ER - positive tumours"
+        if found and tag in syntax.ignored:
+            in_value = False
+        elif found and tag == syntax.end:
+            if block:
+                block.lines.append(line)
+                yield from _finish(file, block, syntax, closed=True)
+            block = None
+        elif found:
+            # Tags may come before the one that should start a record, unless they are a record themselves.
+            if block and tag == syntax.start and (block.started or (not syntax.end and _has_title(block, syntax))):
+                yield from _finish(file, block, syntax, closed=False)
+                block = None
+            block = block or Block(number)
+            block.started |= tag == syntax.start
+            block.tags.append((tag, [found[2].strip()], len(block.lines)))
+            in_value = True
+        elif syntax.noise and syntax.noise.match(line):
+            in_value = False
+        elif block and in_value and (piece := line.strip()):
+            tag, pieces, _ = block.tags[-1]
+            if tag in syntax.lists and (syntax.indented_lists or not line[0].isspace()):
+                block.tags.append((tag, [piece], len(block.lines)))
+            else:
+                pieces.append(piece)
+        if block:
+            block.lines.append(line)
+            block.size += len(line) + 32  # So that a flood of tiny lines is refused before it fills memory
+            if block.size > limits.RECORD_CHARACTERS:
+                raise text.record_too_long(file, f"the record on {block.place}")
+    if block:
+        yield from _finish(file, block, syntax, closed=False)
+
+
+def _numbered(file: InputFile, syntax: Syntax) -> Iterator[tuple[int, str]]:
+    """The lines. Where two files were joined with no line end between them, the line is parted again."""
+    for number, line in enumerate(text.lines(file), 1):
+        if syntax.end and line.startswith(syntax.end) and (found := syntax.line.match(line.replace("-", "- ", 1))):
+            rest = syntax.line.match(found[2].lstrip())
+            if rest and found[1] == syntax.end:
+                yield number, line[: line.index(rest[0])] + "\n"
+                line = rest[0] + "\n"
+        yield number, line
+
+
+def _retyped(line: str) -> str:
+    """With the no-break spaces and the dash undone that a word processor puts after a tag."""
+    tag = _WORD_PROCESSED.match(line)
+    return tag[0].replace("\xa0", " ").replace("–", "-") + line[tag.end() :] if tag else line
+
+
+def _has_title(block: Block, syntax: Syntax) -> bool:
+    return any(tag in syntax.titles for tag, _, _ in block.tags)
+
+
+def _finish(file: InputFile, block: Block, syntax: Syntax, closed: bool) -> Iterator[Block | Problem]:
+    if block.size > limits.FIELD_CHARACTERS and any(len(value) > limits.FIELD_CHARACTERS for _, value in block.pairs()):
+        raise text.field_too_long(file, f"the record on {block.place}")
+    if not block.started:
+        if not (_has_title(block, syntax) or (closed and len(block.tags) > 1)):
+            if len(block.tags) > 2:
+                yield Problem(block.place, "These tagged lines belong to no record, and were left out.")
+            return
+        yield Problem(block.place, f"The record has no {syntax.start} line. It was read all the same.")
+    elif syntax.end and not closed:
+        yield Problem(block.place, f"The record has no {syntax.end} line, so it may have been cut short.")
+    for position, part in enumerate(_parted(block, syntax)):
+        if position:
+            yield Problem(part.place, "Two records run together here, and were parted. Check both.")
+        yield part
+
+
+def _parted(block: Block, syntax: Syntax) -> Iterator[Block]:
+    """The block, or the records in it if the lines between them are damaged."""
+    titles = [at for at, (tag, _, _) in enumerate(block.tags) if tag in syntax.titles]
+    titles = [at for at in titles if block.tags[at][0] == block.tags[titles[0]][0]]
+    years = [tag for tag, _, _ in block.tags if tag in syntax.years] if len(titles) > 1 else []
+    cuts = [0]
+    for before, title in pairwise(titles):
+        gaps = [at for at in range(before + 1, title + 1) if _follows_gap(block, at)]
+        if title > before + 1 and (len(gaps) == 1 or len(years) > len(set(years))):
+            cuts.append(gaps[0] if len(gaps) == 1 else title)
+    if len(cuts) == 1:
+        yield block
+        return
+    for first, stop in zip(cuts, [*cuts[1:], None], strict=True):
+        top, bottom = block.tags[first][2], block.tags[stop][2] if stop else None
+        yield Block(block.number + top, block.lines[top:bottom], block.tags[first:stop])
+
+
+def _follows_gap(block: Block, position: int) -> bool:
+    return any(not line.strip() for line in block.lines[block.tags[position - 1][2] : block.tags[position][2]])

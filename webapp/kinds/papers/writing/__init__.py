@@ -1,0 +1,1 @@
+"""Writes merged papers and the report on them."""

@@ -1,5 +1,0 @@
-"""The findings of a document review, read from a `.review` folder."""
-
-from webapp.kinds.review.kind import Review
-
-KIND = Review()

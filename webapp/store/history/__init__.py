@@ -1,0 +1,1 @@
+"""What people did: actions, their overrides and edits, and undoing them."""

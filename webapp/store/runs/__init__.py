@@ -1,0 +1,1 @@
+"""A project's runs: their queue, and the steps of one."""

@@ -1,0 +1,131 @@
+"""Does a project's outstanding work, for the worker and for `--project` alike."""
+
+import errno
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from filelock import Timeout
+from sqlalchemy import select
+
+from webapp.batch.inputs import Inputs
+from webapp.batch.intake import Incoming
+from webapp.batch.outcome import MemoryOutcome
+from webapp.engine.pipeline import without_gc
+from webapp.engine.types import Job, Progress, silent
+from webapp.errors import InputError, StorageError
+from webapp.judges import answers as model_answers
+from webapp.judges.asking import ask
+from webapp.judges.options import JudgeOptions
+from webapp.store import search, tables
+from webapp.store.answers import ProjectAnswers
+from webapp.store.database import DISK_FULL, Row
+from webapp.store.folder import Store
+from webapp.store.history import actions
+from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Missing
+from webapp.store.records import Records, batches_in_use
+from webapp.store.runs import queue
+from webapp.store.runs.publish import discard_unpublished, publish
+from webapp.store.runs.read import read_waiting
+
+
+class Command(NamedTuple):
+    """What a `--project` command brings to a run."""
+
+    parsed: dict[int, Incoming]
+    """The files that it has read, by batch."""
+    consult: Callable[[MemoryOutcome, ProjectAnswers], None]
+    """May put pairs to a judge before the run is published."""
+
+
+def work_on(store: Store, project_id: int, watch: Progress = silent, command: Command | None = None) -> None:
+    """Perform the project's runs until none waits, or purge it if it was deleted. The caller holds its work lock."""
+    try:
+        while True:
+            with store.write(project_id) as project:
+                run = queue.claim(project)
+            if run is None:
+                return discard_unpublished(store, project_id)
+            _attempt(store, project_id, run, watch, command)
+    except Missing:
+        # A project that is being imported has no name yet either.
+        with suppress(Timeout), store.lock("import").acquire(blocking=False):
+            with store.database.read() as connection:
+                nameless = select(tables.project.c.name).where(tables.project.c.id == project_id)
+                if connection.scalar(nameless) is not None:
+                    return None
+            _purge(store, project_id)
+
+
+def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: Command | None) -> None:
+    reporter = queue.Reporter(store.database, project_id, run.id, watch)
+    try:
+        with without_gc():
+            outcome = _deduplicate(store, project_id, run, reporter, command.parsed if command else {})
+            if command:
+                command.consult(outcome, ProjectAnswers(store, project_id))
+            publish(store, project_id, run.id, outcome, reporter)
+    except queue.Stopped:
+        queue.end(store.database, run.id, "replaced")
+    except Missing:
+        raise
+    except (InputError, StorageError, OSError) as error:
+        full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        queue.end(store.database, run.id, "failed", f"{DISK_FULL}." if full else str(error))
+        raise
+    except MemoryError:
+        queue.end(store.database, run.id, "failed", "The computer ran out of memory.")
+    except Exception as error:
+        logging.getLogger(__name__).exception("Run %s failed", run.id)
+        queue.end(store.database, run.id, "failed", f"Twinsift met an unexpected error: {error!r}")
+
+
+def _deduplicate(
+    store: Store, project_id: int, run: Row, reporter: queue.Reporter, parsed: dict[int, Incoming]
+) -> MemoryOutcome:
+    discard_unpublished(store, project_id)
+    read_waiting(store, project_id, reporter, parsed)
+    answers = ProjectAnswers(store, project_id, run.judge.get("who", ""))
+    with store.read(project_id) as project:
+        stored = Records(project, batches_in_use(project))
+        inputs = Inputs(batches=stored.batches())
+        total = sum(batch.records for batch in inputs.batches)
+        for record in stored.all():
+            reporter("Loading records", len(inputs.records), total)
+            inputs.records.append(record)
+        inputs.records.sort(key=lambda record: record.id)
+        overrides = actions.as_overrides(actions.standing(project))
+        facts = StoredOutcome(project).about["facts"] if project.current_run else {}
+
+    job = Job(project.settings, reporter)
+    records = {record.id: record for record in inputs.records}
+    if run.judge:
+        pairs = [(records[a], records[b]) for a, b in run.judge["pairs"] if a in records and b in records]
+        job.facts["judging"] = ask(project.kind, pairs, JudgeOptions(**run.judge["options"]), answers, reporter)
+    stored_answers = answers.load()
+    if not run.judge and "judging" in facts and (stored_answers or not facts["judging"]["answered"]):
+        # Unless they were undone, the verdicts carry over, and so does the account of them and of what failed.
+        job.facts["judging"] = facts["judging"] | {"stopped": ""}
+
+    # A run that has paid for a judge is published even if another waits, so that its report is not lost.
+    reporter.replaceable = not run.judge
+    overrides = [override for override in overrides if actions.named_by([override]) <= records.keys()]
+    outcome = MemoryOutcome(project.kind, inputs, job, overrides)
+    if stored_answers:
+        outcome.apply(model_answers.decisions(outcome, stored_answers))
+    return outcome
+
+
+def _purge(store: Store, project_id: int) -> None:
+    database = store.database
+    with database.read() as connection:
+        run_ids = connection.scalars(select(tables.run.c.id).where(tables.run.c.project_id == project_id)).all()
+    for table in tables.OF_RUN:
+        database.delete_many(table, table.c.run_id.in_(run_ids))
+    search.forget(database, project_id)
+    for table in (tables.run, *reversed(tables.OF_PROJECT)):
+        database.delete_many(table, table.c.project_id == project_id, size=4 if table is tables.chunk else 2000)
+    database.delete_many(tables.project, tables.project.c.id == project_id)
+    database.shrink()

@@ -1,0 +1,75 @@
+"""Writes a run's rows under its own id, and then moves the project's pointer to it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, cast
+
+from sqlalchemy import select
+
+from webapp.batch.outcome import MemoryOutcome
+from webapp.store import changes, derived, tables
+from webapp.store.folder import Store
+from webapp.store.history import actions
+from webapp.store.history.recluster import recluster
+from webapp.store.outcome import About, StoredOutcome
+from webapp.store.runs.queue import Reporter
+from webapp.store.tables import action, change, cluster, decision, membership, run
+
+
+def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, reporter: Reporter) -> None:
+    records = outcome.inputs.records
+    with store.read(project_id) as project:
+        next_action = project.next_id(action)
+        overrides = actions.standing(project)
+        old = select(membership.c.id, membership.c.cluster).where(membership.c.run_id == project.current_run)
+        before = {row[0]: row[1] for row in project.connection.execute(old)}
+    present = {record.id for record in records}
+    overrides = [row for row in overrides if actions.named_by([row]) <= present]
+    outcome.override(actions.as_overrides(overrides))
+
+    clustering = outcome.clustering
+    after = {record.id: clustering.cluster_of(record.id) for record in records}
+    difference = changes.compare(before, after)
+    cluster_count = len(set(after.values()))
+    total, written = len(clustering.decisions) + len(records) + cluster_count + len(difference.rows), 0
+
+    def counted(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        nonlocal written
+        for row in rows:
+            reporter("Saving", written := written + 1, total)
+            yield row
+
+    for table, rows in (
+        (decision, (derived.decision_row(run_id, n, one) for n, one in enumerate(clustering.decisions))),
+        (membership, ({"run_id": run_id, "id": r.id, "cluster": after[r.id], "source": r.source} for r in records)),
+        (cluster, derived.cluster_rows(run_id, outcome.kind, outcome.run.settings, records, clustering, overrides)),
+        (change, ({"run_id": run_id} | row for row in difference.rows)),
+    ):
+        store.database.insert_many(table, counted(rows))
+
+    about = cast(About, vars(outcome.run)) | {
+        "batches": [(batch.id, batch.source) for batch in outcome.inputs.batches],
+        "sources": Counter(record.source for record in records),
+        "all_sources": sorted({source for record in records for source in record.sources}),
+        "rules": sorted({r.judgement.rule for r in clustering.decisions if r.judgement.verdict == "merge"}),
+    }
+    with store.write(project_id) as project:
+        reporter.check(project.connection)
+        values = {"state": "done", "about": about, "changes": difference.counts, "clusters": cluster_count}
+        project.connection.execute(run.update().where(run.c.id == run_id).values(values))
+        project.update(current_run=run_id)
+        project.current_run = run_id
+        recluster(StoredOutcome(project), actions.touched_since(project, next_action))
+
+
+def discard_unpublished(store: Store, project_id: int) -> None:
+    """Drop the rows of every run but the current one. What a finished run changed is kept."""
+    with store.read(project_id) as project:
+        others = select(run.c.id).where(project.owns(run), run.c.id != (project.current_run or 0))
+        leftovers = []
+        for table in tables.OF_RUN:
+            with_rows = others.where(select(table.c.id).where(table.c.run_id == run.c.id).exists())
+            query = with_rows.where(run.c.state != "done") if table is change else with_rows
+            leftovers += [(table, run_id) for run_id in project.connection.scalars(query)]
+    for table, run_id in leftovers:
+        store.database.delete_many(table, table.c.run_id == run_id)

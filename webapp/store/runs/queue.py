@@ -1,0 +1,113 @@
+"""The run table as a queue."""
+
+import time
+from typing import Any
+
+from sqlalchemy import Connection, case, func, select
+
+from webapp.engine.types import Progress
+from webapp.errors import InputError
+from webapp.store.database import Database, Row, is_stuck
+from webapp.store.projects import Project
+from webapp.store.tables import project as project_table
+from webapp.store.tables import run
+
+ACTIVE = ("queued", "running")
+MOST_ATTEMPTS = 5
+_REPORT_SECONDS = 0.25
+_STUCK = "The disk is full, or cannot be written. Nothing already saved was harmed. Waiting for room"
+
+
+class Stopped(Exception):
+    """The run was cancelled, or a newer one replaces it."""
+
+
+def add(project: Project, cause: str) -> None:
+    """Ask for a run. One that is under way gives way to it, and one that is waiting serves for both."""
+    waiting = select(run.c.id).where(project.owns(run), run.c.state == "queued")
+    if project.connection.scalar(waiting) is None:
+        project.connection.execute(run.insert().values(project_id=project.id, state="queued", cause=cause))
+
+
+def add_judging(project: Project, cause: str, judge: dict[str, Any]) -> None:
+    if (last := latest(project)) and last.state in ACTIVE:
+        raise InputError("A run is in progress, and may change the pairs. Wait for it to finish, then try again.")
+    project.connection.execute(run.insert().values(project_id=project.id, state="queued", cause=cause, judge=judge))
+
+
+def cancel(project: Project) -> None:
+    project.connection.execute(run.update().where(project.owns(run), run.c.state.in_(ACTIVE)).values(state="cancelled"))
+
+
+def latest(project: Project) -> Row | None:
+    """The run to tell the user about: the one under way, or else the newest."""
+    stuck = run.c.state.in_(ACTIVE if is_stuck(project.connection) else ())
+    state = case((stuck, "running"), else_=run.c.state).label("state")
+    stage = case((stuck, _STUCK), else_=run.c.stage).label("stage")
+    columns = select(run.c.id, state, stage, run.c.done, run.c.total, run.c.error).where(project.owns(run))
+    running = project.connection.execute(columns.where(run.c.state == "running")).first()
+    return running or project.connection.execute(columns.order_by(run.c.id.desc()).limit(1)).first()
+
+
+def projects_with_work(connection: Connection) -> list[int]:
+    waiting = connection.scalars(select(run.c.project_id).where(run.c.state.in_(ACTIVE)).order_by(run.c.id))
+    deleted = connection.scalars(select(project_table.c.id).where(project_table.c.name.is_(None)))
+    return list(dict.fromkeys([*waiting, *deleted]))
+
+
+def claim(project: Project) -> Row | None:
+    """Take the next run. The caller holds the work lock, so one that is "running" was interrupted."""
+    for row in project.connection.execute(
+        select(run).where(project.owns(run), run.c.state.in_(ACTIVE)).order_by(run.c.id)
+    ).all():
+        this = run.update().where(run.c.id == row.id)
+        if row.attempts < MOST_ATTEMPTS:
+            project.connection.execute(this.values(state="running", attempts=row.attempts + 1, stage="Starting"))
+            return row
+        error = (
+            f"It stopped unexpectedly {MOST_ATTEMPTS} times, last while “{row.stage}”. "
+            "The computer may have run out of memory."
+        )
+        project.connection.execute(this.values(state="failed", error=error))
+    return None
+
+
+def end(database: Database, run_id: int, state: str, error: str = "") -> None:
+    with database.write() as connection:
+        connection.execute(
+            run.update().where(run.c.id == run_id, run.c.state == "running").values(state=state, error=error)
+        )
+
+
+def excuse_interruption(database: Database) -> None:
+    """An orderly shutdown or a full disk is no crash, and must not count toward a run's failing."""
+    with database.write() as connection:
+        connection.execute(
+            run.update().where(run.c.state == "running").values(attempts=func.max(run.c.attempts - 1, 0))
+        )
+
+
+class Reporter:
+    """A `Progress` that stores how far a run has come, and raises `Stopped` once it is no longer wanted."""
+
+    def __init__(self, database: Database, project_id: int, run_id: int, watch: Progress) -> None:
+        self._database, self._project_id, self._run_id, self._watch = database, project_id, run_id, watch
+        self._reported = 0.0
+        self.replaceable = False
+        """False while the work is such that a newer run would only have to do it again."""
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if time.monotonic() - self._reported < _REPORT_SECONDS:
+            return
+        self._watch(stage, done, total)
+        with self._database.write() as connection:
+            self.check(connection)
+            connection.execute(run.update().where(run.c.id == self._run_id).values(stage=stage, done=done, total=total))
+        self._reported = time.monotonic()
+
+    def check(self, connection: Connection) -> None:
+        active = select(run.c.id).where(run.c.project_id == self._project_id, run.c.state.in_(ACTIVE))
+        wanted = connection.scalars(active).all()
+        deleted = connection.scalar(select(project_table.c.name).where(project_table.c.id == self._project_id)) is None
+        if deleted or self._run_id not in wanted or (self.replaceable and len(wanted) > 1):
+            raise Stopped

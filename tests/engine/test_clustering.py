@@ -38,7 +38,7 @@ def reference(links, overrides, conflicts):
         both = sets[a] | sets[b]
         sets.update(dict.fromkeys(both, both))
 
-    for type_, a, b, _ in reversed(overrides):
+    for type_, a, b, *_ in reversed(overrides):
         same = type_ == "same"
         if whole[a] is not whole[b] and not same:
             different.append((a, b))

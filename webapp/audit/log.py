@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from webapp.audit.outcome import Batch, Counts, Outcome
-from webapp.engine.types import Decision, Record
+from webapp.engine.types import Decision, Evidence, Record
 from webapp.formats.json_writer import write_object
 
 LOG_FILE = "dedup_log.json"
@@ -86,7 +86,7 @@ def _decision(decision: Decision) -> dict[str, Any]:
         "rule": judgement.rule,
         "confidence": round(judgement.confidence, 4),
         "reason": judgement.reason,
-        "evidence": [{"field": field, "level": level, "score": score} for field, level, score in judgement.evidence],
+        "evidence": list(map(_evidence, judgement.evidence)),
     }
     if decision.verdict != judgement.verdict:
         logged["proposed"] = judgement.verdict
@@ -94,3 +94,7 @@ def _decision(decision: Decision) -> dict[str, Any]:
         logged["superseded"] = True
     optional = {"blocked_by": decision.blocked_by, "relation": judgement.relation, "model": judgement.model}
     return logged | {key: value for key, value in optional.items() if value}
+
+
+def _evidence(evidence: Evidence) -> dict[str, Any]:
+    return {key: value for key, value in evidence._asdict().items() if key != "weight" or value is not None}

@@ -83,6 +83,8 @@ class Evidence(NamedTuple):
     field: str
     level: Level
     score: float | None = None
+    weight: float | None = None
+    """What it added to the log-odds that the two are the same, or took away, where a fitted score decided."""
 
 
 class Judgement(NamedTuple):
@@ -136,10 +138,12 @@ class Decision(NamedTuple):
 class Override(NamedTuple):
     """What a person decided. `b` is the other record of a pair, and `field` the field that is taken from `a`."""
 
-    type: Literal["same", "different", "keep", "field"]
+    type: Literal["same", "different", "keep", "field", "typed"]
     a: int
     b: int = 0
     field: str = ""
+    value: str = ""
+    """What was typed for the field."""
 
 
 def silent(stage: str, done: int, total: int) -> None:

@@ -110,7 +110,7 @@ def read_lines(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], I
     if archive.is_zip(file):
         raise Unreadable(file.name, "it is a zip, and not a table; unpack it first")
     head = text.head(file)
-    if head.count("\0") > 2 + len(head) // 1000 or head.startswith("%PDF-"):
+    if head.count("\0") > 2 + len(head) // 1000 or file.start(5) == b"%PDF-":
         raise Unreadable(file.name, "it is not a text file or an Excel workbook")
     if not head.strip():
         raise Unreadable(file.name, "it is empty")

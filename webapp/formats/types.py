@@ -23,6 +23,10 @@ class InputFile:
 
     name: str
     stream: IO[bytes]
+    named_encoding: str = ""
+    """The encoding, where the user has named it."""
+    has_header: bool = True
+    """False if the user has said that a table's first row is data. Its columns are then "column 1" and so on."""
 
     @property
     def size(self) -> int:
@@ -46,6 +50,8 @@ class InputFile:
     @cached_property
     def encoding(self) -> str | None:
         """None if no encoding fits."""
+        if self.named_encoding:
+            return self.named_encoding
         import chardet
 
         data = self.start()
@@ -83,6 +89,18 @@ class Counter(NamedTuple):
     """Needed if other things have the mark too. It may stop at the given number."""
 
 
+class Layout(NamedTuple):
+    """A table's columns, or the keys of JSON objects, and how each is read."""
+
+    columns: list[str]
+    fields: list[str]
+    """For each column, the name of the field that it gives, or ""."""
+    rows: list[list[str]]
+    """The first few."""
+    guessed: bool = False
+    """Whether it is no known tool's table and the user has mapped nothing, so that its names alone decided."""
+
+
 @dataclass
 class Reading:
     format: str
@@ -93,6 +111,7 @@ class Reading:
     """Whether the file plainly holds this kind of record. If not, the other kinds are asked."""
     counter: Counter | None = None
     """None where a tighter limit bounds the number of records."""
+    layout: Layout | None = None
 
 
 class Unreadable(InputError):

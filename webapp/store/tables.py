@@ -76,6 +76,11 @@ batch = Table(
     _required("preview", JSON, dict),
     _required("withdrawn", Boolean, False),
     _required("screened", Boolean, False),
+    _required("options", JSON, dict),  # What the user said of the file: arguments of `InputFile`.
+    _required("check", JSON, dict),  # An `ImportCheck`.
+    _required("readers", Integer, 0),  # The `intake.READERS` that read it.
+    _required("reading", Integer, 0),  # Which of its readings is in use.
+    _required("request", JSON, dict),  # Who has asked for it to be read again, and how.
 )
 
 # A batch's original bytes, in pieces, because one value holds less than the largest file.
@@ -100,8 +105,25 @@ record = Table(
     _required("place", Text),
     _required("data", JSON),
     _required("raw", Text),
+    _required("dropped", Boolean, False),  # The batch's present reading does not have it.
     _belongs_to("batch"),
     Index("record_by_batch", "project_id", "batch_id", "id"),
+)
+
+# The records as a batch's other readings gave them, so that reading again can be undone and redone.
+shelved = Table(
+    "shelved",
+    metadata,
+    _in_project(),
+    _key("batch_id"),
+    _key("reading"),
+    _key("id"),
+    Column("input_id", Text),
+    _required("sources", JSON),
+    _required("place", Text),
+    _required("data", JSON),
+    _required("raw", Text),
+    _belongs_to("batch"),
 )
 
 action = Table(
@@ -125,10 +147,11 @@ override = Table(
     _in_project(),
     _key("action_id"),
     _key("id"),
-    _required("type", Text),  # same, different, keep or field
+    _required("type", Text),  # See `engine.types.Override`.
     _required("a", Integer),
     Column("b", Integer),
     Column("field", Text),
+    Column("value", Text),
     _belongs_to("action"),
     Index("override_by_a", "project_id", "a"),
     Index("override_by_b", "project_id", "b"),
@@ -149,6 +172,17 @@ answer = Table(
     _required("model", Text),
     _required("second", Boolean),
     _belongs_to("action"),
+)
+
+# The records whose papers went to Zotero, so that none goes twice.
+delivery = Table(
+    "delivery",
+    metadata,
+    _in_project(),
+    _key("id"),  # The record.
+    _required("state", Text),
+    _required("at", Text),
+    _required("detail", JSON, dict),
 )
 
 run = Table(
@@ -247,5 +281,5 @@ change = Table(
 )
 
 # Parents come before their children.
-OF_PROJECT = (batch, chunk, record, action, override, answer)
+OF_PROJECT = (batch, chunk, record, shelved, action, override, answer, delivery)
 OF_RUN = (decision, membership, cluster, change)

@@ -73,7 +73,7 @@ def standing(project: Project, touching: Collection[int] | None = None) -> list[
 
 
 def as_overrides(rows: Iterable[Row]) -> list[Override]:
-    return [Override(row.type, row.a, row.b or 0, row.field or "") for row in rows]
+    return [Override(row.type, row.a, row.b or 0, row.field or "", row.value or "") for row in rows]
 
 
 def named_by(rows: Iterable[Row | Override | Decision]) -> set[int]:

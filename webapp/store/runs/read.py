@@ -66,7 +66,13 @@ def _read(store: Store, project_id: int, row: Row, progress: Progress, incoming:
             counting.check_room(incoming.file, entries[-1][0])
             rows = [
                 {"project_id": project_id, "id": n, "batch_id": row.id, "input_id": entry.id}
-                | {"sources": entry.sources, "place": entry.place, "data": entry.data, "raw": entry.raw}
+                | {
+                    "sources": entry.sources,
+                    "place": entry.place,
+                    "data": entry.data,
+                    "raw": entry.raw,
+                    "dropped": False,
+                }
                 for n, entry in entries
             ]
             words = search.rows(project_id, ((n, entry.id, kind.summary(entry.data)) for n, entry in entries))

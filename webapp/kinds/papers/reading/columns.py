@@ -1,7 +1,6 @@
 """The names that databases and tools give their columns and JSON keys. Case, spacing and punctuation do not count."""
 
 from webapp.kinds.papers.reading.dialect import Dialect, Variant
-from webapp.kinds.papers.reading.own_output import OWN_RULES
 
 NAMES = {
     "id": "id|record id|key|ref id|reference id|record number|rec number|uid|Covidence #|EID|UT (Unique WOS ID)|"
@@ -94,22 +93,10 @@ COLUMNS = Dialect(
     Variant({"NCT Number": ".", "TrialID": "."}, {"organisations": "Sponsor|Primary sponsor"}),
 )
 
-OWN_COLUMNS = Dialect(
-    {name: name for name in NAMES if name in OWN_RULES and name not in ("author", "authors", "id")}
-    | {"joined_authors": "authors", "other_urls": "alt_url", "joined_sources": "twinsift_sources"},
-    rules=OWN_RULES,
-)
-
 _PIPELINE = {"journal": _NO_SOURCE, "sources": "sources|source"}
 KEYS = Dialect(NAMES | _PIPELINE)
 CSL_KEYS = Dialect(NAMES | {"journal": _NO_SOURCE, "issue": "issue", "keywords": "keyword|subject"})
 PUBLISH_OR_PERISH_KEYS = Dialect(NAMES)
-OWN_KEYS = Dialect(
-    {name: name for name in NAMES if name not in ("author", "keywords")}
-    | {"author": "author_list", "keyword": "keywords", "other_urls": "alt_url|other_urls", "sources": "sources"},
-    rules=OWN_RULES,
-)
-
 WEB_OF_SCIENCE = Dialect(
     {
         "id": "UT",

@@ -45,7 +45,7 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return table_records.read(file, mapping)
     head = text.head(file)
     for sign, cause in _NOT_AN_EXPORT:
-        if sign.match(head):
+        if sign.match(head) or sign.match(file.start(8).decode("latin-1")):
             raise Unreadable(file.name, cause)
     if json_reader.looks_like_json(file):
         return json_records.read(file, mapping)

@@ -11,7 +11,7 @@ from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColu
 from webapp.kinds.papers.reading import columns, json_authors, table_records
 from webapp.kinds.papers.reading.assembly import FIELDS, assemble
 from webapp.kinds.papers.reading.dialect import Dialect, Values
-from webapp.kinds.papers.reading.own_output import OWN_RULES
+from webapp.kinds.papers.reading.own_output import OWN_KEYS, OWN_RULES
 
 _PIPELINE = "Pipeline JSON"
 _FORMS = (
@@ -58,7 +58,7 @@ def _holds_columns(record: dict[str, Any]) -> bool:
 
 def _form(record: dict[str, Any]) -> tuple[str, Dialect]:
     if "alt_url" in record and isinstance(record.get("sources"), list):
-        return _PIPELINE, columns.OWN_KEYS
+        return _PIPELINE, OWN_KEYS
     for name, signs, dialect in _FORMS:
         if not signs.isdisjoint(record) and not ("journal" in record or "sources" in record):
             return name, dialect
@@ -76,7 +76,7 @@ def _entries(items: Iterator[JsonItem | Problem], mapping: Mapping[str, str]) ->
             dialect = _form(item.value)[1]
             if dialect not in dialects:
                 dialects[dialect] = dialect.mapped(mapping)
-            yield _entry(item, dialects[dialect], as_given=dialect in (columns.KEYS, columns.OWN_KEYS))
+            yield _entry(item, dialects[dialect], as_given=dialect in (columns.KEYS, OWN_KEYS))
 
 
 def _entry(item: JsonItem, dialect: Dialect, as_given: bool) -> Entry:

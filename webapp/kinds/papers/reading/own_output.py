@@ -1,7 +1,11 @@
 """How Twinsift's own exports are read back. Their text was cleaned once, so it is now taken as it stands."""
 
+import html
 from collections.abc import Callable
 
+from webapp.formats.types import Entry
+from webapp.kinds.papers.reading.columns import NAMES
+from webapp.kinds.papers.reading.dialect import Dialect, Values
 from webapp.kinds.papers.reading.fields import RULES, Rule, Take
 
 _TEXT = (
@@ -44,3 +48,56 @@ OWN_RULES = (
         "noted_type": Rule("noted_type", _after("Type: ", _one)),
     }
 )
+
+OWN_COLUMNS = Dialect(
+    {name: name for name in NAMES if name in OWN_RULES and name not in ("author", "authors", "id")}
+    | {"joined_authors": "authors", "other_urls": "alt_url", "joined_sources": "twinsift_sources"},
+    rules=OWN_RULES,
+)
+
+OWN_KEYS = Dialect(
+    {name: name for name in NAMES if name not in ("author", "keywords")}
+    | {"author": "author_list", "keyword": "keywords", "other_urls": "alt_url|other_urls", "sources": "sources"},
+    rules=OWN_RULES,
+)
+
+_OWN_TAGS = Dialect(
+    {
+        "type": "TY",
+        "title": "TI",
+        "original_title": "TT",
+        "author": "AU",
+        "year": "PY",
+        "date": "DA",
+        "journal": "T2|C3",
+    }
+    | {"journal_abbreviation": "J2", "volume": "VL", "issue": "IS", "pages": "SP", "last_page": "EP"}
+    | {"article_number": "C7", "doi": "DO", "issn": "SN", "abstract": "AB", "keyword": "KW", "url": "UR"}
+    | {"language": "LA", "publisher": "PB", "edition": "ET", "publication_types": "M3"}
+    | dict.fromkeys(("noted_sources", "noted_url", "noted_retraction"), "N1")
+    | dict.fromkeys(("noted_doi", "noted_pmid", "noted_type", "noted_issn", "noted_isbn"), "M2"),
+    key=str,
+    rules=OWN_RULES,
+)
+
+
+def ris_entry(values: Values, place: str, raw: str, usual: Dialect) -> Entry:
+    """A RIS record, read by the `usual` dialect unless Twinsift wrote it."""
+    if values.get("DP") == ["Twinsift"]:
+        return _OWN_TAGS.entry(_unescaped(values), place, raw)
+    return usual.entry(values, place, raw)
+
+
+def _unescaped(values: Values) -> Values:
+    """Undo what the RIS writer does for Zotero."""
+    del values["DP"]
+    if values.get("SP") == values.get("C7"):
+        values.pop("SP", None)
+    return {tag: found if tag in ("AB", "N1") else list(map(_unescape, found)) for tag, found in values.items()}
+
+
+def _unescape(value: str) -> str:
+    try:
+        return html.unescape(value)
+    except ValueError:  # A "character number" with more digits than Python converts
+        return value

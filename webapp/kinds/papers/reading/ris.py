@@ -1,6 +1,5 @@
 """Reads RIS, in the dialects of the databases and reference managers."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,9 +7,8 @@ from string import ascii_uppercase, digits
 
 from webapp.formats import text
 from webapp.formats.types import Entry, InputFile, Problem
-from webapp.kinds.papers.reading import tagged
-from webapp.kinds.papers.reading.dialect import Dialect, Values, Variant
-from webapp.kinds.papers.reading.own_output import OWN_RULES
+from webapp.kinds.papers.reading import own_output, tagged
+from webapp.kinds.papers.reading.dialect import Dialect, Variant
 
 SIGN = re.compile(r"^[ \t]{0,8}(?:TY[ \t\xa0]{1,3}-[ \t\xa0]*\w*[ \t]*$|ER  -\s*$)", re.MULTILINE)
 
@@ -78,14 +76,6 @@ DIALECT = Dialect(
     Variant({"L2": r"ovid.*&D=(med|mes|prem|pmnm|ppez)"}, {"pmid": "AN|ID", "original_title": "TT|T2"}),
     key=str,
 )
-_OWN_DIALECT = Dialect(
-    dict(DIALECT.names)
-    | {"journal": "T2|C3", "journal_abbreviation": "J2", "doi_if_alone": "", "linked_pmid": "", "noted_pmid": "M2"}
-    | dict.fromkeys(("noted_sources", "noted_url", "noted_retraction"), "N1")
-    | dict.fromkeys(("noted_issn", "noted_isbn"), "M2"),
-    key=str,
-    rules=OWN_RULES,
-)
 
 
 def read(file: InputFile) -> Iterator[Entry | Problem]:
@@ -105,22 +95,4 @@ def read(file: InputFile) -> Iterator[Entry | Problem]:
         values["TY"] = [kind]
         if not kind:
             del values["TY"]
-        if values.get("DP") == ["Twinsift"]:
-            yield _OWN_DIALECT.entry(_unescaped(values), block.place, block.raw)
-        else:
-            yield DIALECT.entry(values, block.place, block.raw)
-
-
-def _unescaped(values: Values) -> Values:
-    """Undo what `ris_writer` does for Zotero."""
-    del values["DP"]
-    if values.get("SP") == values.get("C7"):
-        values.pop("SP", None)
-    return {tag: found if tag in ("AB", "N1") else list(map(_unescape, found)) for tag, found in values.items()}
-
-
-def _unescape(value: str) -> str:
-    try:
-        return html.unescape(value)
-    except ValueError:  # A "character number" with more digits than Python converts
-        return value
+        yield own_output.ris_entry(values, block.place, block.raw, DIALECT)

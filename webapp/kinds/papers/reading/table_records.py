@@ -6,8 +6,9 @@ from webapp.formats import counting, tables
 from webapp.formats.csv_writer import unguarded
 from webapp.formats.tables import Columns, Line, column_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading
-from webapp.kinds.papers.reading.columns import COLUMNS, OWN_COLUMNS, WEB_OF_SCIENCE
+from webapp.kinds.papers.reading.columns import COLUMNS, WEB_OF_SCIENCE
 from webapp.kinds.papers.reading.dialect import Dialect
+from webapp.kinds.papers.reading.own_output import OWN_COLUMNS
 
 # What R, pandas and databases write for a missing value
 MISSING = frozenset(("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None"))

@@ -74,7 +74,7 @@ def _confidence_word(judgement: Judgement) -> str:
     if judgement.rule == _SECOND_OPINION:
         return "low"
     # On a pair for review, `confidence` is the chance that they are the same; the model's own is in the evidence.
-    own = next((score for field, _, score in judgement.evidence if field == "model" and score is not None), None)
+    own = next((one.score for one in judgement.evidence if one.field == "model" and one.score is not None), None)
     confidence = judgement.confidence if own is None else own
     return min(CONFIDENCE, key=lambda word: abs(CONFIDENCE[word] - confidence))
 

@@ -1,0 +1,47 @@
+"""Files that are read again, typed values, and what was sent to Zotero."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def _key(name: str, *references: sa.ForeignKey) -> sa.Column[int]:
+    return sa.Column(name, sa.Integer(), *references, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, type_: Any, default: str | None = None) -> sa.Column[Any]:
+    return sa.Column(name, type_, nullable=False, server_default=default)
+
+
+def upgrade() -> None:
+    for name in ("options", "check", "request"):
+        op.add_column("batch", _required(name, sa.JSON(), "{}"))
+    for name in ("readers", "reading"):
+        op.add_column("batch", _required(name, sa.Integer(), "0"))
+    op.add_column("record", _required("dropped", sa.Boolean(), "0"))
+    op.add_column("override", sa.Column("value", sa.Text()))
+    op.create_table(
+        "shelved",
+        _key("project_id", sa.ForeignKey("project.id")),
+        _key("batch_id"),
+        _key("reading"),
+        _key("id"),
+        sa.Column("input_id", sa.Text()),
+        _required("sources", sa.JSON()),
+        _required("place", sa.Text()),
+        _required("data", sa.JSON()),
+        _required("raw", sa.Text()),
+        sa.ForeignKeyConstraint(["project_id", "batch_id"], ["batch.project_id", "batch.id"]),
+    )
+    op.create_table(
+        "delivery",
+        _key("project_id", sa.ForeignKey("project.id")),
+        _key("id"),
+        _required("state", sa.Text()),
+        _required("at", sa.Text()),
+        _required("detail", sa.JSON()),
+    )

@@ -18,7 +18,7 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   // A held key must not answer pairs that nobody has seen, and nor must one pressed before the next pair shows.
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
   const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key.toLowerCase());
   if (!control || document.querySelector("form.htmx-request")) return;
   event.preventDefault();
@@ -40,29 +40,52 @@ document.addEventListener("click", async (event) => {
   }
 });
 
-// A page that follows the run is redrawn, and what the user has typed on it must survive that.
+// When a page is redrawn, all that the user has typed, ticked or opened outside the form that was sent must survive.
 let unsaved = [];
+let focused = "";
+
+function isChanged(control) {
+  if (control.matches("details")) return control.open;
+  if (control.matches("select")) return [...control.options].some((one, n) => one.selected !== (one.defaultSelected || (!n && !control.querySelector("[selected]"))));
+  return control.type === "checkbox" ? control.checked !== control.defaultChecked : control.value !== control.defaultValue;
+}
+
 document.addEventListener("htmx:beforeSwap", (event) => {
+  const { elt } = event.detail.requestConfig;
   // A form's answer redraws the page anyway, and would be lost if the form were replaced first.
-  if (isQuiet(event) && event.detail.target.id === "view" && document.querySelector("form.htmx-request")) {
+  if (isQuiet(event) && event.detail.target.id === "view" && document.querySelector("form.htmx-request:not([data-drop])")) {
     event.detail.shouldSwap = false;
   }
-  const typed = [...document.querySelectorAll("input[id]:not([type=file])")].filter((one) => one.value !== one.defaultValue);
-  unsaved = isQuiet(event) ? typed.map((one) => [one.id, one.value, one.selectionStart]) : [];
+  focused = document.activeElement.id;
+  const wasSent = (control) => control.form === elt || (control.matches("details") && control.contains(elt));
+  unsaved = [...event.detail.target.querySelectorAll(":is(input:not([type=file]), textarea, select, details)[id]")]
+    .filter((control) => isChanged(control) && !wasSent(control))
+    .map(({ id, value, checked, open, selectionStart }) => ({ id, value, checked, open, selectionStart }));
 });
 
 document.addEventListener("htmx:afterSwap", (event) => {
-  for (const [id, value, caret] of unsaved) {
-    const input = document.getElementById(id);
-    if (input && input.value !== value) {
-      input.value = value;
-      input.setSelectionRange(caret, caret);
+  for (const { id, value, checked, open, selectionStart } of unsaved) {
+    const control = document.getElementById(id);
+    if (control?.matches("details")) control.open = open;
+    else if (control?.type === "checkbox") control.checked = checked;
+    else if (control && control.value !== value) {
+      control.value = value;
+      if (Number.isInteger(selectionStart)) control.setSelectionRange(selectionStart, selectionStart);
     }
   }
+  // The field that had the focus could not take it back while its details were closed.
+  if (unsaved.length && focused && document.activeElement.id !== focused) document.getElementById(focused)?.focus();
+  unsaved = [];
   const { elt, verb } = event.detail.requestConfig;
   if (verb !== "post") return;
   if (elt.hasAttribute("data-next")) scrollTo(0, 0);
   if (document.activeElement === document.body) document.getElementById("main").focus({ preventScroll: true });
+});
+
+// A box with data-ticks stands for all the boxes in its section.
+document.addEventListener("change", (event) => {
+  if (!event.target.matches("[data-ticks]")) return;
+  for (const box of event.target.closest("section").querySelectorAll("[type=checkbox]")) box.checked = event.target.checked;
 });
 
 document.addEventListener("htmx:sendError", () => {

@@ -1,24 +1,52 @@
-// The drop zone: dropped files and folders, the size limit and the progress bar.
+// The drop zone: dropped files and folders, the queue of uploads and the progress bar.
 "use strict";
 
+// The form has hx-preserve, so a file dialog that is open while the page is redrawn still reports to it.
 const zone = () => document.querySelector("[data-drop]");
+const waiting = [];
+let sending = false;
 
-function send(files) {
-  const form = zone();
-  const most = Number(form.dataset.mostBytes);
-  const limit = `${most / 2 ** 30} GiB`;
-  const huge = files.find((file) => file.size > most);
-  if (huge) return showFailure(`${huge.name} is larger than ${limit}, so nothing was added. Export it in parts.`);
-  if (files.reduce((sum, file) => sum + file.size, 0) > most) {
-    return showFailure(`Together these files are larger than ${limit}. Add them a few at a time.`);
+// Files go in as few requests as the limit allows. One that is past the limit is only named.
+function enqueue(files) {
+  const most = Number(zone().dataset.mostBytes);
+  let upload = null;
+  for (const file of files) {
+    if (!upload || (file.size <= most && upload.size + file.size > most)) waiting.push((upload = { files: [], too_large: [], size: 0 }));
+    if (file.size > most) {
+      upload.too_large.push(file.name);
+    } else {
+      upload.files.push(file);
+      upload.size += file.size;
+    }
   }
-  if (!files.length) return;
-  const chosen = new DataTransfer();
-  for (const file of files) chosen.items.add(file);
-  for (const input of form.querySelectorAll("[type=file]")) input.value = "";
-  form.querySelector("[type=file]").files = chosen.files;
-  form.querySelector("progress").hidden = false;
-  form.requestSubmit();
+  showQueue();
+  if (!sending) sendAll();
+}
+
+async function sendAll() {
+  sending = true;
+  const failed = [];
+  while (waiting.length && zone()) {
+    const { files, too_large } = waiting[0];
+    const form = zone();
+    form.arrived = false;
+    const arrived = await htmx.ajax("post", form.action, { source: form, values: { files, too_large } }).then(() => form.arrived, () => false);
+    if (!arrived) failed.push(...files.map((file) => file.name));
+    waiting.shift();
+    showQueue();
+  }
+  sending = false;
+  if (failed.length) {
+    const cause = document.querySelector("#messages .failure p")?.textContent ?? "";
+    showFailure(`${cause} Add these again: ${failed.slice(0, 20).join(", ")}${failed.length > 20 ? " and the rest" : ""}.`.trim());
+  }
+}
+
+function showQueue() {
+  const later = waiting.slice(1).reduce((sum, upload) => sum + upload.files.length, 0);
+  zone()?.querySelector("progress").toggleAttribute("hidden", !waiting.length);
+  const note = zone()?.querySelector("[data-waiting]");
+  if (note) note.textContent = later ? `${later} more file${later === 1 ? " waits its" : "s wait their"} turn.` : "";
 }
 
 // A file from a folder is named by its path, which is how the server tells that it came in one.
@@ -37,13 +65,14 @@ async function filesUnder(entry) {
 }
 
 document.addEventListener("change", (event) => {
-  if (event.target.matches("[data-drop] [type=file]")) {
-    send([...event.target.files].map((file) => atPath(file, file.webkitRelativePath)));
-  }
+  if (!event.target.matches("[data-drop] [type=file]")) return;
+  const files = [...event.target.files].map((file) => atPath(file, file.webkitRelativePath));
+  event.target.value = "";
+  enqueue(files);
 });
 
 document.addEventListener("dragover", (event) => {
-  if (!zone()) return;
+  if (!zone() || !event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
   zone().classList.add("over");
 });
@@ -51,18 +80,27 @@ document.addEventListener("dragover", (event) => {
 document.addEventListener("dragleave", () => zone()?.classList.remove("over"));
 
 document.addEventListener("drop", async (event) => {
-  if (!zone()) return;
+  if (!zone() || !event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
   zone().classList.remove("over");
   const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
-  if (entries.some((entry) => entry.isDirectory)) send((await Promise.all(entries.map(filesUnder))).flat());
-  else send([...event.dataTransfer.files]);
+  if (entries.some((entry) => entry.isDirectory)) enqueue((await Promise.all(entries.map(filesUnder))).flat());
+  else enqueue([...event.dataTransfer.files]);
 });
 
 document.addEventListener("htmx:xhr:progress", (event) => {
   if (event.target === zone() && event.detail.total) zone().querySelector("progress").value = event.detail.loaded / event.detail.total;
 });
 
-document.addEventListener("htmx:afterRequest", (event) => {
-  if (event.target === zone()) zone().querySelector("progress").hidden = true;
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const form = zone();
+  if (event.target !== form) return;
+  form.arrived = event.detail.xhr.status < 400;
+  // From the first page, the new project's files are shown in place.
+  const shown = new URL(event.detail.xhr.responseURL);
+  if (form.arrived && shown.pathname.endsWith("/files") && shown.pathname !== location.pathname) history.replaceState(null, "", shown);
+});
+
+addEventListener("beforeunload", (event) => {
+  if (waiting.length > 1 || (waiting.length && !zone().arrived)) event.preventDefault();
 });

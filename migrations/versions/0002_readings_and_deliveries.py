@@ -1,4 +1,4 @@
-"""Files that are read again, typed values, and what was sent to Zotero."""
+"""Searches and rounds, files that are read again, typed values, and what was sent to Zotero."""
 
 from typing import Any
 
@@ -18,10 +18,12 @@ def _required(name: str, type_: Any, default: str | None = None) -> sa.Column[An
 
 
 def upgrade() -> None:
-    for name in ("options", "check", "request"):
+    for name in ("options", "check", "request", "search"):
         op.add_column("batch", _required(name, sa.JSON(), "{}"))
     for name in ("readers", "reading"):
         op.add_column("batch", _required(name, sa.Integer(), "0"))
+    op.add_column("batch", _required("round", sa.Integer(), "1"))
+    op.add_column("project", _required("round_dates", sa.JSON(), "[]"))
     op.add_column("record", _required("dropped", sa.Boolean(), "0"))
     op.add_column("override", sa.Column("value", sa.Text()))
     op.create_table(

@@ -1,9 +1,26 @@
+import gzip
 import json
+import re
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
+from benchmarks.server import Server
 from tests.browser.library import BEES, DUNES, SEARCHES, UNIQUE, UPDATE, WRENS, as_csv, as_ris, titles
+from tests.browser.user import User, as_files
 from webapp.store.folder import Store
+
+
+def search(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def choose(user, change, *files):
+    user.wait_for_run()
+    for name in files:
+        user.page.get_by_label(f"Choose {name}").check()
+    user.press(change)
 
 
 def test_files_dragged_from_the_disk_are_read(user, tmp_path):
@@ -12,7 +29,8 @@ def test_files_dragged_from_the_disk_are_read(user, tmp_path):
     user.create()
     user.drop(*(tmp_path / name for name in SEARCHES))
     expect(user.outcome).to_contain_text("12 records, 9 unique")
-    assert user.download("scopus.csv") == SEARCHES["scopus.csv"]
+    user.follow("scopus.csv")
+    assert user.download("Download the original") == SEARCHES["scopus.csv"]
 
 
 def test_a_refused_file_is_named_and_the_good_one_beside_it_is_read(user, page):
@@ -37,8 +55,8 @@ def test_a_damaged_record_is_shown_with_its_line_and_the_rest_is_read(user, page
     user.create()
     user.upload({"search.jsonl": "\n".join(lines).encode()})
     expect(user.outcome).to_contain_text("2 records")
-    expect(user.outcome).to_contain_text("1 file had reading problems")
-    expect(user.row("search.jsonl")).to_contain_text("2 records read and 1 damaged, of 3")
+    expect(user.outcome).to_contain_text("1 file needs a look")
+    expect(page.locator(".batches")).to_contain_text("2 records read and 1 damaged, of 3")
     page.get_by_text("1 reading problem").click()
     expect(page.get_by_text("line 2")).to_be_visible()
 
@@ -63,7 +81,8 @@ def test_unknown_columns_are_previewed_and_mapped(user, page):
 
 def test_a_renamed_source_is_used_in_the_counts(user, page, papers):
     user.open("/files")
-    page.get_by_role("textbox", name="Source of medline.ris").fill("MEDLINE (Ovid)")
+    page.get_by_text("expected count of medline").click()
+    search(page, "medline").get_by_label("Name", exact=True).fill("MEDLINE (Ovid)")
     user.key("Enter")
     user.wait_for_run()
     user.tab("Overview")
@@ -72,9 +91,9 @@ def test_a_renamed_source_is_used_in_the_counts(user, page, papers):
 
 def test_a_file_is_withdrawn_and_restored(user, papers):
     user.open("/files")
-    user.press("Withdraw scopus.csv")
+    choose(user, "Withdraw", "scopus.csv")
     expect(user.outcome).to_contain_text("6 records, 6 unique")
-    user.press("Restore scopus.csv")
+    choose(user, "Restore", "scopus.csv")
     expect(user.outcome).to_contain_text("12 records, 9 unique")
 
 
@@ -92,10 +111,11 @@ def test_a_run_can_be_cancelled_and_pages_stay_usable_meanwhile(user, page, serv
 
 
 def test_text_being_typed_survives_the_end_of_a_run(user, page, server, papers):
-    source = page.get_by_role("textbox", name="Source of medline.ris")
+    source = search(page, "medline").get_by_label("Strategy")
     with Store(server.data_dir).work_lock(int(papers.rpartition("/")[2])):
         user.open("/files")
         user.upload(UPDATE)
+        page.get_by_text("expected count of medline").click()
         source.fill("Half a na")
     expect(user.outcome).to_contain_text("14 records")
     page.keyboard.type("me")
@@ -104,8 +124,98 @@ def test_text_being_typed_survives_the_end_of_a_run(user, page, server, papers):
 
 def test_an_updated_search_exports_only_the_records_not_screened_before(user, papers):
     user.open("/files")
-    for name in SEARCHES:
-        user.press(f"Mark as screened {name}")
+    user.press("Start an update")
     user.upload(UPDATE)
     expect(user.outcome).to_contain_text("14 records, 10 unique")
     assert user.exported_titles("new_records.ris") == [BEES.title]
+
+
+def test_files_are_regrouped_at_once_and_text_typed_elsewhere_stays(user, page, papers):
+    user.open("/files")
+    user.upload(UPDATE)
+    expect(user.outcome).to_contain_text("14 records")
+    page.get_by_text("expected count of medline").click()
+    search(page, "medline").get_by_label("Strategy").fill("exp Wrens/")
+    page.get_by_label("Choose scopus.csv").check()
+    page.get_by_label("Search to move them to").fill("Scopus")
+    choose(user, "Move there", "update.json")
+    expect(search(page, "Scopus")).to_contain_text("8 records")
+    expect(search(page, "medline").get_by_label("Strategy")).to_have_value("exp Wrens/")
+
+
+def test_guessed_columns_are_shown_and_a_wrong_one_is_corrected(user, page):
+    sheet = f"Title,Written by,Source,Number\n{WRENS.title},Nia Abara,Hand search,17\n"
+    user.create()
+    user.upload({"mine.csv": sheet.encode()})
+    expect(page.locator(".batches")).to_contain_text("“Source” as journal")
+    user.wait_for_run()
+    user.follow("Confirm or change them")
+    page.get_by_label("Written by").select_option("authors")
+    page.get_by_label("Source").select_option("ignore")
+    user.submit("Use these columns")
+    user.wait_for_run()
+    expect(page.get_by_text("guessed")).to_have_count(0)
+    (paper,) = user.export("merged_results.json")
+    assert (paper["authors"], paper["journal"], paper["issue"]) == ("Abara, Nia", "", "17")
+
+
+def test_a_table_whose_first_row_is_data_loses_no_record(user, page):
+    user.create()
+    user.upload({"bare.csv": as_csv(DUNES, header=WRENS)})
+    user.follow("Map columns")
+    user.follow("The first row is data")
+    page.get_by_label("column 1").select_option("title")
+    user.submit("Read the file")
+    expect(user.outcome).to_contain_text("2 records")
+
+
+def test_a_project_of_the_first_release_is_read_again_with_its_decisions(browser, tmp_path):
+    released = Path(__file__).parents[1] / "store/released/format-0001.sqlite.gz"
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/twinsift.sqlite").write_bytes(gzip.decompress(released.read_bytes()))
+
+    def of_people():
+        return [one for one in server.log("/projects/1")["decisions"] if one["by"] == "person"]
+
+    with Server(tmp_path / "data") as server, browser.new_context(base_url=server.url) as context:
+        user, before = User(context, server), of_people()
+        user.page.goto("/projects/1/files")
+        user.press("Read them again")
+        server.wait("/projects/1")
+        expect(user.page.get_by_text("An earlier version")).to_have_count(0)
+        log = server.log("/projects/1")
+        assert of_people() == before != []
+        assert all(file["check"]["sample"] for file in log["files"])
+        assert user.errors == []
+
+
+def test_a_file_chosen_while_a_run_ends_is_added(user, page, server, papers):
+    with Store(server.data_dir).work_lock(int(papers.rpartition("/")[2])):
+        user.open("/files")
+        user.press("Run again")
+        with page.expect_file_chooser() as dialog:
+            page.get_by_text("Choose files").click()
+    expect(user.outcome).to_contain_text("12 records")
+    dialog.value.set_files(as_files(UPDATE))
+    expect(user.outcome).to_contain_text("14 records")
+
+
+@pytest.mark.parametrize("on_first_page", [False, True])
+def test_a_file_added_during_another_upload_waits_its_turn(user, page, on_first_page):
+    page.goto("/") if on_first_page else user.create()
+    held = []
+    page.route(re.compile("/(files|start)$"), lambda route: held.append(route), times=1)
+    for name, content in SEARCHES.items():
+        page.locator("#choose-files").set_input_files(as_files({name: content}))
+    expect(page.get_by_text("1 more file waits its turn")).to_be_visible()
+    held[0].continue_()
+    expect(user.outcome).to_contain_text("12 records, 9 unique")
+    assert page.url.endswith("/files")
+
+
+def test_a_damaged_zip_and_a_project_file_each_leave_a_row_that_says_what_to_do(user, page, server, papers):
+    project_file = server.get(f"{papers}/project.twinsift").body
+    user.open("/files")
+    user.upload({"broken.zip": b"PK\x03\x04 cut", "mine.twinsift": project_file})
+    expect(user.row("broken.zip")).to_contain_text("download it again")
+    expect(user.row("mine.twinsift").get_by_role("link", name="Go to Import")).to_be_visible()

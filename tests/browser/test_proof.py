@@ -8,7 +8,7 @@ from tests.browser.library import FERNS, LICHENS, OTTERS
 
 def test_the_overviews_counts_add_up_and_its_plots_link_to_their_clusters(user, page, papers):
     user.open("/")
-    expect(page.get_by_role("row", name="Total").get_by_role("cell")).to_have_text(["12", "3", "9"])
+    expect(page.get_by_role("row", name="Total").get_by_role("cell")).to_have_text(["12", "9", "6"])
     user.follow("Only in scopus: 3")
     expect(page.locator("#clusters .title")).to_have_text([LICHENS.title, re.compile("bats"), FERNS.title])
     page.go_back()

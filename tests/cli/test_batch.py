@@ -140,3 +140,35 @@ def test_a_file_that_holds_no_verdicts_is_not_taken_for_an_empty_list_of_them(tw
     done = twinsift("papers --ingest-verdicts pairs.json -", stdin='{"error": "The agent timed out."}')
     assert (done.returncode, "holds no verdicts" in done.stderr) == (2, True)
     assert files(tmp_path) == ["a.json", "b.json", "pairs.json"]
+
+
+def test_last_times_output_as_screened_is_not_counted_as_found_again(twinsift, tmp_path):
+    twinsift("papers --inputs a.json b.json -o last/m.json --yes")
+    twinsift("papers --screened last/m.ris --inputs a.json b.json --yes")
+    report = (tmp_path / "dedup_report.md").read_text(encoding="utf-8")
+    assert "| Records identified from a | 2 |" in report and "| Records identified, in total | 4 |" in report
+
+
+@pytest.mark.parametrize("project", ["", "--project Mine --data-dir data"])
+def test_searches_and_known_papers_are_described_by_options(twinsift, tmp_path, project):
+    (tmp_path / "plan.csv").write_text("Files,Database,Date,Expected\na.*,Embase,2026-02-01,3\n")
+    done = twinsift(f"papers --inputs a.json --known b.json --searches plan.csv --yes {project}")
+    assert "Embase reported 3 results, and its files hold 2" in done.stderr
+    log = json.loads((tmp_path / "dedup_log.json").read_bytes())
+    assert [(one["name"], one["date"]) for one in log["searches"]] == [("Embase", "2026-02-01")]
+    assert log["known_papers"][0]["missed"] == ["4"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("a.json,1/2/26", "line 2: “1/2/26” is not a date"), ("c.ris,", "no input")]
+)
+def test_a_search_that_is_described_wrongly_is_refused(twinsift, tmp_path, row, cause):
+    (tmp_path / "plan.csv").write_text(f"files,date\n{row}\n")
+    done = twinsift("papers --inputs a.json --searches plan.csv --yes")
+    assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_a_tables_encoding_and_missing_header_can_be_named(twinsift, tmp_path):
+    (tmp_path / "soil.csv").write_bytes("Почвы дельты,2020\n".encode("cp1251"))
+    done = twinsift("papers --inputs soil.csv --encoding cp1251 --no-header --map column1=title -o - --yes")
+    assert [paper["title"] for paper in json.loads(done.stdout)] == ["Почвы дельты"]

@@ -60,7 +60,7 @@ def test_clustering_agrees_with_a_plain_reference(links, said, conflicts):
     assert {record: found.cluster_of(record) for record in RECORDS} == reference(links, overrides, conflicts)
     for decision in found.decisions:
         together = found.cluster_of(decision.a) == found.cluster_of(decision.b)
-        assert (decision.verdict == "merge") == together
+        assert (decision.verdict == "merge" or decision.state == "settled") == together
         assert together or decision.blocked_by
 
 
@@ -108,3 +108,9 @@ def test_a_models_no_settles_a_question_and_binds_its_own_merges_but_undoes_no_r
 
 def test_only_the_type_different_keeps_a_pair_apart():
     assert groups(cluster([link(1, 2)], [Override("field", 1, 2, "title")], vetoing())) == [[1, 2]]
+
+
+def test_a_confirmed_merge_keeps_its_state_and_a_refused_one_that_a_person_makes_is_not_the_rules():
+    same = [Override("same", 1, 2)]
+    assert cluster([link(1, 2)], same, vetoing()).decisions[0].state == "joined"
+    assert cluster([link(1, 2)], same, vetoing((1, 2))).decisions[0].state == "settled"

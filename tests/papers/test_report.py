@@ -1,72 +1,93 @@
+import io
 from xml.etree import ElementTree
 
-from webapp.audit.outcome import Batch, Counts, Run, SourceCount
+import docx
+import pytest
+
+from tests.papers.making import exported, outcome
+from tests.samples import paper
+from webapp.audit.batches import Unread
+from webapp.audit.outcome import Effort
+from webapp.audit.searches import KNOWN, Search
 from webapp.audit.spot_check import SpotCheck
 from webapp.formats.types import Problem
 from webapp.kinds.papers import KIND
-from webapp.kinds.papers.writing.figure import draw
-from webapp.kinds.papers.writing.markdown import write_report
-from webapp.kinds.papers.writing.report import report
-from webapp.kinds.settings import resolve
 
-SOURCES = [SourceCount("medline", 1200, 1100), SourceCount("embase", 900, 300)]
-
-
-def run(*batches, notes=(), facts=None, **settings):
-    settings = resolve(KIND.settings, settings)
-    return Run("r1", "papers", "1.2.3", settings, "", "2026-01-02", 1, list(batches), list(notes), facts or {})
-
-
-def batch(file="a.ris", problems=(), screened=False):
-    return Batch(1, file, "medline", "RIS", "f" * 64, 1200, list(problems), screened)
-
-
-def texts(svg):
-    return [element.text for element in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+FILES = {
+    "old.json": [paper(0), paper(1)],
+    "medline.json": [paper(1), paper(2), paper(2, url="https://example.org/2"), paper(3)],
+    "trials.json": [paper(3), paper(4)],
+    "cited.json": [paper(4), paper(5), paper(0)],
+}
+SEARCHES = {
+    "medline.json": Search(
+        "MEDLINE", "MEDLINE", "Ovid", date="2026-03-05", strategy="1 exp Sleep/\n2 <night>", expected=5
+    ),
+    "trials.json": Search("ClinicalTrials.gov", method="register", date="2026-03-05"),
+    "cited.json": Search("Reference lists", method="citations"),
+}
 
 
-def test_the_rows_add_up():
-    rows = report(run(batch(screened=True)), Counts(SOURCES, 680, 15, 4, screened_clusters=1000)).rows
-    assert rows == [
-        ("Records identified from medline", 1200),
-        ("Records identified from embase", 900),
-        ("Records identified, in total", 2100),
-        ("Duplicates removed by rules", 680),
-        ("Duplicates removed by a model", 15),
-        ("Duplicates removed by people", 5),
-        ("Duplicates removed, in total", 700),
-        ("Unique records screened before", 1000),
-        ("Records left to screen", 400),
-        ("Pairs awaiting review, counted as distinct", 4),
+def run(files=FILES, screened=(), searches=SEARCHES, **settings):
+    result = outcome(files, screened, **settings)
+    for batch in result.run.batches:
+        batch.search = searches.get(batch.file, batch.search)
+    return result
+
+
+def update():
+    return run(screened=["old.json"])
+
+
+def texts(result):
+    svg = ElementTree.fromstring(exported(result, "prisma.svg"))
+    return [element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")]
+
+
+def test_an_update_counts_only_its_own_records_and_its_rows_add_up():
+    assert KIND.report(update()).rows == [
+        ("Records identified from medline", 4),
+        ("Records identified from trials", 2),
+        ("Records identified from cited", 3),
+        ("Records identified, in total", 9),
+        ("Of those, from databases", 4),
+        ("Of those, from registers", 2),
+        ("Of those, by other methods", 3),
+        ("Duplicates removed by rules", 3),
+        ("Duplicates removed by a model", 0),
+        ("Duplicates removed by people", 0),
+        ("Duplicates removed, in total", 3),
+        ("Unique records screened before", 2),
+        ("Records left to screen", 4),
+        ("Pairs awaiting review, counted as distinct", 0),
     ]
 
 
 def test_the_methods_of_a_plain_run_claim_nothing_that_was_not_done():
-    methods = report(run(batch()), Counts(SOURCES, 700, 0, 0)).methods
-    assert methods.startswith("The searches identified 2,100 records from medline (n = 1,200) and embase (n = 900).")
-    assert "Twinsift 1.2.3 (strictness: balanced)" in methods
-    assert methods.endswith("700 duplicates were removed automatically, leaving 1,400 unique records.")
-    assert not [word for word in ("manual", "model", "sample", "screened", "could not") if word in methods]
+    methods = KIND.report(run({"a.json": [paper(0), paper(1)], "b.json": [paper(1)]})).methods
+    assert methods.startswith("The searches identified 3 records from a (n = 2) and b (n = 1).")
+    assert "(strictness: balanced)" in methods
+    assert methods.endswith("1 duplicate was removed automatically, leaving 2 unique records.")
+    assert not [word for word in ("manual", "model", "sample", "screened", "could not", "bulk") if word in methods]
 
 
-def test_the_methods_name_the_settings_and_all_that_people_and_models_did():
-    counts = Counts(SOURCES, 680, 15, 1, 1000, 12, SpotCheck(7, 695, 60, 60, 0))
-    its_run = run(
-        batch(problems=[Problem("line 3", "Cut short.", True)], screened=True),
-        facts={"judged": {"model-x": 30, "agent": 2}},
-        versions="separate",
-        prefer_source="embase",
-    )
-    methods = report(its_run, counts).methods
+def test_the_methods_name_the_searches_the_settings_and_all_that_people_and_models_did():
+    result = run(screened=["old.json"], versions="separate", prefer_source="trials")
+    result.run.batches[1].problems.append(Problem("line 3", "Cut short.", True))
+    result.run.facts["judged"] = {"model-x": 30, "agent": 2}
+    result.counts.effort, result.counts.spot_check = Effort(12, 40), SpotCheck(7, 695, 60, 60, 0)
+    methods = KIND.report(result).methods
     for phrase in (
+        "The updated searches, run on 5 March 2026, identified 6 records from MEDLINE (via Ovid; n = 4) and",
+        "Other methods identified 3 records: Reference lists (n = 3).",
+        "MEDLINE reported 5 results, but its export held 4.",
         "1 record in the exported files could not be read",
         "were kept as separate records",
-        "the one from embase was kept",
+        "the one from trials was kept",
         "logged as model-x and agent, judged 32 candidate pairs",
-        "We decided 12 pairs",
-        "(680 by rules, 15 by a model and 5 by people)",
-        "leaving 400 new records",
-        "1 pair of possible duplicates had not been reviewed",
+        "We made 12 decisions",
+        "We decided 40 pairs in bulk",
+        "2 had been screened before, leaving 4 new records",
         "sample of 60 of the 695 automatic merges (seed 7)",
         "upper bound 4.9%",
     ):
@@ -74,50 +95,107 @@ def test_the_methods_name_the_settings_and_all_that_people_and_models_did():
 
 
 def test_a_run_by_doi_alone_does_not_claim_to_compare_titles():
-    methods = report(run(doi_only=True), Counts(SOURCES, 700, 0, 0)).methods
+    methods = KIND.report(run(doi_only=True)).methods
     assert "by matching DOIs only" in methods
     assert "titles" not in methods
 
 
 def test_an_unfinished_spot_check_says_how_many_were_checked():
     def methods(judged):
-        return report(run(), Counts(SOURCES, 700, 0, 0, spot_check=SpotCheck(7, 700, 60, judged, 0))).methods
+        result = run()
+        result.counts.spot_check = SpotCheck(7, 700, 60, judged, 0)
+        return KIND.report(result).methods
 
     assert "we checked 10, and 0 were wrong" in methods(10)
     assert "sample" not in methods(0)
 
 
-def test_the_figure_gives_the_same_numbers_without_any_style():
-    svg = draw(run(batch(screened=True)), Counts(SOURCES, 680, 15, 4, screened_clusters=1000))
-    wanted = {"medline (n = 1,200)", "Duplicate records (n = 700)", "by people (n = 5)", "Records to screen (n = 400)"}
-    assert wanted <= set(texts(svg))
-    assert "style" not in svg
+def test_the_bound_is_rounded_up():
+    check = SpotCheck(7, 386, 60, 60, 2)
+    assert (f"{check.upper_bound:.1%}", check.stated_bound) == ("10.1%", "10.2%")
 
 
-def test_the_figure_keeps_a_sources_name_as_text():
-    assert "<b>A & B</b> x (n = 1)" in texts(draw(run(), Counts([SourceCount("<b>A & B</b>\x00x", 1, 1)], 0, 0, 0)))
+def test_the_figure_has_prismas_boxes_and_a_column_for_other_methods():
+    lines = texts(update())
+    assert lines.index("Identification of new studies via other methods") > lines.index("Records screened (n = 3)")
+    wanted = {"Databases (n = 4)", "MEDLINE (n = 4)", "Registers (n = 2)", "Duplicate records removed (n = 2)"}
+    assert wanted | {"Citation searching (n = 3)", "Records left to assess (n = 1)"} <= set(lines)
+    assert b"style" not in exported(update(), "prisma.svg")
 
 
-def test_the_figure_wraps_long_names_and_sums_the_smallest_of_many_sources():
-    sources = [SourceCount("W" * 5000, 9, 9), *(SourceCount(f"source {n}", 2, 2) for n in range(99))]
-    lines = texts(draw(run(), Counts(sources, 0, 0, 0)))
+def test_the_figure_keeps_a_name_as_text():
+    assert "<b>A & B</b> x (n = 1)" in texts(
+        run({"a.json": [paper(0)]}, searches={"a.json": Search("<b>A & B</b>\0x")})
+    )
+
+
+def test_the_figure_wraps_long_names_and_sums_the_smallest_of_many_searches():
+    records = [paper(0, source="W" * 5000), paper(0, source="W" * 5000), *(paper(1, source=f"s{n}") for n in range(99))]
+    lines = texts(run({"a.json": records}))
     assert max(line.count("W") for line in lines) <= 20
-    assert "77 other sources (n = 154)" in lines
+    assert "77 other searches (n = 77)" in lines
 
 
 def test_an_empty_project_has_a_report():
-    assert dict(report(run(), Counts([], 0, 0, 0)).rows)["Records left to screen"] == 0
-    assert "Records to screen (n = 0)" in texts(draw(run(), Counts([], 0, 0, 0)))
+    assert dict(KIND.report(run({})).rows)["Records left to screen"] == 0
+    assert "Records screened (n = 0)" in texts(run({}))
+    assert exported(run({}), "dedup_report.docx").startswith(b"PK")
 
 
 def test_the_markdown_lists_files_problems_and_notes_as_plain_text():
-    problems = [Problem(f"line {n}", "No <end>\n# tag", True) for n in range(52)]
-    its_run = run(batch("my_[new]|_file_.ris", problems), notes=["A block was *cut*."])
-    lines = b"".join(write_report(its_run, Counts(SOURCES, 700, 0, 0))).decode().splitlines()
-    name = r"my\_\[new\]\|\_file\_.ris"
-    assert "| Records left to screen | 1,400 |" in lines
-    assert "| embase | 900 | 600 | 300 |" in lines
-    assert f"| {name} | medline | RIS | no | {'f' * 64} | 1,200 | 52 |" in lines
+    result = run({"my_[new]|_file_.json": [paper(0)]})
+    (batch,) = result.run.batches
+    batch.problems = [Problem(f"line {n}", "No <end>\n# tag", True) for n in range(52)]
+    result.run.notes.append("A block was *cut*.")
+    lines = exported(result, "dedup_report.md").decode().splitlines()
+    name = r"my\_\[new\]\|\_file\_.json"
+    assert "| Records left to screen | 1 |" in lines
+    assert any(line.startswith(f"| {name} |") and line.endswith(f"| no | {batch.sha256} | 1 | 52 |") for line in lines)
     assert rf"- {name}, line 0 (skipped): No \<end\> # tag" in lines
     assert f"- {name}: 2 more, which the log lists." in lines
     assert r"- A block was \*cut\*." in lines
+
+
+def test_the_word_document_has_the_paragraph_the_figure_the_table_and_the_strategies():
+    result = update()
+    result.run.unread.append(Unread("scan\0.pdf", "it is a PDF"))
+    document = docx.Document(io.BytesIO(exported(result, "dedup_report.docx")))
+    paragraphs = [paragraph.text for paragraph in document.paragraphs]
+    cells = [cell.text.replace("\xa0", " ") for table in document.tables for row in table.rows for cell in row.cells]
+    assert {KIND.report(result).methods, "1 exp Sleep/\n2 <night>"} <= set(paragraphs)
+    assert "Warning: scan .pdf is not in these counts: it is a PDF." in paragraphs
+    assert "Searched on 5 March 2026. Records: 2. Not recorded: the strategy." in paragraphs
+    assert {"Records screened (n = 3)", "Ovid", "Update 1"} <= set(cells)
+
+
+def test_known_papers_stay_out_of_the_counts_and_exports_and_measure_each_database():
+    files = {"a.json": [paper(0), paper(1), paper(2)], "b.json": [paper(2), paper(3)]}
+    result = run(files | {"known.json": [paper(0), paper(2), paper(5)]}, searches={"known.json": KNOWN})
+    report = KIND.report(result)
+    assert report.rows == KIND.report(run(files)).rows
+    assert exported(result, "merged_results.ris") == exported(run(files), "merged_results.ris")
+    assert report.tables[-1].rows == [
+        ("a", 3, 3, 2, 2, "66.7%", "66.7%"),
+        ("b", 2, 2, 1, 1, "33.3%", "50.0%"),
+        ("All searches", 5, 4, "", 2, "66.7%", "50.0%"),
+    ]
+    assert exported(result, "known_papers.csv").decode().splitlines()[-1].endswith('"10.5555/sample.5","8",""')
+
+
+REVIEW = paper(0, journal="Cochrane Database of Systematic Reviews", doi="10.1002/14651858.cd000123.pub2")
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "change"),
+    [
+        (paper(0), paper(0, publication_types=["Retracted Publication"]), "Retracted"),
+        (paper(0, journal="medRxiv", doi="10.1101/2010.01.01.1"), paper(0), "Published"),
+        (REVIEW, REVIEW | {"doi": "10.1002/14651858.cd000123.pub3", "year": "2014"}, "Updated"),
+        (paper(0), paper(0, title=f"Correction to: {paper(0)['title']}", doi="10.5555/fix"), "Corrected"),
+        (paper(0), paper(0, url="https://example.org"), None),
+    ],
+)
+def test_a_screened_paper_that_changed_is_listed(before, now, change):
+    result = run({"old.json": [before, paper(1)], "new.json": [now, paper(2)]}, screened=["old.json"])
+    assert [(cluster.id, what) for cluster, what in KIND.changes(result)] == [(1, change)] * bool(change)
+    assert (f'"{change}"' in exported(result, "changed_records.csv").decode()) == bool(change)

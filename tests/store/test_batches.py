@@ -5,7 +5,7 @@ import pytest
 
 from tests.samples import as_json, paper, unsure_pair
 from webapp.store import batches, changes, listing
-from webapp.store.history import edits, overrides
+from webapp.store.history import edits, overrides, searches
 
 
 def listed(bench):
@@ -54,16 +54,16 @@ def test_each_file_in_a_zip_is_a_source(bench):
 
 def test_a_table_waits_for_its_columns_to_be_mapped(bench):
     bench.add(b"What,When\nSeed banks of coastal dunes,2001\n", "odd.csv")
-    assert (listed(bench)[0].state, listed(bench)[0].preview["columns"]) == ("unmapped", ["What", "When"])
+    assert listed(bench)[0].state == "unmapped"
     with bench.store.write(bench.id) as project:
-        batches.map_columns(project, 1, {"What": "title", "When": "year"})
+        batches.read_again(project, "Ann", 1, {"What": "title", "When": "year"}, {})
     bench.work()
     assert [(one["title"], one["year"]) for one in bench.json()] == [("Seed banks of coastal dunes", "2001")]
 
 
 def test_only_records_that_were_not_screened_are_new(bench):
     bench.add([paper(0), paper(1)], "old.json")
-    bench.edit(edits.mark_screened, 1, True)
+    bench.edit(searches.mark_screened, [1], True)
     bench.add([paper(1), paper(2)], "update.json")
     assert [one["title"] for one in bench.json("new_records.json")] == [paper(2)["title"]]
     assert found(bench, state="new") == [4]
@@ -79,7 +79,7 @@ def test_filters_and_counts_follow_sources_and_overrides(bench):
     bench.do(overrides.decide_pair, 3, 4, True)
     assert (found(bench, state="review"), found(bench, state="edited")) == ([], [3])
     counts = bench.see(lambda outcome: outcome.counts)
-    assert (counts.records, counts.clusters, counts.joined_by_rule, counts.joined_by_person) == (6, 4, 1, 1)
+    assert (counts.records, counts.clusters, *map(counts.account.removed_by.get, ("rule", "person"))) == (6, 4, 1, 1)
 
 
 @pytest.mark.parametrize(

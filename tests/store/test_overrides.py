@@ -80,7 +80,7 @@ def test_an_override_sleeps_while_its_batch_is_withdrawn(bench):
     bench.add([paper(0)])
     bench.add([paper(1)], "second.json")
     bench.do(overrides.decide_pair, 1, 2, True)
-    withdrawal = bench.edit(edits.withdraw, 2, True)
+    withdrawal = bench.edit(edits.withdraw, [2], True)
     assert (bench.clusters(), bench.differences()) == ([[1]], [])
     with pytest.raises(InputError, match="withdrawn"):
         bench.do(overrides.decide_pair, 1, 2, False)
@@ -119,7 +119,7 @@ def test_a_spot_check_is_repeatable_and_counts_a_split_as_a_false_merge(bench):
     samples = []
     for seed in (1, 2, 1):
         bench.do(sampling.draw, 3, seed)
-        samples.append(bench.see(lambda outcome: outcome.spot_check_answers()[0].detail["pairs"]))
+        samples.append(bench.see(lambda outcome: outcome.spot_checks()[-1][0].detail["pairs"]))
     assert samples[0] == samples[2] != samples[1]
     for same in (True, False, True):
         bench.do(overrides.decide_pair, *bench.see(sampling.next_pair), same)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from webapp.audit.outcome import Batch, Counts, Outcome
+from webapp.audit.account import LEARNED, Account, SearchCount, by_decider
+from webapp.audit.batches import Batch
+from webapp.audit.outcome import Counts, Outcome
 from webapp.engine.types import Decision, Evidence, Record
 from webapp.formats.json_writer import write_object
 
@@ -11,7 +13,9 @@ LOG_FILE = "dedup_log.json"
 FORMAT = 1
 
 
-def write_log(outcome: Outcome, extras: Mapping[str, Any], warnings: Sequence[str]) -> Iterator[bytes]:
+def write_log(
+    outcome: Outcome, extras: Mapping[str, Any], warnings: Sequence[str], searched: bool = False
+) -> Iterator[bytes]:
     run = outcome.run
     return write_object(
         {
@@ -21,7 +25,9 @@ def write_log(outcome: Outcome, extras: Mapping[str, Any], warnings: Sequence[st
             "run": {"id": run.id, "started": run.started, "finished": run.finished, "seconds": run.seconds},
             "settings": dict(run.settings),
             "files": [_file(batch) for batch in run.batches],
-            "notes": [*run.notes, *warnings],
+            "unread_files": [unread._asdict() for unread in run.unread],
+            "notes": [*run.notes, *run.caveats, *warnings],
+            **(_searches(outcome.counts.account) if searched else {}),
             "stats": _stats(outcome.counts) | extras.get("stats", {}),
             **run.facts,
             "records": (_record(record, cluster) for record, cluster in outcome.records()),
@@ -43,6 +49,7 @@ def _file(batch: Batch) -> dict[str, Any]:
         "records": batch.records,
         "skipped": sum(problem.skipped for problem in batch.problems),
         "problems": [problem._asdict() for problem in batch.problems],
+        "check": batch.check,
     }
 
 
@@ -51,17 +58,31 @@ def _stats(counts: Counts) -> dict[str, Any]:
         "total_input": counts.records,
         "clusters": counts.clusters,
         "duplicates_removed": counts.removed,
-        "removed_by": {
-            "rule": counts.joined_by_rule,
-            "model": counts.joined_by_model,
-            "person": counts.joined_by_person,
-        },
+        "removed_by": by_decider(counts.account.removed_by),
+        "removed_by_learning": counts.account.removed_by[LEARNED],
         "awaiting_review": counts.awaiting_review,
         "sources": [source._asdict() for source in counts.sources],
     }
     if check := counts.spot_check:
         stats["spot_check"] = check._asdict() | {"upper_bound": round(check.upper_bound, 6)}
     return stats
+
+
+def _searches(account: Account) -> dict[str, Any]:
+    def search(one: SearchCount) -> dict[str, Any]:
+        files = [batch.id for batch in one.batches]
+        return vars(one.search) | {"batches": files, "records": one.records, "papers": len(one.clusters)}
+
+    rounds = [
+        {"round": one.number, "date": one.date, **vars(one.total), "removed_by": by_decider(one.removed_by)}
+        | {"databases_and_registers": vars(one.main), "other_methods": vars(one.other)}
+        for one in account.rounds
+    ]
+    return {
+        "searches": [search(one) | {"round": one.round, "only_here": one.only_here} for one in account.searches],
+        "rounds": rounds,
+        "known_papers": [search(one) | {"missed": list(map(str, account.missed(one)))} for one in account.known],
+    }
 
 
 def _record(record: Record, cluster: int) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """A finished deduplication as exports see it, whether it lives in memory or in the database."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+from webapp.audit.account import Account
+from webapp.audit.batches import Batch, Unread
 from webapp.audit.spot_check import SpotCheck
 from webapp.engine.types import Decision, Facts, Record, Settings
-from webapp.formats.types import Problem
 
 
 class Cluster(NamedTuple):
@@ -26,19 +27,12 @@ class Cluster(NamedTuple):
     def screened(self) -> bool:
         return any(member.screened for member in self.members)
 
-
-@dataclass
-class Batch:
-    """One input file."""
-
-    id: int
-    file: str
-    source: str
-    format: str
-    sha256: str
-    records: int
-    problems: list[Problem]
-    screened: bool = False
+    def without(self, batches: Container[int]) -> "Cluster | None":
+        """Less its members from these batches, if it has any others."""
+        members = [member for member in self.members if member.batch not in batches]
+        if len(members) == len(self.members):
+            return self
+        return self._replace(members=members) if members else None
 
 
 @dataclass
@@ -55,6 +49,17 @@ class Run:
     batches: list[Batch]
     notes: list[str] = field(default_factory=list)
     facts: Facts = field(default_factory=Facts)
+    unread: list[Unread] = field(default_factory=list)
+    round_dates: Sequence[str] = ()
+
+    @property
+    def caveats(self) -> list[str]:
+        """What the counts leave out."""
+        return [f"{one.file} is not in these counts: {one.cause.rstrip('.')}." for one in self.unread]
+
+    @property
+    def known_batches(self) -> set[int]:
+        return {batch.id for batch in self.batches if not batch.counted}
 
 
 class SourceCount(NamedTuple):
@@ -69,17 +74,19 @@ class SourceCount(NamedTuple):
         return self.records - self.kept
 
 
+class Effort(NamedTuple):
+    """What people decided. Confirming an automatic merge decides nothing."""
+
+    one_by_one: int = 0
+    in_bulk: int = 0
+
+
 @dataclass
 class Counts:
-    """Counts that add up: records = clusters + removed by rules, by models and by people."""
-
     sources: list[SourceCount]
-    joined_by_rule: int
-    joined_by_model: int
+    account: Account
     awaiting_review: int
-    screened_clusters: int = 0
-    """Clusters that hold a record which was screened before."""
-    pairs_decided_by_people: int = 0
+    effort: Effort = field(default_factory=Effort)
     spot_check: SpotCheck | None = None
 
     @property
@@ -92,11 +99,7 @@ class Counts:
 
     @property
     def removed(self) -> int:
-        return self.records - self.clusters
-
-    @property
-    def joined_by_person(self) -> int:
-        return self.removed - self.joined_by_rule - self.joined_by_model
+        return self.account.removed_by.total()
 
 
 class Outcome(Protocol):

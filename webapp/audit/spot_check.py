@@ -1,6 +1,6 @@
 """The false-merge rate that a random sample of merges supports."""
 
-from math import exp, lgamma, log
+from math import ceil, exp, lgamma, log
 from typing import NamedTuple
 
 
@@ -10,6 +10,10 @@ class SpotCheck(NamedTuple):
     size: int
     judged: int
     wrong: int
+    earlier_run: bool = False
+    """Whether the files or the settings have changed since it was drawn."""
+    replaced: int = 0
+    """How many samples before it were judged, in whole or in part."""
 
     @property
     def rate(self) -> float:
@@ -28,6 +32,11 @@ class SpotCheck(NamedTuple):
             else:
                 high = middle
         return high
+
+    @property
+    def stated_bound(self) -> str:
+        """Rounded up, so that it never claims more than the sample shows."""
+        return f"{ceil(round(self.upper_bound * 1000, 6)) / 1000:.1%}"
 
 
 def _chance_of_at_most(errors: int, trials: int, rate: float) -> float:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from webapp.audit.outcome import Batch
+from webapp.audit.batches import Batch
 from webapp.batch import intake
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Record

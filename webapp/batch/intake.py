@@ -3,33 +3,58 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from webapp import kinds, limits
-from webapp.audit.outcome import Batch
+from webapp.audit.batches import Batch, source_name
 from webapp.batch import own_files
+from webapp.batch.checking import Checker
 from webapp.engine.types import Progress, silent
 from webapp.errors import InputError
 from webapp.formats import archive, counting
-from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
+from webapp.formats.types import Entry, InputFile, Layout, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.base import Kind
 
+READERS = 1
+"""Raise it when a release reads files differently. Projects then offer to read their older files again."""
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "windows-1252": "Western European (Windows-1252)",
+    "windows-1250": "Central European (Windows-1250)",
+    "windows-1251": "Cyrillic (Windows-1251)",
+    "windows-1253": "Greek (Windows-1253)",
+    "windows-1254": "Turkish (Windows-1254)",
+    "windows-1255": "Hebrew (Windows-1255)",
+    "windows-1256": "Arabic (Windows-1256)",
+    "windows-1257": "Baltic (Windows-1257)",
+    "mac-roman": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+    "gb18030": "Simplified Chinese (GBK)",
+    "big5": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift-JIS)",
+    "cp949": "Korean (EUC-KR)",
+}
+"""Those that the dashboard offers. The command line takes any that Python knows."""
 _REPORT_EVERY = 1000
 
 
 class Incoming(NamedTuple):
-    """A file whose format is known. Its batch gets its count and its problems as the entries are taken."""
+    """A file whose format is known. Its batch gets its count, problems, check and search as the entries are taken."""
 
     file: InputFile
     batch: Batch
     entries: Iterator[Entry]
 
 
+def too_large(name: str) -> Unreadable:
+    return Unreadable(name, f"it is larger than {limits.FILE_BYTES >> 30} GiB. Export it in parts.")
+
+
 def unpacked(kind: Kind[Any], file: InputFile) -> list[InputFile]:
     """The file, or each file in a zip. A zip is checked to its end first, so that it is taken whole or not at all."""
     if file.size > limits.FILE_BYTES:
-        raise Unreadable(file.name, f"it is larger than {limits.FILE_BYTES >> 30} GiB. Export it in parts.")
+        raise too_large(file.name)
     if kind.reads_folders or not archive.is_archive(file):
         return [file]
     if members := [replace(file, name=f"{file.name}/{one.name}", stream=one.stream) for one in archive.members(file)]:
@@ -46,7 +71,7 @@ def take_in(
 
     def entries(file: InputFile, reading: Reading, batch: Batch) -> Iterator[Entry]:
         nonlocal held
-        size = file.size
+        size, checker = file.size, Checker(kind, file, reading.layout)
         for item in reading.items:
             if isinstance(item, Problem):
                 batch.problems.append(item)
@@ -55,9 +80,12 @@ def take_in(
                 progress(f"Reading {file.name}", file.stream.tell(), size)
             batch.records += 1
             counting.check_room(file, held := held + 1)
+            checker.see(item)
             yield item
+        earlier = (one.batch.search for one in incoming if one.batch.screened == batch.screened)
+        batch.check, batch.search = checker.result(), checker.inspector.search().among(earlier)
 
-    incoming = []
+    incoming: list[Incoming] = []
     for number, (file, reading) in enumerate(readings, 1):
         batch = Batch(number, file.name, source_name(file.name), reading.format, file.sha256, 0, [])
         incoming.append(Incoming(file, batch, entries(file, reading, batch)))
@@ -84,6 +112,17 @@ def _refuse_other_kind(kind: Kind[Any], file: InputFile, mapping: Mapping[str, s
             raise Unreadable(file.name, f"it holds {other.noun}s, not {kind.noun}s.") from None
 
 
+def layout(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Layout:
+    """A table's columns, whether or not they are known."""
+    try:
+        found = kind.read(file, mapping).layout
+    except UnknownColumns as error:
+        return Layout(error.columns, [""] * len(error.columns), error.preview)
+    if found is None:
+        raise Unreadable(file.name, "it is not a table, so it has no columns to change.")
+    return found
+
+
 def plainly_holds(kind: Kind[Any], file: InputFile) -> bool:
     with suppress(Unreadable):
         return kind.read(file, {}).certain
@@ -93,10 +132,14 @@ def plainly_holds(kind: Kind[Any], file: InputFile) -> bool:
 def checked_mapping(kind: Kind[Any], mapping: Mapping[str, str]) -> dict[str, str]:
     fields = [column.name for column in kind.columns]
     for column, field in mapping.items():
-        if field not in fields:
+        if field and field not in fields:
             raise InputError(f"The column {column!r} cannot be read as {field!r}. The fields are: {', '.join(fields)}.")
     return dict(mapping)
 
 
-def source_name(file_name: str) -> str:
-    return PurePosixPath(file_name).stem.strip() or "input"
+def checked_encoding(name: str) -> str:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding “{name[:40]}”. Some are: {', '.join(ENCODINGS)}.") from None
+    return name

@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from webapp import __version__, clock
+from webapp.audit import account
+from webapp.audit.account import Placement, link
 from webapp.audit.outcome import Cluster, Counts, Run, SourceCount
 from webapp.batch.inputs import Inputs
 from webapp.engine.clustering import Clustering, cluster
@@ -62,13 +64,12 @@ class MemoryOutcome:
     def counts(self) -> Counts:
         records = Counter(record.source for record in self.inputs.records)
         kept = Counter(self.kind.keep(one, self.run.settings).source for one in self.clusters())
-        states = Counter((decision.state, decision.by) for decision in self.decisions())
+        placements = (Placement(record.id, record.batch, record.source, cluster) for record, cluster in self.records())
+        joined = (link(one.a, one.b, one.by, one.judgement.rule) for one in self.decisions() if one.state == "joined")
         return Counts(
             [SourceCount(source, count, kept[source]) for source, count in records.items()],
-            joined_by_rule=states["joined", "rule"],
-            joined_by_model=states["joined", "model"],
-            awaiting_review=states["asked", "rule"] + states["asked", "model"],
-            screened_clusters=len({self.clustering.cluster_of(r.id) for r in self.inputs.records if r.screened}),
+            account.count(self.inputs.batches, (), placements, joined),
+            awaiting_review=sum(one.state == "asked" for one in self.decisions()),
         )
 
     def records(self) -> Iterator[tuple[Record, int]]:

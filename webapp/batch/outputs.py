@@ -19,7 +19,7 @@ Writer = Callable[[], Iterator[bytes]]
 
 def log_export(kind: Kind[Any]) -> Export:
     def write(outcome: Outcome) -> Iterator[bytes]:
-        return write_log(outcome, kind.log_extras(outcome), kind.warnings(outcome))
+        return write_log(outcome, kind.log_extras(outcome), kind.warnings(outcome), kind.searched)
 
     return Export(LOG_FILE, "Audit log", "Every record, decision and override, with its reason.", write, LOG_FILE)
 

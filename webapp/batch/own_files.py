@@ -18,19 +18,24 @@ class OwnFile(NamedTuple):
 _LOG = OwnFile("a Twinsift log", "Use the merged records beside it instead")
 _PAIRS = OwnFile("a file of emitted pairs", "Give it to --ingest-verdicts, with the verdicts")
 _VERDICTS = OwnFile("a file of verdicts on pairs", "Give it to --ingest-verdicts, after the emitted pairs")
-_PROJECT = OwnFile("a project file", "Open it with Import, on the dashboard's first page")
+_PROJECT = OwnFile("a project file", "Open it with “Import project”, on the dashboard's first page")
 _OUTPUT = OwnFile("Twinsift's own output")
 
 _STARTS = {
     _LOG: re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"'),
     _PAIRS: re.compile(r'\s*\{\s*"meta":\s*\{[^{}]*"twinsift'),
-    _PROJECT: re.compile("SQLite format 3\0(?s:.*)alembic_version"),
 }
 _ITEM_KEYS = {_LOG: {"ref", "cluster", "data"}, _VERDICTS: {"i", "j", "decision"}}
 _PAIRS_KEY = re.compile(rb'"(?:doi_merge_log|pairs)":\s*\[')
 
 
+def is_project(file: InputFile) -> bool:
+    return file.start(16) == b"SQLite format 3\0" and b"alembic_version" in file.start(1 << 17)
+
+
 def identify(kind: Kind[Any], file: InputFile) -> OwnFile | None:
+    if is_project(file):
+        return _PROJECT
     head = text.head(file)
     if own := next((own for own, start in _STARTS.items() if start.match(head)), None):
         return own

@@ -10,7 +10,7 @@ from webapp.audit.log import LOG_FILE
 from webapp.batch import intake
 from webapp.batch.inputs import opened
 from webapp.batch.outputs import STANDARD_OUTPUT, exports
-from webapp.cli import judging, options
+from webapp.cli import judging, options, searches
 from webapp.cli.folder import choose_files
 from webapp.cli.request import Request
 from webapp.cli.steps import carry_out
@@ -22,7 +22,7 @@ from webapp.kinds.base import Export, Kind
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = kinds.get(parser.get_default("command"))
     main = kind.exports[0].file
-    parser.set_defaults(folder_pattern="*", screened=[], map=[])
+    parser.set_defaults(folder_pattern="*", screened=[], known=[], searches="", map=[], no_header=False)
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--inputs", nargs="+", action="extend", metavar="FILE", help="files to read; - is standard input"
@@ -43,9 +43,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     if kind.columns:
         parser.add_argument(
-            "--map", action="append", metavar="COLUMN=FIELD", help="read a table's column as this field"
+            "--map",
+            action="append",
+            metavar="COLUMN=FIELD",
+            help="read a table's column as this field; with no field, ignore it",
         )
-    if any(export.needs_screened for export in kind.exports):
+        parser.add_argument(
+            "--no-header", action="store_true", help='a table\'s first row is data; map "column 1" and so on'
+        )
+    parser.add_argument("--encoding", default="", metavar="NAME", help="the inputs' encoding, if it is not recognised")
+    if kind.searched:
+        parser.add_argument(
+            "--searches", metavar="FILE", help="a table or JSON file with each search's files and details"
+        )
+        parser.add_argument(
+            "--known",
+            nargs="+",
+            action="extend",
+            metavar="FILE",
+            help="papers that the searches should find; not counted",
+        )
         parser.add_argument(
             "--screened",
             nargs="+",
@@ -68,14 +85,25 @@ def run(arguments: argparse.Namespace) -> int:
             others = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
             chosen = choose_files(kind, arguments.input_dir, arguments.folder_pattern, others, stack)
         screened = {Path(path).resolve() for path in arguments.screened}
-        paths = [
-            *arguments.screened,
-            *(path for path in arguments.inputs or chosen if Path(path).resolve() not in screened),
+        named = screened | {Path(path).resolve() for path in (*arguments.known, arguments.searches)}
+        inputs = (path for path in arguments.inputs or chosen if Path(path).resolve() not in named)
+        paths = [*arguments.screened, *inputs, *arguments.known]
+        said = intake.checked_encoding(arguments.encoding), not arguments.no_header
+        files = []
+        for path in paths:
+            file = chosen.get(path) or stack.enter_context(opened(path))
+            files.append(
+                (
+                    InputFile(file.name, file.stream, *said) if said != ("", True) else file,
+                    Path(path).resolve() in screened,
+                )
+            )
+        described = [
+            *(searches.read(arguments.searches) if arguments.searches else ()),
+            *searches.known(arguments.known),
         ]
-        files = [
-            (chosen.get(path) or stack.enter_context(opened(path)), Path(path).resolve() in screened) for path in paths
-        ]
-        request = Request(kind, files, _mapping(kind, arguments.map), outputs, [Path(path) for path in paths])
+        protected = [Path(path) for path in (*paths, arguments.searches) if path]
+        request = Request(kind, files, _mapping(kind, arguments.map), outputs, protected, searches=described)
         return carry_out(request, arguments).exit_code
 
 

@@ -19,7 +19,7 @@ from webapp.judges.answers import AnswerStore
 from webapp.store import batches, projects
 from webapp.store.database import in_parts
 from webapp.store.folder import Store
-from webapp.store.history import edits, overrides
+from webapp.store.history import edits, overrides, searches
 from webapp.store.history.actions import Actor, login_name
 from webapp.store.outcome import StoredOutcome
 from webapp.store.runs import execute, queue
@@ -61,9 +61,6 @@ def stored_outcome(
             last = queue.latest(project)
             if last and last.state in ("failed", "cancelled"):
                 raise StorageError(f"The run did not finish. {last.error or 'It was cancelled in the dashboard.'}")
-            for batch in batches.listed(project):
-                if batch.state in ("refused", "unmapped"):
-                    say(f"Warning: the project's file {batch.file} is left out: {batch.error}")
             if request.replaces:
                 overrides.carry_over(StoredOutcome(project))
     finally:
@@ -108,19 +105,31 @@ def _store_inputs(
     receipts = [
         (batches.receive(store, project_id, one.file, actor.who, dict(request.mapping)), one) for one in incoming
     ]
+    parsed = {}
     with store.write(project_id) as project:
         for (name, batch, known), one in receipts:
-            if batch.state == "unmapped" and request.mapping:
-                batches.map_columns(project, batch.id, request.mapping)
-            elif known and not request.replaces:
+            told = request.mapping or one.file.named_encoding or not one.file.has_header
+            if known and told and (dict(request.mapping), one.file.options) != (batch.mapping, batch.options):
+                say(f"The project already has {name}, as {batch.file}, and reads it again as you have asked.")
+                batches.read_again(project, actor.who, batch.id, request.mapping, one.file.options)
+                parsed[batch.id] = one
+            elif not known:
+                parsed[batch.id] = one
+            elif not request.replaces:
                 withdrawn = ", and it stays withdrawn" * batch.withdrawn
                 say(f"The project already has {name}, as {batch.file}{withdrawn}.")
-            if one.batch.screened:
-                edits.mark_screened(project, actor, batch.id, True)
+        if screened := [receipt.batch.id for receipt, one in receipts if one.batch.screened]:
+            searches.mark_screened(project, actor, screened, True)
+        described = [
+            edits.Change("search", vars(one.batch.search), receipt.batch.id)
+            for receipt, one in receipts
+            if any(search.holds(one.batch) for search in request.searches)
+        ]
+        edits.apply(project, actor, "Described the searches", described)
         if request.replaces and receipts:
             given = {receipt.batch.id for receipt, _ in receipts}
             for batch in batches.listed(project):
-                edits.withdraw(project, actor, batch.id, batch.id not in given)
+                edits.withdraw(project, actor, [batch.id], batch.id not in given)
         edits.change_settings(project, actor, settings)
         queue.add(project, "Command line")
-    return {receipt.batch.id: one for receipt, one in receipts if not receipt.known}
+    return parsed

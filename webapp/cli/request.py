@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from webapp.cli.searches import Described
 from webapp.formats.types import InputFile
 from webapp.kinds.base import Export, Kind
 
@@ -20,3 +21,4 @@ class Request:
     """The inputs, which no output may replace."""
     replaces: bool = False
     """Whether the files take the place of a project's batches, rather than adding to them."""
+    searches: Sequence[Described] = ()

@@ -14,15 +14,13 @@ from webapp.batch.inputs import gather
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import deduplicate
 from webapp.batch.outputs import STANDARD_OUTPUT, write_files
-from webapp.cli import judging, options
+from webapp.cli import judging, options, searches
 from webapp.cli.request import Request
+from webapp.cli.summary import show_check, sum_up
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
 from webapp.engine.pipeline import without_gc
 from webapp.errors import InputError
-from webapp.kinds.base import Kind
-from webapp.plurals import counted
 
-_PROBLEMS_SHOWN = 10
 Kept = TypeVar("Kept")
 
 
@@ -42,7 +40,7 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
     with without_gc(), _outcome(request, settings, arguments, asks) as outcome:
         if arguments.emit_pairs:
             return Ending(0)
-        _sum_up(kind, outcome)
+        sum_up(kind, outcome)
         if asks and not confirm(f"Save {_listed(request.outputs)}?"):
             say("No files were written.")
             return Ending(0)
@@ -73,12 +71,9 @@ def _read(request: Request, keep: Callable[[list[Incoming]], Kept]) -> Kept:
         for file, batch, _ in incoming:
             batch.screened = files[file]
         kept = keep(incoming)
-    for _, batch, _ in incoming:
-        say(f"{batch.file}: {counted(batch.records, 'record')} ({batch.format})")
-        for problem in batch.problems[:_PROBLEMS_SHOWN]:
-            say(f"Warning: {batch.file}, {problem.place}: {problem.message}")
-        if len(batch.problems) > _PROBLEMS_SHOWN:
-            say(f"Warning: {batch.file} has {len(batch.problems):,} problems in all; the log lists them.")
+    searches.apply(request.searches, [one.batch for one in incoming])
+    for one in incoming:
+        show_check(one.batch)
     return kept
 
 
@@ -108,16 +103,6 @@ def _outcome(
             outcome = deduplicate(request.kind, inputs, settings, progress)
         judging.consult(outcome, arguments)
         yield outcome
-
-
-def _sum_up(kind: Kind[Any], outcome: Outcome) -> None:
-    counts = outcome.counts
-    for note in (*outcome.run.notes, *kind.warnings(outcome)):
-        say(f"Note: {note}")
-    say(
-        f"Records read: {counts.records:,}. Duplicates merged: {counts.removed:,}. Left: {counts.clusters:,}. "
-        f"Pairs to review, kept apart: {counts.awaiting_review:,}."
-    )
 
 
 def _listed(paths: Iterable[Path]) -> str:

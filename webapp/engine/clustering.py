@@ -46,7 +46,7 @@ class _Clusterer:
             self.clusters.join(a, b)
 
     def merge(self, decision: Decision) -> Conflict | bool:
-        """Apply a merge. Returns what blocked it, or whether it tied two clusters."""
+        """Apply a merge. Returns what blocked it, or whether it tied two clusters, whatever a person has confirmed."""
         a, b, judgement = decision[:3]
         group_a, group_b = self.automatic.of(a), self.automatic.of(b)
         if group_a == group_b:
@@ -65,10 +65,9 @@ class _Clusterer:
             right = [member for member in right if member != b]
         self.representatives.pop(max(group_a, group_b), None)
         self.representatives[min(group_a, group_b)] = (left + right)[:REPRESENTATIVES]
-        tied = not self.clusters.together(a, b)
         self.automatic.join(a, b)
         self.clusters.join(a, b)
-        return tied
+        return True
 
 
 def cluster(
@@ -112,10 +111,10 @@ def _with_states(
         blocked_by = ""
         state: State
         if pair[0] == pair[1]:
-            if verdict == "merge":
-                state = "joined" if merged is True else "agrees"
+            if isinstance(merged, bool):
+                state = "joined" if merged else "agrees"
             else:
-                state = "settled" if verdict == "review" else "overruled"
+                state = "overruled" if verdict == "separate" else "settled"
         elif verdict == "separate":
             state = "apart"
         elif answer := clusters.why_apart(*pair) or denied.get(pair):

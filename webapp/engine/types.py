@@ -22,7 +22,7 @@ joined     this merge tied two clusters together
 agrees     a merge whose records were tied by other decisions
 asked      awaits review, and stands for its two clusters in the queue
 open       awaits review, behind another pair between the same two clusters
-settled    was for review, but its records are now in one cluster
+settled    was for review or was refused, but its records are now in one cluster
 apart      its records stay apart and nobody is asked
 overruled  a separation whose records are in one cluster all the same
 """

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from webapp.formats import archive, delimited, spreadsheet, text
 from webapp.formats.delimited import Cells
-from webapp.formats.types import InputFile, Problem, UnknownColumns, Unreadable
+from webapp.formats.types import InputFile, Layout, Problem, UnknownColumns, Unreadable
 
 _ROWS_SEARCHED = 60
 _PREVIEW_ROWS = 5
+_PREVIEW_CHARACTERS = 300
 _NOT_IN_A_KEY = re.compile(r"[^\w#]|_")
 
 
@@ -28,7 +29,7 @@ class Row(NamedTuple):
 @dataclass
 class Table:
     format: str
-    header: tuple[str, ...]
+    layout: Layout
     rows: Iterator[Row | Problem]
 
 
@@ -55,7 +56,7 @@ def read_table(
     Of two columns for one field, a mapped one wins, then the earlier in `names`. Mapping a column to "" ignores it.
     """
     known = Columns(names, required, mapping)
-    format, header, lines = read_lines(file, known)
+    format, header, first, lines = read_lines(file, known)
 
     @lru_cache(maxsize=16)
     def ranked(header: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -68,7 +69,9 @@ def read_table(
                 fields[field] = line.cells.pop(name)
         return Row(fields, line.cells, line.place, line.raw)
 
-    return Table(format, header, (line if isinstance(line, Problem) else row(line) for line in lines))
+    fields = dict(reversed(ranked(header)))
+    layout = Layout(list(header), [fields.get(name, "") for name in header], first)
+    return Table(format, layout, (line if isinstance(line, Problem) else row(line) for line in lines))
 
 
 class Columns:
@@ -103,10 +106,36 @@ class Columns:
             raise Unreadable(file.name, "it has a row for each field. Export it with fields by column, or as RIS")
 
 
-def read_lines(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterator[Line | Problem]]:
-    """The table's format, first header and rows. Raises `UnknownColumns` if `known` accepts no header."""
+def read_lines(
+    file: InputFile, known: Columns
+) -> tuple[str, tuple[str, ...], list[list[str]], Iterator[Line | Problem]]:
+    """The table's format, header, first few rows and all rows. Raises `UnknownColumns` if `known` accepts no header."""
+    format, header, lines = _read(file, known) if file.has_header else _read_without_header(file, known)
+    first = list(islice(lines, _PREVIEW_ROWS))
+    rows = [
+        [line.cells.get(name, "")[:_PREVIEW_CHARACTERS] for name in header] for line in first if isinstance(line, Line)
+    ]
+    return format, header, rows, chain(first, lines)
+
+
+def _read_without_header(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterator[Line | Problem]]:
+    rows: Iterator[Cells | Problem]
     if spreadsheet.is_workbook(file):
-        return "Excel", *_workbook(file, known)
+        format, rows = "Excel", (row for _, its_rows in spreadsheet.sheets(file) for row in its_rows)
+        top = list(islice(rows, _ROWS_SEARCHED))
+        cells, rows = [row.values for row in top if isinstance(row, Cells)], chain(top, rows)
+    else:
+        splits = _splits(_text_head(file).split("\n")[:_ROWS_SEARCHED])
+        delimiter = max(splits, key=lambda mark: _usual_width(splits[mark]))
+        cells = splits[delimiter]
+        format, rows = "TSV" if delimiter == "\t" else "CSV", delimited.rows(file, delimiter, 0, _usual_width(cells))
+    header = _named([""] * _usual_width(cells))
+    if not known.score(header):
+        raise UnknownColumns(file.name, header, _padded([row for row in cells if any(row)], len(header)))
+    return format, header, _lines(rows, list(header), [], Columns({}, (), {}))
+
+
+def _text_head(file: InputFile) -> str:
     if archive.is_zip(file):
         raise Unreadable(file.name, "it is a zip, and not a table; unpack it first")
     head = text.head(file)
@@ -114,6 +143,13 @@ def read_lines(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], I
         raise Unreadable(file.name, "it is not a text file or an Excel workbook")
     if not head.strip():
         raise Unreadable(file.name, "it is empty")
+    return head
+
+
+def _read(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterator[Line | Problem]]:
+    if spreadsheet.is_workbook(file):
+        return "Excel", *_workbook(file, known)
+    head = _text_head(file)
     top = head.split("\n")[:_ROWS_SEARCHED]
     splits = _splits(top)
     delimiter = max(splits, key=lambda mark: (known.best(splits[mark])[0], _usual_width(splits[mark])))
@@ -173,7 +209,7 @@ def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterato
             return headers[0], chain(first, others())
     if not passed:
         raise Unreadable(file.name, "it is empty")
-    raise _unknown(file, max((cells for _, cells in passed), key=len))
+    raise _unknown(file, max((cells for _, cells in passed), key=len), is_sheet=True)
 
 
 def _lines(
@@ -235,16 +271,21 @@ def _usual_width(rows: Sequence[Sequence[str]]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def _unknown(file: InputFile, rows: list[list[str]]) -> Unreadable:
+def _padded(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
+    return [[cell[:_PREVIEW_CHARACTERS] for cell in [*row, *[""] * width][:width]] for row in rows[:_PREVIEW_ROWS]]
+
+
+def _unknown(file: InputFile, rows: list[list[str]], *, is_sheet: bool = False) -> Unreadable:
+    """Prose has commas too, but its lines do not keep to one number of them."""
     rows = [row for row in rows if _filled(row)]
     width = _usual_width(rows)
-    fullest = max((_filled(row) for row in rows if len(row) == width), default=0)
-    for position, row in enumerate(rows):
-        if len(row) >= width and 2 * _filled(row) > fullest:
-            if max(map(len, row)) >= 200 or len(row) >= 2000:
-                break
-            below = rows[position + 1 : position + 1 + _PREVIEW_ROWS]
-            return UnknownColumns(file.name, _named(row), [(cells + [""] * len(row))[: len(row)] for cells in below])
-    return Unreadable(
-        file.name, "it is in no format that Twinsift knows, and is not a table with a row of column names"
-    )
+    regular = [row for row in rows if len(row) == width]
+    is_list = width == 1 and len(regular) == len(rows) and len(rows[0][0].split()) <= 4 and rows[0][0][:1].isalpha()
+    if is_sheet or is_list or (width > 1 and 10 * len(regular) >= 6 * len(rows)):
+        fullest = max(map(_filled, regular), default=0)
+        for position, row in enumerate(rows):
+            if width <= len(row) < 2000 and 2 * _filled(row) > fullest:
+                return UnknownColumns(
+                    file.name, _named([cell[:100] for cell in row]), _padded(rows[position + 1 :], len(row))
+                )
+    return Unreadable(file.name, "it is in no format that Twinsift knows, and is not a table. Export it as RIS or CSV")

@@ -22,11 +22,15 @@ def chunks(file: InputFile) -> Iterator[str]:
     """The text, without byte order marks: joined exports have them in the middle too."""
     # UTF-8 with one stray byte, or joined to a Windows export, is detected as Windows-1252. Its UTF-8 is kept as such,
     # because ftfy, left to mend it afterwards, passes over names such as Håkansson.
-    mixed = file.encoding in ("cp1252", None)
+    mixed = not file.named_encoding and file.encoding in ("cp1252", None)
     decoder = codecs.getincrementaldecoder("utf-8" if mixed else str(file.encoding))
     lines = io.IncrementalNewlineDecoder(decoder("surrogateescape" if mixed else "replace"), translate=True)
     for piece in chain(file.pieces(CHUNK_BYTES), [b""]):
-        if text := lines.decode(piece, final=not piece).replace("\ufeff", ""):
+        try:
+            text = lines.decode(piece, final=not piece).replace("\ufeff", "")
+        except UnicodeError:
+            raise Unreadable(file.name, f"it is not in the encoding {file.encoding}. Name another") from None
+        if text:
             yield _STRAY_BYTES.sub(_as_cp1252, text) if mixed else text
 
 

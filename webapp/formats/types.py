@@ -29,6 +29,11 @@ class InputFile:
     """False if the user has said that a table's first row is data. Its columns are then "column 1" and so on."""
 
     @property
+    def options(self) -> dict[str, Any]:
+        """What the user said of it."""
+        return {"named_encoding": self.named_encoding, "has_header": self.has_header}
+
+    @property
     def size(self) -> int:
         return self.stream.seek(0, os.SEEK_END)
 

@@ -4,7 +4,9 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from webapp.audit.outcome import Batch, Cluster, Outcome
+from webapp.audit.batches import Batch
+from webapp.audit.outcome import Cluster, Outcome
+from webapp.audit.searches import Search
 from webapp.engine.types import Data, Record, Settings, fingerprint
 from webapp.formats import json_reader
 from webapp.formats.json_writer import write_object
@@ -106,7 +108,7 @@ def read_emitted(kind: Kind[Any], file: InputFile) -> Emitted:
         if len(records) != meta["total_input"]:
             raise Unreadable(file.name, f"it has {len(records)} of its {meta['total_input']} records. Emit it again.")
         part = "files"
-        batches = [Batch(**one | {"problems": [Problem(*each) for each in one["problems"]]}) for one in document[part]]
+        batches = list(map(_batch, document[part]))
         part = "pairs"
         pairs = {(pair["i"], pair["j"]): key_of(*(records[ref] for ref in pair["refs"])) for pair in document[part]}
         part = "settings"
@@ -115,6 +117,12 @@ def read_emitted(kind: Kind[Any], file: InputFile) -> Emitted:
         raise Unreadable(
             file.name, f"its {part} were changed or removed after it was written. Emit it again."
         ) from None
+
+
+def _batch(entry: Data) -> Batch:
+    problems = [Problem(*problem) for problem in entry["problems"]]
+    given: Data = entry | {"problems": problems, "search": Search(**entry.get("search", {}))}
+    return Batch(**given)
 
 
 def _record(file: InputFile, entry: Data) -> Record:

@@ -5,8 +5,9 @@ from importlib.resources.abc import Traversable
 from typing import Any, NamedTuple, Protocol
 
 from webapp.audit.outcome import Cluster, Outcome
+from webapp.audit.searches import Search
 from webapp.engine.types import Data, Item, Job, Judgement, Matching, Record, Settings
-from webapp.formats.types import InputFile, Reading
+from webapp.formats.types import Entry, InputFile, Reading
 from webapp.kinds.settings import Setting
 
 
@@ -62,6 +63,13 @@ class FollowUp(NamedTuple):
     apply: Callable[[Outcome, InputFile], Iterator[bytes]]
 
 
+class ReportTable(NamedTuple):
+    title: str
+    note: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | int]]
+
+
 class Report(NamedTuple):
     """The counts as the kind's field reports them."""
 
@@ -72,6 +80,22 @@ class Report(NamedTuple):
     """The export that draws them, if there is one."""
     files: Sequence[str] = ()
     """The exports that hold this report."""
+    tables: Sequence[ReportTable] = ()
+
+
+class Inspector:
+    """Looks over one file's records for signs of a misreading or a poor export."""
+
+    def see(self, entry: Entry) -> None:
+        pass
+
+    def warnings(self, filled: Mapping[str, int], records: int) -> list[str]:
+        """`filled` counts the records that have each key field."""
+        return []
+
+    def search(self) -> Search:
+        """The search that the file comes from, as far as its content shows."""
+        return Search()
 
 
 class Kind(Matching[Item], Protocol[Item]):
@@ -92,6 +116,10 @@ class Kind(Matching[Item], Protocol[Item]):
     settings: Sequence[Setting] = ()
     columns: Sequence[Field] = ()
     """The fields that a table's columns can be mapped to."""
+    key_fields: Sequence[str] = ()
+    """Those that the import check reports on; by default the first four."""
+    searched: bool = False
+    """Whether its files come from literature searches, which have rounds and a PRISMA report."""
     follow_ups: Sequence[FollowUp] = ()
     output_marks: Sequence[str] = ()
     """Text near the start of its exports, and of no ordinary input, by which `--input-dir` skips them."""
@@ -105,6 +133,9 @@ class Kind(Matching[Item], Protocol[Item]):
 
         It looks only at the file's start until the items are asked for.
         """
+
+    def inspector(self) -> Inspector:
+        return Inspector()
 
     def compare(self, a: Item, b: Item, settings: Settings) -> Judgement:
         """Judge any two records on their own, quickly and with no model, to say why they were not merged."""
@@ -157,6 +188,10 @@ class Kind(Matching[Item], Protocol[Item]):
 
     def report(self, outcome: Outcome) -> Report | None:
         return None
+
+    def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
+        """The clusters that were screened before and that a later round has changed, each with what happened."""
+        return iter(())
 
     def example(self) -> Sequence[Traversable]:
         """The files of an example project."""

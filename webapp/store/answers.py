@@ -1,12 +1,13 @@
 """Keeps what models and agents said about a project's pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import select
 
 from webapp.judges.answers import Answer
 from webapp.store.folder import Store
 from webapp.store.history import actions
+from webapp.store.projects import Project
 from webapp.store.tables import action, answer
 
 ACTION = "verdicts"
@@ -36,3 +37,16 @@ class ProjectAnswers:
             rows = [{"project_id": project.id, "id": n, "action_id": action_id, **one._asdict()} for n, one in numbered]
             project.connection.execute(answer.insert(), rows)
         self.action_id = action_id
+
+
+def follow(project: Project, became: Mapping[bytes, bytes]) -> None:
+    """Make the answers on records hold for what those became when read again. The old ones stay, for an undo."""
+    rows = project.connection.execute(select(answer).where(project.owns(answer)).order_by(answer.c.id)).mappings().all()
+    copies = []
+    for row in rows:
+        a, b = sorted(became.get(row[end], row[end]) for end in "ab")
+        if (a, b) != (row["a"], row["b"]):
+            copies.append({**row, "a": a, "b": b})
+    if copies:
+        numbered = enumerate(copies, project.next_id(answer))
+        project.connection.execute(answer.insert(), [copy | {"id": number} for number, copy in numbered])

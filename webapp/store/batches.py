@@ -1,20 +1,22 @@
 """Takes files in and keeps their bytes. A run reads them: see `runs.read`."""
 
+import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
 from webapp import clock
+from webapp.audit.batches import source_name
 from webapp.batch import intake
 from webapp.errors import InputError, StorageError
-from webapp.formats.types import InputFile
+from webapp.formats.types import InputFile, Unreadable
 from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.projects import NAME_LENGTH, Missing, Project
 from webapp.store.runs import queue
-from webapp.store.tables import batch, chunk
+from webapp.store.tables import action, batch, chunk
 
 _CHUNK_BYTES = 2 << 20
 _VISIBLE = ("waiting", "ready", "unmapped", "refused")
@@ -40,11 +42,8 @@ def receive(store: Store, project_id: int, file: InputFile, who: str, mapping: d
     with store.write(project_id) as project:
         if twin := _twin(project, digest):
             return Receipt(file.name, twin, True)
-        batch_id = project.next_id(batch)
-        source = intake.source_name(file.name)[:NAME_LENGTH]
-        values = {"file": file.name, "source": source, "sha256": digest, "who": who, "mapping": mapping}
-        project.connection.execute(
-            batch.insert().values(project_id=project_id, id=batch_id, state="receiving", created=clock.now(), **values)
+        batch_id = _insert(
+            project, file.name, who, state="receiving", sha256=digest, mapping=mapping, options=file.options
         )
     try:
         _store_bytes(store, project_id, batch_id, file)
@@ -96,14 +95,53 @@ def content(project: Project, batch_id: int) -> Iterator[bytes]:
     return iter(project.connection.scalars(query))
 
 
-def map_columns(project: Project, batch_id: int, mapping: Mapping[str, str]) -> None:
+@contextmanager
+def opened(store: Store, project_id: int, row: Row, options: Mapping[str, Any]) -> Iterator[InputFile]:
+    """The batch's original, to be read with these options."""
+    with tempfile.TemporaryFile(dir=store.folder) as stream:
+        with store.read(project_id) as project:
+            stream.writelines(content(project, row.id))
+        yield InputFile(row.file, stream, **options)
+
+
+def read_again(
+    project: Project, who: str, batch_id: int, mapping: Mapping[str, str], options: Mapping[str, Any]
+) -> None:
+    """Ask for a file to be read in another way, or by today's readers. The next run does it."""
     row = get(project, batch_id)
-    if row.state != "unmapped":
-        raise InputError(f"The columns of {row.file} have already been mapped.")
-    if not mapping or set(mapping.values()) - {column.name for column in project.kind.columns}:
-        raise InputError(f"Say which column holds the {project.kind.columns[0].label.lower()}, at least.")
-    update(project, batch_id, state="waiting", mapping=dict(mapping))
-    queue.add(project, "Columns mapped")
+    how = {"mapping": intake.checked_mapping(project.kind, mapping), "options": dict(options)}
+    if row.state == "ready":
+        # No two readings of a batch get one number, since each that succeeds is an action.
+        update(project, batch_id, request=how | {"who": who, "reading": project.next_id(action)}, error="")
+    elif row.sha256:
+        update(project, batch_id, state="waiting", **how)
+    else:
+        raise InputError(f"{row.file} was not stored, so it cannot be read again. Add it anew.")
+    queue.add(project, "File read again")
+
+
+def confirm_columns(project: Project, batch_id: int) -> None:
+    update(project, batch_id, check=get(project, batch_id).check | {"guessed": False})
+
+
+def is_outdated(row: Row) -> bool:
+    """Whether today's readers may make more of it."""
+    return bool(row.state != "waiting" and row.sha256 and row.readers < intake.READERS and not row.request)
+
+
+def refuse(project: Project, who: str, error: Unreadable) -> None:
+    """Keep a row for a file that could not even be stored, so that it is not forgotten."""
+    _insert(project, error.file, who, state="refused", sha256="", error=error.cause)
+
+
+def _insert(project: Project, file: str, who: str, **values: Any) -> int:
+    batch_id, source = project.next_id(batch), source_name(file)[:NAME_LENGTH]
+    project.connection.execute(
+        batch.insert().values(
+            project_id=project.id, id=batch_id, file=file, source=source, who=who, created=clock.now(), **values
+        )
+    )
+    return batch_id
 
 
 def remove(project: Project, batch_id: int) -> None:

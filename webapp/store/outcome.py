@@ -3,24 +3,37 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from sqlalchemy import ColumnElement, Table, func, select
 
-from webapp.audit.outcome import Cluster, Counts, Run, SourceCount
+from webapp.audit import account
+from webapp.audit.account import LEARNED, Account, Link, Placement, link
+from webapp.audit.batches import Unread
+from webapp.audit.outcome import Cluster, Counts, Effort, Run, SourceCount
 from webapp.audit.spot_check import SpotCheck
-from webapp.engine.types import Decision, Facts, Judgement, Record, Settings
+from webapp.engine.groups import Groups
+from webapp.engine.types import Decider, Decision, Facts, Judgement, Record, Settings
 from webapp.store import derived, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions
 from webapp.store.projects import Missing, Project
 from webapp.store.records import Records
-from webapp.store.tables import action, batch, cluster, decision, membership, record
+from webapp.store.tables import action, batch, cluster, decision, membership, override, record
 
 PERSON_RULES = {
     "person-same": "A person marked the two records as the same.",
     "person-different": "A person marked the two records as different.",
+    "rest-of-cluster": "They were merged through a record that a person took out, and stay together.",
 }
+REST_RULE = "rest-of-cluster"
+_LEFT_OUT = {
+    "refused": "",
+    "unmapped": "its columns have not been mapped",
+    "waiting": "it has not been read yet",
+    "ready": "no run has finished since it was added",
+}
+_accounts: dict[tuple[Any, ...], tuple[Account, Effort]] = {}
 
 
 class About(TypedDict):
@@ -39,6 +52,8 @@ class About(TypedDict):
     """Each one's id, and its source as the run saw it."""
     sources: dict[str, int]
     """How many records have each as their first source."""
+    readings: NotRequired[list[int]]
+    """Each batch's reading."""
     all_sources: list[str]
     rules: list[str]
     """Those that proposed a merge."""
@@ -61,6 +76,7 @@ class StoredOutcome:
         self.about, self.cluster_count = self.connection.execute(columns).one()
         self.settings = {s.name: self.about["settings"].get(s.name, s.default) for s in self.kind.settings}
         self.stored = Records(project, dict(self.about["batches"]))
+        self._merged_by: dict[int, Decider] = {}
 
     def owns(self, table: Table) -> ColumnElement[bool]:
         return table.c.run_id == self.run_id
@@ -108,58 +124,119 @@ class StoredOutcome:
         query = select(decision.c.rule).where(self.owns(decision), decision.c.state.in_(states)).distinct()
         return sorted(self.connection.scalars(query))
 
-    def spot_check_answers(self) -> tuple[Row, dict[frozenset[int], bool]] | None:
-        """The newest sample's action, and for each of its pairs that a person has judged, whether it is the same."""
-        newest = select(action).where(self.project.owns(action), action.c.type == "spot-check", action.c.standing)
-        drawn = self.connection.execute(newest.order_by(action.c.id.desc()).limit(1)).first()
-        if drawn is None:
-            return None
-        pairs = set(map(frozenset, drawn.detail["pairs"]))
-        overrides = actions.standing(self.project, {record for pair in pairs for record in pair})
-        # A bulk answer is not a look at the pair.
-        looked_at = (row for row in overrides if row.type in actions.PAIR_TYPES and row.action_type != "bulk")
-        return drawn, {pair: row.type == "same" for row in looked_at if (pair := frozenset((row.a, row.b))) in pairs}
+    def spot_checks(self) -> list[tuple[Row, dict[frozenset[int], bool]]]:
+        """Each sample's action, oldest first, and for each of its pairs that a person has looked at, the answer."""
+        query = select(action).where(self.project.owns(action), action.c.type == "spot-check", action.c.standing)
+        samples = []
+        for drawn in self.connection.execute(query.order_by(action.c.id)).all():
+            pairs = set(map(frozenset, drawn.detail["pairs"]))
+            overrides = actions.standing(self.project, {record for pair in pairs for record in pair})
+            # A bulk answer is not a look at the pair, and nor is what keeps a cluster whole when a record leaves it.
+            looked_at = (row for row in overrides if row.type in actions.PAIR_TYPES and row.action_type != "bulk")
+            said = ((frozenset((row.a, row.b)), row.type == "same") for row in looked_at if not _holds_the_rest(row))
+            samples.append((drawn, {pair: same for pair, same in said if pair in pairs}))
+        return samples
+
+    @property
+    def basis(self) -> list[Any]:
+        """All that decides the automatic merges. A sample speaks only of runs with the basis that it was drawn on."""
+        about = self.about
+        inputs = [[number for number, _ in about["batches"]], about.get("readings", [])]
+        matching = {s.name: self.settings[s.name] for s in self.kind.settings if not s.names_source}
+        return [*inputs, matching, about["version"], about["facts"].get("judged", {}), LEARNED in about["rules"]]
 
     @cached_property
     def spot_check(self) -> SpotCheck | None:
-        if not (found := self.spot_check_answers()):
+        if not (samples := self.spot_checks()):
             return None
-        detail, answers = found[0].detail, list(found[1].values())
-        return SpotCheck(detail["seed"], detail["population"], len(detail["pairs"]), len(answers), answers.count(False))
+        *earlier, (drawn, judged) = samples
+        detail, answers = drawn.detail, list(judged.values())
+        outdated = detail["basis"] != self.basis if "basis" in detail else drawn.at < self.about["finished"]
+        sample = detail["seed"], detail["population"], len(detail["pairs"])
+        return SpotCheck(*sample, len(answers), answers.count(False), outdated, sum(bool(one[1]) for one in earlier))
+
+    @cached_property
+    def unread(self) -> list[Unread]:
+        held = [number for number, _ in self.about["batches"]]
+        query = select(batch.c.file, batch.c.state, batch.c.error).where(
+            self.project.owns(batch), batch.c.state.in_(_LEFT_OUT), ~batch.c.withdrawn, batch.c.id.not_in(held)
+        )
+        return [Unread(row.file, _LEFT_OUT[row.state] or row.error) for row in self.connection.execute(query)]
 
     @cached_property
     def run(self) -> Run:
         about = self.about
-        times = about["started"], about["finished"], about["seconds"]
         return Run(
-            about["id"],
-            about["kind"],
-            about["version"],
-            self.settings,
-            *times,
-            self.stored.batches(),
-            about["notes"],
-            about["facts"],
+            *(about["id"], about["kind"], about["version"], self.settings),
+            *(about["started"], about["finished"], about["seconds"], self.stored.batches()),
+            notes=about["notes"],
+            facts=about["facts"],
+            unread=self.unread,
+            round_dates=self.project.round_dates,
         )
 
     @cached_property
     def counts(self) -> Counts:
-        def counted(column: ColumnElement[str], *where: ColumnElement[bool]) -> dict[str, int]:
-            rows = self.connection.execute(select(column, func.count()).where(*where).group_by(column))
-            return {row[0]: row[1] for row in rows}
+        query = select(cluster.c.kept_source, func.count()).where(self.owns(cluster)).group_by(cluster.c.kept_source)
+        kept = {row[0]: row[1] for row in self.connection.execute(query)}
+        sources = [SourceCount(source, count, kept.get(source, 0)) for source, count in self.about["sources"].items()]
+        return Counts(sources, self.account, self.awaiting_review, self._accounted[1], self.spot_check)
 
-        kept = counted(cluster.c.kept_source, self.owns(cluster))
-        joined = counted(decision.c.by, self.owns(decision), decision.c.state == "joined")
-        screened = select(func.count(membership.c.cluster.distinct())).where(self.owns(membership), self.screened())
-        return Counts(
-            [SourceCount(source, count, kept.get(source, 0)) for source, count in self.about["sources"].items()],
-            joined_by_rule=joined.get("rule", 0),
-            joined_by_model=joined.get("model", 0),
-            awaiting_review=self.awaiting_review,
-            screened_clusters=self.connection.execute(screened).scalar_one(),
-            pairs_decided_by_people=len(self.in_force(actions.standing(self.project))),
-            spot_check=self.spot_check,
+    @property
+    def account(self) -> Account:
+        return self._accounted[0]
+
+    @cached_property
+    def _accounted(self) -> tuple[Account, Effort]:
+        """It takes a pass over every record, so the last one is kept until something is done to its project."""
+        overrides = select(func.count()).where(self.project.owns(override))
+        state = self.about["id"], self.project.id, self.project.next_id(action), self.connection.scalar(overrides)
+        key = str(self.connection.engine.url), *state
+        if (found := _accounts.get(key)) is None:
+            found = self._count()
+            _accounts.clear()
+            _accounts[key] = found
+        return found
+
+    def _count(self) -> tuple[Account, Effort]:
+        columns = membership.c.id, record.c.batch_id, membership.c.source, membership.c.cluster
+        held = record.c.batch_id.in_([number for number, _ in self.about["batches"]])
+        placed = select(*columns).where(
+            self.project.owns(record), held, self.owns(membership), membership.c.id == record.c.id
         )
+        merges = select(decision.c.a, decision.c.b, decision.c.by, decision.c.rule).where(self.owns(decision))
+        # In a run of the first release, a merge that a person confirmed only "agrees".
+        queries = (merges.where(decision.c.state == state).order_by(decision.c.id) for state in ("joined", "agrees"))
+        automatic = [link(*row) for query in queries for row in self.connection.execute(query).all()]
+        rows = self.in_force(actions.standing(self.project))
+        by_hand = [link(one.a, one.b, one.by, "") for one in self.of_people(rows) if one.state == "joined"]
+        placements = map(Placement._make, self.connection.execute(placed).all())
+        found = account.count(self.run.batches, self.project.round_dates, placements, automatic + by_hand)
+        return found, _effort(rows, automatic)
+
+    def of_people(self, rows: list[Row]) -> Iterator[Decision]:
+        """These overrides as decisions, newest first. Taking a record out is one decision, against all the rest."""
+        taken_out: set[int] = set()
+        for row in reversed(rows):
+            if _holds_the_rest(row):
+                yield self._rest_of_cluster(row)
+            elif row.action_id not in taken_out:
+                yield person_decision(row)
+                taken_out |= {row.action_id} if row.action_type == "take-out" else set()
+
+    def _rest_of_cluster(self, row: Row) -> Decision:
+        """Nobody compared these two. Whoever had merged them through the record that left keeps the credit."""
+        left = actions.get(self.project, row.action_id).detail["records"][0]
+        if left not in self._merged_by:
+            merges = [one for one in self.decisions_on([left]) if one.verdict == "merge"]
+            automatic = {frozenset((one.a, one.b)) for one in merges}
+            said = (one for one in actions.standing(self.project, [left]) if one.action_id < row.action_id)
+            by_hand = any(one.type == "same" and frozenset((one.a, one.b)) not in automatic for one in said)
+            self._merged_by[left] = (
+                "person" if by_hand else "model" if any(one.by == "model" for one in merges) else "rule"
+            )
+        reason = f"They were merged through #{left}, and stayed together when {row.who} took that record out."
+        return Decision(row.a, row.b, Judgement("merge", REST_RULE, 1.0, reason), self._merged_by[left], "joined")
 
     def screened(self) -> ColumnElement[bool]:
         """Whether a row of `membership` is a record that was screened before."""
@@ -179,7 +256,7 @@ class StoredOutcome:
             yield choose([member for member, _ in placed])
 
     def decisions(self) -> Iterator[Decision]:
-        yield from map(person_decision, reversed(self.in_force(actions.standing(self.project))))
+        yield from self.of_people(self.in_force(actions.standing(self.project)))
         query = select(decision).where(self.owns(decision)).order_by(decision.c.id)
         yield from map(derived.decision_of, self.connection.execute(query))
 
@@ -197,8 +274,24 @@ class StoredOutcome:
 
 def person_decision(row: Row) -> Decision:
     same = row.type == "same"
-    reason = f"{row.who} marked them as {'the same' if same else 'different'}." + (
-        f" Note: {row.note}" if row.note else ""
-    )
+    if row.action_type == "take-out":
+        reason = f"{row.who} took #{row.a} out of the cluster that holds #{row.b}."
+    else:
+        how = ", in bulk" if row.action_type == "bulk" else ""
+        reason = f"{row.who} marked them as {'the same' if same else 'different'}{how}."
+    reason += f" Note: {row.note}" if row.note else ""
     judgement = Judgement("merge" if same else "separate", f"person-{row.type}", 1.0, reason)
     return Decision(row.a, row.b, judgement, "person", "joined" if same else "apart")
+
+
+def _holds_the_rest(row: Row) -> bool:
+    return bool(row.action_type == "take-out" and row.type == "same")
+
+
+def _effort(in_force: list[Row], automatic: list[Link]) -> Effort:
+    merged = Groups()
+    for a, b, _ in automatic if in_force else ():
+        merged.join(a, b)
+    decided = [row for row in in_force if row.type == "different" or not merged.together(row.a, row.b)]
+    singly = {row.action_id for row in decided if row.action_type != "bulk"}
+    return Effort(len(singly), sum(row.action_type == "bulk" for row in decided))

@@ -28,6 +28,7 @@ class Project:
     kind: Kind[Any]
     settings: Settings
     current_run: int | None
+    round_dates: list[str]
 
     def owns(self, table: Table) -> ColumnElement[bool]:
         return table.c.project_id == self.id
@@ -54,7 +55,7 @@ def load(connection: Connection, project_id: int) -> Project:
         raise Missing("This project does not exist. It may have been deleted.")
     kind = kinds.get(row.kind)
     settings = {setting.name: row.settings.get(setting.name, setting.default) for setting in kind.settings}
-    return Project(connection, row.id, row.name, kind, settings, row.current_run)
+    return Project(connection, row.id, row.name, kind, settings, row.current_run, row.round_dates)
 
 
 def named(connection: Connection, name: str) -> int | None:

@@ -6,11 +6,12 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, select
 
-from webapp.audit.outcome import Batch
+from webapp.audit.batches import Batch, source_name
+from webapp.audit.searches import Search
 from webapp.engine.types import Record
 from webapp.formats.types import Problem
 from webapp.store.database import Row, among
-from webapp.store.projects import Missing, Project
+from webapp.store.projects import NAME_LENGTH, Missing, Project
 from webapp.store.tables import batch, record
 
 
@@ -18,6 +19,12 @@ def batches_in_use(project: Project) -> dict[int, str]:
     """The source of each batch that the next run will take."""
     query = select(batch.c.id, batch.c.source).where(project.owns(batch), batch.c.state == "ready", ~batch.c.withdrawn)
     return {row.id: row.source for row in project.connection.execute(query.order_by(batch.c.id))}
+
+
+def as_batch(row: Row, source: str) -> Batch:
+    problems = [Problem(*problem) for problem in row.problems]
+    read = row.format, row.sha256, row.records, problems
+    return Batch(row.id, row.file, source, *read, row.screened, row.check, Search(**row.search), row.round)
 
 
 class Records:
@@ -28,6 +35,12 @@ class Records:
             select(batch.c.id, batch.c.file, batch.c.source, batch.c.screened).where(project.owns(batch))
         )
         self._batches = {row.id: ((sources.get(row.id, row.source),), row.file, row.screened) for row in rows}
+        # A name that the user gave outranks the sources that a file's records name.
+        self._renamed = {
+            number
+            for number, ((source,), file, _) in self._batches.items()
+            if source != source_name(file)[:NAME_LENGTH]
+        }
 
     def query(self, *more: Any) -> Select[Any]:
         columns = record.c.id, record.c.batch_id, record.c.input_id, record.c.sources, record.c.data
@@ -36,10 +49,16 @@ class Records:
     def build(self, row: Row) -> Record:
         record_id, batch_id, input_id, own_sources, data = row[:5]
         sources, file, screened = self._batches[batch_id]
-        return Record(record_id, data, tuple(own_sources) or sources, file, input_id, batch_id, screened)
+        if own_sources and batch_id not in self._renamed:
+            sources = tuple(own_sources)
+        return Record(record_id, data, sources, file, input_id, batch_id, screened)
 
     def all(self) -> Iterable[Record]:
-        query = self.query().where(record.c.batch_id.in_(self._sources)).order_by(record.c.batch_id, record.c.id)
+        query = (
+            self.query()
+            .where(record.c.batch_id.in_(self._sources), ~record.c.dropped)
+            .order_by(record.c.batch_id, record.c.id)
+        )
         return map(self.build, self._project.connection.execute(query))
 
     def some(self, ids: Collection[int]) -> dict[int, Record]:
@@ -64,16 +83,4 @@ class Records:
 
     def batches(self) -> list[Batch]:
         query = select(batch).where(self._project.owns(batch), batch.c.id.in_(self._sources)).order_by(batch.c.id)
-        return [
-            Batch(
-                row.id,
-                row.file,
-                self._sources[row.id],
-                row.format,
-                row.sha256,
-                row.records,
-                [Problem(*problem) for problem in row.problems],
-                row.screened,
-            )
-            for row in self._project.connection.execute(query)
-        ]
+        return [as_batch(row, self._sources[row.id]) for row in self._project.connection.execute(query)]

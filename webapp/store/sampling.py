@@ -23,14 +23,14 @@ def draw(outcome: StoredOutcome, actor: Actor, size: int, seed: int) -> int:
         raise InputError("There are no automatic merges to check.")
     pairs = random.Random(seed).sample(merges, min(size, len(merges)))
     summary = f"Drew a spot check of {len(pairs):,} of {len(merges):,} automatic merges, with seed {seed}"
-    detail = {"seed": seed, "population": len(merges), "pairs": pairs}
+    detail = {"seed": seed, "population": len(merges), "pairs": pairs, "basis": outcome.basis}
     return actions.append(outcome.project, actor, "spot-check", summary, detail)
 
 
 def next_pair(outcome: StoredOutcome) -> tuple[int, int] | None:
-    if not (found := outcome.spot_check_answers()):
+    if not (samples := outcome.spot_checks()):
         return None
-    drawn, answers = found
+    drawn, answers = samples[-1]
     left = [(a, b) for a, b in drawn.detail["pairs"] if frozenset((a, b)) not in answers]
     present = outcome.clusters_of([record for pair in left for record in pair])
     return next(((a, b) for a, b in left if a in present and b in present), None)

@@ -54,6 +54,7 @@ project = Table(
     _required("settings", JSON, dict),
     Column("current_run", Integer),
     _required("created", Text),
+    _required("round_dates", JSON, list),
     sqlite_autoincrement=True,
 )
 
@@ -76,6 +77,8 @@ batch = Table(
     _required("preview", JSON, dict),
     _required("withdrawn", Boolean, False),
     _required("screened", Boolean, False),
+    _required("search", JSON, dict),  # A `Search`.
+    _required("round", Integer, 1),
     _required("options", JSON, dict),  # What the user said of the file: arguments of `InputFile`.
     _required("check", JSON, dict),  # An `ImportCheck`.
     _required("readers", Integer, 0),  # The `intake.READERS` that read it.

@@ -99,7 +99,8 @@ def _adopt(store: Store, original: Project) -> int:
 
 
 def _reserve(target: Database, original: Project) -> int:
-    values = {"kind": original.kind.name, "settings": dict(original.settings), "created": clock.now()}
+    values: dict[str, Any] = {"kind": original.kind.name, "settings": dict(original.settings), "created": clock.now()}
+    values["round_dates"] = original.round_dates
     with target.write() as connection:
         return int(connection.execute(tables.project.insert().values(values)).lastrowid)
 

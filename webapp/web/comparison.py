@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 from webapp.engine.types import Conflict, Decision, Judgement, Record
 from webapp.store import derived
 from webapp.store.history import actions
-from webapp.store.outcome import StoredOutcome, person_decision
+from webapp.store.outcome import StoredOutcome
 
 LONGEST_SHOWN = 8000
 _WORD = re.compile(r"([\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[%$€£¥<>≤≥=+±])")
@@ -81,7 +81,7 @@ def decisions_on(outcome: StoredOutcome, records: list[int]) -> list[Decision]:
     """All that stands on these records: people's word first, then models', then the rules'."""
     people = outcome.in_force(actions.standing(outcome.project, records))
     stored = sorted(outcome.decisions_on(records), key=lambda row: row.by != "model")
-    return [*map(person_decision, reversed(people)), *map(derived.decision_of, stored)]
+    return [*outcome.of_people(people), *map(derived.decision_of, stored)]
 
 
 def compare(outcome: StoredOutcome, a_id: int, b_id: int) -> Comparison:

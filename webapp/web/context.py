@@ -12,6 +12,7 @@ from werkzeug import Response
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.store.folder import Store
+from webapp.store.history import actions
 from webapp.store.history.actions import Actor, login_name
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import NAME_LENGTH, Project
@@ -74,6 +75,10 @@ def number(name: str, default: int | None = None) -> int:
     return int(text)
 
 
+def numbers(name: str) -> list[int]:
+    return [int(text) for text in request.values.getlist(name) if text.isdecimal() and len(text) <= 15]
+
+
 def page_number() -> int:
     return max(number("page", 1), 1)
 
@@ -85,9 +90,9 @@ def choice(name: str, choices: Collection[str], default: str = "") -> str:
     return value
 
 
-def uploads(name: str) -> list[InputFile]:
+def uploads(name: str, required: bool = True) -> list[InputFile]:
     files = [InputFile(file.filename, file.stream) for file in request.files.getlist(name) if file.filename]
-    if not files:
+    if required and not files:
         raise InputError("Choose a file first.")
     return files
 
@@ -104,6 +109,11 @@ def render(template: str, seen: Project | StoredOutcome, /, **values: Any) -> st
 def tell(text: str, *, tone: str = "done", undo: int | None = None) -> None:
     """Leave a message for the next page. It travels in a cookie, which is small."""
     flash({"text": text[:_MESSAGE_LENGTH], "undo": undo, "project": g.get("project_id")}, tone)  # type: ignore[arg-type]
+
+
+def tell_of(project: Project, action_id: int | None) -> None:
+    """Say what an action did, and offer to undo it."""
+    tell(f"{actions.get(project, action_id).summary}." if action_id else "Nothing changed.", undo=action_id)
 
 
 def back() -> Response:

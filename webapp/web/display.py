@@ -10,7 +10,7 @@ from flask import Flask, request, url_for
 from webapp import limits
 from webapp.engine.types import ENGINE_RULES, JUDGE_RULES
 from webapp.kinds.base import Kind
-from webapp.plurals import counted
+from webapp.plurals import counted, percent
 from webapp.store.outcome import PERSON_RULES
 from webapp.web import context
 
@@ -19,11 +19,6 @@ _STARTED = int(time.time())
 
 def count(number: int, noun: str = "") -> str:
     return counted(number, noun) if noun else f"{number:,}"
-
-
-def percent(share: float) -> str:
-    """Never rounded up to a certainty that is not there."""
-    return f"{share:.1%}" if 0.995 <= share < 0.9995 else "99.9%" if 0.9995 <= share < 1 else f"{share:.0%}"
 
 
 def moment(iso: str) -> str:

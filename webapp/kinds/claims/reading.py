@@ -47,7 +47,11 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         )
     table = tables.read_table(file, _COLUMNS, ("claim_text",), mapping)
     return Reading(
-        table.format, _from_table(table), _plainly_claims(table.header), counting.TABLE_ROWS.get(table.format)
+        table.format,
+        _from_table(table),
+        _plainly_claims(table.layout.columns),
+        counting.TABLE_ROWS.get(table.format),
+        table.layout,
     )
 
 

@@ -12,6 +12,7 @@ from webapp.kinds.base import Field, Kind, Merged, Report, Summary
 from webapp.kinds.papers import merging, reading
 from webapp.kinds.papers.guide import JUDGE_GUIDE
 from webapp.kinds.papers.matching import PaperMatching, is_retracted
+from webapp.kinds.papers.searching import PaperSearches
 from webapp.kinds.papers.writing.exports import EXPORTS
 from webapp.kinds.papers.writing.log import log_extras
 from webapp.kinds.papers.writing.report import report
@@ -49,7 +50,7 @@ _PREFER_SOURCE = Setting(
 )
 
 
-class Papers(PaperMatching, Kind[Any]):
+class Papers(PaperMatching, PaperSearches, Kind[Any]):
     name = "papers"
     label = "Papers"
     noun = "paper"

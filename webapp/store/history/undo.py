@@ -5,7 +5,7 @@ from collections.abc import Callable
 from webapp.errors import InputError
 from webapp.store import answers
 from webapp.store.database import Row
-from webapp.store.history import actions, edits
+from webapp.store.history import actions, edits, readings
 from webapp.store.history.actions import Actor
 from webapp.store.history.recluster import recluster
 from webapp.store.outcome import StoredOutcome
@@ -33,6 +33,12 @@ def _replay_edit(project: Project, row: Row, standing: bool) -> None:
     edits.replay(project, row.detail, forward=standing)
 
 
+def _switch_reading(project: Project, row: Row, standing: bool) -> None:
+    sides = row.detail["before"], row.detail["after"]
+    readings.switch(project, row.detail["batch"], *(sides if standing else reversed(sides)))
+    queue.add(project, "Reading redone" if standing else "Reading undone")
+
+
 def _run_again(project: Project, row: Row, standing: bool) -> None:
     queue.add(project, "Verdicts redone" if standing else "Verdicts undone")
 
@@ -45,6 +51,7 @@ def _recluster(project: Project, row: Row, standing: bool) -> None:
 _EFFECTS: dict[str, Callable[[Project, Row, bool], None]] = {
     "edit": _replay_edit,
     "upload": _replay_edit,
+    readings.ACTION: _switch_reading,
     answers.ACTION: _run_again,
     **dict.fromkeys((*actions.ANSWER_TYPES, "take-out", "keep", "pick", "spot-check"), _recluster),
 }

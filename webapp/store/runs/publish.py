@@ -7,7 +7,7 @@ from typing import Any, cast
 from sqlalchemy import select
 
 from webapp.batch.outcome import MemoryOutcome
-from webapp.store import changes, derived, tables
+from webapp.store import batches, changes, derived, tables
 from webapp.store.folder import Store
 from webapp.store.history import actions
 from webapp.store.history.recluster import recluster
@@ -21,6 +21,7 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
     with store.read(project_id) as project:
         next_action = project.next_id(action)
         overrides = actions.standing(project)
+        readings = [batches.get(project, one.id).reading for one in outcome.inputs.batches]
         old = select(membership.c.id, membership.c.cluster).where(membership.c.run_id == project.current_run)
         before = {row[0]: row[1] for row in project.connection.execute(old)}
     present = {record.id for record in records}
@@ -47,7 +48,9 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
     ):
         store.database.insert_many(table, counted(rows))
 
-    about = cast(About, vars(outcome.run)) | {
+    told = {key: value for key, value in vars(outcome.run).items() if key in About.__annotations__}
+    about = cast(About, told) | {
+        "readings": readings,
         "batches": [(batch.id, batch.source) for batch in outcome.inputs.batches],
         "sources": Counter(record.source for record in records),
         "all_sources": sorted({source for record in records for source in record.sources}),

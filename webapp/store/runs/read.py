@@ -1,25 +1,29 @@
-"""Reads waiting batches into records. The caller holds the project's work lock."""
+"""Reads waiting batches into records, and others again on request. The caller holds the project's work lock."""
 
 import logging
-import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
+from webapp.audit.batches import Batch
 from webapp.batch import intake
 from webapp.batch.intake import Incoming
-from webapp.engine.types import Progress
+from webapp.engine.types import Progress, fingerprint
 from webapp.errors import StorageError
 from webapp.formats import counting
-from webapp.formats.types import InputFile, UnknownColumns, Unreadable
-from webapp.store import batches, search
+from webapp.formats.types import Entry, UnknownColumns, Unreadable
+from webapp.plurals import counted
+from webapp.store import answers, batches, search
 from webapp.store.database import Row, in_parts, insertion
 from webapp.store.folder import Store
-from webapp.store.history import actions
-from webapp.store.projects import Missing
+from webapp.store.history import actions, readings, searches
+from webapp.store.history.readings import Identity
+from webapp.store.projects import Missing, Project
 from webapp.store.runs.queue import Stopped
-from webapp.store.tables import batch, chunk, record
+from webapp.store.tables import batch, chunk, record, shelved
 
 _ABANDONED_AFTER = timedelta(days=1)
 
@@ -29,74 +33,136 @@ def read_waiting(store: Store, project_id: int, progress: Progress, parsed: dict
     while True:
         _discard_unfinished(store, project_id)
         with store.read(project_id) as project:
-            waiting = select(batch).where(project.owns(batch), batch.c.state == "waiting").order_by(batch.c.id)
-            row = project.connection.execute(waiting.limit(1)).first()
-        if row is None:
+            rows = [row for row in batches.listed(project) if row.state == "waiting" or row.request]
+        if not rows:
             return
+        row = rows[0]
+        how = row.request or {"mapping": row.mapping, "options": row.options}
         try:
-            outcome = _read(store, project_id, row, progress, parsed.pop(row.id, None))
-        except UnknownColumns as error:
-            preview = {"columns": error.columns, "rows": error.preview}
-            outcome = {"state": "unmapped", "error": error.cause, "preview": preview}
+            with ExitStack() as stack:
+                if not (incoming := parsed.pop(row.id, None)):
+                    file = stack.enter_context(batches.opened(store, project_id, row, how["options"]))
+                    with store.read(project_id) as project:
+                        held = project.next_id(record) - 1 - row.records
+                    (incoming,) = intake.take_in(project.kind, [file], how["mapping"], held, progress)
+                (_read_again if row.request else _read)(store, project_id, row, incoming)
         except Unreadable as error:
-            outcome = {"state": "refused", "error": error.cause}
+            _refuse(store, project_id, row, error)
         except (Stopped, Missing, StorageError, OSError, MemoryError):
             raise
         except Exception as error:
             # One file that trips a reader must not hold up the project's other files for good.
             logging.getLogger(__name__).exception("Reading %s failed", row.file)
-            outcome = {"state": "refused", "error": f"Twinsift failed while reading it ({error!r})."}
-        with store.write(project_id) as project:
-            still_wanted = batch.update().where(project.owns(batch), batch.c.id == row.id, batch.c.state == "waiting")
-            if project.connection.execute(still_wanted.values(outcome)).rowcount and outcome["state"] == "ready":
-                # Undoing an upload withdraws it.
-                detail = {"field": "withdrawn", "batch": row.id, "before": True, "after": False}
-                actions.append(project, actions.Actor(row.who), "upload", f"Added {row.file}", detail)
+            _refuse(store, project_id, row, Unreadable(row.file, f"Twinsift failed while reading it ({error!r})."))
 
 
-def _read(store: Store, project_id: int, row: Row, progress: Progress, incoming: Incoming | None) -> dict[str, Any]:
-    with tempfile.TemporaryFile(dir=store.folder) as stream:
-        with store.read(project_id) as project:
-            kind, first = project.kind, project.next_id(record)
-            if incoming is None:
-                stream.writelines(batches.content(project, row.id))
-        if incoming is None:
-            (incoming,) = intake.take_in(kind, [InputFile(row.file, stream)], row.mapping, first - 1, progress)
-        for entries in in_parts(enumerate(incoming.entries, first), 1000):
-            counting.check_room(incoming.file, entries[-1][0])
-            rows = [
-                {"project_id": project_id, "id": n, "batch_id": row.id, "input_id": entry.id}
-                | {
-                    "sources": entry.sources,
-                    "place": entry.place,
-                    "data": entry.data,
-                    "raw": entry.raw,
-                    "dropped": False,
-                }
-                for n, entry in entries
-            ]
-            words = search.rows(project_id, ((n, entry.id, kind.summary(entry.data)) for n, entry in entries))
-            insertions = insertion(record, rows), insertion(search.table, words)
-            with store.database.write() as connection:
-                for insert in insertions:
-                    insert(connection)
-    read = incoming.batch
-    problems = list(map(list, read.problems))
-    return {"state": "ready", "format": read.format, "records": read.records, "problems": problems, "error": ""}
+def _still_wanted(project: Project, row: Row) -> Row | None:
+    """The batch as it is now, unless the user has removed it or asked for another reading meanwhile."""
+    now = project.connection.execute(select(batch).where(project.owns(batch), batch.c.id == row.id)).one()
+    return (
+        now
+        if all(getattr(now, name) == getattr(row, name) for name in ("state", "request", "mapping", "options"))
+        else None
+    )
+
+
+def _refuse(store: Store, project_id: int, row: Row, error: Unreadable) -> None:
+    """A file that was read before keeps that reading."""
+    state = row.state if row.request else "unmapped" if isinstance(error, UnknownColumns) else "refused"
+    with store.write(project_id) as project:
+        if _still_wanted(project, row):
+            batches.update(project, row.id, state=state, error=error.cause, request={}, readers=intake.READERS)
+
+
+def _columns(entry: Entry) -> dict[str, Any]:
+    return {"input_id": entry.id, "sources": entry.sources, "place": entry.place, "data": entry.data, "raw": entry.raw}
+
+
+def _what_was_read(read: Batch) -> dict[str, Any]:
+    found = {"format": read.format, "records": read.records, "problems": list(map(list, read.problems))}
+    return found | {"check": read.check, "readers": intake.READERS}
+
+
+def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> None:
+    with store.read(project_id) as project:
+        kind, first = project.kind, project.next_id(record)
+    key = {"project_id": project_id, "batch_id": row.id, "dropped": False}
+    for entries in in_parts(enumerate(incoming.entries, first), 1000):
+        counting.check_room(incoming.file, entries[-1][0])
+        rows = [key | {"id": number} | _columns(entry) for number, entry in entries]
+        words = search.rows(project_id, ((number, entry.id, kind.summary(entry.data)) for number, entry in entries))
+        insertions = insertion(record, rows), insertion(search.table, words)
+        with store.database.write() as connection:
+            for insert in insertions:
+                insert(connection)
+    with store.write(project_id) as project:
+        if now := _still_wanted(project, row):
+            its_search = now.search or vars(searches.for_new_file(project, now, incoming.batch.search))
+            batches.update(
+                project, row.id, state="ready", error="", search=its_search, **_what_was_read(incoming.batch)
+            )
+            # Undoing an upload withdraws it.
+            detail = {"field": "withdrawn", "batch": row.id, "before": True, "after": False}
+            actions.append(project, actions.Actor(row.who), "upload", f"Added {row.file}", detail)
+
+
+def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> None:
+    """The new records are shelved bit by bit under passing numbers, and then take the old ones' place at once."""
+    request, database = row.request, store.database
+    key = {"project_id": project_id, "batch_id": row.id, "reading": request["reading"]}
+    shelf = [shelved.c[name] == value for name, value in key.items()]
+    database.delete_many(shelved, *shelf)
+    new: list[Identity] = []
+    contents: list[bytes] = []
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for entry in incoming.entries:
+            new.append(Identity.of(entry.raw, entry.place, entry.id, entry.data))
+            contents.append(fingerprint(entry.data))
+            yield key | {"id": -len(new)} | _columns(entry)
+
+    database.insert_many(shelved, rows(), size=1000)
+    old, old_contents = {}, {}
+    with store.read(project_id) as project:
+        query = select(record).where(project.owns(record), record.c.batch_id == row.id).order_by(record.c.id)
+        for one in project.connection.execute(query):
+            old[one.id], old_contents[one.id] = (
+                Identity.of(one.raw, one.place, one.input_id, one.data),
+                fingerprint(one.data),
+            )
+        numbers = readings.numbered(old, new, project.next_id(record))
+    renumber = shelved.update().where(*shelf, shelved.c.id == bindparam("passing")).values(id=bindparam("number"))
+    for part in in_parts(enumerate(numbers, 1)):
+        with database.write() as connection:
+            connection.execute(renumber, [{"passing": -position, "number": number} for position, number in part])
+
+    became = {old_contents[number]: content for number, content in zip(numbers, contents, strict=True) if number in old}
+    changed = sum(old_contents.get(number) != content for number, content in zip(numbers, contents, strict=True))
+    after = {name: request[name] for name in ("reading", "mapping", "options")} | _what_was_read(incoming.batch)
+    with store.write(project_id) as project:
+        if now := _still_wanted(project, row):
+            before = {name: getattr(now, name) for name in readings.OF_READING}
+            readings.switch(project, row.id, before, after)
+            batches.update(project, row.id, request={})
+            answers.follow(project, became)
+            summary = f"Read {row.file} again: {counted(len(new), 'record')}, of which {changed:,} new or changed"
+            detail = {"batch": row.id, "before": before, "after": after}
+            actions.append(project, actions.Actor(request["who"]), readings.ACTION, summary, detail)
 
 
 def _discard_unfinished(store: Store, project_id: int) -> None:
     """Clear what an interrupted or refused reading left, which is always the project's last records."""
     long_ago = (datetime.now(UTC) - _ABANDONED_AFTER).isoformat()
     with store.read(project_id) as project:
-        ready = select(func.coalesce(func.sum(batch.c.records), 0)).where(project.owns(batch), batch.c.state == "ready")
-        first = project.connection.execute(ready).scalar_one() + 1
-        unfinished = project.next_id(record) > first
+        unread = select(batch.c.id).where(project.owns(batch), batch.c.state != "ready")
+        first = project.connection.scalar(
+            select(func.min(record.c.id + 0)).where(project.owns(record), record.c.batch_id.in_(unread))
+        )
         abandoned = (batch.c.state == "receiving") & (batch.c.created < long_ago)
         unwanted = select(batch.c.id).where(project.owns(batch), (batch.c.state == "removed") | abandoned)
         with_bytes = select(chunk.c.batch_id).where(project.owns(chunk), chunk.c.batch_id.in_(unwanted)).distinct()
         removed = project.connection.scalars(with_bytes).all()
-    if unfinished:
+    if first:
         search.forget(store.database, project_id, first)
         store.database.delete_many(record, project.owns(record), record.c.id >= first)
     if removed:

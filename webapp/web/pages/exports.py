@@ -14,6 +14,7 @@ from webapp.web import context
 blueprint = context.project_blueprint("exports")
 _MEDIA_TYPES = {
     ".csv": "text/csv",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".json": "application/json",
     ".md": "text/markdown",
     ".ris": "application/x-research-info-systems",

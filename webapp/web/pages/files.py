@@ -1,52 +1,85 @@
-"""A project's files: adding them, naming their sources, mapping their columns and withdrawing them."""
+"""A project's files: adding them, grouping them into searches and rounds, and correcting how they are read."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
+from functools import partial
 from pathlib import PurePosixPath
+from typing import Any
 
 from flask import g, request, url_for
 from werkzeug import Response
 
+from webapp.audit.searches import METHODS, Search
+from webapp.batch import intake
+from webapp.errors import InputError
 from webapp.formats import archive
-from webapp.formats.types import InputFile, Unreadable
+from webapp.formats.types import InputFile, Layout, Unreadable
 from webapp.store import batches
-from webapp.store.history import edits
+from webapp.store.database import Row
+from webapp.store.history import edits, searches
+from webapp.store.history.actions import Actor
+from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Project
 from webapp.web import context, htmx
+from webapp.web.rounds import arrange
 
 blueprint = context.project_blueprint("files")
 _MESSAGES_SHOWN = 4
+_LEAVE, _IGNORE = "leave", "ignore"
+_CHANGES: dict[str, Callable[[Project, Actor, list[int]], int | None]] = {
+    "withdraw": partial(edits.withdraw, withdrawn=True),
+    "restore": partial(edits.withdraw, withdrawn=False),
+    "screened": partial(searches.mark_screened, screened=True),
+    "unscreened": partial(searches.mark_screened, screened=False),
+    "known": searches.mark_known,
+}
 
 
 @blueprint.get("/files")
 def index() -> str:
     with context.reading() as project:
-        return context.render("files.html", project, batches=batches.listed(project))
+        rows = batches.listed(project)
+        account = StoredOutcome(project).account if project.current_run else None
+        return context.render(
+            "files.html",
+            project,
+            batches=rows,
+            rounds=arrange(rows, project.round_dates, account),
+            outdated=list(filter(batches.is_outdated, rows)),
+            methods=METHODS,
+            today=date.today().isoformat(),
+        )
 
 
 @blueprint.post("/files")
 def upload() -> Response:
-    with context.reading() as project:
+    take_uploads(g.project_id)
+    return context.back()
+
+
+def take_uploads(project_id: int) -> None:
+    store, who = context.store(), context.who()
+    with store.read(project_id) as project:
         reads_folders = project.kind.reads_folders
-    complaints = []
-    with _as_batches(context.uploads("files"), reads_folders) as files:
+    # The page's script names a file that is past the limit, and does not send it.
+    refusals = [intake.too_large(name) for name in request.form.getlist("too_large")]
+    repeated = []
+    with _as_batches(context.uploads("files", required=not refusals), reads_folders) as files:
         for file in files:
             try:
-                receipts = batches.upload(context.store(), g.project_id, file, context.who())
+                repeated += [receipt for receipt in batches.upload(store, project_id, file, who) if receipt.known]
             except Unreadable as error:
-                complaints.append(f"{error.file} was not added: {error.cause}")
-                continue
-            complaints += [
-                f"{name} is the same file as {batch.file}, which this project already has, so it was not added again."
-                + " That one is withdrawn; restore it below." * batch.withdrawn
-                for name, batch, known in receipts
-                if known
-            ]
-    for complaint in complaints[:_MESSAGES_SHOWN]:
-        context.tell(complaint, tone="warning")
-    if len(complaints) > _MESSAGES_SHOWN:
-        context.tell(f"{len(complaints) - _MESSAGES_SHOWN} more files were not added either.", tone="warning")
-    return context.back()
+                refusals.append(error)
+    for refusal in refusals:
+        with store.write(project_id) as project:
+            batches.refuse(project, who, refusal)
+    for name, batch, _ in repeated[:_MESSAGES_SHOWN]:
+        told = f"{name} is the same file as {batch.file}, which this project already has, so it was not added again."
+        context.tell(told + " That one is withdrawn; restore it below." * batch.withdrawn, tone="warning")
+    if len(repeated) > _MESSAGES_SHOWN:
+        context.tell(f"The project already has {len(repeated) - _MESSAGES_SHOWN} more of these files.", tone="warning")
 
 
 @contextmanager
@@ -71,28 +104,40 @@ def name_source(batch_id: int) -> Response:
     return context.back()
 
 
-@blueprint.post("/files/<int:batch_id>/withdrawn")
-def withdraw(batch_id: int) -> Response:
-    withdrawn = request.form.get("value") == "yes"
+@blueprint.post("/files/chosen")
+def change_chosen() -> Response:
+    """One change to all the files that are ticked."""
+    chosen, change = context.numbers("batch"), context.choice("change", _CHANGES, "move")
+    if not chosen:
+        raise InputError("Tick at least one file first.")
     with context.writing() as project:
-        action = edits.withdraw(project, context.actor(), batch_id, withdrawn)
-    context.tell(
-        "The file is withdrawn. You can restore it at any time." if withdrawn else "The file is restored.", undo=action
-    )
+        if change == "move":
+            action = searches.move(project, context.actor(), chosen, request.form.get("search", ""))
+        else:
+            action = _CHANGES[change](project, context.actor(), chosen)
+        context.tell_of(project, action)
     return context.back()
 
 
-@blueprint.post("/files/<int:batch_id>/screened")
-def mark_screened(batch_id: int) -> Response:
-    screened = request.form.get("value") == "yes"
+@blueprint.post("/files/<int:batch_id>/search")
+def describe_search(batch_id: int) -> Response:
+    details = {name: request.form[name] for name in vars(Search()) if name in request.form}
     with context.writing() as project:
-        action = edits.mark_screened(project, context.actor(), batch_id, screened)
-    told = (
-        "Marked as already screened. Export now offers the new records alone."
-        if screened
-        else "Marked as not screened."
-    )
-    context.tell(told, undo=action)
+        context.tell_of(project, searches.describe(project, context.actor(), batch_id, details))
+    return context.back()
+
+
+@blueprint.post("/rounds")
+def start_update() -> Response:
+    with context.writing() as project:
+        context.tell_of(project, searches.start_update(project, context.actor(), request.form.get("date", "")))
+    return context.back()
+
+
+@blueprint.post("/rounds/<int:number>")
+def date_round(number: int) -> Response:
+    with context.writing() as project:
+        context.tell_of(project, searches.date_round(project, context.actor(), number, request.form.get("date", "")))
     return context.back()
 
 
@@ -103,21 +148,81 @@ def remove(batch_id: int) -> Response:
     return context.back()
 
 
-@blueprint.get("/files/<int:batch_id>/columns")
-def columns(batch_id: int) -> str | Response:
+@blueprint.get("/files/<int:batch_id>")
+def show(batch_id: int) -> str:
     with context.reading() as project:
         batch = batches.get(project, batch_id)
-        if batch.state != "unmapped":
-            return htmx.go(url_for(".index"))
-        return context.render("columns.html", project, batch=batch)
+        outdated = batches.is_outdated(batch)
+        return context.render("file.html", project, batch=batch, outdated=outdated, encodings=intake.ENCODINGS)
+
+
+@blueprint.post("/files/<int:batch_id>/again")
+def read_again(batch_id: int) -> Response:
+    with context.writing() as project:
+        batch = batches.get(project, batch_id)
+        encoding = intake.checked_encoding(request.form.get("encoding", batch.options.get("named_encoding", "")))
+        batches.read_again(
+            project, context.who(), batch_id, batch.mapping, batch.options | {"named_encoding": encoding}
+        )
+    return context.back()
+
+
+@blueprint.post("/files/again")
+def read_outdated_again() -> Response:
+    with context.writing() as project:
+        for batch in filter(batches.is_outdated, batches.listed(project)):
+            batches.read_again(project, context.who(), batch.id, batch.mapping, batch.options)
+    return context.back()
+
+
+def _table(batch_id: int) -> tuple[Row, dict[str, str], dict[str, Any], Layout]:
+    """The batch, and its mapping, options and layout with the header where the request says."""
+    with context.reading() as project:
+        batch, kind = batches.get(project, batch_id), project.kind
+    had_header = batch.options.get("has_header", True)
+    has_header = context.choice("header", ("yes", "no"), "yes" if had_header else "no") == "yes"
+    # The columns have other names once the header changes.
+    mapping, options = batch.mapping if has_header == had_header else {}, batch.options | {"has_header": has_header}
+    with batches.opened(context.store(), g.project_id, batch, options) as file:
+        return batch, mapping, options, intake.layout(kind, file, mapping)
+
+
+@blueprint.get("/files/<int:batch_id>/columns")
+def columns(batch_id: int) -> str:
+    batch, mapping, options, layout = _table(batch_id)
+    chosen = [
+        _shown_choice(column, field, mapping) for column, field in zip(layout.columns, layout.fields, strict=True)
+    ]
+    with context.reading() as project:
+        return context.render("columns.html", project, batch=batch, layout=layout, chosen=chosen, options=options)
+
+
+def _shown_choice(column: str, field: str, mapping: Mapping[str, str]) -> str:
+    return mapping.get(column, field or _LEAVE) or _IGNORE
 
 
 @blueprint.post("/files/<int:batch_id>/columns")
 def map_columns(batch_id: int) -> Response:
+    batch, before, options, layout = _table(batch_id)
+    mapping, fields = dict(before), []
+    for number, (column, field) in enumerate(zip(layout.columns, layout.fields, strict=True)):
+        shown = _shown_choice(column, field, before)
+        fields.append(choice := request.form.get(f"column-{number}", shown))
+        if choice == _LEAVE:
+            mapping.pop(column, None)
+        elif choice != shown:
+            mapping[column] = "" if choice == _IGNORE else choice
     with context.writing() as project:
-        names = batches.get(project, batch_id).preview.get("columns", [])
-        mapping = {name: field for n, name in enumerate(names) if (field := request.form.get(f"column-{n}"))}
-        batches.map_columns(project, batch_id, mapping)
+        if (
+            mapping == batch.mapping
+            and options["has_header"] == batch.options.get("has_header", True)
+            and batch.state == "ready"
+        ):
+            batches.confirm_columns(project, batch_id)
+        elif set(fields) <= {_LEAVE, _IGNORE}:
+            raise InputError(f"Say which column holds the {project.kind.columns[0].label.lower()}, at least.")
+        else:
+            batches.read_again(project, context.who(), batch_id, mapping, options)
     return htmx.go(url_for(".index"))
 
 

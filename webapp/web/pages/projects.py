@@ -2,13 +2,15 @@
 
 import io
 from collections.abc import Iterator
+from datetime import date
 from importlib.resources.abc import Traversable
 from urllib.parse import quote
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from webapp import kinds
+from webapp.batch import own_files
 from webapp.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile
@@ -16,6 +18,7 @@ from webapp.store import batches, projects, transfer
 from webapp.store.history import edits
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
+from webapp.web.pages.files import take_uploads
 
 blueprint = Blueprint("projects", __name__)
 one = context.project_blueprint("one")
@@ -33,6 +36,21 @@ def create() -> Response:
     with context.store().database.write() as connection:
         project_id = projects.create(connection, request.form.get("name", ""), request.form.get("kind", kinds.NAMES[0]))
     return htmx.go(url_for("files.index", project_id=project_id))
+
+
+@blueprint.post("/projects/start")
+def start() -> Response:
+    """Files that were dropped on the first page make a project of papers, or bring one that was exported."""
+    store, dropped = context.store(), context.uploads("files", required=False)
+    if len(dropped) == 1 and own_files.is_project(dropped[0]):
+        return _imported(dropped[0])
+    today = date.today()
+    with store.database.write() as connection:
+        name = projects.numbered_name(connection, f"Searches of {today.day} {today:%b %Y}")
+        project_id = projects.create(connection, name, kinds.NAMES[0])
+    take_uploads(project_id)
+    # The page is swapped in place, so that files which wait their turn are not forgotten.
+    return redirect(url_for("files.index", project_id=project_id), 303)
 
 
 @blueprint.post("/projects/example")
@@ -62,7 +80,11 @@ def _files_in(entry: Traversable, path: str) -> Iterator[InputFile]:
 
 @blueprint.post("/projects/import")
 def import_project() -> Response:
-    project_id = transfer.import_project(context.store(), context.uploads("file")[0])
+    return _imported(context.uploads("file")[0])
+
+
+def _imported(file: InputFile) -> Response:
+    project_id = transfer.import_project(context.store(), file)
     context.tell("The project was imported, with its files, decisions and history.")
     return htmx.go(url_for("reports.overview", project_id=project_id))
 

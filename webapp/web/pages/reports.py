@@ -2,16 +2,18 @@
 
 import secrets
 
-from flask import url_for
+from flask import request, url_for
 from werkzeug import Response
 
-from webapp.store import batches, listing, sampling
+from webapp.errors import InputError
+from webapp.store import listing, sampling
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
 from webapp.web.comparison import compare
 
 blueprint = context.project_blueprint("reports")
+_LISTED = 500
 
 
 @blueprint.get("/")
@@ -25,7 +27,6 @@ def overview() -> str | Response:
             outcome,
             counts=outcome.counts,
             notes=[*outcome.run.notes, *outcome.kind.warnings(outcome)],
-            unread=sum(batch.state in ("refused", "unmapped") for batch in batches.listed(project)),
             overlaps=listing.overlaps(outcome),
             spread=listing.confidence_spread(outcome),
         )
@@ -35,6 +36,26 @@ def overview() -> str | Response:
 def report() -> str:
     with context.outcome() as outcome:
         return context.render("report.html", outcome, report=outcome.kind.report(outcome), counts=outcome.counts)
+
+
+@blueprint.get("/report/known")
+def known() -> str:
+    with context.outcome() as outcome:
+        account = outcome.account
+        missed = {one.search.name: account.missed(one) for one in account.known}
+        records = outcome.stored.some([cluster for clusters in missed.values() for cluster in clusters[:_LISTED]])
+        report = outcome.kind.report(outcome)
+        tables = report.tables[-len(missed) :] if report and missed else ()
+        return context.render("known.html", outcome, missed=missed, records=records, tables=tables, listed=_LISTED)
+
+
+@blueprint.get("/report/changed")
+def changed() -> str:
+    with context.outcome() as outcome:
+        found = [
+            (outcome.kind.keep(cluster, outcome.settings), change) for cluster, change in outcome.kind.changes(outcome)
+        ]
+        return context.render("changed.html", outcome, changes=found[:_LISTED], total=len(found))
 
 
 @blueprint.get("/spot-check")
@@ -55,5 +76,7 @@ def spot_check() -> str:
 @blueprint.post("/spot-check")
 def draw() -> Response:
     with context.outcome(write=True) as outcome:
+        if outcome.spot_check and outcome.spot_check.judged and "replace" not in request.form:
+            raise InputError("A new sample replaces the one that you have checked. Tick the box if you want that.")
         sampling.draw(outcome, context.actor(), context.number("size"), context.number("seed"))
     return context.back()

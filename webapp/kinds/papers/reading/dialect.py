@@ -1,12 +1,12 @@
 """A dialect is a table from a format's names to the rules that read them. It turns a record's values into a paper."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from webapp.formats.tables import column_key
-from webapp.formats.types import Entry
+from webapp.formats.types import Entry, Layout
 from webapp.kinds.papers.reading.assembly import assemble
 from webapp.kinds.papers.reading.fields import RULES, Rule, Take
 
@@ -15,6 +15,9 @@ Values = dict[str, list[str]]
 
 # Naming a column for one of these rules names it for the others too.
 _ALSO = {"year": ("date", "status"), "date": ("year",), "issn": ("isbn",), "isbn": ("issn",)}
+_SHOWN_AS = {"author": "authors", "organisations": "authors", "keyword": "keywords"}
+_INCIDENTAL = re.compile("^(?:noted|linked|labelled|marked)_|_if_alone$")
+"""Rules that only pick something out of a column that is about another thing."""
 
 
 class Variant(NamedTuple):
@@ -53,6 +56,20 @@ class Dialect:
         pairs = [(name, rule) for table in tables for rule, names in table.items() for name in names.split("|") if name]
         return dict(reversed(pairs))
 
+    def layout(self, columns: Sequence[str], rows: list[list[str]]) -> Layout:
+        """How a table with these first rows is read. Of several columns for one field, all may serve in turn."""
+        values = {name: [row[at] for row in rows if row[at]] for at, name in enumerate(columns)}
+        fields: dict[str, str] = {}
+        for rule, key in _steps(self, self._variants(values)):
+            if not _INCIDENTAL.search(rule):
+                fields.setdefault(key, _SHOWN_AS.get(rule, rule))
+        named = fields | self.mapping
+        return Layout(list(columns), [named.get(self.key(name), "") for name in columns], rows)
+
+    def _variants(self, values: Values) -> frozenset[int]:
+        signs = self._signs(tuple(values))
+        return frozenset([at for at, name, sign in signs if any(map(sign, values[name]))] if signs else ())
+
     def entry(self, values: Values, place: str, raw: str) -> Entry:
         found, left = self.sort(values)
         extra = {name: rest[0] if len(rest) == 1 else rest for name, rest in left.items()} if left else {}
@@ -60,12 +77,9 @@ class Dialect:
 
     def sort(self, values: Values) -> tuple[dict[str, Any], Values]:
         """What the rules read, by key, and the values that none of them took."""
-        present = tuple(values)
-        signs = self._signs(present)
-        variants = frozenset([at for at, name, sign in signs if any(map(sign, values[name]))] if signs else ())
         found: dict[str, Any] = {}
         left = values.copy()
-        for name, key, read, first, every, partial in self._plan(present, variants):
+        for name, key, read, first, every, partial in self._plan(tuple(values), self._variants(values)):
             if key in found and not every:
                 continue
             if first and len(given := values[name]) == 1:  # By far the commonest case
@@ -105,7 +119,13 @@ class Dialect:
             spelled.setdefault(self.key(name), []).append(name)
         steps = [(rule, key) for key, rule in self.mapping.items() if rule in self.rules]
         steps += [(other, key) for rule, key in steps for other in _ALSO.get(rule, ())]
-        steps += [step for step in _steps(self, variants) if step[1] not in self.mapping]
+        # A field that the user has mapped is not filled from a column that was only recognised.
+        mapped = {self.rules[rule].key for key, rule in self.mapping.items() if rule in self.rules and key in spelled}
+        steps += [
+            (rule, key)
+            for rule, key in _steps(self, variants)
+            if key not in self.mapping and self.rules[rule].key not in mapped
+        ]
         return [
             (name, rule.key, rule.read, rule.take is Take.FIRST, rule.take is Take.ALL, rule.partial)
             for rule, key in ((self.rules[rule], key) for rule, key in steps if key in spelled)

@@ -31,8 +31,9 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         _check_holds_papers(file, objects, mapping)
     format = next((name for name, _ in map(_form, objects) if name != _PIPELINE), _PIPELINE)
     keys = {key.lower() for key in json_reader.keys_of(objects)}
+    layout = _form(objects[0])[1].mapped(mapping).layout(*_as_table(objects)) if objects else None
     certain = "title" in keys and not keys.isdisjoint(_PAPER_KEYS)
-    return Reading(format, _entries(items, mapping), certain, counting.JSON_ITEMS)
+    return Reading(format, _entries(items, mapping), certain, counting.JSON_ITEMS, layout)
 
 
 def _check_holds_papers(file: InputFile, objects: list[dict[str, Any]], mapping: Mapping[str, str]) -> None:
@@ -41,12 +42,16 @@ def _check_holds_papers(file: InputFile, objects: list[dict[str, Any]], mapping:
     if len(objects) == 1 and _holds_columns(objects[0]):
         raise Unreadable(file.name, 'it holds a table column by column. Write an object a paper (orient="records")')
     known = table_records.columns(mapping)
-    found = list(dict.fromkeys(key for record in objects for key in record))[:200]
+    found, preview = _as_table(objects)
     rules = [known.fields.get(column_key(key)) for key in found]
     is_untitled = all(rules) and not {"doi", "abstract", "authors"}.isdisjoint(rules)
     if not (is_untitled or any(rule in known.required for rule in rules)):
-        preview = [[str(record.get(key, ""))[:200] for key in found] for record in objects[:5]]
         raise UnknownColumns(file.name, found, preview)
+
+
+def _as_table(objects: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
+    keys = list(dict.fromkeys(key for record in objects for key in record))[:200]
+    return keys, [[str(record.get(key) or "")[:200] for key in keys] for record in objects[:5]]
 
 
 def _holds_columns(record: dict[str, Any]) -> bool:

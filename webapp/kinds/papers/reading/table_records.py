@@ -12,6 +12,9 @@ from webapp.kinds.papers.reading.own_output import OWN_COLUMNS
 
 # What R, pandas and databases write for a missing value
 MISSING = frozenset(("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None"))
+_AMBIGUOUS = {"source", "number", "date", "type", "key", "summary", "publication", "page", "published", "month"}
+_OWN_SHEET_COLUMNS = 16
+_OF_EXPORTS = {"eid", "entrezuid", "fulltexturl", "nctnumber", "trialid"}
 _EXPECTED = {"authors": {"author", "authors", "organisations"}, "year": {"year", "date", "citation"}}
 
 
@@ -22,10 +25,24 @@ def columns(mapping: Mapping[str, str]) -> Columns:
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     known = columns(mapping)
-    format, header, lines = tables.read_lines(file, known)
-    rules = {known.fields.get(column_key(name)) for name in header}
-    certain = not rules.isdisjoint(("author", "authors", "year", "doi", "journal", "abstract"))
-    return Reading(format, _entries(lines, known, mapping), certain, counting.TABLE_ROWS.get(format))
+    format, header, first, lines = tables.read_lines(file, known)
+    layout = _dialect(header).mapped(mapping).layout(header, first)
+    certain = not {"authors", "year", "doi", "journal", "abstract"}.isdisjoint(layout.fields)
+    keys = set(map(column_key, header))
+    # A database's export has many columns, or one of its own. A sheet of one's own may use these words for anything.
+    guessed = (
+        not mapping
+        and len(header) < _OWN_SHEET_COLUMNS
+        and not keys.isdisjoint(_AMBIGUOUS)
+        and keys.isdisjoint(_OF_EXPORTS)
+    )
+    return Reading(
+        format,
+        _entries(lines, known, mapping),
+        certain,
+        counting.TABLE_ROWS.get(format),
+        layout._replace(guessed=guessed),
+    )
 
 
 def _entries(lines: Iterator[Line | Problem], known: Columns, mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:

@@ -8,10 +8,8 @@ from webapp.engine.types import Data
 from webapp.formats.csv_writer import write_csv
 from webapp.formats.json_writer import write_array
 from webapp.kinds.base import Export
-from webapp.kinds.papers.writing.figure import draw
-from webapp.kinds.papers.writing.markdown import write_report
 from webapp.kinds.papers.writing.merged import as_paper, merged_papers, pipeline_objects
-from webapp.kinds.papers.writing.report import FIGURE, report
+from webapp.kinds.papers.writing.report_files import REPORT_EXPORTS
 from webapp.kinds.papers.writing.ris import write_ris
 
 _CSV_FIELDS = (
@@ -54,11 +52,6 @@ def _removed(outcome: Outcome) -> Iterator[Data]:
             yield as_paper([member], member.data) | {"notes": [note]}
 
 
-def _prisma_table(outcome: Outcome) -> Iterator[bytes]:
-    rows = report(outcome.run, outcome.counts).rows
-    return write_csv(("item", "count"), ((item, str(count)) for item, count in rows))
-
-
 EXPORTS = (
     Export("merged_results.json", "Papers as JSON", "One object a paper, for scripts and pipelines.", _json),
     Export(
@@ -98,18 +91,5 @@ EXPORTS = (
         "Every record that was removed, with a note of the kept record that it duplicates. For your archive.",
         lambda outcome: write_ris(_removed(outcome)),
     ),
-    Export(
-        "dedup_report.md",
-        "Report",
-        "The PRISMA numbers, the methods paragraph, the files and any reading problems.",
-        lambda outcome: write_report(outcome.run, outcome.counts),
-        beside="dedup_report.md",
-    ),
-    Export(
-        FIGURE,
-        "PRISMA figure",
-        "The identification part of the PRISMA 2020 flow diagram.",
-        lambda outcome: iter([draw(outcome.run, outcome.counts).encode()]),
-    ),
-    Export("prisma.csv", "PRISMA numbers", "The same numbers as a table.", _prisma_table),
+    *REPORT_EXPORTS,
 )

@@ -1,18 +1,15 @@
 """Draws the top of a PRISMA 2020 flow diagram. It uses attributes alone, so it shows under a strict CSP."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from webapp.audit.outcome import Counts, Run
-from webapp.kinds.papers.writing.report import is_update, left_to_screen, removals
-from webapp.plurals import counted
+from webapp.kinds.papers.writing import flow
 
-_WIDTH, _BOX_WIDTH, _LEFT, _RIGHT, _TOP = 820, 340, 66, 464, 62
+_WIDTH, _BOX_WIDTH, _LEFT, _RIGHT = 820, 340, 66, 464
 _FONT, _LEADING, _PADDING, _INDENT, _GAP = 14, 20, 14, 14, 44
-_MOST_SOURCES = 24
-_LONGEST_NAME = 120
 _INK = "#1a1a1a"
 
 
@@ -23,36 +20,15 @@ class _Line(NamedTuple):
 
 
 def draw(run: Run, counts: Counts) -> str:
-    identified = [*_item("Records identified", counts.records, bold=True), *_sources(counts)]
-    removed = [_Line("Records removed before screening", bold=True), *_item("Duplicate records", counts.removed, 1)]
-    if counts.joined_by_rule != counts.removed:
-        removed += [line for judge, count in removals(counts) if count for line in _item(f"by {judge}", count, 2)]
-    if is_update(run):
-        removed += _item("Records screened before", counts.screened_clusters, 1)
-    left = _item("Records to screen", left_to_screen(counts), bold=True)
-
-    upper = max(_height(identified), _height(removed))
-    middle, second, lower = _TOP + upper // 2, _TOP + upper + _GAP, _height(left)
-    end = second + lower
-    parts = [
-        _band("Identification of studies via databases and registers", _LEFT, 16, _WIDTH - _LEFT - 16, 32, "#ffd966"),
-        _band("Identification", 16, _TOP, 34, upper, "#bdd7ee"),
-        _band("Screening", 16, second, 34, lower, "#bdd7ee"),
-        _box(identified, _LEFT, _TOP, upper),
-        _box(removed, _RIGHT, middle - _height(removed) // 2, _height(removed)),
-        _box(left, _LEFT, second, lower),
-        _arrow(f"M{_LEFT + _BOX_WIDTH} {middle}H{_RIGHT - 8}", f"M{_RIGHT} {middle}l-10 -5v10z"),
-        _arrow(
-            f"M{_LEFT + _BOX_WIDTH // 2} {_TOP + upper}V{second - 8}", f"M{_LEFT + _BOX_WIDTH // 2} {second}l-5 -10h10z"
-        ),
-    ]
-    if counts.awaiting_review:
-        end += 26
-        pairs = counted(counts.awaiting_review, "pair")
-        note = f"Not yet reviewed, and counted as distinct: {pairs} of possible duplicates."
+    parts, end = [], 0
+    for column in flow.columns(counts):
+        drawn, end = _column(column, end + 16)
+        parts += drawn
+    for note in flow.footnotes(run, counts):
+        end += 22
         parts.append(f'<text x="{_LEFT}" y="{end}" font-size="12">{note}</text>')
-    height = end + 16
-    summary = f"Identified: {counts.records:,}. Duplicates: {counts.removed:,}. To screen: {left_to_screen(counts):,}."
+    height, total = end + 16, counts.account.present.total
+    summary = f"Identified: {total.identified:,}. Duplicates: {total.duplicates:,}. To screen: {total.new:,}."
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" role="img" fill="{_INK}" '
@@ -65,29 +41,35 @@ def draw(run: Run, counts: Counts) -> str:
     )
 
 
-def _sources(counts: Counts) -> Iterator[_Line]:
-    ordered = sorted(counts.sources, key=lambda source: -source.records)
-    shown = ordered if len(ordered) <= _MOST_SOURCES else ordered[: _MOST_SOURCES - 1]
-    for source in shown:
-        # XML allows no control characters, even escaped.
-        name = "".join(letter if letter.isprintable() else " " for letter in source.source[:_LONGEST_NAME])
-        yield from _item(name + "…" * (len(source.source) > _LONGEST_NAME), source.records, 1)
-    if rest := ordered[len(shown) :]:
-        yield from _item(f"{len(rest):,} other sources", sum(source.records for source in rest), 1)
+def _column(column: flow.Column, y: int) -> tuple[list[str], int]:
+    """Its shapes from `y` down, and where they end."""
+    identified, removed, left = ([line for item in box for line in _wrapped(item)] for box in column[1:])
+    top, upper, lower = y + 46, max(_height(identified), _height(removed)), _height(left)
+    middle, second, centre = top + upper // 2, top + upper + _GAP, _LEFT + _BOX_WIDTH // 2
+    return [
+        _band(column.heading, _LEFT, y, _WIDTH - _LEFT - 16, 32, "#ffd966"),
+        _band("Identification", 16, top, 34, upper, "#bdd7ee"),
+        _band("Screening", 16, second, 34, lower, "#bdd7ee"),
+        _box(identified, _LEFT, top, upper),
+        _box(removed, _RIGHT, middle - _height(removed) // 2, _height(removed)),
+        _box(left, _LEFT, second, lower),
+        _arrow(f"M{_LEFT + _BOX_WIDTH} {middle}H{_RIGHT - 8}", f"M{_RIGHT} {middle}l-10 -5v10z"),
+        _arrow(f"M{centre} {top + upper}V{second - 8}", f"M{centre} {second}l-5 -10h10z"),
+    ], second + lower
 
 
-def _item(label: str, count: int, indent: int = 0, *, bold: bool = False) -> list[_Line]:
-    """A label with its count, wrapped to a box. Further lines hang."""
-    room = _BOX_WIDTH - 2 * _PADDING - (indent + 1) * _INDENT
+def _wrapped(item: flow.Item) -> list[_Line]:
+    """To the width of a box. Further lines hang."""
+    room = _BOX_WIDTH - 2 * _PADDING - (item.indent + 1) * _INDENT
     lines = [""]
-    for word in [*label.split(), f"(n = {count:,})"]:
+    for word in [*item.label.split(), *([] if item.records is None else [f"(n = {item.records:,})"])]:
         if lines[-1] and _width(f"{lines[-1]} {word}") > room:
             lines.append("")
         for letter in f" {word}" if lines[-1] else word:
             if _width(lines[-1] + letter) > room:
                 lines.append("")
             lines[-1] += letter
-    return [_Line(text, indent + bool(number), bold) for number, text in enumerate(lines)]
+    return [_Line(text, item.indent + bool(number), not item.indent) for number, text in enumerate(lines)]
 
 
 def _width(text: str) -> float:

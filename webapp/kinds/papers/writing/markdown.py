@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from webapp.audit.outcome import Counts, Run
+from webapp.kinds.papers.writing.flow import printable
 from webapp.kinds.papers.writing.report import report
 
 _MOST_PROBLEMS = 50
@@ -19,10 +20,18 @@ def write_report(run: Run, counts: Counts) -> Iterator[bytes]:
 def _lines(run: Run, counts: Counts) -> Iterator[str]:
     numbers = report(run, counts)
     yield f"# Deduplication report\n\nTwinsift {run.version}, run {run.id}, finished {run.finished}."
+    yield from (f"\n**Warning:** {_plain(caveat)}" for caveat in run.caveats)
     yield f"\n## {numbers.title}\n"
     yield from _table(("Item", "Count"), numbers.rows, numeric=1)
     yield f"\n## Methods\n\n{_plain(numbers.methods)}"
-    yield "\n## Sources\n\nA paper counts as kept under the source of its kept record.\n"
+    for table in numbers.tables:
+        yield f"\n## {_plain(table.title)}\n\n{table.note}\n"
+        yield from _table(table.header, table.rows, numeric=3)
+    for one in counts.account.searches:
+        if one.search.strategy:
+            yield f"\n## Strategy: {_plain(one.search.name)}{f', {one.search.date}' * bool(one.search.date)}\n"
+            yield from (f"    {line}" for line in printable(one.search.strategy).split("\n"))
+    yield "\n## Sources\n\nOver all files. A paper counts as kept under the source of its kept record.\n"
     sources = ((source.source, source.records, source.removed, source.kept) for source in counts.sources)
     yield from _table(("Source", "Identified", "Removed", "Kept"), sources, numeric=3)
     yield "\n## Files\n"
@@ -42,7 +51,9 @@ def _lines(run: Run, counts: Counts) -> Iterator[str]:
 
 
 def _problems(run: Run) -> Iterator[str]:
+    yield from (f"- {_plain(caveat)}" for caveat in run.caveats)
     for batch in run.batches:
+        yield from ("- " + _plain(f"{batch.file}: {warning}") for warning in batch.check.get("warnings", ()))
         for problem in batch.problems[:_MOST_PROBLEMS]:
             where = ", ".join(filter(None, (batch.file, problem.place)))
             yield "- " + _plain(f"{where}{' (skipped)' if problem.skipped else ''}: {problem.message}")

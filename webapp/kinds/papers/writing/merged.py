@@ -28,9 +28,10 @@ def merged_papers(
     outcome: Outcome, *, only_new: bool = False, only_duplicated: bool = False
 ) -> Iterator[tuple[Cluster, Sequence[Record], Data]]:
     """Each cluster, its members with the kept record first, and its paper."""
-    settings = outcome.run.settings
-    for cluster in outcome.clusters():
-        if (only_new and cluster.screened) or (only_duplicated and len(cluster.members) == 1):
+    settings, known = outcome.run.settings, outcome.run.known_batches
+    for whole in outcome.clusters():
+        cluster = whole.without(known)
+        if cluster is None or (only_new and cluster.screened) or (only_duplicated and len(cluster.members) == 1):
             continue
         members = merging.kept_first(cluster, settings)
         yield cluster, members, as_paper(members, merging.merge(members, cluster.picks).data)

@@ -1,0 +1,234 @@
+"""The numbers that people publish, after the steps that people really take."""
+
+import csv
+import html
+import io
+import random
+import re
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+
+from tests.samples import paper, unsure_pair
+from tests.store.bench import Bench
+from webapp.errors import InputError
+from webapp.store import batches, review_queue, sampling
+from webapp.store.history import edits, overrides, searches
+from webapp.web.app import create_app
+
+
+def rows(bench):
+    return {item: int(count) for item, count in list(csv.reader(io.StringIO(bench.export("prisma.csv").decode())))[1:]}
+
+
+def methods(bench):
+    return bench.see(lambda outcome: outcome.kind.report(outcome).methods)
+
+
+def page(bench, path):
+    reply = create_app(bench.store).test_client().get(f"/projects/{bench.id}{path}")
+    assert reply.status_code == 200
+    return " ".join(html.unescape(re.sub("<[^>]+>", " ", reply.text)).split())
+
+
+def copies(number, count):
+    return [paper(number, url=f"https://example.org/{n}") for n in range(count)]
+
+
+def sampled(bench):
+    return bench.see(lambda outcome: outcome.spot_checks()[-1][0].detail["pairs"])
+
+
+def bulk(outcome, actor, merges, same):
+    wanted = review_queue.Selection(merges=merges)
+    return review_queue.answer_all(outcome, actor, wanted, same, review_queue.preview(outcome, wanted).digest)
+
+
+def test_merges_that_a_spot_check_confirms_stay_the_rules_and_stay_in_the_population(bench):
+    bench.add(copies(0, 5) + copies(1, 4))
+    before = rows(bench)
+    bench.do(sampling.draw, 4, 7)
+    pairs = sampled(bench)
+    for a, b in pairs:
+        bench.do(overrides.decide_pair, a, b, True)
+    assert rows(bench) == before
+    assert "manually," in methods(bench) and "We made" not in methods(bench)
+    bench.do(sampling.draw, 4, 7)
+    assert sampled(bench) == pairs
+    assert "1 earlier sample of the merges had been checked, and was replaced" in methods(bench)
+
+
+def test_accepting_automatic_merges_in_bulk_credits_the_rules(bench):
+    bench.add(copies(0, 8))
+    before = methods(bench)
+    bench.do(bulk, True, True)
+    assert methods(bench) == before
+
+
+def test_taking_out_the_record_that_held_a_cluster_together_is_one_decision(bench):
+    bench.add(copies(0, 8))
+    bench.do(overrides.take_out, int(bench.json("dedup_log.json")["decisions"][0]["a"]))
+    log = bench.json("dedup_log.json")
+    assert [one["verdict"] for one in log["decisions"] if one["by"] == "person"] == ["separate"]
+    assert log["stats"]["removed_by"] == {"rule": 6, "model": 0, "person": 0}
+    assert "We made 1 decision on" in methods(bench)
+    assert bench.differences() == []
+
+
+@pytest.mark.parametrize("content", [b"%PDF-1.7", b"Spalte A,Spalte B\nMud,2020\n"], ids=["unread", "unmapped"])
+def test_a_file_that_is_not_in_the_counts_is_named_wherever_they_are_given(bench, content):
+    bench.add([paper(0)])
+    bench.add(content, "left-out.txt")
+    assert all(
+        "not in these counts or downloads: left-out.txt" in page(bench, path) for path in ("/", "/report", "/export")
+    )
+    assert (
+        "left-out.txt is not in these counts"
+        in bench.export("dedup_report.md").decode().partition("Reading problems")[2]
+    )
+    assert [one["file"] for one in bench.json("dedup_log.json")["unread_files"]] == ["left-out.txt"]
+    assert "1 exported file had not been read" in methods(bench)
+
+
+def test_a_spot_check_is_of_an_earlier_run_once_the_files_change_and_is_not_replaced_unasked(bench):
+    bench.add(copies(0, 3))
+    bench.do(sampling.draw, 2, 1)
+    bench.do(overrides.decide_pair, *sampled(bench)[0], True)
+    bench.run_again()
+    assert "earlier run" not in methods(bench)
+    bench.add([paper(1)], "more.json")
+    assert "earlier run" in methods(bench) and "Of an earlier run" in page(bench, "/report")
+    reply = create_app(bench.store).test_client().post(f"/projects/{bench.id}/spot-check", data={"size": 1, "seed": 2})
+    assert (reply.status_code, "replaces" in reply.text) == (400, True)
+
+
+def test_the_report_page_gives_one_bound(bench):
+    bench.add(copies(0, 12))
+    bench.do(sampling.draw, 4, 1)
+    for a, b in sampled(bench):
+        bench.do(overrides.decide_pair, a, b, True)
+    assert re.findall(r"(?:at most|bound) (\d+\.\d%)", page(bench, "/report")) == ["52.8%"] * 2
+
+
+def test_the_counts_follow_a_rename_of_a_file_that_names_its_own_sources(bench):
+    bench.add([paper(0, source="ssrn"), paper(1, source="scholar")], "merged.json")
+    assert rows(bench)["Records identified from ssrn"] == 1
+    action = bench.edit(edits.name_source, 1, "Last year")
+    assert rows(bench)["Records identified from Last year"] == 2
+    bench.undo(action)
+    assert rows(bench)["Records identified from ssrn"] == 1
+
+
+def test_the_preference_follows_a_rename_of_its_source(bench):
+    bench.add([paper(0)], "a.json")
+    bench.add([paper(0, volume="3")], "b.json")
+    bench.edit(edits.change_settings, {"prefer_source": "a"})
+    action = bench.edit(searches.describe, 1, {"name": "MEDLINE"})
+    assert bench.json()[0]["sources"] == ["MEDLINE", "b"]
+    bench.undo(action)
+    assert bench.json()[0]["sources"] == ["a", "b"]
+
+
+def test_the_parts_of_an_export_are_one_search_that_keeps_its_details(bench):
+    def scopus(number):
+        return f"TY  - JOUR\nTI  - {paper(number)['title']}\nDB  - Scopus\nER  - \n".encode()
+
+    bench.add(scopus(0), "part1.ris")
+    bench.edit(searches.describe, 1, {"date": "2026-01-05", "expected": "3"})
+    bench.add(scopus(1), "part2.ris")
+    (search,) = bench.json("dedup_log.json")["searches"]
+    assert [search[key] for key in ("name", "date", "batches", "records")] == ["Scopus", "2026-01-05", [1, 2], 2]
+    assert [one["sources"] for one in bench.json()] == [["part1"], ["part2"]]
+    assert "reported 3, but the files hold 2" in page(bench, "/files")
+    bench.edit(searches.start_update, "2027-01-05")
+    bench.add(scopus(2), "later.ris")
+    assert [(one["round"], one["date"]) for one in bench.json("dedup_log.json")["searches"]] == [
+        (1, "2026-01-05"),
+        (2, ""),
+    ]
+
+
+def assert_true(bench):
+    """Against a count of the exported files that shares no code with the account."""
+    log, stated = bench.json("dedup_log.json"), rows(bench)
+    known = {batch for one in log["known_papers"] for batch in one["batches"]}
+    screened = {file["batch"] for file in log["files"] if file["screened"]} - known
+    found = [record for record in log["records"] if record["batch"] not in known]
+    now = [record for record in found if record["batch"] not in screened]
+    clusters = {record["cluster"] for record in now}
+    again = clusters & {record["cluster"] for record in found if record["batch"] in screened}
+    new = bench.export("new_records.ris").count(b"TY  - ")
+    assert stated["Records identified, in total"] == len(now)
+    assert stated["Duplicates removed, in total"] == len(now) - len(clusters)
+    assert stated.get("Unique records screened before", 0) == len(again)
+    assert stated["Records left to screen"] == new == len(clusters - again)
+    for source, count in Counter(record["source"] for record in now).items():
+        assert stated[f"Records identified from {source}"] == count
+
+    # Whatever the rules' merges alone would remove is theirs, and the rest is people's.
+    part = {record["ref"]: {record["ref"]} for record in log["records"]}
+    for one in log["decisions"]:
+        if (one["verdict"], one["by"]) == ("merge", "rule"):
+            part |= dict.fromkeys(both := part[one["a"]] | part[one["b"]], both)
+    by_rules = len({frozenset(part[record["ref"]]) for record in now})
+    assert stated["Duplicates removed by rules"] == len(now) - by_rules
+    assert stated["Duplicates removed by people"] == by_rules - len(clusters)
+
+    cluster = {record["ref"]: record["cluster"] for record in log["records"]}
+    asked = {
+        frozenset((cluster[one["a"]], cluster[one["b"]])) for one in log["decisions"] if one["verdict"] == "review"
+    }
+    waiting = sum(len(pair) == 2 for pair in asked)
+    assert stated["Pairs awaiting review, counted as distinct"] == waiting
+    papers, removed = (bench.export(name).count(b"TY  - ") for name in ("merged_results.ris", "removed_duplicates.ris"))
+    overview, report = page(bench, "/"), page(bench, "/report")
+    assert f"{len(found)} records read {removed} duplicates merged {papers} unique papers {waiting} pair" in overview
+    assert not found or f"{len(found)} record{'s' * (len(found) != 1)}, {papers} unique" in page(bench, "/files")
+    assert not screened or (f"{new} new paper" in overview and f"{new} new paper" in page(bench, "/export"))
+    assert all(f"{item} {count}" in report for item, count in stated.items())
+    assert (
+        f"leaving {len(clusters)} unique" in report
+        and f"Records screened (n = {new})" in bench.export("prisma.svg").decode()
+    )
+    assert bench.differences() == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_steps_every_number_equals_a_count_of_the_exports(store, seed):
+    bench, chance, done = Bench(store), random.Random(seed), []
+
+    def upload():
+        records = [paper(chance.randrange(4), url=f"https://example.org/{chance.random()}") for _ in range(4)]
+        bench.add(records + unsure_pair(chance.randrange(2)) * (chance.random() < 0.6), f"{chance.randrange(3)}.json")
+
+    def some(count):
+        return chance.sample([record for cluster in bench.clusters() for record in cluster] or [1, 2], count)
+
+    def file():
+        return [chance.choice(bench.see(lambda outcome: batches.listed(outcome.project))).id]
+
+    def confirm():
+        before = rows(bench)
+        bench.do(sampling.draw, 2, seed)
+        for a, b in sampled(bench):
+            done.append(bench.do(overrides.decide_pair, a, b, True))
+        assert rows(bench) == before
+
+    steps = [
+        upload,
+        confirm,
+        lambda: bench.edit(searches.start_update, "2026-06-01"),
+        lambda: bench.edit(searches.mark_screened, file(), chance.random() < 0.5),
+        lambda: bench.edit(searches.mark_known, file()),
+        lambda: bench.edit(edits.withdraw, file(), chance.random() < 0.5),
+        lambda: bench.do(overrides.decide_pair, *some(2), chance.random() < 0.5),
+        lambda: bench.do(overrides.take_out, *some(1)),
+        lambda: bench.do(bulk, chance.random() < 0.5, chance.random() < 0.7),
+        lambda: done and bench.undo(done.pop(chance.randrange(len(done)))) and None,
+    ]
+    upload()
+    for step in chance.choices(steps, [4, 2, 1, 1, 0.5, 1, 3, 2, 2, 2], k=18):
+        with suppress(InputError):
+            done.extend(filter(None, [step()]))
+        assert_true(bench)

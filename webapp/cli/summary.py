@@ -1,0 +1,65 @@
+"""What a command tells of each file that it read, and of the outcome."""
+
+from typing import Any
+
+from webapp.audit.batches import Batch
+from webapp.audit.outcome import Outcome
+from webapp.cli.terminal import say
+from webapp.kinds.base import Kind
+from webapp.plurals import counted, percent
+
+_PROBLEMS_SHOWN = 10
+_SAMPLE_WIDTHS = 50, 24, 12, 24
+"""Of the first key fields, so that a record takes one line."""
+
+
+def show_check(batch: Batch) -> None:
+    check = batch.check
+    say(f"{batch.file}: {counted(batch.records, 'record')} ({batch.format})")
+    if batch.records:
+        say("  Has: " + ", ".join(f"{name} {percent(share)}" for name, share in check["fields"].items()))
+    for shown in check["sample"]:
+        place, *values = shown.values()
+        say(
+            f"  {place}: "
+            + " | ".join(" ".join(value.split())[:width] for value, width in zip(values, _SAMPLE_WIDTHS, strict=False))
+        )
+    if check.get("guessed"):
+        columns = ", ".join(f"{column!r} as {field}" for column, field in check["columns"].items())
+        say(f"Note: {batch.file} was read by its column names alone: {columns}.")
+        say('  Correct one with --map "COLUMN=FIELD", or ignore it with --map "COLUMN=".')
+    for warning in check["warnings"]:
+        say(f"Warning: {batch.file}: {warning}")
+    for problem in batch.problems[:_PROBLEMS_SHOWN]:
+        say(f"Warning: {batch.file}, {problem.place}: {problem.message}")
+    if len(batch.problems) > _PROBLEMS_SHOWN:
+        say(f"Warning: {batch.file} has {len(batch.problems):,} problems in all; the log lists them.")
+
+
+def sum_up(kind: Kind[Any], outcome: Outcome) -> None:
+    counts = outcome.counts
+    account = counts.account
+    for note in (*outcome.run.notes, *kind.warnings(outcome)):
+        say(f"Note: {note}")
+    for caveat in outcome.run.caveats:
+        say(f"Warning: {caveat}")
+    for one in account.searches:
+        if one.differs:
+            say(
+                f"Warning: {one.search.name} reported {one.search.expected:,} results, and its files "
+                f"hold {one.records:,}."
+            )
+    if kind.searched and account.present.searches:
+        say("Searches: " + ", ".join(f"{one.search.name} ({one.records:,})" for one in account.present.searches) + ".")
+    say(
+        f"Records read: {account.records:,}. Duplicates merged: {account.duplicates:,}. Left: {account.papers:,}. "
+        f"Pairs to review, kept apart: {counts.awaiting_review:,}."
+    )
+    if account.is_update:
+        total = account.present.total
+        say(
+            f"This update found {counted(total.identified, 'record')}: "
+            f"{counted(total.new, 'new ' + kind.noun)} to screen."
+        )
+    for known in account.known:
+        say(f"{known.search.name}: the searches missed {len(account.missed(known)):,} of {len(known.clusters):,}.")

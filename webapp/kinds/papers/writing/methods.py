@@ -1,0 +1,152 @@
+"""The methods paragraph: what was searched, and how the duplicates were removed."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from webapp.audit.account import LEARNED, Round, SearchCount, by_decider
+from webapp.audit.outcome import Counts, Run
+from webapp.audit.searches import MAIN_METHODS
+from webapp.audit.spot_check import SpotCheck
+from webapp.plurals import counted
+
+DECIDERS = {"rule": "rules", "model": "a model", "person": "people"}
+_VERSIONS = {
+    "merge": "were treated as one work, and the published or newest version was kept",
+    "review": "were referred for manual review",
+    "separate": "were kept as separate records",
+}
+_MONTHS = "January February March April May June July August September October November December"
+
+
+def methods(run: Run, counts: Counts) -> str:
+    return " ".join(
+        [*_identified(run, counts), *_matching(run), *_deciding(run, counts), *_removed(counts), *_checked(counts)]
+    )
+
+
+def spelled(day: str) -> str:
+    """In English, whatever the computer's language is."""
+    parsed = date.fromisoformat(day)
+    return f"{parsed.day} {_MONTHS.split()[parsed.month - 1]} {parsed.year}"
+
+
+def _were(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def _identified(run: Run, counts: Counts) -> Iterator[str]:
+    account, present = counts.account, counts.account.present
+    main = [one for one in present.searches if one.search.method in MAIN_METHODS]
+    other = [one for one in present.searches if one.search.method not in MAIN_METHODS]
+    dates = {one.search.date for one in main}
+    one_day = next(iter(dates)) if len(dates) == 1 else ""
+    subject = "The searches"
+    if account.is_update:
+        earlier = sum(one.total.new for one in account.rounds[:-1])
+        yield f"Earlier searches had yielded {counted(earlier, 'unique record')}."
+        subject = "The updated searches"
+        one_day = one_day or ("" if any(dates) else present.date)
+    when = f", run on {spelled(one_day)}," if one_day else ""
+    sources = f" from {listed([_search(one, dated=not one_day) for one in main])}" if main else ""
+    yield f"{subject}{when} identified {counted(present.main.identified, 'record')}{sources}."
+    if other:
+        sources = listed([_search(one, dated=True) for one in other])
+        yield f"Other methods identified {counted(present.other.identified, 'record')}: {sources}."
+    for one in present.searches:
+        if one.differs:
+            reported = counted(one.search.expected or 0, "result")
+            yield f"{one.search.name} reported {reported}, but its export held {one.records:,}."
+    batches = {batch.id: batch for one in present.searches for batch in one.batches}.values()
+    if skipped := sum(problem.skipped for batch in batches for problem in batch.problems):
+        yield f"A further {counted(skipped, 'record')} in the exported files could not be read."
+    if unread := len(run.unread):
+        yield f"{counted(unread, 'exported file')} had not been read, and {'is' if unread == 1 else 'are'} not counted."
+
+
+def _search(one: SearchCount, dated: bool) -> str:
+    search = one.search
+    platform = f"via {search.platform}" if search.platform not in search.name else ""
+    day = f"searched on {spelled(search.date)}" if dated and search.date else ""
+    return f"{search.name} ({'; '.join(filter(None, (platform, day, f'n = {one.records:,}')))})"
+
+
+def _matching(run: Run) -> Iterator[str]:
+    settings = run.settings
+    tool = f"Duplicates were identified with Twinsift {run.version}"
+    if settings["doi_only"]:
+        yield f"{tool}, by matching DOIs only."
+    else:
+        yield (
+            f"{tool} (strictness: {settings['strictness']}), which matches DOIs and then compares titles, authors, "
+            "years, venues, volumes, issues, pages, abstracts and other identifiers."
+        )
+        yield (
+            "Preprints and their published versions, and updates of a Cochrane review, "
+            f"{_VERSIONS[settings['versions']]}."
+        )
+    if preferred := settings["prefer_source"]:
+        yield f"Among records of the same version, the one from {preferred} was kept where there was one."
+
+
+def _deciding(run: Run, counts: Counts) -> Iterator[str]:
+    overall = ", over all rounds" * counts.account.is_update
+    if judged := run.facts.get("judged"):
+        pairs = counted(sum(judged.values()), "candidate pair")
+        yield f"A language model or agent, logged as {listed(list(judged))}, judged {pairs}{overall}."
+    one_by_one, in_bulk = counts.effort
+    if one_by_one:
+        yield f"We made {counted(one_by_one, 'decision')} on records manually{overall}."
+    if in_bulk:
+        yield f"We decided {counted(in_bulk, 'pair')} in bulk, by rule or by confidence{overall}."
+    if learned := counts.account.present.removed_by[LEARNED]:
+        yield f"Of the merges by rules, {learned:,} rested on the match score as recalibrated on our own answers."
+
+
+def _removed(counts: Counts) -> Iterator[str]:
+    present = counts.account.present
+    total = present.total
+    yield _duplicates(present)
+    if counts.account.is_update:
+        new = counted(total.new, "new record")
+        yield f"Of these, {total.screened_before:,} had been screened before, leaving {new} to screen."
+    if pairs := counts.awaiting_review:
+        yield (
+            f"At the time of writing, {counted(pairs, 'pair')} of possible duplicates had not been reviewed, "
+            "and the records concerned were counted as distinct."
+        )
+
+
+def _duplicates(one: Round) -> str:
+    total = one.total
+    left = counted(total.new + total.screened_before, "unique record")
+    if not total.duplicates:
+        return f"No duplicates were removed, leaving {left}."
+    removed = by_decider(one.removed_by)
+    shares = [f"{count:,} by {DECIDERS[decider]}" for decider, count in removed.items() if count]
+    how = f" ({listed(shares)})" if removed["model"] or removed["person"] else " automatically"
+    return f"In all, {counted(total.duplicates, 'duplicate')} {_were(total.duplicates)} removed{how}, leaving {left}."
+
+
+def _checked(counts: Counts) -> Iterator[str]:
+    if counts.spot_check and counts.spot_check.judged:
+        yield _spot_check(counts.spot_check)
+    if counts.spot_check and (replaced := counts.spot_check.replaced):
+        yield f"{counted(replaced, 'earlier sample')} of the merges had been checked, and {_were(replaced)} replaced."
+    for known in counts.account.known:
+        wanted = len(known.clusters)
+        found = wanted - len(counts.account.missed(known))
+        yield f"The searches retrieved {found:,} of the {counted(wanted, 'paper')} in the set “{known.search.name}”."
+
+
+def _spot_check(check: SpotCheck) -> str:
+    unfinished = f" we checked {check.judged:,}, and" if check.judged < check.size else " checked manually,"
+    of_run = " of an earlier run, before the files or settings last changed" if check.earlier_run else ""
+    return (
+        f"In a random sample of {check.size:,} of the {counted(check.population, 'automatic merge')}{of_run} "
+        f"(seed {check.seed}){unfinished} {check.wrong:,} {_were(check.wrong)} wrong "
+        f"(false-merge rate {check.rate:.1%}; one-sided 95% Clopper-Pearson upper bound {check.stated_bound})."
+    )
+
+
+def listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

@@ -1,0 +1,95 @@
+"""The report, and the files that go with it."""
+
+from collections.abc import Iterator
+
+from webapp.audit.account import SearchCount
+from webapp.audit.outcome import Cluster, Outcome
+from webapp.audit.searches import Search
+from webapp.formats.csv_writer import write_csv
+from webapp.kinds.base import Export
+from webapp.kinds.papers import merging
+from webapp.kinds.papers.searching import changes
+from webapp.kinds.papers.writing.figure import draw
+from webapp.kinds.papers.writing.markdown import write_report
+from webapp.kinds.papers.writing.report import FIGURE, report
+
+_CITED = ("title", "authors", "year", "doi")
+
+
+def _word(outcome: Outcome) -> Iterator[bytes]:
+    # Imported here, since python-docx is slow to load.
+    from webapp.kinds.papers.writing.word import write_word
+
+    yield write_word(outcome.run, outcome.counts)
+
+
+def _numbers(outcome: Outcome) -> Iterator[bytes]:
+    rows = report(outcome.run, outcome.counts).rows
+    return write_csv(("item", "count"), ((item, str(count)) for item, count in rows))
+
+
+def _searches(outcome: Outcome) -> Iterator[bytes]:
+    def row(one: SearchCount) -> list[str]:
+        details = ("" if value is None else value for value in vars(one.search).values())
+        files = "; ".join(batch.file for batch in one.batches)
+        return list(map(str, (one.round, *details, one.records, len(one.clusters), one.only_here, files)))
+
+    header = "round", *vars(Search()), "records", "papers", "found_only_here", "files"
+    return write_csv(header, map(row, outcome.counts.account.searches))
+
+
+def _cited(cluster: Cluster, outcome: Outcome) -> list[str]:
+    data = merging.kept_first(cluster, outcome.run.settings)[0].data
+    return [*(data.get(name, "") for name in _CITED), str(cluster.id)]
+
+
+def _known(outcome: Outcome) -> Iterator[bytes]:
+    account = outcome.counts.account
+
+    def found_by(cluster: int) -> str:
+        return "; ".join(dict.fromkeys(one.search.name for one in account.searches if cluster in one.clusters))
+
+    rows = (
+        [known.search.name, *_cited(outcome.cluster_of(cluster), outcome), found_by(cluster)]
+        for known in account.known
+        for cluster in sorted(known.clusters)
+    )
+    return write_csv(("set", *_CITED, "twinsift_cluster", "found_by"), rows)
+
+
+def _changed(outcome: Outcome) -> Iterator[bytes]:
+    rows = ([change, *_cited(cluster, outcome)] for cluster, change in changes(outcome))
+    return write_csv(("change", *_CITED, "twinsift_cluster"), rows)
+
+
+REPORT_EXPORTS = (
+    Export(
+        "dedup_report.docx",
+        "Report for Word",
+        "The methods paragraph, the PRISMA flow diagram, the table of searches and their strategies.",
+        _word,
+    ),
+    Export(
+        "dedup_report.md",
+        "Report",
+        "The PRISMA numbers, the methods paragraph, the searches, the files and any reading problems.",
+        lambda outcome: write_report(outcome.run, outcome.counts),
+        beside="dedup_report.md",
+    ),
+    Export(
+        FIGURE,
+        "PRISMA figure",
+        "The identification part of the PRISMA 2020 flow diagram.",
+        lambda outcome: iter([draw(outcome.run, outcome.counts).encode()]),
+    ),
+    Export("prisma.csv", "PRISMA numbers", "The same numbers as a table.", _numbers),
+    Export("searches.csv", "Searches", "Each search, with its details and counts.", _searches),
+    Export("known_papers.csv", "Known papers", "Each known paper, and the searches that found it.", _known),
+    Export(
+        "changed_records.csv",
+        "Screened papers that changed",
+        "Those that are now retracted, corrected, published or updated.",
+        _changed,
+        needs_screened=True,
+    ),
+)

@@ -1,0 +1,134 @@
+"""Writes the report as a Word document. Its flow diagram is a table, so that authors can edit and continue it."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import docx
+from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Cm, Pt, RGBColor
+
+from webapp.audit.outcome import Counts, Run
+from webapp.kinds.base import ReportTable
+from webapp.kinds.papers.writing import flow
+from webapp.kinds.papers.writing.flow import printable
+from webapp.kinds.papers.writing.methods import listed, spelled
+from webapp.kinds.papers.writing.report import report, round_name, unreported
+
+_FLOW_WIDTHS = Cm(7.4), Cm(1.2), Cm(7.4)
+
+
+def write_word(run: Run, counts: Counts) -> bytes:
+    numbers, document = report(run, counts), _blank()
+    document.add_heading("Identification of records and removal of duplicates", 0)
+    document.add_paragraph(
+        f"Twinsift {run.version}, run {run.id}, finished on {spelled(run.finished[:10])}.", "Caption"
+    )
+    for caveat in run.caveats:
+        document.add_paragraph().add_run(printable(f"Warning: {caveat}")).bold = True
+    document.add_heading("Methods", 1)
+    document.add_paragraph(printable(numbers.methods))
+    document.add_heading("PRISMA 2020 flow diagram", 1)
+    for column in flow.columns(counts):
+        _add_flow(document, column)
+    for note in flow.footnotes(run, counts):
+        document.add_paragraph(note, "Caption")
+    for table in numbers.tables:
+        _add_table(document, table)
+    _add_strategies(document, counts)
+    stream = io.BytesIO()
+    document.save(stream)
+    return stream.getvalue()
+
+
+def _blank() -> Any:
+    document: Any = docx.Document()
+    properties = document.core_properties
+    properties.title, properties.author, properties.comments = "Deduplication report", "Twinsift", ""
+    page = document.sections[0]
+    page.page_width, page.page_height, page.left_margin, page.right_margin = Cm(21), Cm(29.7), Cm(2.5), Cm(2.5)
+    for name, size in (("Normal", 10.5), ("Title", 18), ("Caption", 9), ("Heading 1", 13), ("Heading 2", 11)):
+        font = document.styles[name].font
+        font.name, font.size, font.color.rgb = "Calibri", Pt(size), RGBColor(0, 0, 0)
+    document.styles["Caption"].font.bold = False
+    return document
+
+
+def _add_flow(document: Any, column: flow.Column) -> None:
+    table = document.add_table(5, 3)
+    table.autofit = False
+    for its_column, width in zip(table.columns, _FLOW_WIDTHS, strict=True):
+        its_column.width = width
+        for cell in its_column.cells:
+            cell.width = width
+    heading = table.cell(0, 0).merge(table.cell(0, 2))
+    _decorate(heading, f'<w:shd {nsdecls("w")} w:val="clear" w:fill="FFD966"/>')
+    _write(heading, column.heading, centred=True).bold = True
+    for (row, position), items in {(2, 0): column.identified, (2, 2): column.removed, (4, 0): column.left}.items():
+        cell = table.cell(row, position)
+        sides = "".join(f'<w:{side} w:val="single" w:sz="8"/>' for side in ("top", "left", "bottom", "right"))
+        _decorate(cell, f"<w:tcBorders {nsdecls('w')}>{sides}</w:tcBorders>")
+        for number, item in enumerate(items):
+            paragraph = cell.add_paragraph() if number else cell.paragraphs[0]
+            paragraph.add_run(str(item).replace("n = ", "n\xa0=\xa0"))
+            paragraph.paragraph_format.left_indent = Cm(0.45 * item.indent)
+    _write(table.cell(2, 1), "→", centred=True).font.size = Pt(16)
+    _write(table.cell(3, 0), "↓", centred=True).font.size = Pt(16)
+    for cell in (cell for row in table.rows for cell in row.cells):
+        cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.CENTER
+        for paragraph in cell.paragraphs:
+            style = paragraph.paragraph_format
+            style.space_before, style.space_after, style.keep_with_next = Pt(2), Pt(2), True
+    document.add_paragraph()
+
+
+def _decorate(cell: Any, element: str) -> None:
+    """python-docx has no interface for a cell's borders or shading."""
+    cell._tc.get_or_add_tcPr().append(parse_xml(element))
+
+
+def _write(cell: Any, text: str, *, centred: bool = False) -> Any:
+    paragraph = cell.paragraphs[0]
+    if centred:
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    return paragraph.add_run(printable(text))
+
+
+def _add_table(document: Any, given: ReportTable) -> None:
+    document.add_heading(printable(given.title), 1)
+    filled = [position for position in range(len(given.header)) if any(row[position] != "" for row in given.rows)]
+    table = document.add_table(0, len(filled), "Table Grid")
+    rows: Sequence[Sequence[str | int]] = [given.header, *given.rows] if filled else []
+    for number, row in enumerate(rows):
+        for cell, position in zip(table.add_row().cells, filled, strict=True):
+            value = row[position]
+            written = _write(cell, f"{value:,}" if isinstance(value, int) else value)
+            written.bold, written.font.size = number == 0, Pt(9)
+            if any(isinstance(one[position], int) or str(one[position]).endswith("%") for one in given.rows):
+                cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    document.add_paragraph(given.note, "Caption").paragraph_format.space_before = Pt(4)
+
+
+def _add_strategies(document: Any, counts: Counts) -> None:
+    account = counts.account
+    document.add_heading("Search strategies", 1)
+    for one in account.rounds:
+        for count in one.searches:
+            search = count.search
+            document.add_heading(
+                printable(search.name) + f" ({round_name(one, account).lower()})" * account.is_update, 2
+            )
+            facts = [
+                f"Database: {search.database}." * (search.database not in ("", search.name)),
+                f"Platform: {search.platform}." * bool(search.platform),
+                f"Searched on {spelled(search.date)}." if search.date else "",
+                f"Records: {count.records:,}.",
+                f"Not recorded: the {listed(missing)}." if (missing := unreported(count)) else "",
+            ]
+            document.add_paragraph(printable(" ".join(filter(None, facts))))
+            if search.strategy:
+                font = document.add_paragraph().add_run(printable(search.strategy)).font
+                font.name, font.size = "Consolas", Pt(9)

@@ -44,6 +44,28 @@ def test_another_spelling_of_the_same_url_is_no_alternative():
     assert (paper["alt_url"], paper["sources"]) == ("", ["a"])
 
 
+def test_a_working_papers_link_is_the_alternative_before_another_databases():
+    found = [article(url=URL, abstract="Marshes calm waves."), article(url=URL + "/copy"), preprint(url=OTHER_URL)]
+    [paper] = papers(outcome({"a.json": found}))
+    assert (paper["url"], paper["alt_url"]) == (URL, OTHER_URL)
+
+
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [
+        (["Ann Lee", "Bo Chen"], "Ann Lee, Bo Chen"),
+        ([{"family": "Lee", "given": "Ann"}, {"literal": "Dune Study Group"}], "Ann Lee, Dune Study Group"),
+        ("Lee, Ann; van Chen, Bo Jr.; et al.", "Ann Lee, Bo van Chen Jr., et al."),
+        ("Ann Lee and Bo Chen", "Ann Lee, Bo Chen"),
+        ("Lee, Ann", "Ann Lee"),
+        ("AB Lee, B Chen, ...", "AB Lee, B Chen, ..."),
+    ],
+)
+def test_a_pipelines_authors_are_written_with_given_names_first(given, written):
+    [paper] = papers(outcome({"a.json": [article(authors=given)]}))
+    assert paper["authors"] == written
+
+
 def test_a_pipelines_own_keys_pass_through_untouched():
     own = {"id": "p7", "citations": 12, "scores": {"fit": [0.5, None]}}
     [paper] = papers(outcome({"a.json": [preprint(citations=1), article(**own)]}))

@@ -144,7 +144,8 @@ def sources(members: Sequence[Record]) -> list[str]:
 
 
 def alt_url(members: Sequence[Record], url: str) -> str:
-    """The best member's URL that is not `url` again."""
+    """The best member's URL that is not `url` again. A working paper's comes first, since it is free to read."""
     taken = _address(url)
-    urls: Iterator[str] = (member.data.get("url", "") for member in members)
+    free_first = sorted(members, key=lambda member: stage(member.data) != Stage.WORKING_PAPER)
+    urls: Iterator[str] = (member.data.get("url", "") for member in free_first)
     return next((other for other in urls if other and _address(other) != taken), "")

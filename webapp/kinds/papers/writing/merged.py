@@ -6,6 +6,7 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record
 from webapp.kinds.papers import merging
 from webapp.kinds.papers.matching import is_retracted
+from webapp.kinds.papers.reading.name_forms import SUFFIX
 
 _PIPELINE_FORMAT = "Pipeline JSON"
 _SHAPE = dict.fromkeys(("title", "authors", "year", "doi", "abstract", "journal", "url", "sources", "alt_url"), "")
@@ -47,6 +48,7 @@ def _with_own_keys(paper: Data, kept: Record, from_pipeline: Collection[int]) ->
     """Put a pipeline's own keys back where it had them. A database's stay under `extra`, where a column
     called "source" cannot be taken for ours."""
     if kept.batch in from_pipeline:
+        paper["authors"] = _given_names_first(paper["authors"], paper.get("author_list", ()))
         extra = paper.pop("extra", {})
         for key, value in extra.items():
             paper.setdefault(key, value)
@@ -55,3 +57,18 @@ def _with_own_keys(paper: Data, kept: Record, from_pipeline: Collection[int]) ->
     if kept.input_id is not None:
         paper.setdefault("id", kept.input_id)
     return paper
+
+
+def _given_names_first(authors: str, names: Sequence[str]) -> str:
+    """The form that pipelines read: "Ann Lee, Bo Chen". Text that has it already stays as it was written."""
+    if not names:
+        return authors
+    family, inverted, _ = names[0].partition(", ")
+    if ";" not in authors and authors.count(",") >= len(names) - 1 and not (inverted and authors.startswith(family)):
+        return authors
+    written = []
+    for name in names:
+        family, _, given = name.partition(", ")
+        words = [*given.split(), family]
+        written.append(" ".join(sorted(words, key=lambda word: bool(SUFFIX.fullmatch(word)))))
+    return ", ".join(written + ["et al."] * merging.is_cut("authors", authors))

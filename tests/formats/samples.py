@@ -98,7 +98,8 @@ ER  -
             isbn="978-3-16-148410-0",
             edition="2nd",
             other_urls=["https://example.org/copy"],
-            extra={"M2": "PMID: 31234567", "AD": ["Kiel", "Delft"]},
+            addresses=["Kiel", "Delft"],
+            extra={"M2": "PMID: 31234567"},
         ),
     ),
     "medline": Sample(
@@ -164,7 +165,7 @@ ER
 EF
 """,
         "WOS:0001",
-        paper("url original_title", extra={"TC": "4"}),
+        paper("url original_title", accession_number="WOS:0001", extra={"TC": "4"}),
     ),
     "web of science table": Sample(
         "TSV",
@@ -174,7 +175,8 @@ EF
         "WOS:0001",
         paper(
             "journal_abbreviation article_number pmid issn abstract url language publisher publication_types "
-            "original_title"
+            "original_title",
+            accession_number="WOS:0001",
         ),
     ),
     "enw": Sample(
@@ -204,7 +206,7 @@ mud flats
 %Q Watten als Senken
 """,
         "31234567",
-        paper("journal_abbreviation article_number", extra={"%W": "NLM"}),
+        paper("journal_abbreviation article_number", accession_number="31234567", platform="NLM"),
     ),
     "ovid": Sample(
         "Ovid tagged",
@@ -234,6 +236,7 @@ Link to the Ovid Full Text or citation: https://example.org/resolver
         "31234567",
         paper(
             "article_number url publisher",
+            accession_number="31234567",
             extra={"SO": "Estuarine Science. 12(3):101-118, 2020 Mar 05.", "ST": "MEDLINE"},
         ),
     ),
@@ -262,6 +265,7 @@ Abstract
         paper(
             "date journal_abbreviation issn url language publisher type publication_types original_title",
             **by("Müller, M.", "van der Berg, I. J."),
+            accession_number="600123",
             extra={
                 "Source": "Estuarine Science. 12(3) (pp 101-118), 2020. Article Number: e77. "
                 "Date of Publication: March 2020."
@@ -291,6 +295,7 @@ US: {URL}
         paper(
             "date journal_abbreviation article_number issn language publisher original_title",
             **by("Müller, M.", "van der Berg, I. J."),
+            accession_number="CN-0001",
             extra={"PM": "PUBMED 31234567"},
         ),
     ),
@@ -339,7 +344,7 @@ UL {URL}
 }
 """,
         "mueller2020",
-        paper("original_title", extra={"address": "Kiel"}),
+        paper("original_title", place="Kiel"),
     ),
     "endnote xml": Sample(
         "EndNote XML",
@@ -361,7 +366,7 @@ UL {URL}
 </records></xml>
 """,
         "7",
-        paper(extra={"secondary-authors": "Ott, Edda", "remote-database-provider": "NLM"}),
+        paper(accession_number="31234567", platform="NLM", extra={"secondary-authors": "Ott, Edda"}),
     ),
     "csv": Sample(
         "CSV",

@@ -103,8 +103,8 @@ def test_other_kinds_get_their_own_fields_and_the_rest():
         (b"", "empty"),
         (b"%PDF-1.7", "PDF"),
         (b"<!DOCTYPE html><html>", "web page"),
-        (b"<?xml version='1.0'?><PubmedArticleSet/>", "not EndNote's"),
-        (b"\x89PNG" + bytes(range(256)) + bytes(20), "not a text file"),
+        (b"<?xml version='1.0'?><PubmedArticleSet/>", "XML of a kind"),
+        (b"\x89PNG" + bytes(range(256)) + bytes(20), "a picture"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "damaged"),
         (workbook([["title"]])[:-300], "damaged"),
     ],
@@ -154,9 +154,9 @@ def test_a_pmid_that_a_spreadsheet_formatted_is_read_whole(number):
     assert one(f"title;pmid\nMud;{number}\n")["pmid"] == "31234567"
 
 
-def test_a_row_of_totals_is_pointed_out():
+def test_a_row_of_totals_is_left_out_with_a_word():
     entries, (problem,) = read("id,title,authors,year,cited\n1,Mud,Lee,2020,3\nTotal,,,,3\n")
-    assert (len(entries), problem.place) == (2, "line 3")
+    assert (len(entries), problem.place) == (1, "line 3")
 
 
 def test_an_old_excel_workbook_is_read():

@@ -42,6 +42,8 @@ def on_one_line(text):
 )
 def test_every_field_of_every_type_survives_ris(kind):
     paper = WHOLE | {"type": kind}
+    if kind == "webpage":  # With these, it would be read as an article that was mislabelled.
+        paper = without(paper, "volume", "issn")
     [entry] = read(b"".join(write_ris([paper | {"sources": ["a", "b"]}])))
     assert (without(entry.data, "extra"), entry.sources) == (paper, ("a", "b"))
 

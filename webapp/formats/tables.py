@@ -188,6 +188,9 @@ def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterato
     def table(name: str, rows: Iterator[Cells], prefix: str) -> Iterator[Line | Problem] | None:
         top = list(islice(rows, _ROWS_SEARCHED))
         cells = [row.values for row in top]
+        # Ovid adds a sheet that only explains the codes in its header.
+        if headers and _usual_width(cells) == 2 and 2 * sum(row[0] in headers[0] for row in cells) > len(cells):
+            return None
         score, position = known.best(cells)
         if not score:
             passed.append((name, cells))

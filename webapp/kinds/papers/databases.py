@@ -33,7 +33,7 @@ def _on_ebsco(database: str, codes: str) -> Sign:
 _CENTRAL = "Cochrane CENTRAL"
 _SIGNS = (
     _on_ovid("MEDLINE", "med|mes|prem|pmnm|ppez", r"Ovid MEDLINE"),
-    _on_ovid("Embase", "em|oem", r"Embase(?: Classic\+Embase)? <\d"),
+    _on_ovid("Embase", "em|oem", r"Embase(?: Classic\+Embase)? <\d|Ovid Technologies\W+(?:DB\W+)?Embase"),
     _on_ovid("APA PsycInfo", "psy", r"Psyc(?:Info|INFO) <"),
     _on_ovid(_CENTRAL, "cctr", "EBM Reviews - Cochrane Central"),
     _on_ovid("ERIC", "eric", r"ERIC <\d"),
@@ -55,16 +55,16 @@ _SIGNS = (
     Sign("Zoological Record", "Web of Science", r"\bZOOR\d{8}"),
     Sign(_CENTRAL, "Cochrane Library", r"cochranelibrary\.com/central|^ID: CN-\d"),
     Sign("Cochrane Database of Systematic Reviews", "Cochrane Library", r"cochranelibrary\.com/cdsr|^ID: CD\d"),
-    Sign(
-        "PubMed", "", r"^PMID- ?\d|<PubmedArticle>|<PubmedBookArticle>|^PMID: \d|^DP  - NLM|^/pubmed/\d|[,\"]/pubmed/\d"
-    ),
-    Sign("WHO ICTRP", "", r"<TrialID>|trialsearch\.who\.int", "register"),
+    Sign("PubMed", "", r"^PMID- ?\d|<Pubmed(?:Book)?Article>|^PMID: \d|^DP  - NLM|(?:^|[,\"])/pubmed/\d"),
+    Sign("PubMed", "", r'\A\d+: (?s:.*)\bPMID:\s\d|\A"?\d{1,9}"?,.*,"?(?:19|20)\d\d/\d\d/\d\d"?,'),
+    Sign("CNKI", "", r"^SrcDatabase-|cnki\.net/"),
+    Sign("WHO ICTRP", "", r"<TrialID>|trialsearch\.who\.int|who\.int/trialsearch", "register"),
     Sign("ClinicalTrials.gov", "", r'"nctId"|^(?:"?\d+"?,)?"?NCT\d{8}"?,', "register"),
     Sign("IEEE Xplore", "", r"ieeexplore\.ieee\.org/stamp|^VO  -.*\nVL  -.*\nJA  - "),
     Sign("ACM Digital Library", "", r"^@\w+\{10\.\d{4}/|^%U https://doi\.org/10\.1145/"),
     Sign("ScienceDirect", "", r"sciencedirect\.com/science/article"),
     Sign("SpringerLink", "", r",\"?https?://link\.springer\.com/"),
-    Sign("The Lens", "", r"lens\.org/\d{3}-"),
+    Sign("The Lens", "", r'\A"?\d{3}-\d{3}-\d{3}-\d{3}-\d\d[\dX]|^UR  - https://lens\.org/\d{3}-'),
     Sign("Dimensions", "", r"app\.dimensions\.ai/"),
     Sign("OpenAlex", "", r"openalex\.org/W\d"),
     Sign("SciELO", "", r"scielo\.\w{2,3}\b"),
@@ -84,6 +84,8 @@ def recognise(entries: Sequence[Entry]) -> Search:
             if len(found) >= _AGREEING * len(entries):
                 database = sign.database or _stated_database(found)
                 return Search(database or sign.platform, database, sign.platform, sign.method)
+    if all("Source Register" in entry.data.get("extra", ()) for entry in entries):
+        return Search("WHO ICTRP", "WHO ICTRP", method="register")
     return Search()
 
 

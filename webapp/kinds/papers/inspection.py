@@ -9,6 +9,7 @@ from webapp.audit.searches import Search
 from webapp.formats.types import Entry
 from webapp.kinds.base import Inspector
 from webapp.kinds.papers import databases
+from webapp.kinds.papers.reading.dates import AMBIGUOUS
 from webapp.plurals import counted
 
 KEY_FIELDS = ("title", "authors", "year", "journal", "volume", "pages", "doi", "abstract")
@@ -37,6 +38,7 @@ class PaperInspector(Inspector):
         self._odd: Counter[str] = Counter()
         self._first_place: dict[str, str] = {}
         self._registrations = 0
+        self._unclear_date = ""
         self._latest_year = str(date.today().year + 2)
         self._first: list[Entry] = []
 
@@ -47,6 +49,8 @@ class PaperInspector(Inspector):
             if (value := data.get(field)) and self._first_title.setdefault((field, value), title) != title:
                 self._other_titles[field, value].add(title)
         self._registrations += data.get("type") == "registration"
+        if not self._unclear_date and (day := data.get("extra", {}).get(AMBIGUOUS)):
+            self._unclear_date = f"Dates such as {day}, at {entry.place}, could have the day or the month first, so "
         if len(self._first) < _RECOGNISED_FROM:
             self._first.append(entry)
         for oddity, holds in (
@@ -60,7 +64,13 @@ class PaperInspector(Inspector):
                 self._first_place.setdefault(oddity, entry.place)
 
     def warnings(self, filled: Mapping[str, int], records: int) -> list[str]:
-        return [*self._missing(filled, records), *self._shared_identifiers(), *self._oddities(records)]
+        dates = [self._unclear_date + "only their year was read. Write them as 2020-03-05 to keep the rest."]
+        return [
+            *dates[: bool(self._unclear_date)],
+            *self._missing(filled, records),
+            *self._shared_identifiers(),
+            *self._oddities(records),
+        ]
 
     def search(self) -> Search:
         return databases.recognise(self._first)
@@ -68,8 +78,8 @@ class PaperInspector(Inspector):
     def _missing(self, filled: Mapping[str, int], records: int) -> Iterator[str]:
         for field, advice in _NEEDED.items():
             missing = records - filled.get(field, 0)
-            # A trial register gives no abstracts.
-            unexplained = missing - self._registrations * (field == "abstract")
+            # A trial register gives no abstracts, and a year only on request.
+            unexplained = missing - self._registrations * (field in ("abstract", "year"))
             if 2 * unexplained > records and (records >= _FEWEST or field == "title"):
                 have = "has" if missing == 1 else "have"
                 yield f"{missing:,} of {counted(records, 'record')} {have} no {field}. {advice}"

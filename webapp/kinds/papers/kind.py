@@ -40,6 +40,21 @@ _FIELDS = (
     Field("abstract", "Abstract"),
     Field("keywords", "Keywords"),
     Field("url", "URL"),
+    Field("editors", "Editors"),
+    Field("series", "Series"),
+    Field("place", "Place"),
+    Field("report_number", "Report number"),
+    Field("patent_number", "Patent number"),
+    Field("pmcid", "PMCID"),
+    Field("registration_numbers", "Registration numbers", pickable=False),
+)
+_ONLY_MAPPED = (
+    Field("date", "Date"),
+    Field("registration_numbers", "Registration numbers"),
+    Field("accession_number", "Accession number"),
+    Field("database", "Database"),
+    Field("addresses", "Addresses"),
+    Field("notes", "Notes"),
 )
 _PREFER_SOURCE = Setting(
     "prefer_source",
@@ -54,9 +69,11 @@ class Papers(PaperMatching, PaperSearches, Kind[Any]):
     name = "papers"
     label = "Papers"
     noun = "paper"
-    accepts = "RIS, PubMed, BibTeX, EndNote, Web of Science, Ovid, CSV, Excel or JSON files, or a zip of them"
+    accepts = (
+        "RIS, PubMed, BibTeX, EndNote, Web of Science, Ovid, trial register, CSV, Excel or JSON files, or a zip of them"
+    )
     fields = _FIELDS
-    columns = tuple(field for field in _FIELDS if field.pickable)
+    columns = (*(field for field in _FIELDS if field.pickable), *_ONLY_MAPPED)
     settings = (*PaperMatching.settings, _PREFER_SOURCE)
     exports = EXPORTS
     judge_guide = JUDGE_GUIDE

@@ -4,12 +4,14 @@ import re
 from typing import Any
 
 from webapp.formats.types import Entry
-from webapp.kinds.papers.reading import citations, dates, paper_types
+from webapp.kinds.papers.reading import citations, dates, identifiers, paper_types, registers
 
 FIELDS = (
     *("title", "year", "doi", "authors", "author_list", "date", "journal", "journal_abbreviation", "volume", "issue"),
     *("pages", "article_number", "pmid", "issn", "isbn", "abstract", "keywords", "url", "other_urls", "language"),
-    *("publisher", "edition", "type", "publication_types", "original_title", "extra"),
+    *("publisher", "edition", "type", "publication_types", "original_title", "editors", "place", "series"),
+    *("report_number", "patent_number", "pmcid", "accession_number", "database", "platform", "registration_numbers"),
+    *("addresses", "notes", "extra"),
 )
 _RETRACTED = "Retracted Publication"
 _NOT_LETTERS = re.compile(r"\W+")
@@ -19,6 +21,8 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
     """`found` holds what the rules of `fields` read, by their keys."""
     if "citation" in found:
         _fill_from_citation(found)
+    _move_links(found)
+    _note_registration(found)
     if "subtitle" in found:
         _add_subtitle(found)
     if "title" not in found and "original_title" in found:
@@ -31,18 +35,29 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
         found["authors"] = "; ".join(found["author_list"])
     if "dates" in found and "year" in found:
         found["date"] = _date(found)
+        if not found["date"] and (unclear := next(filter(dates.is_ambiguous, found["dates"]), "")):
+            extra[dates.AMBIGUOUS] = unclear
     if "last_page" in found and "-" not in found.get("pages", "-") and found["pages"] != found["last_page"]:
         found["pages"] += "-" + found["last_page"]
+    if "last_page" in found:
+        found.setdefault("pages", found["last_page"])
     if "other_journal" in found and found.setdefault("journal", found["other_journal"]) != found["other_journal"]:
         # EndNote puts the full name where the abbreviation belongs, and the reverse.
         found["journal_abbreviation"], found["journal"] = sorted((found["other_journal"], found["journal"]), key=len)
+    if (
+        "report_number" in found
+        and ("issn" in found or "isbn" in found)
+        and any(identifiers.serial_numbers(found["report_number"]))
+    ):
+        del found["report_number"]  # RIS has one tag for all three.
     if "abstract" in found:
         found["abstract"] = " ".join(dict.fromkeys(found["abstract"]))
     for key in ("issn", "isbn"):
         if key in found:
             found[key] = "; ".join(dict.fromkeys(found[key]))
-    if "keywords" in found:
-        found["keywords"] = list(dict.fromkeys(found["keywords"]))
+    for key in ("keywords", "registration_numbers", "addresses", "notes"):
+        if key in found:
+            found[key] = list(dict.fromkeys(found[key]))
     if "urls" in found:
         found["url"], *found["other_urls"] = dict.fromkeys(found["urls"])
     if "more_urls" in found:
@@ -69,6 +84,26 @@ def _fill_from_citation(found: dict[str, Any]) -> None:
         found.setdefault("journal", found["citation"].rstrip("."))
 
 
+def _move_links(found: dict[str, Any]) -> None:
+    """CENTRAL gives a register's page as the journal."""
+    for key in ("journal", "other_journal"):
+        if found.get(key, "").startswith(("http://", "https://")):
+            found["urls"] = [*identifiers.urls(found.pop(key)), *found.get("urls", ())] or [""]
+
+
+def _note_registration(found: dict[str, Any]) -> None:
+    """A record that links to a register's page, and is in no journal's pages, is that registration."""
+    own = found.get("registration", ())
+    if not own and "urls" in found and found.keys().isdisjoint(("volume", "pages", "pmid")):
+        own = list(filter(None, map(registers.linked_number, found["urls"])))
+    if own:
+        found["type"], found["registration_numbers"] = "registration", [own[0], *found.get("registration_numbers", ())]
+        if "other_journal" not in found:
+            found.setdefault("journal", registers.register(own[0]))
+        # CENTRAL makes the number the author.
+        found["author_list"] = [name for name in found.get("author_list", ()) if not registers.numbers(name.upper())]
+
+
 def _add_subtitle(found: dict[str, Any]) -> None:
     title, subtitle = found.get("title", ""), found["subtitle"]
     plain = _NOT_LETTERS.sub("", subtitle.lower())
@@ -89,6 +124,8 @@ def _date(found: dict[str, Any]) -> str:
 
 
 def _classify(found: dict[str, Any]) -> None:
+    if "book_title" in found:
+        found["type"] = "book" if found["book_title"] == found.get("title") else "chapter"
     if "noted_type" in found:
         found["type"] = found["noted_type"][0]
     words = found.get("publication_types", [])
@@ -98,3 +135,6 @@ def _classify(found: dict[str, Any]) -> None:
         words.append(_RETRACTED)
     if words or "type" in found:
         found["type"], found["publication_types"] = paper_types.classify(found.get("type", ""), words)
+    # Ovid's CENTRAL calls every record a web page.
+    if found.get("type") == "webpage" and "journal" in found and ("volume" in found or "issn" in found):
+        found["type"] = "article"

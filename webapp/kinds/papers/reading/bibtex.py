@@ -22,7 +22,8 @@ _FIELD = re.compile(r"^[ \t]{0,8}(?:author|title|year) *= *[{\"\d]", re.MULTILIN
 _COMMENT_LINE = re.compile(r"(?<=,\n)(?:[ \t]{0,20}%[^\n]*\n|\n){1,50}+(?=[ \t]{0,20}(?:\}|[\w-]{1,40}\s{0,20}=))")
 _COMMENTED_OUT = re.compile(r"[ \t]{0,8}%[% \t]{0,20}(?:@[A-Za-z]+[{(]|[\w-]{1,40} {0,20}= *[{\"\d])")
 _MARK = re.compile(r'\\.|[{}"#]|\sand\s', re.DOTALL | re.IGNORECASE)
-_NOT_LATEX = ("id", "doi", "doi_if_alone", "url", "linked_pmid", "pages", "issue")
+_KEY = re.compile(r"\A(\s*@(?!(?i:string))\w+ ?\{)((?:[^=\n]{0,300},)?)(?=\s*[\w-]{1,40}\s{0,20}=)")
+_NOT_LATEX = ("id", "doi", "doi_if_alone", "url", "linked_pmid", "pages", "issue", "accession_number")
 
 
 def _split(value: str, separator: str) -> list[str]:
@@ -90,11 +91,24 @@ _DIALECT = Dialect(
         "publisher": "publisher|school|institution",
         "edition": "edition",
         "publication_types": "document_type|type",
+        "editors": "editor",
+        "place": "address|location",
+        "series": "series",
+        "pmcid": "pmcid",
+        "accession_number": "Unique-ID",
+        "database": "source",
+        "addresses": "affiliation|affiliations",
+        "notes": "annote|annotation|note",
     },
     Variant({"eprinttype": "^pubmed$"}, {"pmid": "pmid|eprint", "journal": "journal|journaltitle|booktitle"}),
+    Variant({"@type": "report$"}, {"report_number": "number", "issue": "issue"}),
+    Variant({"@type": "^patent$"}, {"patent_number": "number", "issue": ""}),
+    Variant(
+        {"publisher": "^scielo"}, {"doi": "doi|crossref", "authors": "", "paired_authors": "author", "publisher": ""}
+    ),
     key=str.lower,
     rules={name: _decoding(name, rule) for name, rule in RULES.items()}
-    | {"authors": Rule("author_list", _authors, Take.ONE_NAME)},
+    | {"authors": Rule("author_list", _authors, Take.ONE_NAME), "editors": Rule("editors", _authors, Take.ONE_NAME)},
 )
 
 
@@ -107,7 +121,7 @@ def read(file: InputFile) -> Iterator[Entry | Problem]:
     # One entry at a time, so that memory stays flat and entries that share a key are all kept.
     for number, source in _pieces(file):
         place, failed = f"line {number}", False
-        for block in Splitter(_COMMENT_LINE.sub("", source)).split().blocks:
+        for block in Splitter(_KEY.sub(_plain_key, _COMMENT_LINE.sub("", source))).split().blocks:
             if isinstance(block, model.DuplicateFieldKeyBlock | model.DuplicateBlockKeyBlock):
                 block = block.ignore_error_block or block
             if isinstance(block, model.String):
@@ -120,6 +134,11 @@ def read(file: InputFile) -> Iterator[Entry | Problem]:
                 yield Problem(place, f"The entry was left out, because {why}: {source.strip()[:60]!r}", True)
             elif isinstance(block, model.ImplicitComment) and not failed and _FIELD.search(block.comment):
                 yield Problem(place, "Some fields near here are outside any entry, and were left out.", True)
+
+
+def _plain_key(start: re.Match[str]) -> str:
+    """Scopus makes a key of an organisation's name, commas and all, and Mendeley may give none."""
+    return f"{start[1]}{start[2].replace(',', '')},"
 
 
 def _entry(file: InputFile, block: Any, strings: dict[str, str], place: str) -> Entry:

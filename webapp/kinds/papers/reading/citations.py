@@ -2,17 +2,25 @@
 
 import re
 
-_JOURNAL = r"(?P<journal>.{2,300}?)\.? "
+_JOURNAL = r"(?P<journal>(?:(?!\((?:pp |no pagination)).){2,300}?)\.? "
 _PAGES = r"(?P<pages>[A-Za-z]{0,4}\d[\w.]{0,20}?(?:-[\w.]{1,20}?)?)"
-_ISSUE = r"(?: ?\((?P<issue>[^()]{1,40})\))?"
+_PUBLISHERS_NUMBER = r"S\d{4}-\d{3}[\dX]\(\d\d\)[\dX-]{7}"
+_ISSUE = r"(?: ?\((?!pp |no pag)(?P<issue>[^()]{1,40})\))?"
 _DATE = r"(?P<date>\d{4}(?: [A-Z][a-z]{2,5}(?:-[A-Z][a-z]{2})?(?: \d\d?)?)?)"
 _STYLES = [
     re.compile(pattern)
     for pattern in (
         # PubMed: Estuar Sci. 2020 Feb;63(2):10-19.
-        rf"{_JOURNAL}{_DATE}(?:;(?P<volume>[^():.;]{{0,30}}?){_ISSUE})?(?::{_PAGES})?(?:[.,;](?: |$)|$)",
+        rf"{_JOURNAL}{_DATE}(?:;(?P<volume>[^():.;]{{0,30}}?){_ISSUE})?(?::(?:{_PUBLISHERS_NUMBER}|{_PAGES}))?"
+        r"(?:[.,;](?: |$)|$)",
         # Ovid MEDLINE: Estuarine Science. 63(2):10-19, 2020 Feb.
         rf"{_JOURNAL}(?P<volume>\d[^():.,]{{0,20}}?){_ISSUE}(?::{_PAGES})?, {_DATE}(?:[. ]|$)(?!Article|Date of)",
+        # Ovid Journals: Estuarine Science. 63(2):10-19, February 2020.
+        rf"{_JOURNAL}(?P<volume>\d\w{{0,9}}){_ISSUE}[^:]{{0,30}}:{_PAGES}, "
+        r"(?P<date>[A-Za-z][A-Za-z\d/, -]{2,30}\d{4})",
+        # BVS: Estuar Sci;63(2): 10-19, 2020 Feb. SciELO: Estuar Sci; 63(2); 10-19
+        rf"(?P<journal>[^;]{{2,300}}); ?(?P<volume>\d\w{{0,9}})?{_ISSUE}(?:[:;] {_PAGES})?"
+        r"(?:, (?P<date>\d{4}.{0,12}))?$",
         # Ovid Embase: Estuarine Science. 63(2) (pp 10-19), 2020. Article Number: 7.
         rf"{_JOURNAL}(?:Conference: .{{1,500}}?\. )?(?P<volume>\d\w{{0,9}})?{_ISSUE} ?"
         rf"\((?:pp {_PAGES}|no pagination)\), {_DATE}(?:\. Article Number: (?P<article_number>\w+))?",

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from datetime import date, timedelta
 from functools import lru_cache
 
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -11,7 +12,11 @@ _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\b\.?"
 _YEAR = re.compile(
     r"(?<!\d)(?:1[4-9]|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))|^(?:1[,.' ]9|2[,.' ]0)\d\d(?:[.,]0+)?$", re.ASCII
 )
-# 03/05/2020 is not among these: it could be March or May, so only its year is read.
+AMBIGUOUS = "ambiguous date"
+"""The key under `extra` of a date of which only the year could be read."""
+_EXCEL_EPOCH = date(1899, 12, 30)
+_SHORT_YEAR = re.compile(rf"(?:(?P<day>\d\d?)-)?{_MONTH}-(?P<year>\d\d)", re.IGNORECASE)
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})\b", re.ASCII)
 _DATES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -33,8 +38,23 @@ _SPOILED_RANGES = [
 
 
 @lru_cache(maxsize=4096)
+def _unspoiled(text: str) -> str:
+    """As ISO 8601, if it is one of Excel's own forms of a date, or has a day that cannot be a month."""
+    if re.fullmatch(r"[1-5]\d{4}(?:\.0+)?", text, re.ASCII):
+        return str(_EXCEL_EPOCH + timedelta(days=int(text[:5])))
+    if found := _SHORT_YEAR.fullmatch(text):
+        its_year = 2000 + int(found["year"])
+        its_year -= 100 * (its_year > date.today().year + 1)
+        return f"{its_year}-{_number(found['month']):02}" + (f"-{found['day']}" if found["day"] else "")
+    if found := _DAY_AND_MONTH.match(text):
+        month, day = sorted((int(found[1]), int(found[2])))
+        return f"{found[3]}-{month}-{day}" if day > 12 or day == month else found[3]
+    return text
+
+
+@lru_cache(maxsize=4096)
 def year(text: str) -> str:
-    found = _YEAR.search(unicodedata.normalize("NFKC", text))
+    found = _YEAR.search(unicodedata.normalize("NFKC", _unspoiled(text)))
     return re.sub(r"\D", "", found[0])[:4] if found else ""
 
 
@@ -42,11 +62,16 @@ def year(text: str) -> str:
 def month_and_day(text: str) -> str:
     """Such as "03" or "03-05", or "" when the text gives no month."""
     for pattern in _DATES:
-        if found := pattern.search(text):
+        if found := pattern.search(_unspoiled(text)):
             month, day = _number(found["month"]), int(found["day"] or 0)
             if 1 <= month <= 12:
                 return f"{month:02}-{day:02}" if 1 <= day <= 31 else f"{month:02}"
     return ""
+
+
+def is_ambiguous(text: str) -> bool:
+    """03/05/2020 could be March or May, so only its year is read."""
+    return bool(_DAY_AND_MONTH.match(text)) and len(_unspoiled(text)) == 4
 
 
 def spoiled_numbers(text: str) -> tuple[int, int] | None:

@@ -7,7 +7,17 @@ from typing import NamedTuple
 from webapp.errors import InputError
 from webapp.formats import archive, counting, json_reader, spreadsheet, tables, text
 from webapp.formats.types import Counter, Entry, InputFile, Problem, Reading, Unreadable
-from webapp.kinds.papers.reading import bibtex, endnote_xml, json_records, ris, table_records, tagged_formats
+from webapp.kinds.papers.reading import (
+    bibtex,
+    database_xml,
+    endnote_xml,
+    json_records,
+    pubmed_text,
+    ris,
+    table_records,
+    tagged_formats,
+    unread_formats,
+)
 from webapp.kinds.papers.reading.fields import RULES
 
 
@@ -23,14 +33,15 @@ _MARKED = [
     Format("RIS", ris.SIGN, ris.read, counting.lines_starting("TY {1,3}-")),
     Format("BibTeX", bibtex.SIGN, bibtex.read, counting.lines_starting(bibtex.ENTRY_START)),
     Format("EndNote XML", endnote_xml.SIGN, endnote_xml.read, Counter(b"</record>")),
+    Format("PubMed XML", database_xml.PUBMED_SIGN, database_xml.read_pubmed, Counter(b"</Pubmed(?:Book)?Article>")),
+    Format("EBSCO XML", database_xml.EBSCO_SIGN, database_xml.read_ebsco, Counter(b"</rec>")),
+    Format("WHO ICTRP XML", database_xml.ICTRP_SIGN, database_xml.read_ictrp, Counter(b"</Trial>")),
     *(Format(one.name, one.sign, one.read, counting.lines_starting(one.first_line)) for one in tagged_formats.FORMATS),
 ]
-_XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE)")
-_NOT_AN_EXPORT = (
-    (re.compile(r"%PDF-"), "it is a PDF. Export the search results as RIS or CSV"),
-    (re.compile(r"\{\\rtf"), "it is a Rich Text document. Export the search results as RIS or CSV"),
-    (re.compile(r"\s*<(?:!doctype html|html)", re.IGNORECASE), "it is a web page, not an export. Download it again"),
+_PUBMED_TEXT = Format(
+    "PubMed text", pubmed_text.SIGN, pubmed_text.read, counting.lines_starting(pubmed_text.FIRST_LINE)
 )
+"""Tried last, since Ovid numbers the records of its RIS in the same way."""
 
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
@@ -41,18 +52,15 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     if archive.is_archive(file):
         archive.open_zip(file)  # It may be a damaged workbook.
         raise Unreadable(file.name, "it is a zip within a zip; unpack the outer one first")
+    unread_formats.refuse_by_bytes(file)
     if spreadsheet.is_workbook(file):
         return table_records.read(file, mapping)
     head = text.head(file)
-    for sign, cause in _NOT_AN_EXPORT:
-        if sign.match(head) or sign.match(file.start(8).decode("latin-1")):
-            raise Unreadable(file.name, cause)
     if json_reader.looks_like_json(file):
         return json_records.read(file, mapping)
-    if marked := _marked_format(head):
+    if marked := _marked_format(head) or (_PUBMED_TEXT.sign.match(head) and _PUBMED_TEXT):
         return Reading(marked.name, _at_least_one(file, marked.name, marked.read(file)), counter=marked.counter)
-    if _XML.match(head):
-        raise Unreadable(file.name, "it is XML, but not EndNote's. Export the search results as RIS or CSV")
+    unread_formats.refuse_by_text(file, head)
     return table_records.read(file, mapping)
 
 

@@ -1,7 +1,7 @@
 """A dialect is a table from a format's names to the rules that read them. It turns a record's values into a paper."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -15,8 +15,17 @@ Values = dict[str, list[str]]
 
 # Naming a column for one of these rules names it for the others too.
 _ALSO = {"year": ("date", "status"), "date": ("year",), "issn": ("isbn",), "isbn": ("issn",)}
-_SHOWN_AS = {"author": "authors", "organisations": "authors", "keyword": "keywords"}
-_INCIDENTAL = re.compile("^(?:noted|linked|labelled|marked)_|_if_alone$")
+PLACEHOLDERS = frozenset(("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "None", "-", "--", "–"))
+"""What R, pandas and databases write for a missing value."""
+_SHOWN_AS = {
+    "paired_authors": "authors",
+    "run_together_authors": "authors",
+    "sponsor": "authors",
+    "author": "authors",
+    "organisations": "authors",
+    "keyword": "keywords",
+}
+_INCIDENTAL = re.compile("^(?:noted|linked|labelled|marked|cited)_|_if_alone$")
 """Rules that only pick something out of a column that is about another thing."""
 
 
@@ -38,15 +47,17 @@ class Dialect:
         *variants: Variant,
         key: Callable[[str], str] = column_key,
         rules: Mapping[str, Rule] = RULES,
+        missing: Collection[str] = PLACEHOLDERS,
     ) -> None:
         self.names, self.variants, self.key, self.rules = names, variants, key, rules
+        self.missing = missing
         self.mapping: dict[str, str] = {}
         self._plan = lru_cache(maxsize=2048)(self._make_plan)
         self._signs = lru_cache(maxsize=2048)(self._find_signs)
 
     def mapped(self, mapping: Mapping[str, str]) -> "Dialect":
         """With the user's names, which outrank its own. A name mapped to "" is not read."""
-        dialect = Dialect(self.names, *self.variants, key=self.key, rules=self.rules)
+        dialect = Dialect(self.names, *self.variants, key=self.key, rules=self.rules, missing=self.missing)
         dialect.mapping = {self.key(name): rule for name, rule in mapping.items()}
         return dialect
 
@@ -78,19 +89,19 @@ class Dialect:
     def sort(self, values: Values) -> tuple[dict[str, Any], Values]:
         """What the rules read, by key, and the values that none of them took."""
         found: dict[str, Any] = {}
-        left = values.copy()
+        left, missing = values.copy(), self.missing
         for name, key, read, first, every, partial in self._plan(tuple(values), self._variants(values)):
             if key in found and not every:
                 continue
             if first and len(given := values[name]) == 1:  # By far the commonest case
-                if result := read(given[0]):
+                if given[0] not in missing and (result := read(given[0])):
                     found[key] = result
                     if not partial:
                         left.pop(name, None)
                 continue
             taken = []
             for value in values[name]:
-                if result := read(value):
+                if value not in missing and (result := read(value)):
                     taken.append(value)
                     if first:
                         found[key] = result

@@ -6,12 +6,18 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from webapp.kinds.papers.reading import dates, identifiers, name_forms, names
+from webapp.kinds.papers.reading import dates, identifiers, name_forms, names, registers
 from webapp.kinds.papers.reading.markup import clean, decode_entities
 
 _RANGE_DASH = re.compile(r" ?[-‐‑‒–—−]+ ?")
 _LABEL = re.compile(r"^(?:pp?\.|pp |pages? |vol\.|vol |volume |no\.|issue |UNSP |ARTN )\s*", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"[1-9][0-9]{0,9}(?:-[0-9]{1,10})?")
+_NAMED_ISSUE = re.compile(r"\d\d?\.? [A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?")
+_ABOUT_OTHERS = re.compile(
+    r"PCID:|DOCID:|Source type:|Comment (?:in|on)|Erratum|Update (?:in|of)|Retract", re.IGNORECASE
+)
+"""Notes in which a PMID is another paper's, or ProQuest's number for the journal."""
+_OVID_TYPE = re.compile(r" ?\[(?:Article|Review|Editorial|Letter|Report|Abstract|Miscellaneous(?: Article)?)\]\.?$")
 _SPREADSHEET_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 _NOTHING = {"0", "-", "0-0", "n/a", "na", "n.pag", "n.pag-n.pag", "no pagination", "no pagination specified", "n/a-n/a"}
 _COPYRIGHT = re.compile(
@@ -21,6 +27,7 @@ _LIST_BREAK = re.compile(r"[;|\n]")
 _NOT_A_TYPE = re.compile(r"10\.\d{4}|https?:|\[\d{4}\]")
 _NOT_YET_OUT = re.compile(r"forthcoming|(?:article )?in press|accepted|ahead of print|aheadofprint", re.IGNORECASE)
 _PUBMED_LINK = re.compile(r"https?://(?:pubmed\.ncbi\.nlm\.nih\.gov|www\.ncbi\.nlm\.nih\.gov/pubmed)/(\d{1,9})\b")
+_PMC_LINK = re.compile(r"https?://[\w.]{0,8}ncbi\.nlm\.nih\.gov/(?:pmc/)?articles/(PMC\d{1,9})\b")
 
 
 class Take(Enum):
@@ -58,8 +65,14 @@ def _label(text: str) -> str:
 
 
 @_repeated
+def _issue(text: str) -> str:
+    """A journal may call its issue "1 January". Excel writes a range as "01-Jan"."""
+    return _label(text) if _NAMED_ISSUE.fullmatch(text) else _number(text)
+
+
+@_repeated
 def _number(text: str) -> str:
-    """A volume, an issue or pages."""
+    """A volume or pages."""
     if _PLAIN_NUMBER.fullmatch(text):
         return text
     text = _SPREADSHEET_NUMBER.sub(r"\1", _LABEL.sub("", clean(text)))
@@ -95,7 +108,7 @@ def _marked_doi(text: str) -> str:
 
 def _noted(label: str, read: Callable[[str], Any]) -> Callable[[str], Any]:
     """Reads the value of a "PMID: 123" line in a note."""
-    pattern = re.compile(rf"(?:^|[\n;.] ?){label}: ?([^\n]+)", re.IGNORECASE)
+    pattern = re.compile(rf"(?:^|<p>|[\n;.] ?){label}: ?([^\n<]+)", re.IGNORECASE)
     return lambda text: read(found[1]) if (found := pattern.search(text)) else ""
 
 
@@ -103,13 +116,32 @@ def _matching(pattern: re.Pattern[str], group: int = 0) -> Callable[[str], str]:
     return lambda text: found[group] if (found := pattern.match(text)) else ""
 
 
+def _paragraphs(text: str) -> list[str]:
+    return [paragraph for piece in text.split("\n") if (paragraph := clean(piece))]
+
+
+def _note(text: str) -> list[str]:
+    return [note] if (note := clean(text)) else []
+
+
+_noted_doi = _noted("DOI", identifiers.own_doi)
+_noted_pmid = _noted("(?:PMID|PubMed ID)", identifiers.pmid)
+
 RULES = {
     "id": Rule("id", str),
     "title": Rule("title", title),
+    "typed_title": Rule("title", lambda text: _OVID_TYPE.sub("", title(text))),
     "subtitle": Rule("subtitle", title),
     "original_title": Rule("original_title", title),
     "author": Rule("author_list", lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
     "authors": Rule("author_list", lambda text: names.split_authors(_author_text(text)), Take.ONE_NAME),
+    "paired_authors": Rule("author_list", lambda text: names.split_pairs(_author_text(text)), Take.ONE_NAME),
+    "run_together_authors": Rule(
+        "author_list", lambda text: names.split_run_together(_author_text(text)), Take.ONE_NAME
+    ),
+    "family_first_author": Rule("author_list", lambda text: names.family_first(_author_text(text)), Take.ONE_NAME),
+    "editors": Rule("editors", lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
+    "sponsor": Rule("organisations", lambda text: [name_forms.organisation(clean(text.split("|")[0]))], Take.ONE_NAME),
     "organisations": Rule("organisations", lambda text: list(map(name_forms.organisation, _terms(text))), Take.ALL),
     "year": Rule("year", dates.year),
     "date": Rule("dates", lambda text: [text] if dates.year(text) or dates.month_and_day(text) else [], Take.ALL),
@@ -119,17 +151,32 @@ RULES = {
     "journal_abbreviation": Rule("other_journal", _label),
     "citation": Rule("citation", clean, partial=True),
     "volume": Rule("volume", _number),
-    "issue": Rule("issue", _number),
+    "issue": Rule("issue", _issue),
     "pages": Rule("pages", _number),
     "last_page": Rule("last_page", _number),
     "article_number": Rule("article_number", _number),
     "doi": Rule("doi", identifiers.bare_doi),
     "marked_doi": Rule("doi", _marked_doi),
-    "noted_doi": Rule("doi", _noted("DOI", identifiers.own_doi), partial=True),
+    "noted_doi": Rule("doi", _noted_doi, partial=True),
+    "cited_doi": Rule("doi", lambda text: _noted_doi(_ABOUT_OTHERS.split(text)[0]), partial=True),
     "doi_if_alone": Rule("doi", identifiers.own_doi),
     "pmid": Rule("pmid", identifiers.pmid),
     "labelled_pmid": Rule("pmid", identifiers.labelled_pmid, partial=True),
-    "noted_pmid": Rule("pmid", _noted("(?:PMID|PubMed ID)", identifiers.pmid), partial=True),
+    "noted_pmid": Rule("pmid", lambda text: "" if _ABOUT_OTHERS.search(text) else _noted_pmid(text), partial=True),
+    "pmcid": Rule("pmcid", identifiers.pmcid),
+    "noted_pmcid": Rule("pmcid", _noted("PMCID", identifiers.pmcid), partial=True),
+    "linked_pmcid": Rule("pmcid", _matching(_PMC_LINK, 1), partial=True),
+    "registration": Rule("registration", registers.own_number, Take.ONE_NAME),
+    "registration_numbers": Rule("registration_numbers", registers.numbers, Take.ALL),
+    "report_number": Rule("report_number", _label),
+    "patent_number": Rule("patent_number", _label),
+    "accession_number": Rule("accession_number", clean),
+    "database": Rule("database", _label),
+    "platform": Rule("platform", _label),
+    "place": Rule("place", _label),
+    "series": Rule("series", _label),
+    "addresses": Rule("addresses", _paragraphs, Take.ALL),
+    "notes": Rule("notes", _note, Take.ALL),
     "linked_pmid": Rule("pmid", _matching(_PUBMED_LINK, 1)),
     "issn": Rule("issn", _repeated(lambda text: identifiers.serial_numbers(text)[0]), Take.ALL),
     "isbn": Rule("isbn", _repeated(lambda text: identifiers.serial_numbers(text)[1]), Take.ALL),
@@ -141,6 +188,7 @@ RULES = {
     "publisher": Rule("publisher", _label),
     "edition": Rule("edition", lambda text: "" if re.match(r"\d{4}/?\d\d/?\d\d", text) else _label(text)),
     "type": Rule("type", _label),
+    "book_type": Rule("book_title", _label, partial=True),
     "noted_type": Rule(
         "noted_type", _noted("Type", lambda text: [text] if text.lower() == "preprint" else []), partial=True
     ),

@@ -2,6 +2,7 @@
 
 import html
 import re
+from unicodedata import normalize
 from urllib.parse import unquote
 
 _PLAIN_DOI = re.compile(r"10\.\d{4,9}/[\w./()-]*[^\W_]")
@@ -15,17 +16,20 @@ _PMID = re.compile(
     r"(?:(?:pmid|pubmed|medline|nlm)\W{0,3})?0*([1-9]\d{0,8})(?:[.,]0+)?(?:$|[\s;]|,\D|,\d{5})", re.IGNORECASE
 )
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,.'\s]\d{3}){1,2}")
-_LABELLED_PMID = re.compile(r"\b(?:pmid|pubmed(?: id)?|medline|nlm)[: ]{0,3}([1-9]\d{0,8})\b", re.IGNORECASE)
+_LABELLED_PMID = re.compile(r"\b(?:pmid|pubmed(?: id)?|medline|nlm|mdl-)[: ]{0,3}([1-9]\d{0,8})\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w-])\d[\d-]{6,15}[\dXx](?![\w-])")
 _URL = re.compile(r"(?:https?|ftp)://[^\s]+|(?<!\S)www\.[^\s]+|^(?:[a-z\d-]+\.){1,5}[a-z]{2,6}/\S+$", re.IGNORECASE)
 _URL_BREAK = re.compile(r"[;,|](?=https?://)")
+_WEB_ENDING = re.compile(r"(?:[./](?:short|abstract|full|full-text|fulltext|long|pdf|epdf|html))+(?:\+html)?$")
+"""Search engines take a DOI from a page's address."""
+_PMCID = re.compile(r"\bPMC ?(\d{1,9})\b", re.IGNORECASE)
 _CLOSERS = {")": "(", "]": "[", ">": "<"}
 
 
 def bare_doi(text: str) -> str:
     """The first DOI in the text, in lower case, without its resolver, escapes or trailing punctuation."""
     if _PLAIN_DOI.fullmatch(text):
-        return text.lower()
+        return _WEB_ENDING.sub("", text.lower())
     text = text[:2000]
     is_link = "://" in text
     if "&" in text:
@@ -34,7 +38,7 @@ def bare_doi(text: str) -> str:
         text = unquote(text)
     if "\\" in text or "{" in text:
         text = _LATEX.sub(lambda found: _LATEX_MEANS.get(found[0].strip(), ""), text)
-    found = _DOI.search(text if text.isascii() else text.translate(_DASHES))
+    found = _DOI.search(text if text.isascii() else normalize("NFKC", text).translate(_DASHES))
     if not found:
         return ""
     doi = _ANOTHER.split(found[0].replace(" ", ""))[0]
@@ -42,7 +46,7 @@ def bare_doi(text: str) -> str:
         doi = re.split(r"[?&]\w+=|#(?=\w)", doi)[0]
     while doi[-1] in ".,;:'" or (doi[-1] in _CLOSERS and doi.count(doi[-1]) > doi.count(_CLOSERS[doi[-1]])):
         doi = doi[:-1]
-    return doi.lower() if doi.partition("/")[2] else ""
+    return _WEB_ENDING.sub("", doi.lower()) if doi.partition("/")[2] else ""
 
 
 def own_doi(text: str) -> str:
@@ -61,6 +65,11 @@ def labelled_pmid(text: str) -> str:
     """A PMID in a field that holds other numbers too, as in "PUBMED 123,EMBASE 456"."""
     found = _LABELLED_PMID.search(text)
     return found[1] if found else ""
+
+
+def pmcid(text: str) -> str:
+    found = _PMCID.search(text)
+    return f"PMC{found[1]}" if found else ""
 
 
 def serial_numbers(text: str) -> tuple[list[str], list[str]]:

@@ -18,6 +18,16 @@ def read(value: list[Any] | dict[str, Any]) -> tuple[list[str], bool]:
     return [name for _, some in found for name in some], all(some or isinstance(item, str) for item, some in found)
 
 
+def editors(record: dict[str, Any]) -> list[str]:
+    """CSL lists them apart, and Zotero among the creators."""
+    listed, creators = record.get("editor"), record.get("creators")
+    given = listed if isinstance(listed, list) else []
+    for one in creators if isinstance(creators, list) else ():
+        if isinstance(one, dict) and one.get("creatorType") == "editor":
+            given = [*given, one | {"creatorType": ""}]
+    return read(given)[0]
+
+
 def _names(item: Any) -> list[str]:
     if isinstance(item, list) and all(isinstance(part, str) for part in item):
         return names.split_authors(clean(", ".join(item)))

@@ -11,22 +11,33 @@ from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColu
 from webapp.kinds.papers.reading import columns, json_authors, table_records
 from webapp.kinds.papers.reading.assembly import FIELDS, assemble
 from webapp.kinds.papers.reading.dialect import Dialect, Values
-from webapp.kinds.papers.reading.own_output import OWN_KEYS, OWN_RULES
+from webapp.kinds.papers.reading.own_output import OWN_KEYS
 
 _PIPELINE = "Pipeline JSON"
 _FORMS = (
     ("Publish or Perish JSON", {"ecc", "cites_url", "article_url"}, columns.PUBLISH_OR_PERISH_KEYS),
     ("CSL-JSON", {"issued", "container-title", "accessed", "citation-key"}, columns.CSL_KEYS),
+    ("ClinicalTrials.gov JSON", {"NCT Number"}, columns.COLUMNS),
     ("Europe PMC JSON", {"authorString", "pubYear"}, columns.CSL_KEYS),
 )
+_STUDY = {
+    "NCT Number": "identificationModule.nctId",
+    "Brief Title": "identificationModule.briefTitle",
+    "Official Title": "identificationModule.officialTitle",
+    "Other IDs": "identificationModule.secondaryIdInfos.id",
+    "Sponsor": "sponsorCollaboratorsModule.leadSponsor.name",
+    "First Posted": "statusModule.studyFirstPostDateStruct.date",
+    "Brief Summary": "descriptionModule.briefSummary",
+    "Conditions": "conditionsModule.conditions",
+}
 _PAPER_KEYS = {"author", "authors", "doi", "journal", "abstract", "year", "issued", "authorships"}
 _AUTHOR_KEYS = {"author", "authors", "creators", "contributors"}
-_OWN_NAMES = {*FIELDS, "id", "source", "sources", "alt_url"}
+_OWN_NAMES = {*FIELDS, "id", "sources", "alt_url"}
 
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     sample, items = json_reader.sampled(file)
-    objects = [value for value in sample if isinstance(value, dict)]
+    objects = [_unwrapped(value) for value in sample if isinstance(value, dict)]
     if sample:
         _check_holds_papers(file, objects, mapping)
     format = next((name for name, _ in map(_form, objects) if name != _PIPELINE), _PIPELINE)
@@ -61,6 +72,24 @@ def _holds_columns(record: dict[str, Any]) -> bool:
     return len(sizes) == 1 and sizes != {0} and (isinstance(title, dict) or len(title) > 1)
 
 
+def _unwrapped(record: dict[str, Any]) -> dict[str, Any]:
+    """The work in one of Crossref's answers, or a study of ClinicalTrials.gov under the names of its CSV's columns."""
+    if "message-type" in record and isinstance(message := record.get("message"), dict):
+        return message
+    if "protocolSection" not in record:
+        return record
+
+    def at(path: str) -> Any:
+        value = record["protocolSection"]
+        for key in path.split("."):
+            many = [one.get(key) for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
+            value = many if isinstance(value, list) else next(iter(many), None)
+        return value
+
+    study = {name: value for name, path in _STUDY.items() if (value := at(path))}
+    return study | {"Study URL": f"https://clinicaltrials.gov/study/{study.get('NCT Number', '')}"}
+
+
 def _form(record: dict[str, Any]) -> tuple[str, Dialect]:
     if "alt_url" in record and isinstance(record.get("sources"), list):
         return _PIPELINE, OWN_KEYS
@@ -78,6 +107,7 @@ def _entries(items: Iterator[JsonItem | Problem], mapping: Mapping[str, str]) ->
         elif not isinstance(item.value, dict):
             yield Problem(item.place, f"It is not an object, and was left out: {item.raw[:60]}", True)
         else:
+            item = item._replace(value=_unwrapped(item.value))
             dialect = _form(item.value)[1]
             if dialect not in dialects:
                 dialects[dialect] = dialect.mapped(mapping)
@@ -89,7 +119,7 @@ def _entry(item: JsonItem, dialect: Dialect, as_given: bool) -> Entry:
     values: Values = {}
     for key, value in record.items():
         if isinstance(value, str):
-            if (cell := value.strip()) and (cell not in table_records.MISSING or dialect.rules is OWN_RULES):
+            if (cell := value.strip()) and cell not in dialect.missing:
                 values[key] = [cell]
         elif key != "extra":
             _flatten(key, value, values)
@@ -97,6 +127,8 @@ def _entry(item: JsonItem, dialect: Dialect, as_given: bool) -> Entry:
     listed = next((key for key in record if key.lower() in _AUTHOR_KEYS and isinstance(record[key], list | dict)), None)
     people, all_read = json_authors.read(record[listed] if listed and column_key(listed) not in dialect.mapping else [])
     found, left = dialect.sort(values)
+    if editors := json_authors.editors(record):
+        found["editors"] = editors
     if people:
         found["author_list"] = people
     elif as_given and "authors" in values and isinstance(record["authors"], str) and "authors" not in dialect.mapping:

@@ -20,16 +20,18 @@ ORGANISATION = re.compile(
     r"division|editors|federation|foundation|gmbh|government|groupe?|grupo|gesellschaft|hospital|inc|initiative|"
     r"institut\w*|investigators|laborator\w+|llc|ltd|ministry|nations|network|office|organi[sz]ation|panel|"
     r"partnership|program(?:me)?|project|registry|researchers|services?|sociedad|soci[eé]t[eéy]|staff|study|"
-    r"taskforce|task|team|trial(?:ists)?|union|universi\w+|working|workgroup|world|for|of)\b",
+    r"taskforce|task|team|trial(?:ists)?|union|universi\w+|working|workgroup|world|for|of|"
+    r"clinic|cohort|fund|health(?:care)?|international|library|medic(?:al|ine)|museum|national|pharma\w*|public|"
+    r"research|school|sciences?|statistics|trust|(?-i:the))\b",
     re.IGNORECASE,
 )
 NOBODY = re.compile(
     r"\W*+(?:anon(?:ymous)?|et\.? al|others|n/a|unknown"
     r"|no authors?(?: names?)?(?: available| listed| indicated| found)?"
-    r"|no authorship,? indicated|authors? unknown)?\W*",
+    r"|no authorship,? indicated|indicated, no authorship|null|authors? unknown)?\W*",
     re.IGNORECASE,
 )
-SUFFIX = re.compile(r"(?:Jr|Sr|JR|Jnr)\.?|II|III|2nd|3rd|[4-9]th")
+SUFFIX = re.compile(r"(?:Jr|Sr|Jnr)\.?|II|III|2nd|3rd|[4-9]th")
 _INITIAL = re.compile(r"-?[^\W\d_]")
 
 
@@ -38,7 +40,7 @@ def organisation(name: str) -> str:
 
 
 def person(family: str, given: str) -> str:
-    family, given = organisation(family), organisation(given)
+    family, given = organisation(family), organisation(given.removeprefix("null"))
     if not (family and given):
         return family or given
     words = given.replace(". -", ".-").split()
@@ -58,7 +60,7 @@ def _dotted(initials: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def is_initials(word: str) -> bool:
-    if not word.isupper() or word in ("II", "III", "JR", "JR."):
+    if not word.isupper() or word in ("II", "III"):
         return False
     pieces = word.replace("-", ".").split(".")
     if not all(piece.isalpha() for piece in pieces if piece):

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from webapp.kinds.papers.reading.bylines import only_names, without_degrees
 from webapp.kinds.papers.reading.name_forms import (
@@ -24,6 +25,10 @@ _RUN_TOGETHER = re.compile(r"(?<=\.)(?=[^\W\d_](?:[^\W\d_]|['’]))|(?<=\.)(?='t
 _FAMILY_COMMA_GIVEN = re.compile(r"([A-Z][a-z]+), ((?:[A-Z][a-z]{2,}|[A-Z]\.?)(?: [A-Z]\.?)*)")
 _FAMILY_THEN_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
 _SHOUTED_WITH_INITIALS = re.compile(r"[A-Z][A-Z' -]{1,40} (?:[A-Z]\.?){1,2}")
+_TWO_PARTNERS = re.compile(r"[^\W\d_]{3,} & [^\W\d_]{3,}")
+_INITIALS_APART = re.compile(r"([^,.]+), ?([^\W\d_][a-z][\w-]*), ?((?:[A-Z]\. ?)+)")
+"""RefWorks' way with a second initial, as in van Dijk,Joris,D."""
+_STARTS_A_SURNAME = re.compile(r"\b(?:Ma?c|De|Di|Du|La|Le|Van|Fitz)$")
 _LONGEST = 300
 
 
@@ -49,7 +54,37 @@ def _listed_name(text: str) -> list[str]:
     text = without_degrees(" ".join(only_names(text).split())).removeprefix("and ").removeprefix("& ")
     if text.endswith(",") and text.count(",") == 1 and not any(map(is_initials, text[:-1].split()[1:])):
         return [] if NOBODY.fullmatch(text) else [organisation(text)]  # EndNote's mark of a corporate name
+    if _TWO_PARTNERS.fullmatch(text):
+        return [text]
+    if found := _INITIALS_APART.fullmatch(text):
+        return [person(found[1], f"{found[2]} {found[3]}")]
     return _split_at_and(text, alone=False)
+
+
+def split_pairs(text: str) -> list[str]:
+    """SciELO's "Family, Given, Family, Given", in which either part may have several words."""
+    parts = [part.strip() for part in only_names(text).split(",")]
+    if len(parts) % 2 or _SEPARATOR.search(text) or _AND.search(text):
+        return split_authors(text)
+    return list(map(person, parts[::2], parts[1::2]))
+
+
+def split_run_together(text: str) -> list[str]:
+    """Springer puts nothing between one author's family name and the next one's given name."""
+    if _SEPARATOR.search(text) or "," in text:
+        return split_authors(text)
+    cuts = [at for at in range(2, len(text)) if text[at].isupper() and text[at - 1].islower()]
+    cuts = [at for at in cuts if not _STARTS_A_SURNAME.search(text, max(at - 5, 0), at)]
+    return [name for start, end in pairwise([0, *cuts, len(text)]) for name in listed_name(text[start:end])]
+
+
+def family_first(text: str) -> list[str]:
+    """The Cochrane Library's "Van Ryswyk Emer" and "Crowther Caroline A"."""
+    words = text.split()
+    cut = next((at for at, word in enumerate(words) if word.lower() not in PARTICLES), 0) + 1
+    if "," in text or is_organisation(text) or cut >= len(words) or all(map(is_initials, words[cut:])):
+        return listed_name(text)
+    return [person(" ".join(words[:cut]), " ".join(words[cut:]))]
 
 
 def _split_at_and(text: str, alone: bool) -> list[str]:

@@ -53,12 +53,14 @@ OWN_COLUMNS = Dialect(
     {name: name for name in NAMES if name in OWN_RULES and name not in ("author", "authors", "id")}
     | {"joined_authors": "authors", "other_urls": "alt_url", "joined_sources": "twinsift_sources"},
     rules=OWN_RULES,
+    missing=(),
 )
 
 OWN_KEYS = Dialect(
-    {name: name for name in NAMES if name not in ("author", "keywords")}
+    {name: name for name in NAMES if name not in ("author", "keywords", "registration")}
     | {"author": "author_list", "keyword": "keywords", "other_urls": "alt_url|other_urls", "sources": "sources"},
     rules=OWN_RULES,
+    missing=(),
 )
 
 _OWN_TAGS = Dialect(
@@ -78,6 +80,7 @@ _OWN_TAGS = Dialect(
     | dict.fromkeys(("noted_doi", "noted_pmid", "noted_type", "noted_issn", "noted_isbn"), "M2"),
     key=str,
     rules=OWN_RULES,
+    missing=(),
 )
 
 

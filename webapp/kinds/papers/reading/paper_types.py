@@ -7,8 +7,13 @@ from webapp.formats.tables import column_key
 
 # Codes say no more than the type does.
 _CODES = {
-    "article": "article|jour|ejour|jfull|mgzn|news|j|journal|journal article|article-journal|article-magazine|"
-    "article-newspaper|magazine article|newspaper article|electronic article|periodical|research-article",
+    "article": "article|jour|ejour|jfull|j|journal|journal article|article-journal|electronic article|periodical|"
+    "research-article",
+    "magazine": "magazine|mgzn|article-magazine|magazine article",
+    "newspaper": "newspaper|news|article-newspaper|newspaper article",
+    "software": "software|comp|computer program",
+    "presentation": "presentation|slide|speech",
+    "registration": "registration",
     "conference": "conference|conf|cpaper|c|inproceedings|proceedings|paper-conference|conference paper|"
     "conference proceedings|proceedings-article",
     "book": "book|ebook|edbook|b|booklet|edited book|electronic book|monograph|whole book|book, whole|mvbook",
@@ -19,7 +24,7 @@ _CODES = {
     "webpage": "webpage|elec|web|blog|online|electronic|www|post|post-weblog|blog post|website",
     "dataset": "dataset|data|dbase|aggr",
     "patent": "patent|pat|p",
-    "other": "other|gen|generic|misc|document|ser|s|serial|comp|software|stand|std|slide|video|map|pamp|html|pdf|"
+    "other": "other|gen|generic|misc|document|ser|s|serial|stand|std|video|map|pamp|html|pdf|"
     "citation|manual|encyc|dict|ctlg|pcomm|icomm|art|chart|sound|mpct|advs|case|stat|bill|hear|manscpt",
 }
 # Words say more, and are kept among the publication types.

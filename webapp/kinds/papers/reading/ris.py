@@ -54,23 +54,50 @@ DIALECT = Dialect(
         "language": "LA",
         "publisher": "PB|PU",
         "edition": "ET",
+        "editors": "ED",
+        "place": "CY|PP|PI",
+        "series": "T3",
+        "pmcid": "C2",
+        "noted_pmcid": "M2",
+        "linked_pmcid": "UR|L2|L1",
+        "accession_number": "AN",
+        "database": "DB",
+        "platform": "DP",
+        "addresses": "AD",
+        "notes": "N1|RN",
         "noted_type": "M2",
         "publication_types": "M3|PT",
     },
-    Variant({"TY": "^(CONF|CPAPER)"}, {"journal": "JF|T2|BT|JO|C3"}),
-    Variant({"TY": "^(E?BOOK|EDBOOK)"}, {"title": "TI|T1|BT|CT", "journal": "JF|T2|JO"}),
+    Variant({"TY": "^(CONF|CPAPER)"}, {"journal": "C3|JF|T2|BT|JO", "editors": "ED|A2", "place": "C1|CY|PP|PI"}),
+    Variant({"TY": "^(E?CHAP|ENCYC|DICT)"}, {"editors": "ED|A2"}),
+    Variant(
+        {"TY": "^(E?BOOK|EDBOOK)"},
+        {"title": "TI|T1|BT|CT", "journal": "JF|JO", "series": "T2|T3", "editors": "ED|A3|A2"},
+    ),
+    Variant({"TY": "^(RPRT|GOVDOC)"}, {"report_number": "SN|M1", "series": "T3|T2"}),
+    Variant({"TY": "^PAT"}, {"patent_number": "SN|IS", "issue": "", "issn": ""}),
+    # ProQuest, whose notes give its number for the journal as "PMID"
+    Variant({"UR": r"proquest\.com"}, {"noted_pmid": "M2"}),
     # EBSCO, whose T2 is a subtitle unless it is the only venue
     Variant({"DP": "EBSCO", "UR": r"ebscohost\.com"}, {"labelled_pmid": "AN", "subtitle": "T2"}),
     # Embase.com
-    Variant({"UR": r"embase\.com", "DB": "^Embase$", "U2": r"^L\d+$"}, {"pmid": "C5"}),
+    Variant(
+        {"UR": r"embase\.com", "DB": "^Embase$", "U2": r"^L\d+$"},
+        {"pmid": "C5", "accession_number": "AN|U2", "addresses": "AD|M1"},
+    ),
     # Scopus
-    Variant({"DB": "^Scopus", "UR": r"scopus\.com"}, {"pmid": "C2"}),
+    Variant({"DB": "^Scopus", "UR": r"scopus\.com"}, {"pmid": "C2", "journal": "JF|T2|BT|JO|C3"}),
     # Cochrane CENTRAL
     Variant({"AN": r"^CN-\d", "UR": r"cochranelibrary\.com"}, {"labelled_pmid": "C3", "journal": "JF|T2|JO"}),
     # Web of Science, whose C3 is an affiliation
-    Variant({"AN": "^(WOS|MEDLINE):"}, {"labelled_pmid": "AN", "journal": "JF|T2|BT|JO"}),
+    Variant({"AN": "^(WOS|MEDLINE):"}, {"labelled_pmid": "AN", "journal": "JF|T2|BT|JO", "place": "PI"}),
     # PubMed through a reference manager
     Variant({"DP": "^NLM$", "DB": "^(PubMed|cmedm|mdc|mnh)$"}, {"pmid": "AN"}),
+    # Ovid, whose A2 is a list of investigators or of cited authors, and whose T3 names comments and errata
+    Variant(
+        {"L2": r"ovidsp?\.|ovidweb", "DB": r"<\d{4}|^Ovid", "VN": "^Ovid"},
+        {"editors": "ED|A3", "series": "", "addresses": "M2|AD", "accession_number": "AN|ID", "noted_doi": ""},
+    ),
     # Ovid MEDLINE. After a reference manager, ID is that program's own number.
     Variant({"L2": r"ovid.*&D=(med|mes|prem|pmnm|ppez)", "DB": "^Ovid MEDLINE"}, {"pmid": "AN"}),
     Variant({"L2": r"ovid.*&D=(med|mes|prem|pmnm|ppez)"}, {"pmid": "AN|ID", "original_title": "TT|T2"}),

@@ -1,21 +1,21 @@
 """Reads papers from the rows of a table."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from webapp.formats import counting, tables
 from webapp.formats.csv_writer import unguarded
 from webapp.formats.tables import Columns, Line, column_key
-from webapp.formats.types import Entry, InputFile, Problem, Reading
+from webapp.formats.types import Entry, InputFile, Layout, Problem, Reading
 from webapp.kinds.papers.reading.columns import COLUMNS, WEB_OF_SCIENCE
 from webapp.kinds.papers.reading.dialect import Dialect
 from webapp.kinds.papers.reading.own_output import OWN_COLUMNS
 
-# What R, pandas and databases write for a missing value
-MISSING = frozenset(("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None"))
+_TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum|summe|count:?", re.IGNORECASE)
 _AMBIGUOUS = {"source", "number", "date", "type", "key", "summary", "publication", "page", "published", "month"}
 _OWN_SHEET_COLUMNS = 16
 _OF_EXPORTS = {"eid", "entrezuid", "fulltexturl", "nctnumber", "trialid"}
-_EXPECTED = {"authors": {"author", "authors", "organisations"}, "year": {"year", "date", "citation"}}
+_EXPECTED = {"authors": {"author", "authors", "organisations", "sponsor"}, "year": {"year", "date", "citation"}}
 
 
 def columns(mapping: Mapping[str, str]) -> Columns:
@@ -24,8 +24,7 @@ def columns(mapping: Mapping[str, str]) -> Columns:
 
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
-    known = columns(mapping)
-    format, header, first, lines = tables.read_lines(file, known)
+    format, header, first, lines = tables.read_lines(file, columns(mapping))
     layout = _dialect(header).mapped(mapping).layout(header, first)
     certain = not {"authors", "year", "doi", "journal", "abstract"}.isdisjoint(layout.fields)
     keys = set(map(column_key, header))
@@ -38,14 +37,14 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     )
     return Reading(
         format,
-        _entries(lines, known, mapping),
+        _entries(lines, {**mapping, **_parted_by_semicolons(layout)}),
         certain,
         counting.TABLE_ROWS.get(format),
         layout._replace(guessed=guessed),
     )
 
 
-def _entries(lines: Iterator[Line | Problem], known: Columns, mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:
+def _entries(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:
     header: tuple[str, ...] = ()
     dialect, is_own = COLUMNS, False
     for line in lines:
@@ -55,17 +54,39 @@ def _entries(lines: Iterator[Line | Problem], known: Columns, mapping: Mapping[s
         if line.header is not header:
             header = line.header
             dialect, is_own = _dialect(header).mapped(mapping), _dialect(header) is OWN_COLUMNS
-            yield from _gaps(header, known)
+            yield from _gaps(header, mapping)
         if is_own:
             values = {name: [unguarded(cell)] for name, cell in line.cells.items()}
         else:
-            values = {name: [cell] for name, cell in line.cells.items() if cell not in MISSING}
+            values = {name: [cell] for name, cell in line.cells.items() if cell not in dialect.missing}
+            if _is_total(line):
+                yield Problem(line.place, "This row is a total, not a paper, and was left out.")
+                continue
         entry = dialect.entry(values, line.place, line.raw)
         if not (entry.data["title"] or entry.data["doi"] or "authors" in entry.data or "journal" in entry.data):
             yield Problem(
                 line.place, "The row has no title, authors, journal or DOI. It was kept, but may be no paper."
             )
         yield entry
+
+
+def _is_total(line: Line) -> bool:
+    """Its first cell says so, and the others hold only numbers."""
+    cells = iter(line.cells.values())
+    return bool(_TOTAL.fullmatch(next(cells, ""))) and not any(re.search(r"[^\W\d_]", cell) for cell in cells)
+
+
+def _parted_by_semicolons(layout: Layout) -> dict[str, str]:
+    """Where a column parts its names by semicolons, a lone "García López, Juan Carlos" in it is one person."""
+    of_authors = [at for at, field in enumerate(layout.fields) if field == "authors"]
+    parted = len(of_authors) == 1 and any(
+        ";" in row[of_authors[0]] and "," in row[of_authors[0]] for row in layout.rows
+    )
+    return (
+        {layout.columns[of_authors[0]]: "author"}
+        if parted and "author" in column_key(layout.columns[of_authors[0]])
+        else {}
+    )
 
 
 def _dialect(header: tuple[str, ...]) -> Dialect:
@@ -75,12 +96,14 @@ def _dialect(header: tuple[str, ...]) -> Dialect:
     return WEB_OF_SCIENCE if {"pt", "ti", "so"} <= keys and not keys.isdisjoint(("ut", "bp", "di")) else COLUMNS
 
 
-def _gaps(header: tuple[str, ...], known: Columns) -> Iterator[Problem]:
+def _gaps(header: tuple[str, ...], mapping: Mapping[str, str]) -> Iterator[Problem]:
     """Matching is much weaker without authors or years, so say so if they may be in a column that was not read."""
-    rules = {name: known.fields.get(column_key(name)) for name in header}
+    known = {column_key(name): rule for name, rule in (*COLUMNS.known().items(), *mapping.items())}
+    rules = {name: known.get(column_key(name)) for name in header}
     unknown = [name for name, rule in rules.items() if rule is None and not name.startswith("column ")]
     missing = [field for field, expected in _EXPECTED.items() if expected.isdisjoint(rules.values())]
-    if unknown and missing:
+    # Ovid's SO is a whole citation, with the year. A trial is known by its number.
+    if unknown and missing and not (missing == ["year"] and ("SO" in header or "registration" in rules.values())):
         yield Problem(
             "header",
             f"No column was recognised as {' or '.join(missing)}. "

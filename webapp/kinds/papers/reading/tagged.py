@@ -29,6 +29,12 @@ class Syntax:
     ignored: Collection[str] = ()
     noise: re.Pattern[str] | None = None
     """Lines that stand between records in a format that does not mark their ends."""
+    any_start: bool = False
+    """Whether a record may begin with another tag, which then begins the next one too."""
+    last: str = ""
+    """In a format that marks no ends, the tag that a whole record ends with."""
+    without_last: Collection[str] = ()
+    """Tags of the records that do without it."""
 
 
 @dataclass
@@ -61,10 +67,59 @@ class Block:
 
 
 def blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
+    """The records, with a warning if the file seems to stop in the middle of the last."""
+    last: Block | None = None
+    usual_end, records = None, 0
+    for block in _blocks(file, syntax):
+        if isinstance(block, Block):
+            if last and last.tags:
+                records += 1
+                usual_end = last.tags[-1][0] if usual_end in (None, last.tags[-1][0]) or syntax.last else ""
+            last = block
+        yield block
+    if last and not syntax.end:
+        tags, broken_line = {tag for tag, _, _ in last.tags}, not last.lines[-1].endswith("\n")
+        if syntax.last:
+            stops = (
+                syntax.last not in tags
+                and (broken_line or usual_end == syntax.last)
+                and tags.isdisjoint(syntax.without_last)
+            )
+        else:
+            stops = broken_line and records > 0 and (usual_end not in tags if usual_end else len(tags) < 4)
+        if stops:
+            yield Problem(last.place, "The file stops in the middle of this record. Download the export again.")
+
+
+def _starts_record(block: Block, tag: str, syntax: Syntax) -> bool:
+    if tag == syntax.start and block.started:
+        return True
+    if syntax.end or not _has_title(block, syntax):
+        return False
+    if not syntax.any_start:
+        # Tags may come before the one that should start a record, unless they are a record themselves.
+        return tag == syntax.start
+    after_gap = not block.lines[-1].strip()
+    is_first = tag == block.tags[0][0] and (after_gap or tag != block.tags[-1][0])
+    return is_first or (
+        after_gap and (tag in syntax.titles or (tag == syntax.start and all(map(str.strip, block.lines[:2]))))
+    )
+
+
+def _blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
     block: Block | None = None
+    closed: Block | None = None
     in_value = False
     for number, line in _numbered(file, syntax):
         found = syntax.line.match(line if line[:6].isascii() else _retyped(line))
+        if closed and not (found and found[1] not in (syntax.start, syntax.end, *syntax.titles)):
+            # Tags right after the end, and parted from what follows, belong to the record before: Ovid's NL does.
+            if block and not found:
+                closed.tags += [(tag, pieces, at + len(closed.lines)) for tag, pieces, at in block.tags]
+                closed.lines += block.lines
+                block = None
+            yield from _finish(file, closed, syntax, closed=True)
+            closed = None
         tag = found[1].rstrip() if found else ""
         if found and tag == syntax.end and found[2].strip():
             found = None  # Text that wrapped, as in "ER - positive tumours"
@@ -73,11 +128,9 @@ def blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
         elif found and tag == syntax.end:
             if block:
                 block.lines.append(line)
-                yield from _finish(file, block, syntax, closed=True)
-            block = None
+            block, closed = None, block
         elif found:
-            # Tags may come before the one that should start a record, unless they are a record themselves.
-            if block and tag == syntax.start and (block.started or (not syntax.end and _has_title(block, syntax))):
+            if block and (tag == syntax.start or syntax.any_start) and _starts_record(block, tag, syntax):
                 yield from _finish(file, block, syntax, closed=False)
                 block = None
             block = block or Block(number)
@@ -97,8 +150,10 @@ def blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
             block.size += len(line) + 32  # So that a flood of tiny lines is refused before it fills memory
             if block.size > limits.RECORD_CHARACTERS:
                 raise text.record_too_long(file, f"the record on {block.place}")
-    if block:
-        yield from _finish(file, block, syntax, closed=False)
+    if closed and block:
+        closed.tags += [(tag, pieces, len(closed.lines) - 1) for tag, pieces, _ in block.tags]
+    if last := closed or block:
+        yield from _finish(file, last, syntax, closed=bool(closed))
 
 
 def _numbered(file: InputFile, syntax: Syntax) -> Iterator[tuple[int, str]]:
@@ -125,7 +180,7 @@ def _has_title(block: Block, syntax: Syntax) -> bool:
 def _finish(file: InputFile, block: Block, syntax: Syntax, closed: bool) -> Iterator[Block | Problem]:
     if block.size > limits.FIELD_CHARACTERS and any(len(value) > limits.FIELD_CHARACTERS for _, value in block.pairs()):
         raise text.field_too_long(file, f"the record on {block.place}")
-    if not block.started:
+    if not (block.started or (syntax.any_start and _has_title(block, syntax))):
         if not (_has_title(block, syntax) or (closed and len(block.tags) > 1)):
             if len(block.tags) > 2:
                 yield Problem(block.place, "These tagged lines belong to no record, and were left out.")

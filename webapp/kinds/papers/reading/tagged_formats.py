@@ -32,7 +32,12 @@ _MEDLINE = TaggedFormat(
     _sign(r"^(?:PMID- ?\d|OWN - [A-Z])"),
     "PMID-",
     Syntax(
-        re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)"), start="PMID", titles={"TI", "BTI"}, years={"DP"}
+        re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)"),
+        start="PMID",
+        titles={"TI", "BTI"},
+        years={"DP"},
+        last="SO",
+        without_last={"BTI"},
     ),
     Dialect(
         {
@@ -58,8 +63,15 @@ _MEDLINE = TaggedFormat(
             "edition": "EN",
             "publication_types": "PT",
             "status": "PST",
+            "editors": "FED|ED",
+            "series": "CTI",
+            "pmcid": "PMC",
+            "registration_numbers": "SI",
+            "addresses": "AD",
+            "notes": "GN",
         },
         Variant({"TI": "."}, {"journal": "JT|BTI"}),
+        Variant({"BTI": "."}, {"place": "PL", "book_type": "BTI"}),
         key=str,
     ),
 )
@@ -83,9 +95,16 @@ _WEB_OF_SCIENCE = TaggedFormat(
 
 _ENDNOTE = TaggedFormat(
     "EndNote tagged",
-    _sign(r"^%0 [A-Z][^\n]{0,60}\n+%\S "),
-    "%0 ",
-    Syntax(re.compile(r"(%\S)(?: |$)(.*)"), start="%0", titles={"%T"}, years={"%D"}, lists={"%K", "%A", "%U", "%@"}),
+    _sign(r"^%(?:0 [A-Z][^\n]{0,60}|[TA] [^\n]{1,1000})\n+%\S "),
+    "%T ",
+    Syntax(
+        re.compile(r"(%\S)(?: |$)(.*)"),
+        start="%0",
+        titles={"%T"},
+        years={"%D"},
+        lists={"%K", "%A", "%U", "%@"},
+        any_start=True,
+    ),
     Dialect(
         {
             "id": "%F|%M",
@@ -110,7 +129,19 @@ _ENDNOTE = TaggedFormat(
             "publisher": "%I",
             "edition": "%7",
             "publication_types": "%9",
+            "editors": "%E",
+            "place": "%C",
+            "series": "%S",
+            "pmcid": "%2",
+            "accession_number": "%M",
+            "database": "%~",
+            "platform": "%W",
+            "addresses": "%+",
+            "notes": "%Z|%<",
         },
+        Variant({"%0": "Book$"}, {"journal": "%J", "series": "%B|%S"}),
+        Variant({"%0": "^Report"}, {"report_number": "%@|%N", "issue": ""}),
+        Variant({"%0": "^Patent"}, {"patent_number": "%@", "issn": ""}),
         Variant({"%W": "^NLM$", "%~": "^PubMed$"}, {"pmid": "%M"}),
         key=str,
     ),
@@ -140,7 +171,10 @@ _OVID = TaggedFormat(
             "organisations": "CA",
             "year": "YR",
             "date": "DP",
-            "journal": "JN",
+            "journal": "JN|NJ",
+            "accession_number": "UI|AN",
+            "database": "DB",
+            "addresses": "IN",
             "journal_abbreviation": "AS|JA",
             "citation": "SO",
             "volume": "VO",
@@ -178,6 +212,7 @@ _OVID_LABELLED = TaggedFormat(
     Dialect(
         columns.NAMES
         | {"id": "Unique Identifier|Accession Number", "author": "Authors Full Name|Authors|Author"}
+        | {"title": "", "typed_title": "Title", "doi": columns.NAMES["doi"] + "|DOI Number", "addresses": "Institution"}
         | {"journal": "Journal Name", "citation": "Source", "keywords": "", "keyword": columns.NAMES["keywords"]},
         Variant({"Database": "MEDLINE", "Status": _OVID_MEDLINE["ST"]}, {"pmid": "Unique Identifier"}),
     ),
@@ -198,7 +233,8 @@ _COCHRANE = TaggedFormat(
         {
             "id": "ID",
             "title": "TI",
-            "author": "AU",
+            "family_first_author": "AU",
+            "accession_number": "ID",
             "year": "YR",
             "journal": "SO",
             "volume": "VL",
@@ -224,9 +260,50 @@ _REFWORKS = TaggedFormat(
     Dialect(
         dict(ris.DIALECT.names)
         | {"type": "RT", "year": "YR", "date": "FD", "volume": "VO", "last_page": "OP", "original_title": "OT"}
-        | {"keyword": "K1", "url": "UL|LK", "edition": "ED"},
+        | {"keyword": "K1", "url": "UL|LK", "edition": "ED", "editors": "A2", "place": "PP", "notes": "NO"},
         key=str,
     ),
 )
 
-FORMATS = (_MEDLINE, _WEB_OF_SCIENCE, _ENDNOTE, _OVID, _OVID_LABELLED, _COCHRANE, _REFWORKS)
+_CNKI = TaggedFormat(
+    "CNKI text",
+    _sign(r"^Title-(?:题名|篇名|标题)[:：]"),
+    "Title-",
+    Syntax(
+        re.compile(r"(DataType|[A-Za-z]{2,20}(?=-[^\s:：]{1,12}[:：]))[^\s:：]*[:：](.*)"),
+        start="DataType",
+        titles={"Title"},
+        years={"Year"},
+        any_start=True,
+    ),
+    Dialect(
+        {"title": "Title", "authors": "Author", "year": "Year", "date": "PubTime", "journal": "Source"}
+        | {"volume": "Roll|Volume", "issue": "Period", "pages": "Page|PageCount", "doi": "DOI", "issn": "ISSN"}
+        | {
+            "abstract": "Summary",
+            "keyword": "Keyword",
+            "url": "Link|URL",
+            "addresses": "Organ",
+            "database": "SrcDatabase",
+        },
+        # With both, PageCount is the number of pages.
+        Variant({"DataType": "."}, {"pages": "Page"}),
+        key=str,
+    ),
+)
+
+_NOTE_EXPRESS = TaggedFormat(
+    "NoteExpress",
+    _sign(r"^\{Reference Type\}:"),
+    r"\{Reference Type\}",
+    Syntax(
+        re.compile(r"\{([A-Za-z][A-Za-z /]{1,40})\}:(.*)"), start="Reference Type", titles={"Title"}, years={"Year"}
+    ),
+    Dialect(
+        columns.NAMES
+        | {"author": "Author", "addresses": "Author Address", "keywords": "", "keyword": "Keywords"}
+        | {"editors": "Editor", "publisher": "Publisher", "date": "Date|Date Displayed"}
+    ),
+)
+
+FORMATS = (_MEDLINE, _WEB_OF_SCIENCE, _ENDNOTE, _OVID, _OVID_LABELLED, _COCHRANE, _REFWORKS, _CNKI, _NOTE_EXPRESS)

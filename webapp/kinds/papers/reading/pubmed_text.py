@@ -1,0 +1,101 @@
+"""Reads PubMed's two formats of plain text, Abstract and Summary. Both number their records and wrap their lines."""
+
+import re
+from collections.abc import Iterator
+
+from webapp import limits
+from webapp.formats import text
+from webapp.formats.types import Entry, InputFile, Problem
+from webapp.kinds.papers.reading.dialect import Dialect, Values
+
+SIGN = re.compile(r"\A\s*\d{1,6}[.:] \S(?s:.*?)\bPMID:\s\d")
+FIRST_LINE = r"PMID:\s"
+
+_START = re.compile(r"\d{1,6}([.:]) (?=\S)")
+_PMID = re.compile(r"\bPMID:\s+(\d+)")
+_IS_CITATION = re.compile(r"[^.?!]+\. \d{4}(?: [A-Z][a-z]{2}|[;:.])")
+_NAME = r"[^\s,.:]+(?: [^\s,.:]+){0,4} [^\W\da-z]{1,4}(?: (?:Jr|Sr|II|III|\d[a-z]{2}))?"
+_AUTHORS = re.compile(
+    rf"{_NAME}(?:\(\d+\))*(?:[,;] [^.]*)?(?:\.(?: |$))|[^.:]*\b(?:Group|Investigators|Collaborators)\. "
+)
+_CITATION = re.compile(rf"(?<=[.?!\]]) (?={_IS_CITATION.pattern})")
+_REMARK = re.compile(
+    r"(?:Comment|Erratum|Update|Retraction|Republished|Expression of concern|Corrected and republished) "
+    r"(?:in|on|of|for|from)\b|Collaborators:|\[Article in |RETRACTED ARTICLE|Copyright\b|©|\(c\) |Conflict of interest|"
+    r"Published by |Publisher: "
+)
+_IDENTIFIERS = re.compile(r"(?:DOI|PMCID|PMID): ")
+_DIALECT = Dialect(
+    {name: name for name in ("title", "authors", "citation", "abstract", "addresses", "notes", "pmcid", "status")}
+    | {"id": "pmid", "pmid": "pmid", "noted_doi": "identifiers", "cited_doi": "citation", "retracted": "retracted"},
+    key=str,
+)
+
+
+def read(file: InputFile) -> Iterator[Entry | Problem]:
+    for number, source in _records(file):
+        place = f"line {number}"
+        start = _START.match(source)
+        assert start
+        paragraphs = [_unwrapped(one) for one in re.split(r"\n\s*\n", source[start.end() :].strip())]
+        values = _summary(" ".join(paragraphs)) if start[1] == ":" else _abstract(paragraphs)
+        if pmids := _PMID.findall(source):
+            values["pmid"] = pmids[-1:]
+        else:
+            yield Problem(place, "The file stops in the middle of this record. Download the export again.")
+        values["pmcid"] = re.findall(r"PMCID:\s+(PMC\d+)", source)[-1:]
+        values["status"] = ["Ahead of print"] * bool(re.search(r"ahead\s+of\s+print", source[:2000]))
+        yield _DIALECT.entry({name: found for name, found in values.items() if any(found)}, place, source.strip())
+
+
+def _records(file: InputFile) -> Iterator[tuple[int, str]]:
+    """An abstract may have numbered lines too, so a record starts only after a blank line and the last one's PMID."""
+    lines: list[str] = []
+    first, size, has_pmid = 0, 0, True
+    for number, line in enumerate(text.lines(file), 1):
+        if has_pmid and _START.match(line.lstrip() if not first else line) and not (lines and lines[-1].strip()):
+            if first:
+                yield first, "".join(lines).lstrip()
+            lines, first, size, has_pmid = [], number, 0, False
+        lines.append(line)
+        has_pmid |= "PMID:" in line
+        if (size := size + len(line) + 32) > limits.FIELD_CHARACTERS:
+            raise text.field_too_long(file, f"the record on line {first}")
+    if first:
+        yield first, "".join(lines).lstrip()
+
+
+def _unwrapped(paragraph: str) -> str:
+    """A line that ends in a hyphen was broken within a word."""
+    return " ".join(re.sub(r"(?<=\w-)\n(?=\w)", "", paragraph).split())
+
+
+def _summary(record: str) -> Values:
+    """Authors. Title. Journal. Year;volume:pages. doi. PMID."""
+    authors = _AUTHORS.match(record)
+    title, *citation = _CITATION.split(record[authors.end() if authors else 0 :], maxsplit=1)
+    return {
+        "authors": [authors[0].strip().removesuffix(".")] if authors else [],
+        "title": [title.partition(" PMID: ")[0]],
+        "citation": citation,
+    }
+
+
+def _abstract(paragraphs: list[str]) -> Values:
+    """Citation (but not for a book), title, authors, addresses, abstract and identifiers, with remarks among them."""
+    values: Values = {"notes": [], "abstract": [], "retracted": ["true"] * ("RETRACTED ARTICLE" in paragraphs[:3])}
+    expected = ["citation", "title", "authors"][not _IS_CITATION.match(paragraphs[0].replace("doi: ", "")) :]
+    for paragraph in paragraphs:
+        if _IDENTIFIERS.match(paragraph):
+            values["identifiers"] = [paragraph]
+            break
+        if paragraph.startswith("Author information:"):
+            values["addresses"] = re.split(r"\(\d+\)", paragraph.removeprefix("Author information:"))
+        elif _REMARK.match(paragraph) and expected[:1] != ["title"]:
+            values["notes"] += [paragraph] * paragraph.startswith(("Comment", "Erratum", "Update", "Retraction"))
+        elif paragraph != "RETRACTED ARTICLE":
+            if expected == ["authors"] and not (_AUTHORS.match(paragraph) or len(paragraph) < 200):
+                expected.clear()
+            name = expected.pop(0) if expected else "abstract"
+            values.setdefault(name, []).append(paragraph.removesuffix(".") if name == "authors" else paragraph)
+    return values

@@ -1,0 +1,56 @@
+"""Trial registers, and the numbers that they give."""
+
+import re
+
+_REGISTERS = {
+    "ClinicalTrials.gov": r"NCT\d{8}",
+    "ISRCTN": r"ISRCTN\d{8}",
+    "Chinese Clinical Trial Registry": r"ChiCTR(?:-[A-Z]{2,5}-|[A-Z]?)\d{7,10}",
+    "Australian New Zealand Clinical Trials Registry": r"ACTRN\d{14}",
+    "German Clinical Trials Register": r"DRKS\d{8}",
+    # A country's code may follow, but the trial is the same in each.
+    "EU Clinical Trials Register": r"EUCTR\d{4}-\d{6}-\d\d",
+    "EU Clinical Trials Information System": r"CTIS\d{4}-\d{6}-\d\d-\d\d",
+    "Clinical Trials Registry - India": r"CTRI/\d{4}/\d{2,3}/\d{6}",
+    "Iranian Registry of Clinical Trials": r"IRCT\d{8,16}N\d{1,3}",
+    "UMIN Clinical Trials Registry": r"UMIN\d{9}",
+    "Japan Registry of Clinical Trials": r"jRCT[a-z]?\d{9,10}",
+    "JAPIC Clinical Trials Information": r"JapicCTI-\d{6}",
+    "Clinical Research Information Service": r"KCT\d{7}",
+    "Netherlands Trial Register": r"NTR\d{1,4}",
+    "Overview of Medical Research in the Netherlands": r"NL-OMON\d{5}",
+    "Pan African Clinical Trials Registry": r"PACTR\d{15,16}",
+    "Brazilian Clinical Trials Registry": r"RBR-[a-z\d]{6,8}",
+    "Thai Clinical Trials Registry": r"TCTR\d{11}",
+    "Sri Lanka Clinical Trials Registry": r"SLCTR/\d{4}/\d{3}",
+    "Cuban Public Registry of Clinical Trials": r"RPCEC\d{8}",
+    "Peruvian Clinical Trial Registry": r"PER-\d{3}-\d\d",
+    "Lebanese Clinical Trials Registry": r"LBCTR\d{10}",
+    "International Traditional Medicine Clinical Trial Registry": r"ITMCTR\d{10}",
+}
+_NAMES = list(_REGISTERS)
+_NUMBER = re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(f'({pattern})' for pattern in _REGISTERS.values())})(?!\d)")
+_PAGE = re.compile(
+    r"https?://(?:[\w-]+\.){0,3}(?:clinicaltrials\.gov|who\.int|isrctn\.com|controlled-trials\.com|anzctr\.org\.au)/",
+    re.IGNORECASE,
+)
+
+
+def numbers(text: str) -> list[str]:
+    return [found[0] for found in _NUMBER.finditer(text)]
+
+
+def own_number(text: str) -> list[str]:
+    """From a field that holds nothing but a registration's number, whose register may be one that is not listed."""
+    return numbers(text)[:1] or [text] * (len(text) < 40 and " " not in text)
+
+
+def linked_number(link: str) -> str:
+    """The number in a link to a register's own page on a trial."""
+    return next(iter(numbers(link)), "") if _PAGE.match(link) else ""
+
+
+def register(number: str) -> str:
+    """Its name, or for one that is not listed, the letters that its numbers start with."""
+    found = _NUMBER.fullmatch(number)
+    return _NAMES[(found.lastindex or 1) - 1] if found else re.split(r"[\d/-]", number)[0]

@@ -1,0 +1,73 @@
+"""Splits an XML export into its records, and parses each alone, so that damage in one does not stop the rest."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from webapp import limits
+from webapp.formats import text
+from webapp.formats.types import Entry, InputFile, Problem, Unreadable
+from webapp.kinds.papers.reading.dialect import Dialect, Values
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+# EndNote writes control characters that XML forbids, and other programs leave an ampersand bare.
+_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0?[0-8bcefBCEF];|&#x1[0-9a-fA-F];")
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
+# A prefix may be declared on the file's root, which a record on its own lacks.
+_PREFIX = re.compile(r"(</?| )(?!xml)[A-Za-z]{2,10}:(?=[A-Za-z-]{1,40}(?:=[\"']|[ />]))")
+_TAG = re.compile(r"<[^<>]*:[^<>]*>")
+_MOST_ELEMENTS = 500_000
+
+
+def read(
+    file: InputFile,
+    tags: Sequence[str],
+    inner: Sequence[str],
+    dialect: Dialect,
+    values_of: Callable[["Element"], Values],
+) -> Iterator[Entry | Problem]:
+    """`tags` are those of records. One of the `inner` tags outside any record is the rest of a damaged one."""
+    from defusedxml.ElementTree import ParseError, fromstring
+
+    if "<!ENTITY" in text.head(file):
+        raise Unreadable(file.name, "it declares XML entities, which no export needs and which are not safe to read")
+    for number, (line, source) in enumerate(_records(file, "|".join(tags), "|".join(inner)), 1):
+        place = f"record {number}, line {line}"
+        if source.count("<") > _MOST_ELEMENTS:
+            raise Unreadable(file.name, f"{place} has more than the limit of {_MOST_ELEMENTS:,} XML tags")
+        mended = _TAG.sub(
+            lambda tag: _PREFIX.sub(r"\1", tag[0]), _BARE_AMPERSAND.sub("&amp;", _FORBIDDEN.sub(" ", source))
+        )
+        try:
+            record = fromstring(mended, forbid_dtd=True)
+        except (ParseError, ValueError) as error:
+            why = str(error).partition(":")[0].partition("(")[0].strip()
+            yield Problem(place, f"The record is damaged or cut short ({why}), and was left out.", True)
+            continue
+        values = values_of(record)
+        if any(len(value) > limits.FIELD_CHARACTERS for found in values.values() for value in found):
+            raise text.field_too_long(file, place)
+        yield dialect.entry(values, place, source)
+
+
+def _records(file: InputFile, tags: str, inner: str) -> Iterator[tuple[int, str]]:
+    """Each record's line and text. What lies between two records is given too, if it looks like the rest of one."""
+    boundaries, remains = re.compile(rf"<(?:{tags})(?: [^<>]{{0,200}})?>|</(?:{tags})>"), re.compile(f"<(?:{inner})>")
+    buffer, line, searched, is_open = "", 1, 0, False
+    for chunk in text.chunks(file):
+        buffer, start = buffer + chunk, 0
+        for boundary in boundaries.finditer(buffer, searched):
+            opens = not boundary[0].startswith("</")
+            end = boundary.start() if opens else boundary.end()
+            if is_open or not opens or remains.search(buffer, start, end):
+                yield line, buffer[start:end]
+            line += buffer.count("\n", start, end)
+            start, searched, is_open = end, boundary.end(), opens
+        searched = max(searched, len(buffer) - 256) - start
+        buffer = buffer[start:]
+        if len(buffer) > limits.RECORD_CHARACTERS:
+            raise text.record_too_long(file, f"the record on line {line}")
+    if is_open or remains.search(buffer):
+        yield line, buffer

@@ -40,7 +40,7 @@ def test_the_reference_names_no_flag_that_does_not_exist():
 
 def test_every_export_and_public_name_is_documented():
     names = [*twinsift.__all__, *(name for kind in kinds.every() for name in exports(kind))]
-    assert [name for name in names if f"`{name}" not in text("docs/python.md")] == []
+    assert [name for name in names if f"`{name}" not in text("docs/python.md") + text("docs/http.md")] == []
 
 
 def test_every_limit_is_stated():

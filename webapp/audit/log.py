@@ -28,10 +28,10 @@ def write_log(
             "unread_files": [unread._asdict() for unread in run.unread],
             "notes": [*run.notes, *run.caveats, *warnings],
             **(_searches(outcome.counts.account) if searched else {}),
-            "stats": _stats(outcome.counts) | extras.get("stats", {}),
+            "stats": logged_stats(outcome.counts) | extras.get("stats", {}),
             **run.facts,
             "records": (_record(record, cluster) for record, cluster in outcome.records()),
-            "decisions": map(_decision, outcome.decisions()),
+            "decisions": map(logged_decision, outcome.decisions()),
             "history": outcome.actions(),
             **{key: value for key, value in extras.items() if key != "stats"},
         }
@@ -53,7 +53,7 @@ def _file(batch: Batch) -> dict[str, Any]:
     }
 
 
-def _stats(counts: Counts) -> dict[str, Any]:
+def logged_stats(counts: Counts) -> dict[str, Any]:
     stats: dict[str, Any] = {
         "total_input": counts.records,
         "clusters": counts.clusters,
@@ -97,7 +97,7 @@ def _record(record: Record, cluster: int) -> dict[str, Any]:
     }
 
 
-def _decision(decision: Decision) -> dict[str, Any]:
+def logged_decision(decision: Decision) -> dict[str, Any]:
     judgement = decision.judgement
     logged = {
         "a": str(decision.a),

@@ -19,7 +19,7 @@ _LOG = OwnFile("a Twinsift log", "Use the merged records beside it instead")
 _PAIRS = OwnFile("a file of emitted pairs", "Give it to --ingest-verdicts, with the verdicts")
 _VERDICTS = OwnFile("a file of verdicts on pairs", "Give it to --ingest-verdicts, after the emitted pairs")
 _PROJECT = OwnFile("a project file", "Open it with “Import project”, on the dashboard's first page")
-_OUTPUT = OwnFile("Twinsift's own output")
+OUTPUT = OwnFile("Twinsift's own output")
 
 _STARTS = {
     _LOG: re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"'),
@@ -47,4 +47,4 @@ def identify(kind: Kind[Any], file: InputFile) -> OwnFile | None:
             keys = {key.lower() for key in json_reader.keys_of(json_reader.sampled(file, 1)[0])}
             if own := next((own for own, its_keys in _ITEM_KEYS.items() if its_keys <= keys), None):
                 return own
-    return _OUTPUT if any(mark in head for mark in kind.output_marks) else None
+    return OUTPUT if any(mark in head for mark in kind.output_marks) else None

@@ -11,11 +11,13 @@ from webapp.batch import intake
 from webapp.batch.inputs import opened
 from webapp.batch.outputs import STANDARD_OUTPUT, exports
 from webapp.cli import judging, options, searches
-from webapp.cli.folder import choose_files
+from webapp.cli.folder import choose_files, without_own_files
 from webapp.cli.request import Request
 from webapp.cli.steps import carry_out
+from webapp.cli.terminal import say
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
+from webapp.judges import examples
 from webapp.kinds.base import Export, Kind
 
 
@@ -23,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = kinds.get(parser.get_default("command"))
     main = kind.exports[0].file
     parser.set_defaults(folder_pattern="*", screened=[], known=[], searches="", map=[], no_header=False)
+    parser.set_defaults(says_unverified=False)
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--inputs", nargs="+", action="extend", metavar="FILE", help="files to read; - is standard input"
@@ -70,6 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="FILE",
             help="files screened before; new_records.* leave them out",
         )
+    parser.add_argument("--examples", default="", metavar="FILE", help="pairs that you have decided, to guide a judge")
     options.add_common(parser, kind)
     judging.add_arguments(parser)
 
@@ -79,14 +83,19 @@ def run(arguments: argparse.Namespace) -> int:
     outputs = _outputs(kind, arguments)
     if not (arguments.inputs or arguments.input_dir or arguments.ingest_verdicts or arguments.project):
         raise InputError("Name the files to read with --inputs, or their folder with --input-dir.")
+    if arguments.says_unverified and not arguments.no_verify:
+        say("Note: nothing is verified online. DOIs and other details stay as the files give them.")
+    if arguments.examples:
+        arguments.context = "\n\n".join(filter(None, [arguments.context, _examples(arguments)]))
     with ExitStack() as stack:
-        chosen: dict[Path, InputFile] = {}
+        chosen: dict[str, InputFile] = {}
+        others = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
         if arguments.input_dir:
-            others = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
             chosen = choose_files(kind, arguments.input_dir, arguments.folder_pattern, others, stack)
         screened = {Path(path).resolve() for path in arguments.screened}
-        named = screened | {Path(path).resolve() for path in (*arguments.known, arguments.searches)}
-        inputs = (path for path in arguments.inputs or chosen if Path(path).resolve() not in named)
+        named = screened | {Path(path).resolve() for path in (*arguments.known, arguments.searches, arguments.examples)}
+        inputs = [path for path in chosen if Path(path).resolve() not in named]
+        inputs += without_own_files(kind, arguments.inputs or (), others, named)
         paths = [*arguments.screened, *inputs, *arguments.known]
         said = intake.checked_encoding(arguments.encoding), not arguments.no_header
         files = []
@@ -102,9 +111,16 @@ def run(arguments: argparse.Namespace) -> int:
             *(searches.read(arguments.searches) if arguments.searches else ()),
             *searches.known(arguments.known),
         ]
-        protected = [Path(path) for path in (*paths, arguments.searches) if path]
+        protected = [Path(path) for path in (*paths, arguments.searches, arguments.examples) if path]
         request = Request(kind, files, _mapping(kind, arguments.map), outputs, protected, searches=described)
         return carry_out(request, arguments).exit_code
+
+
+def _examples(arguments: argparse.Namespace) -> str:
+    if arguments.judge == "none" and not arguments.emit_pairs:
+        raise InputError("--examples needs --judge or --emit-pairs. The rules and the local models do not read them.")
+    with opened(arguments.examples) as file:
+        return examples.read(file)
 
 
 def _outputs(kind: Kind[Any], arguments: argparse.Namespace) -> dict[Path, Export]:

@@ -1,7 +1,7 @@
-"""Chooses the files that `--input-dir` takes."""
+"""Chooses the files that `--input-dir` takes, or that a wildcard was meant to."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ _EMPTY_LIST = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"verdicts":\s*)?\[\s*\]')
 
 def choose_files(
     kind: Kind[Any], folder: Path, pattern: str, outputs: Collection[Path], stack: ExitStack
-) -> dict[Path, InputFile]:
+) -> dict[str, InputFile]:
     """The files stay open on `stack`, so that what was learnt of each here is not worked out again."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder.")
@@ -42,10 +42,42 @@ def choose_files(
             say(f"Skipping {path.name}: {reason}.")
         else:
             say(f"Taking {path.name}")
-            chosen[path] = file
+            chosen[str(path)] = file
     if not chosen:
         say(f"{folder} holds no input files.")
     return chosen
+
+
+def without_own_files(
+    kind: Kind[Any], names: Sequence[str], outputs: Collection[Path], taken: Collection[Path]
+) -> list[str]:
+    """`--inputs`, less the files that other flags have `taken`, and what a wildcard swept up of an earlier run.
+
+    An output is valid input. So a folder's are skipped only where they came with a file that nobody would name:
+    a log, say, or the very file that this run writes.
+    """
+    paths = {name: Path(name).resolve() for name in names}
+    files = [path for name, path in paths.items() if name != "-" and path.is_file()]
+    targets = {path.resolve() for path in outputs}
+    skipped: dict[Path, str] = {}
+    for folder in {path.parent for path in files}:
+        named = {path for path in files if path.parent == folder}
+        own = {path: found for path in named - set(taken) if len(named) > 1 and (found := _own(kind, path))}
+        if own.keys() < named and any(
+            found.advice or (path in targets and named.issuperset(folder.glob(f"[!.]*{path.suffix}")))
+            for path, found in own.items()
+        ):
+            skipped |= {path: found.what for path, found in own.items()}
+    for path, what in sorted(skipped.items()):
+        say(f"Skipping {path.name}: {what}.")
+    return [name for name in names if paths[name] not in taken and paths[name] not in skipped]
+
+
+def _own(kind: Kind[Any], path: Path) -> own_files.OwnFile | None:
+    with opened(path) as file:
+        if own_files.is_project(file):
+            return None
+        return own_files.identify(kind, file) or (own_files.OUTPUT if path.name in exports(kind) else None)
 
 
 def _reason_to_skip(kind: Kind[Any], file: InputFile) -> str:

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--context", default="", metavar="TEXT", help="tell the judge what the records are about")
     add("--recheck-model", default="", metavar="MODEL", help="a second model, which re-checks a sample")
     add("--recheck-share", type=float, default=usual.recheck_share, metavar="SHARE", help="its size (%(default)g)")
-    add("--no-verify", action="store_true", help="has no effect: Twinsift does no online look-ups")
+    add("--no-verify", action="store_true", help="leave out lit-dedup's note that nothing is verified online")
     agent = group.add_mutually_exclusive_group().add_argument
     agent("--emit-pairs", metavar="PATH", help="write the pairs for an outside agent, and stop")
     agent("--ingest-verdicts", nargs=2, metavar=("EMIT", "VERDICTS"), help="apply its verdicts, and write all outputs")

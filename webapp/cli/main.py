@@ -50,7 +50,7 @@ def twinsift(argv: Sequence[str] | None = None) -> int:
 
 def lit_dedup(argv: Sequence[str] | None = None) -> int:
     parser = build_parser("papers", "lit-dedup")
-    parser.set_defaults(judge="auto", ask="wide", folder_pattern="*.json")
+    parser.set_defaults(judge="auto", ask="wide", folder_pattern="*.json", says_unverified=True)
     return _run(parser, sys.argv[1:] if argv is None else argv)
 
 

@@ -22,6 +22,10 @@ def add_data_dir(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print a summary as JSON on standard output")
+
+
 def add_common(parser: argparse.ArgumentParser, kind: Kind[Any]) -> None:
     parser.add_argument("--log", type=file_to_write, metavar="PATH", help="where to write the log")
     parser.add_argument("--yes", "-y", action="store_true", help="ask no questions")
@@ -29,6 +33,8 @@ def add_common(parser: argparse.ArgumentParser, kind: Kind[Any]) -> None:
         "--project", metavar="NAME", help="also store the run in this project, and honour its overrides"
     )
     add_data_dir(parser)
+    add_json(parser)
+    parser.add_argument("--fail-on-review", action="store_true", help="exit with 3 while pairs await review")
     for setting in kind.settings:
         # No default, so that a flag which is not given leaves a project's own setting alone.
         shape: dict[str, Any] = {"action": "store_true"}

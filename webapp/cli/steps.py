@@ -16,12 +16,14 @@ from webapp.batch.outcome import deduplicate
 from webapp.batch.outputs import STANDARD_OUTPUT, write_files
 from webapp.cli import judging, options, searches
 from webapp.cli.request import Request
-from webapp.cli.summary import show_check, sum_up
-from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
+from webapp.cli.summary import for_scripts, show_check, sum_up
+from webapp.cli.terminal import confirm, print_json, progress_bar, require_terminal, say
 from webapp.engine.pipeline import without_gc
 from webapp.errors import InputError
 
 Kept = TypeVar("Kept")
+AWAITING_REVIEW = 3
+"""The exit code of `--fail-on-review`."""
 
 
 class Ending(NamedTuple):
@@ -34,22 +36,30 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
     settings = options.given_settings(kind, arguments)
     targets = [Path(arguments.emit_pairs)] if arguments.emit_pairs else list(request.outputs)
     check_targets(targets, [*request.protected, *map(Path, arguments.ingest_verdicts or ())])
+    if arguments.json and STANDARD_OUTPUT in targets:
+        raise InputError("--json prints on standard output, so no other output can go there. Name a file instead of -.")
     asks = kind.confirms_saving and not (arguments.yes or arguments.emit_pairs or arguments.ingest_verdicts)
     judging.check(arguments)
 
     with without_gc(), _outcome(request, settings, arguments, asks) as outcome:
-        if arguments.emit_pairs:
-            return Ending(0)
-        sum_up(kind, outcome)
-        if asks and not confirm(f"Save {_listed(request.outputs)}?"):
-            say("No files were written.")
-            return Ending(0)
-        with progress_bar() as progress:
-            progress("Writing", 0, 0)
-            write_files({path: partial(export.write, outcome) for path, export in request.outputs.items()})
-        say(f"Wrote {_listed(request.outputs)}.")
-        stopped = outcome.run.facts.get("judging", {}).get("stopped")
-        return Ending(1 if stopped else 0, saved=True)
+        saved = not arguments.emit_pairs and _save(request, outcome, asks)
+        if arguments.json:
+            print_json(for_scripts(kind, outcome, targets if saved or arguments.emit_pairs else ()))
+        if saved and outcome.run.facts.get("judging", {}).get("stopped"):
+            return Ending(1, saved)
+        return Ending(AWAITING_REVIEW if arguments.fail_on_review and outcome.counts.awaiting_review else 0, saved)
+
+
+def _save(request: Request, outcome: Outcome, asks: bool) -> bool:
+    sum_up(request.kind, outcome)
+    if asks and not confirm(f"Save {_listed(request.outputs)}?"):
+        say("No files were written.")
+        return False
+    with progress_bar() as progress:
+        progress("Writing", 0, 0)
+        write_files({path: partial(export.write, outcome) for path, export in request.outputs.items()})
+    say(f"Wrote {_listed(request.outputs)}.")
+    return True
 
 
 def check_targets(targets: Iterable[Path], inputs: Iterable[Path]) -> None:

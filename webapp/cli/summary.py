@@ -1,8 +1,11 @@
 """What a command tells of each file that it read, and of the outcome."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from webapp.audit.batches import Batch
+from webapp.audit.log import logged_stats
 from webapp.audit.outcome import Outcome
 from webapp.cli.terminal import say
 from webapp.kinds.base import Kind
@@ -63,3 +66,14 @@ def sum_up(kind: Kind[Any], outcome: Outcome) -> None:
         )
     for known in account.known:
         say(f"{known.search.name}: the searches missed {len(account.missed(known)):,} of {len(known.clusters):,}.")
+
+
+def for_scripts(kind: Kind[Any], outcome: Outcome, written: Iterable[Path]) -> dict[str, Any]:
+    run = outcome.run
+    return {
+        "kind": kind.name,
+        "stats": logged_stats(outcome.counts),
+        "files": [{"file": one.file, "records": one.records, "problems": len(one.problems)} for one in run.batches],
+        "notes": [*run.notes, *run.caveats, *kind.warnings(outcome)],
+        "written": list(map(str, written)),
+    }

@@ -1,5 +1,6 @@
-"""Messages, questions and the progress bar, all on standard error."""
+"""Messages, questions and the progress bar on standard error, and a summary for scripts on standard output."""
 
+import json
 import re
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,11 @@ def plain(text: str) -> str:
 
 def say(message: str) -> None:
     print(plain(message), file=sys.stderr, flush=True)
+
+
+def print_json(summary: object) -> None:
+    # All in ASCII, so that it passes through a console or a pipe of any encoding.
+    print(json.dumps(summary), flush=True)
 
 
 def require_terminal(purpose: str) -> None:

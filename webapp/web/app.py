@@ -9,7 +9,7 @@ from werkzeug.routing import IntegerConverter
 
 from webapp import assets, limits
 from webapp.store.folder import Store
-from webapp.web import display, failures, guards
+from webapp.web import api, display, failures, guards
 from webapp.web.pages import clusters, exports, files, history, judging, pairs, projects, reports, review, runs
 
 REQUEST_BYTES = limits.FILE_BYTES + (16 << 20)
@@ -43,4 +43,5 @@ def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: 
     display.install(app)
     for page in (projects, files, runs, clusters, pairs, review, judging, reports, exports, history):
         app.register_blueprint(page.blueprint)
+    app.register_blueprint(api.blueprint)
     return app

@@ -1,15 +1,15 @@
-"""Shows what went wrong: as a message on the page that asked, or else as a page of its own."""
+"""Shows what went wrong: as JSON for a script, as a message on the page that asked, or else as a page of its own."""
 
 import errno
 
-from flask import Flask, render_template
+from flask import Flask, jsonify, render_template, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, SecurityError
 
 from webapp import limits
 from webapp.errors import InputError, StorageError
 from webapp.store.projects import Missing
-from webapp.web import htmx
+from webapp.web import api, htmx
 
 _MESSAGES = {
     404: "There is no page at this address.",
@@ -42,6 +42,10 @@ def install(app: Flask) -> None:
 
 
 def _failure(status: int, message: str) -> Response:
+    if request.path.startswith(f"{api.PREFIX}/"):
+        response = jsonify(error=message)
+        response.status_code = status
+        return response
     if htmx.asked():
         return htmx.message(render_template("parts/failure.html", message=message), status)
     heading = _HEADINGS.get(status, "That could not be done")

@@ -59,22 +59,27 @@ def upload() -> Response:
     return context.back()
 
 
-def take_uploads(project_id: int) -> None:
+def store_uploads(project_id: int) -> tuple[list[batches.Receipt], list[Unreadable]]:
     store, who = context.store(), context.who()
     with store.read(project_id) as project:
         reads_folders = project.kind.reads_folders
     # The page's script names a file that is past the limit, and does not send it.
     refusals = [intake.too_large(name) for name in request.form.getlist("too_large")]
-    repeated = []
+    receipts = []
     with _as_batches(context.uploads("files", required=not refusals), reads_folders) as files:
         for file in files:
             try:
-                repeated += [receipt for receipt in batches.upload(store, project_id, file, who) if receipt.known]
+                receipts += batches.upload(store, project_id, file, who)
             except Unreadable as error:
                 refusals.append(error)
     for refusal in refusals:
         with store.write(project_id) as project:
             batches.refuse(project, who, refusal)
+    return receipts, refusals
+
+
+def take_uploads(project_id: int) -> None:
+    repeated = [receipt for receipt in store_uploads(project_id)[0] if receipt.known]
     for name, batch, _ in repeated[:_MESSAGES_SHOWN]:
         told = f"{name} is the same file as {batch.file}, which this project already has, so it was not added again."
         context.tell(told + " That one is withdrawn; restore it below." * batch.withdrawn, tone="warning")

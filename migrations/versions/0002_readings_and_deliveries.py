@@ -1,4 +1,4 @@
-"""Searches and rounds, files that are read again, typed values, and what was sent to Zotero."""
+"""Searches and rounds, files that are read again, typed values, the audit sheet, and what was sent to Zotero."""
 
 from typing import Any
 
@@ -26,6 +26,11 @@ def upgrade() -> None:
     op.add_column("project", _required("round_dates", sa.JSON(), "[]"))
     op.add_column("record", _required("dropped", sa.Boolean(), "0"))
     op.add_column("override", sa.Column("value", sa.Text()))
+    op.add_column("action", _required("place", sa.Text(), ""))
+    op.add_column("cluster", sa.Column("doubt", sa.Float()))
+    op.add_column("cluster", _required("checked", sa.Boolean(), "0"))
+    op.add_column("cluster", sa.Column("digest", sa.Integer()))
+    op.create_index("cluster_by_doubt", "cluster", ["run_id", "checked", "doubt", "id"])
     op.create_table(
         "shelved",
         _key("project_id", sa.ForeignKey("project.id")),

@@ -106,7 +106,7 @@ def test_a_search_is_plain_words(bench, query, clusters):
 
 def test_a_run_says_what_it_changed():
     before, after = {1: 1, 2: 1, 3: 3, 4: 4, 5: 5, 6: 6}, {1: 1, 2: 2, 3: 3, 4: 3, 5: 5, 7: 5, 8: 8}
-    counts, rows = changes.compare(before, after)
+    counts, rows = changes.compare(before, after, {}, {})
     assert counts == {"split": 1, "merged": 1, "grew": 1, "added": 2, "withdrawn": 1}
     assert [(row["type"], row["record"], row["others"]) for row in rows] == [
         ("split", 1, [2]),

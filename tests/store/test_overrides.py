@@ -4,9 +4,11 @@ import pytest
 
 from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench
+from webapp.engine.types import SAME_STUDY
 from webapp.errors import InputError
-from webapp.store import review_queue, sampling
+from webapp.store import review_queue, sampling, tables
 from webapp.store.history import edits, overrides
+from webapp.store.history.splitting import Splitter
 
 
 def tangled_papers(rng):
@@ -125,3 +127,72 @@ def test_a_spot_check_is_repeatable_and_counts_a_split_as_a_false_merge(bench):
         bench.do(overrides.decide_pair, *bench.see(sampling.next_pair), same)
     assert bench.see(sampling.next_pair) is None
     assert bench.see(lambda outcome: outcome.counts.spot_check) == (1, 6, 3, 3, 1)
+
+
+def versions(number, count):
+    return [paper(number, url=f"https://example.org/{n}", abstract=f"Version {n}.") for n in range(count)]
+
+
+def plan(bench, record, groups):
+    return bench.do(
+        lambda outcome, actor: overrides.split(outcome, actor, Splitter(outcome, record).plan(groups)),
+    )
+
+
+@pytest.mark.parametrize("named", [(2, 4), (1, 3), (2, 3), (4, 1)])
+def test_a_split_cuts_the_wrong_link_whichever_pair_is_named(bench, named):
+    bench.add(versions(0, 2) + versions(1, 2))
+    bench.do(overrides.decide_pair, 1, 4, True)
+    bench.do(overrides.decide_pair, *named, False)
+    assert (bench.clusters(), bench.differences()) == ([[1, 2], [3, 4]], [])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_groups_of_a_tangled_cluster_come_out_as_they_were_drawn(store, seed):
+    rng, bench = random.Random(seed), Bench(store)
+    bench.add(tangled_papers(rng))
+    for _ in range(6):
+        random_override(bench, rng)
+    members = max(bench.clusters(), key=len)
+    rng.shuffle(members)
+    groups = [group for n in range(3) if (group := members[n::3])]
+    foreseen = bench.see(lambda outcome: Splitter(outcome, members[0]).plan(groups))
+    plan(bench, members[0], groups)
+    for group, gained in zip(groups, foreseen.gained, strict=True):
+        assert sorted(group + gained) in bench.clusters()
+    assert bench.differences() == []
+
+
+def test_a_twin_agrees_with_a_record_where_the_rest_contradict_it(bench):
+    bench.add(versions(0, 2) + versions(1, 2) + versions(2, 3))
+    bench.do(overrides.decide_pair, 1, 3, True)
+    assert [bench.see(lambda outcome, n=n: Splitter(outcome, n).twins(n)) for n in (1, 4, 5)] == [[2], [3], []]
+
+
+def test_a_choice_of_record_or_field_does_not_follow_it_into_another_cluster(bench):
+    bench.add([paper(0), paper(0, journal="", year="1999"), *versions(1, 2)])
+    bench.do(overrides.keep, 2)
+    bench.do(overrides.pick, 2, "year")
+    bench.do(overrides.take_out, 2)
+    bench.do(overrides.decide_pair, 2, 3, True)
+    assert bench.see(lambda outcome: outcome.cluster_of(2)[1:3]) == (None, {})
+
+
+def test_a_confirmed_merge_outlasts_the_rules_stays_theirs_and_is_checked_again_when_it_grows(bench):
+    def checked():
+        return bench.see(lambda outcome: outcome.count(tables.cluster, tables.cluster.c.checked))
+
+    bench.add([paper(0), paper(0, doi=""), paper(0, doi="", volume="3")])
+    bench.do(overrides.confirm, [1])
+    assert (checked(), bench.json("dedup_log.json")["stats"]["removed_by"]["rule"]) == (1, 2)
+    bench.edit(edits.change_settings, {"doi_only": True})
+    assert (checked(), bench.clusters(), bench.differences()) == (1, [[1, 2, 3]], [])
+    bench.add([paper(0)], "later.json")
+    assert checked() == 0
+
+
+def test_another_report_of_a_study_is_kept_apart_and_logged_as_related(bench):
+    bench.add(unsure_pair())
+    bench.do(overrides.decide_pair, 1, 2, False, SAME_STUDY)
+    said = bench.json("dedup_log.json")["decisions"][0]
+    assert (bench.clusters(), said["by"], said["relation"]) == ([[1], [2]], "person", "same study")

@@ -39,6 +39,8 @@ _VERDICT_OF: dict[State, Verdict] = {
 
 COPY_RULE = "exact-copy"
 AMBIGUOUS_RULE = "fits-several"
+SAME_STUDY = "same study"
+"""The relation of two records that a person called different reports of one study."""
 ENGINE_RULES = {
     COPY_RULE: "The two records say exactly the same thing.",
     AMBIGUOUS_RULE: "One record says so little that it fits several records that differ from each other.",
@@ -136,14 +138,16 @@ class Decision(NamedTuple):
 
 
 class Override(NamedTuple):
-    """What a person decided. `b` is the other record of a pair, and `field` the field that is taken from `a`."""
+    """What a person decided. `b` is the other record of a pair, and `field` the field that is taken from `a`.
 
-    type: Literal["same", "different", "keep", "field", "typed"]
+    A choice of record or field that has a `b` holds only while that record is in the same cluster."""
+
+    type: Literal["same", "different", "keep", "field", "typed", "checked"]
     a: int
     b: int = 0
     field: str = ""
     value: str = ""
-    """What was typed for the field."""
+    """What was typed for the field, or how two different records are related."""
 
 
 def silent(stage: str, done: int, total: int) -> None:

@@ -8,7 +8,11 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.searches import Search
 from webapp.engine.types import Data, Item, Job, Judgement, Matching, Record, Settings
 from webapp.formats.types import Entry, InputFile, Reading
+from webapp.kinds import clashes
 from webapp.kinds.settings import Setting
+
+_CROSS_CHECKED = 6
+"""Each value of a field is compared with this many others, so that a huge cluster costs no more than its size."""
 
 
 class Field(NamedTuple):
@@ -118,6 +122,10 @@ class Kind(Matching[Item], Protocol[Item]):
     """The fields that a table's columns can be mapped to."""
     key_fields: Sequence[str] = ()
     """Those that the import check reports on; by default the first four."""
+    telling: Mapping[str, float] = {}
+    """The fields that tell two records apart, with what a contradiction in each weighs; by default the first."""
+    line: Sequence[str] = ()
+    """The fields of a record's line on the audit sheet; by default the first three."""
     searched: bool = False
     """Whether its files come from literature searches, which have rounds and a PRISMA report."""
     follow_ups: Sequence[FollowUp] = ()
@@ -151,6 +159,31 @@ class Kind(Matching[Item], Protocol[Item]):
         if isinstance(value, list):
             return "; ".join(map(str, value))
         return "" if value is None else str(value)
+
+    def link(self, field: str, text: str) -> str:
+        """The web address that a field's text stands for, if any."""
+        return ""
+
+    def clash(self, field: str, a: str, b: str) -> float:
+        """How far two texts of a field contradict each other: 0 for two spellings of one thing, and at most 1."""
+        return clashes.in_words(a, b)
+
+    def weights(self) -> Mapping[str, float]:
+        return self.telling or {self.fields[0].name: 5}
+
+    def contradictions(self, records: Sequence[Data]) -> dict[str, float]:
+        """The telling fields on which these records disagree, each with its worst clash."""
+        found = {}
+        for field in self.weights():
+            texts = list(dict.fromkeys(filter(None, (self.text(data, field) for data in records))))
+            pairs = ((a, b) for n, a in enumerate(texts[:_CROSS_CHECKED], 1) for b in texts[n:])
+            if len(texts) > 1 and (worst := max(self.clash(field, a, b) for a, b in pairs)):
+                found[field] = worst
+        return found
+
+    def doubt(self, records: Sequence[Data]) -> float:
+        weights = self.weights()
+        return sum(weights[field] * clash for field, clash in self.contradictions(records).items())
 
     def keep(self, cluster: Cluster, settings: Settings) -> Record:
         if len(cluster.members) == 1:

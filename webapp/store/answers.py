@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from webapp.judges.answers import Answer
+from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.history import actions
 from webapp.store.projects import Project
@@ -37,6 +38,21 @@ class ProjectAnswers:
             rows = [{"project_id": project.id, "id": n, "action_id": action_id, **one._asdict()} for n, one in numbered]
             project.connection.execute(answer.insert(), rows)
         self.action_id = action_id
+
+
+def unapplied(project: Project, applied: int) -> list[Row]:
+    """The actions whose answers all came after the last that a run applied, each with its number of `verdicts`."""
+    first, verdicts = func.min(answer.c.id), func.count().filter(~answer.c.second).label("verdicts")
+    query = select(answer.c.action_id, func.min(answer.c.model).label("model"), verdicts).where(project.owns(answer))
+    later = select(answer.c.action_id).where(project.owns(answer), answer.c.id > applied)
+    standing = select(action.c.id).where(project.owns(action), action.c.id.in_(later), action.c.standing)
+    query = query.where(answer.c.action_id.in_(standing)).group_by(answer.c.action_id).having(first > applied)
+    return list(project.connection.execute(query))
+
+
+def of_action(project: Project, action_id: int) -> list[Answer]:
+    query = select(*(answer.c[name] for name in Answer._fields)).where(answer.c.action_id == action_id)
+    return [Answer(*row) for row in project.connection.execute(query.where(project.owns(answer)).order_by(answer.c.id))]
 
 
 def follow(project: Project, became: Mapping[bytes, bytes]) -> None:

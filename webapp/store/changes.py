@@ -19,8 +19,12 @@ class Difference(NamedTuple):
     rows: list[dict[str, Any]]
 
 
-def compare(before: Mapping[int, int], after: Mapping[int, int]) -> Difference:
-    """Both take each record to its cluster. A row names one record from each of the parts concerned."""
+Exported = Mapping[int, tuple[int, int | None]]
+"""Each merged cluster's kept record, and the digest of its merged record."""
+
+
+def compare(before: Mapping[int, int], after: Mapping[int, int], was: Exported, now: Exported) -> Difference:
+    """`before` and `after` take each record to its cluster. A row names one record from each of the parts concerned."""
     came_from: dict[int, dict[int | None, int]] = defaultdict(dict)
     went_to: dict[int, dict[int, int]] = defaultdict(dict)
     for record, cluster in after.items() if before else ():
@@ -35,6 +39,12 @@ def compare(before: Mapping[int, int], after: Mapping[int, int]) -> Difference:
         elif old and None in origins:
             found.append(("grew", [old[0], origins[None]]))
     found.sort(key=lambda one: one[0] == "grew")
+    for cluster, (kept, digest) in now.items():
+        if cluster in was and list(came_from[cluster]) == [cluster] and len(went_to[cluster]) == 1:
+            if kept != was[cluster][0]:
+                found.append(("kept", [kept, was[cluster][0]]))
+            elif was[cluster][1] not in (None, digest):
+                found.append(("fields", [kept]))
     counts = Counter(type_ for type_, _ in found)
     counts.update(added=len(after.keys() - before.keys()), withdrawn=len(before.keys() - after.keys()))
     rows = [

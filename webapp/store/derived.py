@@ -6,13 +6,15 @@ from typing import Any
 
 from webapp.audit.outcome import Cluster
 from webapp.engine.clustering import Clustering
-from webapp.engine.types import Decision, Evidence, Judgement, Record, Settings
+from webapp.engine.types import Decision, Evidence, Judgement, Record, Settings, fingerprint
 from webapp.kinds.base import Kind
 from webapp.store.database import Row
 from webapp.store.history import actions
 
 SINGLE = 2.0
 """The `weakest` link of a cluster that has none, which sorts it after every merge."""
+_UNSURE = 8
+"""The doubt that a link with no confidence at all would add."""
 _MARK = "\x1f"
 
 
@@ -48,27 +50,34 @@ def decision_row(run_id: int, position: int, one: Decision) -> dict[str, Any]:
 
 
 def decision_of(row: Row) -> Decision:
-    evidence = tuple(Evidence(*one) for one in row.evidence)
-    judgement = Judgement(
-        row.verdict, row.rule, row.confidence, row.reason, evidence, row.relation, row.firm, model=row.model
-    )
-    return Decision(row.a, row.b, judgement, row.by, row.state, row.blocked_by)
+    """`row` has every column of `decision`. Taking them by position is several times as fast as by name."""
+    _, _, a, b, verdict, by, model, rule, confidence, reason, evidence, relation, firm, state, blocked_by, _ = row
+    evidence = tuple([Evidence(*one) for one in evidence])
+    judgement = Judgement(verdict, rule, confidence, reason, evidence, relation, firm, model=model)
+    return Decision(a, b, judgement, by, state, blocked_by)
 
 
-def chooser(overrides: Iterable[Row]) -> Callable[[Sequence[Record]], Cluster]:
+def chooser(overrides: Iterable[actions.Standing]) -> Callable[[Sequence[Record]], Cluster]:
     """Makes clusters that carry people's choices of record and fields. The newest choice wins."""
     choices = defaultdict(list)
     for age, row in enumerate(overrides):
         if row.type in ("keep", "field"):
-            choices[row.a].append((age, row.field, row.a))
+            choices[row.a].append((age, row.field, row.a, row.b))
 
     def choose(members: Sequence[Record]) -> Cluster:
         if len(members) == 1 or not choices:
             return Cluster(members)
-        picks = {field: record for _, field, record in sorted(c for m in members for c in choices.get(m.id, ()))}
-        return Cluster(members, picks.pop(None, None), picks)
+        inside = {member.id for member in members}
+        made = sorted(choice for member in members for choice in choices.get(member.id, ()))
+        picks = {field: record for _, field, record, companion in made if not companion or companion in inside}
+        return Cluster(members, picks.pop("", None), picks)
 
     return choose
+
+
+def doubt(kind: Kind[Any], members: Sequence[Record], weakest: float) -> float:
+    """What contradicts a merge, and how little speaks for it."""
+    return round(kind.doubt([member.data for member in members]) + _UNSURE * (1 - weakest), 4)
 
 
 def cluster_rows(
@@ -77,7 +86,7 @@ def cluster_rows(
     settings: Settings,
     records: Iterable[Record],
     clustering: Clustering,
-    overrides: Sequence[Row],
+    overrides: Sequence[actions.Standing],
 ) -> Iterator[dict[str, Any]]:
     """`records` are in id order."""
     members, links = defaultdict(list), defaultdict(list)
@@ -86,7 +95,12 @@ def cluster_rows(
     for one in clustering.decisions:
         if one.state == "joined":
             links[clustering.cluster_of(one.a)].append(one.judgement)
-    edited = set(map(clustering.cluster_of, actions.named_by(overrides)))
+    decided = (row if row.type in actions.PAIR_TYPES else row._replace(b=0) for row in overrides)
+    edited = set(map(clustering.cluster_of, actions.named_by(decided)))
+    checked_in: dict[int, set[int]] = defaultdict(set)
+    for row in overrides:
+        if row.type == "checked":
+            checked_in[row.a].add(row.action_id)
     choose = chooser(overrides)
     for cluster_id, its_members in members.items():
         if len(its_members) == 1:
@@ -94,7 +108,7 @@ def cluster_rows(
         else:
             kept, data, _ = kind.merge(choose(its_members), settings)
             weakest = min((link.confidence for link in links.get(cluster_id, ())), default=1.0)
-        summary = kind.summary(data)
+        summary, several = kind.summary(data), len(its_members) > 1
         yield {
             "run_id": run_id,
             "id": cluster_id,
@@ -107,4 +121,8 @@ def cluster_rows(
             "year": summary.year,
             "warning": summary.warning,
             "edited": cluster_id in edited,
+            "doubt": doubt(kind, its_members, weakest) if several else None,
+            # One look must have taken in every member, so a cluster that gains a record is checked again.
+            "checked": several and bool(set.intersection(*(checked_in.get(one.id, set()) for one in its_members))),
+            "digest": int.from_bytes(fingerprint(data)[:7]) if several else None,
         }

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, and_, case, func, select
 
 from webapp.engine.types import Record
 from webapp.store import derived, search
@@ -108,7 +108,19 @@ def _named_by(outcome: StoredOutcome, query: str) -> ColumnElement[bool]:
     """Whether a row of `membership` matches: "#12" is that record, and anything else is searched for."""
     if query.startswith("#") and query[1:].isdecimal() and len(query) < 12:
         return membership.c.id == int(query[1:])
-    return membership.c.id.in_(search.matching(outcome.project.id, query))
+    terms = search.terms_of(query)
+    words = [term for term in terms if not search.year_in(term)]
+    # One or two letters alone would match most of the project.
+    unfinished = bool(words) and words[-1] == terms[-1] and (len(terms) > 1 or len(words[0]) > 2)
+    found: list[ColumnElement[bool]] = (
+        [membership.c.id.in_(search.matching(outcome.project.id, words, unfinished))] if words or not terms else []
+    )
+    for term in set(terms) - set(words):
+        # The first release did not index years, so the cluster's own counts too.
+        of_year = select(cluster.c.id).where(outcome.owns(cluster), cluster.c.year == search.year_in(term))
+        in_words = membership.c.id.in_(search.matching(outcome.project.id, [term], False))
+        found.append(in_words | membership.c.cluster.in_(of_year.correlate(None)))
+    return and_(*found)
 
 
 def find_records(outcome: StoredOutcome, query: str, most: int) -> list[Record]:

@@ -13,10 +13,11 @@ from webapp.audit.batches import Unread
 from webapp.audit.outcome import Cluster, Counts, Effort, Run, SourceCount
 from webapp.audit.spot_check import SpotCheck
 from webapp.engine.groups import Groups
-from webapp.engine.types import Decider, Decision, Facts, Judgement, Record, Settings
+from webapp.engine.types import SAME_STUDY, Decider, Decision, Facts, Judgement, Record, Settings
 from webapp.store import derived, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions
+from webapp.store.history.actions import Standing
 from webapp.store.projects import Missing, Project
 from webapp.store.records import Records
 from webapp.store.tables import action, batch, cluster, decision, membership, override, record
@@ -33,6 +34,7 @@ _LEFT_OUT = {
     "waiting": "it has not been read yet",
     "ready": "no run has finished since it was added",
 }
+_UNSEEN = ("bulk", "confirm")
 _accounts: dict[tuple[Any, ...], tuple[Account, Effort]] = {}
 
 
@@ -54,6 +56,8 @@ class About(TypedDict):
     """How many records have each as their first source."""
     readings: NotRequired[list[int]]
     """Each batch's reading."""
+    answers: NotRequired[int]
+    """The last of the judges' answers that it applied."""
     all_sources: list[str]
     rules: list[str]
     """Those that proposed a merge."""
@@ -76,7 +80,8 @@ class StoredOutcome:
         self.about, self.cluster_count = self.connection.execute(columns).one()
         self.settings = {s.name: self.about["settings"].get(s.name, s.default) for s in self.kind.settings}
         self.stored = Records(project, dict(self.about["batches"]))
-        self._merged_by: dict[int, Decider] = {}
+        self._tied: dict[Decider, Groups] = {"rule": Groups(), "model": Groups()}
+        self._traced: set[int] = set()
 
     def owns(self, table: Table) -> ColumnElement[bool]:
         return table.c.run_id == self.run_id
@@ -100,19 +105,25 @@ class StoredOutcome:
         query = select(membership.c.id).where(self.owns(membership), membership.c.cluster == cluster_id)
         return sorted(self.connection.scalars(query))
 
+    def with_fellows(self, records: Collection[int]) -> set[int]:
+        """Those of these records that the run holds, and the other members of their clusters."""
+        clusters = set(self.clusters_of(records).values())
+        query = select(membership.c.id).where(self.owns(membership), among(membership.c.cluster, clusters))
+        return set(self.connection.scalars(query).all())
+
     def decisions_on(self, records: Collection[int]) -> list[Row]:
         """Every decision that names one of these records, strongest first."""
         queries = (select(decision).where(self.owns(decision), among(decision.c[end], records)) for end in "ab")
-        found = {row.id: row for query in queries for row in self.connection.execute(query)}
+        found = {row[1]: row for query in queries for row in self.connection.execute(query).all()}
         return [found[position] for position in sorted(found)]
 
-    def in_force(self, overrides: list[Row]) -> list[Row]:
+    def in_force(self, overrides: list[Standing]) -> list[Standing]:
         """Of these overrides, the newest on each pair, unless newer ones on other pairs contradict it."""
         newest = {frozenset((row.a, row.b)): row for row in overrides if row.type in actions.PAIR_TYPES}
         clusters = self.clusters_of(actions.named_by(newest.values()))
         return [
             row
-            for row in newest.values()
+            for row in sorted(newest.values())
             if row.a in clusters and row.b in clusters and (clusters[row.a] == clusters[row.b]) == (row.type == "same")
         ]
 
@@ -131,8 +142,8 @@ class StoredOutcome:
         for drawn in self.connection.execute(query.order_by(action.c.id)).all():
             pairs = set(map(frozenset, drawn.detail["pairs"]))
             overrides = actions.standing(self.project, {record for pair in pairs for record in pair})
-            # A bulk answer is not a look at the pair, and nor is what keeps a cluster whole when a record leaves it.
-            looked_at = (row for row in overrides if row.type in actions.PAIR_TYPES and row.action_type != "bulk")
+            # A bulk answer is not a look at the pair, and nor is what confirms a cluster or keeps the rest of it whole.
+            looked_at = (row for row in overrides if row.type in actions.PAIR_TYPES and row.action_type not in _UNSEEN)
             said = ((frozenset((row.a, row.b)), row.type == "same") for row in looked_at if not _holds_the_rest(row))
             samples.append((drawn, {pair: same for pair, same in said if pair in pairs}))
         return samples
@@ -214,29 +225,39 @@ class StoredOutcome:
         found = account.count(self.run.batches, self.project.round_dates, placements, automatic + by_hand)
         return found, _effort(rows, automatic)
 
-    def of_people(self, rows: list[Row]) -> Iterator[Decision]:
-        """These overrides as decisions, newest first. Taking a record out is one decision, against all the rest."""
-        taken_out: set[int] = set()
+    def of_people(self, rows: list[Standing]) -> Iterator[Decision]:
+        """These overrides as decisions, newest first. A split is one decision for each two clusters that it parts."""
+        cluster = self.clusters_of(actions.named_by(row for row in rows if row.action_type in actions.SPLIT_TYPES))
+        self._trace(actions.named_by(row for row in rows if _holds_the_rest(row)))
+        parted = set()
         for row in reversed(rows):
             if _holds_the_rest(row):
                 yield self._rest_of_cluster(row)
-            elif row.action_id not in taken_out:
+            elif row.action_type not in actions.SPLIT_TYPES:
                 yield person_decision(row)
-                taken_out |= {row.action_id} if row.action_type == "take-out" else set()
+            elif (key := (row.action_id, frozenset((cluster[row.a], cluster[row.b])))) not in parted:
+                parted.add(key)
+                yield person_decision(row)
 
-    def _rest_of_cluster(self, row: Row) -> Decision:
-        """Nobody compared these two. Whoever had merged them through the record that left keeps the credit."""
-        left = actions.get(self.project, row.action_id).detail["records"][0]
-        if left not in self._merged_by:
-            merges = [one for one in self.decisions_on([left]) if one.verdict == "merge"]
-            automatic = {frozenset((one.a, one.b)) for one in merges}
-            said = (one for one in actions.standing(self.project, [left]) if one.action_id < row.action_id)
-            by_hand = any(one.type == "same" and frozenset((one.a, one.b)) not in automatic for one in said)
-            self._merged_by[left] = (
-                "person" if by_hand else "model" if any(one.by == "model" for one in merges) else "rule"
-            )
-        reason = f"They were merged through #{left}, and stayed together when {row.who} took that record out."
-        return Decision(row.a, row.b, Judgement("merge", REST_RULE, 1.0, reason), self._merged_by[left], "joined")
+    def _trace(self, records: set[int]) -> None:
+        """Learn what the rules would tie these records to if people were silent, and what rules and models would."""
+        while frontier := records - self._traced:
+            self._traced |= frontier
+            merges = [
+                one for one in map(derived.decision_of, self.decisions_on(frontier)) if one.judgement.verdict == "merge"
+            ]
+            for one in merges:
+                self._tied["model"].join(one.a, one.b)
+                if one.by == "rule":
+                    self._tied["rule"].join(one.a, one.b)
+            records = actions.named_by(merges)
+
+    def _rest_of_cluster(self, row: Standing) -> Decision:
+        """Nobody compared these two. Whoever had merged them through the records that left keeps the credit."""
+        a, b = row.a, row.b
+        credited: Iterator[Decider] = (by for by, tied in self._tied.items() if tied.together(a, b))
+        reason = f"They were in one cluster, and stayed together when {row.who} took other records out of it."
+        return Decision(a, b, Judgement("merge", REST_RULE, 1.0, reason), next(credited, "person"), "joined")
 
     def screened(self) -> ColumnElement[bool]:
         """Whether a row of `membership` is a record that was screened before."""
@@ -272,23 +293,25 @@ class StoredOutcome:
         return derived.chooser(actions.standing(self.project, ids))([members[member] for member in ids])
 
 
-def person_decision(row: Row) -> Decision:
-    same = row.type == "same"
+def person_decision(row: Standing) -> Decision:
+    same, relation = row.type == "same", row.value
     if row.action_type == "take-out":
         reason = f"{row.who} took #{row.a} out of the cluster that holds #{row.b}."
+    elif row.action_type == "confirm":
+        reason = f"{row.who} checked the merge, and confirmed it."
     else:
-        how = ", in bulk" if row.action_type == "bulk" else ""
-        reason = f"{row.who} marked them as {'the same' if same else 'different'}{how}."
+        what = "the same" if same else "two reports of one study" if relation == SAME_STUDY else "different"
+        reason = f"{row.who} marked them as {what}{', in bulk' * (row.action_type == 'bulk')}."
     reason += f" Note: {row.note}" if row.note else ""
-    judgement = Judgement("merge" if same else "separate", f"person-{row.type}", 1.0, reason)
+    judgement = Judgement("merge" if same else "separate", f"person-{row.type}", 1.0, reason, relation=relation)
     return Decision(row.a, row.b, judgement, "person", "joined" if same else "apart")
 
 
-def _holds_the_rest(row: Row) -> bool:
-    return bool(row.action_type == "take-out" and row.type == "same")
+def _holds_the_rest(row: Standing) -> bool:
+    return row.action_type in actions.SPLIT_TYPES and row.type == "same"
 
 
-def _effort(in_force: list[Row], automatic: list[Link]) -> Effort:
+def _effort(in_force: list[Standing], automatic: list[Link]) -> Effort:
     merged = Groups()
     for a, b, _ in automatic if in_force else ():
         merged.join(a, b)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, bindparam, func, select
 
 from webapp.engine.groups import Groups
 from webapp.engine.types import AMBIGUOUS_RULE, Override
@@ -20,6 +20,7 @@ from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import action, decision, membership, override
 
 PAGE = 40
+SKIP = "skip"
 
 
 class Stale(InputError):
@@ -47,29 +48,65 @@ def skipped(outcome: StoredOutcome) -> int:
 
 
 def answered(outcome: StoredOutcome) -> int:
-    """Pairs that people have answered here, one by one or in bulk."""
-    project = outcome.project
-    answers = action.c.type.in_(actions.ANSWER_TYPES), action.c.standing, project.owns(action)
-    query = select(func.count()).select_from(action.join(override, actions.OF_ACTION)).where(*answers)
-    return outcome.connection.execute(query).scalar_one()
+    """Pairs that people have answered, one by one or in bulk, other than in a spot check."""
+    theirs = outcome.project.owns(action), action.c.standing, action.c.place != "spot-check"
+    singly = select(func.count()).where(*theirs, action.c.type.in_(actions.PAIR_TYPES))
+    bulk_actions = select(action.c.id).where(*theirs, action.c.type == "bulk")
+    in_bulk = select(func.count()).where(outcome.project.owns(override), override.c.action_id.in_(bulk_actions))
+    return sum(outcome.connection.execute(query).scalar_one() for query in (singly, in_bulk))
 
 
 def is_open(outcome: StoredOutcome, a: int, b: int) -> bool:
     return any({row.a, row.b} == {a, b} and row.state in ("asked", "open") for row in outcome.decisions_on([a]))
 
 
-def skip(outcome: StoredOutcome, a: int, b: int) -> None:
-    last = outcome.connection.scalar(select(func.max(decision.c.skipped)).where(*_asked(outcome))) or 0
-    pair = outcome.owns(decision), decision.c.a == a, decision.c.b == b
-    outcome.connection.execute(decision.update().where(*pair).values(skipped=last + 1))
+def _order(outcome: StoredOutcome, a: int, b: int, place: int) -> None:
+    for one, other in ((a, b), (b, a)):
+        pair = outcome.owns(decision), decision.c.a == one, decision.c.b == other
+        outcome.connection.execute(decision.update().where(*pair).values(skipped=place))
+
+
+def skip(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
+    """It is an action, so that it can be undone, keeps its note and outlasts the run."""
+    summary = f"Skipped {overrides.named(outcome, a)} and #{outcome.record(b).id}"
+    action_id = actions.append(outcome.project, actor, SKIP, summary, {"records": [a, b]})
+    _order(outcome, a, b, action_id)
+    return action_id
+
+
+def _skips(outcome: StoredOutcome, *where: ColumnElement[bool]) -> list[Row]:
+    query = select(action).where(outcome.project.owns(action), action.c.type == SKIP, action.c.standing, *where)
+    return list(outcome.connection.execute(query.order_by(action.c.id)))
+
+
+def skip_notes(outcome: StoredOutcome, a: int, b: int) -> list[Row]:
+    """The skips with a note on these two records' clusters, oldest first."""
+    rows = _skips(outcome, action.c.note != "")
+    cluster = outcome.clusters_of([a, b, *(record for row in rows for record in row.detail["records"])])
+    return [row for row in rows if set(map(cluster.get, row.detail["records"])) == {cluster[a], cluster[b]}]
+
+
+def put_skipped_last(outcome: StoredOutcome) -> None:
+    """Order the queue by the skips that stand. They go by clusters, since a new run may ask about other members."""
+    skips = _skips(outcome)
+    columns = select(decision.c.id, decision.c.a, decision.c.b, decision.c.skipped)
+    query = columns.where(outcome.owns(decision), decision.c.state.in_(("asked", "open")))
+    rows = outcome.connection.execute(query if skips else query.where(decision.c.skipped > 0)).all()
+    cluster = outcome.clusters_of(actions.named_by(rows).union(*(row.detail["records"] for row in skips)))
+    place = {frozenset(map(cluster.get, row.detail["records"])): row.id for row in skips}
+    placed = ((row, place.get(frozenset((cluster[row.a], cluster[row.b])), 0)) for row in rows)
+    if changes := [{"key": row.id, "skipped": now} for row, now in placed if now != max(row.skipped, 0)]:
+        update = decision.update().where(outcome.owns(decision), decision.c.id == bindparam("key"))
+        outcome.connection.execute(update, changes)
 
 
 def bring_forward(outcome: StoredOutcome, action_id: int) -> None:
-    """Put an undone answer's pair back at the head of the queue."""
-    for one in actions.overrides_of(outcome.project, action_id)[:1]:
-        pair = outcome.owns(decision), decision.c.a == one.a, decision.c.b == one.b
+    """Put the pair of an undone answer or skip back at the head of the queue."""
+    row = actions.get(outcome.project, action_id)
+    if row.type in (*actions.PAIR_TYPES, SKIP):
         first = outcome.connection.scalar(select(func.min(decision.c.skipped)).where(*_asked(outcome))) or 0
-        outcome.connection.execute(decision.update().where(*pair).values(skipped=min(first, 0) - 1))
+        a, b = row.detail["records"]
+        _order(outcome, a, b, min(first, 0) - 1)
 
 
 def digest(shown: Iterable[tuple[int, int]]) -> str:
@@ -93,8 +130,12 @@ class Preview(NamedTuple):
     """Those that can be merged unseen: not the ones that could tie together records which are known to differ."""
 
     @property
+    def pairs(self) -> set[tuple[int, int]]:
+        return {(row.a, row.b) for row in self.rows}
+
+    @property
     def digest(self) -> str:
-        return digest((row.a, row.b) for row in self.rows)
+        return digest(self.pairs)
 
 
 def preview(outcome: StoredOutcome, wanted: Selection) -> Preview:
@@ -119,8 +160,8 @@ def preview(outcome: StoredOutcome, wanted: Selection) -> Preview:
     different = [row for row in outcome.in_force(standing) if row.type == "different"]
     cluster = outcome.clusters_of(actions.named_by([*rows, *different]))
     groups = Groups()
-    for row in different:
-        groups.keep_apart(cluster[row.a], cluster[row.b], "different")
+    for said in different:
+        groups.keep_apart(cluster[said.a], cluster[said.b], "different")
     acceptable = []
     for row in rows:
         if not (row.rule == AMBIGUOUS_RULE or row.blocked_by or groups.why_apart(cluster[row.a], cluster[row.b])):

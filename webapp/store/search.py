@@ -1,7 +1,7 @@
 """The full-text index over titles, bylines and identifiers."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Column, ColumnElement, Integer, MetaData, Select, Table, Text, select
 
@@ -13,7 +13,9 @@ table = Table("search", MetaData(), Column("rowid", Integer, primary_key=True), 
 _SHIFT = 32
 _MOST_TERMS = 40
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-_RESOLVER = re.compile(r"(?i)\b(?:https?://)?(?:dx\.)?doi\.org/|\b(?:doi|pmid):")
+_RESOLVER = re.compile(r"(?i)\b(?:https?://)?(?:dx\.)?doi\.org/|\b(?:doi|pmid|isbn)(?::|\s+(?=\d))")
+_YEAR = re.compile(r"\(?((?:1[5-9]|20)\d\d)[).,;]*")
+_ET_AL = re.compile(r"(?i)\bet al\b")
 
 
 def _spaced(text: str) -> str:
@@ -25,9 +27,9 @@ def rows(project_id: int, records: Iterable[tuple[int, str | None, Summary]]) ->
     return [
         {
             "rowid": (project_id << _SHIFT) + record,
-            "words": _spaced(f"{summary.title}\n{summary.byline}\n{summary.identifiers}\n{input_id or ''}"),
+            "words": _spaced(f"{one.title}\n{one.byline}\n{one.identifiers}\n{input_id or ''}\n{one.year or ''}"),
         }
-        for record, input_id, summary in records
+        for record, input_id, one in records
     ]
 
 
@@ -39,11 +41,39 @@ def forget(database: Database, project_id: int, first: int = 0) -> None:
     database.delete_many(table, _of_project(project_id, first), size=500)
 
 
-def matching(project_id: int, query: str) -> Select[int]:
-    """The records that have every word of the query; the last one may be unfinished."""
-    terms = [term for term in _RESOLVER.sub("", query).replace("\0", " ").split() if re.search(r"[^\W_]", term)]
-    # Quoted, because `covid-19`, a DOI or `NOT` would be read as syntax.
-    phrases = ['"' + _spaced(term).replace('"', '""') + '"' for term in terms[:_MOST_TERMS]]
-    expression = " ".join(phrases) + "*" * bool(terms and len(terms[-1]) > 2) or '""'
+def terms_of(query: str) -> list[str]:
+    """Less the words that only announce an identifier or further authors."""
+    text = _ET_AL.sub("", _RESOLVER.sub(" ", query.replace("\0", " ")))
+    return [term for term in text.split() if re.search(r"[^\W_]", term)][:_MOST_TERMS]
+
+
+def year_in(term: str) -> int | None:
+    return int(found[1]) if (found := _YEAR.fullmatch(term)) else None
+
+
+def _forms(term: str) -> set[str]:
+    """An English word in the singular and the plural. A form that is no word finds nothing, and does no harm."""
+    word = term.lower().strip(".,;:")
+    if not (word.isascii() and word[-3:].isalpha() and len(word) > 2):
+        return {term}
+    forms = {word}
+    for singular, plural in (("", "s"), ("s", "ses"), ("x", "xes"), ("h", "hes"), ("y", "ies"), ("is", "es")):
+        for one, other in ((singular, plural), (plural, singular)):
+            if word.endswith(one):
+                forms.add(word.removesuffix(one) + other)
+    return {form for form in forms if len(form) > 2}
+
+
+def matching(project_id: int, terms: Sequence[str], unfinished: bool) -> Select[int]:
+    """The records that have every term, of which the last may be `unfinished`."""
+
+    def phrase(text: str) -> str:
+        # Quoted, because `covid-19`, a DOI or `NOT` would be read as syntax.
+        return '"' + _spaced(text).replace('"', '""') + '"'
+
+    choices = [sorted(map(phrase, _forms(term))) for term in terms]
+    if unfinished and terms:
+        choices[-1].append(phrase(terms[-1]) + "*")
+    expression = " AND ".join(f"({' OR '.join(forms)})" for forms in choices) or '""'
     record = table.c.rowid - (project_id << _SHIFT)
     return select(record).where(table.c.words.match(expression), _of_project(project_id))

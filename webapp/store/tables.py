@@ -142,6 +142,7 @@ action = Table(
     _required("detail", JSON, dict),
     Column("target", Integer),  # The action that an undo or a redo applies to.
     _required("standing", Boolean, True),  # Derived from the undos and redos that follow it.
+    _required("place", Text, ""),  # The page whose key for "undo" takes it back.
 )
 
 override = Table(
@@ -266,6 +267,10 @@ cluster = Table(
     Column("year", Integer),
     _required("warning", Text),
     _required("edited", Boolean),
+    Column("doubt", Float),  # Null for a single record, and in a run of the first release until it is asked for.
+    _required("checked", Boolean),
+    Column("digest", Integer),  # Of the merged record, so that the next run can tell whether it changed.
+    Index("cluster_by_doubt", "run_id", "checked", "doubt", "id"),
     _sorted_by("weakest"),
     _sorted_by("size"),
     _sorted_by("year"),

@@ -20,6 +20,8 @@ from webapp.store.runs import queue
 from webapp.web import htmx
 
 NAME_COOKIE = "twinsift-name"
+PLACES = ("queue", "list", "sheet", "spot-check")
+"""The pages that have a key for undoing what was last done on them."""
 _MESSAGE_LENGTH = 600
 _PIECE_BYTES = 1 << 16
 
@@ -63,7 +65,7 @@ def who() -> str:
 
 
 def actor() -> Actor:
-    return Actor(who(), request.form.get("note", "").strip())
+    return Actor(who(), request.form.get("note", "").strip(), choice("place", PLACES))
 
 
 def number(name: str, default: int | None = None) -> int:

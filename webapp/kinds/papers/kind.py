@@ -10,6 +10,7 @@ from webapp.engine.types import Data, Record, Settings
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Field, Kind, Merged, Report, Summary
 from webapp.kinds.papers import merging, reading
+from webapp.kinds.papers.checking import PaperChecks
 from webapp.kinds.papers.guide import JUDGE_GUIDE
 from webapp.kinds.papers.matching import PaperMatching, is_retracted
 from webapp.kinds.papers.searching import PaperSearches
@@ -65,7 +66,7 @@ _PREFER_SOURCE = Setting(
 )
 
 
-class Papers(PaperMatching, PaperSearches, Kind[Any]):
+class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     name = "papers"
     label = "Papers"
     noun = "paper"

@@ -1,10 +1,10 @@
 """The append-only list of what people did, and the overrides that came of it."""
 
 import getpass
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, and_, func, select, union
+from sqlalchemy import Select, and_, func, select
 
 from webapp import clock
 from webapp.engine.types import Decision, Override
@@ -19,12 +19,32 @@ PAIR_TYPES = ("same", "different")
 """The types of override that say whether two records are one."""
 ANSWER_TYPES = ("same", "different", "bulk")
 """The types of action with which a person answers on pairs."""
+SPLIT_TYPES = ("take-out", "split")
+"""The types of action whose many overrides say one thing: that a cluster comes apart."""
 OF_ACTION = and_(action.c.project_id == override.c.project_id, action.c.id == override.c.action_id)
 
 
 class Actor(NamedTuple):
     who: str
     note: str = ""
+    place: str = ""
+    """The page that they act on, if it has a key that undoes its last action."""
+
+
+class Standing(NamedTuple):
+    """An override that has not been undone, with its action's facts."""
+
+    action_id: int
+    id: int
+    type: Any
+    a: int
+    b: int
+    field: str
+    value: str
+    who: str
+    at: str
+    note: str
+    action_type: str
 
 
 def login_name() -> str:
@@ -46,7 +66,7 @@ def append(
 
 
 def attach(project: Project, action_id: int, made: Sequence[Override]) -> None:
-    first = len(overrides_of(project, action_id))
+    first = count_overrides(project, action_id)
     rows = [
         {"project_id": project.id, "action_id": action_id, "id": n}
         | {column: value or None for column, value in one._asdict().items()}
@@ -56,27 +76,37 @@ def attach(project: Project, action_id: int, made: Sequence[Override]) -> None:
         project.connection.execute(override.insert(), rows)
 
 
+def count_overrides(project: Project, action_id: int) -> int:
+    query = select(func.count()).where(project.owns(override), override.c.action_id == action_id)
+    return project.connection.execute(query).scalar_one()
+
+
 def overrides_of(project: Project, action_id: int) -> list[Override]:
     query = select(override).where(project.owns(override), override.c.action_id == action_id).order_by(override.c.id)
     return as_overrides(project.connection.execute(query))
 
 
-def standing(project: Project, touching: Collection[int] | None = None) -> list[Row]:
+def standing(project: Project, touching: Collection[int] | None = None) -> list[Standing]:
     """The overrides that have not been undone, oldest first: all of them, or those that name one of some records."""
-    columns = (override, action.c.who, action.c.at, action.c.note, action.c.type.label("action_type"))
-    query: Select[Any] = select(*columns).join(action, OF_ACTION).where(project.owns(override), action.c.standing)
-    if touching is None:
-        rows = project.connection.execute(query)
-    else:
-        rows = project.connection.execute(union(*(query.where(among(override.c[end], touching)) for end in "ab")))
-    return sorted(rows, key=lambda row: (row.action_id, row.id))
+    optional = (func.coalesce(override.c[name], none) for name, none in (("b", 0), ("field", ""), ("value", "")))
+    query: Select[Any] = select(override.c.action_id, override.c.id, override.c.type, override.c.a, *optional)
+    query = query.add_columns(action.c.who, action.c.at, action.c.note, action.c.type)
+    query = query.join(action, OF_ACTION).where(project.owns(override), action.c.standing)
+    queries = [query] if touching is None else [query.where(among(override.c[end], touching)) for end in "ab"]
+    found = {row[:2]: Standing._make(row) for one in queries for row in project.connection.execute(one).all()}
+    return [found[key] for key in sorted(found)]
 
 
-def as_overrides(rows: Iterable[Row]) -> list[Override]:
+def among_records(rows: Iterable[Standing], present: Container[int]) -> list[Standing]:
+    """Less the overrides that sleep, because they name a record that is not in the run."""
+    return [row for row in rows if row.a in present and (not row.b or row.b in present)]
+
+
+def as_overrides(rows: Iterable[Row | Standing]) -> list[Override]:
     return [Override(row.type, row.a, row.b or 0, row.field or "", row.value or "") for row in rows]
 
 
-def named_by(rows: Iterable[Row | Override | Decision]) -> set[int]:
+def named_by(rows: Iterable[Row | Standing | Override | Decision]) -> set[int]:
     return {record for row in rows for record in (row.a, row.b) if record}
 
 
@@ -113,10 +143,8 @@ def get(project: Project, action_id: int) -> Row:
     raise Missing("The history holds no such action.")
 
 
-def last_answer(project: Project, who: str) -> int | None:
-    """This person's newest answer on a pair that still stands."""
-    query = select(func.max(action.c.id)).where(
-        project.owns(action), action.c.type.in_(ANSWER_TYPES), action.c.standing, action.c.who == who
-    )
-    found: int | None = project.connection.scalar(query)
-    return found
+def last_at(project: Project, who: str, place: str, after: int = 0) -> Row | None:
+    """This person's newest action on a page that still stands."""
+    theirs = project.owns(action), action.c.who == who, action.c.place == place, action.c.id > after
+    query = select(action).where(*theirs, action.c.standing, action.c.target.is_(None))
+    return project.connection.execute(query.order_by(action.c.id.desc()).limit(1)).first()

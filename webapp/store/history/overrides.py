@@ -4,13 +4,17 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from webapp.engine.types import Override
+from webapp.engine.types import SAME_STUDY, Override
 from webapp.errors import InputError
+from webapp.plurals import counted
 from webapp.store.history import actions
 from webapp.store.history.actions import Actor
 from webapp.store.history.recluster import recluster
+from webapp.store.history.splitting import Split, Splitter
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import override, record
+
+_MOST_COMPANIONS = 24
 
 
 def apply(
@@ -26,18 +30,21 @@ def _extend(outcome: StoredOutcome, action_id: int, made: Sequence[Override]) ->
     recluster(outcome, actions.named_by(made))
 
 
-def _named(outcome: StoredOutcome, record_id: int) -> str:
+def named(outcome: StoredOutcome, record_id: int) -> str:
     title = outcome.kind.summary(outcome.record(record_id).data).title
     return f"#{record_id} “{title[:60].rstrip()}{'…' * (len(title) > 60)}”"
 
 
-def decide_pair(outcome: StoredOutcome, actor: Actor, a: int, b: int, same: bool) -> int:
+def decide_pair(outcome: StoredOutcome, actor: Actor, a: int, b: int, same: bool, relation: str = "") -> int:
     if a == b:
         raise InputError("Choose two different records.")
     clusters = outcome.cluster_id(a), outcome.cluster_id(b)
     if not same:
-        summary = f"Marked {_named(outcome, a)} and #{b} as different"
-        return apply(outcome, actor, "different", summary, [Override("different", a, b)], (a, b))
+        said = Override("different", a, b, value=relation)
+        if clusters[0] == clusters[1] and len(outcome.member_ids(clusters[0])) > 2:
+            splitter = Splitter(outcome, a)
+            return split(outcome, actor, splitter.plan(splitter.sides(a, b), said), said)
+        return apply(outcome, actor, "different", _marked(outcome, said), [said], (a, b))
     made = [Override("same", a, b)]
     if clusters[0] != clusters[1]:
         # The person merges two whole clusters. An older "different" between other members would eject those.
@@ -47,41 +54,67 @@ def decide_pair(outcome: StoredOutcome, actor: Actor, a: int, b: int, same: bool
             if row.type == "different" and pair & left and pair & right and pair != {a, b}:
                 made.append(Override("same", row.a, row.b))
     verb = "Confirmed the merge of" if clusters[0] == clusters[1] else "Merged"
-    return apply(outcome, actor, "same", f"{verb} {_named(outcome, a)} and #{b}", made, (a, b))
+    return apply(outcome, actor, "same", f"{verb} {named(outcome, a)} and #{b}", made, (a, b))
 
 
-def _others(outcome: StoredOutcome, record_id: int) -> list[int]:
-    if others := [member for member in outcome.member_ids(outcome.cluster_id(record_id)) if member != record_id]:
-        return others
-    raise InputError(f"Record {record_id} is no longer in a cluster with others, so nothing was changed.")
+def _marked(outcome: StoredOutcome, said: Override) -> str:
+    how = "two reports of one study" if said.value == SAME_STUDY else "different"
+    return f"Marked {named(outcome, said.a)} and #{said.b} as {how}"
+
+
+def split(outcome: StoredOutcome, actor: Actor, plan: Split, said: Override | None = None) -> int:
+    """`said` is the answer on a pair that led to it, if one did."""
+    first, second = sorted(plan.groups, key=len)[:2]
+    if said:
+        sizes = " and ".join(f"{len(group):,}" for group in plan.groups)
+        summary, about = f"{_marked(outcome, said)}, which left groups of {sizes} records", (said.a, said.b)
+    elif len(plan.groups) > 2:
+        summary = f"Split the cluster of {named(outcome, second[0])} into {len(plan.groups)}"
+        about = first[0], second[0]
+    else:
+        more = f", with {counted(len(first) - 1, 'other record')}" * (len(first) > 1)
+        summary, about = f"Took {named(outcome, first[0])} out of its cluster{more}", (first[0], second[0])
+    alone = not said and len(plan.groups) == 2 and len(plan.groups[0]) == 1
+    return apply(outcome, actor, "take-out" if alone else "split", summary, plan.made, about)
 
 
 def take_out(outcome: StoredOutcome, actor: Actor, record_id: int) -> int:
-    others = _others(outcome, record_id)
-    summary = f"Took {_named(outcome, record_id)} out of its cluster"
-    made = [Override("different", record_id, other) for other in others]
-    action_id = apply(outcome, actor, "take-out", summary, made, (record_id, others[0]))
-    # If the record was what held the others together, they stay together all the same.
-    first, *pieces = sorted(
-        {its_cluster: member for member, its_cluster in outcome.clusters_of(others).items()}.values()
-    )
-    _extend(outcome, action_id, [Override("same", first, piece) for piece in pieces])
-    return action_id
+    splitter = Splitter(outcome, record_id)
+    return split(outcome, actor, splitter.plan(splitter.without([record_id])))
+
+
+def confirm(outcome: StoredOutcome, actor: Actor, cluster_ids: Sequence[int]) -> int:
+    """Say that these clusters are right. They then stay together, whatever the rules say later."""
+    members = outcome.with_fellows(cluster_ids)
+    said = {frozenset((row.a, row.b)) for row in outcome.in_force(actions.standing(outcome.project, members))}
+    links = [(row.a, row.b) for row in outcome.decisions_on(members) if row.state == "joined"]
+    made = [Override("same", *link) for link in links if frozenset(link) not in said]
+    made += [Override("checked", member) for member in sorted(members)]
+    if len(cluster_ids) > 1:
+        return apply(outcome, actor, "confirm", f"Confirmed {len(cluster_ids):,} merges", made)
+    return apply(outcome, actor, "confirm", f"Confirmed {named(outcome, cluster_ids[0])}", made, cluster_ids)
+
+
+def _companions(outcome: StoredOutcome, record_id: int) -> list[int]:
+    """A choice names other members of its cluster, so that it does not follow its record into another."""
+    if others := [member for member in outcome.member_ids(outcome.cluster_id(record_id)) if member != record_id]:
+        return others[:_MOST_COMPANIONS]
+    raise InputError(f"Record {record_id} is no longer in a cluster with others, so nothing was changed.")
 
 
 def keep(outcome: StoredOutcome, actor: Actor, record_id: int) -> int:
-    _others(outcome, record_id)
-    summary = f"Chose to keep {_named(outcome, record_id)}"
-    return apply(outcome, actor, "keep", summary, [Override("keep", record_id)], (record_id,))
+    made = [Override("keep", record_id, other) for other in _companions(outcome, record_id)]
+    summary = f"Chose to keep {named(outcome, record_id)}"
+    return apply(outcome, actor, "keep", summary, made, (record_id,))
 
 
 def pick(outcome: StoredOutcome, actor: Actor, record_id: int, name: str) -> int:
-    _others(outcome, record_id)
+    made = [Override("field", record_id, other, name) for other in _companions(outcome, record_id)]
     field = next((field for field in outcome.kind.fields if field.name == name and field.pickable), None)
     if field is None:
         raise InputError(f"The field {name!r} cannot be picked.")
-    summary = f"Picked the field {field.label} from {_named(outcome, record_id)}"
-    return apply(outcome, actor, "pick", summary, [Override("field", record_id, field=name)], (record_id,))
+    summary = f"Picked the field {field.label} from {named(outcome, record_id)}"
+    return apply(outcome, actor, "pick", summary, made, (record_id,))
 
 
 def carry_over(outcome: StoredOutcome) -> None:

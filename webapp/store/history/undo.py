@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from webapp.errors import InputError
-from webapp.store import answers
+from webapp.plurals import counted
+from webapp.store import answers, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions, edits, readings
 from webapp.store.history.actions import Actor
@@ -25,8 +26,28 @@ def set_standing(project: Project, actor: Actor, action_id: int, standing: bool)
         action.update().where(project.owns(action), action.c.id == row.id).values(standing=standing)
     )
     _EFFECTS[row.type](project, row, standing)
-    type_, verb = ("redo", "Redid") if standing else ("undo", "Undid")
-    return actions.append(project, actor, type_, f"{verb}: {row.summary}", {}, target=row.id)
+    summary = f"{'Redid' if standing else 'Undid'}: {row.summary}"
+    if standing and project.current_run and (overridden := _overridden(StoredOutcome(project), row)):
+        summary = f"Redid, but {overridden}: {row.summary}"
+    return actions.append(project, actor, "redo" if standing else "undo", summary, {}, target=row.id)
+
+
+def _overridden(outcome: StoredOutcome, row: Row) -> str:
+    """Says so if an action does not have its effect."""
+    made = actions.overrides_of(outcome.project, row.id)
+    cluster = outcome.clusters_of(actions.named_by(made))
+    if not actions.named_by(made) <= cluster.keys():
+        return "it names records that are not in the current results"
+    pairs = [one for one in made if one.type in actions.PAIR_TYPES]
+    if lost := [one for one in pairs if (cluster[one.a] == cluster[one.b]) != (one.type == "same")]:
+        more = f", and overrides it on {counted(len(lost) - 1, 'more pair')}" * (row.type == "bulk" and len(lost) > 1)
+        how = "apart" if lost[0].type == "same" else "merged"
+        return f"a later decision keeps #{lost[0].a} and #{lost[0].b} {how}{more}"
+    for one in [one for one in made if one.type in ("keep", "field")][:1]:
+        its = outcome.cluster_of(one.a)
+        if (its.picks.get(one.field) if one.field else its.chosen) != one.a:
+            return "a later decision overrides it"
+    return ""
 
 
 def _replay_edit(project: Project, row: Row, standing: bool) -> None:
@@ -43,6 +64,11 @@ def _run_again(project: Project, row: Row, standing: bool) -> None:
     queue.add(project, "Verdicts redone" if standing else "Verdicts undone")
 
 
+def _order_queue(project: Project, row: Row, standing: bool) -> None:
+    if project.current_run:
+        review_queue.put_skipped_last(StoredOutcome(project))
+
+
 def _recluster(project: Project, row: Row, standing: bool) -> None:
     if project.current_run:
         recluster(StoredOutcome(project), actions.named_by(actions.overrides_of(project, row.id)))
@@ -53,6 +79,7 @@ _EFFECTS: dict[str, Callable[[Project, Row, bool], None]] = {
     "upload": _replay_edit,
     readings.ACTION: _switch_reading,
     answers.ACTION: _run_again,
-    **dict.fromkeys((*actions.ANSWER_TYPES, "take-out", "keep", "pick", "spot-check"), _recluster),
+    review_queue.SKIP: _order_queue,
+    **dict.fromkeys((*actions.ANSWER_TYPES, *actions.SPLIT_TYPES, "confirm", "keep", "pick", "spot-check"), _recluster),
 }
 """What else must change when an action of each type is undone or redone."""

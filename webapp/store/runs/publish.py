@@ -7,7 +7,8 @@ from typing import Any, cast
 from sqlalchemy import select
 
 from webapp.batch.outcome import MemoryOutcome
-from webapp.store import batches, changes, derived, tables
+from webapp.store import batches, changes, derived, review_queue, tables
+from webapp.store.answers import unapplied
 from webapp.store.folder import Store
 from webapp.store.history import actions
 from webapp.store.history.recluster import recluster
@@ -24,15 +25,20 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
         readings = [batches.get(project, one.id).reading for one in outcome.inputs.batches]
         old = select(membership.c.id, membership.c.cluster).where(membership.c.run_id == project.current_run)
         before = {row[0]: row[1] for row in project.connection.execute(old)}
-    present = {record.id for record in records}
-    overrides = [row for row in overrides if actions.named_by([row]) <= present]
+        merged = select(cluster.c.id, cluster.c.kept, cluster.c.digest).where(cluster.c.size > 1)
+        was = {
+            row[0]: row[1:] for row in project.connection.execute(merged.where(cluster.c.run_id == project.current_run))
+        }
+        answers = project.next_id(tables.answer) - 1
+        applied = StoredOutcome(project).about.get("answers", answers) if project.current_run else 0
+        verdicts = sum(row.verdicts for row in unapplied(project, applied))
+    overrides = actions.among_records(overrides, {record.id for record in records})
     outcome.override(actions.as_overrides(overrides))
 
     clustering = outcome.clustering
     after = {record.id: clustering.cluster_of(record.id) for record in records}
-    difference = changes.compare(before, after)
     cluster_count = len(set(after.values()))
-    total, written = len(clustering.decisions) + len(records) + cluster_count + len(difference.rows), 0
+    total, written = len(clustering.decisions) + len(records) + cluster_count, 0
 
     def counted(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         nonlocal written
@@ -40,17 +46,27 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
             reporter("Saving", written := written + 1, total)
             yield row
 
+    now: dict[int, tuple[int, int | None]] = {}
+
+    def cluster_rows() -> Iterator[dict[str, Any]]:
+        for row in derived.cluster_rows(run_id, outcome.kind, outcome.run.settings, records, clustering, overrides):
+            if row["size"] > 1:
+                now[row["id"]] = row["kept"], row["digest"]
+            yield row
+
     for table, rows in (
         (decision, (derived.decision_row(run_id, n, one) for n, one in enumerate(clustering.decisions))),
         (membership, ({"run_id": run_id, "id": r.id, "cluster": after[r.id], "source": r.source} for r in records)),
-        (cluster, derived.cluster_rows(run_id, outcome.kind, outcome.run.settings, records, clustering, overrides)),
-        (change, ({"run_id": run_id} | row for row in difference.rows)),
+        (cluster, cluster_rows()),
     ):
         store.database.insert_many(table, counted(rows))
+    difference = changes.compare(before, after, was, now)
+    store.database.insert_many(change, ({"run_id": run_id} | row for row in difference.rows))
 
     told = {key: value for key, value in vars(outcome.run).items() if key in About.__annotations__}
     about = cast(About, told) | {
         "readings": readings,
+        "answers": answers,
         "batches": [(batch.id, batch.source) for batch in outcome.inputs.batches],
         "sources": Counter(record.source for record in records),
         "all_sources": sorted({source for record in records for source in record.sources}),
@@ -58,11 +74,14 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
     }
     with store.write(project_id) as project:
         reporter.check(project.connection)
-        values = {"state": "done", "about": about, "changes": difference.counts, "clusters": cluster_count}
+        counts = difference.counts | {"verdicts": verdicts}
+        values = {"state": "done", "about": about, "changes": counts, "clusters": cluster_count}
         project.connection.execute(run.update().where(run.c.id == run_id).values(values))
         project.update(current_run=run_id)
         project.current_run = run_id
-        recluster(StoredOutcome(project), actions.touched_since(project, next_action))
+        published = StoredOutcome(project)
+        recluster(published, actions.touched_since(project, next_action))
+        review_queue.put_skipped_last(published)
 
 
 def discard_unpublished(store: Store, project_id: int) -> None:

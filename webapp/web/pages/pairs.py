@@ -49,7 +49,7 @@ def answer(a: int, b: int) -> Response:
             )
             return context.back()
         if verdict == "skip":
-            review_queue.skip(outcome, a, b)
+            review_queue.skip(outcome, context.actor(), a, b)
             return context.back()
         action = overrides.decide_pair(outcome, context.actor(), a, b, verdict == "same")
         summary = actions.get(outcome.project, action).summary

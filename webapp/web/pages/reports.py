@@ -67,7 +67,7 @@ def spot_check() -> str:
             outcome,
             check=outcome.spot_check,
             pair=compare(outcome, *pair) if pair else None,
-            last_answer=actions.last_answer(outcome.project, context.who()),
+            last_answer=actions.last_at(outcome.project, context.who(), "spot-check"),
             seed=secrets.randbelow(100_000),
             largest=sampling.LARGEST,
         )

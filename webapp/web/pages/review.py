@@ -24,7 +24,7 @@ def queue() -> str:
             pair=compare(outcome, head[0].a, head[0].b) if head else None,
             answered=review_queue.answered(outcome),
             skipped=review_queue.skipped(outcome),
-            last_answer=actions.last_answer(outcome.project, context.who()),
+            last_answer=actions.last_at(outcome.project, context.who(), "queue"),
         )
 
 

@@ -1,0 +1,114 @@
+"""What a person who checks a merge looks at. It shares no code with the matcher, so that it is a second opinion."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from urllib.parse import quote
+
+from webapp.kinds.clashes import in_words, unexplained, words
+
+_ASIDE = re.compile(r"(?<=.{12})\.?\s*\[[^\]]*\]")
+"""What a database adds to a title, such as "[Review] [45 refs]"."""
+_OTHER_REPORT = frozenset(
+    words(
+        "erratum errata correction corrigendum addendum retraction reply response comment commentary letter editorial"
+    )
+    + words("letter editorial protocol supplement part ii iii iv")
+)
+_FILLERS = frozenset(words("the of and for in on a an et al de la der und"))
+_NUMBER = re.compile(r"\d{1,12}")
+
+
+def _titles(a: str, b: str) -> float:
+    a, b = _ASIDE.sub("", a), _ASIDE.sub("", b)
+    clash = in_words(a, b)
+    return max(clash, 0.7) if _OTHER_REPORT & (set(words(a)) ^ set(words(b))) else clash
+
+
+def _telling_words(text: str, shortest: int) -> tuple[str, ...]:
+    return tuple(word for word in words(text) if (len(word) >= shortest or word > "\u3000") and word not in _FILLERS)
+
+
+def _authors(a: str, b: str) -> float:
+    """The share of the shorter list's family names that the other lacks. Lists are often cut, so length is no sign."""
+    fewer, more = sorted((a, b), key=lambda text: text.count(";"))
+    families = _telling_words(" ".join(name.partition(",")[0] for name in fewer.split(";")), 2)
+    if not families:
+        return 0.0
+    missing = len(unexplained(families, words(more))) / len(families)
+    return max(missing, 0.2) if unexplained(families[:1], words(more.partition(";")[0])) else missing
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    letters = iter(word)
+    return short[0] == word[0] and all(letter in letters for letter in short)
+
+
+def _venues(a: str, b: str) -> float:
+    fewer, more = sorted((_telling_words(a, 1), _telling_words(b, 1)), key=len)
+    initials = "".join(word[0] for word in more)
+
+    def found(word: str) -> bool:
+        return word in initials or any(_abbreviates(*sorted((word, other), key=len)) for other in more)
+
+    return sum(not found(word) for word in fewer) / len(fewer) if fewer else 0.0
+
+
+def _numbers(text: str) -> list[int]:
+    return list(map(int, _NUMBER.findall(text)))
+
+
+def _years(a: str, b: str) -> float:
+    gap = max((abs(x - y) for x, y in zip(_numbers(a), _numbers(b), strict=False)), default=0)
+    return 0.4 if gap == 1 else float(gap > 1)
+
+
+def _any_number(a: str, b: str) -> float:
+    left, right = set(_numbers(a)), set(_numbers(b))
+    return float(bool(left and right and left.isdisjoint(right)))
+
+
+def _first_pages(a: str, b: str) -> float:
+    left, right = _numbers(a)[:1], _numbers(b)[:1]
+    if not (left and right) or left == right:
+        return 0.0
+    # Databases number an article that has no pages from 1.
+    return 0.4 if [1] in (left, right) else 1.0
+
+
+def _identifiers(a: str, b: str) -> float:
+    return float(a.casefold() != b.casefold())
+
+
+def _abstracts(a: str, b: str) -> float:
+    """Headings and copyright notices change a fifth of the words of one and the same abstract."""
+    fewer, more = sorted((set(words(a)), set(words(b))), key=len)
+    return min(max(len(fewer - more) / len(fewer) - 0.2, 0.0) * 2, 1.0) if len(fewer) > 20 else 0.0
+
+
+_CLASHES: dict[str, tuple[float, Callable[[str, str], float]]] = {
+    "title": (5, _titles),
+    "authors": (3, _authors),
+    "year": (1.5, _years),
+    "journal": (1, _venues),
+    "volume": (1.5, _any_number),
+    "issue": (0.5, _any_number),
+    "pages": (1.5, _first_pages),
+    "doi": (3, _identifiers),
+    "pmid": (2, _identifiers),
+    "abstract": (2, _abstracts),
+}
+
+
+class PaperChecks:
+    telling: Mapping[str, float] = {field: weight for field, (weight, _) in _CLASHES.items()}
+    line: Sequence[str] = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi")
+
+    def clash(self, field: str, a: str, b: str) -> float:
+        return _CLASHES[field][1](a, b) if field in _CLASHES else in_words(a, b)
+
+    def link(self, field: str, text: str) -> str:
+        if field == "doi" and text.startswith("10."):
+            return f"https://doi.org/{quote(text)}"
+        if field == "pmid" and text.isdecimal():
+            return f"https://pubmed.ncbi.nlm.nih.gov/{text}/"
+        return ""

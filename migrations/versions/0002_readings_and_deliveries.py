@@ -30,6 +30,11 @@ def upgrade() -> None:
     op.add_column("cluster", sa.Column("doubt", sa.Float()))
     op.add_column("cluster", _required("checked", sa.Boolean(), "0"))
     op.add_column("cluster", sa.Column("digest", sa.Integer()))
+    op.add_column("cluster", sa.Column("summary", sa.JSON()))
+    op.execute(
+        "UPDATE run SET about = json_set(about, '$.answers', "
+        "(SELECT coalesce(max(id), 0) FROM answer WHERE answer.project_id = run.project_id)) WHERE state = 'done'"
+    )
     op.create_index("cluster_by_doubt", "cluster", ["run_id", "checked", "doubt", "id"])
     op.create_table(
         "shelved",

@@ -126,7 +126,7 @@ def test_a_spot_check_is_repeatable_and_counts_a_split_as_a_false_merge(bench):
     for same in (True, False, True):
         bench.do(overrides.decide_pair, *bench.see(sampling.next_pair), same)
     assert bench.see(sampling.next_pair) is None
-    assert bench.see(lambda outcome: outcome.counts.spot_check) == (1, 6, 3, 3, 1)
+    assert bench.see(lambda outcome: outcome.counts.spot_check) == (1, 6, 3, 3, 1, False, 0)
 
 
 def versions(number, count):

@@ -9,7 +9,7 @@ from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.history import actions
 from webapp.store.projects import Project
-from webapp.store.tables import action, answer
+from webapp.store.tables import action, answer, run
 
 ACTION = "verdicts"
 
@@ -40,8 +40,9 @@ class ProjectAnswers:
         self.action_id = action_id
 
 
-def unapplied(project: Project, applied: int) -> list[Row]:
-    """The actions whose answers all came after the last that a run applied, each with its number of `verdicts`."""
+def unapplied(project: Project) -> list[Row]:
+    """The actions whose answers all came after the last that the current run applied, each with its number of `verdicts`."""
+    applied = project.connection.scalar(select(run.c.about["answers"]).where(run.c.id == project.current_run)) or 0
     first, verdicts = func.min(answer.c.id), func.count().filter(~answer.c.second).label("verdicts")
     query = select(answer.c.action_id, func.min(answer.c.model).label("model"), verdicts).where(project.owns(answer))
     later = select(answer.c.action_id).where(project.owns(answer), answer.c.id > applied)

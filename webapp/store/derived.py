@@ -13,6 +13,9 @@ from webapp.store.history import actions
 
 SINGLE = 2.0
 """The `weakest` link of a cluster that has none, which sorts it after every merge."""
+NO_MERGE = -1.0
+"""The `doubt` of a single record."""
+_LISTED = 400
 _UNSURE = 8
 """The doubt that a link with no confidence at all would add."""
 _MARK = "\x1f"
@@ -121,8 +124,9 @@ def cluster_rows(
             "year": summary.year,
             "warning": summary.warning,
             "edited": cluster_id in edited,
-            "doubt": doubt(kind, its_members, weakest) if several else None,
+            "doubt": doubt(kind, its_members, weakest) if several else NO_MERGE,
             # One look must have taken in every member, so a cluster that gains a record is checked again.
             "checked": several and bool(set.intersection(*(checked_in.get(one.id, set()) for one in its_members))),
             "digest": int.from_bytes(fingerprint(data)[:7]) if several else None,
+            "summary": [part[:_LISTED] if isinstance(part, str) else part for part in summary] if several else None,
         }

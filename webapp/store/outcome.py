@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any, NotRequired, TypedDict
 
 from sqlalchemy import ColumnElement, Table, func, select
@@ -56,7 +56,7 @@ class About(TypedDict):
     """How many records have each as their first source."""
     readings: NotRequired[list[int]]
     """Each batch's reading."""
-    answers: NotRequired[int]
+    answers: int
     """The last of the judges' answers that it applied."""
     all_sources: list[str]
     rules: list[str]
@@ -139,9 +139,11 @@ class StoredOutcome:
         """Each sample's action, oldest first, and for each of its pairs that a person has looked at, the answer."""
         query = select(action).where(self.project.owns(action), action.c.type == "spot-check", action.c.standing)
         samples = []
-        for drawn in self.connection.execute(query.order_by(action.c.id)).all():
+        draws = self.connection.execute(query.order_by(action.c.id)).all()
+        for drawn, following in zip_longest(draws, draws[1:]):
             pairs = set(map(frozenset, drawn.detail["pairs"]))
             overrides = actions.standing(self.project, {record for pair in pairs for record in pair})
+            overrides = [row for row in overrides if not following or row.action_id < following.id]
             # A bulk answer is not a look at the pair, and nor is what confirms a cluster or keeps the rest of it whole.
             looked_at = (row for row in overrides if row.type in actions.PAIR_TYPES and row.action_type not in _UNSEEN)
             said = ((frozenset((row.a, row.b)), row.type == "same") for row in looked_at if not _holds_the_rest(row))

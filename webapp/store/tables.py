@@ -267,9 +267,10 @@ cluster = Table(
     Column("year", Integer),
     _required("warning", Text),
     _required("edited", Boolean),
-    Column("doubt", Float),  # Null for a single record, and in a run of the first release until it is asked for.
+    Column("doubt", Float),  # Null in a run of the first release, until the audit sheet is opened.
     _required("checked", Boolean),
     Column("digest", Integer),  # Of the merged record, so that the next run can tell whether it changed.
+    Column("summary", JSON),  # Of the merged record, for lists. Null for a single record, and in the first release.
     Index("cluster_by_doubt", "run_id", "checked", "doubt", "id"),
     _sorted_by("weakest"),
     _sorted_by("size"),

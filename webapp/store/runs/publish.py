@@ -30,8 +30,7 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
             row[0]: row[1:] for row in project.connection.execute(merged.where(cluster.c.run_id == project.current_run))
         }
         answers = project.next_id(tables.answer) - 1
-        applied = StoredOutcome(project).about.get("answers", answers) if project.current_run else 0
-        verdicts = sum(row.verdicts for row in unapplied(project, applied))
+        verdicts = sum(row.verdicts for row in unapplied(project))
     overrides = actions.among_records(overrides, {record.id for record in records})
     outcome.override(actions.as_overrides(overrides))
 

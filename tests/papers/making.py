@@ -48,8 +48,8 @@ def records(*papers):
     return [Record(number, data, (f"s{number}",)) for number, data in enumerate(papers, 1)]
 
 
-def merged(*papers, chosen=None, picks=None, **settings):
-    return KIND.merge(Cluster(records(*papers), chosen, picks or {}), resolve(KIND.settings, settings))
+def merged(*papers, chosen=None, picks=None, typed=None, **settings):
+    return KIND.merge(Cluster(records(*papers), chosen, picks or {}, typed or {}), resolve(KIND.settings, settings))
 
 
 def outcome(files, screened=(), **settings):

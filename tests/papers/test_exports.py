@@ -30,7 +30,9 @@ def two_searches():
 
 def test_every_object_has_the_fixed_keys_and_nothing_else_unless_it_was_given():
     empty = dict.fromkeys(("authors", "year", "doi", "abstract", "journal", "url", "alt_url"), "")
-    assert papers(outcome({"a.json": [{"title": TITLE}]})) == [{"title": TITLE, "sources": ["a"]} | empty]
+    [paper] = papers(outcome({"a.json": [{"title": TITLE}]}))
+    assert paper.pop("twinsift_id").startswith("ts")
+    assert paper == {"title": TITLE, "sources": ["a"]} | empty
 
 
 def test_the_kept_records_source_comes_first_and_the_other_url_is_kept(two_searches):
@@ -103,7 +105,7 @@ def test_each_removed_record_is_as_it_was_read_and_names_its_kept_record(two_sea
     [removed] = references(outcome(two_searches), "removed_duplicates.ris")
     assert (removed["year"], removed["doi"]) == ("2019", "10.2139/ssrn.0000007")
     note = f"Duplicate of kept record 2: {TITLE} (2021, doi:10.5555/jcr.44, from crossref)"
-    assert removed["notes"] == ["Sources: ssrn", note]
+    assert removed["notes"] == [note, "Sources: ssrn"]
 
 
 def test_new_records_leave_out_every_paper_with_a_screened_member(two_searches):

@@ -76,7 +76,7 @@ def test_only_what_would_be_parsed_as_html_is_escaped():
     data = paper(title="a<b and c>d, p<0.05", url="https://example.org/?a=1&copy=2&b=3", journal="Mind & Marsh")
     assert values(data, "TI", "T2") == ["a&lt;b and c>d, p<0.05", "Mind & Marsh"]
     assert values(data, "UR") == ["https://example.org/?a=1&amp;copy=2&b=3"]
-    assert values(paper(abstract="a<b &amp; c", notes=["a<b"]), "AB", "N1") == ["a<b &amp; c", "a<b"]
+    assert values(paper(abstract="a<b &amp; c", notes=["a<b"]), "AB", "N1") == ["a<b &amp; c", "a&lt;b"]
 
 
 @given(st.lists(st.sampled_from([*"<>&#;/!?ab1x ", "amp", "lt", "copy", "&#", "not"]), min_size=1).map("".join))

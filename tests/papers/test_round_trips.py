@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.papers.making import article, exported, outcome, read, without
-from webapp.kinds.papers.writing.ris import write_ris
+from webapp.kinds.papers.typed import TYPES
+from webapp.kinds.papers.writing.ris import ENDNOTE, ZOTERO, write_ris
 
 AWKWARD = [*"<>&;,{}%\r\n\t\x00\x1c\x85\u2028\ufeff", "ER  - ", "TY  - JOUR", "&amp;", "&copy=2", "<i>", "</i>", "Ã©"]
 TEXT = st.lists(st.text(max_size=6) | st.sampled_from(AWKWARD), max_size=8).map("".join)
@@ -30,22 +31,47 @@ WHOLE = article(
     edition="2nd",
     publication_types=["Review"],
     original_title="Marismas y tormentas",
+    editors=["Marsh, Ida", "Dune Council"],
+    place="Leith",
+    series="Studies in Mud",
+    report_number="w26001",
+    patent_number="US 1,234",
+    pmcid="PMC9900123",
+    accession_number="L6150077",
+    database="Embase",
+    platform="Ovid",
+    registration_numbers=["NCT09900001", "ISRCTN99000001"],
+    addresses=["Tide Lab; Leith", "Kiel"],
+    notes=["Ask for <data>; twice", "Read"],
 )
+
+
+def whole(kind):
+    # With these fields, these two types would be taken for an article.
+    lacks = {"webpage": ("volume", "issn"), "other": ("journal", "journal_abbreviation", "publication_types")}.get(
+        kind, ()
+    )
+    return without(WHOLE, *lacks) | {"type": kind}
 
 
 def on_one_line(text):
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]+", " ", text).strip()
 
 
-@pytest.mark.parametrize(
-    "kind", ["article", "conference", "book", "chapter", "thesis", "report", "preprint", "webpage", "dataset", "patent"]
-)
-def test_every_field_of_every_type_survives_ris(kind):
-    paper = WHOLE | {"type": kind}
-    if kind == "webpage":  # With these, it would be read as an article that was mislabelled.
-        paper = without(paper, "volume", "issn")
-    [entry] = read(b"".join(write_ris([paper | {"sources": ["a", "b"]}])))
-    assert (without(entry.data, "extra"), entry.sources) == (paper, ("a", "b"))
+@pytest.mark.parametrize("flavour", [ZOTERO._replace(addresses=True), ENDNOTE], ids=["zotero", "endnote"])
+@pytest.mark.parametrize("kind", TYPES)
+def test_every_field_of_every_type_survives_ris(kind, flavour):
+    paper = whole(kind)
+    [entry] = read(b"".join(write_ris([paper | {"sources": ["a", "b"], "twinsift_id": "ts1"}], flavour)))
+    assert (entry.data, entry.sources) == (paper | {"extra": {"twinsift_id": "ts1"}}, ("a", "b"))
+
+
+@pytest.mark.parametrize("name", ["merged_results.json", "merged_results.csv"])
+@pytest.mark.parametrize("kind", TYPES)
+def test_every_field_of_every_type_survives_json_and_csv(kind, name):
+    paper = whole(kind)
+    [entry] = read(exported(outcome({"a.json": [paper | {"sources": ["a", "b"], "alt_url": ""}]}), name), name)
+    assert (without(entry.data, "extra", "authors"), entry.sources) == (without(paper, "authors"), ("a", "b"))
 
 
 @pytest.mark.parametrize("pages", ["7", "7-7", "S41-S43", "44-48, 51"])

@@ -18,6 +18,8 @@ class Cluster(NamedTuple):
     """The member that a person chose to keep."""
     picks: Mapping[str, int] = {}
     """For each field that a person picked, the member that it comes from."""
+    typed: Mapping[str, str] = {}
+    """For each field that a person typed, the text. An empty one clears the field."""
 
     @property
     def id(self) -> int:

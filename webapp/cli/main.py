@@ -12,10 +12,11 @@ from webapp.errors import InputError, StorageError
 from webapp.formats.types import UnknownColumns
 
 # A kind that is not named here gets the command in `batch`.
-_MODULES = {"serve": "serve", "review": "findings", "verify": "verify", "propagate": "propagate"}
+_MODULES = {"serve": "serve", "review": "findings", "verify": "verify", "propagate": "propagate", "export": "export"}
 _OWN_COMMANDS = {
     "serve": "start the dashboard (the default)",
     "review": "merge duplicate review findings under .review/",
+    "export": "write a project's papers for another program, or send them to Zotero",
     "verify": "rebuild a log's clusters from its decisions, and report any difference",
     "propagate": "copy verdicts on canonical claims to their duplicates",
 }

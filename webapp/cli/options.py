@@ -38,7 +38,9 @@ def add_common(parser: argparse.ArgumentParser, kind: Kind[Any]) -> None:
     for setting in kind.settings:
         # No default, so that a flag which is not given leaves a project's own setting alone.
         shape: dict[str, Any] = {"action": "store_true"}
-        if not isinstance(setting.default, bool):
+        if isinstance(setting.default, list):
+            shape = {"nargs": "+", "action": "extend", "metavar": "NAME"}
+        elif not isinstance(setting.default, bool):
             shape = {"choices": setting.choices or None}
         default = f" (default: {setting.default})" if setting.default else ""
         help_text = (setting.help + default).replace("%", "%%")

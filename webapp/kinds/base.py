@@ -42,7 +42,7 @@ class Merged(NamedTuple):
     kept: Record
     data: Data
     origins: Mapping[str, int]
-    """For each field that did not come from the kept record, the member that it came from."""
+    """For each field that came from one member other than the kept record, that member."""
 
 
 class Export(NamedTuple):
@@ -55,6 +55,10 @@ class Export(NamedTuple):
     """Its name beside the output of `-o D/N.json`, where "{stem}" is N. Empty if only the dashboard offers it."""
     needs_screened: bool = False
     """Offered only when some batch was screened before."""
+    is_destination: bool = False
+    """Whether it is made for another program, which its label names."""
+    filterable: bool = False
+    """Whether it can be written for some of the clusters."""
 
 
 class FollowUp(NamedTuple):
@@ -120,6 +124,8 @@ class Kind(Matching[Item], Protocol[Item]):
     settings: Sequence[Setting] = ()
     columns: Sequence[Field] = ()
     """The fields that a table's columns can be mapped to."""
+    typable: Sequence[str] = ()
+    """The fields whose value a person may type. `merge` must then apply a cluster's `typed`."""
     key_fields: Sequence[str] = ()
     """Those that the import check reports on; by default the first four."""
     telling: Mapping[str, float] = {}
@@ -198,6 +204,10 @@ class Kind(Matching[Item], Protocol[Item]):
         origins = {name: member for name, member in cluster.picks.items() if member != kept.id}
         picked = {name: members[member].data.get(name) for name, member in origins.items()}
         return Merged(kept, kept.data | picked, origins)
+
+    def check_typed(self, field: str, text: str) -> str:
+        """What a person typed, as it is to be kept. Raises `InputError` if the field cannot hold it."""
+        return text
 
     def wide_pairs(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int]]:
         """The further pairs that `--ask wide` puts to a judge, found through an index."""

@@ -7,24 +7,30 @@ from webapp.errors import InputError
 
 
 class Setting(NamedTuple):
-    """Its type is its default's: text, a switch that is off, or a number from 0 to 1."""
+    """Its type is its default's: text, a list of names, a switch that is off, or a number from 0 to 1."""
 
     name: str
     label: str
     help: str
-    default: str | bool | float
+    default: str | list[str] | bool | float
     choices: Sequence[str] = ()
     flag: str = ""
     """Its flag, where that is not its name with hyphens."""
     names_source: bool = False
-    """Whether its value is the name of one of the project's sources."""
+    """Whether its value is the name of one of the project's sources, or a list of them."""
     in_dashboard: bool = True
+    matches: bool = True
+    """Whether it can change which records are merged."""
 
     @property
     def option(self) -> str:
         return self.flag or "--" + self.name.replace("_", "-")
 
-    def parse(self, value: Any) -> str | bool | float:
+    def parse(self, value: Any) -> str | list[str] | bool | float:
+        if isinstance(self.default, list):
+            if not (isinstance(value, list | tuple) and all(isinstance(name, str) for name in value)):
+                raise InputError(f"{self.name} must be a list of names, not {value!r}.")
+            return list(dict.fromkeys(filter(None, value)))
         if isinstance(self.default, bool):
             if not isinstance(value, bool):
                 raise InputError(f"{self.name} must be true or false, not {value!r}.")

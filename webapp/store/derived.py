@@ -61,19 +61,29 @@ def decision_of(row: Row) -> Decision:
 
 
 def chooser(overrides: Iterable[actions.Standing]) -> Callable[[Sequence[Record]], Cluster]:
-    """Makes clusters that carry people's choices of record and fields. The newest choice wins."""
+    """Makes clusters that carry people's choices of record and fields, and typed values. The newest choice wins."""
     choices = defaultdict(list)
     for age, row in enumerate(overrides):
-        if row.type in ("keep", "field"):
-            choices[row.a].append((age, row.field, row.a, row.b))
+        if row.type in ("keep", "field", "typed"):
+            choices[row.a].append((age, row))
 
     def choose(members: Sequence[Record]) -> Cluster:
-        if len(members) == 1 or not choices:
+        if not choices:
             return Cluster(members)
         inside = {member.id for member in members}
         made = sorted(choice for member in members for choice in choices.get(member.id, ()))
-        picks = {field: record for _, field, record, companion in made if not companion or companion in inside}
-        return Cluster(members, picks.pop("", None), picks)
+        # A record that is alone again has nothing to pick from, but keeps what was typed for it.
+        holding = (
+            row for _, row in made if row.type == "typed" or (len(inside) > 1 and (not row.b or row.b in inside))
+        )
+        newest = {row.field: row for row in holding}
+        kept = newest.pop("", None)
+        return Cluster(
+            members,
+            kept.a if kept else None,
+            picks={field: row.a for field, row in newest.items() if row.type == "field"},
+            typed={field: row.value for field, row in newest.items() if row.type == "typed"},
+        )
 
     return choose
 
@@ -106,11 +116,12 @@ def cluster_rows(
             checked_in[row.a].add(row.action_id)
     choose = chooser(overrides)
     for cluster_id, its_members in members.items():
-        if len(its_members) == 1:
+        if len(its_members) == 1 and cluster_id not in edited:
             kept, data, weakest = its_members[0], its_members[0].data, SINGLE
         else:
             kept, data, _ = kind.merge(choose(its_members), settings)
             weakest = min((link.confidence for link in links.get(cluster_id, ())), default=1.0)
+            weakest = SINGLE if len(its_members) == 1 else weakest
         summary, several = kind.summary(data), len(its_members) > 1
         yield {
             "run_id": run_id,

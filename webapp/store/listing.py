@@ -1,15 +1,21 @@
 """Finds clusters: the filtered list, and the distributions that the overview draws."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, case, func, select
 
-from webapp.engine.types import Record
+from webapp.audit.outcome import Cluster
+from webapp.engine.types import Decision, Record
+from webapp.errors import InputError
+from webapp.kinds.base import Export
 from webapp.store import derived, search
-from webapp.store.database import Row
+from webapp.store.database import Row, among, in_parts
+from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
-from webapp.store.tables import cluster, decision, membership
+from webapp.store.tables import cluster, decision, membership, override, record
 
 PAGE = 40
 COUNTED = 1000
@@ -54,7 +60,7 @@ class Filter:
 
 class Page(NamedTuple):
     clusters: list[tuple[Row, Record]]
-    """Each with its kept record."""
+    """Each with its merged record, under the kept record's id."""
     matches: int
     exact: bool
 
@@ -65,18 +71,67 @@ def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int) -> Page
     ids = outcome.connection.scalars(query.offset(skipped).limit(COUNTED + 1)).all()
     shown = select(cluster).where(outcome.owns(cluster), cluster.c.id.in_(ids[:PAGE]))
     rows = sorted(outcome.connection.execute(shown), key=lambda row: ids.index(row.id))
-    kept = outcome.stored.some([row.kept for row in rows])
-    clusters = [(row, kept[row.kept]) for row in rows]
+    merged = (outcome.kind.merge(one, outcome.settings) for one in _load(outcome, [row.id for row in rows]))
+    clusters = [(row, replace(one.kept, data=one.data)) for row, one in zip(rows, merged, strict=True)]
     if wanted == Filter():
         return Page(clusters, outcome.cluster_count, True)
     return Page(clusters, skipped + min(len(ids), COUNTED) if ids else 0, len(ids) <= COUNTED)
+
+
+def _load(outcome: StoredOutcome, ids: Sequence[int]) -> list[Cluster]:
+    query = select(membership.c.cluster, membership.c.id).where(
+        outcome.owns(membership), among(membership.c.cluster, ids)
+    )
+    placed = sorted(outcome.connection.execute(query))
+    records = outcome.stored.some([member for _, member in placed])
+    members = defaultdict(list)
+    for cluster_id, member in placed:
+        members[cluster_id].append(records[member])
+    choose = derived.chooser(actions.standing(outcome.project, records))
+    return [choose(members[cluster_id]) for cluster_id in ids]
+
+
+def exported_ids(outcome: StoredOutcome, wanted: Filter) -> list[int]:
+    """The clusters that an export of this list holds. One of known papers alone was not found by any search."""
+    conditions = _conditions(outcome, wanted)
+    if known := outcome.run.known_batches:
+        found = select(record.c.id).where(outcome.project.owns(record), record.c.batch_id.not_in(known))
+        holding = select(membership.c.cluster).where(outcome.owns(membership), membership.c.id.in_(found))
+        conditions.append(cluster.c.id.in_(holding))
+    return sorted(outcome.connection.scalars(select(cluster.c.id).where(outcome.owns(cluster), *conditions)))
+
+
+class Selection(StoredOutcome):
+    """Some of an outcome's clusters, and the decisions on their members, for an export that is `filterable`."""
+
+    def __init__(self, whole: StoredOutcome, ids: Sequence[int]) -> None:
+        super().__init__(whole.project)
+        self._ids = ids
+
+    def clusters(self) -> Iterator[Cluster]:
+        for part in in_parts(self._ids):
+            yield from _load(self, part)
+
+    def decisions(self) -> Iterator[Decision]:
+        members = select(membership.c.id).where(self.owns(membership), among(membership.c.cluster, self._ids))
+        return map(derived.decision_of, self.decisions_on(self.connection.scalars(members).all()))
+
+
+def write(export: Export, outcome: StoredOutcome, wanted: Filter) -> Iterator[bytes]:
+    if wanted == Filter():
+        return export.write(outcome)
+    if not export.filterable:
+        raise InputError(f"{export.file} is about the whole project, and cannot be filtered.")
+    return export.write(Selection(outcome, exported_ids(outcome, wanted)))
 
 
 def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bool]]:
     holding = select(membership.c.cluster).where(outcome.owns(membership))
     conditions: list[ColumnElement[bool]] = []
     if wanted.query:
-        conditions.append(cluster.c.id.in_(holding.where(_named_by(outcome, wanted.query))))
+        named = cluster.c.id.in_(holding.where(_named_by(outcome, wanted.query)))
+        typed = _found_by_typed_values(outcome, wanted.query)
+        conditions.append(named | among(cluster.c.id, typed) if typed else named)
     for column, name in ((cluster.c.sources, wanted.source), (cluster.c.rules, wanted.rule)):
         if name:
             conditions.append(func.instr(column, derived.tags([name])) > 0)
@@ -121,6 +176,18 @@ def _named_by(outcome: StoredOutcome, query: str) -> ColumnElement[bool]:
         in_words = membership.c.id.in_(search.matching(outcome.project.id, [term], False))
         found.append(in_words | membership.c.cluster.in_(of_year.correlate(None)))
     return and_(*found)
+
+
+def _found_by_typed_values(outcome: StoredOutcome, query: str) -> list[int]:
+    """The index holds records as they were read, so the few clusters with typed values are searched one by one."""
+    typed = select(override.c.a, override.c.value).where(outcome.project.owns(override), override.c.type == "typed")
+    records = [row.a for row in outcome.connection.execute(typed) if any(search.found_in(row.value or "", query))]
+    found = []
+    for one in _load(outcome, list(set(outcome.clusters_of(records).values()))) if records else ():
+        summary = outcome.kind.summary(outcome.kind.merge(one, outcome.settings).data)
+        if all(search.found_in(f"{summary.title} {summary.byline} {summary.identifiers} {summary.year}", query)):
+            found.append(one.id)
+    return found
 
 
 def find_records(outcome: StoredOutcome, query: str, most: int) -> list[Record]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from anyascii import anyascii
 from sqlalchemy import Column, ColumnElement, Integer, MetaData, Select, Table, Text, select
 
 from webapp.kinds.base import Summary
@@ -62,6 +63,16 @@ def _forms(term: str) -> set[str]:
             if word.endswith(one):
                 forms.add(word.removesuffix(one) + other)
     return {form for form in forms if len(form) > 2}
+
+
+def found_in(text: str, query: str) -> list[bool]:
+    """For each term of the query, whether a word of `text` starts with a form of it. For text that is not indexed."""
+
+    def plain(words: str) -> str:
+        return " " + " ".join(re.findall(r"[^\W_]+", anyascii(_spaced(words)).lower()))
+
+    searched = plain(text)
+    return [any(plain(form) in searched for form in _forms(term)) for term in terms_of(query)]
 
 
 def matching(project_id: int, terms: Sequence[str], unfinished: bool) -> Select[int]:

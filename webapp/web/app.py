@@ -10,7 +10,20 @@ from werkzeug.routing import IntegerConverter
 from webapp import assets, limits
 from webapp.store.folder import Store
 from webapp.web import api, display, failures, guards
-from webapp.web.pages import clusters, exports, files, history, judging, pairs, projects, reports, review, runs
+from webapp.web.pages import (
+    clusters,
+    corrections,
+    exports,
+    files,
+    history,
+    judging,
+    pairs,
+    projects,
+    reports,
+    review,
+    runs,
+    zotero,
+)
 
 REQUEST_BYTES = limits.FILE_BYTES + (16 << 20)
 
@@ -41,7 +54,20 @@ def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: 
     guards.install(app, token=token, host=host, port=port)
     failures.install(app)
     display.install(app)
-    for page in (projects, files, runs, clusters, pairs, review, judging, reports, exports, history):
+    for page in (
+        projects,
+        files,
+        runs,
+        clusters,
+        pairs,
+        review,
+        judging,
+        reports,
+        exports,
+        zotero,
+        corrections,
+        history,
+    ):
         app.register_blueprint(page.blueprint)
     app.register_blueprint(api.blueprint)
     return app

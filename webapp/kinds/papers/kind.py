@@ -9,7 +9,7 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Field, Kind, Merged, Report, Summary
-from webapp.kinds.papers import merging, reading
+from webapp.kinds.papers import merging, reading, typed
 from webapp.kinds.papers.checking import PaperChecks
 from webapp.kinds.papers.guide import JUDGE_GUIDE
 from webapp.kinds.papers.matching import PaperMatching, is_retracted
@@ -63,6 +63,23 @@ _PREFER_SOURCE = Setting(
     "Keep this source's record when duplicates are the same version of a paper.",
     default="",
     names_source=True,
+    matches=False,
+)
+_SOURCE_RANKING = Setting(
+    "source_ranking",
+    "Ranking of sources",
+    "The sources to prefer, best first, after the preferred one. It settles a field on which sources are evenly split.",
+    default=[],
+    flag="--rank-sources",
+    names_source=True,
+    matches=False,
+)
+_NO_KEYWORDS = Setting(
+    "no_keywords",
+    "Leave keywords out",
+    "Export papers without keywords and subject headings, which Zotero would turn into tags.",
+    default=False,
+    matches=False,
 )
 
 
@@ -75,7 +92,8 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     )
     fields = _FIELDS
     columns = (*(field for field in _FIELDS if field.pickable), *_ONLY_MAPPED)
-    settings = (*PaperMatching.settings, _PREFER_SOURCE)
+    settings = (*PaperMatching.settings, _PREFER_SOURCE, _SOURCE_RANKING, _NO_KEYWORDS)
+    typable = tuple(field.name for field in _FIELDS if field.pickable)
     exports = EXPORTS
     judge_guide = JUDGE_GUIDE
     output_marks = ('\n  "alt_url": ', "\nDP  - Twinsift", "twinsift_sources")
@@ -100,7 +118,10 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
         return merging.ranked(members, settings)[0]
 
     def merge(self, cluster: Cluster, settings: Settings) -> Merged:
-        return merging.merge(merging.kept_first(cluster, settings), cluster.picks)
+        return merging.merge(cluster, merging.kept_first(cluster, settings), settings)
+
+    def check_typed(self, field: str, text: str) -> str:
+        return typed.checked(field, text)
 
     def emitted_extras(self, outcome: Outcome) -> dict[str, Any]:
         return {"doi_merge_log": log_extras(outcome)["doi_merges"]}
@@ -109,12 +130,15 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
         return log_extras(outcome)
 
     def warnings(self, outcome: Outcome) -> list[str]:
-        preferred = outcome.run.settings.get("prefer_source", "")
-        if not preferred or any(
-            source.casefold() == preferred.casefold() for record, _ in outcome.records() for source in record.sources
-        ):
+        preferred = merging.source_ranking(outcome.run.settings)
+        if not preferred:
             return []
-        return [f"No record comes from the preferred source, “{preferred}”, so that setting had no effect."]
+        present = {source.casefold() for record, _ in outcome.records() for source in record.sources}
+        return [
+            f"No record comes from the preferred source, “{source}”, so that setting had no effect."
+            for source in preferred
+            if source.casefold() not in present
+        ]
 
     def report(self, outcome: Outcome) -> Report:
         return report(outcome.run, outcome.counts)

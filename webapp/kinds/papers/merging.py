@@ -1,12 +1,14 @@
-"""Chooses a cluster's kept record, and fills it out from the other members."""
+"""Chooses a cluster's kept record, and makes the best record that its members allow."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote, unquote
 
 from webapp.audit.outcome import Cluster
 from webapp.engine.types import Data, Record, Settings, fingerprint
 from webapp.kinds.base import Merged
+from webapp.kinds.papers import typed, voting
 from webapp.kinds.papers.matching import Stage, is_retracted, stage
 from webapp.kinds.papers.matching.stages import is_preprint_doi
 from webapp.kinds.papers.versions import same_version, updates
@@ -15,37 +17,31 @@ RETRACTED = "Retracted Publication"
 """MEDLINE's word for it, which other tools know too."""
 
 _ALWAYS_THERE = ("title", "year", "doi")
-_OF_THE_WORK = ("title", "authors", "abstract", "keywords", "language", "original_title", "url")
+_OF_THE_WORK = ("title", "authors", "abstract", "language", "original_title")
 _OF_THE_VERSION = (
-    *("doi", "year", "journal", "volume", "issue", "pages", "article_number", "pmid", "issn", "isbn"),
-    *("publisher", "edition", "type", "publication_types"),
+    *("doi", "year", "date", "journal", "volume", "issue", "pages", "article_number", "pmid", "pmcid", "type"),
+    *("publisher", "place", "edition", "editors", "series", "report_number", "patent_number"),
 )
-_FIELDS = _OF_THE_WORK + _OF_THE_VERSION
-_PROVISIONAL = ("volume", "issue", "pages", "publication_types")
+_LISTS = ("keywords", "registration_numbers", "notes", "publication_types")
+_NUMBERS = ("issn", "isbn")
+_COUNTED = (*_OF_THE_WORK, *_OF_THE_VERSION, *_NUMBERS, "keywords", "publication_types", "url")
+"""The fields that make a record complete."""
+_PROVISIONAL = ("year", "date", "volume", "issue", "pages", "publication_types")
 """What a forthcoming record says here no longer holds once the paper is out."""
 _FOLLOWERS = {"authors": ("author_list",), "year": ("date",), "journal": ("journal_abbreviation",)}
-"""Keys that restate a field, and so must come from the same member."""
-
-_MAY_BE_CUT = ("title", "authors", "journal", "abstract")
-_ELLIPSES = ("...", "…")
-_CUT_ENDS = (*_ELLIPSES, "et al", "et al.", "and others")
-_SNIPPET_LENGTH = 400
+"""Keys that restate a field, and so must agree with it."""
 _URL_START = re.compile(r"^https?://(?:www\.|dx\.)?", re.IGNORECASE)
 
 
-def is_cut(field: str, value: Any) -> bool:
-    """Whether this is a search engine's snippet or a shortened text, rather than the whole of it."""
-    if field not in _MAY_BE_CUT:
-        return False
-    if value.startswith(_ELLIPSES) or value.endswith(_CUT_ENDS if field == "authors" else _ELLIPSES):
-        return True
-    return field == "abstract" and len(value) < _SNIPPET_LENGTH and (" ... " in value or " … " in value)
+def source_ranking(settings: Settings) -> list[str]:
+    """The sources that the user prefers, best first."""
+    return list(filter(None, (settings.get("prefer_source"), *settings.get("source_ranking", ()))))
 
 
 def ranked(members: Sequence[Record], settings: Settings) -> list[Record]:
     """The members, best first. Their order in the input plays no part."""
     update = updates(members)
-    preferred = settings.get("prefer_source", "").casefold()
+    preference = {source.casefold(): rank for rank, source in enumerate(reversed(source_ranking(settings)), 1)}
 
     def merit(member: Record) -> tuple[Any, ...]:
         data = member.data
@@ -53,8 +49,8 @@ def ranked(members: Sequence[Record], settings: Settings) -> list[Record]:
         return (
             stage(data),
             update.get(member.id, (0, "")),
-            bool(preferred) and any(source.casefold() == preferred for source in member.sources),
-            sum(not is_cut(field, value) for field in _FIELDS if (value := data.get(field))),
+            max(preference.get(source.casefold(), 0) for source in member.sources) if preference else 0,
+            sum(not voting.is_cut(field, value) for field in _COUNTED if (value := data.get(field))),
             not title.isupper(),
             len(title) + len(data.get("authors", "")) + len(data.get("abstract", "")),
             fingerprint(data),
@@ -71,68 +67,151 @@ def kept_first(cluster: Cluster, settings: Settings) -> Sequence[Record]:
     return sorted(ranked(cluster.members, settings), key=lambda member: member.id != cluster.chosen)
 
 
-def merge(members: Sequence[Record], picks: Mapping[str, int]) -> Merged:
-    """One record from `members`, which are in the order of `kept_first`."""
+def merge(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Merged:
+    """The cluster as one record. `members` are its members in the order of `kept_first`."""
     kept = members[0]
-    if len(members) == 1:
+    if len(members) == 1 and not cluster.typed and not settings.get("no_keywords"):
         return Merged(kept, kept.data, {})
-    data = dict(kept.data)
-    origins: dict[str, int] = {}
-    picked = {field: member for member in members for field, its_id in picks.items() if its_id == member.id}
-    for field, donor in (dict(_donors(members)) | picked).items():
-        if donor is kept:
-            continue
-        origins[field] = donor.id
+    draft = _Draft(members, cluster.chosen)
+    if len(members) > 1:
+        draft.improve()
+    draft.override(cluster.picks, cluster.typed)
+    if settings.get("no_keywords"):
+        draft.put("keywords", None)
+    if not is_retracted(draft.data) and (marked := next((m for m in members if is_retracted(m.data)), None)):
+        draft.put("publication_types", [*draft.data.get("publication_types", ()), RETRACTED], marked.id)
+    return Merged(kept, draft.data, draft.origins)
+
+
+class _Draft:
+    """The kept record, while its fields are replaced by better ones."""
+
+    def __init__(self, members: Sequence[Record], chosen: int | None) -> None:
+        self.members, self.kept, self.chosen = members, members[0], chosen
+        self.data = dict(self.kept.data)
+        self.origins: dict[str, int] = {}
+        self.alike = same_version(members)
+        self.alike_ids = {member.id for member in self.alike}
+        self.stage = stage(self.kept.data)
+        self.final = self.alike
+        if self.stage == Stage.PUBLISHED:
+            self.final = [member for member in self.alike if stage(member.data) != Stage.FORTHCOMING]
+
+    def put(self, key: str, value: Any, origin: int | None = None) -> None:
+        """A value has no `origin` if it was typed, or put together from several members."""
+        if value or key in _ALWAYS_THERE:
+            self.data[key] = value or ""
+        else:
+            self.data.pop(key, None)
+        if origin is None or origin == self.kept.id or not value or value == self.kept.data.get(key):
+            self.origins.pop(key, None)
+        else:
+            self.origins[key] = origin
+
+    def take(self, field: str, donor: Record) -> None:
         for key in (field, *_FOLLOWERS.get(field, ())):
-            if value := donor.data.get(key):
-                data[key], origins[key] = value, donor.id
-            elif key in _ALWAYS_THERE:
-                data[key] = ""
+            self.put(key, donor.data.get(key), donor.id)
+
+    def improve(self) -> None:
+        present = {key for member in self.members for key, value in member.data.items() if value}
+        for field in (*_OF_THE_WORK, *_OF_THE_VERSION):
+            if field in present and (offers := self._offers(field)):
+                donor = voting.best(field, offers, self.alike_ids, self.chosen)
+                if donor is not self.kept:
+                    self.take(field, donor)
+        for field in (*_LISTS, *_NUMBERS):
+            if field in present:
+                self._unite(field)
+        self._spell_out_authors()
+        self._fill("addresses", self.members)
+        if "journal_abbreviation" in present and (journal := voting.letters(self.data.get("journal", ""))):
+            same = (member for member in self.alike if voting.letters(member.data.get("journal", "")) == journal)
+            self._fill("journal_abbreviation", same)
+        # A link to another version's DOI would be taken for this version's DOI by whoever reads the export.
+        self._fill("url", (m for m in self.members if m.id in self.alike_ids or not _links_to_doi(m.data)))
+        self._follow_doi(self.kept.data["doi"])
+
+    def _offers(self, field: str) -> list[Record]:
+        """The members that may supply this field, and have it."""
+        if field in _PROVISIONAL:
+            lenders = self.final
+        else:
+            lenders = self.alike if field in _OF_THE_VERSION or field in _NUMBERS else list(self.members)
+        offers = [member for member in lenders if member.data.get(field)]
+        if field == "year":
+            return offers or [member for member in self.alike if member.data["year"]]
+        if field == "date":
+            return [member for member in offers if member.data["year"] == self.data["year"]]
+        if field == "doi" and self.stage >= Stage.FORTHCOMING:
+            return [member for member in offers if not is_preprint_doi(member.data["doi"])]
+        return offers
+
+    def _fill(self, key: str, members: Iterable[Record]) -> None:
+        if key not in self.data and (donor := next((member for member in members if member.data.get(key)), None)):
+            self.put(key, donor.data[key], donor.id)
+
+    def _unite(self, field: str) -> None:
+        united: dict[str, tuple[str, int]] = {}
+        for member in self._offers(field):
+            for item in member.data[field].split("; ") if field in _NUMBERS else member.data[field]:
+                # MEDLINE stars a major heading, and an ISBN may be written without its hyphens.
+                key = item.replace("-", "") if field in _NUMBERS else item.casefold().replace("*", "")
+                if key not in united or (united[key][0].isupper() and " " in item and not item.isupper()):
+                    united[key] = item, member.id
+        if united:
+            items, donors = [item for item, _ in united.values()], {donor for _, donor in united.values()}
+            origin = donors.pop() if len(donors) == 1 else None
+            self.put(field, "; ".join(items) if field in _NUMBERS else items, origin)
+
+    def _spell_out_authors(self) -> None:
+        people = self.data.get("author_list")
+        if not people:
+            return
+        lists = [member.data.get("author_list", []) for member in self.members]
+        fuller = voting.spelled_out(people, lists)
+        if fuller == people:
+            return
+        if fuller in lists:
+            self.take("authors", self.members[lists.index(fuller)])
+        else:
+            self.put("author_list", fuller)
+            self.put("authors", "; ".join(fuller))
+
+    def override(self, picks: Mapping[str, int], texts: Mapping[str, str]) -> None:
+        """Apply what a person picked and typed."""
+        if not (picks or texts):
+            return
+        doi_before = self.data["doi"]
+        by_id = {member.id: member for member in self.members}
+        picked = {field: by_id[its_id] for field, its_id in picks.items() if its_id in by_id}
+        if "doi" in picked and picked["doi"].data.get("url"):
+            picked.setdefault("url", picked["doi"])
+        # The date comes last, since the year would bring its own.
+        for field in sorted({*picked, *texts}, key=lambda field: field == "date"):
+            if field in texts:
+                values = dict.fromkeys(_FOLLOWERS.get(field, ())) | typed.values(field, texts[field])
+                for key, value in values.items():
+                    self.put(key, value)
             else:
-                data.pop(key, None)
-    if not is_retracted(data) and (marked := next((m for m in members if is_retracted(m.data)), None)):
-        data["publication_types"] = [*data.get("publication_types", ()), RETRACTED]
-        origins["publication_types"] = marked.id
-    return Merged(kept, data, origins)
+                self.take(field, picked[field])
+        if date := self.data.get("date"):
+            if "year" not in picked and "year" not in texts:
+                self.data["year"] = date[:4]
+            elif date[:4] != self.data["year"]:
+                self.put("date", None)
+        if "url" not in picked and "url" not in texts:
+            self._follow_doi(doi_before)
 
-
-def _donors(members: Sequence[Record]) -> Iterator[tuple[str, Record]]:
-    """Each field that another member supplies better than the kept record does, with that member."""
-    kept = members[0]
-    alike = same_version(members)
-    alike_ids = {member.id for member in alike}
-    published = stage(kept.data) >= Stage.FORTHCOMING
-    longest_title = max((member.data["title"] for member in members), key=len)
-
-    def cut(field: str, value: Any) -> bool:
-        return is_cut(field, value) or (field == "title" and _stops_mid_word(value, longest_title))
-
-    for field in _FIELDS:
-        own = kept.data.get(field)
-        posing = field == "doi" and published and is_preprint_doi(kept.data["doi"])
-        if own and not posing and not cut(field, own):
-            continue
-        offers = [member for member in (alike if field in _OF_THE_VERSION else members) if member.data.get(field)]
-        if field == "doi" and published:
-            offers = [member for member in offers if not is_preprint_doi(member.data["doi"])]
-        elif field == "url":
-            # A link to another version's DOI would be taken for this version's DOI by whoever reads the export.
-            offers = [member for member in offers if not _links_to_doi(member.data) or member.id in alike_ids]
-        elif field in _PROVISIONAL and offers and stage(kept.data) == Stage.PUBLISHED:
-            offers = [member for member in offers if stage(member.data) != Stage.FORTHCOMING]
-        whole = (member for member in offers if not cut(field, member.data[field]))
-        if donor := next(whole, offers[0] if offers and not own else None):
-            yield field, donor
-
-
-def _stops_mid_word(title: str, longer: str) -> bool:
-    """Some exports cut a title at a fixed length, and leave no mark."""
-    rest = longer[len(title) :]
-    return title[-1].isalpha() and rest[:1].islower() and " " in rest and longer.lower().startswith(title.lower())
+    def _follow_doi(self, before: str) -> None:
+        """A link that holds a DOI which has been replaced would lead to the wrong paper."""
+        doi, url = self.data["doi"], unquote(self.data.get("url", "")).lower()
+        if before and before != doi and re.search(rf"{re.escape(before)}(?![\w.])", url):
+            link = doi and "https://doi.org/" + quote(doi, safe="/():;")
+            self.put("url", link, self.origins.get("doi"))
 
 
 def _links_to_doi(data: Data) -> bool:
-    return _address(data["url"]).startswith("doi.org/")
+    return _address(data.get("url", "")).startswith("doi.org/")
 
 
 def _address(url: str) -> str:
@@ -143,9 +222,20 @@ def sources(members: Sequence[Record]) -> list[str]:
     return list(dict.fromkeys(source for member in members for source in member.sources))
 
 
-def alt_url(members: Sequence[Record], url: str) -> str:
-    """The best member's URL that is not `url` again. A working paper's comes first, since it is free to read."""
-    taken = _address(url)
-    free_first = sorted(members, key=lambda member: stage(member.data) != Stage.WORKING_PAPER)
-    urls: Iterator[str] = (member.data.get("url", "") for member in free_first)
-    return next((other for other in urls if other and _address(other) != taken), "")
+def other_urls(members: Sequence[Record], url: str) -> tuple[str, list[str]]:
+    """The best member's URL that is not `url` again, and then all the rest.
+
+    A working paper's comes first, since it can usually be read without a subscription.
+    """
+    seen = {"", _address(url)}
+
+    def unseen(urls: Iterable[str]) -> Iterator[str]:
+        for other in urls:
+            if (address := _address(other)) not in seen:
+                seen.add(address)
+                yield other
+
+    linked = (member.data for member in members if "url" in member.data)
+    main = list(unseen(data["url"] for data in sorted(linked, key=lambda data: stage(data) != Stage.WORKING_PAPER)))
+    rest = unseen(other for member in members for other in member.data.get("other_urls", ()))
+    return main[0] if main else "", [*main[1:], *rest]

@@ -9,7 +9,7 @@ from webapp.engine.types import Decision
 from webapp.store import derived, listing
 from webapp.store.history import actions, overrides
 from webapp.store.outcome import StoredOutcome
-from webapp.web import context, graph, htmx
+from webapp.web import context, filters, graph, htmx
 from webapp.web.comparison import decisions_on, shortened
 
 blueprint = context.project_blueprint("clusters")
@@ -19,16 +19,7 @@ DECISIONS_SHOWN = 40
 
 @blueprint.get("/clusters")
 def index() -> str:
-    wanted = listing.Filter(
-        query=request.args.get("q", "").strip(),
-        source=request.args.get("source", ""),
-        only=tuple(request.args.getlist("only")),
-        size=context.choice("size", listing.SIZES),
-        rule=request.args.get("rule", ""),
-        year=context.number("year", 0) or None,
-        state=context.choice("state", listing.STATES),
-        band=context.choice("band", listing.BANDS),
-    )
+    wanted = filters.wanted()
     sort, number = context.choice("sort", listing.SORTS, "risk"), context.page_number()
     with context.outcome() as outcome:
         page = listing.page(outcome, wanted, sort, number)
@@ -38,6 +29,7 @@ def index() -> str:
             page=page,
             number=number,
             wanted=wanted,
+            query=filters.query(wanted),
             sort=sort,
             listing=listing,
             untag=derived.untag,

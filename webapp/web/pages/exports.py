@@ -7,18 +7,20 @@ from flask import abort, g, request
 from werkzeug import Response
 
 from webapp.batch.outputs import exports
-from webapp.store import transfer
+from webapp.store import listing, transfer
 from webapp.store.outcome import StoredOutcome
-from webapp.web import context
+from webapp.web import context, filters
 
 blueprint = context.project_blueprint("exports")
 _MEDIA_TYPES = {
+    ".bib": "application/x-bibtex",
     ".csv": "text/csv",
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".json": "application/json",
     ".md": "text/markdown",
     ".ris": "application/x-research-info-systems",
     ".svg": "image/svg+xml",
+    ".zip": "application/zip",
 }
 
 
@@ -34,21 +36,28 @@ def stream(write: Callable[[StoredOutcome], Iterator[bytes]], name: str) -> Resp
 
 @blueprint.get("/export")
 def index() -> str:
+    wanted = filters.wanted()
+    query = filters.query(wanted)
     with context.outcome() as outcome:
-        screened = any(batch.screened for batch in outcome.run.batches)
-        offered = [export for export in exports(outcome.kind).values() if screened or not export.needs_screened]
-        offered.sort(key=lambda export: not export.needs_screened)
-        # Most people come for the file that their reference manager reads.
-        usual = next((export for export in offered if export.file.endswith(".ris")), offered[0])
-        offered.sort(key=lambda export: export is not usual)
-        return context.render("export.html", outcome, exports=offered)
+        offered = [export for export in exports(outcome.kind).values() if export.filterable or not query]
+        is_update = not query and any(batch.screened for batch in outcome.run.batches)
+        return context.render(
+            "export.html",
+            outcome,
+            destinations=[export for export in offered if export.is_destination],
+            of_update=[export for export in offered if export.needs_screened and is_update],
+            others=[export for export in offered if not (export.is_destination or export.needs_screened)],
+            query=query,
+            listed=len(listing.exported_ids(outcome, wanted)) if query else None,
+        )
 
 
 @blueprint.get("/export/<name>")
 def download(name: str) -> Response:
     with context.reading() as project:
         export = exports(project.kind).get(name) or abort(404)
-    response = stream(export.write, export.file)
+    wanted = filters.wanted()
+    response = stream(lambda outcome: listing.write(export, outcome, wanted), export.file)
     if "inline" in request.args:
         del response.headers["Content-Disposition"]
     return response

@@ -14,6 +14,7 @@ from webapp.batch import own_files
 from webapp.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile
+from webapp.kinds.settings import Setting
 from webapp.store import batches, projects, transfer
 from webapp.store.history import edits
 from webapp.store.outcome import StoredOutcome
@@ -111,15 +112,19 @@ def settings() -> str:
 def change_settings() -> Response:
     with context.writing() as project:
         given = {
-            setting.name: setting.name in request.form
-            if isinstance(setting.default, bool)
-            else request.form[setting.name]
+            setting.name: _given(setting)
             for setting in project.kind.settings
             if setting.in_dashboard and (isinstance(setting.default, bool) or setting.name in request.form)
         }
         action = edits.change_settings(project, context.actor(), given)
     context.tell("Settings saved. Your own decisions stay as they are." if action else "Nothing changed.", undo=action)
     return context.back()
+
+
+def _given(setting: Setting) -> bool | str | list[str]:
+    if isinstance(setting.default, bool):
+        return setting.name in request.form
+    return request.form.getlist(setting.name) if isinstance(setting.default, list) else request.form[setting.name]
 
 
 @one.post("/rename")

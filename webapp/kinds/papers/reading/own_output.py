@@ -1,17 +1,61 @@
-"""How Twinsift's own exports are read back. Their text was cleaned once, so it is now taken as it stands."""
+"""How Twinsift's own exports are read back, and the words that their writers and this reader share.
+
+Their text was cleaned once, so it is now taken as it stands.
+"""
 
 import html
-from collections.abc import Callable
+import re
+from collections.abc import Iterator
 
 from webapp.formats.types import Entry
 from webapp.kinds.papers.reading.columns import NAMES
 from webapp.kinds.papers.reading.dialect import Dialect, Values
 from webapp.kinds.papers.reading.fields import RULES, Rule, Take
 
+# These two are read back among a record's extras, so that a later export can give them again.
+ID = "twinsift_id"
+PROVENANCE = "twinsift_provenance"
+
+SEPARATOR = " | "
+PROVENANCE_NOTE = "Twinsift provenance"
+REGISTRATION = "Trial registration"
+LABELS = {
+    "doi": "DOI",
+    "pmid": "PMID",
+    "pmcid": "PMCID",
+    "issn": "ISSN",
+    "isbn": "ISBN",
+    "volume": "Volume",
+    "issue": "Issue",
+    "series": "Series",
+    "editors": "Editor",
+    "report_number": "Report Number",
+    "patent_number": "Patent Number",
+    "registration_numbers": "Trial registration",
+    "publication_types": "Publication types",
+    "original_title": "Original title",
+    "platform": "Platform",
+    "other_urls": "Link",
+    PROVENANCE: "Record from",
+    ID: "Twinsift ID",
+}
+"""The label of each value that RIS has no tag for, in a line of M2 or in the note on provenance."""
+_SERIAL_KEYS = dict.fromkeys(("JOUR", "MGZN", "NEWS", "GEN"), "issn") | {
+    "RPRT": "report_number",
+    "PAT": "patent_number",
+}
+
 _TEXT = (
     *("title", "original_title", "journal", "journal_abbreviation", "volume", "issue", "pages", "last_page"),
-    *("article_number", "doi", "language", "publisher", "edition"),
+    *("article_number", "doi", "language", "publisher", "edition", "place", "series", "report_number"),
+    *("patent_number", "pmcid", "accession_number", "database", "platform"),
 )
+_LISTS = ("editors", "registration_numbers", "addresses", "notes")
+
+
+def serial_key(code: str) -> str:
+    """What SN holds in a RIS record of this type."""
+    return _SERIAL_KEYS.get(code, "isbn")
 
 
 def _one(text: str) -> list[str]:
@@ -22,16 +66,22 @@ def _joined(text: str) -> list[str]:
     return [part for part in text.split("; ") if part]
 
 
-def _after(label: str, read: Callable[[str], list[str]]) -> Callable[[str], list[str]]:
-    return lambda text: read(text.removeprefix(label)) if text.startswith(label) else []
+def _separated(text: str) -> list[str]:
+    return [part for part in text.split(SEPARATOR) if part]
 
 
 OWN_RULES = (
     RULES
     | {name: Rule(name, str) for name in _TEXT}
+    | {name: Rule(name, _one, Take.ALL) for name in _LISTS}
     | {
         "author": Rule("author_list", _one, Take.ONE_NAME),
         "joined_authors": Rule("author_list", _joined, Take.ONE_NAME),
+        "joined_editors": Rule("editors", _joined, Take.ALL),
+        "joined_registrations": Rule("registration_numbers", _joined, Take.ALL),
+        "joined_addresses": Rule("addresses", _separated, Take.ALL),
+        "joined_urls": Rule("more_urls", _separated, Take.ALL),
+        "joined_notes": Rule("notes", _separated, Take.ALL),
         "abstract": Rule("abstract", _one, Take.ONE_NAME),
         "keyword": Rule("keywords", _one, Take.ALL),
         "keywords": Rule("keywords", _joined, Take.ALL),
@@ -39,64 +89,104 @@ OWN_RULES = (
         "other_urls": Rule("more_urls", _one, Take.ALL),
         "publication_types": Rule("publication_types", _joined, Take.ALL),
         "joined_sources": Rule("sources", _joined, Take.ONE_NAME),
-        "noted_sources": Rule("sources", _after("Sources: ", _joined), Take.ONE_NAME),
-        "noted_url": Rule("more_urls", _after("Other URL: ", _one), Take.ALL),
-        "noted_retraction": Rule("retracted", _after("Retracted: ", _one)),
-        "noted_pmid": RULES["noted_pmid"]._replace(partial=False),
-        "noted_issn": Rule("issn", _after("ISSN: ", _joined), Take.ALL),
-        "noted_isbn": Rule("isbn", _after("ISBN: ", _joined), Take.ALL),
-        "noted_type": Rule("noted_type", _after("Type: ", _one)),
+        "noted_type": Rule("noted_type", _one),
     }
 )
+_SAME_NAMES = {name: name for name in (*NAMES, *_TEXT) if name in OWN_RULES and name not in (*_LISTS, "registration")}
 
 OWN_COLUMNS = Dialect(
-    {name: name for name in NAMES if name in OWN_RULES and name not in ("author", "authors", "id")}
-    | {"joined_authors": "authors", "other_urls": "alt_url", "joined_sources": "twinsift_sources"},
+    {name: name for name in _SAME_NAMES if name not in ("author", "authors", "id", "source")}
+    | {"joined_authors": "authors", "other_urls": "alt_url", "joined_sources": "twinsift_sources"}
+    | {"joined_editors": "editors", "joined_registrations": "registration_numbers"}
+    | {"joined_addresses": "addresses", "joined_notes": "notes", "joined_urls": "other_urls"},
     rules=OWN_RULES,
     missing=(),
 )
 
 OWN_KEYS = Dialect(
-    {name: name for name in NAMES if name not in ("author", "keywords", "registration")}
+    {name: name for name in (*_SAME_NAMES, *_LISTS) if name not in ("author", "keywords")}
     | {"author": "author_list", "keyword": "keywords", "other_urls": "alt_url|other_urls", "sources": "sources"},
     rules=OWN_RULES,
     missing=(),
 )
 
+# Names in lower case are those that `_unlabelled` gives.
 _OWN_TAGS = Dialect(
-    {
-        "type": "TY",
-        "title": "TI",
-        "original_title": "TT",
-        "author": "AU",
-        "year": "PY",
-        "date": "DA",
-        "journal": "T2|C3",
-    }
-    | {"journal_abbreviation": "J2", "volume": "VL", "issue": "IS", "pages": "SP", "last_page": "EP"}
-    | {"article_number": "C7", "doi": "DO", "issn": "SN", "abstract": "AB", "keyword": "KW", "url": "UR"}
-    | {"language": "LA", "publisher": "PB", "edition": "ET", "publication_types": "M3"}
-    | dict.fromkeys(("noted_sources", "noted_url", "noted_retraction"), "N1")
-    | dict.fromkeys(("noted_doi", "noted_pmid", "noted_type", "noted_issn", "noted_isbn"), "M2"),
+    {"type": "TY", "noted_type": "type", "title": "TI", "original_title": "TT|original_title", "author": "AU"}
+    | {"editors": "A2|A3|ED|editors", "year": "PY", "date": "DA", "journal": "C3|T2", "series": "T3|series"}
+    | {"journal_abbreviation": "J2", "volume": "VL|volume", "issue": "IS|issue", "pages": "SP", "last_page": "EP"}
+    | {"article_number": "C7", "doi": "DO|doi", "pmcid": "C2|pmcid", "abstract": "AB", "keyword": "KW", "url": "UR"}
+    | {"language": "LA", "publisher": "PB", "place": "CY|C1", "edition": "ET", "addresses": "AD"}
+    | {"publication_types": "M3|publication_types", "accession_number": "AN", "database": "DB"}
+    | {"joined_registrations": "registration_numbers", "joined_sources": "sources"}
+    | {name: name for name in ("pmid", "issn", "isbn", "report_number", "patent_number", "platform")}
+    | {name: name for name in ("other_urls", "retracted", "notes")},
     key=str,
     rules=OWN_RULES,
     missing=(),
 )
+_KEYS = {label: key for key, label in LABELS.items()} | {"Type": "type"}
+_ALSO_LABELLED = {"TT": "original_title", "DO": "doi", "T3": "series", "C2": "pmcid"}
+_NOTE_KEYS = {"Sources": "sources", "Other URL": "other_urls", "Related reports": "related"}
+_NOTE_MARKUP = re.compile(r"</?(?:p|div|br)\b[^<>]*>")
 
 
 def ris_entry(values: Values, place: str, raw: str, usual: Dialect) -> Entry:
     """A RIS record, read by the `usual` dialect unless Twinsift wrote it."""
-    if values.get("DP") == ["Twinsift"]:
-        return _OWN_TAGS.entry(_unescaped(values), place, raw)
-    return usual.entry(values, place, raw)
+    if values.get("DP") != ["Twinsift"]:
+        return usual.entry(values, place, raw)
+    read: Values = {}
+    for name, value in _unlabelled(values):
+        if value:
+            read.setdefault(name, []).append(value)
+    for tag, name in _ALSO_LABELLED.items():
+        if tag in read:
+            read.pop(name, None)
+    if read.get("SP") == read.get("C7"):
+        read.pop("SP", None)
+    if read.get("type") == ["preprint"] and read.get("PB") == read.get("T2"):
+        read.pop("PB", None)
+    return _OWN_TAGS.entry(read, place, raw)
 
 
-def _unescaped(values: Values) -> Values:
-    """Undo what the RIS writer does for Zotero."""
-    del values["DP"]
-    if values.get("SP") == values.get("C7"):
-        values.pop("SP", None)
-    return {tag: found if tag in ("AB", "N1") else list(map(_unescape, found)) for tag, found in values.items()}
+def _unlabelled(values: Values) -> Iterator[tuple[str, str]]:
+    """Undo what the RIS writer does, and what a trip through Zotero adds."""
+    is_registration = REGISTRATION in values.get("M3", ())
+    serial = "registration" if is_registration else serial_key(values.get("TY", [""])[0])
+    is_html = "ID" not in values  # The file for Zotero has no ID, and nor have Zotero's own.
+    for tag, found in values.items():
+        for value in found:
+            if is_html and tag != "AB":
+                value = _unescape(_NOTE_MARKUP.sub(" ", value).strip() if tag == "N1" else value)
+            if tag == "N1":
+                yield from _note(value)
+            elif tag == "M2":
+                yield from map(_labelled, value.split("\n"))
+            elif (tag, value) == ("M3", REGISTRATION):
+                yield "type", "registration"
+            elif tag == "SN":
+                yield serial, "" if is_registration else value
+            elif tag not in ("DP", "ID"):
+                yield tag, value
+
+
+def _note(text: str) -> Iterator[tuple[str, str]]:
+    label, _, value = text.partition(": ")
+    if text.startswith(PROVENANCE_NOTE + SEPARATOR):
+        yield from map(_labelled, text.split(SEPARATOR)[1:])
+    elif label == "Retracted":
+        yield "retracted", "yes"
+    else:
+        yield (_NOTE_KEYS[label], value) if label in _NOTE_KEYS else ("notes", text)
+
+
+def _labelled(line: str) -> tuple[str, str]:
+    label, _, value = line.partition(": ")
+    if label == "Retracted":
+        return "retracted", value
+    if label not in _KEYS:
+        return "M2", line
+    return _KEYS[label], value.replace(" || ", ", ") if label == LABELS["editors"] else value
 
 
 def _unescape(value: str) -> str:

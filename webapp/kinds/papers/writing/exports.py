@@ -1,95 +1,161 @@
 """The files that a finished deduplication of papers can be saved as. Each one streams."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from webapp.audit.outcome import Outcome
-from webapp.engine.types import Data
+from webapp.engine.types import Data, Record
 from webapp.formats.csv_writer import write_csv
 from webapp.formats.json_writer import write_array
 from webapp.kinds.base import Export
-from webapp.kinds.papers.writing.merged import as_paper, merged_papers, pipeline_objects
+from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
+from webapp.kinds.papers.writing.bibtex import write_bibtex
+from webapp.kinds.papers.writing.covidence import write_covidence
+from webapp.kinds.papers.writing.csl import write_csl
+from webapp.kinds.papers.writing.merged import MergedPaper, as_paper, merged_papers, pipeline_objects
+from webapp.kinds.papers.writing.notes import own_notes
+from webapp.kinds.papers.writing.related import papers_with_related
 from webapp.kinds.papers.writing.report_files import REPORT_EXPORTS
-from webapp.kinds.papers.writing.ris import write_ris
+from webapp.kinds.papers.writing.ris import ENDNOTE, PLAIN, ZOTERO, write_ris
 
 _CSV_FIELDS = (
     *("title", "authors", "year", "journal", "volume", "issue", "pages", "article_number", "doi", "pmid"),
     *("issn", "isbn", "type", "publication_types", "language", "publisher", "edition", "original_title"),
     *("date", "journal_abbreviation", "abstract", "keywords", "url", "alt_url"),
+    *("retracted", "twinsift_sources", "twinsift_cluster", "twinsift_records"),
+    # Scripts may count columns, so new ones go last.
+    *(ID, "editors", "place", "series", "report_number", "patent_number", "pmcid", "registration_numbers"),
+    *("accession_number", "database", "platform", "addresses", "notes", "other_urls", "related", PROVENANCE),
 )
-_CSV_COLUMNS = (*_CSV_FIELDS, "retracted", "twinsift_sources", "twinsift_cluster", "twinsift_records")
+_LISTS_OF_PROSE = ("addresses", "notes", "other_urls", "related", PROVENANCE)
+"""Their items may hold a semicolon."""
+_LONGEST_CELL = 32_000
+"""Excel breaks a row at a cell of more than 32,767 characters."""
+
+
+def cited_papers(outcome: Outcome, *, only_new: bool = False) -> Iterator[MergedPaper]:
+    """The papers as a person will see them: with their related reports, and no database's boilerplate."""
+    for merged in papers_with_related(outcome, only_new=only_new):
+        merged.paper["notes"] = own_notes(member.data for member in merged.members)
+        yield merged
 
 
 def _json(outcome: Outcome, *, only_new: bool = False) -> Iterator[bytes]:
     return write_array(pipeline_objects(outcome, only_new=only_new), indent=True)
 
 
-def _ris(outcome: Outcome, *, only_new: bool = False) -> Iterator[bytes]:
-    return write_ris(paper for _, _, paper in merged_papers(outcome, only_new=only_new))
-
-
 def _csv(outcome: Outcome, *, only_new: bool = False) -> Iterator[bytes]:
-    def rows() -> Iterator[list[str]]:
-        for cluster, members, paper in merged_papers(outcome, only_new=only_new):
-            if "author_list" in paper:
-                paper["authors"] = paper["author_list"]
-            paper["retracted"] = "yes" if "retracted" in paper else ""
-            values = [paper.get(field, "") for field in (*_CSV_FIELDS, "retracted", "sources")]
-            cells = [value if isinstance(value, str) else "; ".join(value) for value in values]
-            yield [*cells, str(cluster.id), str(len(members))]
+    def cell(paper: Data, field: str) -> str:
+        value = paper.get(field, "")
+        if field in _LISTS_OF_PROSE:
+            text = SEPARATOR.join(value)
+            return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
+        return value if isinstance(value, str) else "; ".join(value)
 
-    return write_csv(_CSV_COLUMNS, rows())
+    def rows() -> Iterator[list[str]]:
+        for cluster, members, paper in cited_papers(outcome, only_new=only_new):
+            paper |= {
+                "authors": paper.get("author_list", paper["authors"]),
+                "retracted": "yes" if "retracted" in paper else "",
+                "twinsift_sources": paper["sources"],
+                "twinsift_cluster": str(cluster.id),
+                "twinsift_records": str(len(members)),
+            }
+            yield [cell(paper, field) for field in _CSV_FIELDS]
+
+    return write_csv(_CSV_FIELDS, rows())
+
+
+def _written(
+    write: Callable[[Iterable[Data]], Iterator[bytes]], *, only_new: bool = False
+) -> Callable[[Outcome], Iterator[bytes]]:
+    return lambda outcome: write(merged.paper for merged in cited_papers(outcome, only_new=only_new))
 
 
 def _removed(outcome: Outcome) -> Iterator[Data]:
-    for _, members, paper in merged_papers(outcome, only_duplicated=True):
-        kept = members[0]
+    for _, (kept, *removed), paper in merged_papers(outcome, only_duplicated=True):
         details = ", ".join(
             filter(None, (paper["year"], paper["doi"] and f"doi:{paper['doi']}", f"from {kept.source}"))
         )
         note = f"Duplicate of kept record {kept.id}: {paper['title'] or 'Untitled'} ({details})"
-        for member in members[1:]:
-            yield as_paper([member], member.data) | {"notes": [note]}
+        for member in removed:
+            notes = [note, *member.data.get("notes", ()), *_other_fields(member)]
+            yield as_paper([member], member.data) | {"notes": notes}
 
+
+def _other_fields(record: Record) -> list[str]:
+    """A note with the fields that Twinsift has no name for, so that the archive has the record whole."""
+    fields = [
+        f"{name}: {'; '.join(map(str, value)) if isinstance(value, list) else value}"
+        for name, value in record.data.get("extra", {}).items()
+    ]
+    return ["Other fields: " + SEPARATOR.join(fields)] if fields else []
+
+
+def _for(destination: str, file: str, how: str, write: Callable[[Outcome], Iterator[bytes]]) -> Export:
+    return Export(file, destination, how, write, is_destination=True, filterable=True)
+
+
+def _only_new(form: str, write: Callable[[Outcome], Iterator[bytes]], *, beside: bool) -> Export:
+    file, how = f"new_records.{form.lower()}", "Only the papers that are in no file which was screened before."
+    return Export(
+        file, f"New papers as {form}", how, write, file if beside else "", needs_screened=True, filterable=True
+    )
+
+
+_ZOTERO = _for(
+    "Zotero",
+    "merged_results.ris",
+    "Send the papers to the running app, or download the file and choose File › Import in Zotero.",
+    _written(write_ris),
+)._replace(beside="{stem}.ris")
+_SPREADSHEET = _for(
+    "A spreadsheet", "merged_results.csv", "One row a paper, for Excel, Numbers or Google Sheets.", _csv
+)
+_JSON = Export(
+    "merged_results.json", "Papers as JSON", "One object a paper, for scripts and pipelines.", _json, filterable=True
+)
 
 EXPORTS = (
-    Export("merged_results.json", "Papers as JSON", "One object a paper, for scripts and pipelines.", _json),
-    Export(
-        "merged_results.ris",
-        "Papers as RIS",
-        "For Zotero, EndNote, Covidence, Rayyan and other reference tools.",
-        _ris,
-        beside="{stem}.ris",
+    _JSON,
+    _ZOTERO,
+    _for(
+        "EndNote",
+        "endnote.ris",
+        "With the authors' addresses. Import it with the option “Reference Manager (RIS)”, as Unicode (UTF-8).",
+        _written(partial(write_ris, flavour=ENDNOTE)),
     ),
-    Export("merged_results.csv", "Papers as CSV", "One row a paper, for a spreadsheet.", _csv),
-    Export(
-        "new_records.ris",
-        "New papers as RIS",
-        "Only the papers that are in no file which was screened before.",
-        partial(_ris, only_new=True),
-        beside="new_records.ris",
-        needs_screened=True,
+    _for(
+        "Covidence",
+        "covidence.zip",
+        "One file a source, within Covidence's limits. Unzip it, and import each file under its source. Covidence "
+        "will not see the duplicates, so take the PRISMA numbers from Twinsift's report.",
+        _written(write_covidence),
     ),
-    Export(
-        "new_records.json",
-        "New papers as JSON",
-        "The new papers, for scripts and pipelines.",
-        partial(_json, only_new=True),
-        beside="new_records.json",
-        needs_screened=True,
+    _for(
+        "Rayyan",
+        "rayyan.ris",
+        "Upload it as a review's references.",
+        _written(partial(write_ris, flavour=PLAIN)),
     ),
-    Export(
-        "new_records.csv",
-        "New papers as CSV",
-        "The new papers, for a spreadsheet.",
-        partial(_csv, only_new=True),
-        needs_screened=True,
+    _for(
+        "ASReview",
+        "asreview.ris",
+        "Add it as a project's dataset. ASReview can then export your results as RIS too.",
+        _written(partial(write_ris, flavour=PLAIN)),
     ),
+    _for("BibTeX", "references.bib", "For LaTeX, Overleaf and JabRef.", _written(write_bibtex)),
+    _for("CSL JSON", "references.csl.json", "For Pandoc and Quarto.", _written(write_csl)),
+    _SPREADSHEET,
+    _only_new("RIS", _written(write_ris, only_new=True), beside=True),
+    _only_new("JSON", partial(_json, only_new=True), beside=True),
+    _only_new("CSV", partial(_csv, only_new=True), beside=False),
     Export(
         "removed_duplicates.ris",
         "Removed duplicates",
-        "Every record that was removed, with a note of the kept record that it duplicates. For your archive.",
-        lambda outcome: write_ris(_removed(outcome)),
+        "Every record that was removed, whole, with a note of the kept record that it duplicates. For your archive.",
+        lambda outcome: write_ris(_removed(outcome), ZOTERO._replace(addresses=True)),
+        filterable=True,
     ),
     *REPORT_EXPORTS,
 )

@@ -63,7 +63,8 @@ def _doi_merges(outcome: Outcome, by_doi: Groups) -> Iterator[Data]:
 
 def _winner(cluster: Cluster, outcome: Outcome) -> Data:
     members = merging.kept_first(cluster, outcome.run.settings)
-    return {"title": merging.merge(members, cluster.picks).data["title"], "sources": merging.sources(members)}
+    title = merging.merge(cluster, members, outcome.run.settings).data["title"]
+    return {"title": title, "sources": merging.sources(members)}
 
 
 def _llm_merges(outcome: Outcome) -> Iterator[Data]:

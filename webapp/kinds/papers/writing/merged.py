@@ -1,41 +1,100 @@
 """A cluster as the exports give it: one flat object in the shape that literature pipelines read."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from hashlib import blake2b
+from typing import NamedTuple
 
 from webapp.audit.outcome import Cluster, Outcome
-from webapp.engine.types import Data, Record
-from webapp.kinds.papers import merging
+from webapp.engine.types import Data, Record, Settings
+from webapp.kinds.papers import merging, voting
 from webapp.kinds.papers.matching import is_retracted
 from webapp.kinds.papers.reading.name_forms import SUFFIX
+from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
 
 _PIPELINE_FORMAT = "Pipeline JSON"
 _SHAPE = dict.fromkeys(("title", "authors", "year", "doi", "abstract", "journal", "url", "sources", "alt_url"), "")
+_IDENTIFIERS = {"doi": "doi:", "pmid": "PMID ", "pmcid": ""}
+_ID_FORM = re.compile(r"ts[0-9a-f]{12}(?:-[0-9]{1,6})?")
+_RETRACTION_LABEL = re.compile(r"^\W*retracted(?: article)?\W+", re.IGNORECASE)
+_TITLE_START = 24
+
+
+class MergedPaper(NamedTuple):
+    cluster: Cluster
+    members: Sequence[Record]
+    """The kept record comes first."""
+    paper: Data
 
 
 def as_paper(members: Sequence[Record], data: Data) -> Data:
     """`data` with the keys that every exported paper has. `members` start with the kept record."""
     paper = _SHAPE | data
-    if len(members) == 1:
-        paper["sources"] = list(members[0].sources)
-    else:
-        paper["sources"] = merging.sources(members)
-        paper["alt_url"] = merging.alt_url(members, paper["url"])
+    paper["sources"] = merging.sources(members)
+    if len(members) > 1:
+        paper["alt_url"], paper["other_urls"] = merging.other_urls(members, paper["url"])
+        if not paper["other_urls"]:
+            del paper["other_urls"]
     if is_retracted(data):
         paper["retracted"] = True
+    if provenance := list(dict.fromkeys(line for member in members for line in _provenance(member, paper))):
+        paper[PROVENANCE] = provenance
     return paper
 
 
-def merged_papers(
-    outcome: Outcome, *, only_new: bool = False, only_duplicated: bool = False
-) -> Iterator[tuple[Cluster, Sequence[Record], Data]]:
-    """Each cluster, its members with the kept record first, and its paper."""
+def _provenance(member: Record, paper: Data) -> list[str]:
+    """Where a record can be found again, with any identifier of its own that the paper does not bear."""
+    data = member.data
+    if earlier := data.get("extra", {}).get(PROVENANCE):
+        return list(map(str, earlier)) if isinstance(earlier, list) else str(earlier).split(SEPARATOR)
+    facts = [data[key] for key in ("database", "platform", "accession_number") if key in data]
+    facts += [label + data[key] for key, label in _IDENTIFIERS.items() if data.get(key) and data[key] != paper.get(key)]
+    return [f"{member.source}: {', '.join(dict.fromkeys(facts))}"] if facts else []
+
+
+def merged_papers(outcome: Outcome, *, only_new: bool = False, only_duplicated: bool = False) -> Iterator[MergedPaper]:
     settings, known = outcome.run.settings, outcome.run.known_batches
+    given: Counter[str] = Counter()
     for whole in outcome.clusters():
         cluster = whole.without(known)
         if cluster is None or (only_new and cluster.screened) or (only_duplicated and len(cluster.members) == 1):
             continue
-        members = merging.kept_first(cluster, settings)
-        yield cluster, members, as_paper(members, merging.merge(members, cluster.picks).data)
+        merged = merged_paper(cluster, settings)
+        its_id = merged.paper[ID]
+        given[its_id] += 1
+        if given[its_id] > 1:
+            merged.paper[ID] = f"{its_id}-{given[its_id]}"
+        yield merged
+
+
+def merged_paper(cluster: Cluster, settings: Settings) -> MergedPaper:
+    members = merging.kept_first(cluster, settings)
+    data = merging.merge(cluster, members, settings).data
+    paper = as_paper(members, data)
+    if cluster.picks or cluster.typed:
+        # Correcting a field does not make it another paper.
+        data = merging.merge(cluster._replace(picks={}, typed={}), members, settings).data
+    paper[ID] = _twinsift_id(members, data)
+    return MergedPaper(cluster, members, paper)
+
+
+def _twinsift_id(members: Sequence[Record], data: Data) -> str:
+    """The id that an earlier export gave the paper, or else one made of what identifies it."""
+    earlier = [str(extra[ID]) for member in members if ID in (extra := member.data.get("extra", ()))]
+    if earlier := list(filter(_ID_FORM.fullmatch, earlier)):
+        return min(earlier)
+    title = _RETRACTION_LABEL.sub("", data["title"])
+    registration = data.get("registration_numbers", [""])[0] if data.get("type") == "registration" else ""
+    if data["doi"]:
+        # The abstracts of a supplement, and the chapters of a book, may share a DOI.
+        parts = [data["doi"], voting.letters(title[: _TITLE_START * 3])[:_TITLE_START]]
+    elif number := registration or data.get("pmid"):
+        parts = [number]
+    else:
+        first_author = next(iter(voting.names(data)), "").partition(",")[0]
+        parts = [voting.letters(title), data["year"], voting.letters(first_author)]
+    return "ts" + blake2b("\n".join(parts).encode(), digest_size=6).hexdigest()
 
 
 def pipeline_objects(outcome: Outcome, *, only_new: bool = False) -> Iterator[Data]:
@@ -48,12 +107,12 @@ def _with_own_keys(paper: Data, kept: Record, from_pipeline: Collection[int]) ->
     """Put a pipeline's own keys back where it had them. A database's stay under `extra`, where a column
     called "source" cannot be taken for ours."""
     if kept.batch in from_pipeline:
-        paper["authors"] = _given_names_first(paper["authors"], paper.get("author_list", ()))
         extra = paper.pop("extra", {})
         for key, value in extra.items():
             paper.setdefault(key, value)
-        if "type" in extra and paper["type"] == kept.data.get("type"):
+        if "type" in extra and paper.get("type") == kept.data.get("type"):
             paper["type"] = extra["type"]
+        paper["authors"] = _given_names_first(paper["authors"], paper.get("author_list", ()))
     if kept.input_id is not None:
         paper.setdefault("id", kept.input_id)
     return paper
@@ -71,4 +130,4 @@ def _given_names_first(authors: str, names: Sequence[str]) -> str:
         family, _, given = name.partition(", ")
         words = [*given.split(), family]
         written.append(" ".join(sorted(words, key=lambda word: bool(SUFFIX.fullmatch(word)))))
-    return ", ".join(written + ["et al."] * merging.is_cut("authors", authors))
+    return ", ".join(written + ["et al."] * voting.is_cut("authors", authors))

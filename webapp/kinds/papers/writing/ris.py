@@ -1,18 +1,39 @@
-"""Writes papers as RIS that Zotero imports whole."""
+"""Writes papers as RIS: for Zotero, which has rules of its own, or plainly for other programs."""
 
 import html
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from rispy import RisWriter
 
-from webapp.kinds.papers.reading.names import split_authors
+from webapp.kinds.papers import voting
+from webapp.kinds.papers.reading.own_output import (
+    ID,
+    LABELS,
+    PROVENANCE,
+    PROVENANCE_NOTE,
+    REGISTRATION,
+    SEPARATOR,
+    serial_key,
+)
 
 Paper = Mapping[str, Any]
+Line = tuple[str, str | None]
+
+
+class Flavour(NamedTuple):
+    for_zotero: bool = False
+    """Zotero reads values as HTML, and takes each M2 as a line of its field Extra. EndNote takes M2 for a page."""
+    addresses: bool = False
+
+
+ZOTERO, ENDNOTE, PLAIN = Flavour(for_zotero=True), Flavour(addresses=True), Flavour()
 
 _PAPERS_A_PIECE = 200
+_MOST_URL_NOTES = 2
+_MOST_OWN_NOTES = 3
 _TYPES = {
     "article": "JOUR",
     "conference": "CONF",
@@ -23,19 +44,30 @@ _TYPES = {
     "webpage": "ELEC",
     "dataset": "DATA",
     "patent": "PAT",
+    "registration": "RPRT",
+    "newspaper": "NEWS",
+    "magazine": "MGZN",
+    "software": "COMP",
+    "presentation": "SLIDE",
 }
 _PLAIN_TAGS = (
     ("J2", "journal_abbreviation"),
-    ("VL", "volume"),
-    ("IS", "issue"),
     ("C7", "article_number"),
     ("ET", "edition"),
-    ("PB", "publisher"),
     ("LA", "language"),
     ("TT", "original_title"),
+    ("DO", "doi"),
+    ("UR", "url"),
+    ("AB", "abstract"),
+    ("AN", "accession_number"),
+    ("DB", "database"),
 )
+_EDITOR_TAGS = {"BOOK": "A3", "CHAP": "A2", "CONF": "A2", "JOUR": "A2", "RPRT": "A2"}
+_HAVE_SERIES = ("JOUR", "CONF", "BOOK", "CHAP")
 _DOI_KEPT = ("JOUR", "CONF")
-_NOT_HTML = ("AB", "N1")
+_SP_IS_LENGTH = ("BOOK", "THES")
+_MISREAD_BY_ZOTERO = {("ELEC", "volume"), ("CHAP", "issue")}
+"""It takes them for the date of access and the number of volumes."""
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]+")
 _ENTITY = re.compile(r"&#?[0-9A-Za-z]{1,32};?")
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
@@ -54,28 +86,36 @@ class _Writer(RisWriter):  # type: ignore[misc]
         return f"{tag}  - {value}"
 
 
-def write_ris(papers: Iterable[Paper]) -> Iterator[bytes]:
-    """Besides a paper's own keys, it takes `sources`, `alt_url`, `retracted` and `notes`."""
+def write_ris(papers: Iterable[Paper], flavour: Flavour = ZOTERO) -> Iterator[bytes]:
+    """Besides a paper's own keys, it takes those that `as_paper` adds, `related` and `passed_tags`."""
     writer = _Writer()
-    references = map(_reference, papers)
+    references = (_reference(paper, flavour) for paper in papers)
     while piece := list(islice(references, _PAPERS_A_PIECE)):
         yield (writer.formats(piece) + writer.NEWLINE).encode()
 
 
-def _reference(paper: Paper) -> dict[str, Any]:
+def exported_type(paper: Paper) -> str:
+    """Some databases call every record a web page, or nothing in particular."""
+    its_type: str = paper.get("type", "")
+    if its_type == "webpage" and paper.get("journal") and (paper.get("volume") or paper.get("issn")):
+        return "article"
+    return "article" if not its_type or (its_type == "other" and paper.get("journal")) else its_type
+
+
+def _reference(paper: Paper, flavour: Flavour) -> dict[str, Any]:
     """Every tag goes to rispy as an unknown one, which it writes in the given order, one line a value."""
-    its_type = paper.get("type", "")
-    kind = _TYPES.get(its_type) or ("GEN" if its_type == "other" and not paper.get("journal") else "JOUR")
+    its_type = exported_type(paper)
+    code = _TYPES.get(its_type, "GEN" if its_type == "other" else "JOUR")
     tags: dict[str, list[str]] = {}
-    for tag, value in _lines(paper, kind):
+    for tag, value in _lines(paper, code, flavour):
         if not value:
             continue
         if not value.isprintable():
             value = _CONTROLS.sub(" ", value)
-        if ("&" in value or "<" in value) and tag not in _NOT_HTML:
+        if flavour.for_zotero and ("&" in value or "<" in value) and tag != "AB":
             value = _escape(value)
         tags.setdefault(tag, []).append(value)
-    return {"type_of_reference": kind, "unknown_tag": tags}
+    return {"type_of_reference": code, "unknown_tag": tags}
 
 
 def _escape(text: str) -> str:
@@ -84,52 +124,109 @@ def _escape(text: str) -> str:
     return _TAG_START.sub("&lt;", text)
 
 
-def _lines(paper: Paper, kind: str) -> Iterator[tuple[str, str | None]]:
+def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
     get = paper.get
     yield "TI", get("title")
-    for author in get("author_list") or split_authors(get("authors", "")):
+    for author in voting.names(paper):
         yield "AU", author
+    if code in _EDITOR_TAGS or not flavour.for_zotero:
+        for editor in get("editors", ()):
+            yield _EDITOR_TAGS.get(code, "ED"), editor
+    yield from _publication(paper, code, flavour)
+    for tag, key in _PLAIN_TAGS:
+        yield tag, get(key)
+    if get("type") == "registration":
+        yield "M3", REGISTRATION
+    for its_type in get("publication_types", ()):
+        yield "M3", its_type
+    keywords = [keyword.replace(";", ",") for keyword in get("keywords", ())]
+    # Zotero splits a record's only keyword at commas, so such a one is given twice.
+    for keyword in keywords * 2 if flavour.for_zotero and len(keywords) == 1 and "," in keywords[0] else keywords:
+        yield "KW", keyword
+    if flavour.addresses:
+        for address in get("addresses", ()):
+            yield "AD", address
+    yield from get("passed_tags", ())
+
+    untagged = list(_untagged(paper, code, flavour))
+    if flavour.for_zotero:
+        for line in untagged:
+            yield "M2", line
+    else:
+        yield "C2", get("pmcid")
+        yield "ID", get(ID)
+    for note in notes(paper, () if flavour.for_zotero else untagged):
+        yield "N1", note
+    yield "DP", "Twinsift"
+
+
+def _publication(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
+    """Where and when it came out."""
+    get = paper.get
     year, date = get("year", ""), get("date", "")
     yield "PY", year
     if year and date.startswith(year):  # Zotero lets DA override PY.
         yield "DA", date.replace("-", "/") + "/" * (3 - date.count("-"))
-    yield "C3" if kind == "CONF" else "T2", get("journal")
-    for tag, key in _PLAIN_TAGS:
-        yield tag, get(key)
-    pages = get("pages", "")
-    if (span := _PAGE_RANGE.fullmatch(pages)) and span[1] != span[2]:
+    yield "T3", get("series")  # Before T2, since Zotero takes the first of them as a book's series.
+    is_zotero_conference = flavour.for_zotero and code == "CONF"
+    yield "C3" if is_zotero_conference else "T2", get("journal")
+    for tag, key in (("VL", "volume"), ("IS", "issue")):
+        if not (flavour.for_zotero and (code, key) in _MISREAD_BY_ZOTERO):
+            yield tag, get(key)
+    pages = voting.whole_pages(get("pages", ""))
+    if code not in _SP_IS_LENGTH and (span := _PAGE_RANGE.fullmatch(pages)) and span[1] != span[2]:
         yield "SP", span[1]
         yield "EP", span[2]
     else:
         yield "SP", pages or get("article_number")
-    serial, other_serial = ("isbn", "issn") if kind in ("BOOK", "CHAP") or not get("issn") else ("issn", "isbn")
-    yield "SN", get(serial) or get(other_serial)
-    for its_type in get("publication_types", ()):
-        yield "M3", its_type
-    yield "DO", get("doi")
-    yield "UR", get("url")
-    yield "AB", get("abstract")
-    keywords = [keyword.replace(";", ",") for keyword in get("keywords", ())]
-    # Zotero splits a record's only keyword at commas, so such a one is given twice.
-    for keyword in keywords * 2 if len(keywords) == 1 and "," in keywords[0] else keywords:
-        yield "KW", keyword
+    yield "PB", get("publisher") or (get("journal") if get("type") == "preprint" else "")
+    yield "C1" if is_zotero_conference else "CY", get("place")
+    yield "SN", get("registration_numbers", [""])[0] if get("type") == "registration" else get(serial_key(code))
 
-    # Each M2 is a line of Zotero's Extra field, and each N1 is a note.
-    if get("type") == "preprint":
-        yield "M2", "Type: preprint"
-    if kind not in _DOI_KEPT and get("doi"):
-        yield "M2", f"DOI: {paper['doi']}"
-    if get("pmid"):
-        yield "M2", f"PMID: {paper['pmid']}"
-    if get(serial) and get(other_serial):
-        yield "M2", f"{other_serial.upper()}: {paper[other_serial]}"
+
+def _untagged(paper: Paper, code: str, flavour: Flavour) -> Iterator[str]:
+    """A labelled line for each value that this type has no tag for. Zotero fills its own fields from such lines."""
+    keys = ["pmid", "pmcid", "registration_numbers", "issn", "isbn", "report_number", "patent_number", ID]
+    if paper.get("type") != "registration":
+        keys.remove(serial_key(code))
+    if paper.get("type") == "preprint":
+        yield "Type: preprint"
+    if flavour.for_zotero:
+        keys[:0] = [key for its_code, key in _MISREAD_BY_ZOTERO if its_code == code]
+        keys[:0] = ["doi"] * (code not in _DOI_KEPT) + ["series"] * (code not in _HAVE_SERIES)
+        if code not in _EDITOR_TAGS:
+            yield from (f"{LABELS['editors']}: {name.replace(', ', ' || ', 1)}" for name in paper.get("editors", ()))
+        if paper.get("retracted"):
+            yield "Retracted: yes"
+    yield from labelled(paper, keys)
+
+
+def labelled(paper: Paper, keys: Iterable[str]) -> Iterator[str]:
+    for key in keys:
+        if value := paper.get(key):
+            yield f"{LABELS[key]}: {value if isinstance(value, str) else '; '.join(value)}"
+
+
+def notes(paper: Paper, untagged: Iterable[str] = ()) -> Iterator[str]:
+    """Each becomes a note of its own in Zotero, so they are few, and what is only for the record shares one."""
+    get = paper.get
     if get("retracted"):
-        yield "N1", "Retracted: at least one source marks this paper as retracted."
+        yield "Retracted: at least one source marks this paper as retracted."
+    if related := get("related"):
+        yield "Related reports: " + SEPARATOR.join(related)
+    own = get("notes", [])
+    yield from own[: _MOST_OWN_NOTES - 1]
+    if rest := own[_MOST_OWN_NOTES - 1 :]:
+        yield SEPARATOR.join(rest)
     if sources := get("sources"):
-        yield "N1", "Sources: " + "; ".join(source.replace(";", ",") for source in sources)
-    for url in dict.fromkeys((get("alt_url"), *get("other_urls", ()))):
-        if url and url != get("url"):
-            yield "N1", f"Other URL: {url}"
-    for note in get("notes", ()):
-        yield "N1", note
-    yield "DP", "Twinsift"
+        yield "Sources: " + "; ".join(source.replace(";", ",") for source in sources)
+    urls = [url for url in dict.fromkeys((get("alt_url"), *get("other_urls", ()))) if url and url != get("url")]
+    yield from (f"Other URL: {url}" for url in urls[:_MOST_URL_NOTES])
+    facts = [
+        *(f"{LABELS[PROVENANCE]}: {line}" for line in get(PROVENANCE, ())),
+        *labelled(paper, ("platform", "publication_types", "original_title")),
+        *untagged,
+        *(f"{LABELS['other_urls']}: {url}" for url in urls[_MOST_URL_NOTES:]),
+    ]
+    if facts:
+        yield SEPARATOR.join((PROVENANCE_NOTE, *(fact.replace(SEPARATOR, " / ") for fact in facts)))

@@ -1,0 +1,160 @@
+"""Each field is chosen on its merits."""
+
+import pytest
+
+from tests.papers.making import TITLE, article, merged, paper, preprint
+from webapp.audit.outcome import Cluster
+from webapp.engine.types import Record
+from webapp.errors import InputError
+from webapp.kinds.papers import KIND
+from webapp.kinds.papers.voting import whole_pages
+
+ABSTRACT = "We follow forty marshes for thirty years and relate their loss to insured storm damage."
+
+
+def by(*people, **fields):
+    return article(authors="; ".join(people), author_list=list(people), **fields)
+
+
+@pytest.mark.parametrize(
+    ("field", "slip", "right"),
+    [("title", TITLE.replace("storm", "strom"), TITLE), ("year", "2020", "2021"), ("pages", "45-58", "44-58")],
+)
+def test_one_sources_slip_does_not_beat_two_that_agree_even_if_it_is_preferred(field, slip, right):
+    result = merged(article(**{field: slip}), article(), article(), prefer_source="s1")
+    assert (result.kept.id, result.data[field], result.origins[field] in (2, 3)) == (1, right, True)
+
+
+def test_the_record_that_a_person_chose_is_not_outvoted():
+    assert merged(article(year="2020"), article(), article(), chosen=1).data["year"] == "2020"
+
+
+def test_copies_within_one_source_are_one_vote():
+    years = {"a": ["2020"] * 3, "b": ["2021"], "c": ["2021"]}
+    pairs = [(source, year) for source in years for year in years[source]]
+    members = [Record(n, article(year=year), (source,)) for n, (source, year) in enumerate(pairs, 1)]
+    assert KIND.merge(Cluster(members), {"prefer_source": "a"}).data["year"] == "2021"
+
+
+def test_the_year_in_print_beats_the_year_online_and_takes_the_date_with_it():
+    online = paper(journal="Journal of Coastal Risk", year="2020", date="2020-12-01")
+    result = merged(online, online, article(date="2021-03"), article(date="2021-03-05"), prefer_source="s1")
+    assert (result.data["year"], result.data["date"]) == ("2021", "2021-03-05")
+
+
+def test_preprints_do_not_outvote_the_article():
+    early = preprint(title="Marsh loss and storms", authors="Okafor, N.", author_list=["Okafor, N."])
+    assert merged(early, early, early, by("Okafor, N.", "Lee, A.")).data == by("Okafor, N.", "Lee, A.")
+
+
+def test_an_author_who_left_after_the_preprint_does_not_return():
+    early = preprint(authors="Okafor, Ngozi; Lee, Ann", author_list=["Okafor, Ngozi", "Lee, Ann"])
+    assert merged(early, by("Okafor, N.")).data["author_list"] == ["Okafor, Ngozi"]
+
+
+@pytest.mark.parametrize(
+    ("field", "poor", "good"),
+    [
+        ("title", TITLE.upper(), TITLE),
+        ("title", TITLE.lower(), TITLE),
+        ("title", "Etude des marees", "Étude des marées"),
+        ("journal", "J Coast Risk", "Journal of Coastal Risk"),
+        ("journal", "JOURNAL OF COASTAL RISK", "Journal of Coastal Risk"),
+        ("pages", "44", "44-58"),
+        ("type", "webpage", "article"),
+        ("abstract", ABSTRACT, f"{ABSTRACT} Each hectare that is lost adds a tenth to the damage."),
+    ],
+)
+def test_the_better_form_beats_two_poorer_ones(field, poor, good):
+    poorer = article(**{field: poor})
+    assert merged(poorer, poorer, article(**{field: good}), prefer_source="s1").data[field] == good
+
+
+@pytest.mark.parametrize(
+    ("field", "plain", "padded"),
+    [
+        ("abstract", ABSTRACT, f"{ABSTRACT} © 2021 Tide and Sons. All rights reserved."),
+        ("journal", "BMJ", "Bmj"),
+        ("journal", "Coastal Risk", "Coastal Risk Letters"),
+    ],
+)
+def test_longer_is_not_always_better(field, plain, padded):
+    assert merged(article(**{field: plain}), article(**{field: padded}), prefer_source="s1").data[field] == plain
+
+
+def test_a_subtitle_is_restored_unless_most_sources_lack_it():
+    longer = article(title=f"{TITLE}: evidence from forty marshes")
+    assert merged(article(), longer, prefer_source="s1").data["title"] == longer["title"]
+    assert merged(article(), article(), longer).data["title"] == TITLE
+
+
+def test_full_names_replace_initials_without_bringing_a_misspelt_name_along():
+    initials = by("Okafor, N.", "Lindqvist, P.")
+    result = merged(initials, initials, by("Okafor, Ngozi", "Lindquist, Per"))
+    assert (result.data["authors"], result.origins.get("authors")) == ("Okafor, Ngozi; Lindqvist, P.", None)
+
+
+def test_two_authors_with_one_initial_keep_their_own_names():
+    result = merged(by("Wang, Y.", "Wang, Y."), by("Wang, Yi", "Wang, Yan"), prefer_source="s1")
+    assert (result.data["author_list"], result.origins["authors"]) == (["Wang, Yi", "Wang, Yan"], 2)
+
+
+def test_lists_and_identifiers_are_united():
+    one = article(keywords=["*Marshes", "C"], issn="0000-0019", publication_types=["Review"], pmid="90000002")
+    two = article(keywords=["marshes", "C++"], issn="0000-0027; 0000-0019", registration_numbers=["NCT09000001"])
+    result = merged(one, two, preprint(keywords=["Storms"], issn="0000-0035"), prefer_source="s1")
+    assert result.data == one | {
+        "keywords": ["*Marshes", "C", "C++", "Storms"],
+        "issn": "0000-0019; 0000-0027",
+        "registration_numbers": ["NCT09000001"],
+    }
+
+
+def test_a_setting_leaves_keywords_out_of_single_records_too():
+    assert merged(article(keywords=["Marshes"]), no_keywords=True).data == article()
+
+
+def test_ranked_sources_follow_the_preferred_one():
+    three = article(), article(issue="2"), article(issue="2", abstract=ABSTRACT)
+    assert merged(*three, source_ranking=["absent", "S2", "s1"]).kept.id == 2
+    assert merged(*three, source_ranking=["s2"], prefer_source="s1").kept.id == 1
+    with pytest.raises(InputError, match="list of names"):
+        merged(*three, source_ranking="s2")
+
+
+def test_a_picked_or_typed_doi_takes_its_link_along():
+    pair = article(url="https://publisher.example/10.5555/JCR.44"), preprint(url="https://ssrn.example/7")
+    assert merged(*pair, picks={"doi": 2}).data["url"] == "https://ssrn.example/7"
+    assert merged(*pair, picks={"doi": 2, "url": 1}).data["url"] == pair[0]["url"]
+    assert merged(pair[0], preprint(), picks={"doi": 2}).data["url"] == "https://doi.org/10.2139/ssrn.0000007"
+    assert merged(pair[0], typed={"doi": "10.5555/a<1>"}).data["url"] == "https://doi.org/10.5555/a%3C1%3E"
+    assert "url" not in merged(pair[0], typed={"doi": ""}).data
+
+
+def test_the_year_and_the_date_always_agree():
+    dated = article(date="2021-03")
+    assert merged(dated, typed={"year": "2020"}).data == article(year="2020")
+    assert merged(dated, typed={"date": "2019-01"}).data == article(year="2019", date="2019-01")
+    assert merged(dated, typed={"date": "2019-01", "year": "2020"}).data == article(year="2020")
+
+
+def test_typed_authors_are_read_as_names():
+    text = KIND.check_typed("authors", "Ann Lee\nMarsh Study Group\n")
+    assert merged(article(), typed={"authors": text}).data["author_list"] == ["Lee, Ann", "Marsh Study Group"]
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [("year", "21"), ("date", "2021-02-30"), ("doi", "none"), ("url", "javascript:x"), ("type", "poem"), ("issn", "1")],
+)
+def test_a_typed_value_of_the_wrong_form_is_refused(field, text):
+    with pytest.raises(InputError, match="Nothing was changed"):
+        KIND.check_typed(field, text)
+
+
+@pytest.mark.parametrize(
+    ("given", "whole"),
+    [("637-41", "637-641"), ("S41-3", "S41-S43"), ("98-102", "98-102"), ("199-05", "199-05"), ("iv-x", "iv-x")],
+)
+def test_page_numbers_are_made_whole(given, whole):
+    assert whole_pages(given) == whole

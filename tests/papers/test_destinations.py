@@ -1,0 +1,118 @@
+"""What each program is given, and what is on an item besides its fields."""
+
+import io
+import json
+import re
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.papers.making import TITLE, article, exported, outcome, preprint, read, unrelated
+from webapp.kinds.papers.writing import covidence
+from webapp.kinds.papers.writing.notes import own_notes
+
+HEAD = f"TY  - JOUR\nTI  - {TITLE}\nAU  - Okafor, N.\nPY  - 2021\nDO  - 10.5555/jcr.44\nT2  - Coasts\n"
+SEARCH = {
+    "embase.ris": f"{HEAD}VL  - 12\nDB  - Embase\nAN  - L615\nAD  - Tide Lab, Leith\nN1  - Ask for <data>\nER  - \n",
+    "scopus.ris": f"{HEAD}DB  - Scopus\nAN  - 2-s2.0-85\nN1  - Cited By :1\nC4  - Shelf 9\nER  - \n",
+}
+SEARCH = {name: text.encode() for name, text in SEARCH.items()}
+
+
+def lines(result, tag, name="merged_results.ris"):
+    return re.findall(rf"^{tag}  - (.*)\r$", exported(result, name).decode(), re.MULTILINE)
+
+
+def ids(result):
+    return {paper["doi"]: paper["twinsift_id"] for paper in json.loads(exported(result, "merged_results.json"))}
+
+
+def test_an_item_has_the_users_note_its_sources_and_one_note_of_provenance():
+    assert lines(outcome(SEARCH), "N1") == [
+        "Ask for &lt;data>",
+        "Sources: embase; scopus",
+        "Twinsift provenance | Record from: embase: Embase, L615 | Record from: scopus: Scopus, 2-s2.0-85",
+    ]
+
+
+def test_endnote_gets_addresses_and_plain_text():
+    result = outcome(SEARCH)
+    assert lines(result, "(?:AD|M2)", "endnote.ris") == ["Tide Lab, Leith"]
+    assert lines(result, "N1", "endnote.ris")[0] == "Ask for <data>"
+    assert lines(result, "AD") == []
+
+
+def test_a_removed_record_is_whole():
+    notes = lines(outcome(SEARCH), "N1", "removed_duplicates.ris")
+    assert notes[1:3] == ["Cited By :1", "Other fields: C4: Shelf 9"]
+
+
+@pytest.mark.parametrize("name", ["merged_results.ris", "merged_results.json", "merged_results.csv", "endnote.ris"])
+def test_the_id_and_the_provenance_survive_being_read_again(name):
+    first = outcome(SEARCH)
+    again = outcome({name: exported(first, name)})
+    assert (lines(again, "N1"), ids(again)) == (lines(first, "N1"), ids(first))
+
+
+def test_the_id_does_not_depend_on_order_or_company_and_an_earlier_exports_id_is_kept():
+    alone = ids(outcome({"a.json": [article()]}))
+    crowded = ids(outcome({"b.json": [unrelated(), preprint(), article(title=f"{TITLE.upper()}: A STUDY")]}))
+    assert alone.items() < crowded.items()
+    early = outcome({"a.json": [preprint()]})
+    later = outcome({"old.ris": exported(early, "merged_results.ris"), "new.json": [article()]})
+    assert ids(later) == {article()["doi"]: ids(early)[preprint()["doi"]]}
+
+
+def test_papers_that_stay_apart_never_share_an_id():
+    result = outcome(
+        {"a.json": [{"title": "Editorial", "year": "2020"}] * 2 + [article(), unrelated(doi="10.5555/jcr.44")]}
+    )
+    assert len(set(lines(result, "ID", "endnote.ris"))) == 4
+
+
+def test_an_erratum_and_another_version_are_named_on_the_item():
+    erratum = article(title=f"Erratum: {TITLE}", doi="10.5555/jcr.99", pages="99", volume="13")
+    notes = lines(outcome({"a.json": [article(), preprint(), erratum]}), "N1")
+    of_article, of_erratum = (note for note in notes if note.startswith("Related reports: "))
+    assert f"erratum: Erratum: {TITLE} (Journal of Coastal Risk, 2021, doi:10.5555/jcr.99)" in of_article
+    assert f"other version: {TITLE} (SSRN Working Paper, 2019, doi:10.2139/ssrn.0000007)" in of_article
+    assert f"subject of this erratum: {TITLE}" in of_erratum
+
+
+def test_boilerplate_is_told_from_what_a_person_wrote():
+    written = ["Check - is this the pilot?", "Cited by Lee as the first trial", "References look thin"]
+    added = ["Export Date: 4 June 2020; Cited By: 2", "cited By 3", "Funding text 1: A grant", "L2030246463"]
+    assert own_notes([{"notes": [*added, *written, "Cited By :1\nRead twice"]}]) == [*written, "Read twice"]
+    assert own_notes([{"notes": ["Letzte Änderung - 2020"], "url": "https://search.proquest.com/1"}]) == []
+
+
+def test_covidence_gets_each_paper_once_by_source_and_within_its_limits(monkeypatch):
+    papers = [{"title": f"Paper {n}", "sources": [source, "c"]} for n, source in enumerate(["../a"] * 3 + ["A", "a"])]
+
+    def sizes():
+        with zipfile.ZipFile(io.BytesIO(b"".join(covidence.write_covidence(papers)))) as archive:
+            return {name: archive.read(name).count(b"TY  - ") for name in archive.namelist()}
+
+    assert sizes() == {"01__a.ris": 3, "02_A.ris": 1, "03_a.ris": 1}
+    monkeypatch.setattr(covidence, "MOST_RECORDS", 2)
+    assert sizes() == {"01__a_part1.ris": 2, "01__a_part2.ris": 1, "02_A.ris": 1, "03_a.ris": 1}
+    monkeypatch.setattr(covidence, "MOST_BYTES", 100)
+    assert list(sizes().values()) == [1] * 5
+
+
+@pytest.mark.parametrize("name", ["references.bib", "references.csl.json"])
+def test_bibtex_and_csl_json_read_back_with_their_fields(name):
+    fields = {"title": "DNA & 5% of C_4 marsh grass", "issue": "2", "type": "article", "date": "2021-03"}
+    people = [{"family": "van Lee", "given": "Ann"}, {"literal": "Marsh and Dune Study Group"}]
+    [entry] = read(exported(outcome({"a.json": [article(**fields, authors=people)]}), name), name)
+    wanted = article(**fields) | {"authors": "van Lee, Ann; Marsh and Dune Study Group"}
+    assert {key: entry.data.get(key) for key in wanted} == wanted
+
+
+@given(st.text('{}\\@%,="#ab\n', max_size=12))
+def test_no_text_breaks_out_of_a_bibtex_entry(text):
+    papers = [article(title=f"A {text}", abstract=text, url=f"https://example.org/{text}"), unrelated()]
+    first, second = read(exported(outcome({"a.json": papers}), "references.bib"), "a.bib")
+    assert (first.data["year"], second.data["title"]) == ("2021", unrelated()["title"])

@@ -1,0 +1,131 @@
+"""`twinsift export`: a project's results for another program, whole or filtered, as a file or straight to Zotero."""
+
+import argparse
+from pathlib import Path
+
+from webapp.batch.outputs import exports, write_files
+from webapp.cli import options
+from webapp.cli.steps import check_targets
+from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
+from webapp.errors import InputError
+from webapp.plurals import counted
+from webapp.store import deliveries, listing, projects
+from webapp.store.folder import Store
+from webapp.store.outcome import StoredOutcome
+from webapp.zotero import sending
+from webapp.zotero.connector import NotRunning, ReplyLost, Target, Targets, Zotero
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("name", nargs="?", metavar="NAME", help="the file to write, such as endnote.ris")
+    what.add_argument("--to-zotero", action="store_true", help="send the papers that were not yet sent to Zotero")
+    parser.add_argument("--project", required=True, metavar="NAME", help="the project to export")
+    parser.add_argument("-o", "--output", type=options.file_to_write, metavar="FILE", help="default: NAME")
+    options.add_data_dir(parser)
+
+    filters = parser.add_argument_group("only the papers that pass all of these filters")
+    filters.add_argument("--search", default="", metavar="WORDS", help="in the title, the authors or an identifier")
+    filters.add_argument("--source", default="", metavar="NAME", help="found in this source")
+    filters.add_argument("--only", nargs="+", default=[], metavar="NAME", help="found in these sources and no other")
+    filters.add_argument("--year", type=int, help="published in this year")
+    filters.add_argument("--state", default="", choices=listing.STATES, help="new: not screened before")
+    filters.add_argument("--size", default="", choices=listing.SIZES, help="merged from this many records")
+    filters.add_argument("--rule", default="", metavar="NAME", help="merged by this rule")
+
+    zotero = parser.add_argument_group("with --to-zotero")
+    zotero.add_argument("--collection", metavar="NAME", help="default: the one that is selected in Zotero")
+    zotero.add_argument("--zotero-port", metavar="N", help="default: as set in the dashboard")
+    zotero.add_argument(
+        "--unknown", choices=("arrived", "missing"), help="what became of the papers that Zotero did not confirm"
+    )
+    parser.add_argument("--yes", "-y", action="store_true", help="ask no questions")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    store = Store.open(arguments.data_dir)
+    with store.database.read() as connection:
+        project_id = projects.named(connection, arguments.project)
+    if project_id is None:
+        raise InputError(f"There is no project called “{arguments.project}” in {store.folder}.")
+    if arguments.year is not None and not 0 < arguments.year < 10_000:
+        raise InputError(f"--year must be a year of four digits, not {arguments.year}.")
+    named = {name: getattr(arguments, name) for name in ("source", "size", "rule", "year", "state")}
+    wanted = listing.Filter(arguments.search, only=tuple(arguments.only), **named)
+    with store.read(project_id) as project:
+        sources = StoredOutcome(project).about["all_sources"]
+    if strange := [name for name in (wanted.source, *wanted.only) if name and name not in sources]:
+        raise InputError(f"The project has no source “{strange[0]}”. Its sources are: {', '.join(sources)}.")
+    return (_send if arguments.to_zotero else _write)(store, project_id, wanted, arguments)
+
+
+def _write(store: Store, project_id: int, wanted: listing.Filter, arguments: argparse.Namespace) -> int:
+    path = arguments.output or Path(arguments.name)
+    with store.read(project_id) as project:
+        offered, outcome = exports(project.kind), StoredOutcome(project)
+        if arguments.name not in offered:
+            raise InputError(f"There is no output {arguments.name!r}. The outputs are: {', '.join(offered)}.")
+        check_targets([path], ())
+        write_files({path: lambda: listing.write(offered[arguments.name], outcome, wanted)})
+        if wanted != listing.Filter():
+            say(f"The filters leave {counted(len(listing.exported_ids(outcome, wanted)), 'paper')}.")
+    say(f"Wrote {path}.")
+    return 0
+
+
+def _send(store: Store, project_id: int, wanted: listing.Filter, arguments: argparse.Namespace) -> int:
+    port = sending.checked_port(arguments.zotero_port) if arguments.zotero_port else sending.port(store)
+    if arguments.unknown:
+        asked = [paper["records"][0] for paper in _unknown(store, project_id)]
+        sending.answer(store, project_id, asked, asked if arguments.unknown == "arrived" else ())
+    with store.read(project_id) as project:
+        before = sending.standing(StoredOutcome(project), wanted)
+    say(f"Sent before: {before.sent:,}. To send: {len(before.waiting):,}.")
+    failed = False
+    try:
+        if before.waiting:
+            _send_waiting(store, project_id, wanted, Zotero(port), len(before.waiting), arguments)
+    except NotRunning as error:
+        say(f"Error: {error} Start it and try again, or export merged_results.ris and import that.")
+        failed = True
+    except ReplyLost as error:
+        say(f"Error: {error}")
+    if unknown := _unknown(store, project_id):
+        say(f"Zotero did not confirm {counted(len(unknown), 'paper')}, sent to “{unknown[0]['target']}”:")
+        for paper in unknown:
+            say(f"  {paper['title'] or '(no title)'}")
+        say("Look for them there, and run this again with --unknown arrived or --unknown missing.")
+        say("If only some arrived, tick those in the dashboard.")
+    return 1 if failed or unknown else 0
+
+
+def _unknown(store: Store, project_id: int) -> list[deliveries.Detail]:
+    with store.read(project_id) as project:
+        return [paper for _, paper in deliveries.unknown(project)]
+
+
+def _send_waiting(
+    store: Store, project_id: int, wanted: listing.Filter, zotero: Zotero, total: int, arguments: argparse.Namespace
+) -> None:
+    target = _chosen(zotero.targets(), arguments.collection)
+    if not arguments.yes:
+        require_terminal("sending")
+        if not confirm(f"Send {counted(total, 'paper')} to “{target.name}”?"):
+            say("Nothing was sent.")
+            return
+    done = 0
+    with progress_bar() as progress:
+        while sent := sending.send_part(store, project_id, wanted, zotero, target.id):
+            progress("Sending", done := done + sent, total)
+    say(f"Sent {counted(done, 'paper')} to “{target.name}”.")
+
+
+def _chosen(targets: Targets, name: str | None) -> Target:
+    if name:
+        fitting = [one for one in targets.every if name in (one.name, one.name.rpartition(" › ")[2])]
+    else:
+        fitting = [one for one in targets.every if one.id == targets.selected]
+    if len(fitting) != 1:
+        choices = "".join(f"\n  {one.name}" for one in fitting or targets.every)
+        raise InputError(f"Name one of Zotero's collections with --collection:{choices}")
+    return fitting[0]

@@ -1,0 +1,240 @@
+"""Chooses one field's value among those that a cluster's members offer.
+
+Values that differ only in case, accents or punctuation are one candidate. A candidate that is a shortened form of
+another gives its votes to the whole. The one that most sources back wins, in its best spelling.
+"""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from anyascii import anyascii
+
+from webapp.engine.types import Data, Record
+from webapp.kinds.papers.reading.names import split_authors
+
+_MOST_COMPARED = 8
+"""Candidates are compared in pairs, so a cluster with very many has only its strongest compared."""
+_MAY_BE_CUT = ("title", "authors", "journal", "abstract")
+_ELLIPSES = ("...", "…")
+_CUT_ENDS = (*_ELLIPSES, "et al", "et al.", "and others")
+_SNIPPET_LENGTH = 400
+_ABSTRACT_START = 120
+_VAGUE_TYPES = ("webpage", "other")
+_LONGEST_ACRONYM = 5
+_WORD = re.compile(r"[a-z0-9]+")
+_BARE_RANGE = re.compile(r"([A-Za-z]{0,3})(\d{1,9})-[A-Za-z]{0,3}(\d{1,9})")
+_SPELLED_OUT = re.compile(r"[^\W\d_]{2}")
+_RIGHTS = re.compile(r"©|\(c\)|copyright|rights reserved|abstract from", re.IGNORECASE)
+_TRUNCATED = re.compile(r"\(?abstract truncated", re.IGNORECASE)
+
+
+def is_cut(name: str, value: Any) -> bool:
+    """Whether this is a search engine's snippet or a shortened text, rather than the whole of it."""
+    if name not in _MAY_BE_CUT:
+        return False
+    if value.startswith(_ELLIPSES) or value.endswith(_CUT_ENDS if name == "authors" else _ELLIPSES):
+        return True
+    if name != "abstract":
+        return False
+    is_snippet = len(value) < _SNIPPET_LENGTH and (" ... " in value or " … " in value)
+    return is_snippet or _TRUNCATED.search(value[-60:]) is not None
+
+
+def whole_pages(pages: str) -> str:
+    """MEDLINE's "637-41" as "637-641", and "S41-3" as "S41-S43"."""
+    if not (span := _BARE_RANGE.fullmatch(pages)):
+        return pages
+    prefix, first, last = span.groups()
+    whole = first[: -len(last)] + last
+    return f"{prefix}{first}-{prefix}{whole}" if len(last) < len(first) and whole >= first else pages
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall((text if text.isascii() else anyascii(text)).lower())
+
+
+def letters(text: str) -> str:
+    return "".join(words(text))
+
+
+def names(data: Mapping[str, Any]) -> list[str]:
+    return data.get("author_list") or split_authors(data.get("authors", ""))
+
+
+@dataclass(slots=True)
+class _Candidate:
+    key: Any
+    backers: list[Record] = field(default_factory=list)
+    """The members that have it, best first."""
+    voters: list[Record] = field(default_factory=list)
+
+
+def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: int | None) -> Record:
+    """The member with the best value. `offers` are best first, and all have one.
+
+    Only the members in `voting` have a vote: a preprint may spell out a title, but not change it.
+    The record that a person chose outweighs every vote.
+    """
+    first = offers[0].data[name]
+    if all(member.data[name] == first for member in offers):
+        return offers[0]
+    by_key: dict[Any, _Candidate] = {}
+    for member in offers:
+        key = _key(name, member.data)
+        candidate = by_key.setdefault(key, _Candidate(key))
+        candidate.backers.append(member)
+        if member.id in voting:
+            candidate.voters.append(member)
+
+    def spelling(candidate: _Candidate) -> Record:
+        return max(candidate.backers, key=lambda member: _quality(name, member.data[name]))
+
+    def merit(candidate: _Candidate) -> tuple[Any, ...]:
+        value, voters = spelling(candidate).data[name], candidate.voters
+        # A record with no volume often gives the year in which the paper went online.
+        in_print = [voter for voter in voters if voter.data.get("volume")] if name == "year" else ()
+        return (
+            not is_cut(name, value),
+            any(voter.id == chosen for voter in voters),
+            bool(voters),
+            not (name == "type" and value in _VAGUE_TYPES),
+            not _is_shouted(value),
+            _votes(in_print),
+            _votes(voters),
+        )
+
+    candidates = list(by_key.values())
+    if len(candidates) > _MOST_COMPARED:
+        candidates = sorted(candidates, key=merit, reverse=True)[:_MOST_COMPARED]
+    if len(candidates) > 1 and name in _SHORTENS:
+        candidates = _without_shortened(name, candidates)
+    return spelling(max(candidates, key=merit) if len(candidates) > 1 else candidates[0])
+
+
+def _votes(voters: Sequence[Record]) -> tuple[int, int]:
+    return len({voter.source for voter in voters}), len(voters)
+
+
+def _key(name: str, data: Data) -> Any:
+    value = data[name]
+    if name in ("authors", "editors"):
+        return tuple(letters(one.partition(",")[0]) for one in (names(data) if name == "authors" else value))
+    if name == "pages":
+        return whole_pages(value).lower()
+    if name == "abstract":
+        # Its start and its length are enough, and much quicker than all of it.
+        return letters(value[:_ABSTRACT_START]), len(value)
+    return value if name in ("doi", "date") else letters(value) or value
+
+
+def _is_shouted(value: Any) -> bool:
+    text = value if isinstance(value, str) else value[0]
+    return text.isupper() and sum(map(str.isupper, text)) > _LONGEST_ACRONYM
+
+
+def _quality(name: str, value: Any) -> tuple[bool, ...]:
+    """Of one value's spellings, the best is whole, is in mixed case and has its accents."""
+    text = value if isinstance(value, str) else " ".join(value)
+    has_accents = not text.isascii() and any(not sign.isascii() and sign.isalpha() for sign in text)
+    return not is_cut(name, value), not _is_shouted(text), not text.islower(), has_accents
+
+
+def _without_shortened(name: str, candidates: list[_Candidate]) -> list[_Candidate]:
+    """The whole value takes the place, and the votes, of each shortened form of it."""
+    shortens = _SHORTENS[name]
+    remaining = list(candidates)
+    for short in candidates:
+        for whole in remaining:
+            if whole is not short and not is_cut(name, whole.backers[0].data[name]) and shortens(short, whole):
+                whole.voters += short.voters
+                remaining[remaining.index(short)] = whole
+                remaining = list({id(one): one for one in remaining}.values())
+                break
+    return remaining
+
+
+def _title_shortens(short: _Candidate, whole: _Candidate) -> bool:
+    start, longer = short.backers[0].data["title"].rstrip(". …"), whole.backers[0].data["title"]
+    if not (start and longer.lower().startswith(start.lower())):
+        return False
+    rest = longer[len(start) :]
+    # Some exports cut a title at a fixed length, and leave no mark.
+    stops_mid_word = start[-1].isalpha() and rest[:1].islower() and " " in rest
+    # Others drop the subtitle. But what one source adds to the title that most give is more likely a label.
+    lacks_subtitle = (start[-1] + rest).startswith(("? ", f"{start[-1]}: "))
+    return stops_mid_word or (lacks_subtitle and _votes(whole.voters) >= _votes(short.voters))
+
+
+def _abstract_shortens(short: _Candidate, whole: _Candidate) -> bool:
+    (start, length), (its_start, its_length) = short.key, whole.key
+    if its_length < length * 1.25 or not its_start.startswith(start):
+        return False
+    rights = _RIGHTS.search(whole.backers[0].data["abstract"], length - 20)
+    return rights is None or rights.start() > length * 1.25
+
+
+def _journal_shortens(short: _Candidate, whole: _Candidate) -> bool:
+    """Whether it is an abbreviation, as "J Coast Risk" is of "Journal of Coastal Risk"."""
+    stems, full = (
+        [word for word in words(one.backers[0].data["journal"]) if word not in _LITTLE_WORDS] for one in (short, whole)
+    )
+    return stems != full and len(stems) == len(full) and all(map(str.startswith, full, stems))
+
+
+def _list_shortens(short: _Candidate, whole: _Candidate) -> bool:
+    # An article may have fewer authors than its preprint, so the longer list needs a vote of its own.
+    is_start = whole.key[: len(short.key)] == short.key
+    return is_start and bool(whole.voters) and _votes(short.voters)[0] <= _votes(whole.voters)[0] + 1
+
+
+def _range_shortens(short: _Candidate, whole: _Candidate) -> bool:
+    """A first page, or a month, where the other has the last page or the day too."""
+    return bool(whole.key.startswith(short.key + "-")) and whole.key != f"{short.key}-{short.key}"
+
+
+_LITTLE_WORDS = frozenset(("the", "of", "and", "for", "in", "on", "de", "des", "du", "la", "et", "fur", "und"))
+_SHORTENS: dict[str, Callable[[_Candidate, _Candidate], bool]] = {
+    "title": _title_shortens,
+    "abstract": _abstract_shortens,
+    "journal": _journal_shortens,
+    "authors": _list_shortens,
+    "editors": _list_shortens,
+    "pages": _range_shortens,
+    "date": _range_shortens,
+}
+
+
+def spelled_out(people: Sequence[str], others: Sequence[Sequence[str]]) -> list[str]:
+    """`people`, with the given names that other lists have in place of their initials."""
+    if all(map(_is_spelled_out, people)):
+        return list(people)
+    fullest: dict[tuple[str, str, int], str] = {}
+    for other in dict.fromkeys(map(tuple, others)):
+        for key, one in zip(_identities(other), other, strict=True):
+            if _is_spelled_out(one):
+                fullest.setdefault(key, one)
+    if not fullest:
+        return list(people)
+    return [
+        one if _is_spelled_out(one) else fullest.get(key, one)
+        for key, one in zip(_identities(people), people, strict=True)
+    ]
+
+
+def _is_spelled_out(person: str) -> bool:
+    given = person.partition(",")[2].partition(",")[0]
+    return not given.isupper() and _SPELLED_OUT.search(given) is not None
+
+
+def _identities(people: Sequence[str]) -> list[tuple[str, str, int]]:
+    """Each one's family name and first initial, and how many before them in the list share both."""
+    seen: dict[tuple[str, str], int] = {}
+    identities = []
+    for person in people:
+        family, _, given = person.partition(",")
+        key = letters(family), letters(given)[:1]
+        seen[key] = seen.get(key, -1) + 1
+        identities.append((*key, seen[key]))
+    return identities

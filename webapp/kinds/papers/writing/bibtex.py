@@ -1,0 +1,87 @@
+"""Writes papers as BibTeX in UTF-8, which biber and reference managers read."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from webapp.kinds.papers import voting
+from webapp.kinds.papers.reading.own_output import ID
+from webapp.kinds.papers.writing.ris import Paper, exported_type, notes
+
+# Each type's entry, and its fields for the venue and the publisher.
+_ENTRIES = {
+    "article": ("article", "journal", "publisher"),
+    "newspaper": ("article", "journal", "publisher"),
+    "magazine": ("article", "journal", "publisher"),
+    "conference": ("inproceedings", "booktitle", "publisher"),
+    "book": ("book", "series", "publisher"),
+    "chapter": ("incollection", "booktitle", "publisher"),
+    "thesis": ("phdthesis", "howpublished", "school"),
+    "report": ("techreport", "series", "institution"),
+}
+_OTHER_ENTRY = ("misc", "howpublished", "publisher")
+_TEXT_FIELDS = {"address": "place"} | {
+    key: key for key in ("year", "volume", "edition", "issn", "isbn", "pmid", "pmcid", "language", "abstract")
+}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# BibTeX counts a brace even after a backslash, so a lone one is written as a command.
+_ESCAPES = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
+)
+_LINK_ESCAPES = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C"})
+_INNER_CAPITAL = re.compile(r"(?<![\\\w])\w+[A-Z]\w*")
+_AND = re.compile(r"\sand\s", re.IGNORECASE)
+
+
+def write_bibtex(papers: Iterable[Paper]) -> Iterator[bytes]:
+    for paper in papers:
+        entry, venue, publisher = _ENTRIES.get(exported_type(paper), _OTHER_ENTRY)
+        lines = [f"  {name} = {{{text}}}," for name, text in _fields(paper, venue, publisher).items() if text]
+        if date := paper.get("date"):
+            lines.append(f"  month = {_MONTHS[int(date[5:7]) - 1]},")
+        family = voting.letters(next(iter(voting.names(paper)), "").partition(",")[0])[:20]
+        yield "\n".join((f"@{entry}{{{family}{paper['year']}{paper[ID]},", *lines, "}\n\n")).encode()
+
+
+def _fields(paper: Paper, venue: str, publisher: str) -> dict[str, str]:
+    get = paper.get
+    number = get("report_number") or get("patent_number") or get("issue")
+    texts = {venue: get("journal"), publisher: get("publisher"), "number": number}
+    texts |= {name: get(key) for name, key in _TEXT_FIELDS.items()}
+    texts |= {
+        "series": get("series") or texts.get("series"),
+        "pages": (voting.whole_pages(get("pages", "")) or get("article_number", "")).replace("-", "--"),
+        "keywords": "; ".join(get("keywords", ())),
+        "note": "Retracted" if get("retracted") else "",
+        # Styles print `note` in the reference, but not `annote`.
+        "annote": " ".join(f"[{note}]" for note in notes(paper)),
+        "twinsift_sources": "; ".join(paper["sources"]),
+    }
+    return {
+        # Styles would put "DNA" in lower case.
+        "title": _INNER_CAPITAL.sub(r"{\g<0>}", _escaped(paper["title"])),
+        "author": _people(voting.names(paper)),
+        "editor": _people(get("editors", ())),
+        "doi": _on_one_line(paper["doi"]).translate(_LINK_ESCAPES),
+        "url": _on_one_line(paper["url"]).translate(_LINK_ESCAPES),
+        **{name: _escaped(text) for name, text in texts.items() if text},
+    }
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _escaped(text: str) -> str:
+    return _on_one_line(text).translate(_ESCAPES)
+
+
+def _people(names: Iterable[str]) -> str:
+    def spelled(name: str) -> str:
+        family, *rest = _escaped(name).split(", ")
+        if not rest or _AND.search(name):
+            return f"{{{_escaped(name)}}}"  # An organisation, which must not be split
+        return ", ".join((family, *rest[1:], rest[0]))  # BibTeX has "Jr." before the given names.
+
+    return " and ".join(map(spelled, names))

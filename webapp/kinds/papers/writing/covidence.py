@@ -1,0 +1,51 @@
+"""Writes papers for Covidence, which names a database in its PRISMA diagram only if it is imported by itself."""
+
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from webapp.kinds.papers.writing.ris import PLAIN, Paper, write_ris
+
+MOST_RECORDS = 15_000
+MOST_BYTES = 50_000_000
+_UNSAFE_IN_NAMES = re.compile(r"[^\w-]+")
+
+
+@dataclass
+class _Part:
+    records: list[tuple[int, int]] = field(default_factory=list)
+    """Where each lies in the spool, and its length."""
+    size: int = 0
+
+
+def write_covidence(papers: Iterable[Paper]) -> Iterator[bytes]:
+    """A zip of RIS files within Covidence's limits. Each paper is in one of them, under its first source."""
+    with tempfile.TemporaryFile() as spool, tempfile.TemporaryFile() as packed:
+        by_source: dict[str, list[_Part]] = {}
+        for paper in papers:
+            record = b"".join(write_ris([paper], PLAIN))
+            parts = by_source.setdefault(paper["sources"][0], [])
+            if not parts or len(parts[-1].records) == MOST_RECORDS or parts[-1].size + len(record) > MOST_BYTES:
+                parts.append(_Part())
+            parts[-1].records.append((spool.tell(), len(record)))
+            parts[-1].size += spool.write(record)
+
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, part in _named(by_source):
+                with archive.open(name, "w") as file:
+                    for start, length in part.records:
+                        spool.seek(start)
+                        file.write(spool.read(length))
+        packed.seek(0)
+        while piece := packed.read(1 << 16):
+            yield piece
+
+
+def _named(by_source: dict[str, list[_Part]]) -> Iterator[tuple[str, _Part]]:
+    """The number in front keeps names distinct, whatever had to be dropped from them."""
+    for number, (source, parts) in enumerate(sorted(by_source.items()), 1):
+        stem = f"{number:02}_{_UNSAFE_IN_NAMES.sub('_', source)[:60]}"
+        for position, part in enumerate(parts, 1):
+            yield f"{stem}_part{position}.ris" if len(parts) > 1 else f"{stem}.ris", part

@@ -1,0 +1,67 @@
+"""Writes papers as CSL JSON, which Pandoc, Quarto and citation processors read."""
+
+from collections.abc import Iterable, Iterator
+
+from webapp.engine.types import Data
+from webapp.formats.json_writer import write_array
+from webapp.kinds.papers import voting
+from webapp.kinds.papers.reading.own_output import ID
+from webapp.kinds.papers.writing.ris import Paper, exported_type, labelled, notes
+
+_TYPES = {
+    "article": "article-journal",
+    "conference": "paper-conference",
+    "preprint": "article",
+    "registration": "report",
+    "newspaper": "article-newspaper",
+    "magazine": "article-magazine",
+    "presentation": "speech",
+    "other": "document",
+}
+"""CSL has the same word for every other type."""
+_VARIABLES = {
+    "title": "title",
+    "original-title": "original_title",
+    "container-title": "journal",
+    "container-title-short": "journal_abbreviation",
+    "collection-title": "series",
+    "volume": "volume",
+    "issue": "issue",
+    "edition": "edition",
+    "publisher": "publisher",
+    "publisher-place": "place",
+    "language": "language",
+    "abstract": "abstract",
+    "archive": "database",
+    "archive_location": "accession_number",
+    **{key.upper(): key for key in ("doi", "pmid", "pmcid", "issn", "isbn", "url")},
+}
+
+
+def write_csl(papers: Iterable[Paper]) -> Iterator[bytes]:
+    return write_array(map(_item, papers), indent=True)
+
+
+def _item(paper: Paper) -> Data:
+    get, its_type = paper.get, exported_type(paper)
+    date = get("date") or paper["year"]
+    own_registration = get("registration_numbers", [""])[0] if its_type == "registration" else ""
+    item = {
+        "id": paper[ID],
+        "type": _TYPES.get(its_type, its_type),
+        "custom": {"twinsift_sources": paper["sources"]},
+        "author": list(map(_name, voting.names(paper))),
+        "editor": list(map(_name, get("editors", ()))),
+        "issued": date and {"date-parts": [list(map(int, date.split("-")))]},
+        **{variable: get(key) for variable, key in _VARIABLES.items()},
+        "page": voting.whole_pages(get("pages", "")) or get("article_number"),
+        "number": get("report_number") or get("patent_number") or own_registration,
+        "keyword": "; ".join(get("keywords", ())),
+        "note": "\n".join(notes(paper, labelled(paper, ["registration_numbers"]))),
+    }
+    return {variable: value for variable, value in item.items() if value}
+
+
+def _name(name: str) -> dict[str, str]:
+    parts = name.split(", ", 2)
+    return dict(zip(("family", "given", "suffix"), parts, strict=False)) if len(parts) > 1 else {"literal": name}

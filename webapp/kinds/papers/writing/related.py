@@ -1,0 +1,64 @@
+"""The reports that belong with a paper: its erratum, its meeting abstract, its other versions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from webapp.audit.outcome import Outcome
+from webapp.engine.types import Data
+from webapp.kinds.papers import voting
+from webapp.kinds.papers.matching.paper import prepare
+from webapp.kinds.papers.versions import same_version
+from webapp.kinds.papers.writing.merged import MergedPaper, merged_papers
+
+_MOST_NAMED = 6
+_MEETING_ABSTRACT = "meeting abstract"
+
+
+def papers_with_related(outcome: Outcome, *, only_new: bool = False) -> Iterator[MergedPaper]:
+    """The merged papers, in which `related` lists a line for each related report."""
+    links: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    for decision in outcome.decisions():
+        if (relation := decision.judgement.relation) and decision.state == "apart":
+            links[decision.a].append((decision.b, relation))
+            links[decision.b].append((decision.a, relation))
+    for merged in merged_papers(outcome, only_new=only_new):
+        # Each report once, however many databases have it.
+        found = {
+            (role, data["year"], voting.letters(data["title"])): data for role, data in _of(merged, links, outcome)
+        }
+        if lines := [f"{role}: {cited(data)}" for (role, *_), data in sorted(found.items())]:
+            more = [f"and {len(lines) - _MOST_NAMED} more"] * (len(lines) > _MOST_NAMED)
+            merged.paper["related"] = lines[:_MOST_NAMED] + more
+        yield merged
+
+
+def _of(merged: MergedPaper, links: dict[int, list[tuple[int, str]]], outcome: Outcome) -> list[tuple[str, Data]]:
+    """Each related record with its role. Of two for one report, the one that says more comes later."""
+    found = []
+    if len(merged.members) > 1:
+        alike = {member.id for member in same_version(merged.members)}
+        others = (member.data for member in merged.members if member.id not in alike)
+        found += [("other version", data) for data in others if data["doi"] or data.get("journal")]
+    for other, relation in {link for member in merged.members for link in links.get(member.id, ())}:
+        record = outcome.record(other)
+        if record.batch not in outcome.run.known_batches:
+            found.append((_role(relation, record.data, merged.paper), record.data))
+    return sorted(found, key=lambda one: (bool(one[1]["doi"]), len(cited(one[1])), cited(one[1])))
+
+
+def _role(relation: str, other: Data, paper: Data) -> str:
+    """What the other record is to this paper. A relation holds for the pair, and does not say which is which."""
+    if relation.startswith("other "):
+        return relation
+    theirs = prepare(other)
+    if theirs.notice == relation or (relation == _MEETING_ABSTRACT and theirs.is_abstract):
+        return relation
+    ours = prepare(paper)
+    if relation == _MEETING_ABSTRACT and ours.is_abstract:
+        return "fuller report"
+    return f"subject of this {relation}" if ours.notice == relation else "other report"
+
+
+def cited(data: Data) -> str:
+    details = ", ".join(filter(None, (data.get("journal"), data["year"], data["doi"] and f"doi:{data['doi']}")))
+    return f"{data['title'] or 'Untitled'}{details and f' ({details})'}"

@@ -1,0 +1,33 @@
+"""Values that a person types for a merged record. They hold for whichever cluster their record is in."""
+
+from collections.abc import Mapping
+
+from webapp.engine.types import Override
+from webapp.errors import InputError
+from webapp.store.history import overrides
+from webapp.store.history.actions import Actor
+from webapp.store.outcome import StoredOutcome
+
+
+def type_values(outcome: StoredOutcome, actor: Actor, record_id: int, texts: Mapping[str, str]) -> int | None:
+    """One action for them all, or None if there are none. An empty text clears its field."""
+    kind = outcome.kind
+    labels = {field.name: field.label for field in kind.fields if field.name in kind.typable}
+    if strange := texts.keys() - labels.keys():
+        raise InputError(f"The field {min(strange)!r} cannot be typed.")
+    outcome.cluster_id(record_id)
+    values = {name: kind.check_typed(name, text) for name, text in texts.items()}
+    if not values:
+        return None
+    changes = (
+        f"{labels[name]} to “{_start(value)}”" if value else f"{labels[name]} to nothing"
+        for name, value in values.items()
+    )
+    title = _start(kind.summary(outcome.record(record_id).data).title)
+    summary = f"Set {', '.join(changes)} for #{record_id} “{title}”"
+    made = [Override("typed", record_id, field=name, value=value) for name, value in values.items()]
+    return overrides.apply(outcome, actor, "pick", summary, made, (record_id,))
+
+
+def _start(text: str) -> str:
+    return text[:60].rstrip() + "…" * (len(text) > 60)

@@ -1,0 +1,1 @@
+"""Sends papers to the Zotero app on this computer."""

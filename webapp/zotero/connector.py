@@ -1,0 +1,116 @@
+"""Speaks to the server that Zotero runs for its browser connector.
+
+It uses `http.client`, which obeys no proxy and follows no redirect, so nothing can leave this computer.
+"""
+
+import uuid
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from typing import Any, NamedTuple
+
+import orjson
+
+from webapp.errors import InputError
+
+DEFAULT_PORT = 23119
+_ASKING_SECONDS = 15
+_SAVING_SECONDS = 180
+
+
+class NotSaved(InputError):
+    """Zotero was not reached, or refused before it saved anything."""
+
+
+class NotRunning(NotSaved):
+    def __init__(self, port: int) -> None:
+        super().__init__(f"Zotero is not running on this computer, or does not listen on port {port}.")
+
+
+class ReplyLost(InputError):
+    """The request went out, and there is no telling how much of it was carried out."""
+
+
+class Target(NamedTuple):
+    """A library or a collection that can be saved to."""
+
+    id: str
+    name: str
+    """With the library and the collections that it lies in."""
+
+
+class Targets(NamedTuple):
+    every: list[Target]
+    selected: str
+    """The id of the one that is selected in Zotero's window, if that can be saved to."""
+
+
+class Zotero:
+    def __init__(self, port: int) -> None:
+        self.port = port
+
+    def targets(self) -> Targets:
+        """Raises `NotRunning` if nothing answers as Zotero does."""
+        try:
+            self._ask("GET", "/connector/ping")
+            _, reply = self._ask("POST", "/connector/getSelectedCollection", b"{}")
+            found, path, every = orjson.loads(reply), list[str](), []
+            for target in found["targets"]:
+                path[target["level"] :] = [target["name"]]
+                every.append(Target(target["id"], " › ".join(path)))
+            selected = f"C{found['id']}" if found["id"] else f"L{found['libraryID']}"
+        except (ReplyLost, orjson.JSONDecodeError, KeyError, TypeError) as error:
+            raise NotRunning(self.port) from error
+        if not every:
+            raise NotSaved("Zotero has no library that you may add to.")
+        return Targets(every, selected if any(target.id == selected for target in every) else "")
+
+    def save(self, ris: bytes, papers: int) -> str:
+        """Add papers to the collection that is selected in Zotero. Returns the session, by which `move` knows them."""
+        session = uuid.uuid4().hex
+        status, reply = self._ask("POST", f"/connector/import?session={session}", ris, "text/plain", _SAVING_SECONDS)
+        answer = _parsed(reply)
+        if status == 201 and isinstance(answer, list) and len(answer) == papers:
+            return session
+        if answer == {"libraryEditable": False}:
+            raise NotSaved("The library that is selected in Zotero is read-only. Select another one there.")
+        if 400 <= status < 500:
+            raise NotSaved(f"Zotero refused the papers (status {status}).")
+        # Zotero saves one item after another, so after an error some of them may be there.
+        raise ReplyLost(f"Zotero answered (status {status}) without confirming every paper.")
+
+    def move(self, session: str, target: Target) -> bool:
+        body = orjson.dumps({"sessionID": session, "target": target.id})
+        try:
+            return self._ask("POST", "/connector/updateSession", body, seconds=_SAVING_SECONDS)[0] == 200
+        except (NotSaved, ReplyLost):
+            return False
+
+    def _ask(
+        self,
+        method: str,
+        path: str,
+        body: bytes | None = None,
+        media_type: str = "application/json",
+        seconds: float = _ASKING_SECONDS,
+    ) -> tuple[int, bytes]:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=seconds)) as connection:
+            try:
+                connection.connect()
+            except OSError as error:
+                raise NotRunning(self.port) from error
+            try:
+                connection.request(method, path, body, {"Content-Type": media_type, "User-Agent": "Twinsift"})
+                response = connection.getresponse()
+                reply = response.read()
+            except (OSError, HTTPException) as error:
+                raise ReplyLost("Zotero's answer did not arrive.") from error
+        if not response.getheader("X-Zotero-Version"):
+            raise ReplyLost("The answer was not Zotero's.")
+        return response.status, reply
+
+
+def _parsed(reply: bytes) -> Any:
+    try:
+        return orjson.loads(reply)
+    except orjson.JSONDecodeError:
+        return None

@@ -42,7 +42,8 @@ class ProjectAnswers:
 
 def unapplied(project: Project) -> list[Row]:
     """The actions whose answers all came after the last that the current run applied, each with its number of `verdicts`."""
-    applied = project.connection.scalar(select(run.c.about["answers"]).where(run.c.id == project.current_run)) or 0
+    current = select(run.c.about["answers"]).where(run.c.id == project.current_run)
+    applied = project.connection.scalar(current) or 0
     first, verdicts = func.min(answer.c.id), func.count().filter(~answer.c.second).label("verdicts")
     query = select(answer.c.action_id, func.min(answer.c.model).label("model"), verdicts).where(project.owns(answer))
     later = select(answer.c.action_id).where(project.owns(answer), answer.c.id > applied)

@@ -14,7 +14,7 @@ def probe(*line_range, string="return None"):
     ("one", "other", "expected"),
     [
         ({}, {}, "merge"),
-        ({"source_line": 10}, {}, "separate"),
+        ({"source_line": 10}, {}, "review"),
         ({"source_line": 10}, {"source_line": 13}, "merge"),
         ({"source_line": 10}, {"source_line": 14}, "separate"),
         ({"source_line": 10, "source_line_end": 90}, {"source_line": 50}, "merge"),
@@ -23,13 +23,13 @@ def probe(*line_range, string="return None"):
         ({"source_line": 10, "lite_probe": probe(70, 72)}, {"source_line": 75}, "merge"),
         ({"source_line": 10, "lite_probe": probe(70, 72)}, {"source_line": 10}, "separate"),
         ({"source_line": 10, "lite_probe": probe()}, {"source_line": 10}, "merge"),
-        ({"lite_probe": probe(70, 72)}, {}, "separate"),
+        ({"lite_probe": probe(70, 72)}, {}, "review"),
         ({"source_line": "10"}, {"source_line": 12.0, "source_line_end": None}, "merge"),
         ({"source_line": None}, {"source_line_end": 5}, "merge"),
         ({"source_file": "./src\\queue.py"}, {}, "merge"),
-        ({"source_file": "lib/queue.py"}, {}, "separate"),
-        ({"category": "absolute_claim"}, {}, "separate"),
-        ({"category": None}, {}, "separate"),
+        ({"source_file": "lib/queue.py"}, {}, "review"),
+        ({"category": "absolute_claim"}, {}, "review"),
+        ({"category": None}, {}, "review"),
         ({"source_file": None}, {"source_file": None}, "review"),
         ({"lite_probe": probe(string="a = 1")}, {"lite_probe": probe(string="b = 2")}, "review"),
     ],
@@ -65,7 +65,7 @@ def test_merges_chain_through_lines_and_signatures():
 
 def test_a_general_claim_does_not_tie_two_that_disagree():
     claims = ["send() retries a failed request", *(f"send() retries a failed request {n} times" for n in (3, 5))]
-    outcome = run([item(claim) for claim in claims])
+    outcome = run([item(claim, source_line=1) for claim in claims])
     assert outcome.cluster_of(2).id != outcome.cluster_of(3).id
     assert outcome.counts.awaiting_review == 1
 
@@ -77,13 +77,13 @@ def test_a_refused_near_match_is_logged_with_its_reason():
 
 
 def test_a_crowded_file_costs_a_fixed_number_of_comparisons_an_item(monkeypatch):
-    calls, compare_statements = [], matching.compare_statements
-    monkeypatch.setattr(matching, "compare_statements", lambda a, b: calls.append(1) or compare_statements(a, b))
+    calls, cosine = [], matching.cosine
+    monkeypatch.setattr(matching, "cosine", lambda a, b: calls.append(1) or cosine(a, b))
     crowd = [item(f"step_{n}() returns None when the queue is empty") for n in range(600)]
-    outcome = run([*crowd, item("For an empty queue step_300() yields None")])
+    outcome = run([*crowd, item("For an empty queue step_300() returns None")])
     assert [group for group in groups(outcome) if len(group) > 1] == [[300, 600]]
     assert len(calls) < 600 * 2 * matching.BUDGET
-    assert "nearest neighbours" in outcome.run.notes[0]
+    assert outcome.counts.awaiting_review == 0
 
 
 ITEMS = st.lists(

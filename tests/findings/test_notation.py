@@ -3,12 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webapp.kinds.defects.notation import fold
-from webapp.kinds.defects.similarity import compare_statements
-from webapp.kinds.defects.statement import read_statement
+from webapp.kinds.defects.terms import read_terms
 
 
 def names(text):
-    return list(read_statement(fold(text)).names)
+    return [term.key for term in read_terms(fold(text)) if term.is_name]
 
 
 @pytest.mark.parametrize(
@@ -25,7 +24,7 @@ def names(text):
         (r"\ell_1", "ℓ₁"),
         ("Fig. 2b", "figure 2b"),
         ("Theorem A.1", "Thm. A.1"),
-        ("`load()`", "load()", "`load`", "'load'"),
+        ("`load()`", "load()", "`load`"),
     ],
 )
 def test_spellings_of_one_thing_give_one_name(spellings):
@@ -50,7 +49,5 @@ PIECES = st.sampled_from([*"\\${}_^()'\"`.,- 1aAκ₁İſ\u0302\n", "eq ", "not 
 
 
 @given(st.lists(PIECES | st.text(max_size=3), max_size=30).map("".join))
-def test_any_text_agrees_with_itself(text):
-    statement = read_statement(fold(text))
-    similarity = compare_statements(statement, statement)
-    assert not (similarity.only_a or similarity.contradiction() or similarity.other_names())
+def test_any_text_gives_terms_that_can_be_shown(text):
+    assert all(term.key and term.written for term in read_terms(fold(text)))

@@ -9,7 +9,7 @@ from webapp.batch.inputs import read_files
 from webapp.batch.outcome import MemoryOutcome, deduplicate
 from webapp.engine.types import Job, Override
 from webapp.formats.types import InputFile
-from webapp.kinds.findings import KIND, candidates
+from webapp.kinds.findings import KIND, matching
 from webapp.kinds.findings.folder import pack
 from webapp.kinds.findings.output import counts
 
@@ -70,8 +70,14 @@ def test_one_spotter_on_adjacent_chunks_is_a_signal(chunk, spotter, related):
 
 def test_nearness_lowers_the_likeness_that_is_needed():
     def clusters(line):
-        one = finding("Attrition ignored", 40, description="Half the panel left after the second wave.")
-        other = finding("Panel attrition", line, description="Those who left by the last wave may be poorer tenants.")
+        quote = "we follow the same households for ten years"
+        one = finding("Attrition ignored", 40, quote, "Half the panel left after the second wave.")
+        other = finding(
+            "Attrition in the panel of tenants",
+            line,
+            quote,
+            "Those who left the panel by the last wave may be poorer tenants.",
+        )
         return run({A: one, B: other}).counts.clusters
 
     assert (clusters(45), clusters(500)) == (1, 2)
@@ -121,12 +127,20 @@ def test_the_newest_finding_speaks_for_a_path_that_comes_twice():
 
 
 def test_a_crowded_line_costs_a_fixed_number_of_comparisons_a_finding(monkeypatch):
-    monkeypatch.setattr(candidates, "WORK", 0)
+    monkeypatch.setattr(matching, "WORK", 0)
     crowd = {f"holistic/{n:03}": finding(f"Undefined x_{n}") for n in range(200)}
     outcome = run(crowd | {A: finding("x_77 is never introduced", 900)})
     assert [paths for paths in members(outcome) if len(paths) > 1] == [["holistic/077", A]]
-    assert len(list(outcome.decisions())) < 200 * 4 * candidates.FEWEST
-    assert "cross references are left out" in outcome.run.notes[0]
+    assert len(list(outcome.decisions())) < 200 * 4 * matching.FEWEST
+    assert "nearest only" in outcome.run.notes[0]
+
+
+def test_a_finding_in_a_crowd_refers_to_a_few_others_and_first_to_the_most_alike():
+    faults = ["Blurred photograph", "Stale link", "Passive voice", "Tiny font", "Long footnote", "Odd margin"]
+    crowd = {f"holistic/{n}": finding(title) for n, title in enumerate(faults)}
+    references = output(run(crowd | {A: finding("Tiny legend")}))["cross_references"]
+    assert "holistic/3" in references[A]
+    assert max(map(len, references.values())) <= matching.MOST_LINKS
 
 
 def test_the_example_has_a_merge_a_cross_reference_and_a_pair_to_review():

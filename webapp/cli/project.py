@@ -19,7 +19,7 @@ from webapp.judges.answers import AnswerStore
 from webapp.store import batches, projects
 from webapp.store.database import in_parts
 from webapp.store.folder import Store
-from webapp.store.history import edits, overrides, searches
+from webapp.store.history import edits, searches
 from webapp.store.history.actions import Actor, login_name
 from webapp.store.outcome import StoredOutcome
 from webapp.store.runs import execute, queue
@@ -61,8 +61,6 @@ def stored_outcome(
             last = queue.latest(project)
             if last and last.state in ("failed", "cancelled"):
                 raise StorageError(f"The run did not finish. {last.error or 'It was cancelled in the dashboard.'}")
-            if request.replaces:
-                overrides.carry_over(StoredOutcome(project))
     finally:
         lock.release()
     with store.read(project_id) as project:

@@ -64,7 +64,7 @@ class Checklist(Kind[Item]):
         return prepare(data)
 
     def copy_key(self, item: Item, settings: Settings) -> Hashable | None:
-        return (item.signature, item.file, item.category, item.lines, item.claim, item.probe) if item.claim else None
+        return (item.signature, item.file, item.category, item.lines, item.text, item.probe) if item.text else None
 
     def match(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         return matching.match(items, job)

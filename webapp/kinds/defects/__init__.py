@@ -1,1 +1,1 @@
-"""The "same defect" test that checklist items and review findings share. It is no kind of its own."""
+"""What checklist items and review findings share: terms, their rarity, and places. It is no kind of its own."""

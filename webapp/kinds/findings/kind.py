@@ -8,10 +8,9 @@ from webapp.audit.outcome import Outcome
 from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Export, Field, Kind, Summary
-from webapp.kinds.findings import candidates, comparison, output, reader
+from webapp.kinds.findings import matching, output, reader
 from webapp.kinds.findings.finding import Finding, prepare
 from webapp.kinds.findings.location import parse_location
-from webapp.kinds.findings.pair import Pair
 from webapp.kinds.findings.record import evidence_of, text_of, value_of, verdict_of
 
 _GUIDE = """\
@@ -49,7 +48,7 @@ class Review(Kind[Finding]):
     reads_folders = True
     # dedup.json names folders, and has no fields to take from another member.
     fields = tuple(Field(name, label, pickable=False) for name, label in _LABELS.items())
-    rules = comparison.RULES
+    rules = matching.RULES
     judge_guide = _GUIDE
     exports = (Export("dedup.json", "dedup.json", "Clusters and cross references. It goes in .review/.", output.write),)
 
@@ -65,13 +64,13 @@ class Review(Kind[Finding]):
         return (item.texts, item.location, item.spotter, chunk) if any(item.texts[:2]) else None
 
     def match(self, items: Sequence[Finding], job: Job) -> Iterable[tuple[int, int, Judgement]]:
-        return candidates.match(items, job)
+        return matching.match(items, job)
 
     def compare(self, a: Finding, b: Finding, settings: Settings) -> Judgement:
-        return comparison.decide(Pair(a, b))
+        return matching.compare(a, b)
 
     def conflict(self, a: Finding, b: Finding, settings: Settings) -> Conflict | None:
-        return comparison.conflict(a, b)
+        return matching.conflict(a, b)
 
     def best(self, members: Sequence[Record], settings: Settings) -> Record:
         return output.canonical(members)

@@ -1,45 +1,93 @@
-"""The signals between two findings: their subject, their place and their chunks."""
+"""How alike two findings are, and the signals that tie them: subject, passage, lines and chunks."""
 
-from collections.abc import Set
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 from webapp.engine.types import Evidence
 from webapp.kinds.defects.lines import distance
-from webapp.kinds.defects.similarity import level
+from webapp.kinds.defects.similarity import Rarity, Vector, cosine, keys_of, level
+from webapp.kinds.defects.terms import Term
 from webapp.kinds.findings.finding import Finding
-from webapp.kinds.findings.problems import in_common
-from webapp.kinds.findings.subjects import compare_subjects, same_passage
 
 NEAR = 10
 """The most lines between findings that are near each other."""
+_FOR_NEARNESS = 0.05
+_ONE_PASSAGE = 0.6
+"""The share of the shorter quote's word pairs that the longer must hold."""
+
+
+class Weighed(NamedTuple):
+    """A finding, with its terms weighted by their rarity in the review."""
+
+    finding: Finding
+    whole: Vector
+    title: Vector
+    description: Vector
+    quote: Vector
+    phrases: frozenset[str]
+    """Each two terms that follow each other in its quote."""
+
+
+def weigh(findings: Sequence[Finding]) -> tuple[list[Weighed], Rarity]:
+    wholes = [list(keys_of(one.title * 3 + one.description)) for one in findings]
+    phrases = [[f"{x.key} {y.key}" for x, y in pairwise(one.quote)] for one in findings]
+    quotes = [[*keys_of(one.quote), *its] for one, its in zip(findings, phrases, strict=True)]
+    said, quoted = Rarity(wholes), Rarity(quotes)
+    weighed = [
+        Weighed(
+            one,
+            said.vector(wholes[n]),
+            said.vector(keys_of(one.title)),
+            said.vector(keys_of(one.description)),
+            quoted.vector(quotes[n]),
+            frozenset(phrases[n]),
+        )
+        for n, one in enumerate(findings)
+    ]
+    return weighed, said
 
 
 class Pair:
-    def __init__(self, a: Finding, b: Finding) -> None:
-        self.a, self.b = a, b
-        self.problem = in_common(a.types, b.types)
-        self.subjects = compare_subjects(a, b, terms_only=bool(self.problem and self.problem.scope == "term"))
-        self.same_passage = same_passage(a, b)
-        self.has_subject = bool(self.subjects.shared) or self.same_passage
+    def __init__(self, x: Weighed, y: Weighed, rarity: Rarity) -> None:
+        self.x, self.y, self.rarity = x, y, rarity
+        self.a, self.b = a, b = x.finding, y.finding
         self.gap = a.location.gap(b.location)
         self.near = self.gap is not None and self.gap <= NEAR
         self.adjacent = bool(a.chunk and b.chunk and a.chunk.adjoins(b.chunk) and a.spotter == b.spotter)
-        self.close = self.near or self.adjacent
-        # Words of a passage that both quote are its subject, and say nothing of what is wrong with it.
-        quoted = a.quote_gist & b.quote_gist if self.same_passage else frozenset()
-        self.subject_words = quoted.union(*(name.parts for name in self.subjects.shared))
-        self.similarity = dice(a.gist - self.subject_words, b.gist - self.subject_words)
+        self.titles, self.quotes = cosine(x.title, y.title), cosine(x.quote, y.quote)
+        self.brief = a.brief or b.brief
+        self.quoted = bool(a.passage and b.passage)
+        self.similarity = (4 * cosine(x.whole, y.whole) + self.titles + self.quotes) / (5 + self.quoted)
+        self.score = self.similarity + _FOR_NEARNESS * (self.near or self.adjacent)
+        self.problems = a.problems & b.problems
+        theirs = {term.key for term in b.subjects}
+        self.subjects = list({term.key: term for term in a.subjects if term.key in theirs}.values())
+
+    @cached_property
+    def descriptions(self) -> float:
+        return cosine(self.x.description, self.y.description)
+
+    @cached_property
+    def same_passage(self) -> bool:
+        """One quote holds the other, or most of it."""
+        short, long = sorted((self.a.passage, self.b.passage), key=len)
+        if (len(short) >= 12 and short in long) or (len(short) >= 4 and short == long):
+            return True
+        x, y = self.x.phrases, self.y.phrases
+        return len(x & y) >= max(4, _ONE_PASSAGE * min(len(x), len(y)))
 
     @property
-    def has_common_ground(self) -> bool:
-        """Without it, the two can be neither merged, nor reviewed, nor related."""
-        alike = self.similarity >= 0.4 or not self.a.title_gist.isdisjoint(self.b.title_gist)
-        return self.has_subject or self.close or bool(self.problem) or alike
+    def rare_subjects(self) -> list[Term]:
+        """A symbol that is used all through a paper says nothing of what two findings are about."""
+        return [term for term in self.subjects if self.rarity.is_rare(term.key)]
 
     def signals(self) -> dict[str, str]:
-        """Each signal's name and sentence, strongest first. Any signal makes distinct findings related."""
+        """Each signal's name and sentence, strongest first."""
         found = {}
-        if self.subjects.shared:
-            found["same subject"] = f"Both are about {', '.join(name.shown for name in self.subjects.shared[:3])}."
+        if subjects := self.rare_subjects:
+            found["same subject"] = f"Both are about {', '.join(sorted(term.written for term in subjects)[:3])}."
         if self.same_passage:
             found["same passage"] = "They quote the same passage."
         if self.near:
@@ -49,23 +97,13 @@ class Pair:
         return found
 
     def evidence(self) -> tuple[Evidence, ...]:
-        a, b = self.a, self.b
-        titles = dice(set(a.title.sequence), set(b.title.sequence))
-        titles_agree = not self.subjects.clash and (titles >= 0.5 or bool(self.problem))
-        descriptions_agree = self.similarity >= 0.3 or bool(self.problem)
+        a, b, descriptions = self.a, self.b, self.descriptions
         return (
-            Evidence("title", level(a.texts[0], b.texts[0], titles_agree), round(titles, 2)),
-            Evidence("description", level(a.texts[1], b.texts[1], descriptions_agree), round(self.similarity, 2)),
-            Evidence("quoted_text", level(a.passage, b.passage, self.same_passage)),
+            Evidence(
+                "title", level(a.texts[0], b.texts[0], self.titles >= 0.3 or bool(self.problems)), round(self.titles, 2)
+            ),
+            Evidence("description", level(a.texts[1], b.texts[1], descriptions >= 0.25), round(descriptions, 2)),
+            Evidence("quoted_text", level(a.passage, b.passage, self.same_passage), round(self.quotes, 2)),
             Evidence("location", level(str(a.location), str(b.location), self.near)),
             Evidence("spotter", level(a.spotter, b.spotter)),
         )
-
-
-def dice(a: Set[str], b: Set[str]) -> float:
-    return 2 * len(a & b) / (len(a) + len(b) or 1)
-
-
-def cover(a: Set[str], b: Set[str]) -> float:
-    """How much of the smaller set the larger one holds."""
-    return len(a & b) / (min(len(a), len(b)) or 1)

@@ -11,6 +11,7 @@ from webapp.store import batches, changes, derived, review_queue, tables
 from webapp.store.answers import unapplied
 from webapp.store.folder import Store
 from webapp.store.history import actions
+from webapp.store.history.overrides import carry_over
 from webapp.store.history.recluster import recluster
 from webapp.store.outcome import About, StoredOutcome
 from webapp.store.runs.queue import Reporter
@@ -80,6 +81,8 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
         project.current_run = run_id
         published = StoredOutcome(project)
         recluster(published, actions.touched_since(project, next_action))
+        if project.kind.reads_folders:
+            carry_over(published)
         review_queue.put_skipped_last(published)
 
 

@@ -19,7 +19,7 @@ from webapp.plurals import counted
 from webapp.store import answers, batches, search
 from webapp.store.database import Row, in_parts, insertion
 from webapp.store.folder import Store
-from webapp.store.history import actions, readings, searches
+from webapp.store.history import actions, edits, readings, searches
 from webapp.store.history.readings import Identity
 from webapp.store.projects import Missing, Project
 from webapp.store.runs.queue import Stopped
@@ -104,6 +104,16 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> None:
             # Undoing an upload withdraws it.
             detail = {"field": "withdrawn", "batch": row.id, "before": True, "after": False}
             actions.append(project, actions.Actor(row.who), "upload", f"Added {row.file}", detail)
+            if kind.reads_folders:
+                edits.withdraw(project, actions.Actor(row.who), _earlier_versions(project, row.id), True)
+
+
+def _earlier_versions(project: Project, batch_id: int) -> list[int]:
+    """The folders in use that have a path in common with this one, which takes their place."""
+    paths = select(record.c.input_id).where(project.owns(record), record.c.batch_id == batch_id)
+    sharing = select(record.c.batch_id).where(project.owns(record), record.c.input_id.in_(paths)).distinct()
+    earlier = {one for one in project.connection.scalars(sharing) if one < batch_id}
+    return [row.id for row in batches.listed(project) if row.id in earlier and not row.withdrawn]
 
 
 def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> None:

@@ -1,0 +1,135 @@
+"""Reads a claim about code, and finds what keeps two like claims from being one."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from webapp.kinds.defects.terms import Term, against, read_terms, stem
+
+# The first word of a group stands for the rest.
+_SYNONYMS = """
+    raise throw thrown | remove delete drop evict strip | reject refuse | skip bypass | call invoke
+    contain include | keep preserve | write written | sort order | modify mutate | assume expect | expire stale
+    missing absent | entry item | flag option | argument parameter | dict dictionary | string str | integer int
+    boolean bool | not no never cannot without non
+"""
+_IDLE = "function method must should verify make cause even exactly"
+_LIGHT = "object field flag variable constant endpoint given passing equal exception"
+_NEGATIONS = frozenset({"not", "nicht", "kein", "keine", "pas", "nunca", "não", "niet", "не"})
+_LIMITS = _NEGATIONS | {"only", "unless", "except", "until", "or", "least", "most"}
+_RELATIONS = ("after", "before", "from", "into", "not", "than", "to")
+_ASIDE = re.compile(r"(?:\b(?:instead of|rather than)|, not)\b(?:(?!\b(?:and|but|when|if|unless)\b)[^,;:.(—]|\.\w)*")
+_NEW_POINT = re.compile(r"[,;:(—]|\.\s|\s-+\s|\b(?:and|but|then|also|plus|while|which|before|after|as well as)\b")
+_QUOTED = re.compile(r"""(?<!\w)(["'])([^"'\n]{1,200})\1(?!\w)""")
+_CODE = re.compile(r"`([^`\n]{1,200})`")
+
+
+class Claim(NamedTuple):
+    sequence: list[Term]
+    """Its terms in order, without articles, and without what it says does not happen ("instead of ...")."""
+    terms: dict[str, Term]
+    """Those that carry meaning, by key."""
+    signs: frozenset[str]
+    """The punctuation in its code, where a single character may be the point."""
+    literals: frozenset[str]
+    """What it quotes, where case and plurals count."""
+    clauses: int
+
+
+def read_claim(folded: str) -> Claim:
+    stated = _ASIDE.sub(" ", folded)
+    sequence = [term for term in _terms(stated) if term.key not in ("a", "an", "the")]
+    terms = {term.key: term for term in sequence if term.sort != "filler" and term.key not in _keys(_IDLE)}
+    signs = frozenset(re.findall(r"""[^\w\s().,'":/+=<>-]""", " ".join(_CODE.findall(stated))))
+    literals = frozenset(quoted for _, quoted in _QUOTED.findall(stated))
+    return Claim(sequence, terms, signs, literals, len(_NEW_POINT.findall(stated.rstrip(" ."))))
+
+
+def _terms(text: str) -> list[Term]:
+    return [term._replace(key=_synonyms().get(term.key, term.key)) for term in read_terms(text)]
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    groups = [group.split() for group in re.split(r"[|\n]", _SYNONYMS)]
+    return {stem(word): stem(group[0]) for group in groups for word in group}
+
+
+@cache
+def _keys(words: str) -> frozenset[str]:
+    return frozenset(term.key for term in _terms(words))
+
+
+def says_nothing(added: Sequence[Term]) -> bool:
+    """Whether these are words that a rewording adds or drops freely. Set against other words, they still count."""
+    return all(term.key in _keys(_LIGHT) for term in added)
+
+
+def own_terms(one: Claim, other: Claim, ignored: str = "") -> list[Term]:
+    """What one says and the other does not. `Cache.get` is `get`, and `src/a.py` is `a.py`."""
+    names = [key for key in other.terms if key[0] == "`"]
+    return [
+        term
+        for key, term in one.terms.items()
+        if key not in other.terms
+        and not (ignored and _qualifies("/" + ignored, key))
+        and not (key[0] == "`" and any(_qualifies(key, name) or _qualifies(name, key) for name in names))
+    ]
+
+
+def _qualifies(long: str, short: str) -> bool:
+    return long.endswith(("." + short[1:], "/" + short[1:]))
+
+
+def disagreement(a: Claim, b: Claim, own_a: Sequence[Term], own_b: Sequence[Term]) -> str:
+    """A difference in a name, a number, a sign, a denial or who does what. Empty if there is none."""
+    for x in own_a:
+        if x.sort != "word" and (y := next((y for y in own_b if y.sort == x.sort), None)):
+            return against(x, y)
+    if limits := [
+        term.written for term in (*own_a, *own_b) if _LIMITS & {term.key, term.written} or term.sort == "operator"
+    ]:
+        return f"only one has “{min(limits)}”"
+    if signs := a.signs ^ b.signs:
+        return f"only one has “{min(signs)}”"
+    if a.literals - b.literals and b.literals - a.literals:
+        return " against ".join(sorted(f"“{min(x.literals - y.literals)}”" for x, y in ((a, b), (b, a))))
+    if _after(a, "to") & _after(b, "from") - _after(a, "from") or _after(b, "to") & _after(a, "from") - _after(
+        b, "from"
+    ):
+        return "“from” against “to”"
+    for relation in _RELATIONS:
+        x_after, y_after = _after(a, relation), _after(b, relation)
+        if x_after and y_after and x_after != y_after and not (own_a and own_b):
+            return "the same words play different parts"
+    return "the same words play different parts" if not (own_a and own_b) and _roles_change(a, b) else ""
+
+
+def _after(claim: Claim, relation: str) -> set[str]:
+    kept = [term for term in claim.sequence if term.key in claim.terms or term.written == relation]
+    return {y.key for x, y in pairwise(kept) if relation in (x.key, x.written)}
+
+
+def _roles_change(a: Claim, b: Claim) -> bool:
+    """Whether two parts change places around a third, as in "x calls y" and "y calls x", or "x is called by y"."""
+    shared = a.terms.keys() & b.terms.keys()
+    x, y = ([term.key for term in one.sequence if term.key in shared] for one in (a, b))
+    if len({any(term.key == "by" for term in one.sequence) for one in (a, b)}) == 2:
+        return x == y
+    moved = [n for n, (here, there) in enumerate(zip(x, y, strict=False)) if here != there]
+    if len(x) != len(y) or not moved:
+        return False
+    x, y = x[moved[0] : moved[-1] + 1], y[moved[0] : moved[-1] + 1]
+    same_words = sorted(term.key for term in a.sequence) == sorted(term.key for term in b.sequence)
+    # Moving one part, such as a condition, to the other end changes nothing.
+    if any(x[n:] + x[:n] == y for n in range(len(x))):
+        return same_words and len(x) == 2
+    return same_words or len(moved) == 2
+
+
+def adds_a_detail(longer: Claim, shorter: Claim, added: Sequence[Term]) -> bool:
+    """Whether the longer only runs on for a few words, within the same clause."""
+    ends_so = list(longer.terms.values())[-len(added) :] == list(added) and shorter.sequence[-1].sort != "filler"
+    return ends_so and len(added) < len(shorter.terms) >= 3 and longer.clauses <= shorter.clauses

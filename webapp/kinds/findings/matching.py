@@ -1,0 +1,222 @@
+"""When two findings are the same problem with the same subject, and which others are worth a cross reference."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+
+from webapp.engine.types import Conflict, Job, Judgement
+from webapp.kinds.defects.index import Candidates, pairs
+from webapp.kinds.defects.lines import Lines
+from webapp.kinds.defects.similarity import Ruling
+from webapp.kinds.defects.terms import Term, against, stem
+from webapp.kinds.findings.finding import Finding
+from webapp.kinds.findings.pair import NEAR, Pair, Weighed, weigh
+from webapp.kinds.findings.problems import UNDEFINED
+
+RULES = {
+    "same-wording": "They are about the same passage or subject, and share many words that are rare in this review.",
+    "same-problem": "Both briefly report one well-known problem, with the same symbol, equation or passage.",
+    "maybe-same-problem": "They are alike, but may be two problems, or one kind of problem in two places.",
+    "other-subject": "They are about different symbols, equations or passages.",
+    "other-problem": "Their words do not show that they report the same problem.",
+}
+
+MERGE, REVIEW = 0.52, 0.36
+"""The least score for a merge, and for review."""
+HINT = 0.28
+"""The least score for review of two findings on one passage, and for a finding's last cross reference."""
+BRIEF_REVIEW = 0.16
+"""The least score for review where a finding is brief, and so has few words to share."""
+MOST_LINKS = 3
+"""How many cross references a finding gets, pairs for review among them."""
+WORK, FEWEST = 100_000, 8
+"""Each search compares a finding with WORK / n others, and no fewer than FEWEST."""
+_TERMS = ("symbol", "identifier")
+_WORDS_FOR_TERMS = frozenset(map(stem, ("term", "symbol", "notation", "variable", "acronym", "abbreviation")))
+
+
+def match(findings: Sequence[Finding], job: Job) -> Iterator[tuple[int, int, Judgement]]:
+    order = sorted(range(len(findings)), key=lambda position: _place(findings[position]))
+    placed, rarity = weigh([findings[position] for position in order])
+    budget = max(WORK // (len(placed) or 1), FEWEST)
+    searches = [Candidates([keys(one) for one in placed], budget) for keys in (_signal_keys, _wording_keys)]
+    proposed = pairs(*searches)
+    apart = []
+    for done, (i, j) in enumerate(proposed):
+        if done % 2000 == 0:
+            job.progress("Comparing findings", done, len(proposed))
+        pair = Pair(placed[i], placed[j], rarity)
+        if pair.score >= BRIEF_REVIEW or pair.problems or pair.signals():
+            judgement = _decide(pair)
+            if judgement.verdict == "merge":
+                yield order[i], order[j], judgement
+            elif judgement.verdict == "review" or judgement.relation or pair.score >= MERGE:
+                apart.append((judgement.verdict == "review", pair.score, order[i], order[j], judgement))
+
+    links: Counter[int] = Counter()
+    for unsure, score, i, j, judgement in sorted(apart, key=lambda entry: entry[:4], reverse=True):
+        fewer, more = sorted((links[i], links[j]))
+        # A question is dropped only if both findings have likelier ones, and a weak reference as soon as one has two.
+        if fewer < MOST_LINKS if unsure else more < MOST_LINKS - (score < HINT):
+            links.update((i, j))
+            yield i, j, judgement
+    if any(search.cut_short for search in searches):
+        job.notes.append(
+            f"Some findings share their lines, their subject or all their words with more than {budget} others. "
+            "They were compared with the nearest only."
+        )
+
+
+def _place(finding: Finding) -> tuple[str, Lines]:
+    return finding.location.file.rpartition("/")[2], finding.location.lines or Lines(-1, -1)
+
+
+def _signal_keys(one: Weighed) -> list[Hashable]:
+    finding = one.finding
+    keys: list[Hashable] = [*dict.fromkeys(term.key for term in finding.subjects)]
+    keys += [("passage", finding.passage)] if finding.passage else []
+    if chunk := finding.chunk:
+        # Adjacent chunks share the border between them.
+        keys += [(finding.spotter, chunk.section, chunk.number + side) for side in (0, 1)]
+    file, (first, last) = _place(finding)
+    stretches = range(first // NEAR, (last + NEAR) // NEAR + 1) if finding.location.lines else range(0)
+    return [*keys, *((file, stretch) for stretch in stretches[:100])]
+
+
+def _wording_keys(one: Weighed) -> list[Hashable]:
+    return [*sorted(one.whole.keys() | one.quote.keys())]
+
+
+def compare(a: Finding, b: Finding) -> Judgement:
+    (x, y), rarity = weigh([a, b])
+    return _decide(Pair(x, y, rarity))
+
+
+def conflict(a: Finding, b: Finding) -> Conflict | None:
+    """Keeps a finding that fits two others from tying together two subjects."""
+    clash = _other_subjects(a, b)
+    return Conflict(f"Two findings in these clusters are about different things: {clash}.") if clash else None
+
+
+def _decide(pair: Pair) -> Judgement:
+    verdict, rule, reason = _apply_rules(pair)
+    signals, score = pair.signals(), min(pair.score, 1)
+    confidence = {"merge": 0.8 + 0.19 * score, "review": 0.1 + 0.6 * score, "separate": 1 - 0.3 * score}[verdict]
+    relation = next(iter(signals), "") if verdict == "separate" else ""
+    return Judgement(
+        verdict, rule, round(confidence, 2), " ".join((reason, *signals.values())), pair.evidence(), relation
+    )
+
+
+def _apply_rules(pair: Pair) -> Ruling:
+    a, b = pair.a, pair.b
+    if clash := _other_subjects(a, b):
+        # A long title may name a symbol in passing.
+        if pair.score >= REVIEW and not (pair.brief or UNDEFINED in pair.problems):
+            return _unsure(f"They are alike, but name {clash}.")
+        return Ruling("separate", "other-subject", f"They are about different things: {clash}.")
+    if _same_term(pair):
+        if _names_more(pair):
+            return _unsure(f"Both report {UNDEFINED}, but one names more than the other.")
+        return Ruling("merge", "same-problem", f"Both report {UNDEFINED}, and name the same one.")
+    tied = _same_subject(pair)
+    if pair.problems and pair.brief and tied and (pair.same_passage or pair.subjects):
+        if doubt := _doubt(pair):
+            return _unsure(f"Both report {min(pair.problems)}, but {doubt}.")
+        return Ruling("merge", "same-problem", f"Both report {min(pair.problems)}.")
+
+    alike = f"Their similarity is {pair.similarity:.2f}"
+    if pair.score >= MERGE and tied:
+        if doubt := _doubt(pair) or _doubt_of_wording(pair):
+            return _unsure(f"{alike}, but {doubt}.")
+        words = pair.rarity.rarest(a.title + a.description, pair.y.whole)
+        return Ruling("merge", "same-wording", f"{alike}, and the rarest words in both are: {words}.")
+    if pair.brief and not (tied or _share_a_topic(pair)):
+        return Ruling("separate", "other-subject", "Nothing shows that they are about the same thing.")
+    if pair.score >= MERGE:
+        return _unsure(f"{alike}, but they may be about two passages.")
+    if pair.score >= (BRIEF_REVIEW if pair.brief else HINT if pair.same_passage and pair.near else REVIEW):
+        return _unsure(f"{alike}, which is too little to be sure.")
+    return Ruling("separate", "other-problem", f"{alike}, which is too little for one problem.")
+
+
+def _unsure(reason: str) -> Ruling:
+    return Ruling("review", "maybe-same-problem", reason)
+
+
+def _same_term(pair: Pair) -> bool:
+    """A term needs defining once, however often it is used."""
+    if UNDEFINED not in pair.problems:
+        return False
+    x, y = (_keys(one.topic) - _WORDS_FOR_TERMS for one in (pair.a, pair.b))
+    unnamed = not (pair.a.subjects or pair.b.subjects)
+    return any(term.sort in _TERMS for term in pair.subjects) or (unnamed and bool(x) and x == y)
+
+
+def _same_subject(pair: Pair) -> bool:
+    """One kind of problem in two places is two findings, unless they are about one symbol, equation or claim."""
+    if pair.same_passage or any(term.sort in ("symbol", "equation") for term in pair.rare_subjects):
+        return True
+    # A table or a theorem is large enough to have one kind of problem twice.
+    return pair.near and bool(pair.rare_subjects or not pair.quoted or (pair.quotes >= 0.3 and not pair.brief))
+
+
+def _share_a_topic(pair: Pair) -> bool:
+    x, y = (_keys(one.topic + one.quote) for one in (pair.a, pair.b))
+    return any(map(pair.rarity.is_rare, x & y))
+
+
+def _other_subjects(a: Finding, b: Finding) -> str:
+    """Each is about a thing of one sort that the other is not, such as “κ” against “λ”. Empty if not."""
+    # An equation is only the place where an undefined symbol was met.
+    sorts = _TERMS if UNDEFINED in a.problems & b.problems else None
+    for x in _own(a.subjects, b.subjects):
+        for y in _own(b.subjects, a.subjects):
+            if x.sort == y.sort and (not sorts or x.sort in sorts):
+                return against(x, y)
+    return ""
+
+
+def _names_more(pair: Pair) -> bool:
+    sorts = {term.sort for term in pair.subjects}
+    if UNDEFINED in pair.problems:
+        sorts.intersection_update(_TERMS)
+    sides = (pair.a, pair.b), (pair.b, pair.a)
+    return any(term.sort in sorts for x, y in sides for term in _own(x.subjects, y.subjects + y.description))
+
+
+def _doubt(pair: Pair) -> str:
+    """What stops a merge. Texts of one pattern are very alike, and the words in which they differ are their point."""
+    a, b = pair.a, pair.b
+    if _names_more(pair):
+        return "one names more things than the other"
+    for part, x, y in (("titles", a.topic, b.topic), ("descriptions", a.description, b.description)):
+        own_a, own_b = _own(x, b.title + b.description), _own(y, a.title + a.description)
+        if own_a and own_b:
+            pattern = _own(x, own_a)
+            patterned = [term.key for term in pattern] == [term.key for term in _own(y, own_b)]
+            # Or each picks out its own part of the passage.
+            parts = part == "titles" and pair.brief and _keys(own_a) & _keys(a.quote) and _keys(own_b) & _keys(b.quote)
+            if parts or (patterned and any(term.sort == "word" for term in pattern)):
+                return f"their {part} differ: {against(own_a[0], own_b[0])}"
+    return ""
+
+
+def _doubt_of_wording(pair: Pair) -> str:
+    """Like words may show only that two findings have one topic."""
+    a, b = pair.a, pair.b
+    if pair.brief and a.problems and b.problems and not pair.problems:
+        return f"one reports {min(a.problems)} and the other {min(b.problems)}"
+    if a.description and b.description and pair.descriptions < 0.3:
+        return "their descriptions have little in common"
+    if pair.titles < 0.1 and pair.descriptions < 0.7:
+        return "their titles have little in common"
+    return ""
+
+
+def _keys(terms: Sequence[Term]) -> set[str]:
+    return {term.key for term in terms}
+
+
+def _own(terms: Sequence[Term], others: Sequence[Term]) -> list[Term]:
+    theirs = _keys(others)
+    return [term for term in terms if term.key not in theirs]

@@ -30,10 +30,12 @@ def ids(result):
 
 
 def test_an_item_has_the_users_note_its_sources_and_one_note_of_provenance():
+    [its_id] = ids(outcome(SEARCH)).values()
     assert lines(outcome(SEARCH), "N1") == [
         "Ask for &lt;data>",
         "Sources: embase; scopus",
-        "Twinsift provenance | Record from: embase: Embase, L615 | Record from: scopus: Scopus, 2-s2.0-85",
+        "Twinsift provenance | Record from: embase: Embase, L615 | Record from: scopus: Scopus, 2-s2.0-85"
+        f" | Twinsift ID: {its_id}",
     ]
 
 
@@ -54,6 +56,14 @@ def test_the_id_and_the_provenance_survive_being_read_again(name):
     first = outcome(SEARCH)
     again = outcome({name: exported(first, name)})
     assert (lines(again, "N1"), ids(again)) == (lines(first, "N1"), ids(first))
+
+
+def test_sources_identifiers_and_the_id_survive_zoteros_own_export():
+    first = outcome({"a.json": [article(pmid="90000002")], "b.json": [article()]})
+    # It drops Extra, and wraps each note.
+    ris = re.sub(r"M2  - .*\n", "", exported(first, "merged_results.ris").decode())
+    again = outcome({"back.ris": re.sub(r"(?<=N1  - )(.*)\r", r"<p>\1</p>\r", ris).encode()})
+    assert exported(again, "merged_results.ris") == exported(first, "merged_results.ris")
 
 
 def test_the_id_does_not_depend_on_order_or_company_and_an_earlier_exports_id_is_kept():
@@ -84,8 +94,37 @@ def test_an_erratum_and_another_version_are_named_on_the_item():
 def test_boilerplate_is_told_from_what_a_person_wrote():
     written = ["Check - is this the pilot?", "Cited by Lee as the first trial", "References look thin"]
     added = ["Export Date: 4 June 2020; Cited By: 2", "cited By 3", "Funding text 1: A grant", "L2030246463"]
-    assert own_notes([{"notes": [*added, *written, "Cited By :1\nRead twice"]}]) == [*written, "Read twice"]
-    assert own_notes([{"notes": ["Letzte Änderung - 2020"], "url": "https://search.proquest.com/1"}]) == []
+    assert own_notes([{"notes": [*added, *written, "Cited By :1 Export Date: 4 June 2020 Read twice"]}]) == [
+        *written,
+        "Read twice",
+    ]
+    of_proquest = ["Letzte Änderung - 2020-01-02", "Copyright - Tide & Sons", written[0]]
+    assert own_notes([{"notes": of_proquest, "url": "https://search.proquest.com/1"}]) == written[:1]
+
+
+def test_an_erratum_that_only_the_database_names_is_on_the_item_and_stays_when_it_is_read_again():
+    medline = f"PMID- 90000002\nTI  - {TITLE}\nDP  - 2021\nEIN - Coasts. 2022;13:9. PMID: 90000003\n"
+    first = outcome({"a.nbib": medline.encode()})
+    again = outcome({"b.ris": exported(first, "merged_results.ris")})
+    for result in (first, again):
+        assert lines(result, "N1")[0] == "Related reports: Erratum in: Coasts. 2022;13:9. PMID: 90000003"
+
+
+def test_what_only_zotero_has_a_field_for_is_carried_over():
+    tags = "CN  - QH541\nST  - Marsh loss\nY2  - 2021//\nM2  - Citation Key: okafor21\nM2  - PMID: 90000002\nM2  - 44\n"
+    result = outcome({"library.ris": f"{HEAD}{tags}ER  - \n".encode()})
+    assert lines(result, "(?:CN|ST|Y2)") == ["QH541", "Marsh loss"]
+    assert [line for line in lines(result, "M2") if "Twinsift" not in line] == [
+        "PMID: 90000002",
+        "Citation Key: okafor21",
+    ]
+    assert lines(result, "(?:CN|ST|M2)", "rayyan.ris") == []
+
+
+def test_a_masters_thesis_stays_one():
+    result = outcome({"a.bib": b"@mastersthesis{a, title={Mud}, author={Lee, Ann}, year={2020}, school={Leith}}"})
+    assert lines(result, "(?:TY|M3)") == ["THES", "Master's Thesis"]
+    assert exported(result, "references.bib").startswith(b"@mastersthesis{lee2020")
 
 
 def test_covidence_gets_each_paper_once_by_source_and_within_its_limits(monkeypatch):

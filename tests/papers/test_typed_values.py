@@ -4,6 +4,9 @@ import pytest
 
 from tests.papers.making import TITLE, article, preprint, unrelated
 from tests.store.bench import Bench
+from webapp.batch.outputs import exports
+from webapp.engine.types import SAME_STUDY
+from webapp.kinds.papers import KIND
 from webapp.store import listing
 from webapp.store.folder import Store
 from webapp.store.history import corrections, edits, overrides
@@ -41,6 +44,14 @@ def test_a_typed_value_outlives_a_later_upload_and_yields_to_a_later_pick(bench)
     assert (bench.json()[0]["year"], bench.differences()) == ("1999", [])
     bench.do(overrides.pick, 3, "year")
     assert bench.json()[0]["year"] == "2019"
+
+
+def test_a_filtered_export_names_the_report_that_a_person_linked(bench):
+    bench.do(overrides.decide_pair, 1, 2, False, SAME_STUDY)
+    export = exports(KIND)["merged_results.ris"]
+    ris = bench.see(lambda outcome: b"".join(listing.write(export, outcome, listing.Filter(year=2021)))).decode()
+    assert ris.count("TY  - ") == 1
+    assert f"N1  - Related reports: other report of the same study: {unrelated()['title']} (2018)" in ris
 
 
 def test_the_ranking_of_sources_survives_a_rename(bench):

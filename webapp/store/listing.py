@@ -114,7 +114,9 @@ class Selection(StoredOutcome):
 
     def decisions(self) -> Iterator[Decision]:
         members = select(membership.c.id).where(self.owns(membership), among(membership.c.cluster, self._ids))
-        return map(derived.decision_of, self.decisions_on(self.connection.scalars(members).all()))
+        records = self.connection.scalars(members).all()
+        yield from self.of_people(self.in_force(actions.standing(self.project, records)))
+        yield from map(derived.decision_of, self.decisions_on(records))
 
 
 def write(export: Export, outcome: StoredOutcome, wanted: Filter) -> Iterator[bytes]:

@@ -137,7 +137,7 @@ def ris_entry(values: Values, place: str, raw: str, usual: Dialect) -> Entry:
         return usual.entry(values, place, raw)
     read: Values = {}
     for name, value in _unlabelled(values):
-        if value:
+        if value and not (name in LABELS and name != "editors" and value in read.get(name, ())):
             read.setdefault(name, []).append(value)
     for tag, name in _ALSO_LABELLED.items():
         if tag in read:

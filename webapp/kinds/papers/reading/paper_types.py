@@ -18,7 +18,7 @@ _CODES = {
     "conference proceedings|proceedings-article",
     "book": "book|ebook|edbook|b|booklet|edited book|electronic book|monograph|whole book|book, whole|mvbook",
     "chapter": "chapter|chap|echap|inbook|incollection|book section|book chapter|book, section|electronic book section",
-    "thesis": "thesis|thes|phdthesis|mastersthesis|dissertation|dissertation/thesis",
+    "thesis": "thesis|thes|dissertation|dissertation/thesis",
     "report": "report|rprt|govdoc|techreport|government document",
     "preprint": "preprint|posted-content",
     "webpage": "webpage|elec|web|blog|online|electronic|www|post|post-weblog|blog post|website",
@@ -39,7 +39,10 @@ _WORDS = {
     "thesis": "dissertations & theses|dissertation abstract|doctoral dissertation|phd thesis|master's thesis",
     "report": "reports|technical report|working paper|working papers|discussion paper",
 }
-_CODES_IN_WORDS = {"inpr": "In press", "abst": "Abstract", "unpb": "Unpublished", "unpd": "Unpublished"}
+_CODES_IN_WORDS = {"inpr": "In press", "abst": "Abstract", "unpb": "Unpublished", "unpd": "Unpublished"} | {
+    "phdthesis": "PhD Thesis",
+    "mastersthesis": "Master's Thesis",
+}
 
 
 def _by_key(table: dict[str, str]) -> dict[str, str]:

@@ -37,6 +37,8 @@ _AND = re.compile(r"\sand\s", re.IGNORECASE)
 def write_bibtex(papers: Iterable[Paper]) -> Iterator[bytes]:
     for paper in papers:
         entry, venue, publisher = _ENTRIES.get(exported_type(paper), _OTHER_ENTRY)
+        if entry == "phdthesis" and any("master" in word.lower() for word in paper.get("publication_types", ())):
+            entry = "mastersthesis"
         lines = [f"  {name} = {{{text}}}," for name, text in _fields(paper, venue, publisher).items() if text]
         if date := paper.get("date"):
             lines.append(f"  month = {_MONTHS[int(date[5:7]) - 1]},")

@@ -9,7 +9,9 @@ from webapp.formats.csv_writer import write_csv
 from webapp.formats.json_writer import write_array
 from webapp.kinds.base import Export
 from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
+from webapp.kinds.papers.versions import same_version
 from webapp.kinds.papers.writing.bibtex import write_bibtex
+from webapp.kinds.papers.writing.carried import carried_tags
 from webapp.kinds.papers.writing.covidence import write_covidence
 from webapp.kinds.papers.writing.csl import write_csl
 from webapp.kinds.papers.writing.merged import MergedPaper, as_paper, merged_papers, pipeline_objects
@@ -35,7 +37,11 @@ _LONGEST_CELL = 32_000
 
 def cited_papers(outcome: Outcome, *, only_new: bool = False) -> Iterator[MergedPaper]:
     """The papers as a person will see them: with their related reports, and no database's boilerplate."""
+    formats = {batch.id: batch.format for batch in outcome.run.batches}
+    unwanted = "KW" if outcome.run.settings.get("no_keywords") else ""
     for merged in papers_with_related(outcome, only_new=only_new):
+        carried = carried_tags(same_version(merged.members) if len(merged.members) > 1 else merged.members, formats)
+        merged.paper["carried_tags"] = [line for line in carried if line[0] != unwanted]
         merged.paper["notes"] = own_notes(member.data for member in merged.members)
         yield merged
 

@@ -1,17 +1,32 @@
 """The reports that belong with a paper: its erratum, its meeting abstract, its other versions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from webapp.audit.outcome import Outcome
-from webapp.engine.types import Data
+from webapp.engine.types import SAME_STUDY, Data
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.matching.paper import prepare
+from webapp.kinds.papers.reading.own_output import SEPARATOR
 from webapp.kinds.papers.versions import same_version
 from webapp.kinds.papers.writing.merged import MergedPaper, merged_papers
 
 _MOST_NAMED = 6
 _MEETING_ABSTRACT = "meeting abstract"
+_MEDLINE_LINKS = {
+    "RIN": "Retraction in",
+    "ROF": "Retraction of",
+    "ECI": "Expression of concern in",
+    "EIN": "Erratum in",
+    "EFR": "Erratum for",
+    "UIN": "Update in",
+    "UOF": "Update of",
+    "CIN": "Comment in",
+    "CON": "Comment on",
+}
+_OVID_LINK = re.compile(r"\[(?:Retraction|Expression of concern|Erratum|Update|Comment)\b", re.IGNORECASE)
+_BRACKETED_URL = re.compile(r" ?\[https?://[^\s\]]*\]")
 
 
 def papers_with_related(outcome: Outcome, *, only_new: bool = False) -> Iterator[MergedPaper]:
@@ -26,7 +41,10 @@ def papers_with_related(outcome: Outcome, *, only_new: bool = False) -> Iterator
         found = {
             (role, data["year"], voting.letters(data["title"])): data for role, data in _of(merged, links, outcome)
         }
-        if lines := [f"{role}: {cited(data)}" for (role, *_), data in sorted(found.items())]:
+        lines = [f"{role}: {cited(data)}" for (role, *_), data in sorted(found.items())]
+        if lines := list(
+            dict.fromkeys([*lines, *(line for member in merged.members for line in _stated(member.data))])
+        ):
             more = [f"and {len(lines) - _MOST_NAMED} more"] * (len(lines) > _MOST_NAMED)
             merged.paper["related"] = lines[:_MOST_NAMED] + more
         yield merged
@@ -46,17 +64,28 @@ def _of(merged: MergedPaper, links: dict[int, list[tuple[int, str]]], outcome: O
     return sorted(found, key=lambda one: (bool(one[1]["doi"]), len(cited(one[1])), cited(one[1])))
 
 
+def _stated(data: Data) -> Iterator[str]:
+    """The reports that a record names itself, which need not be among the user's records."""
+    extra = data.get("extra", {})
+    for name in (*_MEDLINE_LINKS, "T3", "related") if extra else ():
+        given = extra.get(name, ())
+        for text in map(str, given if isinstance(given, list | tuple) else [given]):
+            if name == "related":  # From an earlier export
+                yield from text.split(SEPARATOR)
+            elif name != "T3":
+                yield f"{_MEDLINE_LINKS[name]}: {text}"
+            elif _OVID_LINK.match(text):
+                yield _BRACKETED_URL.sub("", text).strip("[]")
+
+
 def _role(relation: str, other: Data, paper: Data) -> str:
     """What the other record is to this paper. A relation holds for the pair, and does not say which is which."""
-    if relation.startswith("other "):
-        return relation
-    theirs = prepare(other)
-    if theirs.notice == relation or (relation == _MEETING_ABSTRACT and theirs.is_abstract):
-        return relation
-    ours = prepare(paper)
-    if relation == _MEETING_ABSTRACT and ours.is_abstract:
-        return "fuller report"
-    return f"subject of this {relation}" if ours.notice == relation else "other report"
+    if relation == SAME_STUDY:
+        return "other report of the same study"
+    theirs, ours = prepare(other), prepare(paper)
+    if relation == _MEETING_ABSTRACT:
+        return "fuller report" if ours.is_abstract and not theirs.is_abstract else relation
+    return f"subject of this {relation}" if ours.notice == relation and theirs.notice != relation else relation
 
 
 def cited(data: Data) -> str:

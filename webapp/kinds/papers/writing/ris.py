@@ -18,6 +18,7 @@ from webapp.kinds.papers.reading.own_output import (
     SEPARATOR,
     serial_key,
 )
+from webapp.kinds.papers.writing.carried import REPEATABLE
 
 Paper = Mapping[str, Any]
 Line = tuple[str, str | None]
@@ -65,6 +66,8 @@ _PLAIN_TAGS = (
 _EDITOR_TAGS = {"BOOK": "A3", "CHAP": "A2", "CONF": "A2", "JOUR": "A2", "RPRT": "A2"}
 _HAVE_SERIES = ("JOUR", "CONF", "BOOK", "CHAP")
 _DOI_KEPT = ("JOUR", "CONF")
+_ALSO_NOTED = ("pmid", "pmcid", "registration_numbers", ID)
+"""Zotero leaves Extra out of the RIS that it exports, but not the notes."""
 _SP_IS_LENGTH = ("BOOK", "THES")
 _MISREAD_BY_ZOTERO = {("ELEC", "volume"), ("CHAP", "issue")}
 """It takes them for the date of access and the number of volumes."""
@@ -87,7 +90,7 @@ class _Writer(RisWriter):  # type: ignore[misc]
 
 
 def write_ris(papers: Iterable[Paper], flavour: Flavour = ZOTERO) -> Iterator[bytes]:
-    """Besides a paper's own keys, it takes those that `as_paper` adds, `related` and `passed_tags`."""
+    """Besides a paper's own keys, it takes those that `as_paper` adds, `related` and `carried_tags`."""
     writer = _Writer()
     references = (_reference(paper, flavour) for paper in papers)
     while piece := list(islice(references, _PAPERS_A_PIECE)):
@@ -107,7 +110,10 @@ def _reference(paper: Paper, flavour: Flavour) -> dict[str, Any]:
     its_type = exported_type(paper)
     code = _TYPES.get(its_type, "GEN" if its_type == "other" else "JOUR")
     tags: dict[str, list[str]] = {}
-    for tag, value in _lines(paper, code, flavour):
+    lines: Iterable[Line] = _lines(paper, code, flavour)
+    if flavour.for_zotero and paper.get("carried_tags"):
+        lines = _with_carried(lines, paper["carried_tags"])
+    for tag, value in lines:
         if not value:
             continue
         if not value.isprintable():
@@ -146,7 +152,6 @@ def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
     if flavour.addresses:
         for address in get("addresses", ()):
             yield "AD", address
-    yield from get("passed_tags", ())
 
     untagged = list(_untagged(paper, code, flavour))
     if flavour.for_zotero:
@@ -155,9 +160,20 @@ def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
     else:
         yield "C2", get("pmcid")
         yield "ID", get(ID)
-    for note in notes(paper, () if flavour.for_zotero else untagged):
+    for note in notes(paper, labelled(paper, _ALSO_NOTED) if flavour.for_zotero else untagged):
         yield "N1", note
     yield "DP", "Twinsift"
+
+
+def _with_carried(lines: Iterable[Line], carried: Iterable[Line]) -> list[Line]:
+    """A carried line only fills a gap, unless its tag may repeat."""
+    written = [line for line in lines if line[1]]
+    taken = {tag for tag, _ in written}
+    for tag, value in carried:
+        if tag not in taken or (tag in REPEATABLE and (tag, value) not in written):
+            written.append((tag, value))
+            taken.add(tag)
+    return written
 
 
 def _publication(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
@@ -191,6 +207,8 @@ def _untagged(paper: Paper, code: str, flavour: Flavour) -> Iterator[str]:
         keys.remove(serial_key(code))
     if paper.get("type") == "preprint":
         yield "Type: preprint"
+    elif code == "GEN" and flavour.for_zotero:
+        yield "Type: document"  # It would become a journal article.
     if flavour.for_zotero:
         keys[:0] = [key for its_code, key in _MISREAD_BY_ZOTERO if its_code == code]
         keys[:0] = ["doi"] * (code not in _DOI_KEPT) + ["series"] * (code not in _HAVE_SERIES)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.papers.making import TITLE, article, merged, paper, preprint
+from tests.papers.making import TITLE, article, merged, paper, preprint, without
 from webapp.audit.outcome import Cluster
 from webapp.engine.types import Record
 from webapp.errors import InputError
@@ -40,6 +40,30 @@ def test_the_year_in_print_beats_the_year_online_and_takes_the_date_with_it():
     online = paper(journal="Journal of Coastal Risk", year="2020", date="2020-12-01")
     result = merged(online, online, article(date="2021-03"), article(date="2021-03-05"), prefer_source="s1")
     assert (result.data["year"], result.data["date"]) == ("2021", "2021-03-05")
+
+
+def test_pages_in_print_beat_those_that_count_from_one():
+    online, printed = article(pages="1-24", abstract="Marshes."), article(pages="661-684")
+    assert merged(online, printed).data["pages"] == "661-684"
+    assert merged(*[without(online, "volume")] * 2, printed).data["pages"] == "661-684"
+
+
+@pytest.mark.parametrize(
+    ("field", "padded", "plain"),
+    [
+        ("title", f"{TITLE} 04 Earth Sciences", f"{TITLE}."),
+        ("journal", "Coasts : journal of the Dune Society", "Coasts"),
+        ("journal", "Coasts (Leith, Scotland)", "Coasts"),
+    ],
+)
+def test_what_a_database_adds_to_a_name_is_left_off(field, padded, plain):
+    assert merged(article(**{field: padded}, abstract="Marshes."), article(**{field: plain})).data[field] == plain
+
+
+def test_an_accession_number_comes_with_its_own_database():
+    kept = article(abstract="Marshes.", database="Scopus", platform="Elsevier")
+    data = merged(kept, article(accession_number="L615", database="Embase")).data
+    assert (data["accession_number"], data["database"], data.get("platform")) == ("L615", "Embase", None)
 
 
 def test_preprints_do_not_outvote_the_article():

@@ -28,8 +28,13 @@ _COUNTED = (*_OF_THE_WORK, *_OF_THE_VERSION, *_NUMBERS, "keywords", "publication
 """The fields that make a record complete."""
 _PROVISIONAL = ("year", "date", "volume", "issue", "pages", "publication_types")
 """What a forthcoming record says here no longer holds once the paper is out."""
-_FOLLOWERS = {"authors": ("author_list",), "year": ("date",), "journal": ("journal_abbreviation",)}
-"""Keys that restate a field, and so must agree with it."""
+_FOLLOWERS = {
+    "authors": ("author_list",),
+    "year": ("date",),
+    "journal": ("journal_abbreviation",),
+    "accession_number": ("database", "platform"),
+}
+"""Keys that restate or explain a field, and so must agree with it."""
 _URL_START = re.compile(r"^https?://(?:www\.|dx\.)?", re.IGNORECASE)
 
 
@@ -124,8 +129,14 @@ class _Draft:
                 self._unite(field)
         self._spell_out_authors()
         self._fill("addresses", self.members)
+        # A number means nothing without its database, so both come from one member.
+        self.take(
+            "accession_number", max(self.alike, key=lambda m: ("accession_number" in m.data, "database" in m.data))
+        )
         if "journal_abbreviation" in present and (journal := voting.letters(self.data.get("journal", ""))):
-            same = (member for member in self.alike if voting.letters(member.data.get("journal", "")) == journal)
+            same = (
+                member for member in self.alike if voting.letters(member.data.get("journal", "")).startswith(journal)
+            )
             self._fill("journal_abbreviation", same)
         # A link to another version's DOI would be taken for this version's DOI by whoever reads the export.
         self._fill("url", (m for m in self.members if m.id in self.alike_ids or not _links_to_doi(m.data)))

@@ -1,7 +1,7 @@
 """Chooses one field's value among those that a cluster's members offer.
 
-Values that differ only in case, accents or punctuation are one candidate. A candidate that is a shortened form of
-another gives its votes to the whole. The one that most sources back wins, in its best spelling.
+Values that differ only in case, accents or punctuation are one candidate. A candidate that is a shortened or padded
+form of another gives it its votes. The one that most sources back wins, in its best spelling.
 """
 
 import re
@@ -93,8 +93,8 @@ def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: i
 
     def merit(candidate: _Candidate) -> tuple[Any, ...]:
         value, voters = spelling(candidate).data[name], candidate.voters
-        # A record with no volume often gives the year in which the paper went online.
-        in_print = [voter for voter in voters if voter.data.get("volume")] if name == "year" else ()
+        # A record with no volume often gives the year in which the paper went online, and pages that count from 1.
+        in_print = [voter for voter in voters if voter.data.get("volume")] if name in ("year", "pages") else ()
         return (
             not is_cut(name, value),
             any(voter.id == chosen for voter in voters),
@@ -102,14 +102,16 @@ def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: i
             not (name == "type" and value in _VAGUE_TYPES),
             not _is_shouted(value),
             _votes(in_print),
-            _votes(voters),
+            _votes(voters)[0],
+            not (name == "pages" and value.startswith("1-")),
+            len(voters),
         )
 
     candidates = list(by_key.values())
     if len(candidates) > _MOST_COMPARED:
         candidates = sorted(candidates, key=merit, reverse=True)[:_MOST_COMPARED]
-    if len(candidates) > 1 and name in _SHORTENS:
-        candidates = _without_shortened(name, candidates)
+    if len(candidates) > 1 and name in _YIELDS:
+        candidates = _without_lesser_forms(name, candidates)
     return spelling(max(candidates, key=merit) if len(candidates) > 1 else candidates[0])
 
 
@@ -141,13 +143,13 @@ def _quality(name: str, value: Any) -> tuple[bool, ...]:
     return not is_cut(name, value), not _is_shouted(text), not text.islower(), has_accents
 
 
-def _without_shortened(name: str, candidates: list[_Candidate]) -> list[_Candidate]:
-    """The whole value takes the place, and the votes, of each shortened form of it."""
-    shortens = _SHORTENS[name]
+def _without_lesser_forms(name: str, candidates: list[_Candidate]) -> list[_Candidate]:
+    """The whole value takes the place, and the votes, of each shortened or padded form of it."""
+    yields = _YIELDS[name]
     remaining = list(candidates)
     for short in candidates:
         for whole in remaining:
-            if whole is not short and not is_cut(name, whole.backers[0].data[name]) and shortens(short, whole):
+            if whole is not short and not is_cut(name, whole.backers[0].data[name]) and yields(short, whole):
                 whole.voters += short.voters
                 remaining[remaining.index(short)] = whole
                 remaining = list({id(one): one for one in remaining}.values())
@@ -155,8 +157,11 @@ def _without_shortened(name: str, candidates: list[_Candidate]) -> list[_Candida
     return remaining
 
 
-def _title_shortens(short: _Candidate, whole: _Candidate) -> bool:
+def _title_yields(short: _Candidate, whole: _Candidate) -> bool:
     start, longer = short.backers[0].data["title"].rstrip(". …"), whole.backers[0].data["title"]
+    # A full stop shows where the title ends, so what another source runs on with is no part of it.
+    if longer.endswith(".") and re.match(rf"{re.escape(longer[:-1])} \w", start, re.IGNORECASE):
+        return _votes(whole.voters) >= _votes(short.voters)
     if not (start and longer.lower().startswith(start.lower())):
         return False
     rest = longer[len(start) :]
@@ -167,7 +172,7 @@ def _title_shortens(short: _Candidate, whole: _Candidate) -> bool:
     return stops_mid_word or (lacks_subtitle and _votes(whole.voters) >= _votes(short.voters))
 
 
-def _abstract_shortens(short: _Candidate, whole: _Candidate) -> bool:
+def _abstract_yields(short: _Candidate, whole: _Candidate) -> bool:
     (start, length), (its_start, its_length) = short.key, whole.key
     if its_length < length * 1.25 or not its_start.startswith(start):
         return False
@@ -175,34 +180,37 @@ def _abstract_shortens(short: _Candidate, whole: _Candidate) -> bool:
     return rights is None or rights.start() > length * 1.25
 
 
-def _journal_shortens(short: _Candidate, whole: _Candidate) -> bool:
-    """Whether it is an abbreviation, as "J Coast Risk" is of "Journal of Coastal Risk"."""
+def _journal_yields(short: _Candidate, whole: _Candidate) -> bool:
+    """Whether it is an abbreviation, as "J Coast Risk" is of "Journal of Coastal Risk", or a catalogue's form."""
+    given, plain = (one.backers[0].data["journal"].lower() for one in (short, whole))
+    if given.startswith((f"{plain} : ", f"{plain} (")):
+        return True
     stems, full = (
         [word for word in words(one.backers[0].data["journal"]) if word not in _LITTLE_WORDS] for one in (short, whole)
     )
     return stems != full and len(stems) == len(full) and all(map(str.startswith, full, stems))
 
 
-def _list_shortens(short: _Candidate, whole: _Candidate) -> bool:
+def _list_yields(short: _Candidate, whole: _Candidate) -> bool:
     # An article may have fewer authors than its preprint, so the longer list needs a vote of its own.
     is_start = whole.key[: len(short.key)] == short.key
     return is_start and bool(whole.voters) and _votes(short.voters)[0] <= _votes(whole.voters)[0] + 1
 
 
-def _range_shortens(short: _Candidate, whole: _Candidate) -> bool:
+def _range_yields(short: _Candidate, whole: _Candidate) -> bool:
     """A first page, or a month, where the other has the last page or the day too."""
     return bool(whole.key.startswith(short.key + "-")) and whole.key != f"{short.key}-{short.key}"
 
 
 _LITTLE_WORDS = frozenset(("the", "of", "and", "for", "in", "on", "de", "des", "du", "la", "et", "fur", "und"))
-_SHORTENS: dict[str, Callable[[_Candidate, _Candidate], bool]] = {
-    "title": _title_shortens,
-    "abstract": _abstract_shortens,
-    "journal": _journal_shortens,
-    "authors": _list_shortens,
-    "editors": _list_shortens,
-    "pages": _range_shortens,
-    "date": _range_shortens,
+_YIELDS: dict[str, Callable[[_Candidate, _Candidate], bool]] = {
+    "title": _title_yields,
+    "abstract": _abstract_yields,
+    "journal": _journal_yields,
+    "authors": _list_yields,
+    "editors": _list_yields,
+    "pages": _range_yields,
+    "date": _range_yields,
 }
 
 

@@ -120,6 +120,31 @@ def slow(seconds):
     return respond
 
 
+def in_turn(seconds, refuse=None):
+    """Works on one request at a time, even on those whose client has gone. Others queue, or get `refuse`."""
+    working = threading.Lock()
+
+    def respond(request):
+        if not working.acquire(blocking=refuse is None):
+            return refuse(request)
+        request.server.closing.wait(seconds)
+        working.release()
+        return answer(request)
+
+    return respond
+
+
+def chooses(finish_reason="stop", **message):
+    """A compatible server's reply. A callable in `message` is given the verdicts as text."""
+
+    def respond(request):
+        text = json.dumps({"verdicts": request.verdicts()})
+        filled = {name: value(text) if callable(value) else value for name, value in message.items()}
+        request.send(200, {"choices": [{"message": filled, "finish_reason": finish_reason}]})
+
+    return respond
+
+
 def hang(request):
     request.server.closing.wait()
 

@@ -2,15 +2,17 @@
 
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
 
 from tests.judges.making import KEYS
-from tests.judges.stand_in import answer, hang, status
+from tests.judges.stand_in import answer, chooses, hang, status
 from webapp import kinds
 from webapp.cli.main import lit_dedup, twinsift
 
@@ -140,6 +142,38 @@ def test_a_dead_letter_is_logged_its_pair_stays_in_review_and_the_next_run_retri
     assert (load()["judging"]["dead_letters"][0]["pairs"], load()["stats"]["awaiting_review"]) == ([[1, 2]], 1)
     assert dedup(*flags) == 0
     assert (load()["judging"]["dead_letters"], load()["stats"]["awaiting_review"]) == ([], 0)
+
+
+def test_a_wrong_model_exits_1_says_what_to_correct_and_keeps_the_local_results(servers, keys, capsys):
+    servers["deepseek"].then = status(400, "Model Not Exist")
+    assert dedup("--yes", "--model", "deepseek-typo") == 1
+    said = capsys.readouterr().err
+    assert "does not offer the model “deepseek-typo”" in said and "again" not in said
+    assert (written(), servers["anthropic"].connections) == (OUTPUTS, 0)
+
+
+def test_a_refusal_is_shown_without_advice_to_run_again(servers, keys, capsys):
+    servers["deepseek"].then = chooses(refusal="I will not.")
+    assert dedup("--yes", "--judge", "deepseek") == 0
+    said = capsys.readouterr().err
+    assert "the model refused: I will not." in said and "Run the command again" not in said
+
+
+def test_many_pairs_are_counted_and_sized_before_they_are_written_or_sent(servers, keys, monkeypatch, capsys):
+    def words(seed, count):
+        return " ".join(sha256(f"{seed} {n}".encode()).hexdigest()[:9] for n in range(count))
+
+    papers = [{"title": words(n, 4), "authors": "Ann Lee", "abstract": words(-n - 1, 100)} for n in range(101)]
+    save("many.json", papers)
+    assert lit_dedup(["--inputs", "many.json", "--emit-pairs", "pairs.json"]) == 0
+    size = re.search(r"5,050 pairs to write. Their text is about ([\d.]+) MB", capsys.readouterr().err)[1]
+    assert float(size) == pytest.approx(Path("pairs.json").stat().st_size / 1e6, rel=0.1)
+
+    typed(monkeypatch, "n\nn\n")
+    assert lit_dedup(["--inputs", "many.json"]) == 0
+    said = capsys.readouterr().err
+    assert said.index(f"5,050 pairs to send. Their text is about {size} MB") < said.index("Send them?")
+    assert servers["deepseek"].connections == 0
 
 
 def test_an_answer_is_reused_only_for_the_same_question_to_the_same_model(servers, keys):

@@ -8,7 +8,7 @@ from email.utils import format_datetime
 import pytest
 
 from tests.judges.making import KEYS, PAPERS, Memory, judged, pairs, paper
-from tests.judges.stand_in import answer, edited, hang, keep_alive, says, slow, status, truncated
+from tests.judges.stand_in import answer, chooses, edited, hang, in_turn, keep_alive, says, slow, status, truncated
 from webapp.judges.answers import key_of
 from webapp.judges.asking import ask
 from webapp.judges.options import JudgeOptions
@@ -93,23 +93,91 @@ def test_a_very_long_retry_after_is_not_waited_for(servers, retry_after):
     assert "retry after" in report["dead_letters"][0]["trace"][0]
 
 
-def test_a_rate_limit_costs_no_pairs_while_the_provider_goes_on_answering(servers):
-    server, store, turns = servers["deepseek"], Memory(), threading.Semaphore(0)
+def test_a_server_that_queues_requests_gets_each_once(servers):
+    servers["openai"].then = in_turn(0.05)
+    report, _ = judged("openai", 400, timeout=1.5)
+    # Forty at once would take 2 seconds. A few may still expire on a busy test machine.
+    assert report["answered"] == 400
+    assert report["requests"] <= 50
 
-    def others_first(request):
-        """Refuses the first bundle each time that it lets one of the six others through."""
-        if request.prompt != server.requests[0].prompt:
-            turns.acquire(timeout=20)
-        elif (before := len(store.answers)) < 60:
-            turns.release()
-            while len(store.answers) == before and not server.closing.wait(0.002):
-                pass
-            return status(429)(request)
-        return answer(request)
 
-    server.script, server.then = [status(429)], others_first
-    report, _ = judged("deepseek", 70, store, concurrency=2)
-    assert (report["answered"], report["retries"]) == (70, 7)
+@pytest.mark.parametrize("code", [429, 503])
+def test_a_server_that_refuses_a_second_request_costs_no_pairs_and_few_retries(servers, code):
+    servers["openai"].then = in_turn(0.03, refuse=status(code))
+    report, _ = judged("openai", 400)
+    assert report["answered"] == 400
+    assert report["requests"] <= 45
+
+
+def test_a_server_that_hangs_is_soon_left_alone(servers):
+    servers["openai"].then = hang
+    report, _ = judged("openai", 400, timeout=0.05)
+    assert (report["requests"], len(report["dead_letters"])) == (8, 40)
+
+
+def parts(text):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
+    return [thinking, {"type": "text", "text": text[:9]}, {"type": "text", "text": text[9:]}]
+
+
+@pytest.mark.parametrize("response", [chooses("eos", content=str), chooses(content=parts, refusal=None)])
+def test_replies_are_read_as_compatible_servers_end_and_shape_them(servers, response):
+    servers["openai"].then = response
+    report, _ = judged("openai")
+    assert (report["answered"], report["requests"]) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    ("judge", "response"),
+    [
+        ("openai", chooses(content=None, refusal="I will not.")),
+        ("openai", chooses(content=[{"type": "refusal", "refusal": "I will not."}])),
+        ("openai", chooses("content_filter", content="I will not.")),
+        (
+            "anthropic",
+            lambda r: r.send(200, {"content": [{"type": "text", "text": "I will not."}], "stop_reason": "refusal"}),
+        ),
+    ],
+)
+def test_a_refusal_is_shown_and_not_asked_for_again(servers, judge, response):
+    servers[judge].script = [response]
+    report, _ = judged(judge, 13)
+    (letter,) = report["dead_letters"]
+    assert letter["trace"][0].endswith("the model refused: I will not.")
+    assert (letter["lasting"], report["requests"], report["answered"]) == (True, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        (status(404, 'model "local" not found, try pulling it first'), "does not offer the model “local”"),
+        (status(400, "Model Not Exist"), "does not offer the model"),
+        (status(404, "model: local"), "does not offer the model"),
+        (lambda r: r.send(400, {"message": "Invalid model: local"}), "Invalid model: local"),
+        (lambda r: r.send(404, "404 page not found"), "/v1."),
+        (lambda r: r.send(200, "<!doctype html><p>Chat</p>"), "/v1."),
+        (lambda r: r.send(200, {"error": "Unexpected endpoint or method."}), "/v1."),
+        (status(400, "You have reached your specified API usage limits."), "spend limit"),
+        (status(403, "Key limit exceeded"), "spend limit"),
+    ],
+)
+def test_a_wrong_model_or_address_or_a_spend_limit_stops_at_the_first_request(servers, response, message):
+    servers["openai"].then = response
+    report, _ = judged("openai", 200)
+    assert message in report["stopped"]
+    assert (len(servers["openai"].requests), report["dead_letters"]) == (1, [])
+
+
+def test_a_server_that_refuses_everything_in_its_own_words_stops_the_run(servers):
+    servers["openai"].then = status(400, "Nope.")
+    report, _ = judged("openai", 200)
+    assert ("refused every request (HTTP 400: Nope.)" in report["stopped"], report["requests"]) == (True, 5)
+
+
+def test_a_fault_that_only_mentions_the_model_costs_one_request_its_pairs(servers):
+    servers["openai"].script = [status(400, "This model's maximum context length is 4096 tokens.")]
+    report, _ = judged("openai", 13)
+    assert (report["stopped"], report["answered"]) == ("", 3)
 
 
 @each_judge
@@ -131,7 +199,7 @@ def test_the_sdks_retries_do_not_multiply_ours_and_the_waits_grow(servers, judge
 
 
 @each_judge
-@pytest.mark.parametrize("code", [400, 404, 422])
+@pytest.mark.parametrize("code", [400, 422])
 def test_a_refused_request_is_not_repeated(servers, judge, code):
     servers[judge].then = status(code)
     report, _ = judged(judge)
@@ -200,9 +268,9 @@ def test_what_still_fails_is_a_dead_letter_that_asking_again_retries(servers, ju
 @each_judge
 @pytest.mark.parametrize("body", ["\n\n\n", '{"error": {"message": "Upstream failed"}}', "<html></html>", "[]", "null"])
 def test_a_200_that_holds_no_reply_is_retried(servers, judge, body):
-    servers[judge].script = [lambda request: request.send(200, body)]
-    report, _ = judged(judge)
-    assert (report["answered"], report["retries"]) == (3, 1)
+    servers[judge].script = [answer, lambda request: request.send(200, body)]
+    report, _ = judged(judge, 13)
+    assert (report["answered"], report["retries"]) == (13, 1)
 
 
 @each_judge
@@ -236,9 +304,9 @@ def test_requests_run_at_once_up_to_the_concurrency_and_no_further(servers, judg
         together.wait()
         slow(0.03)(request)
 
-    servers[judge].script, servers[judge].then = [answer], in_fours
-    report, _ = judged(judge, 130, concurrency=4)
-    assert (report["answered"], servers[judge].most_at_once) == (130, 4)
+    servers[judge].script, servers[judge].then = [answer] * 2, in_fours
+    report, _ = judged(judge, 140, concurrency=4)
+    assert (report["answered"], servers[judge].most_at_once) == (140, 4)
 
 
 def test_cancelling_during_a_hang_keeps_what_arrived_and_the_next_run_asks_only_the_rest(servers):

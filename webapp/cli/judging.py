@@ -17,10 +17,13 @@ from webapp.judges import agents
 from webapp.judges.answers import AnswerStore, decisions, key_of
 from webapp.judges.options import ASKS, JUDGES, JudgeOptions, providers, rechecker
 from webapp.judges.pairs import of_run
+from webapp.judges.prompts import size_of
 from webapp.kinds.base import Kind
 from webapp.plurals import counted
 
 _WARNINGS_SHOWN = 20
+MANY_PAIRS = 5000
+"""From this many pairs on, the user is told their size before they are written or sent."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -100,10 +103,20 @@ def _options(arguments: argparse.Namespace) -> JudgeOptions:
 
 def _emit(outcome: MemoryOutcome, options: JudgeOptions, path: Path) -> None:
     pairs = of_run(outcome, options.ask)
+    _warn_if_many(outcome, [(outcome.record(a), outcome.record(b)) for a, b in pairs], options, "write")
     write_files({path: lambda: agents.emit(outcome.kind, pairs, outcome, options.context)})
     for note in outcome.run.notes:
         say(f"Note: {note}")
     say(f"Wrote {counted(len(pairs), 'pair')} to {path}. Apply verdicts on them with --ingest-verdicts.")
+
+
+def _warn_if_many(outcome: MemoryOutcome, pairs: list[tuple[Record, Record]], options: JudgeOptions, verb: str) -> None:
+    if len(pairs) < MANY_PAIRS:
+        return
+    size = size_of(outcome.kind, pairs)
+    cost = f", or roughly {size / 4e6:,.1f} million tokens" if verb == "send" else ""
+    fewer = f" With --ask unsure there would be {len(of_run(outcome, 'unsure')):,}." if options.ask == "wide" else ""
+    say(f"Warning: there are {len(pairs):,} pairs to {verb}. Their text is about {size / 1e6:,.1f} MB{cost}.{fewer}")
 
 
 def _read_emitted(kind: Kind[Any], arguments: argparse.Namespace) -> agents.Emitted:
@@ -139,6 +152,7 @@ def _ask(outcome: MemoryOutcome, options: JudgeOptions, agreed: bool, project: A
     ]
     store = project or CachedAnswers(outcome.kind, options)
     todo = plan(pairs, options, store)
+    _warn_if_many(outcome, [(question.a, question.b) for question in todo.new], options, "send")
     if (todo.new or todo.rechecks) and not _consent(options, len(todo.new), len(todo.rechecks), agreed):
         say("Nothing was sent.")
         return
@@ -173,8 +187,9 @@ def _sum_up(report: dict[str, Any]) -> None:
         f"Answered before: {report['reused']:,}. Requests: {report['requests']:,}. "
         f"Tokens: {report['input_tokens']:,} in, {report['output_tokens']:,} out."
     )
-    if letters := report["dead_letters"]:
-        failed = counted(sum(len(letter["pairs"]) for letter in letters), "pair")
-        say(f"Warning: {failed} got no verdict. Run the command again to retry. {letters[0]['trace'][-1]}")
+    for lasting, advice in ((True, "Asking again is unlikely to help."), (False, "Run the command again to retry.")):
+        if letters := [letter for letter in report["dead_letters"] if letter["lasting"] == lasting]:
+            failed = counted(sum(len(letter["pairs"]) for letter in letters), "pair")
+            say(f"Warning: {failed} got no verdict. {advice} {letters[0]['trace'][-1]}")
     if report["stopped"]:
         say(f"Error: {report['stopped']} The local results and the verdicts so far are kept.")

@@ -124,7 +124,7 @@ class _Session:
             pairs = [sorted((question.a.id, question.b.id)) for question in arrival.bundle.questions]
             self.dead_letters.append(
                 {"pairs": pairs, "input": arrival.input, "output": arrival.output, "trace": arrival.trace}
-                | {"recheck": second}
+                | {"recheck": second, "lasting": arrival.lasting}
             )
             return len(pairs)
         self.store.save([answer._replace(second=second) for answer in arrival])

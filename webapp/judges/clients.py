@@ -1,6 +1,7 @@
 """One request to one provider, through its official SDK, which is imported only here and only when needed."""
 
 import asyncio
+import re
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -21,6 +22,14 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "anthropic-version"}
 _RAW_MARK = "x-stainless-raw-response"
 """The SDKs read this header back from the request, to know that the raw response is wanted."""
+_FINISHED = ("stop", "eos", "eos_token", "end_turn", "stop_sequence")
+_REFUSED = ("refusal", "content_filter")
+_SPEND_LIMIT = re.compile(r"(?:usage|spend(?:ing)?|billing|credit|key)[ _](?:hard[ _])?(?:limit|cap)|budget has", re.I)
+_NO_MODEL = re.compile(
+    r"model_not_found|(?:invalid|unknown|no such|valid|access to)[ _]model|not_found_error.{0,30}model:"
+    r"|\bmodel\b.{0,120}(?:not found|not exist|retired|decommissioned)",
+    re.I,
+)
 
 
 class Reply(NamedTuple):
@@ -29,6 +38,8 @@ class Reply(NamedTuple):
     """The provider's word for why the model stopped early, if it did."""
     input_tokens: int
     output_tokens: int
+    refusal: str = ""
+    """Why the model would not answer, if it would not."""
 
 
 class Fault(Exception):
@@ -57,6 +68,21 @@ class Fault(Exception):
         # OpenAI reports an empty balance as 429, and Anthropic has reported it as 400.
         signs = {429: "insufficient_quota", 400: "credit balance is too low"}
         return self.status == 402 or (self.status in signs and signs[self.status] in self.body)
+
+    @property
+    def spend_limit(self) -> bool:
+        soon_over = 0 < self.retry_after < 3600
+        return self.status in (400, 403, 429) and not soon_over and bool(_SPEND_LIMIT.search(self.body))
+
+    @property
+    def no_model(self) -> bool:
+        return self.status in (400, 403, 404, 422) and bool(_NO_MODEL.search(self.body))
+
+    @property
+    def no_route(self) -> bool:
+        """Some servers answer a wrong path with a 200, and their web page or a complaint."""
+        stray = not self.status and re.match(r"\s*<|.{0,20}Unexpected endpoint", self.body)
+        return self.status in (404, 405) or 300 <= self.status < 400 or bool(stray)
 
 
 class Client(ABC):
@@ -154,12 +180,16 @@ class _ChatCompletions(Client):
 
     def read(self, body: Any) -> Reply:
         choice, usage = body["choices"][0], body.get("usage") or {}
-        reason = choice.get("finish_reason") or "stop"
+        message, reason = choice["message"], str(choice.get("finish_reason") or "stop")
+        content = message.get("content") or ""
+        parts = content if isinstance(content, list) else [{"type": "text", "text": str(content)}]
+        text, refusal = ("".join(part[sort] for part in parts if part["type"] == sort) for sort in ("text", "refusal"))
         return Reply(
-            str(choice["message"].get("content") or ""),
-            "" if reason == "stop" else str(reason),
+            text,
+            "" if reason in _FINISHED else reason,
             int(usage.get("prompt_tokens") or 0),
             int(usage.get("completion_tokens") or 0),
+            str(message.get("refusal") or refusal) or _refusal(reason, text),
         )
 
 
@@ -182,11 +212,14 @@ class _Messages(Client):
 
     def read(self, body: Any) -> Reply:
         usage = body.get("usage") or {}
+        text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+        reason = str(body["stop_reason"])
         return Reply(
-            "".join(block["text"] for block in body["content"] if block["type"] == "text"),
-            "" if body["stop_reason"] == "end_turn" else str(body["stop_reason"]),
+            text,
+            "" if reason in _FINISHED else reason,
             int(usage.get("input_tokens") or 0),
             int(usage.get("output_tokens") or 0),
+            _refusal(reason, text),
         )
 
 
@@ -194,10 +227,15 @@ def open_client(provider: Provider, timeout: float) -> Client:
     return (_Messages if provider.name == "anthropic" else _ChatCompletions)(provider, timeout)
 
 
+def _refusal(reason: str, text: str) -> str:
+    return text.strip() or f"it gave no reason ({reason})" if reason in _REFUSED else ""
+
+
 def _complaint(body: str) -> str:
     """The message in an error's body, ready to follow a clause."""
-    with suppress(ValueError, LookupError, TypeError):
-        error = orjson.loads(body)["error"]
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        said = orjson.loads(body)
+        error = said.get("error", said)
         return f": {error if isinstance(error, str) else error['message']}"
     return ""
 

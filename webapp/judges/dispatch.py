@@ -12,6 +12,7 @@ from typing import NamedTuple
 from webapp.judges.answers import Answer
 from webapp.judges.clients import Client, Fault, open_client
 from webapp.judges.options import JudgeOptions, Provider, without_keys
+from webapp.judges.pace import Pace
 from webapp.judges.prompts import Bundle, corrected
 from webapp.judges.verdicts import Invalid, read_reply
 
@@ -20,8 +21,6 @@ LONGEST_WAIT = 120.0
 """A provider that asks for a longer wait than this is not waited for."""
 FAILURES_IN_A_ROW = 5
 """After this many bundles with no reply at all, a provider is left alone for the rest of the run."""
-HEAD_START = 3.0
-"""The first request goes alone for up to this many seconds, so that a bad key costs one request."""
 _OUTPUT_CHARACTERS = 4000
 _MESSAGE_CHARACTERS = 400
 
@@ -43,6 +42,12 @@ class DeadLetter(NamedTuple):
     input: str
     output: str
     trace: list[str]
+    lasting: bool
+    """Whether the same request would fail again."""
+
+
+class _Refused(Exception):
+    """The model would not answer."""
 
 
 class Stopped(Exception):
@@ -56,6 +61,7 @@ class _Attempts:
     input: str = ""
     output: str = ""
     trace: list[str] = field(default_factory=list)
+    lasting: bool = False
 
 
 class Dispatcher:
@@ -77,19 +83,14 @@ class Dispatcher:
         self._failures: Counter[Provider] = Counter()
         self._resume: dict[Provider, float] = {}
         """When each provider's Retry-After ends. It holds back every worker, not only the one that was told."""
-        self._heard = asyncio.Event()
+        self._paces = {provider: Pace(options.timeout) for provider in providers}
+        self._replied: set[Provider] = set()
 
     async def run(self, bundles: Iterator[Bundle], most: int) -> None:
         """`most` is an upper bound on the number of bundles."""
         try:
-            # Loading an SDK takes seconds, which must not come out of the head start.
-            self._client(next(iter(self.usage)))
             async with asyncio.TaskGroup() as workers:
-                first = workers.create_task(self._work(bundles))
-                heard = workers.create_task(self._heard.wait())
-                await asyncio.wait((first, heard), timeout=HEAD_START, return_when=asyncio.FIRST_COMPLETED)
-                heard.cancel()
-                for _ in range(min(self._options.concurrency, most) - 1):
+                for _ in range(min(self._options.concurrency, most)):
                     workers.create_task(self._work(bundles))
         except* Stopped as stops:
             self.stopped = str(stops.exceptions[0])
@@ -110,45 +111,75 @@ class Dispatcher:
         for bundle in bundles:
             attempts = _Attempts()
             for provider in self.usage:
-                if self._failures[provider] >= FAILURES_IN_A_ROW:
-                    attempts.trace.append(f"{provider.label}: not asked, after {FAILURES_IN_A_ROW} failures in a row")
-                elif answers := await self._ask(provider, bundle, attempts):
+                if answers := await self._ask(provider, bundle, attempts):
                     self._deliver(answers)
                     break
             else:
                 output = without_keys(attempts.output)[:_OUTPUT_CHARACTERS]
-                self._deliver(DeadLetter(bundle, attempts.input, output, attempts.trace))
+                self._deliver(DeadLetter(bundle, attempts.input, output, attempts.trace, attempts.lasting))
 
     async def _ask(self, provider: Provider, bundle: Bundle, attempts: _Attempts) -> list[Answer]:
         """The answers, or none once this provider has had its retries."""
-        usage, attempts.input = self.usage[provider], bundle.prompt
-        failed, replied, answered = 0, False, usage.answered
-        for attempt in count(1):
+        numbers = count(1)
+        while True:
+            async with self._paces[provider].turn():
+                if self._failures[provider] >= FAILURES_IN_A_ROW:
+                    attempts.trace.append(f"{provider.label}: not asked, since it had stopped answering")
+                    return []
+                if (answers := await self._retry(provider, bundle, attempts, numbers)) is not None:
+                    return answers
+            await self._back_off(1)
+
+    async def _retry(
+        self, provider: Provider, bundle: Bundle, attempts: _Attempts, numbers: Iterator[int]
+    ) -> list[Answer] | None:
+        """None if the server had too many requests at once. The bundle then waits for another turn."""
+        usage, pace, prompt = self.usage[provider], self._paces[provider], bundle.prompt
+        failed, answered, last = 0, usage.answered, None
+        for attempt in numbers:
             while (pause := self._resume.get(provider, 0) - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
             usage.retries += attempt > 1
+            load, place = pace.active, f"{provider.label}, attempt {attempt}"
+            attempts.input, attempts.lasting = prompt, False
             try:
                 return await self._attempt(provider, bundle, attempts)
+            except _Refused as refusal:
+                attempts.trace.append(f"{place}: the model refused: {_brief(refusal)}")
+                attempts.lasting = True
+                return []
             except Invalid as error:
-                attempts.trace.append(f"{provider.label}, attempt {attempt}: unusable reply: {_brief(error)}")
-                failed, replied, prompt = failed + 1, True, corrected(bundle.prompt, _brief(error))
+                attempts.trace.append(f"{place}: unusable reply: {_brief(error)}")
+                failed, last, prompt = failed + 1, None, corrected(bundle.prompt, _brief(error))
             except Fault as fault:
-                _stop_if_hopeless(provider, fault)
-                attempts.trace.append(f"{provider.label}, attempt {attempt}: {_brief(fault)}")
-                attempts.output, prompt = fault.body, attempts.input
+                _stop_if_hopeless(provider, fault, provider in self._replied)
+                attempts.trace.append(f"{place}: {_brief(fault)}")
+                attempts.output, attempts.lasting, last = fault.body, not fault.passing, fault
                 if not fault.passing or fault.retry_after > LONGEST_WAIT:
                     break
                 self._resume[provider] = max(self._resume.get(provider, 0), time.monotonic() + fault.retry_after)
+                if fault.busy and load > 1:
+                    pace.overloaded(load)
+                    return None
                 # A busy provider that goes on answering other bundles is not failing: this one only waits its turn.
                 failed += not (fault.busy and usage.answered > answered)
-            self._heard.set()
             if failed > RETRIES:
                 break
-            attempts.input, answered = prompt, usage.answered
-            # Jitter keeps the workers from all coming back at once.
-            await asyncio.sleep(self._options.backoff * 2 ** max(failed - 1, 0) * random.uniform(0.75, 1.25))
-        self._failures[provider] += not replied
+            answered = usage.answered
+            await self._back_off(failed)
+        if last:
+            self._give_up(provider, last)
         return []
+
+    async def _back_off(self, failed: int) -> None:
+        # Jitter keeps the workers from all coming back at once.
+        await asyncio.sleep(self._options.backoff * 2 ** max(failed - 1, 0) * random.uniform(0.75, 1.25))
+
+    def _give_up(self, provider: Provider, fault: Fault) -> None:
+        # Timeouts take minutes, so two bundles of them are enough.
+        self._failures[provider] += 3 if fault.status == 408 else 1
+        if self._failures[provider] >= FAILURES_IN_A_ROW and not (fault.passing or provider in self._replied):
+            raise Stopped(f"{provider} refused every request ({_brief(fault)}). Check the model and the address.")
 
     async def _attempt(self, provider: Provider, bundle: Bundle, attempts: _Attempts) -> list[Answer]:
         client, usage = self._client(provider), self.usage[provider]
@@ -158,11 +189,14 @@ class Dispatcher:
             reply = await client.send(self._system, attempts.input)
         finally:
             usage.latencies.append(time.monotonic() - started)
-        self._heard.set()
+        self._paces[provider].replied()
+        self._replied.add(provider)
         self._failures[provider] = 0
         usage.input_tokens += reply.input_tokens
         usage.output_tokens += reply.output_tokens
-        attempts.output = reply.text
+        attempts.output = reply.text or reply.refusal
+        if reply.refusal:
+            raise _Refused(reply.refusal)
         if reply.unfinished:
             raise Invalid(f"it ended early ({reply.unfinished})")
         answers = read_reply(reply.text, [question.key for question in bundle.questions], provider.model)
@@ -174,10 +208,28 @@ def _brief(error: Exception) -> str:
     return " ".join(without_keys(str(error)).split())[:_MESSAGE_CHARACTERS]
 
 
-def _stop_if_hopeless(provider: Provider, fault: Fault) -> None:
+def _stop_if_hopeless(provider: Provider, fault: Fault, has_replied: bool) -> None:
     """These do not fall back: the user should hear of them before a dearer provider takes the whole job."""
     if fault.no_balance:
         raise Stopped(f"{provider.label} says that the account has no balance left ({_brief(fault)}). Top it up.")
+    if fault.spend_limit:
+        remedy = "Raise the limit in the provider's console, or wait until it resets."
+        raise Stopped(f"{provider.label} says that a spend limit was reached ({_brief(fault)}). {remedy}")
+    if fault.no_model:
+        remedy = "Correct the model's name, or install that model on the server."
+        raise Stopped(f"{provider.label} does not offer the model “{provider.model}” ({_brief(fault)}). {remedy}")
+    if fault.no_route and not has_replied:
+        where = f"{provider.label} takes no requests at {provider.base_url}"
+        raise Stopped(f"{where} ({_brief(fault)}). {_address_remedy(provider)}")
     if fault.bad_key:
         what = "refused the key" if provider.key else "wants a key"
         raise Stopped(f"{provider.label} {what} ({_brief(fault)}). Check {provider.key_variable}.")
+
+
+def _address_remedy(provider: Provider) -> str:
+    url = provider.base_url.removesuffix("/chat/completions").removesuffix("/messages")
+    if provider.name == "anthropic":
+        url = url.removesuffix("/v1")
+    elif provider.name == "openai" and not url.endswith("/v1"):
+        url += "/v1"
+    return "Check the base URL and the model's name." if url == provider.base_url else f"Try the base URL {url}."

@@ -1,6 +1,7 @@
 """What a judge is told and shown."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
@@ -76,6 +77,17 @@ def describe(kind: Kind[Any], record: Record) -> str:
             cut = " [cut short]" if len(value) > FIELD_CHARACTERS else ""
             lines.append(f"{field.label}: {value[:FIELD_CHARACTERS]}{cut}")
     return "\n".join(lines)
+
+
+def size_of(kind: Kind[Any], pairs: Iterable[tuple[Record, Record]]) -> int:
+    """The bytes of these pairs' descriptions, as JSON."""
+    sizes: dict[int, int] = {}
+    total = 0
+    for record in chain.from_iterable(pairs):
+        if record.id not in sizes:
+            sizes[record.id] = len(orjson.dumps(describe(kind, record)))
+        total += sizes[record.id]
+    return total
 
 
 def bundles(kind: Kind[Any], questions: Iterable[Question]) -> Iterator[Bundle]:

@@ -1,6 +1,8 @@
 """Records, stores and options for the judges' tests."""
 
 from webapp import kinds
+from webapp.audit.batches import Batch
+from webapp.batch.inputs import Inputs
 from webapp.engine.types import Record
 from webapp.judges.asking import ask
 from webapp.judges.options import JudgeOptions
@@ -22,6 +24,10 @@ class Memory:
 
 def paper(number, title=None, **fields):
     return Record(number, {"title": title or f"Study {number}", "year": "2020", "doi": "", **fields})
+
+
+def inputs_of(records):
+    return Inputs(list(records), [Batch(1, "input.json", "input", "JSON", "", len(records), [])])
 
 
 def pairs(count):

@@ -5,7 +5,7 @@ import io
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.judges.making import PAPERS, paper
+from tests.judges.making import PAPERS, inputs_of, paper
 from webapp.batch.inputs import Inputs, read_files
 from webapp.batch.outcome import deduplicate
 from webapp.formats.types import InputFile
@@ -28,7 +28,7 @@ def read_back(inputs):
 
 @given(TEXT, VALUES)
 def test_any_record_is_read_back_unchanged(title, value):
-    inputs = Inputs([paper(7, title, extra={"own": value})])
+    inputs = inputs_of([paper(7, title, extra={"own": value})])
     assert read_back(inputs) == inputs
 
 

@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.judges.making import PAPERS, paper
+from tests.judges.making import PAPERS, inputs_of, paper
 from webapp import kinds
-from webapp.batch.inputs import Inputs
 from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.types import JUDGE_RULES, Job, Override, Record
 from webapp.judges.answers import Answer, decisions, key_of
@@ -26,7 +25,7 @@ def said(a, b, same=True, confidence=0.95, model="m", second=False):
 
 
 def run(records, answers=(), overrides=(), kind=PAPERS, **settings):
-    result = MemoryOutcome(kind, Inputs(list(records)), Job(resolve(kind.settings, settings)), overrides)
+    result = MemoryOutcome(kind, inputs_of(records), Job(resolve(kind.settings, settings)), overrides)
     result.apply(decisions(result, answers))
     return result
 

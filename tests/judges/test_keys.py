@@ -97,7 +97,7 @@ def test_a_redirect_is_not_followed(servers, keys, judge):
         servers[judge].then = lambda request: request.send(307, "", {"Location": elsewhere.url + request.path})
         report, _ = judged(judge)
     assert elsewhere.connections == 0
-    assert "HTTP 307" in report["dead_letters"][0]["trace"][0]
+    assert "HTTP 307" in report["stopped"]
 
 
 @pytest.mark.parametrize("judge", KEYS)

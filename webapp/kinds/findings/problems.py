@@ -20,7 +20,6 @@ _PATTERNS = {
     "a claim that is too general": r"(?:over-?)?generali[sz]\w+|external validity",
     "an overstated claim": r"over-?(?:claim|stat|sell)\w*|exaggerat\w+|too strong|unsupported|not supported",
     "missing uncertainty": r"error bars?|confidence intervals?",
-    "a typing error": r"typos?|typographical|misspel\w+",
 }
 _PROBLEMS = {
     label: re.compile(r"\b(?:{})\b".format(re.sub(r"\n *", "", pattern)), re.IGNORECASE)

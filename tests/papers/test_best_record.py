@@ -60,6 +60,11 @@ def test_what_a_database_adds_to_a_name_is_left_off(field, padded, plain):
     assert merged(article(**{field: padded}, abstract="Marshes."), article(**{field: plain})).data[field] == plain
 
 
+def test_a_title_and_a_journal_are_spelled_as_a_citation_has_them():
+    data = merged(article(title=f"{TITLE}.", journal="Journal of coastal risk", abstract="Marshes."), article()).data
+    assert (data["title"], data["journal"]) == (TITLE, "Journal of Coastal Risk")
+
+
 def test_an_accession_number_comes_with_its_own_database():
     kept = article(abstract="Marshes.", database="Scopus", platform="Elsevier")
     data = merged(kept, article(accession_number="L615", database="Embase")).data

@@ -10,7 +10,7 @@ from tests.papers.making import TITLE, article, preprint
 from tests.store.bench import Bench
 from tests.zotero.stand_in import StandIn, many_papers
 from webapp.errors import InputError
-from webapp.store import listing
+from webapp.store import deliveries, listing
 from webapp.store.folder import Store
 from webapp.store.history import corrections, edits, overrides
 from webapp.zotero import sending
@@ -127,6 +127,15 @@ def test_a_part_that_failed_halfway_is_unknown_until_a_person_says_which_arrived
     sending.answer(bench.store, bench.id, asked=[1, 2, 3], arrived=[1])
     send(bench, zotero)
     assert zotero.titles() == titles(many_papers(range(3)))
+
+
+def test_unknown_papers_are_listed_in_the_order_in_which_zotero_saves_them(bench, zotero):
+    bench.add([preprint(), *many_papers([1]), article()])
+    zotero.faults = {1: "lose reply"}
+    with pytest.raises(ReplyLost):
+        send(bench, zotero)
+    unknown = bench.see(lambda outcome: deliveries.unknown(outcome.project))
+    assert [paper["title"] for _, paper in unknown] == [item["title"] for item in zotero.items]
 
 
 def test_while_zotero_works_the_project_can_be_changed_but_not_sent_again(bench, zotero):

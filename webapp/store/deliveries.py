@@ -24,6 +24,8 @@ class Detail(TypedDict):
     twinsift_id: str
     title: str
     target: str
+    position: int
+    """Within its part."""
 
 
 class Delivered(NamedTuple):
@@ -47,9 +49,10 @@ def delivered(outcome: StoredOutcome) -> Delivered:
 
 
 def unknown(project: Project) -> list[tuple[str, Detail]]:
-    """The papers that may or may not have arrived, each with the time at which it was sent."""
-    query = select(delivery).where(project.owns(delivery), delivery.c.state == "unknown").order_by(delivery.c.id)
-    return [(row.at, row.detail) for row in project.connection.execute(query)]
+    """The papers that may or may not have arrived, in the order in which they were sent, each with that time."""
+    query = select(delivery).where(project.owns(delivery), delivery.c.state == "unknown")
+    found = [(row.at, row.detail) for row in project.connection.execute(query)]
+    return sorted(found, key=lambda one: (one[0], one[1]["position"]))
 
 
 def begin(project: Project, papers: Iterable[Detail]) -> None:

@@ -82,8 +82,14 @@ def send_part(store: Store, project_id: int, wanted: listing.Filter, zotero: Zot
         ris = b"".join(write_ris(merged.paper for merged in part))
         kept = [merged.members[0].id for merged in part]
         details = [
-            Detail(records=[m.id for m in members], twinsift_id=paper[ID], title=paper["title"], target=target.name)
-            for _, members, paper in part
+            Detail(
+                records=[m.id for m in members],
+                twinsift_id=paper[ID],
+                title=paper["title"],
+                target=target.name,
+                position=position,
+            )
+            for position, (_, members, paper) in enumerate(part)
         ]
         with store.write(project_id) as project:
             deliveries.begin(project, details)

@@ -26,6 +26,7 @@ _LONGEST_ACRONYM = 5
 _WORD = re.compile(r"[a-z0-9]+")
 _BARE_RANGE = re.compile(r"([A-Za-z]{0,3})(\d{1,9})-[A-Za-z]{0,3}(\d{1,9})")
 _SPELLED_OUT = re.compile(r"[^\W\d_]{2}")
+_ACCENTED = re.compile(r"[^\W\x00-\x7f]")
 _RIGHTS = re.compile(r"©|\(c\)|copyright|rights reserved|abstract from", re.IGNORECASE)
 _TRUNCATED = re.compile(r"\(?abstract truncated", re.IGNORECASE)
 
@@ -89,7 +90,8 @@ def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: i
             candidate.voters.append(member)
 
     def spelling(candidate: _Candidate) -> Record:
-        return max(candidate.backers, key=lambda member: _quality(name, member.data[name]))
+        backers = candidate.backers
+        return backers[0] if len(backers) == 1 else max(backers, key=lambda member: _quality(name, member.data[name]))
 
     def merit(candidate: _Candidate) -> tuple[Any, ...]:
         value, voters = spelling(candidate).data[name], candidate.voters
@@ -136,11 +138,15 @@ def _is_shouted(value: Any) -> bool:
     return text.isupper() and sum(map(str.isupper, text)) > _LONGEST_ACRONYM
 
 
-def _quality(name: str, value: Any) -> tuple[bool, ...]:
-    """Of one value's spellings, the best is whole, is in mixed case and has its accents."""
+def _quality(name: str, value: Any) -> tuple[int, ...]:
+    """Of one value's spellings, the best is whole, is in mixed case and has its accents.
+
+    MEDLINE ends every title with a full stop and writes journals in lower case, which a citation would then show.
+    """
     text = value if isinstance(value, str) else " ".join(value)
-    has_accents = not text.isascii() and any(not sign.isascii() and sign.isalpha() for sign in text)
-    return not is_cut(name, value), not _is_shouted(text), not text.islower(), has_accents
+    has_accents = not text.isascii() and _ACCENTED.search(text) is not None
+    as_cited = sum(map(str.isupper, text)) if name == "journal" else not (name == "title" and text.endswith("."))
+    return not is_cut(name, value), not _is_shouted(text), not text.islower(), has_accents, as_cited
 
 
 def _without_lesser_forms(name: str, candidates: list[_Candidate]) -> list[_Candidate]:

@@ -27,9 +27,6 @@ from webapp.kinds.claims import KIND
 
 Labelled = dict[str, list[dict[str, str]]]
 
-SPLITS = ("used in tuning", "held out")
-"""Every fourth pair is held out: no guard or threshold was chosen by reading it."""
-
 
 def run(texts: Iterable[str], models: bool) -> MemoryOutcome:
     """All that the command does: read, match, and write the output and the log."""
@@ -45,7 +42,7 @@ def run(texts: Iterable[str], models: bool) -> MemoryOutcome:
 
 def accuracy(sets: Labelled, models: bool) -> Iterator[list[str]]:
     """Each set is one batch, so that a claim meets all the others and not only its partner."""
-    seen: dict[str, Counter[tuple[str, str]]] = {name: Counter() for name in (*sets, *SPLITS, "all")}
+    seen: dict[str, Counter[tuple[str, str]]] = {name: Counter() for name in (*sets, "all")}
     for name, pairs in sets.items():
         result = run((pair[side] for side in "ab" for pair in pairs), models)
         clusters = [cluster for _, cluster in result.records()]
@@ -57,7 +54,7 @@ def accuracy(sets: Labelled, models: bool) -> Iterator[list[str]]:
         for n, pair in enumerate(pairs):
             ends = frozenset((clusters[n], clusters[len(pairs) + n]))
             fate = "merged" if len(ends) == 1 else "review" if ends in asked else "apart"
-            for row in (name, SPLITS[n % 4 == 3], "all"):
+            for row in (name, "all"):
                 seen[row][pair["label"], fate] += 1
     for name, counts in seen.items():
         same = sum(count for (label, _), count in counts.items() if label == "same")

@@ -67,6 +67,17 @@ CONFLICTS = {
         The deficit is -$4 million. | The deficit is $4 million.
         The school has 2000 pupils. | The school has 2100 pupils.
         Half of voters back the plan. | A third of voters back the plan.
+        Earnings per share were $(0.42). | Earnings per share were $0.42.
+        The margin was (3.2)%. | The margin was 3.2%.
+        Net income was EUR (4) million. | Net income was EUR 4 million.
+        Net income was -US$4m. | Net income was US$4m.
+        The balance was $40-. | The balance was $40.
+        Growth was - 5%. | Growth was 5%.
+        Half a million homes lost power. | A million homes lost power.
+        A quarter of a million people marched. | A million people marched.
+        It cost two and a half billion dollars. | It cost two billion dollars.
+        A million and a half people left. | A million people left.
+        Profits doubled in 2023. | Profits rose by 50% in 2023.
         Two thirds of voters back the plan. | Two fifths of voters back the plan.
     """),
     "unit": pairs("""
@@ -202,6 +213,25 @@ NEVER_MERGED = pairs("""
     The team almost won the cup. | The team won the cup.
     Teachers went on strike. | Nurses went on strike.
     The vote was on 04/05/2024. | The vote was on 05/04/2024.
+    Net income was ($4 million). | Net income was $4 million.
+    Net income: (1,234) | Net income: 1,234
+    Net income was (1500). | Net income was 1500.
+    Net income was (4.2 million euros). | Net income was 4.2 million euros.
+    Change: - 5% | Change: 5%
+    The case was persecuted. | The case was prosecuted.
+    The margin was (3.2%). | The margin was 3.2%.
+    The rule applies to existing customers. | The rule applies to exiting customers.
+    The study measured morality. | The study measured mortality.
+    The policy was unclear to the trail judge. | The policy was unclear to the trial judge.
+    The county raised the tax. | The country raised the tax.
+    The council complemented the plan. | The council complimented the plan.
+    He worked in Leeds and died in Leeds Docks. | He worked in Leeds Docks and died in Leeds.
+    Wages in Arden are higher than in Belmar. | Wages in Arden are lower than in Belmar.
+    She opened the clinic in Leeds in 2019. | Maria Okafor opened the clinic in Leeds.
+    Japan bought the mill. | The mill was sold to Arden.
+    Okafor won the race. | The race was won by a runner from Kenya.
+    Arden opened a depot in Leeds. | France has a new Arden depot.
+    I balanced the budget. | The governor balanced the budget.
     The price is 1,5 euros. | The price is 15 euros.
 """)
 """Different, though no guard can be certain of it."""
@@ -225,6 +255,14 @@ NEAR_IDENTICAL = pairs("""
     Council closes library | The council closes the library.
     She finished twenty-first. | She finished 21st.
     The road is 40 kilometres long. | The road is 40km long.
+    Half a million homes lost power. | 500,000 homes lost power.
+    A quarter-million people marched. | 250,000 people marched.
+    It cost three quarters of a billion dollars. | It cost $750m.
+    One and a half million people left. | 1.5 million people left.
+    It took 2½ years. | It took two point five years.
+    Rates rose half a percent. | Rates rose 0.5%.
+    Earnings per share were $(0.42). | Earnings per share were -$0.42.
+    The film Marsh (2008) won. | The film Marsh, 2008, won.
     It fell to −5 overnight. | It fell to minus five overnight.
 """)
 
@@ -252,6 +290,11 @@ PARAPHRASES = pairs("""
     Construction of the tunnel began in 2019. | Work on the tunnel started in 2019.
     Flooding closed the motorway. | The motorway was shut because of floods.
     The plant emits 5 tonnes of carbon dioxide a day. | The plant emits five tonnes of CO2 per day.
+    Wages in Arden are higher than in Belmar. | Wages in Belmar are lower than in Arden.
+    Profits doubled in 2023. | Profits rose by 100% in 2023.
+    May retail sales rose 2%. | Retail sales rose 2% in May.
+    The airline cut its fares. | The no-frills airline cut its fares.
+    Nine arrested over port fraud | Chile arrests nine over port fraud
     Arden did not pay the fine. | Arden failed to pay the fine.
 """)
 """The same fact, so no guard may call them a conflict."""

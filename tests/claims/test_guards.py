@@ -18,7 +18,7 @@ def conflict(a, b):
 
 
 def test_every_guard_has_cases():
-    assert CONFLICTS.keys() == ASPECTS.keys()
+    assert CONFLICTS.keys() == ASPECTS.keys() - {"speaker", "field"}  # Those are in test_circumstances.py.
 
 
 @pytest.mark.parametrize(("aspect", "a", "b"), EVERY_CONFLICT)

@@ -33,7 +33,27 @@ def test_the_output_accounts_for_every_claim():
     ]
     assert document["singleton_claims"] == ["c2", "c3"]
     assert list(document["merge_statistics"].values()) == [4, 1, 1, 2, 2]
-    assert [pair["recommendation"] for pair in document["uncertain_merges"]] == ["manual_review"]
+    (pair,) = document["uncertain_merges"]
+    assert (pair["recommendation"], 0 < pair["confidence"] < 0.7) == ("manual_review", True)
+    assert {pair[f"claim_id_{side}"]: pair[f"claim_text_{side}"] for side in "ab"} == {"c2": CLAIMS[2], "c3": CLAIMS[3]}
+    assert "batch_id" not in document
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"batch_id": "b7", "run_id": 12, "claims": batch(*CLAIMS)},
+        {"claims": batch(*CLAIMS), "metadata": {"batchId": "b7", "runId": 12}},
+        [claim | {"Batch ID": "b7", "run_id": 12} for claim in batch(*CLAIMS)],
+    ],
+)
+def test_a_supplied_batch_id_and_run_id_are_kept(given):
+    document = output(run_files(file(given)))
+    assert (document["batch_id"], document["run_id"]) == ("b7", 12)
+    result = run_files(file(given), file("id,text,batch_id\nx,Oil fell.,b8\n", "more.csv"))
+    log = KIND.log_extras(result)
+    assert output(result)["batch_id"] == log["batch_id"] == ["b7", "b8"]
+    assert [(one["batch_id"], one.get("run_id")) for one in log["batch_sizes"]] == [("b7", 12), ("b8", None)]
 
 
 def test_no_claims_make_an_empty_output_and_no_warning():

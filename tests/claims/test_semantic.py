@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.claims.cases import CONFLICTS, NEVER_MERGED, PARAPHRASES
-from tests.claims.running import batch, file, groups, output, read, rules, run
+from tests.claims.running import batch, file, groups, output, read, rules, run, run_files
 from webapp.batch.outcome import deduplicate
 from webapp.errors import InputError
 from webapp.kinds.claims import KIND, semantic
@@ -115,6 +115,31 @@ def test_a_general_word_does_not_tie_two_specific_ones():
 def test_a_word_that_was_mistaken_for_a_name_still_reaches_review():
     result = judged("Cannabis is legal in Canada.", "Marijuana is legal in Canada.")
     assert rules(result) == [("review", "possible-difference")]
+
+
+@with_models
+def test_a_claim_that_does_not_name_its_subject_reaches_review_only_if_it_would_then_follow():
+    named = "Maria Okafor lived in Lisbon."
+    result = judged(named, "At twenty she moved to Lisbon, where she spent the next thirty years.")
+    assert rules(result) == [("review", "unnamed-subject")]
+    assert "Maria Okafor" in next(result.decisions()).judgement.reason
+    assert output(judged(named, "She spent her whole life in Porto, and never saw Lisbon."))["uncertain_merges"] == []
+
+
+@with_models
+def test_a_short_claim_folds_into_a_fuller_one_in_another_order():
+    assert groups(judged("Nine arrested over port fraud", "Chile arrests nine over port fraud")) == [[0, 1]]
+
+
+@with_models
+@pytest.mark.parametrize(("second", "clusters"), [("North", 1), ("South", 2), ("", 2)])
+def test_the_models_merge_within_one_speaker_or_field_only(second, clusters):
+    for texts, settings in (
+        (("I shut the library.", "I closed down the library."), {}),
+        (PARAPHRASE, {"must_agree": "who"}),
+    ):
+        claims = [claim | {"who": who} for claim, who in zip(batch(*texts), ("North", second), strict=True)]
+        assert len(groups(run_files(file(claims), local_models="auto", **settings))) == clusters
 
 
 @with_models

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import takewhile
 
 from webapp.kinds.claims.lexicon import table
 
@@ -11,7 +12,8 @@ BOUNDS = table(
     "more_than over above exceeding, less_than under below, at_least, at_most, nearly almost, "
     "about around some estimated ~ ≈"
 )
-TRAILING_BOUNDS = {"or more": "at least", "+": "at least", "or fewer": "at most"}
+BRACKETED = "bracketed"
+TRAILING_BOUNDS = {"()": BRACKETED, "or more": "at least", "+": "at least", "or fewer": "at most"}
 CURRENCIES = table(
     "$ usd dollar dollars, € eur euro euros, £ gbp, ¥ jpy yen, ₹ inr rupee rupees, aud, cad, nzd, hkd, sgd"
 )
@@ -35,7 +37,7 @@ _VALUES = {word: n for n, word in enumerate(_CARDINALS.split())}
 _VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _RANKS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
 _RANKS |= {word[:-1] + "ieth": 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_PARTS = {word: n for word, n in _RANKS.items() if 3 <= n <= 10} | {"quarter": 4}
+_PARTS = {word: n for word, n in _RANKS.items() if 3 <= n <= 10} | {"half": 2, "quarter": 4}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7}
 _SCALES |= {"billion": 10**9, "bn": 10**9, "trillion": 10**12, "tn": 10**12, "mn": 10**6}
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
@@ -43,7 +45,8 @@ _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
 
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,6})?|\.[0-9]{1,6})")
 _RANK = re.compile(r"([0-9]{1,9})(?:st|nd|rd|th)")
-_OPENERS = frozenset((*_VALUES, *_RANKS, *CURRENCIES, "a", "half", "minus"))
+_SLASHED = re.compile(r"([1-7])/([2348])")
+_OPENERS = frozenset((*_VALUES, *_RANKS, *CURRENCIES, "a", "half", "quarter", "minus"))
 
 
 def read(words: list[str], start: int) -> tuple[str, str, int] | None:
@@ -51,31 +54,35 @@ def read(words: list[str], start: int) -> tuple[str, str, int] | None:
     if words[start] not in _OPENERS and not _has_digit(words[start]):
         return None
     # A number in words is never longer than this, and the padding saves a bounds check at every step.
-    ahead = [*words[start : start + 14], "", "", ""]
-    if words[start - 1 : start] not in (["the"], ["first"], ["second"]) and (share := _fraction(ahead)):
-        return share[0], "%", start + share[1]
+    ahead = [*words[start : start + 14], *[""] * 6]
     negative = ahead[0] == "minus"
     at = int(negative)
     unit = CURRENCIES.get(ahead[at], "") if len(ahead[at]) <= 3 else ""
     at += bool(unit)
     word = ahead[at]
-    if rank := _RANK.fullmatch(word):
+    before = words[start - 1] if start else ""
+    part, after = _part(ahead, at) if before not in _RANKS and before != "last" else (None, at)
+    if part and (whole_at := _whole_of_part(ahead, after)):
+        number, at = _scaled(part, ahead, whole_at, unit)
+        value = _shown(number)
+    elif part and before != "the" and _is_share(ahead, after):
+        return f"{float(100 * part):.3g}", "%", start + after
+    elif rank := _RANK.fullmatch(word):
         return rank[1], ORDINAL, start + at + 1
-    if word in _RANKS:
+    elif word in _RANKS:
         return str(_RANKS[word]), ORDINAL, start + at + 1
-    if _DECIMAL.fullmatch(word):
-        number, at = Decimal(word), at + 1
-        while scale := _SCALES.get(ahead[at]) or (_MONEY_SCALES.get(ahead[at]) if unit else None):
-            number, at = number * scale, at + 1
+    elif _DECIMAL.fullmatch(word):
+        number, at = _with_parts(Decimal(word), ahead, at + 1, unit)
         # Version 3.10 is not version 3.1, but $3.10 is $3.1.
-        value = f"{number.normalize():f}" if unit or ahead[at] in _UNITS or ahead[at - 1] != word else word
+        value = _shown(number) if unit or ahead[at] in _UNITS or ahead[at - 1] != word else word
     elif _has_digit(word):
         value, at = word, at + 1
     elif word in _VALUES or (word == "a" and ahead[at + 1] in _SCALES):
         whole, at = _spelled(ahead, at)
         if whole >= 20 and whole % 10 == 0 and _RANKS.get(ahead[at], 10) < 10:
             return str(whole + _RANKS[ahead[at]]), ORDINAL, start + at + 1
-        value = str(whole)
+        number, at = _with_parts(Decimal(whole), ahead, at, unit)
+        value = _shown(number)
     else:
         return None
     if not unit and ahead[at] in _UNITS:
@@ -83,16 +90,60 @@ def read(words: list[str], start: int) -> tuple[str, str, int] | None:
     return "-" * negative + value, unit, start + at
 
 
-def _fraction(words: Sequence[str]) -> tuple[str, int] | None:
-    """The percentage that "half of" or "two thirds" stands for, and the number of its words."""
+def _shown(number: Decimal) -> str:
+    return f"{Decimal(f'{number:.6f}').normalize():f}"
+
+
+def _part(words: Sequence[str], at: int) -> tuple[Decimal | None, int]:
+    """The fraction that starts here, such as "half", "two thirds" or "3/4", and where it ends."""
+    if slashed := _SLASHED.fullmatch(words[at]):
+        count, parts, end = int(slashed[1]), int(slashed[2]), at + 1
+    elif words[at] in ("half", "quarter"):
+        count, parts, end = 1, _PARTS[words[at]], at + 1
+    else:
+        count = 1 if words[at] == "a" else _VALUES.get(words[at], 0)
+        parts, end = _PARTS.get(words[at + 1].removesuffix("s"), 0), at + 2
+    return (Decimal(count) / parts, end) if 0 < count < parts else (None, at)
+
+
+def _whole_of_part(words: Sequence[str], end: int) -> int:
+    """Where "million" or "mile" stands after a fraction that ends here, or 0. "A third year" has no fraction."""
+    at = end + (words[end] == "of")
+    if words[at] in ("a", "an", "one"):
+        at += 1
+    elif words[end - 1] not in ("half", "quarter") and not _SLASHED.fullmatch(words[end - 1]):
+        return 0
+    elif end == 1 and words[0].isalpha() and words[at] in _UNITS:
+        return 0  # "Half-year profits" has no amount.
+    return at if words[at] in _SCALES or words[at] in _UNITS else 0
+
+
+def _is_share(words: Sequence[str], end: int) -> bool:
+    """Whether a fraction that opens the words is a percentage, as in "half of" and "two thirds"."""
     if words[0] == "half":
-        return ("50", 1) if words[1] in ("of", "the") else None
-    parts = _PARTS.get(words[1].removesuffix("s"))
-    if parts and (words[0] == "a" or words[0] in _VALUES) and (words[2] == "of" or words[1].endswith("s")):
-        count = _VALUES.get(words[0], 1)
-        if count < parts:
-            return f"{100 * count / parts:.3g}", 2
-    return None
+        return words[1] in ("of", "the")
+    return end == 2 and words[0] not in CURRENCIES and (words[2] == "of" or words[1].endswith("s"))
+
+
+def _scaled(number: Decimal, words: Sequence[str], at: int, unit: str) -> tuple[Decimal, int]:
+    while scale := _SCALES.get(words[at]) or (_MONEY_SCALES.get(words[at]) if unit else None):
+        number, at = number * scale, at + 1
+    return number, at
+
+
+def _with_parts(number: Decimal, words: Sequence[str], at: int, unit: str) -> tuple[Decimal, int]:
+    """Reads on from "two": "two million", "two and a half million", "two million and a half", "two point five"."""
+    number, at = _scaled(number, words, at, unit)
+    scale = _SCALES.get(words[at - 1], 1)
+    part, end = _part(words, at + (words[at] == "and"))
+    # In "2 and a third of the rest", the third is another amount.
+    if part and (_SLASHED.fullmatch(words[at]) or (words[at] == "and" and words[end] != "of")):
+        if words[end - 1] in ("half", "quarter", "quarters") or words[end] in _SCALES or words[at] != "and":
+            number, at = number + (part * scale).copy_sign(number), end
+    elif words[at] == "point":
+        digits = "".join(str(_VALUES[word]) for word in takewhile(lambda w: _VALUES.get(w, 10) < 10, words[at + 1 :]))
+        number, at = (number + Decimal(f"0.{digits}"), at + 1 + len(digits)) if digits else (number, at)
+    return _scaled(number, words, at, unit)
 
 
 def _has_digit(word: str) -> bool:

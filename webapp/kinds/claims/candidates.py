@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, pairwise
 
 from webapp.engine.types import Progress
@@ -34,7 +34,28 @@ def ordered(i: int, j: int) -> Pair:
     return (i, j) if i < j else (j, i)
 
 
+def in_each_scope(claims: Sequence[Claim], find: Callable[[Sequence[int]], Iterable[Pair]]) -> set[Pair]:
+    """What `find` pairs among all the claims, and within each scope, where other scopes cannot crowd a partner out.
+
+    It is given indexes of claims, and gives pairs of positions among them.
+    """
+    scopes = defaultdict(list)
+    for n, claim in enumerate(claims):
+        scopes[claim.scope].append(n)
+    groups: list[Sequence[int]] = [range(len(claims))]
+    groups += (group for group in scopes.values() if 1 < len(group) < len(claims) and _is_scoped(claims[group[0]]))
+    return {ordered(group[i], group[j]) for group in groups for i, j in find(group)}
+
+
+def _is_scoped(claim: Claim) -> bool:
+    return bool(claim.required or claim.voice.speaker or claim.voice.source)
+
+
 def by_words(claims: Sequence[Claim], progress: Progress) -> set[Pair]:
+    return in_each_scope(claims, lambda group: _sharing_words([claims[n] for n in group], progress))
+
+
+def _sharing_words(claims: Sequence[Claim], progress: Progress) -> set[Pair]:
     frequency = Counter(stem for claim in claims for stem in claim.stems)
     rarest_first = [
         [stem for _, stem in sorted((frequency[stem], stem) for stem in claim.stems if frequency[stem] > 1)]

@@ -1,16 +1,21 @@
 """A claim as the matcher sees it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from webapp.engine.types import Data
-from webapp.kinds.claims import dates, lexicon, terms, wording
+from webapp.engine.types import Data, Settings
+from webapp.kinds.claims import circumstances, dates, lexicon, terms, wording
 from webapp.kinds.claims.terms import Term
 
 CONTENT = frozenset(("name", "word", "amount", "time"))
 LONGEST = 150
 """The most terms that are aligned one by one, or put to a model. A longer claim is a passage."""
 
+_CAPITALISED = r"[A-ZÀ-Þ](?:[\w'’-]|\.(?= ?[A-Z]))*"
+_OPENING_NAME = re.compile(rf"{_CAPITALISED}(?:(?: (?:of|the|at|or|and|for|with|in|an?))* {_CAPITALISED})*")
+_THIRD_PERSON = lexicon.words("he she it they him her them his its their")
 _BE = lexicon.words("is are was were been be being")
 _PERFECT = lexicon.words("has have")
 
@@ -34,16 +39,38 @@ class Claim:
     """What it says, less its date, in a form that spelling, articles and voice do not change."""
     when: str
     """The date that was taken out of the gist."""
+    voice: circumstances.Voice
+    data: Data
+    required: tuple[tuple[str, str], ...] = ()
+    """The fields that must agree, with its values. `under` sets them."""
+
+    def under(self, settings: Settings) -> "Claim":
+        if not settings.get("must_agree"):
+            return self
+        return replace(self, required=circumstances.required(self.data, settings))
+
+    @property
+    def scope(self) -> Hashable:
+        """Only claims of one scope merge unasked."""
+        return self.voice.speaker, self.voice.source, self.required
 
     @property
     def leans_on_context(self) -> bool:
-        """Whether it has a subject that it does not name, such as "she" or "the film"."""
-        openings = (n for n, term in enumerate(self.terms) if n == 0 or term.clause != self.terms[n - 1].clause)
+        """Whether it speaks of something that it does not name, such as "she" or "the film"."""
         return any(
-            self.terms[n].form in ("he", "she", "it", "they", "his", "her", "its", "their")
-            or [term.sort for term in self.terms[n : n + 2] if term.form not in ("a", "an")] == ["article", "word"]
-            for n in openings
+            term.form in _THIRD_PERSON or (term.form == "the" and after.sort == "word")
+            for term, after in pairwise(self.terms)
         )
+
+    @property
+    def subject(self) -> str:
+        """The name that it opens with, as written. "The Chinese men" opens with none."""
+        found = _OPENING_NAME.match(self.text)
+        first = [term for term in self.terms if term.sort != "article"][:2]
+        if not (found and first) or (first[0].unit == "place" and first[0].form != first[0].stem):
+            return ""
+        is_name = first[0].sort == "name" or (first[-1].sort == "name" and " " in found[0] and first[0].sort != "link")
+        return re.sub("['’]s$", "", found[0]) if is_name else ""
 
     @property
     def is_english(self) -> bool:
@@ -73,6 +100,8 @@ def prepare(data: Data) -> Claim:
         figures=[term for term in read if term.sort in ("amount", "time")],
         gist=gist,
         when=when,
+        voice=circumstances.voice(data),
+        data=data,
     )
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from webapp.kinds.claims import lexicon, markers
@@ -23,6 +24,8 @@ ASPECTS = {
     "negation": "One claim denies what the other states.",
     "modality": "The claims differ in how certain, possible or required the fact is.",
     "attribution": "The claims differ in who is said to say it.",
+    "speaker": "The claims say “I”, and have different speakers.",
+    "field": "The claims differ in a field that must agree.",
 }
 
 
@@ -32,6 +35,8 @@ class Difference(NamedTuple):
     certain: bool
     arguable: bool = False
     """Whether it rests on a guess, such as that a word is a name. A model may then still send the pair to review."""
+    restates: bool = False
+    """Whether it may be one figure put in two ways. Models cannot count, so only a person is asked."""
 
 
 def differ(aspect: str, a: str, b: str, *, certain: bool = True) -> Difference:
@@ -96,11 +101,13 @@ class Side:
         return self.shared.isdisjoint(term.stem for term in terms)
 
     def extends_a_name(self, term: Term) -> bool:
-        """Whether it only makes a shared name fuller, as "University" does "Yale"."""
-        beside = (next(self._beside(term, step), term) for step in (-1, 1))
-        return term.unit != "place" and any(
-            other.sort == "name" and other.clause == term.clause and other.stem in self.shared for other in beside
-        )
+        """Whether it only makes a shared name fuller, as "University" does "Yale", and a title does a person's."""
+
+        def in_the_name(other: Term) -> bool:
+            return other.sort == "name" and other.clause == term.clause
+
+        rest = (other for step in (-1, 1) for other in takewhile(in_the_name, self._beside(term, step)))
+        return term.unit != "place" and any(other.stem in self.shared for other in rest)
 
     def has_one(self, stem: str) -> bool:
         """Whether it says "a" or "an" of this thing."""

@@ -1,5 +1,6 @@
 """The guards on how a fact is put: denied, hedged, foretold, said of some, or said by someone."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from webapp.kinds.claims.terms import Term
 _DENIALS = markers.NEGATIONS | markers.DENYING
 _ATTRIBUTING = markers.HEARSAY | markers.SAYING | markers.DENYING | {"according to"}
 _ANY_ATTRIBUTING = _ATTRIBUTING | markers.MAYBE_SAYING | markers.FINDING
+_BARE_NO = re.compile(r"\bno\b(?!-\w)", re.IGNORECASE)
 _TENSES = lexicon.table("present is are am has have does do, past was were had did")
 
 
@@ -39,8 +41,9 @@ def negation(a: Side, b: Side) -> Iterator[Difference]:
 
 
 def _denials(side: Side) -> list[Term]:
-    """ "Non" denies one word only, which matters if the other claim has that word."""
-    return [term for term in side.marked(_DENIALS) if term.form != "non" or side.governs_shared(term)]
+    """ "Non" and "no-" deny one word only, which matters if the other claim has that word."""
+    narrow = ("non",) if _BARE_NO.search(side.claim.text) else ("non", "no")
+    return [term for term in side.marked(_DENIALS) if term.form not in narrow or side.governs_shared(term)]
 
 
 def _negated_words(side: Side, other: Side) -> list[Term]:
@@ -106,7 +109,11 @@ def tense(a: Side, b: Side) -> Iterator[Difference]:
         )
     for side, other in ((a, b), (b, a)):
         for term in side.marked(markers.BYGONE):
-            if side.governs_shared(term) and not other.marked(markers.BYGONE):
+            if (
+                side.governs_shared(term)
+                and not other.marked(markers.BYGONE)
+                and f"({term.form} " not in side.claim.text
+            ):
                 yield differ("tense", term.form, "", certain=False)
     x, y = (next((term for term in side.claim.terms if term.form in _TENSES), None) for side in (a, b))
     if x and y:

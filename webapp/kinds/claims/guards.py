@@ -1,6 +1,7 @@
 """The ways in which two claims that look alike state different facts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -24,10 +25,36 @@ class Checked(NamedTuple):
 
 def check(a: Claim, b: Claim) -> Checked:
     """The answer is the same whichever claim comes first."""
-    if a.aligned > b.aligned:
+    if (a.aligned, a.voice, a.required) > (b.aligned, b.voice, b.required):
         a, b = b, a
-    if max(len(a.terms), len(b.terms)) > LONGEST:
-        return _check_passages(a, b)
+    outer = of_circumstances(a, b)
+    if outer and outer.certain:
+        return Checked(outer, None)
+    conflict, doubt = _check_passages(a, b) if max(len(a.terms), len(b.terms)) > LONGEST else _check_sentences(a, b)
+    return Checked(conflict, None) if conflict else Checked(None, outer or doubt)
+
+
+def of_circumstances(a: Claim, b: Claim) -> Difference | None:
+    """What keeps two claims from merging even if their words are the same."""
+    found = []
+    for (name, x), (_, y) in zip(a.required, b.required, strict=True):
+        if x != y:
+            detail = f"“{x[:60]}” against “{y[:60]}”" if x and y else "only one has it"
+            found.append(Difference("field", f"The field {name} must agree: {detail}.", bool(x and y)))
+    one, other = a.voice, b.voice
+    if one.word and other.word and (one.speaker, one.source) != (other.speaker, other.source):
+        if one.speaker and other.speaker:
+            reason = f"“{one.word}” is said by different speakers: “{one.speaker[:60]}” and “{other.speaker[:60]}”."
+            found.append(Difference("speaker", reason, one.is_singular and other.is_singular))
+        else:
+            reason = f"“{one.word}” depends on who is speaking, and nothing shows that it is one speaker."
+            found.append(Difference("speaker", reason, False))
+    elif bool(one.word) != bool(other.word) and (said := one if one.word else other).is_singular:
+        found.append(Difference("speaker", f"Only one says “{said.word}”, which depends on who is speaking.", False))
+    return max(found, key=lambda difference: difference.certain, default=None)
+
+
+def _check_sentences(a: Claim, b: Claim) -> Checked:
     left, right = sides(a, b)
     guess = doubt = None
     for guard in _GUARDS:
@@ -94,7 +121,11 @@ def _bounds(a: Side, b: Side) -> Iterator[Difference]:
     for x in a.claim.figures:
         twins = [y for y in b.claim.figures if y.stem == x.stem]
         if twins and all(y.bound != x.bound for y in twins):
-            yield differ("bound", x.form, twins[0].form, certain={x.bound, twins[0].bound} != {"", "about"})
+            bounds = {x.bound, twins[0].bound}
+            if amounts.BRACKETED in bounds:
+                yield Difference("quantity", f"Only one has {x.stem} in brackets, which can mark a loss.", False)
+            else:
+                yield differ("bound", x.form, twins[0].form, certain=bounds != {"", "about"})
         if len(twins) != 1:
             continue
         links = a.link_before(x), b.link_before(twins[0])
@@ -116,6 +147,9 @@ def _names(a: Side, b: Side) -> Iterator[Difference]:
             is_place = x.unit == y.unit == "place" or (a.link_before(x) == b.link_before(y) == "in")
             same_slot = a.before(x) == b.before(y) or a.after(x) == b.after(y)
             if not same_slot and (a.extends_a_name(x) or b.extends_a_name(y)):
+                continue
+            # A country that one claim adds is no rival to a person whom the other names elsewhere.
+            if not (same_slot or is_place) and "place" in (x.unit, y.unit):
                 continue
             # Alex may be Alexander, and Eduard may be Edward.
             short, long = sorted((x.form, y.form), key=len)
@@ -159,7 +193,42 @@ def _contrasts(a: Side, b: Side) -> Iterator[Difference]:
                 if any(other == group and its != side for _, other, its in markers.SIDES.get(y.stem, ())):
                     # "X bought Y" and "Y was sold to X" are one fact, told from either end.
                     converse = a.subject() != b.subject() and a.subject() in b.claim.stems
-                    yield differ(aspect, x.form, y.form, certain=not converse)
+                    yield differ(aspect, x.form, y.form, certain=not (converse or _compare_from_either_end(a, b)))
+
+
+def _compare_from_either_end(a: Side, b: Side) -> bool:
+    """As "higher in A than in B" and "lower in B than in A" do."""
+
+    def after_than(side: Side) -> set[str]:
+        terms = dropwhile(lambda term: not term.form.endswith("than"), side.claim.terms)
+        return {term.stem for term in terms} & side.shared
+
+    left, right = after_than(a), after_than(b)
+    return bool(left - right and right - left)
+
+
+def _multiples(a: Side, b: Side) -> Iterator[Difference]:
+    for side, other in ((a, b), (b, a)):
+        changes = [term for term in other.own if term.unit == "%" and other.link_before(term) in ("", "by")]
+        for term in side.own if len(changes) == 1 and other.moves() else ():
+            if markers.MULTIPLES.get(term.stem) == changes[0].stem:
+                reason = f"One has “{term.form}” and the other “{changes[0].form}”, which may be the same change."
+                yield Difference("quantity", reason, certain=False, restates=True)
+            elif term.stem in markers.MULTIPLES:
+                yield differ("quantity", term.form, changes[0].form)._replace(arguable=True)
+
+
+def _lookalikes(a: Side, b: Side) -> Iterator[Difference]:
+    """A model reads "county" for "country", as it would a misspelling."""
+    for x in a.own:
+        for y in b.own:
+            shorter = min(len(x.form), len(y.form))
+            edits = 2 if shorter > 6 else 1
+            alike = (
+                x.sort == y.sort == "word" and shorter > 4 and OSA.distance(x.form, y.form, score_cutoff=edits) <= edits
+            )
+            if alike and lexicon.is_word(x.form) and lexicon.is_word(y.form):
+                yield Difference("entity", f"“{x.form}” and “{y.form}” look alike, but are two words.", certain=False)
 
 
 def _links(a: Side, b: Side) -> Iterator[Difference]:
@@ -224,7 +293,7 @@ def _small_words(a: Side, b: Side) -> Iterator[Difference]:
 
 
 def _roles(a: Side, b: Side) -> Iterator[Difference]:
-    if found := roles.swap(a.claim, b.claim):
+    if found := roles.swap(a.claim, b.claim) or roles.swap_of_like_names(a.claim, b.claim):
         verb = "have" if found.certain else "may have"
         yield Difference("roles", f"“{found.first}” and “{found.second}” {verb} changed places.", found.certain)
 
@@ -233,6 +302,7 @@ _GUARDS: tuple[Callable[[Side, Side], Iterator[Difference]], ...] = (
     _figures,
     _names,
     _contrasts,
+    _multiples,
     _bounds,
     framing.negation,
     framing.modality,
@@ -243,4 +313,5 @@ _GUARDS: tuple[Callable[[Side, Side], Iterator[Difference]], ...] = (
     _roles,
     _narrowing,
     _small_words,
+    _lookalikes,
 )

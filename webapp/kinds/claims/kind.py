@@ -10,7 +10,7 @@ from webapp.audit.outcome import Outcome
 from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Export, Field, FollowUp, Kind, Summary
-from webapp.kinds.claims import candidates, claim, guards, matcher, output, reading, rules
+from webapp.kinds.claims import candidates, circumstances, claim, guards, matcher, output, reading, rules
 from webapp.kinds.claims.claim import Claim
 from webapp.kinds.claims.propagate import propagate_document
 from webapp.kinds.claims.rules import RULES
@@ -25,7 +25,8 @@ JUDGE_GUIDE = """\
 Two claims are duplicates when they state the same fact, however it is worded. A general claim is also a duplicate \
 of a more specific one that says all it says.
 They are different when they differ in entity, time, tense, place, quantity, unit, bound, quantifier, direction, \
-who does what to whom, negation, modality or attribution. Read a relative date against the claim's own date.
+who does what to whom, negation, modality or attribution. "I" and "we" stand for the claim's speaker. \
+Read a relative date against the claim's own date.
 
 Duplicates:
 - "Arden Foods bought the mill for $4 million." / "The mill was sold to Arden Foods for 4 million dollars."
@@ -69,10 +70,12 @@ class Claims(Kind[Claim]):
     # The canonical text is the kept member's, word for word, so no field is picked on its own.
     fields = (
         Field("claim_text", "Claim", pickable=False),
+        Field("speaker", "Speaker", pickable=False),
         Field("date", "Date", pickable=False),
         Field("source_reference", "Source reference", pickable=False),
     )
     columns = (Field("claim_id", "Claim id"), *fields)
+    key_fields = ("claim_text", "date", "source_reference")
     rules = RULES
     output_marks = ('"canonical_claims"', '"given_for"', '"claims_without_verdict"')
     judge_guide = JUDGE_GUIDE
@@ -84,6 +87,12 @@ class Claims(Kind[Claim]):
             "With high, the threshold rises and only exact or near-certain pairs merge without review.",
             "normal",
             choices=("normal", "high"),
+        ),
+        Setting(
+            "must_agree",
+            "Fields that must agree",
+            "Names of fields or columns, with commas between. Claims that differ in one of them stay apart.",
+            "",
         ),
         Setting("expect_duplicates", "Expect duplicates", "Warn if fewer than 5% of the claims are duplicates.", False),
         Setting(
@@ -134,21 +143,25 @@ class Claims(Kind[Claim]):
 
     def copy_key(self, item: Claim, settings: Settings) -> Hashable | None:
         # "Yesterday" is not one day in claims that were made on two.
-        return (item.normal, item.aligned) if item.normal else None
+        return (item.normal, item.aligned, item.under(settings).scope) if item.normal else None
 
     def match(self, items: Sequence[Claim], job: Job) -> Iterable[tuple[int, int, Judgement]]:
-        return matcher.match(items, job)
+        return matcher.match([item.under(job.settings) for item in items], job)
 
     def wide_pairs(self, items: Sequence[Claim], job: Job) -> Iterable[tuple[int, int]]:
+        items = [item.under(job.settings) for item in items]
         pairs = sorted(candidates.by_words(items, job.progress))
         return ((i, j) for i, j in pairs if not guards.check(items[i], items[j]).conflict)
 
     def conflict(self, a: Claim, b: Claim, settings: Settings) -> Conflict | None:
-        found = guards.check(a, b).conflict
+        found = guards.check(a.under(settings), b.under(settings)).conflict
         return Conflict(found.reason) if found else None
 
     def compare(self, a: Claim, b: Claim, settings: Settings) -> Judgement:
-        return rules.hold_if_unsure(rules.judge(a, b), settings)
+        return rules.hold_if_unsure(rules.judge(a.under(settings), b.under(settings)), settings)
+
+    def text(self, data: Data, field: str) -> str:
+        return circumstances.speaker(data) if field == "speaker" else super().text(data, field)
 
     def summary(self, data: Data) -> Summary:
         return Summary(
@@ -169,8 +182,13 @@ class Claims(Kind[Claim]):
             validation = "passed"
         except output.InvalidOutput as error:
             validation = str(error)
+        by_batch = output.supplied_ids(outcome, lambda record: record.batch)
         return {
-            "batch_sizes": [{"id": batch.id, "name": batch.source, "size": batch.records} for batch in run.batches],
+            **output.supplied_ids(outcome).get(0, {}),
+            "batch_sizes": [
+                {"id": batch.id, "name": batch.source, "size": batch.records, **by_batch.get(batch.id, {})}
+                for batch in run.batches
+            ],
             "stats": {
                 "merge_ratio": round(merge_ratio(outcome), 4),
                 "validation": validation,

@@ -1,7 +1,8 @@
 """The English words that carry grammar, and the spellings that mean one thing."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from snowballstemmer import stemmer
 
@@ -71,9 +72,9 @@ SPELLINGS = table(
 """Other ways to write a word or a phrase. Two claims that differ only in these are the same claim."""
 
 NEAR_SYNONYMS = table(
-    "buy acquire, rise increase grow climb, fall decrease decline drop, begin start, close shut, resign quit, "
-    "injure hurt wound, company firm, plant factory, revenue turnover, earthquake quake, approve ok, big large, "
-    "small little tiny, film movie, child kid, doctor physician"
+    "buy acquire, rise increase grow climb, fall decrease decline drop, begin start, end finish, close shut, "
+    "resign quit, injure hurt wound, company firm, plant factory, revenue turnover, earthquake quake, approve ok, "
+    "big large, small little tiny, film movie, child kid, doctor physician"
 )
 """Alike enough to make two claims worth comparing, never enough to merge them."""
 
@@ -94,6 +95,18 @@ FOREIGN = words(
     "una por fue en de la del se het een niet van não uma foi em il di che non è della och inte är ikke nie się"
 )
 _BRITISH_ISE = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ations?)$)")
+
+
+@cache
+def _dictionary() -> Callable[[str], bool]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker().__contains__
+
+
+def is_word(word: str) -> bool:
+    """Whether an American English dictionary has it. The dictionary is slow to load, so ask last."""
+    return _dictionary()(word)
 
 
 def is_past(word: str) -> bool:

@@ -15,7 +15,7 @@ NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "anti")
 MODALS = table(
     "possible may might could possibly perhaps maybe potentially, probable probably likely, unlikely, "
     "apparent apparently seems seem seemed, able can, required must, advised should, would, "
-    "conditional if unless, question ?, attempted tried_to tries_to, wished wants_to, "
+    "if unless, ?, attempted tried_to tries_to, wished wants_to, "
     "intended plans_to planned_to agreed_to, expected expected_to"
 )
 FUTURE = frozenset(table("will set_to"))
@@ -35,8 +35,14 @@ MAYBE_SAYING = words(
     "warns warned accused accuses suspected suspects believed predicts predicted"
 )
 """These attribute a statement only at times: "insurance claims rose"."""
-FINDING = words("found finds showed shows concluded concludes announced announces confirmed confirms hopes fears")
+FINDING = words(
+    "found finds showed shows concluded concludes announced announces confirmed confirms hopes fears "
+    "held holds maintained maintains asserted asserts contended contends wrote writes"
+)
 """These attribute a statement when "that" follows."""
+
+MULTIPLES = {stem("double"): "100%", stem("triple"): "200%", stem("quadruple"): "300%", stem("halve"): "50%"}
+"""The change that each stands for."""
 
 RISE_OR_FALL = (
     "rise up higher gain surge soar jump raise hike boost expand double widen improve more strengthen accelerate"

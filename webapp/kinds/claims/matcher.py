@@ -12,6 +12,9 @@ _REPORT_EVERY = 1000
 
 
 def match(claims: Sequence[Claim], job: Job) -> Iterator[tuple[int, int, Judgement]]:
+    for values in zip(*(claim.required for claim in claims), strict=True):
+        if not any(value for _, value in values):
+            job.notes.append(f"The field “{values[0][0]}” must agree, but no claim has it. Check its spelling.")
     pairs = candidates.by_words(claims, job.progress)
     judged: dict[Pair, Judgement] = {}
     for done, (i, j) in enumerate(pairs):

@@ -1,6 +1,6 @@
 """Builds merged_claims.json, and checks it before a byte is written."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from hashlib import blake2b
 from typing import Any
@@ -9,6 +9,7 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Record, Settings
 from webapp.formats.json_writer import write_object
 from webapp.kinds.base import Merged
+from webapp.kinds.claims.reading import SUPPLIED_IDS, id_text, plain_name
 from webapp.kinds.claims.wording import normalise
 
 Document = dict[str, Any]
@@ -40,6 +41,19 @@ def claim_ids(outcome: Outcome) -> dict[int, str]:
         taken.add(name)
         ids[record] = name
     return ids
+
+
+def supplied_ids(outcome: Outcome, group: Callable[[Record], int] = lambda record: 0) -> dict[int, Document]:
+    """For each group of claims, the `batch_id` and `run_id` that came with them: the value, or a list of several."""
+    found: dict[int, dict[str, dict[Any, None]]] = defaultdict(lambda: defaultdict(dict))
+    for record, _ in outcome.records():
+        for key, value in record.data.get("extra", {}).items():
+            if plain_name(key) in SUPPLIED_IDS and id_text(value):
+                found[group(record)][plain_name(key)][value] = None
+    return {
+        number: {name: list(values) if len(values) > 1 else next(iter(values)) for name, values in ids.items()}
+        for number, ids in found.items()
+    }
 
 
 def _canonical_id(*parts: str) -> str:
@@ -91,6 +105,9 @@ def build(outcome: Outcome, merge: Merge) -> Document:
                     "claim_id_b": b,
                     "uncertainty_reason": decision.blocked_by or judgement.reason,
                     "recommendation": "manual_review",
+                    "claim_text_a": outcome.record(decision.a).data["claim_text"],
+                    "claim_text_b": outcome.record(decision.b).data["claim_text"],
+                    "confidence": round(judgement.confidence, 4),
                 }
             )
     mappings = [
@@ -115,6 +132,7 @@ def build(outcome: Outcome, merge: Merge) -> Document:
             "largest_merge_group_size": max((group["claim_count"] for group in groups), default=min(len(ids), 1)),
         },
         "uncertain_merges": uncertain,
+        **supplied_ids(outcome).get(0, {}),
     }
     if found := faults(document, ids.values()):
         raise InvalidOutput("The merged claims failed validation: " + " ".join(found))

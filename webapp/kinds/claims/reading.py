@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
-from webapp.formats import counting, json_reader, tables
+from webapp.formats import counting, json_reader, tables, text
+from webapp.formats.json_wrappers import list_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.claims import dates
 
@@ -16,12 +18,16 @@ NAMES = {
 }
 """Each field's names in an input, the preferred one first."""
 
+SUPPLIED_IDS = ("batch_id", "run_id")
+"""A pipeline's own names for its input, which the output gives back."""
+
 _COLUMNS = {name: field for field, names in NAMES.items() for name in names}
 _OF_CHECKLISTS = {"claim_signature", "source_file", "verification_mode", "category"}
 _OF_DOCUMENTS = {"title", "doi", "quoted_text"}
 _SAMPLED = 1000
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """ "Claim ID" and "claimId" are both "claim_id"."""
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", name.strip(" \"'\r")).lower()
@@ -42,9 +48,8 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         names = {plain_name(name): field for name, field in mapping.items()}
         names |= {name: field for name, field in _COLUMNS.items() if name not in names}
         _check_holds_claims(file, sample, names)
-        return Reading(
-            "JSON", _from_json(items, names), _plainly_claims(json_reader.keys_of(sample)), counting.JSON_ITEMS
-        )
+        certain = _plainly_claims(json_reader.keys_of(sample))
+        return Reading("JSON", _from_json(file, items, names), certain, counting.JSON_ITEMS)
     table = tables.read_table(file, _COLUMNS, ("claim_text",), mapping)
     return Reading(
         table.format,
@@ -65,12 +70,30 @@ def _check_holds_claims(file: InputFile, values: list[Any], names: Mapping[str, 
         raise UnknownColumns(file.name, keys[:200], preview)
 
 
-def _from_json(items: Iterator[json_reader.JsonItem | Problem], names: Mapping[str, str]) -> Iterator[Entry | Problem]:
+def _ids_of_wrapper(file: InputFile) -> dict[str, Any]:
+    """Those of `{"batch_id": ..., "claims": [...]}`, or of an object beside the claims, such as its "metadata"."""
+    if text.head(file).lstrip().startswith("["):
+        return {}
+    try:
+        wrapper = json_reader.load(file)
+    except Unreadable:
+        return {}
+    if list_key(wrapper) is None:
+        return {}
+    parts = [*(part for part in wrapper.values() if isinstance(part, dict)), wrapper]
+    found = {plain_name(key): value for part in parts for key, value in part.items()}
+    return {name: found[name] for name in SUPPLIED_IDS if id_text(found.get(name))}
+
+
+def _from_json(
+    file: InputFile, items: Iterator[json_reader.JsonItem | Problem], names: Mapping[str, str]
+) -> Iterator[Entry | Problem]:
+    ids = _ids_of_wrapper(file)
     for item in items:
         if isinstance(item, Problem):
             yield item
         elif isinstance(item.value, dict):
-            yield from _claim(*_split(item.value, names), item.place, item.raw)
+            yield from _claim(*_split(ids | item.value, names), item.place, item.raw)
         else:
             yield Problem(item.place, "A claim must be an object with claim_id and claim_text.", skipped=True)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 from webapp.kinds.claims import lexicon
@@ -59,6 +59,9 @@ def swap(a: Claim, b: Claim) -> Swap | None:
             continue
         if _by_agent(between) != _by_agent(other_between) and len(pivot) == 1:
             continue
+        # "A met B" is "B met A".
+        if len(pivot) == len(between) == 1 and pivot[0].stem in _MUTUAL:
+            continue
         if x.end == y.start and all(term.sort == "amount" for term in (*x.terms, *y.terms)):
             return Swap(_shown(x), _shown(y), certain=True)
         both_names = x.terms[-1].sort == y.terms[0].sort == "name"
@@ -82,6 +85,22 @@ def swap(a: Claim, b: Claim) -> Swap | None:
         elif both_names and x.start == y.other_start == 0 and _is_verb(between) and _is_verb(other_between):
             found = found or Swap(_shown(x), _shown(y), certain=False)
     return found
+
+
+def swap_of_like_names(a: Claim, b: Claim) -> Swap | None:
+    """ "York" and "New York" share a word, so word by word they seem not to have moved."""
+    left, right = _whole_names(a.terms), _whole_names(b.terms)
+    for x, y in combinations((name for name in left if name in right), 2):
+        if (set(x) < set(y) or set(y) < set(x)) and right.index(x) > right.index(y):
+            return Swap(" ".join(x), " ".join(y), certain=False)
+    return None
+
+
+def _whole_names(terms: Sequence[Term]) -> list[tuple[str, ...]]:
+    """Less those with an "'s", which move without changing their role: "York's mayor", "the mayor of York"."""
+    runs = groupby(terms, key=lambda term: (term.sort == "name" or term.form == "'s", term.clause))
+    names = (tuple(term.form for term in run) for (is_name, _), run in runs if is_name)
+    return list(dict.fromkeys(name for name in names if "'s" not in name))
 
 
 def is_reordering(a: Claim, b: Claim) -> bool:

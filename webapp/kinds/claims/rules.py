@@ -5,19 +5,20 @@ from typing import Literal
 from rapidfuzz.distance import OSA
 
 from webapp.engine.types import Evidence, Judgement, Level, Settings
-from webapp.kinds.claims import guards
+from webapp.kinds.claims import guards, lexicon
 from webapp.kinds.claims.candidates import overlap
 from webapp.kinds.claims.claim import Claim
 from webapp.kinds.claims.differences import ASPECTS, Difference
 
 RULES = {
     "same-statement": "The claims differ only in spelling, articles, voice or where the date stands.",
-    "misspelling": "The claims are the same but for one misspelled word.",
+    "misspelling": "The claims are the same but for one letter, and only one spelling is in the dictionary.",
     "adds-date": "One claim is the other with a fuller date, so the general one folds into it.",
     "model-paraphrase": "A local language model finds that each claim follows from the other.",
     "model-general": "A local language model finds that the general claim follows from the more specific one.",
     "likely-paraphrase": "The claims may state the same fact in other words.",
     "possible-difference": "The claims are alike, but may differ in a way that matters.",
+    "unnamed-subject": "A local language model finds that one claim follows from the other, if they have one subject.",
     "below-threshold": "The claims look like duplicates, but the confidence is below the threshold.",
     "fits-conflicting": "A general claim fits two more specific claims that conflict with each other.",
     "model-unrelated": "A local language model finds that neither claim follows from the other.",
@@ -55,6 +56,8 @@ def judge(a: Claim, b: Claim) -> Judgement:
         return Judgement("separate", f"different-{conflict.aspect}", 0.95, conflict.reason, wording(a, b, "conflict"))
     if not (a.terms and b.terms):
         return Judgement("separate", "different-wording", 1.0, RULES["different-wording"], wording(a, b, "missing"))
+    if (a.aligned == b.aligned or a.normal == b.normal) and (outer := guards.of_circumstances(a, b)):
+        return question(a, b, outer, 0.5)
     if a.aligned == b.aligned:
         return _merge("same-statement", NEAR_CERTAIN, a, b)
     if a.normal == b.normal:
@@ -63,7 +66,7 @@ def judge(a: Claim, b: Claim) -> Judgement:
     if not doubt and (merge := _near_identical(a, b)):
         return merge
     score = overlap(a, b)
-    if score < LIKELY:
+    if score < LIKELY and not (doubt and doubt.restates and len(a.stems ^ b.stems) <= len(a.stems & b.stems) + 2):
         return Judgement(
             "separate",
             "different-wording",
@@ -114,7 +117,9 @@ def _one_typo(a: Claim, b: Claim) -> bool:
     words = [(x, y) for x, y in zip(a.gist.split(), b.gist.split(), strict=False) if x != y]
     x, y = words[0] if len(words) == 1 else ("", "")
     plain_words = {term.form for claim in (a, b) for term in claim.terms if term.sort == "word"}
-    # A short word, another first or last letter, or one letter put for another too often makes a real word.
+    # No dictionary has every term, and a short word, another first or last letter, or one letter put for another
+    # too often makes one.
     if min(len(x), len(y)) < 7 or not {x, y} <= plain_words or x[0] != y[0] or x[-2:] != y[-2:]:
         return False
-    return len(x) != len(y) or sorted(x.replace("z", "s")) == sorted(y.replace("z", "s"))
+    is_slip = len(x) != len(y) or sorted(x.replace("z", "s")) == sorted(y.replace("z", "s"))
+    return is_slip and lexicon.is_word(x) != lexicon.is_word(y)

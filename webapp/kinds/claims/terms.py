@@ -155,6 +155,10 @@ def _named_time(words: Sequence[str], at: int, written: str, capitals_tell: bool
     else:
         is_month = word in _PLAIN_MONTHS or before[:1].isdigit() or after[:1].isdigit() or after == "."
         is_month = is_month or (before in _BEFORE_A_TIME and (written.istitle() or word == "march"))
+        # A sentence that opens with the verb "may" asks or wishes.
+        is_month = is_month or (
+            word == "may" and not at and "?" not in words and after not in _SORTS and not lexicon.is_past(after)
+        )
         is_month = is_month or (word == "march" and written.istitle() and capitals_tell)
     return (_MONTHS[word], "month") if is_month else None
 
@@ -180,7 +184,13 @@ def _number(terms: list[Term], words: Sequence[str], at: int, amount: tuple[str,
             return Term(value, f"day {value}", "time", clause, "day")
         counts_something = after[0] == "people" or (after[0].endswith("s") and after[0] not in _SORTS)
         dated = before is not None and (before.sort in ("time", "article") or before.form in ("in", "since"))
-        if not unit and words[at] == value and 1000 <= int(value) < 2200 and (dated or not counts_something):
+        if (
+            not unit
+            and words[at] == value
+            and after[0] != "()"
+            and 1000 <= int(value) < 2200
+            and (dated or not counts_something)
+        ):
             return Term(value, value, "time", clause, "year")
     bound = _trailing_bound(words, end)
     if before and before.form in amounts.BOUNDS and unit != amounts.ORDINAL:

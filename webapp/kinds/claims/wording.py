@@ -11,7 +11,26 @@ _SAME_MARK = str.maketrans(
     | {mark: f" {mark}" for mark in "¼½¾⅓⅔"}
 )
 _INITIALS = re.compile(r"\b(?:[A-Za-z]\.){2,6}")
-_SIGNED_MONEY = re.compile(r"(?<![\w-])([-+])([$€£¥₹])(?=[\d.])")
+_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|\b(?:USD|EUR|GBP|JPY|INR|AUD|CAD|NZD|HKD|SGD|CHF|CNY))"
+_NUMBER = r"\.?\d[\d.,]*"
+_MEASURE = (
+    rf"(?:%|{_CURRENCY}|(?:per ?cent(?:age points?)?|thousand|[mb]illion|trillion|bn|bps|pp|[kmb]"
+    r"|dollars|euros|pounds|cents|pence)\b)"
+)
+_BEFORE_A_FIGURE = r"\b(?:is|are|was|were|of|to|at|by)|:"
+_SIGNS = (
+    # Accounts put a loss in brackets. With the currency or the unit outside them, they can be nothing else.
+    (re.compile(rf"({_CURRENCY}) ?\( ?({_NUMBER}(?: ?{_MEASURE})?) ?\)"), r"\1 -\2"),
+    (re.compile(rf"\( ?((?:{_CURRENCY} ?)?{_NUMBER}) ?\)(?= ?{_MEASURE})"), r" -\1"),
+    # Otherwise they may hold a loss or an aside, so the number keeps a mark of them. A year after a noun is an aside.
+    (re.compile(rf"\((?![12]\d{{3}}\)) ?((?:{_CURRENCY} ?)?{_NUMBER}(?: ?{_MEASURE}){{0,2}}) ?\)"), r"(\1 ())"),
+    (re.compile(rf"({_BEFORE_A_FIGURE}) \(([12]\d{{3}})\)"), r"\1 (\2 ())"),
+    (re.compile(rf"({_BEFORE_A_FIGURE}) [-;] ?(?=(?:{_CURRENCY} ?)?\.?\d)"), r"\1 -"),
+    (re.compile(rf"({_CURRENCY} ?)({_NUMBER})-(?=[.,;]|$| (?!and|or|to))"), r"\1 -\2"),
+    (re.compile(rf"(?<![\w-])([-+])({_CURRENCY}) ?(?=[\d.])"), r"\2 \1"),
+)
+"""Rewrites each way to mark a negative number as a minus before its digits."""
+_HAS_DIGIT = re.compile(r"\d")
 _OTHER_DOLLARS = re.compile(r"\b(A|AU|C|CA|NZ|HK|S)\$")
 _DOLLAR_CODES = {"A": "AUD", "AU": "AUD", "C": "CAD", "CA": "CAD", "NZ": "NZD", "HK": "HKD", "S": "SGD"}
 # Without its comma, "No, dams are safe" would say the opposite.
@@ -26,7 +45,7 @@ _TOKEN = re.compile(
     rf"""(?:(?<![\w%)-])[-+])?(?:\d+(?:[.,:/]\d+)*|(?<![\w.])\.\d+)(?:(?:st|nd|rd|th|s)\b)?
     |\b[A-Z]{{1,3}}-(?![\w-])
     |{_LETTER}+(?:'{_LETTER}+)*
-    |!=|[^\s_]""",
+    |\(\)|!=|[^\s_]""",
     re.VERBOSE,
 )
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
@@ -43,7 +62,9 @@ def tokens(text: str) -> list[str]:
     if _PRIME.search(text) and not _OPEN_QUOTE.search(text):
         text = _PRIME.sub(lambda mark: " feet " if mark[0] == "'" else " inches ", text)
     text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", text)
-    text = _SIGNED_MONEY.sub(r"\2\1", _RETORT.sub("", text))
+    text = _RETORT.sub("", " ".join(text.replace("()", " ").split()))
+    for sign, minus in _SIGNS if _HAS_DIGIT.search(text) else ():
+        text = sign.sub(minus, text)
     text = _OTHER_DOLLARS.sub(lambda dollars: _DOLLAR_CODES[dollars[1]] + " ", text)
     return [
         token.replace(",", "") if "," in token and _THOUSANDS.fullmatch(token) else token

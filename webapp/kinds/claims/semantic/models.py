@@ -13,7 +13,7 @@ from webapp.kinds.claims.semantic import cache, download
 from webapp.kinds.claims.semantic.cache import Vector
 from webapp.kinds.claims.semantic.download import Unavailable
 
-__all__ = ["LocalModels", "Unavailable"]
+__all__ = ["LocalModels", "Model", "Unavailable"]
 
 Texts = tuple[str, ...]
 """What a model reads at once: a claim, or a premise and a hypothesis."""
@@ -56,7 +56,7 @@ def _inferrer(folder: Path, version: str) -> Reader:
     return lambda batch: np.asarray(model.predict(list(batch), apply_softmax=True, show_progress_bar=False))[:, columns]
 
 
-class _Model:
+class Model:
     def __init__(self, name: str, load: Callable[[Path, str], Reader], stage: str, progress: Progress) -> None:
         self.name, self.load, self.stage, self.progress = name, load, stage, progress
         self.folder = download.locate(name, progress).resolve()
@@ -109,9 +109,9 @@ class LocalModels:
     """`embed` gives unit vectors. `screen` and `decide` give the chances of entailment and of contradiction."""
 
     def __init__(self, progress: Progress, embedding_model: str, screening_model: str, nli_model: str) -> None:
-        self.embed = _Model(embedding_model, _embedder, "Reading claims", progress)
-        self.screen = _Model(screening_model, _inferrer, "Screening pairs", progress)
-        self.decide = _Model(nli_model, _inferrer, "Deciding close pairs", progress)
+        self.embed = Model(embedding_model, _embedder, "Reading claims", progress)
+        self.screen = Model(screening_model, _inferrer, "Screening pairs", progress)
+        self.decide = Model(nli_model, _inferrer, "Deciding close pairs", progress)
 
     def facts(self) -> dict[str, Any]:
         models = {"embedding_model": self.embed, "screening_model": self.screen, "nli_model": self.decide}

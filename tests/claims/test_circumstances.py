@@ -1,0 +1,79 @@
+import pytest
+
+from tests.claims.running import file, groups, rules, run_files
+from webapp.engine.types import Decision, Judgement
+from webapp.judges.prompts import describe
+from webapp.kinds.claims import KIND
+
+BUDGET = "I balanced the budget."
+
+
+def said(text, *others, **settings):
+    return run_files(file([{"id": n, "text": text, **fields} for n, fields in enumerate(others)]), **settings)
+
+
+@pytest.mark.parametrize("field", ["speaker", "Claimant", "Said by", "author"])
+@pytest.mark.parametrize("text", [BUDGET, "Last year i cut taxes", "Crime fell on my watch.", "“I've cut taxes.”"])
+def test_two_speakers_who_say_i_make_two_claims(field, text):
+    result = said(text, {field: "North"}, {field: "South"}, {field: " NORTH", "url": "https://example.org"})
+    assert groups(result) == [[0, 2], [1]]
+    assert ("separate", "different-speaker") in rules(result)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second"),
+    [
+        (BUDGET, {"speaker": "North"}, {}),
+        (BUDGET, {"source": "debate-1"}, {"source": "debate-2"}),
+        ("We cut taxes.", {"speaker": "North"}, {"speaker": "South"}),
+        ("Crime fell in this city.", {"speaker": "North"}, {"speaker": "South"}),
+    ],
+)
+def test_where_it_may_be_one_speaker_or_one_side_a_person_decides(text, first, second):
+    assert rules(said(text, first, second)) == [("review", "possible-difference")]
+
+
+@pytest.mark.parametrize(
+    "text", ["The US cut taxes.", "World War I ended in 1918.", 'North said "I cut taxes".', "Type I errors rose."]
+)
+def test_speakers_do_not_matter_to_a_claim_that_is_not_about_them(text):
+    assert groups(said(text, {"speaker": "North"}, {"speaker": "South"})) == [[0, 1]]
+
+
+def test_a_judge_sees_the_speakers_and_cannot_merge_two():
+    result = said(BUDGET, {"claimant": "North"}, {"claimant": "South"})
+    assert "Speaker: North" in describe(KIND, result.record(1))
+    result.apply([Decision(1, 2, Judgement("merge", "judge", 0.99, "They are the same.", model="judge"), "model")])
+    assert groups(result) == [[0], [1]]
+
+
+def test_claims_stay_apart_when_a_named_field_differs_and_await_review_when_one_lacks_it():
+    fields = {"Home Town": "Leeds", "year": 2020}, {"home_town": "leeds", "year": "2020"}, {"Home Town": "York"}
+    assert groups(said("Fares rose.", *fields)) == [[0, 1, 2]]
+    result = said("Fares rose.", *fields, must_agree="home town, year")
+    assert (groups(result), rules(result)[1:]) == ([[0, 1], [2]], [("separate", "different-field")])
+    a, _, b = (KIND.prepare(record.data) for record in result.inputs.records)
+    assert "home town must agree" in KIND.conflict(a, b, result.run.settings).reason
+    assert rules(said("Fares rose.", fields[0], {}, must_agree="year")) == [("review", "possible-difference")]
+
+
+def test_known_fields_agree_under_any_of_their_names_and_spellings():
+    fields = (
+        {"source": "a", "date": "2024-05-24"},
+        {"url": "a", "date": "24 May 2024"},
+        {"url": "b", "date": "5/24/2024"},
+    )
+    assert groups(said("Fares rose.", *fields, must_agree="source,date")) == [[0, 1], [2]]
+
+
+def test_a_partner_is_found_among_many_that_differ_only_in_the_field():
+    texts = "Fares rose 12%.", "Fares rose by twelve percent."
+    claims = [{"id": f"{town}{text}", "text": text, "town": town} for town in range(60) for text in texts]
+    assert groups(run_files(file(claims), must_agree="town")) == [[n, n + 1] for n in range(0, 120, 2)]
+
+
+def test_a_field_that_no_claim_has_is_pointed_out():
+    assert (
+        "“twon” must agree, but no claim has it"
+        in said("Fares rose.", {"town": "York"}, must_agree="twon").run.notes[0]
+    )

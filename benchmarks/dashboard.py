@@ -76,6 +76,9 @@ class Visitor:
     def cluster(self) -> float:
         return timed(self.server.get, f"{self.project}/clusters/{self._rng.randint(1, self._records)}")
 
+    def sheet(self) -> float:
+        return timed(self.server.get, f"{self.project}/check?page={self._rng.randint(1, 10)}")
+
     def next_pair(self) -> float:
         return timed(self.server.get, f"{self.project}/review")
 
@@ -84,7 +87,7 @@ class Visitor:
         pair = _QUEUED_PAIR.search(self.server.get(f"{self.project}/review").text)
         if pair is None:
             raise SystemExit("No pair awaits review.")
-        seconds = timed(self.server.post, pair[1], verdict=self._rng.choice(("same", "different")))
+        seconds = timed(self.server.post, pair[1], verdict=self._rng.choice(("same", "different")), place="queue")
         for undo in re.findall(r'post="(\S+/undo)"', self.server.get(f"{self.project}/review").text)[:1]:
             timed(self.server.post, undo)
         timed(self.server.post, pair[1], verdict="skip")
@@ -96,6 +99,7 @@ _PAGES = {
     "List, filtered and sorted": Visitor.filtered_list,
     "Search": Visitor.search,
     "Cluster": Visitor.cluster,
+    "Audit sheet": Visitor.sheet,
     "Next pair": Visitor.next_pair,
     "Override": Visitor.override,
 }

@@ -1,4 +1,4 @@
-// Keys, focus, messages and copying. Everything else is links, forms and htmx.
+// Focus, messages, folding and copying. Everything else is links, forms and htmx.
 "use strict";
 
 function showFailure(text) {
@@ -7,27 +7,32 @@ function showFailure(text) {
   message.setAttribute("role", "alert");
   message.appendChild(document.createElement("p")).textContent = text;
   document.getElementById("messages").replaceChildren(message);
+  message.scrollIntoView({ block: "nearest" });
+  return message;
 }
+
+const clearMessages = (which) => document.querySelectorAll(`#messages ${which}`).forEach((message) => message.remove());
 
 const isQuiet = (event) => event.detail.requestConfig.elt.hasAttribute("data-quiet");
 
-document.addEventListener("keydown", (event) => {
-  if (event.target.matches("input[name=note]") && ["Escape", "Enter"].includes(event.key)) {
-    event.preventDefault();
-    event.target.blur();
-    return;
-  }
-  // A held key must not answer pairs that nobody has seen, and nor must one pressed before the next pair shows.
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
-  const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key.toLowerCase());
-  if (!control || document.querySelector("form.htmx-request")) return;
-  event.preventDefault();
-  if (control.matches("input")) control.focus();
-  else control.click();
-});
+const isSaving = () => document.querySelector("form.htmx-request[hx-post]:not([data-drop])");
+
+// The second click of a double click would land on the next pair, which nobody has seen.
+let redrawn = -Infinity;
+document.addEventListener("click", (event) => {
+  if (!event.target.closest("form[hx-post] button")) return;
+  const tappedTwice = event.pointerType === "touch" && event.timeStamp - redrawn < 350;
+  if (event.detail > 1 || tappedTwice || isSaving()) event.preventDefault();
+}, true);
 
 document.addEventListener("click", async (event) => {
   event.target.closest("[data-dismiss]")?.closest(".message").remove();
+  const unfold = event.target.closest("[data-unfold]");
+  if (unfold) {
+    const open = unfold.ariaExpanded !== "true";
+    unfold.ariaExpanded = open;
+    unfold.textContent = open ? "Show less" : "Show all";
+  }
   const button = event.target.closest("[data-copy]");
   if (!button) return;
   const source = document.querySelector(button.dataset.copy);
@@ -57,7 +62,7 @@ document.addEventListener("htmx:beforeSwap", (event) => {
     event.detail.shouldSwap = false;
   }
   focused = document.activeElement.id;
-  const wasSent = (control) => control.form === elt || (control.matches("details") && control.contains(elt));
+  const wasSent = (control) => control.form === elt || (control.form && elt.contains(control)) || (control.matches("details:not(.more, .spellings)") && control.contains(elt));
   unsaved = [...event.detail.target.querySelectorAll(":is(input:not([type=file]), textarea, select, details)[id]")]
     .filter((control) => isChanged(control) && !wasSent(control))
     .map(({ id, value, checked, open, selectionStart }) => ({ id, value, checked, open, selectionStart }));
@@ -77,7 +82,10 @@ document.addEventListener("htmx:afterSwap", (event) => {
   if (unsaved.length && focused && document.activeElement.id !== focused) document.getElementById(focused)?.focus();
   unsaved = [];
   const { elt, verb } = event.detail.requestConfig;
+  if (event.detail.xhr.status >= 400) return document.querySelector("#messages .failure")?.scrollIntoView({ block: "nearest" });
+  if (elt.hasAttribute("data-address")) history.replaceState(null, "", event.detail.xhr.responseURL);
   if (verb !== "post") return;
+  redrawn = performance.now();
   if (elt.hasAttribute("data-next")) scrollTo(0, 0);
   if (document.activeElement === document.body) document.getElementById("main").focus({ preventScroll: true });
 });
@@ -89,8 +97,13 @@ document.addEventListener("change", (event) => {
 });
 
 document.addEventListener("htmx:sendError", () => {
-  showFailure("Twinsift cannot be reached, so nothing new was saved. Start it again, then reload this page.");
+  showFailure("Twinsift cannot be reached, so nothing new was saved. Start it again, then reload this page.").dataset.unreachable = "";
 });
+
+// A message goes once it may no longer be true: the server is back, the input is being mended, or the run has moved on.
+document.addEventListener("htmx:beforeOnLoad", () => clearMessages("[data-unreachable]"));
+document.addEventListener("input", () => clearMessages(".failure:not([data-unreachable])"));
+document.addEventListener("run-moved", () => clearMessages(".failure[data-refusal]"));
 
 // Some browsers restore a page from memory on going back, which would show clusters as they were.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -60,3 +60,14 @@ SEARCHES = {
     "scopus.csv": as_csv(WRENS._replace(journal="J Pond Life"), DUNES, OTTERS, LICHENS, BATS, FERNS),
 }
 UPDATE = {"update.json": as_json(WRENS, BEES)}
+
+# A protocol and its review, which the rules merge as two versions. Each search has both: #1 #2 and #3 #4.
+PROTOCOL = Paper(
+    "Honey dressings for leg ulcers in older adults",
+    "Juma, Asha",
+    "2014",
+    "Cochrane Database of Systematic Reviews",
+    "10.1002/14651858.cd000001",
+)
+REVIEW = PROTOCOL._replace(year="2018", doi=f"{PROTOCOL.doi}.pub2")
+VERSIONS = {"medline.ris": as_ris(PROTOCOL, REVIEW), "scopus.csv": as_csv(PROTOCOL, REVIEW)}

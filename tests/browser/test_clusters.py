@@ -35,6 +35,8 @@ def test_a_picked_field_reaches_the_export_and_can_be_undone(user, page, papers)
     journal = page.locator("#merged-journal")
     user.open("/clusters/1")
     expect(journal).to_contain_text(WRENS.journal)
+    page.get_by_text("fields of the merged record").click()
+    page.get_by_text("1 other form of Journal").click()
     user.press("Use this Journal")
     expect(journal).to_contain_text("J Pond Life")
     user.undo()
@@ -45,6 +47,7 @@ def test_a_picked_field_reaches_the_export_and_can_be_undone(user, page, papers)
 
 def test_a_records_original_text_opens_in_place(user, page, papers):
     user.open("/clusters/1")
+    page.get_by_text("The original texts").click()
     page.get_by_text("Original text of record 1").click()
     expect(page.locator(".raw")).to_contain_text("medline.ris, line 1")
     expect(page.locator(".raw pre")).to_contain_text(f"TI  - {WRENS.title}")
@@ -54,10 +57,10 @@ def test_a_long_abstract_is_folded_until_it_is_asked_for(user, page):
     abstract = f"AB  - {'Bees were counted on each wall. ' * 40}That is all.\nER  -".encode()
     user.start_with({"bees.ris": as_ris(BEES).replace(b"ER  -", abstract)})
     user.open("/clusters/1")
-    table = page.locator(".members")
-    expect(table).not_to_contain_text("That is all.", use_inner_text=True)
+    text = page.locator(".folded > div")
+    assert text.evaluate("text => text.scrollHeight > text.clientHeight")
     page.get_by_text("Show all").click()
-    expect(table).to_contain_text("That is all.", use_inner_text=True)
+    assert text.evaluate("text => text.scrollHeight == text.clientHeight")
 
 
 def test_search_and_filters_live_in_the_address_and_the_back_button_works(user, page, papers):

@@ -1,5 +1,6 @@
 """Each page, full of awkward text, in both themes and at both widths."""
 
+import re
 from itertools import product
 
 import pytest
@@ -7,6 +8,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.library import DUNES, GLACIERS, LICHENS, OTTERS, WRENS, as_csv, as_json, as_ris
+from webapp import kinds
+from webapp.web.pages.projects import _example_file
 
 MARKUP = "<img data-planted src=x onerror=alert(1)>"
 AWKWARD = f"{MARKUP}{'W' * 60}"
@@ -27,7 +30,12 @@ PAGES = {
     "/clusters": True,
     "/clusters/1": True,
     "/clusters/3": True,
+    "/clusters/3/split?along=yes": True,
     "/records/1": True,
+    "/check": True,
+    "/check?show=rest": True,
+    "/check/apart": True,
+    "/check/model": False,
     "/review": True,
     "/review/list": True,
     "/review/bulk": True,
@@ -38,6 +46,7 @@ PAGES = {
     "/spot-check": True,
     "/export": False,
     "/history": True,
+    "/history/{bulk}": True,
     "/changes": True,
     "/settings": True,
     "/delete": True,
@@ -59,6 +68,9 @@ def awkward(server):
     server.upload(f"{project}/files", later)
     server.wait(project)
     server.post(f"{project}/pairs/1/7", verdict="different", note=AWKWARD)
+    server.post(f"{project}/pairs/3/7", verdict="same")
+    shown = re.search(r'name="shown" value="(\w+)"', server.get(f"{project}/review/bulk?pairs=merges").text)[1]
+    server.post(f"{project}/review/bulk?pairs=merges", verdict="same", shown=shown)
     server.post(f"{project}/spot-check", size=2, seed=1)
     return project
 
@@ -75,11 +87,28 @@ def faults(page):
     return found
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.partition("?")[0])
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.partition("&")[0])
 def test_a_projects_page_is_accessible_fits_the_screen_and_keeps_text_as_text(page, server, awkward, path):
-    assert page.goto(awkward + path.format(port=server.port)).ok
+    bulk = re.search(r'/history/(\d+)"', server.get(f"{awkward}/history").text)[1]
+    assert page.goto(awkward + path.format(port=server.port, bulk=bulk)).ok
     expect(page.get_by_role("main" if PAGES[path] else "banner")).to_contain_text(MARKUP)
     assert faults(page) == []
+
+
+@pytest.mark.parametrize("kind", ["claims", "checklist", "review"])
+def test_so_are_the_pages_of_the_other_kinds(user, page, server, kind):
+    project = user.project = server.create(f"Every page of {kind}", kind)
+    server.post(f"{project}/settings", local_models="off")
+    examples = [_example_file(example) for example in kinds.get(kind).example()]
+    server.upload(f"{project}/files", {file.name: file.start(1 << 20) for file in examples})
+    server.wait(project)
+    server.post(f"{project}/pairs/1/4", verdict="same")
+    for path in ("/", "/files", "/review", "/review/list", "/check", "/check/apart", "/clusters", "/clusters/1"):
+        user.open(path)
+        assert faults(page) == [], path
+    for path in ("/clusters/1/split?b=4", "/pairs/1/4", "/report", "/export", "/settings"):
+        assert page.goto(project + path).ok
+        assert faults(page) == [], path
 
 
 def test_so_is_the_list_of_projects(page, awkward):

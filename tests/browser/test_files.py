@@ -85,7 +85,7 @@ def test_a_renamed_source_is_used_in_the_counts(user, page, papers):
     search(page, "medline").get_by_label("Name", exact=True).fill("MEDLINE (Ovid)")
     user.key("Enter")
     user.wait_for_run()
-    user.tab("Overview")
+    user.open("/")
     expect(page.get_by_role("row", name="MEDLINE (Ovid)")).to_contain_text("6")
 
 

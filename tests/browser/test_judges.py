@@ -1,8 +1,11 @@
 import json
+import re
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.browser.library import BATS, BEES, GLACIERS, as_ris
 from tests.browser.user import as_files
 from tests.judges.stand_in import StandIn, answer, hang, status
 
@@ -28,6 +31,12 @@ def test_nothing_is_sent_before_the_button_and_verdicts_are_shown_after_it(user,
     expect(page.locator("#why")).to_contain_text("Model tiny-judge")
     user.tab("Review")
     expect(page.get_by_role("heading", name="Nothing awaits review")).to_be_visible()
+    user.tab("Check")
+    user.follow("Decided by a model")
+    user.follow("Different")
+    expect(page.locator(".pairs > li")).to_contain_text(["They describe two things."] * 3)
+    user.key("s")
+    assert len(user.clusters()) == 4
 
 
 def test_a_dead_letter_is_shown_and_retried(user, page, papers):
@@ -62,6 +71,40 @@ def test_the_progress_bar_follows_a_run_which_can_be_cancelled_midway(user, page
         released.set()
         expect(page.locator("#judging-report")).to_contain_text("3 of 3 pairs answered")
         expect(page.locator("#run-bar")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("button", "left"), [("Apply the verdicts", 0), ("Discard the verdicts", 1)])
+def test_cancelling_says_which_verdicts_were_kept_and_the_user_decides_on_them(user, page, server, button, left):
+    papers = [
+        BEES._replace(title=f"{one.title} {n}", authors=one.authors, doi=f"10.5555/{n}")
+        for n in range(30)
+        for one in (GLACIERS, BATS)
+    ]
+    user.start_with({"many.ris": as_ris(*papers)})
+    waiting = server.log(user.project)["stats"]["awaiting_review"]
+    with StandIn(answer, then=hang, same=lambda a, b: False) as stand_in:
+        choose_model(user, stand_in)
+        user.press(f"Send {waiting} pairs")
+        expect(page.locator("#run")).to_contain_text("It will apply")
+        user.press("Cancel run")
+        told = re.compile(r"(\d+) verdicts from tiny-judge had arrived, and are kept")
+        expect(page.locator("#run")).to_contain_text(told)
+    kept = int(told.search(page.locator("#run").inner_text())[1])
+    assert 0 < kept < waiting
+    user.follow("See which")
+    expect(page.locator(".pairs > li")).to_have_count(kept)
+    user.press(button, page.locator("#run"))
+    user.wait_for_run()
+    assert server.log(user.project)["stats"]["awaiting_review"] == waiting - kept * (1 - left)
+    user.open("/")
+    expect(page.get_by_text(f"The last run applied {kept} new verdicts")).to_have_count(1 - left)
+
+
+def test_the_form_speaks_of_its_own_fields(user, page, papers):
+    for query, field in (("", "Server address"), ("&base_url=http://localhost:1/v1", "Model")):
+        user.open(f"/judge?judge=openai{query}")
+        expect(page.locator(".notice.bad")).to_contain_text(f"Fill in “{field}”")
+        expect(page.locator(".notice.bad")).not_to_contain_text("--")
 
 
 def test_an_agent_takes_the_pairs_and_its_verdicts_are_applied(user, page, papers):

@@ -46,7 +46,8 @@ def test_claims_go_from_upload_through_an_override_to_the_download_and_verdicts_
     user.tab("Files")
     user.upload({name: text.encode() for name, text in CLAIMS.items()})
     expect(user.outcome).to_contain_text("4 records, 2 unique")
-    user.tab("Clusters")
+    user.tab("Check")
+    user.follow("All claims")
     user.follow(LIBRARY)
     user.press("Take out record 4")
     merged = user.export("merged_claims.json")
@@ -83,7 +84,7 @@ def test_findings_go_from_upload_through_an_override_to_the_download(user, page,
     else:
         user.drop(folder)
     expect(user.outcome).to_contain_text("3 records, 2 unique")
-    user.tab("Clusters")
+    user.open("/clusters")
     user.follow("rho is undefined")
     user.follow("Compare #")
     user.press("Split them")

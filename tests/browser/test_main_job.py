@@ -16,11 +16,12 @@ def test_overrides_survive_a_rerun_and_a_restart_and_shape_the_ris(user, page, s
     user.create()
     user.upload(SEARCHES)
     expect(user.outcome).to_contain_text("12 records, 9 unique")
-    expect(user.row("medline.ris")).to_contain_text("6 records")
+    expect(page.locator(".batches > li", has_text="medline.ris")).to_contain_text("6 records")
 
-    user.tab("Clusters")
+    user.tab("Check")
+    user.follow("All papers")
     user.follow(DUNES.title)
-    expect(page.locator("#together")).to_contain_text("DOI equal")
+    expect(page.locator("#together")).to_contain_text("Same DOI")
     user.follow("Compare #")
     expect(user.heading).to_contain_text("are merged")
     user.press("Split them")
@@ -38,7 +39,7 @@ def test_overrides_survive_a_rerun_and_a_restart_and_shape_the_ris(user, page, s
     user.open("/clusters/4")
     kept = user.heading.inner_text().strip()
 
-    user.tab("Files")
+    user.tab("Searches")
     user.press("Run again")
     user.wait_for_run()
     assert "Traceback" not in server.output

@@ -27,6 +27,7 @@ def test_a_project_file_is_imported_with_its_decisions_and_history(user, page, p
     user.tab("Settings")
     saved = user.download("Download project file")
     page.goto("/")
+    page.get_by_text("Import a project").click()
     page.get_by_label("A project file").set_input_files(as_files({"moved.twinsift": saved}))
     user.submit("Import project")
     user.arrive("**/projects/**")

@@ -84,7 +84,7 @@ def test_a_stale_tab_cannot_overwrite_an_answer(user, page, papers):
 
 def test_pairs_are_previewed_and_accepted_in_bulk_as_one_undoable_action(user, page, papers):
     user.open("/review/bulk")
-    user.follow("shared-doi")
+    user.follow("Shared DOI")
     expect(page.get_by_label("Rule")).to_have_value("shared-doi")
     expect(page.locator(".pairs > li")).to_have_count(3)
     expect(page.locator(".answers")).to_contain_text("would merge 3 pairs that are probably not the same")

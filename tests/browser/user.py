@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
@@ -42,7 +43,9 @@ class User:
     def create(self, kind="papers"):
         self.page.goto("/")
         self.page.get_by_label("Project name").fill(f"Project {next(_numbers)}")
-        self.page.get_by_label("What it holds").select_option(kind)
+        if kind != "papers":
+            self.page.get_by_text("Not papers?").click()
+            self.page.get_by_label("What it holds").select_option(kind)
         self.page.get_by_role("button", name="Create project").click()
         self.arrive("**/files")
 
@@ -62,7 +65,8 @@ class User:
         self.follow(name, role="button")
 
     def tab(self, name):
-        self.follow(name, self.page.get_by_role("navigation", name="Project"))
+        """Go to a step or a tool."""
+        self.follow(re.compile(f"^{name}"), self.page.get_by_role("navigation", name="Project"))
 
     def post(self, act):
         with self.page.expect_response(lambda response: response.request.method == "POST"):
@@ -109,8 +113,15 @@ class User:
     def exported_titles(self, name="merged_results.ris"):
         return sorted(re.findall(r"^TI  - (.*?)\r?$", self.export(name), re.MULTILINE))
 
+    def clusters(self):
+        """The record numbers of each merged cluster, as the audit log has them."""
+        members = defaultdict(list)
+        for record in self.server.log(self.project)["records"]:
+            members[record["cluster"]].append(int(record["ref"]))
+        return [its for its in members.values() if len(its) > 1]
+
     def row(self, text):
-        return self.page.locator(".rows > li").filter(has_text=text)
+        return self.page.locator(".rows > li, .items > li").filter(has_text=text)
 
     @property
     def messages(self):

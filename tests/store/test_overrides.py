@@ -195,4 +195,4 @@ def test_another_report_of_a_study_is_kept_apart_and_logged_as_related(bench):
     bench.add(unsure_pair())
     bench.do(overrides.decide_pair, 1, 2, False, SAME_STUDY)
     said = bench.json("dedup_log.json")["decisions"][0]
-    assert (bench.clusters(), said["by"], said["relation"]) == ([[1], [2]], "person", "same study")
+    assert (bench.clusters(), said["by"], said["relation"]) == ([[1], [2]], "person", SAME_STUDY)

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.web.comparison import mark_differences
+from webapp.web.marking import mark_differences
 
 
 def marks(left, right):

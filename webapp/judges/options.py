@@ -13,6 +13,14 @@ SERVER_KEY = "TWINSIFT_API_KEY"
 """The key of a compatible server that is not the one `OPENAI_API_KEY` belongs to."""
 
 
+class BadOption(InputError):
+    """Its message speaks of the command's flags. A form can use `option` to speak of its own field instead."""
+
+    def __init__(self, option: str, message: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
 class _Service(NamedTuple):
     label: str
     key_variable: str
@@ -66,7 +74,7 @@ class JudgeOptions:
             if value not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
         if self.concurrency < 1:
-            raise InputError(f"The concurrency must be 1 or more, not {self.concurrency}.")
+            raise BadOption("concurrency", f"The concurrency must be 1 or more, not {self.concurrency}.")
         if not 0 <= self.recheck_share <= 1:
             raise InputError(f"The share to re-check must be a number from 0 to 1, not {self.recheck_share}.")
         if not self.timeout > 0:
@@ -103,7 +111,9 @@ def providers(options: JudgeOptions) -> list[Provider]:
     if options.judge != "auto":
         return [_hosted(options.judge, options.model, options.base_url)]
     if options.base_url:
-        raise InputError("With a base URL, name the judge too (openai, for a local server), so that no key strays.")
+        raise BadOption(
+            "judge", "With a base URL, name the judge too (openai, for a local server), so that no key strays."
+        )
     names = [name for name in available() if name in _HOSTED]
     owner = _owner(options.model) or next(iter(names), "")
     return [_hosted(name, options.model if name == owner else "") for name in names]
@@ -142,9 +152,11 @@ def _hosted(name: str, model: str, base_url: str = "") -> Provider:
 def _compatible(model: str, base_url: str) -> Provider:
     home = _variable("OPENAI_BASE_URL").rstrip("/")
     if not (base_url or home):
-        raise InputError("The judge openai needs a base URL (--base-url), such as http://localhost:11434/v1.")
+        raise BadOption(
+            "base_url", "The judge openai needs a base URL (--base-url), such as http://localhost:11434/v1."
+        )
     if not model:
-        raise InputError("The judge openai needs the name of a model on that server (--model).")
+        raise BadOption("model", "The judge openai needs the name of a model on that server (--model).")
     url = _checked_url(base_url or home, "OPENAI_BASE_URL")
     # OPENAI_API_KEY goes only where the environment itself would send it, never to any server that is named.
     variable = "OPENAI_API_KEY" if url == (home or _OPENAI_URL) and not _variable(SERVER_KEY) else SERVER_KEY

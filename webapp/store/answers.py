@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import func, select
 
+from webapp.engine.types import Decision, Judgement, Verdict, fingerprint
 from webapp.judges.answers import Answer
 from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.history import actions
+from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
-from webapp.store.tables import action, answer, run
+from webapp.store.tables import action, answer, decision, run
 
 ACTION = "verdicts"
 
@@ -41,7 +43,7 @@ class ProjectAnswers:
 
 
 def unapplied(project: Project) -> list[Row]:
-    """The actions whose answers all came after the last that the current run applied, each with its number of `verdicts`."""
+    """The actions whose answers came after all that the current run applied, each with its number of `verdicts`."""
     current = select(run.c.about["answers"]).where(run.c.id == project.current_run)
     applied = project.connection.scalar(current) or 0
     first, verdicts = func.min(answer.c.id), func.count().filter(~answer.c.second).label("verdicts")
@@ -52,9 +54,28 @@ def unapplied(project: Project) -> list[Row]:
     return list(project.connection.execute(query))
 
 
-def of_action(project: Project, action_id: int) -> list[Answer]:
-    query = select(*(answer.c[name] for name in Answer._fields)).where(answer.c.action_id == action_id)
-    return [Answer(*row) for row in project.connection.execute(query.where(project.owns(answer)).order_by(answer.c.id))]
+def as_decisions(outcome: StoredOutcome, action_id: int) -> list[Decision]:
+    """An action's verdicts, applied or not, on the records that were in question."""
+    project = outcome.project
+    in_question = (
+        decision.c.state.in_(("asked", "open")) | (decision.c.by == "model") | (decision.c.verdict == "review")
+    )
+    asked = select(decision.c.a, decision.c.b).where(outcome.owns(decision), in_question)
+    records = outcome.stored.some(actions.named_by(project.connection.execute(asked)))
+    holder = {fingerprint(record.data): record.id for record in records.values()}
+    query = select(answer).where(project.owns(answer), answer.c.action_id == action_id, ~answer.c.second)
+    found = []
+    for row in project.connection.execute(query.order_by(answer.c.id)):
+        if row.a in holder and row.b in holder:
+            verdict: Verdict = "merge" if row.same else "separate"
+            word = "same" if row.same else "different"
+            reason = f"{row.model} said {word}. {row.rationale}"
+            found.append(
+                Decision(
+                    holder[row.a], holder[row.b], Judgement(verdict, f"model-{word}", row.confidence, reason), "model"
+                )
+            )
+    return found
 
 
 def follow(project: Project, became: Mapping[bytes, bytes]) -> None:

@@ -61,6 +61,11 @@ def finished_runs(project: Project) -> list[Row]:
     return list(project.connection.execute(query.order_by(run.c.id.desc())))
 
 
+def of_run(project: Project, run_id: int) -> dict[str, int]:
+    counts: dict[str, int] = project.connection.execute(select(run.c.changes).where(run.c.id == run_id)).scalar_one()
+    return counts
+
+
 def page(project: Project, run_id: int, number: int) -> list[Row]:
     query = select(change).where(change.c.run_id == run_id, change.c.id >= (number - 1) * PAGE).order_by(change.c.id)
     return list(project.connection.execute(query.limit(PAGE + 1)))

@@ -139,5 +139,7 @@ def cluster_rows(
             # One look must have taken in every member, so a cluster that gains a record is checked again.
             "checked": several and bool(set.intersection(*(checked_in.get(one.id, set()) for one in its_members))),
             "digest": int.from_bytes(fingerprint(data)[:7]) if several else None,
-            "summary": [part[:_LISTED] if isinstance(part, str) else part for part in summary] if several else None,
+            "summary": [part[:_LISTED] if isinstance(part, str) else part for part in summary]
+            if data is not kept.data
+            else None,
         }

@@ -1,16 +1,16 @@
-"""Finds clusters: the filtered list, and the distributions that the overview draws."""
+"""Finds clusters: the filtered list, and the overlap that the overview draws."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, case, func, select
+from sqlalchemy import ColumnElement, and_, func, select
 
 from webapp.audit.outcome import Cluster
 from webapp.engine.types import Decision, Record
 from webapp.errors import InputError
-from webapp.kinds.base import Export
+from webapp.kinds.base import Export, Summary
 from webapp.store import derived, search
 from webapp.store.database import Row, among, in_parts
 from webapp.store.history import actions
@@ -36,7 +36,7 @@ STATES = {
     "warning": "With a warning",
     "new": "Not screened before",
 }
-SORTS = {"risk": "Loosest first", "size": "Largest first", "year": "Newest first", "input": "Input order"}
+SORTS = {"risk": "Least sure first", "size": "Largest first", "year": "Newest first", "input": "Input order"}
 _ORDERS: dict[str, tuple[ColumnElement[int], ...]] = {
     "risk": (cluster.c.weakest, cluster.c.id),
     "size": (cluster.c.size.desc(), cluster.c.id.desc()),
@@ -59,8 +59,7 @@ class Filter:
 
 
 class Page(NamedTuple):
-    clusters: list[tuple[Row, Record]]
-    """Each with its merged record, under the kept record's id."""
+    clusters: list[tuple[Row, Summary]]
     matches: int
     exact: bool
 
@@ -71,8 +70,8 @@ def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int) -> Page
     ids = outcome.connection.scalars(query.offset(skipped).limit(COUNTED + 1)).all()
     shown = select(cluster).where(outcome.owns(cluster), cluster.c.id.in_(ids[:PAGE]))
     rows = sorted(outcome.connection.execute(shown), key=lambda row: ids.index(row.id))
-    merged = (outcome.kind.merge(one, outcome.settings) for one in _load(outcome, [row.id for row in rows]))
-    clusters = [(row, replace(one.kept, data=one.data)) for row, one in zip(rows, merged, strict=True)]
+    kept = outcome.stored.some([row.kept for row in rows])
+    clusters = [(row, summary(outcome, row, kept[row.kept])) for row in rows]
     if wanted == Filter():
         return Page(clusters, outcome.cluster_count, True)
     return Page(clusters, skipped + min(len(ids), COUNTED) if ids else 0, len(ids) <= COUNTED)
@@ -203,8 +202,11 @@ def overlaps(outcome: StoredOutcome) -> list[tuple[list[str], int]]:
     return sorted(((derived.untag(tags), n) for tags, n in outcome.connection.execute(query)), key=lambda one: -one[1])
 
 
-def confidence_spread(outcome: StoredOutcome) -> dict[str, int]:
-    """How many merged clusters have their weakest link in each band."""
-    band = case(*((cluster.c.weakest < high, name) for name, (_, high) in BANDS.items()))
-    query = select(band, func.count()).where(outcome.owns(cluster), cluster.c.weakest < derived.SINGLE).group_by(band)
-    return dict.fromkeys(BANDS, 0) | {row[0]: row[1] for row in outcome.connection.execute(query)}
+def sizes(outcome: StoredOutcome, clusters: Iterable[int]) -> dict[int, int]:
+    query = select(cluster.c.id, cluster.c.size).where(outcome.owns(cluster), among(cluster.c.id, clusters))
+    return {row.id: row.size for row in outcome.connection.execute(query)}
+
+
+def summary(outcome: StoredOutcome, row: Row, kept: Record) -> Summary:
+    """Of a cluster's merged record."""
+    return Summary(*row.summary) if row.summary else outcome.kind.summary(kept.data)

@@ -19,7 +19,7 @@ from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import action, decision, membership, override
 
-PAGE = 40
+PAGE = 20
 SKIP = "skip"
 
 

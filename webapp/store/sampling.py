@@ -2,13 +2,13 @@
 
 import random
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from webapp.errors import InputError
 from webapp.store.history import actions
 from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome
-from webapp.store.tables import decision
+from webapp.store.tables import action, decision
 
 LARGEST = 2000
 
@@ -25,6 +25,11 @@ def draw(outcome: StoredOutcome, actor: Actor, size: int, seed: int) -> int:
     summary = f"Drew a spot check of {len(pairs):,} of {len(merges):,} automatic merges, with seed {seed}"
     detail = {"seed": seed, "population": len(merges), "pairs": pairs, "basis": outcome.basis}
     return actions.append(outcome.project, actor, "spot-check", summary, detail)
+
+
+def last_draw(outcome: StoredOutcome) -> int:
+    drawn = outcome.project.owns(action), action.c.type == "spot-check", action.c.standing
+    return outcome.connection.scalar(select(func.max(action.c.id)).where(*drawn)) or 0
 
 
 def next_pair(outcome: StoredOutcome) -> tuple[int, int] | None:

@@ -270,7 +270,7 @@ cluster = Table(
     Column("doubt", Float),  # Null in a run of the first release, until the audit sheet is opened.
     _required("checked", Boolean),
     Column("digest", Integer),  # Of the merged record, so that the next run can tell whether it changed.
-    Column("summary", JSON),  # Of the merged record, for lists. Null for a single record, and in the first release.
+    Column("summary", JSON),  # Of the merged record, for lists. Null where it is the kept record's own.
     Index("cluster_by_doubt", "run_id", "checked", "doubt", "id"),
     _sorted_by("weakest"),
     _sorted_by("size"),

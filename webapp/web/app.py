@@ -11,6 +11,7 @@ from webapp import assets, limits
 from webapp.store.folder import Store
 from webapp.web import api, display, failures, guards
 from webapp.web.pages import (
+    check,
     clusters,
     corrections,
     exports,
@@ -22,6 +23,7 @@ from webapp.web.pages import (
     reports,
     review,
     runs,
+    splits,
     zotero,
 )
 
@@ -58,7 +60,9 @@ def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: 
         projects,
         files,
         runs,
+        check,
         clusters,
+        splits,
         pairs,
         review,
         judging,

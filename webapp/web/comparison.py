@@ -1,28 +1,25 @@
 """Lays two records side by side, with their differing words marked and all that was decided about them."""
 
-import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from rapidfuzz.distance import Indel
-
-from webapp.engine.types import Conflict, Decision, Judgement, Record
+from webapp.engine.types import Conflict, Decision, Evidence, Judgement, Level, Record
+from webapp.kinds.base import Field, Kind
 from webapp.store import derived
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
+from webapp.web.marking import LONGEST_SHOWN, Shown, level_of, mark_differences, shortened, unmarked
 
-LONGEST_SHOWN = 8000
-_WORD = re.compile(r"([\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[%$€£¥<>≤≥=+±])")
-
-Marked = list[tuple[str, bool]]
-"""Pieces of a text, and whether each differs from the other text."""
+_FELLOWS_SHOWN = 3
 
 
 class Line(NamedTuple):
-    label: str
-    left: Marked
-    right: Marked
-    level: str
-    """equal, differs or missing"""
+    field: Field
+    sides: tuple[Shown, Shown]
+    level: Level
+    alike: bool
+    """Whether both say it in the same words."""
+    minor: bool
 
 
 class Comparison(NamedTuple):
@@ -33,6 +30,8 @@ class Comparison(NamedTuple):
     """What a person, a model and the rules said of this very pair, in that order."""
     together: bool
     sizes: tuple[int, int]
+    fellows: tuple[list[Record], list[Record]]
+    """Some of the records that a merge of the two would bring along, those that differ most first."""
     afresh: Judgement | None
     """What the rules make of a pair that the run did not log."""
     obstacles: list[Decision]
@@ -40,41 +39,23 @@ class Comparison(NamedTuple):
     conflict: Conflict | None
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}… (the original text has the rest)"
-
-
-def mark_differences(left: str, right: str) -> tuple[Marked, Marked]:
-    """Letter case and punctuation are not differences."""
-    sides = _WORD.split(left), _WORD.split(right)
-    words = [[word.casefold() for word in side[1::2]] for side in sides]
-    differing: tuple[set[int], set[int]] = set(), set()
-    for step in Indel.opcodes(words[0], words[1]):
-        if step.tag != "equal":
-            differing[0].update(range(step.src_start, step.src_end))
-            differing[1].update(range(step.dest_start, step.dest_end))
-    return _marked(sides[0], differing[0]), _marked(sides[1], differing[1])
-
-
-def _marked(pieces: list[str], differing: set[int]) -> Marked:
-    """Odd pieces are words. What lies between two differing words is marked with them."""
-    marked: Marked = []
-    for position, piece in enumerate(pieces):
-        differs = position // 2 in differing and (position % 2 == 1 or position // 2 - 1 in differing)
-        if marked and marked[-1][1] == differs:
-            marked[-1] = marked[-1][0] + piece, differs
-        elif piece:
-            marked.append((piece, differs))
-    return marked
-
-
-def _line(label: str, left: str, right: str) -> Line:
-    shown = shortened(left), shortened(right)
+def _line(kind: Kind[Any], field: Field, left: str, right: str, evidence: Sequence[Evidence]) -> Line:
+    """Its level is the evidence's where there is any, so that a field has one colour on the page."""
+    stated = next((one.level for one in evidence if one.field == field.name), None)
+    minor = bool(kind.telling) and field.name not in kind.telling and stated in (None, "missing")
     if not (left and right):
-        return Line(label, [(shown[0], False)] * bool(left), [(shown[1], False)] * bool(right), "missing")
-    marked = mark_differences(*shown)
-    unseen = left[LONGEST_SHOWN:] != right[LONGEST_SHOWN:]
-    return Line(label, *marked, "differs" if unseen or any(d for side in marked for _, d in side) else "equal")
+        return Line(field, (unmarked(left), unmarked(right)), stated or "missing", False, minor)
+    marked = mark_differences(shortened(left), shortened(right))
+    alike = left[LONGEST_SHOWN:] == right[LONGEST_SHOWN:] and not any(d for side in marked for _, d in side)
+    level = stated or ("equal" if alike else level_of(kind.clash(field.name, left, right) or 0.01))
+    if level == "equal":
+        return Line(field, (unmarked(left), unmarked(right)), level, alike, minor)
+    return Line(field, (Shown(left, marked[0], level), Shown(right, marked[1], level)), level, alike, minor)
+
+
+def _fellows(outcome: StoredOutcome, record: Record, members: set[int]) -> list[Record]:
+    others = outcome.stored.some(sorted(members - {record.id})[: 10 * _FELLOWS_SHOWN]).values()
+    return sorted(others, key=lambda other: -outcome.kind.doubt([record.data, other.data]))[:_FELLOWS_SHOWN]
 
 
 def decisions_on(outcome: StoredOutcome, records: list[int]) -> list[Decision]:
@@ -84,13 +65,11 @@ def decisions_on(outcome: StoredOutcome, records: list[int]) -> list[Decision]:
     return [*outcome.of_people(people), *map(derived.decision_of, stored)]
 
 
-def compare(outcome: StoredOutcome, a_id: int, b_id: int) -> Comparison:
+def compare(outcome: StoredOutcome, a_id: int, b_id: int, *, blind: bool = False) -> Comparison:
+    """If `blind`, nothing that the rules made of the two colours their fields."""
     kind = outcome.kind
     left, right = (set(outcome.member_ids(outcome.cluster_id(record))) for record in (a_id, b_id))
     a, b = outcome.record(a_id), outcome.record(b_id)
-    texts = ((field.label, kind.text(a.data, field.name), kind.text(b.data, field.name)) for field in kind.fields)
-    lines = [_line(*text) for text in texts if text[1] or text[2]]
-
     together = left == right
     decisions, obstacles = [], []
     for decision in decisions_on(outcome, [a_id] if together else [*min(left, right, key=len)]):
@@ -103,4 +82,12 @@ def compare(outcome: StoredOutcome, a_id: int, b_id: int) -> Comparison:
     logged = any(decision.by != "person" and not decision.from_judge for decision in decisions)
     afresh = None if logged else kind.compare(*items, outcome.settings)
     conflict = None if together else kind.conflict(*items, outcome.settings)
-    return Comparison(a, b, lines, decisions, together, (len(left), len(right)), afresh, obstacles[:5], conflict)
+
+    judgements = [*(decision.judgement for decision in decisions), afresh]
+    evidence = [one for judgement in judgements if judgement and not blind for one in judgement.evidence]
+    texts = ((field, kind.text(a.data, field.name), kind.text(b.data, field.name)) for field in kind.fields)
+    lines = [_line(kind, field, ours, theirs, evidence) for field, ours, theirs in texts if ours or theirs]
+    fellows = ([], []) if together else (_fellows(outcome, a, left), _fellows(outcome, b, right))
+    return Comparison(
+        a, b, lines, decisions, together, (len(left), len(right)), fellows, afresh, obstacles[:5], conflict
+    )

@@ -1,7 +1,8 @@
 """What every page needs from a request, and the ways in which it answers."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from itertools import chain
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -11,16 +12,18 @@ from werkzeug import Response
 
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
+from webapp.store import answers
+from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.history import actions
 from webapp.store.history.actions import Actor, login_name
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import NAME_LENGTH, Project
 from webapp.store.runs import queue
-from webapp.web import htmx
+from webapp.web import htmx, steps
 
 NAME_COOKIE = "twinsift-name"
-PLACES = ("queue", "list", "sheet", "spot-check")
+PLACES = ("queue", "list", "sheet", "apart", "by-model", "spot-check")
 """The pages that have a key for undoing what was last done on them."""
 _MESSAGE_LENGTH = 600
 _PIECE_BYTES = 1 << 16
@@ -68,8 +71,13 @@ def actor() -> Actor:
     return Actor(who(), request.form.get("note", "").strip(), choice("place", PLACES))
 
 
-def number(name: str, default: int | None = None) -> int:
-    text = request.values.get(name, "").strip()
+def last_action(outcome: StoredOutcome, place: str, after: int = 0) -> Row | None:
+    """What the key for "undo" takes back on this page."""
+    return actions.last_at(outcome.project, who(), place, after)
+
+
+def number(name: str, default: int | None = None, given: Mapping[str, str] | None = None) -> int:
+    text = (request.values if given is None else given).get(name, "").strip()
     if not text and default is not None:
         return default
     if not (text.isdecimal() and len(text) <= 15):
@@ -103,9 +111,10 @@ def render(template: str, seen: Project | StoredOutcome, /, **values: Any) -> st
     """A page of a project, within its navigation."""
     project = seen.project if isinstance(seen, StoredOutcome) else seen
     found = seen if isinstance(seen, StoredOutcome) else StoredOutcome(project) if project.current_run else None
-    return render_template(
-        template, project=project, kind=project.kind, outcome=found, run=queue.latest(project), **values
-    )
+    run = queue.latest(project)
+    values |= {"run": run, "unapplied": answers.unapplied(project) if run and run.state != "done" else []}
+    values["steps"] = partial(steps.steps, project, found)
+    return render_template(template, project=project, kind=project.kind, outcome=found, **values)
 
 
 def tell(text: str, *, tone: str = "done", undo: int | None = None) -> None:
@@ -118,10 +127,22 @@ def tell_of(project: Project, action_id: int | None) -> None:
     tell(f"{actions.get(project, action_id).summary}." if action_id else "Nothing changed.", undo=action_id)
 
 
+def local(address: str) -> str:
+    """An address on this server, whatever host it named."""
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        return "/"
+    return "/" + parts.path.lstrip("/\\") + (f"?{parts.query}" if parts.query else "")
+
+
+def origin() -> str:
+    return local(htmx.current_url())
+
+
 def back() -> Response:
     """Draw the page that asked again. With htmx this happens in place."""
-    origin = urlsplit(htmx.current_url())
-    return redirect("/" + origin.path.lstrip("/\\") + (f"?{origin.query}" if origin.query else ""), 303)
+    return redirect(origin(), 303)
 
 
 def download(pieces: Iterator[bytes], name: str, media_type: str = "application/octet-stream") -> Response:

@@ -1,6 +1,7 @@
 """The filters and functions that templates use."""
 
 import time
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -8,11 +9,11 @@ from urllib.parse import urlencode
 from flask import Flask, request, url_for
 
 from webapp import limits
-from webapp.engine.types import ENGINE_RULES, JUDGE_RULES
+from webapp.engine.types import ENGINE_RULES, JUDGE_RULES, Evidence, Judgement
 from webapp.kinds.base import Kind
 from webapp.plurals import counted, percent
 from webapp.store.outcome import PERSON_RULES
-from webapp.web import context
+from webapp.web import context, marking, stacks, steps
 
 _STARTED = int(time.time())
 
@@ -42,12 +43,31 @@ def all_rules(kind: Kind[Any]) -> dict[str, str]:
     return {**ENGINE_RULES, **kind.rules, **JUDGE_RULES, **PERSON_RULES}
 
 
+def rule_name(rule: str) -> str:
+    words = rule.replace("-", " ").replace("doi", "DOI").replace("pmid", "PMID")
+    return words[:1].upper() + words[1:]
+
+
+def rule_names(rules: Iterable[str]) -> dict[str, str]:
+    return {rule: rule_name(rule) for rule in rules}
+
+
+def evidence_of(judgement: Judgement) -> list[Evidence]:
+    """What spoke for or against. A field that neither record has is left out, unless its absence counted."""
+    return [one for one in judgement.evidence if one.field != "model" and (one.level != "missing" or one.weight)]
+
+
 def field_label(kind: Kind[Any], name: str) -> str:
     return next((field.label for field in kind.fields if field.name == name), name.replace("_", " ").capitalize())
 
 
 def install(app: Flask) -> None:
-    app.jinja_env.filters.update(count=count, percent=percent, moment=moment)
+    app.jinja_env.filters.update(
+        count=count, percent=percent, moment=moment, condensed=marking.condensed, rule_name=rule_name
+    )
     app.jinja_env.globals.update(
         here=here, all_rules=all_rules, field_label=field_label, who=context.who, asset=asset, limits=limits
+    )
+    app.jinja_env.globals.update(
+        rule_names=rule_names, current_step=steps.current, line_fields=stacks.line_fields, evidence_of=evidence_of
     )

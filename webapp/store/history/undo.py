@@ -14,6 +14,8 @@ from webapp.store.projects import Project
 from webapp.store.runs import queue
 from webapp.store.tables import action
 
+IN_VAIN = "Redid, but"
+
 
 def set_standing(project: Project, actor: Actor, action_id: int, standing: bool) -> int:
     """Undo an action or redo it. A redone action takes its old place, so the state is just as it was."""
@@ -28,7 +30,7 @@ def set_standing(project: Project, actor: Actor, action_id: int, standing: bool)
     _EFFECTS[row.type](project, row, standing)
     summary = f"{'Redid' if standing else 'Undid'}: {row.summary}"
     if standing and project.current_run and (overridden := _overridden(StoredOutcome(project), row)):
-        summary = f"Redid, but {overridden}: {row.summary}"
+        summary = f"{IN_VAIN} {overridden}: {row.summary}"
     return actions.append(project, actor, "redo" if standing else "undo", summary, {}, target=row.id)
 
 

@@ -1,20 +1,41 @@
 """The list of clusters, one cluster, and what a person can do to its members."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from flask import request, url_for
 from werkzeug import Response
 
-from webapp.engine.types import Decision
-from webapp.store import derived, listing
-from webapp.store.history import actions, overrides
+from webapp.engine.types import Data, Decision, Record
+from webapp.kinds.base import Field, Kind
+from webapp.store import derived, listing, sheet
+from webapp.store.history import overrides
+from webapp.store.history.splitting import Splitter
 from webapp.store.outcome import StoredOutcome
-from webapp.web import context, filters, graph, htmx
-from webapp.web.comparison import decisions_on, shortened
+from webapp.web import context, filters, graph, htmx, stacks
+from webapp.web.comparison import decisions_on
+from webapp.web.marking import Shown, mark_among, unmarked
+from webapp.web.pages import splits
 
 blueprint = context.project_blueprint("clusters")
-MEMBERS_A_PAGE = 6
-DECISIONS_SHOWN = 40
+MEMBERS_A_PAGE = 30
+DECISIONS_SHOWN = 20
+
+
+class Wording(NamedTuple):
+    shown: Shown
+    records: list[int]
+
+
+class FieldRow(NamedTuple):
+    """A field of the merged record, and each other way in which members have it, once."""
+
+    field: Field
+    merged: Wording
+    contrary: list[Wording]
+    respelled: list[Wording]
 
 
 @blueprint.get("/clusters")
@@ -46,8 +67,11 @@ def show(record_id: int) -> str:
         number = min(context.page_number(), (len(members) - 1) // MEMBERS_A_PAGE + 1)
         shown = members[(number - 1) * MEMBERS_A_PAGE :][:MEMBERS_A_PAGE]
 
-        decisions = decisions_on(outcome, list(inside))
+        decisions = decisions_on(outcome, [member.id for member in shown])
         within = [decision for decision in decisions if inside.issuperset(decision[:2])]
+        reasons = defaultdict(list)
+        for one in within:
+            reasons[one.verdict, one.judgement.reason].append(one)
         apart = _kept_out(outcome, inside, decisions)
         others = outcome.stored.some([outsider for outsider, _ in apart[:DECISIONS_SHOWN]])
         return context.render(
@@ -55,15 +79,34 @@ def show(record_id: int) -> str:
             outcome,
             cluster=cluster,
             merged=merged,
-            shown=shown,
+            checked=sheet.is_checked(outcome, cluster.id),
+            seen=stacks.seen(sorted(inside)),
+            stack=stacks.stack(outcome.kind, shown),
+            rows=_field_rows(outcome.kind, merged.data, shown),
             number=number,
             more=number * MEMBERS_A_PAGE < len(members),
-            within=within[:DECISIONS_SHOWN],
+            reasons=list(reasons.values())[:DECISIONS_SHOWN],
             apart=[(others[outsider], decision) for outsider, decision in apart[:DECISIONS_SHOWN]],
-            unlisted=max(len(within) - DECISIONS_SHOWN, 0) + max(len(apart) - DECISIONS_SHOWN, 0),
+            unlisted=max(len(reasons) - DECISIONS_SHOWN, 0) + max(len(apart) - DECISIONS_SHOWN, 0),
             graph=graph.lay_out([member.id for member in members], within + [decision for _, decision in apart]),
-            shortened=shortened,
         )
+
+
+def _field_rows(kind: Kind[Any], merged: Data, members: Sequence[Record]) -> list[FieldRow]:
+    rows = []
+    for field in kind.fields:
+        texts = {member.id: kind.text(member.data, field.name) for member in members}
+        shown, value = mark_among(kind, field.name, list(texts.values())), kind.text(merged, field.name)
+        wordings = {text: Wording(one, []) for text, one in ({value: unmarked(value)} | shown).items()}
+        for member, text in texts.items():
+            wordings[text].records.append(member)
+        others = [wording for text, wording in wordings.items() if text and text != value]
+        if value or others:
+            contrary = [wording for wording in others if wording.shown.level != "equal"]
+            if wordings[value].shown.level not in ("equal", "missing"):
+                contrary = others
+            rows.append(FieldRow(field, wordings[value], contrary, [one for one in others if one not in contrary]))
+    return rows
 
 
 def _kept_out(outcome: StoredOutcome, inside: set[int], decisions: list[Decision]) -> list[tuple[int, Decision]]:
@@ -89,14 +132,24 @@ def original(record_id: int) -> str:
 @blueprint.post("/records/<int:record_id>/<any('take-out', keep, pick):order>")
 def override(record_id: int, order: str) -> Response:
     with context.outcome(write=True) as outcome:
-        members = outcome.member_ids(outcome.cluster_id(record_id))
-        if order == "pick":
+        if order == "keep":
+            action = overrides.keep(outcome, context.actor(), record_id)
+        elif order == "pick":
             action = overrides.pick(outcome, context.actor(), record_id, request.form.get("field", ""))
         else:
-            action = (overrides.keep if order == "keep" else overrides.take_out)(outcome, context.actor(), record_id)
-        summary = actions.get(outcome.project, action).summary
-    context.tell(f"{summary}.", undo=action)
-    if order == "take-out" and urlsplit(htmx.current_url()).path == url_for(".show", record_id=record_id):
-        # The page's address named the record that left. The user is still working on the rest.
-        return htmx.go(url_for(".show", record_id=next(member for member in members if member != record_id)))
+            return _take_out(outcome, record_id)
+        context.tell_of(outcome.project, action)
     return context.back()
+
+
+def _take_out(outcome: StoredOutcome, record_id: int) -> Response:
+    splitter = Splitter(outcome, record_id)
+    plan = splitter.plan(splitter.without([record_id]))
+    leaves_for = context.origin()
+    if urlsplit(leaves_for).path == url_for(".show", record_id=record_id):
+        # The page's address names the record that leaves. The user is still working on the rest.
+        leaves_for = url_for(".show", record_id=plan.groups[1][0])
+    if "ask" in request.form and (splitter.twins(record_id) or any(plan.gained)):
+        return splits.offer(record_id, along="yes", back=leaves_for)
+    context.tell_of(outcome.project, overrides.split(outcome, context.actor(), plan))
+    return context.back() if leaves_for == context.origin() else htmx.go(leaves_for)

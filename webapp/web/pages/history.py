@@ -2,11 +2,13 @@
 
 from werkzeug import Response
 
-from webapp.store import changes, review_queue
+from webapp.engine.types import Decision, Judgement
+from webapp.store import answers, changes, review_queue
+from webapp.store.database import Row
 from webapp.store.history import actions, undo
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Missing
-from webapp.web import context
+from webapp.web import context, stacks
 
 blueprint = context.project_blueprint("history")
 
@@ -20,6 +22,33 @@ def index() -> str:
         return context.render("history.html", project, rows=rows[: actions.PAGE], number=number, more=more)
 
 
+@blueprint.get("/history/<int:action_id>")
+def show(action_id: int) -> str:
+    """The pairs that an answer in bulk, or a judge's verdicts, spoke of."""
+    number = context.page_number()
+    with context.outcome() as outcome:
+        row = actions.get(outcome.project, action_id)
+        said = answers.as_decisions(outcome, action_id) if row.type == answers.ACTION else _answered(outcome, row)
+        return context.render(
+            "action.html",
+            outcome,
+            row=row,
+            total=len(said),
+            pairs=stacks.pairs(outcome, said[(number - 1) * review_queue.PAGE :][: review_queue.PAGE]),
+            number=number,
+            more=number * review_queue.PAGE < len(said),
+        )
+
+
+def _answered(outcome: StoredOutcome, row: Row) -> list[Decision]:
+    said = {
+        "same": Judgement("merge", "person-same", 1.0, f"{row.who} marked them as the same."),
+        "different": Judgement("separate", "person-different", 1.0, f"{row.who} marked them as different."),
+    }
+    made = actions.overrides_of(outcome.project, row.id)
+    return [Decision(one.a, one.b, said[one.type], "person") for one in made if one.type in said]
+
+
 @blueprint.post("/history/<int:action_id>/<any(undo, redo):step>")
 def undo_or_redo(action_id: int, step: str) -> Response:
     with context.writing() as project:
@@ -27,7 +56,7 @@ def undo_or_redo(action_id: int, step: str) -> Response:
         summary = actions.get(project, action).summary
         if step == "undo" and project.current_run:
             review_queue.bring_forward(StoredOutcome(project), action_id)
-    context.tell(f"{summary}.")
+    context.tell(f"{summary}.", tone="warning" if summary.startswith(undo.IN_VAIN) else "done")
     return context.back()
 
 

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from webapp.errors import InputError
 from webapp.judges import agents
-from webapp.judges.options import JudgeOptions, available, providers, rechecker
+from webapp.judges.options import BadOption, JudgeOptions, available, providers, rechecker
 from webapp.store import review_queue
 from webapp.store.answers import ProjectAnswers
 from webapp.store.outcome import StoredOutcome
@@ -20,11 +20,18 @@ from webapp.web.pages.exports import stream
 blueprint = context.project_blueprint("judging")
 _FIELDS = ("judge", "model", "base_url", "context", "recheck_model")
 _WARNINGS_SHOWN = 3
+_IN_THE_FORM = {
+    "base_url": "Fill in “Server address”, such as http://localhost:11434/v1.",
+    "model": "Fill in “Model” with the name of a model on your server.",
+    "judge": "To use a server address, choose “Your own server” as the provider. Otherwise leave the address empty.",
+    "concurrency": "“Most requests at once” must be a whole number, 1 or more.",
+}
 
 
 def _options() -> JudgeOptions:
     given: dict[str, Any] = {name: value for name in _FIELDS if (value := request.values.get(name, "").strip())}
-    return JudgeOptions(**given, concurrency=context.number("concurrency", JudgeOptions.concurrency))
+    typed = request.values.get("concurrency", "").strip() or str(JudgeOptions.concurrency)
+    return JudgeOptions(**given, concurrency=int(typed) if typed.isdecimal() and len(typed) < 9 else 0)
 
 
 @blueprint.get("/judge")
@@ -33,8 +40,10 @@ def index() -> str:
     try:
         options = _options()
         chain, second = providers(options), rechecker(options)
+    except BadOption as error:
+        chain, complaint = [], _IN_THE_FORM[error.option]
     except InputError as error:
-        chain, complaint = [], str(error)
+        chain, complaint = [], str(error).replace("The base URL", "The server address")
     with context.outcome() as outcome:
         pairs = review_queue.for_a_judge(outcome)
         return context.render(

@@ -3,11 +3,15 @@
 from flask import request, url_for
 from werkzeug import Response
 
+from webapp.engine.types import SAME_STUDY, Override
 from webapp.errors import InputError
 from webapp.store import listing, review_queue
-from webapp.store.history import actions, overrides
+from webapp.store.history import overrides
+from webapp.store.history.splitting import Splitter
+from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
 from webapp.web.comparison import compare
+from webapp.web.pages import splits
 
 blueprint = context.project_blueprint("pairs")
 _MATCHES_SHOWN = 15
@@ -36,22 +40,33 @@ def show(a: int, b: int) -> str:
     if a == b:
         raise InputError("Choose two different records.")
     with context.outcome() as outcome:
-        return context.render("pair.html", outcome, pair=compare(outcome, a, b))
+        return context.render(
+            "pair.html", outcome, pair=compare(outcome, a, b), skips=review_queue.skip_notes(outcome, a, b)
+        )
 
 
 @blueprint.post("/pairs/<int:a>/<int:b>")
 def answer(a: int, b: int) -> Response:
-    verdict = context.choice("verdict", ("same", "different", "skip"), "skip")
+    verdict = context.choice("verdict", ("same", "different", "study", "skip"), "skip")
     with context.outcome(write=True) as outcome:
         if "queued" in request.form and not review_queue.is_open(outcome, a, b):
             context.tell(
                 "That pair was settled elsewhere in the meantime, so your answer was not saved.", tone="warning"
             )
             return context.back()
+        relation = SAME_STUDY if verdict == "study" else ""
         if verdict == "skip":
-            review_queue.skip(outcome, context.actor(), a, b)
-            return context.back()
-        action = overrides.decide_pair(outcome, context.actor(), a, b, verdict == "same")
-        summary = actions.get(outcome.project, action).summary
-    context.tell(f"{summary}.", undo=action)
+            action = review_queue.skip(outcome, context.actor(), a, b)
+        elif verdict != "same" and "ask" in request.form and _moves_more(outcome, a, b):
+            return splits.offer(a, b=b, relation=relation or None)
+        else:
+            action = overrides.decide_pair(outcome, context.actor(), a, b, verdict == "same", relation)
+        context.tell_of(outcome.project, action)
     return context.back()
+
+
+def _moves_more(outcome: StoredOutcome, a: int, b: int) -> bool:
+    if a == b or outcome.cluster_id(a) != outcome.cluster_id(b):
+        return False
+    splitter = Splitter(outcome, a)
+    return splits.moves_more(splitter.plan(splitter.sides(a, b), Override("different", a, b)))

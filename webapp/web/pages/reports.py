@@ -6,11 +6,10 @@ from flask import request, url_for
 from werkzeug import Response
 
 from webapp.errors import InputError
-from webapp.store import listing, sampling
-from webapp.store.history import actions
-from webapp.store.outcome import StoredOutcome
+from webapp.store import changes, listing, sampling, sheet
 from webapp.web import context, htmx
 from webapp.web.comparison import compare
+from webapp.web.pages.check import score_old_run
 
 blueprint = context.project_blueprint("reports")
 _LISTED = 500
@@ -21,14 +20,16 @@ def overview() -> str | Response:
     with context.reading() as project:
         if project.current_run is None:
             return htmx.go(url_for("files.index"))
-        outcome = StoredOutcome(project)
+    score_old_run()
+    with context.outcome() as outcome:
         return context.render(
             "overview.html",
             outcome,
             counts=outcome.counts,
             notes=[*outcome.run.notes, *outcome.kind.warnings(outcome)],
             overlaps=listing.overlaps(outcome),
-            spread=listing.confidence_spread(outcome),
+            progress=sheet.progress(outcome),
+            verdicts=changes.of_run(outcome.project, outcome.run_id).get("verdicts", 0),
         )
 
 
@@ -66,8 +67,8 @@ def spot_check() -> str:
             "spot_check.html",
             outcome,
             check=outcome.spot_check,
-            pair=compare(outcome, *pair) if pair else None,
-            last_answer=actions.last_at(outcome.project, context.who(), "spot-check"),
+            pair=compare(outcome, *pair, blind=True) if pair else None,
+            last=context.last_action(outcome, "spot-check", after=sampling.last_draw(outcome)),
             seed=secrets.randbelow(100_000),
             largest=sampling.LARGEST,
         )

@@ -1,17 +1,19 @@
 """The review queue: one pair at a time, as a list, or in bulk."""
 
 from collections import Counter
+from collections.abc import Mapping
+from urllib.parse import parse_qsl, urlencode
 
-from flask import request
+from flask import redirect, request, url_for
 from werkzeug import Response
 
 from webapp.store import review_queue
-from webapp.store.history import actions
-from webapp.web import context
+from webapp.store.review_queue import PAGE
+from webapp.web import context, stacks
 from webapp.web.comparison import compare
 
 blueprint = context.project_blueprint("review")
-_PREVIEWED = 25
+_FILTERS = ("pairs", "rule", "source", "lowest", "highest")
 
 
 @blueprint.get("/review")
@@ -22,58 +24,83 @@ def queue() -> str:
             "review.html",
             outcome,
             pair=compare(outcome, head[0].a, head[0].b) if head else None,
+            skips=review_queue.skip_notes(outcome, head[0].a, head[0].b) if head else [],
             answered=review_queue.answered(outcome),
             skipped=review_queue.skipped(outcome),
-            last_answer=actions.last_at(outcome.project, context.who(), "queue"),
+            last=context.last_action(outcome, "queue"),
         )
+
+
+def _page_among(total: int) -> int:
+    """Answers shorten a list, so the page that was asked for may be gone."""
+    return min(context.page_number(), max(total - 1, 0) // PAGE + 1)
 
 
 @blueprint.get("/review/list")
 def listed() -> str:
-    number = context.page_number()
     with context.outcome() as outcome:
-        rows = review_queue.waiting(outcome, (number - 1) * review_queue.PAGE, review_queue.PAGE)
-        records = outcome.stored.some(actions.named_by(rows))
-        more = number * review_queue.PAGE < outcome.awaiting_review
-        return context.render("review_list.html", outcome, rows=rows, records=records, number=number, more=more)
+        number = _page_among(outcome.awaiting_review)
+        return context.render(
+            "review_list.html",
+            outcome,
+            pairs=stacks.stored_pairs(outcome, review_queue.waiting(outcome, (number - 1) * PAGE, PAGE)),
+            number=number,
+            more=number * PAGE < outcome.awaiting_review,
+            last=context.last_action(outcome, "list"),
+        )
 
 
-def _selection() -> review_queue.Selection:
+def _filters() -> dict[str, str]:
+    return {name: request.values[name] for name in _FILTERS if request.values.get(name)}
+
+
+def _selection(given: Mapping[str, str]) -> review_queue.Selection:
     return review_queue.Selection(
-        merges=context.choice("pairs", ("review", "merges"), "review") == "merges",
-        rule=request.values.get("rule", ""),
-        source=request.values.get("source", ""),
-        lowest=context.number("lowest", 0) / 100,
-        highest=context.number("highest", 100) / 100,
+        merges=given.get("pairs") == "merges",
+        rule=given.get("rule", ""),
+        source=given.get("source", ""),
+        lowest=context.number("lowest", 0, given) / 100,
+        highest=context.number("highest", 100, given) / 100,
     )
 
 
 @blueprint.get("/review/bulk")
 def bulk() -> str:
-    wanted = _selection()
+    context.choice("pairs", ("review", "merges"))
+    wanted = _selection(_filters())
     with context.outcome() as outcome:
         preview = review_queue.preview(outcome, wanted)
-        rows = preview.rows[:_PREVIEWED]
-        records = outcome.stored.some(actions.named_by(rows))
-        rules = outcome.rules_used(("joined", "agrees", "asked"))
-        by_rule = Counter(row.rule for row in preview.rows).most_common()
+        number = _page_among(len(preview.rows))
         return context.render(
             "bulk.html",
             outcome,
             wanted=wanted,
+            previewed=urlencode(_filters()),
             preview=preview,
-            rows=rows,
-            records=records,
-            rules=rules,
-            by_rule=by_rule,
+            pairs=stacks.stored_pairs(outcome, preview.rows[(number - 1) * PAGE :][:PAGE]),
+            number=number,
+            more=number * PAGE < len(preview.rows),
+            rules=outcome.rules_used(("joined", "agrees", "asked")),
+            by_rule=Counter(row.rule for row in preview.rows).most_common(),
         )
 
 
 @blueprint.post("/review/bulk")
 def answer_all() -> Response:
+    context.choice("pairs", ("review", "merges"))
     same = context.choice("verdict", ("same", "different"), "different") == "same"
+    wanted, shown = _selection(_filters()), request.form.get("shown", "")
+    previewed = _selection(dict(parse_qsl(request.form["previewed"]))) if "previewed" in request.form else wanted
+    again = redirect(f"{url_for('.bulk')}?{urlencode(_filters())}", 303)
     with context.outcome(write=True) as outcome:
-        action = review_queue.answer_all(outcome, context.actor(), _selection(), same, request.form.get("shown", ""))
-        summary = actions.get(outcome.project, action).summary
-    context.tell(f"{summary}.", undo=action)
-    return context.back()
+        if wanted != previewed:
+            # The filters were changed just before the button was pressed. They count, but only for pairs on show.
+            before, now = (review_queue.preview(outcome, one) for one in (previewed, wanted))
+            if before.digest != shown or not now.pairs <= before.pairs:
+                context.tell(
+                    "Nothing was done yet: these filters take in other pairs. Look at them first.", tone="warning"
+                )
+                return again
+            shown = now.digest
+        context.tell_of(outcome.project, review_queue.answer_all(outcome, context.actor(), wanted, same, shown))
+    return again

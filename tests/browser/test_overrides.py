@@ -1,0 +1,178 @@
+"""An override does what the user meant, or says why it does not."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.library import GLACIERS, LICHENS, SEARCHES, VERSIONS, WRENS, as_ris
+from tests.browser.test_review import expect_left, shown
+
+
+def groups(page):
+    lists = page.locator(".groups > li").all()
+    return [[int(line.get_attribute("data-record")) for line in one.locator("[data-record]").all()] for one in lists]
+
+
+def test_splitting_two_wrongly_joined_papers_shows_and_gives_the_two_papers_again(user, page, papers):
+    user.open("/pairs/1/8")
+    expect(page.locator(".fellows td")).to_have_text([re.compile("#7"), re.compile("#2")])
+    user.press("Merge them")
+    user.open("/pairs/7/2")
+    page.get_by_label("Note").fill("two papers")
+    user.submit("Split them")
+    assert groups(page) == [[1, 7], [2, 8]]
+    assert [1, 2, 7, 8] in user.clusters()
+    user.submit("Split as shown")
+    expect(user.heading).to_have_text("Records #7 and #2 are not merged")
+    expect(page.locator("#why")).to_contain_text("Note: two papers")
+    assert user.clusters() == [[1, 7], [2, 8], [3, 9]]
+
+
+def test_taking_out_a_record_offers_to_take_its_twin_along(user, page):
+    user.start_with(VERSIONS)
+    user.open("/clusters/2")
+    user.submit("Take out record 1")
+    expect(user.heading).to_have_text("Take the twin along?")
+    user.submit("Take out both")
+    assert user.clusters() == [[1, 3], [2, 4]]
+    user.undo()
+    user.submit("Take out record 1")
+    user.submit("Take out only #1")
+    assert user.clusters() == [[2, 3, 4]]
+
+
+def test_a_cluster_is_split_into_any_groups(user, page):
+    user.start_with(VERSIONS)
+    user.open("/clusters/1")
+    user.follow("Split into groups")
+    for record, number in ((1, 2), (4, 3), (3, 2)):
+        page.get_by_label(f"Record {record} belongs to").select_option(str(number))
+        expect(page.locator(".groups > li").nth(number - 1).locator(f"[data-record='{record}']")).to_be_visible()
+    assert groups(page) == [[2], [1, 3], [4]]
+    user.submit("Split as shown")
+    assert user.clusters() == [[1, 3]]
+
+
+def test_u_undoes_a_skip_and_not_the_answer_before_it(user, page, papers):
+    user.open("/review")
+    user.key("d")
+    skipped = shown(page)
+    user.key("k")
+    user.key("u")
+    assert shown(page) == skipped
+    expect(page.locator(".meter")).to_have_text(re.compile(r"2 pairs left · 1 answered\s*$"))
+
+
+def test_u_leaves_a_bulk_action_alone(user, page, papers):
+    user.open("/review")
+    user.key("s")
+    user.follow("In bulk")
+    user.press("Reject 2 as different")
+    user.tab("Review")
+    user.key("u")
+    expect_left(page, 1)
+    expect(page.locator("#undo-last")).to_have_count(0)
+
+
+def test_u_in_the_spot_check_undoes_its_own_answer_and_no_other(user, page, server, papers):
+    server.post(f"{papers}/spot-check", size=3, seed=1)
+    user.open("/spot-check")
+    user.key("s")
+    user.tab("Review")
+    user.key("d")
+    user.open("/spot-check")
+    user.key("u")
+    expect(page.locator(".meter")).to_contain_text("0 of 3 judged")
+    expect(page.locator("#undo-last")).to_have_count(0)
+    expect(page.locator("#steps")).to_contain_text("2 pairs to answer")
+
+
+def test_a_skip_and_its_note_outlast_a_run(user, page, papers):
+    user.open("/review")
+    skipped = shown(page)
+    page.get_by_label("Note").fill("ask Priya")
+    user.press("Skip")
+    user.tab("Searches")
+    user.press("Run again")
+    user.wait_for_run()
+    user.tab("Review")
+    expect(page.locator(".meter")).to_contain_text("1 skipped")
+    for key in "dd":
+        assert shown(page) != skipped
+        user.key(key)
+    assert shown(page) == skipped
+    expect(page.locator("[data-skip-note]")).to_contain_text("ask Priya")
+
+
+def test_a_double_click_is_one_answer_however_fast_the_next_pair_comes(user, page, papers):
+    user.open("/review")
+    user.post(page.locator("#different").dblclick)
+    expect_left(page, 2)
+    user.post(page.locator("#different").click)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    user.key("k")
+    expect_left(page, 1)
+
+
+def test_a_bulk_answer_goes_by_the_rule_that_is_chosen_without_a_preview(user, page, server):
+    project = user.start_with(SEARCHES | {"versions.ris": VERSIONS["medline.ris"]})
+    server.post(f"{project}/settings", versions="review")
+    server.wait(project)
+    user.open("/review/bulk")
+    expect(page.locator("#matches")).to_contain_text("4 pairs")
+    # As if the button were pressed before the page could follow the choice.
+    page.get_by_label("Rule").evaluate("list => { list.value = 'shared-doi' }")
+    user.press("Reject")
+    expect(user.messages).to_contain_text("Marked 3 pairs as different")
+    expect(page.locator("#steps")).to_contain_text("1 pair to answer")
+
+    page.get_by_label("Rule").select_option("")
+    expect(page.locator("#matches")).to_contain_text("1 pair")
+    page.get_by_label("Pairs").evaluate("list => { list.value = 'merges' }")
+    user.press("Reject")
+    expect(user.messages).to_contain_text("Nothing was done yet")
+    assert "pairs=merges" in page.url and len(user.clusters()) == 3
+
+
+def test_a_bulk_action_is_paged_through_before_and_after(user, page):
+    user.start_with({"copies.ris": as_ris(*[WRENS] * 26)})
+    user.open("/review/bulk?pairs=merges")
+    user.follow("Next")
+    expect(page.locator(".pairs > li")).to_have_count(5)
+    user.press("Accept 25")
+    user.tab("History")
+    user.follow("Show the pairs")
+    user.follow("Next")
+    expect(page.locator(".pairs > li")).to_contain_text(["marked them as the same"] * 5)
+
+
+def test_redoing_a_merge_that_a_later_decision_overrides_says_so(user, page, papers):
+    user.open("/pairs/4/10")
+    user.press("Merge them")
+    user.undo()
+    user.press("Mark as different")
+    user.tab("History")
+    user.press("Redo Merged #4")
+    expect(user.messages).to_contain_text("a later decision keeps #4 and #10 apart")
+    assert [4, 10] not in user.clusters()
+
+
+def test_a_new_preferred_source_lists_the_records_that_changed(user, page, server, papers):
+    for source in ("medline", "scopus"):
+        server.post(f"{papers}/settings", prefer_source=source)
+        server.wait(papers)
+    user.open("/changes")
+    expect(page.locator("#changes > li")).to_have_count(3)
+    expect(user.row(WRENS.title)).to_contain_text("Keeps #7 from scopus, in place of #1 from medline")
+
+
+def test_another_report_of_a_study_is_answered_in_the_list_and_linked_in_the_exports(user, page, papers):
+    user.open("/review/list")
+    user.press("Other report", user.row(GLACIERS.title))
+    expect(user.heading).to_have_text("2 pairs to answer")
+    ris = user.export("merged_results.ris")
+    filtered = user.server.get(f"{papers}/export/merged_results.ris?q=glacier").text
+    assert ris.count("TY  - ") == 9
+    assert all(f"other report of the study: {LICHENS.title}".lower() in text.lower() for text in (ris, filtered))
+    assert f"other report of the study: {GLACIERS.title}".lower() in ris.lower()

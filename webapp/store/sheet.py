@@ -1,0 +1,99 @@
+"""What the audit sheet lists: merges by how much contradicts them, a model's decisions, and what was kept apart."""
+
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, bindparam, func, select
+
+from webapp.store import derived
+from webapp.store.database import Row
+from webapp.store.outcome import StoredOutcome
+from webapp.store.tables import cluster, decision, membership
+
+PAGE = 20
+DOUBTFUL = 1.5
+"""The doubt from which a merge deserves a look: about one plain contradiction, such as in the year or the pages."""
+_SCORED_AT_ONCE = 2000
+_UNCHECKED = cluster.c.checked.is_(False)
+MERGES: dict[str, tuple[ColumnElement[bool], ...]] = {
+    "doubtful": (_UNCHECKED, cluster.c.doubt >= DOUBTFUL),
+    "rest": (_UNCHECKED, cluster.c.doubt >= 0, cluster.c.doubt < DOUBTFUL),
+    "checked": (cluster.c.checked.is_(True),),
+}
+"""Each merged cluster is in exactly one of these."""
+
+
+class Progress(NamedTuple):
+    doubtful: int
+    rest: int
+    checked: int
+
+
+def progress(outcome: StoredOutcome) -> Progress:
+    return Progress(*(outcome.count(cluster, *MERGES[name]) for name in Progress._fields))
+
+
+def doubtful(outcome: StoredOutcome) -> int | None:
+    """How many doubtful merges nobody has checked, or None while that is not known."""
+    return None if is_unscored(outcome) else outcome.count(cluster, *MERGES["doubtful"])
+
+
+def is_checked(outcome: StoredOutcome, cluster_id: int) -> bool:
+    query = select(cluster.c.checked).where(outcome.owns(cluster), cluster.c.id == cluster_id)
+    return bool(outcome.connection.scalar(query))
+
+
+def merges(outcome: StoredOutcome, which: str, number: int) -> list[Row]:
+    """The most contradictory first."""
+    ids = select(cluster.c.id).where(outcome.owns(cluster), *MERGES[which])
+    order = cluster.c.doubt.desc(), cluster.c.id.desc()
+    shown = outcome.connection.scalars(ids.order_by(*order).offset((number - 1) * PAGE).limit(PAGE)).all()
+    rows = outcome.connection.execute(select(cluster).where(outcome.owns(cluster), cluster.c.id.in_(shown)))
+    return sorted(rows, key=lambda row: shown.index(row.id))
+
+
+def _unscored(outcome: StoredOutcome) -> tuple[ColumnElement[bool], ...]:
+    return outcome.owns(cluster), _UNCHECKED, cluster.c.doubt.is_(None)
+
+
+def is_unscored(outcome: StoredOutcome) -> bool:
+    return outcome.connection.scalar(select(cluster.c.id).where(*_unscored(outcome)).limit(1)) is not None
+
+
+def score_some(outcome: StoredOutcome) -> bool:
+    """Give a part of a first-release run its doubts, and change nothing else of it. Returns whether any was left."""
+    query = select(cluster.c.id, cluster.c.size, cluster.c.weakest).where(*_unscored(outcome))
+    scores = []
+    for row in outcome.connection.execute(query.limit(_SCORED_AT_ONCE)).all():
+        members = list(outcome.stored.some(outcome.member_ids(row.id)).values()) if row.size > 1 else ()
+        doubt = derived.doubt(outcome.kind, members, row.weakest) if members else derived.NO_MERGE
+        scores.append({"key": row.id, "doubt": doubt})
+    if scores:
+        update = cluster.update().where(outcome.owns(cluster), cluster.c.id == bindparam("key"))
+        outcome.connection.execute(update, scores)
+    return bool(scores)
+
+
+def by_model(outcome: StoredOutcome, verdict: str, number: int) -> list[Row]:
+    """The least sure first, with one row more than a page if there is a next one."""
+    query = select(decision).where(outcome.owns(decision), decision.c.by == "model")
+    if verdict:
+        query = query.where(decision.c.verdict == verdict)
+    query = query.order_by(decision.c.confidence, decision.c.id)
+    return list(outcome.connection.execute(query.offset((number - 1) * PAGE).limit(PAGE + 1)))
+
+
+def kept_apart(outcome: StoredOutcome, rule: str, number: int) -> list[Row]:
+    """One decision for each two clusters, the closest calls first, and one row more if there is a next page."""
+    left, right = membership.alias(), membership.alias()
+    ends = left.c.cluster, right.c.cluster
+    # A merge that was refused, or a question that was answered, is a closer call than any separation by a rule.
+    sureness = func.min((decision.c.verdict == "separate") * decision.c.confidence)
+    query = select(decision.c.id, sureness).where(outcome.owns(decision), decision.c.state == "apart")
+    for end, placed in ((decision.c.a, left), (decision.c.b, right)):
+        query = query.join(placed, (placed.c.run_id == decision.c.run_id) & (placed.c.id == end))
+    if rule:
+        query = query.where(decision.c.rule == rule)
+    query = query.group_by(func.min(*ends), func.max(*ends)).order_by(sureness, decision.c.id)
+    shown = outcome.connection.scalars(query.offset((number - 1) * PAGE).limit(PAGE + 1)).all()
+    rows = outcome.connection.execute(select(decision).where(outcome.owns(decision), decision.c.id.in_(shown)))
+    return sorted(rows, key=lambda row: shown.index(row.id))

@@ -1,0 +1,91 @@
+"""The audit sheet, and the lists of what a model decided and what was kept apart."""
+
+from flask import request
+from werkzeug import Response
+
+from webapp.errors import InputError
+from webapp.store import review_queue, sheet
+from webapp.store.history import overrides
+from webapp.web import context, stacks
+
+blueprint = context.project_blueprint("check")
+_VERDICTS = {"merge": "Same", "separate": "Different", "review": "Unsure"}
+
+
+def score_old_run() -> None:
+    """In parts, so that other writers get their turn."""
+    with context.outcome() as outcome:
+        left = sheet.is_unscored(outcome)
+    while left:
+        with context.outcome(write=True) as outcome:
+            left = sheet.score_some(outcome)
+
+
+@blueprint.get("/check")
+def merges() -> str:
+    which = context.choice("show", sheet.MERGES, "doubtful")
+    score_old_run()
+    with context.outcome() as outcome:
+        progress = sheet.progress(outcome)
+        total = getattr(progress, which)
+        number = min(context.page_number(), max(total - 1, 0) // sheet.PAGE + 1)
+        return context.render(
+            "sheet.html",
+            outcome,
+            which=which,
+            progress=progress,
+            merges=[stacks.merge(outcome, row) for row in sheet.merges(outcome, which, number)],
+            number=number,
+            more=number * sheet.PAGE < total,
+            last=context.last_action(outcome, "sheet"),
+        )
+
+
+@blueprint.post("/check")
+def confirm() -> Response:
+    shown = dict(zip(context.numbers("cluster"), request.form.getlist("seen"), strict=False))
+    if not shown:
+        raise InputError("No merge was chosen, so nothing was confirmed.")
+    with context.outcome(write=True) as outcome:
+        for cluster, seen in shown.items():
+            members = outcome.member_ids(cluster)
+            if len(members) < 2 or stacks.seen(members) != seen:
+                raise review_queue.Stale(
+                    "Those records have changed since this page was drawn. Reload it, and look again."
+                )
+        context.tell_of(outcome.project, overrides.confirm(outcome, context.actor(), list(shown)))
+    return context.back()
+
+
+@blueprint.get("/check/model")
+def by_model() -> str:
+    verdict, number = context.choice("verdict", _VERDICTS), context.page_number()
+    with context.outcome() as outcome:
+        rows = sheet.by_model(outcome, verdict, number)
+        return context.render(
+            "by_model.html",
+            outcome,
+            verdicts=_VERDICTS,
+            verdict=verdict,
+            pairs=stacks.stored_pairs(outcome, rows[: sheet.PAGE]),
+            number=number,
+            more=len(rows) > sheet.PAGE,
+            last=context.last_action(outcome, "by-model"),
+        )
+
+
+@blueprint.get("/check/apart")
+def apart() -> str:
+    rule, number = request.args.get("rule", ""), context.page_number()
+    with context.outcome() as outcome:
+        rows = sheet.kept_apart(outcome, rule, number)
+        return context.render(
+            "apart.html",
+            outcome,
+            rules=outcome.rules_used(("apart",)),
+            rule=rule,
+            pairs=stacks.stored_pairs(outcome, rows[: sheet.PAGE]),
+            number=number,
+            more=len(rows) > sheet.PAGE,
+            last=context.last_action(outcome, "apart"),
+        )

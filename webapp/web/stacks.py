@@ -1,0 +1,93 @@
+"""Stacks records one above the other, a line each, with what contradicts their being one marked."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from webapp.engine.types import Decision, Level, Record
+from webapp.kinds.base import Field, Kind, Summary
+from webapp.store import derived, listing, review_queue
+from webapp.store.database import Row
+from webapp.store.history import actions
+from webapp.store.outcome import StoredOutcome
+from webapp.web.marking import Shown, level_of, mark_among
+
+MOST_LINES = 9
+"""As many as there are number keys."""
+_MOST_READ = 300
+
+
+class Line(NamedTuple):
+    record: Record
+    cells: dict[str, Shown]
+
+
+class Stack(NamedTuple):
+    lines: list[Line]
+    contradictions: list[tuple[Field, Level]]
+    """The gravest first."""
+
+
+class Merge(NamedTuple):
+    row: Row
+    summary: Summary
+    rules: list[str]
+    stack: Stack
+    seen: str
+    """Lets a form prove which members its page showed."""
+
+
+class Pair(NamedTuple):
+    decision: Decision
+    stack: Stack
+    together: bool
+    others: int
+    """How many more records are in the two records' clusters."""
+
+
+def line_fields(kind: Kind[Any]) -> list[Field]:
+    return [field for field in kind.fields if field.name in kind.line] or list(kind.fields[:3])
+
+
+def stack(kind: Kind[Any], records: Sequence[Record]) -> Stack:
+    lines = [Line(record, {}) for record in records]
+    for field in line_fields(kind):
+        texts = [kind.text(record.data, field.name) for record in records]
+        shown = mark_among(kind, field.name, texts)
+        for line, text in zip(lines, texts, strict=True):
+            line.cells[field.name] = shown[text]
+    clashes, weights = kind.contradictions([record.data for record in records]), kind.weights()
+    fields = sorted((f for f in kind.fields if f.name in clashes), key=lambda f: -weights[f.name] * clashes[f.name])
+    return Stack(lines, [(field, level_of(clashes[field.name])) for field in fields])
+
+
+def seen(members: Sequence[int]) -> str:
+    return review_queue.digest((members[0], member) for member in members)
+
+
+def merge(outcome: StoredOutcome, row: Row) -> Merge:
+    """Of a large cluster, it shows the kept record and those that contradict it most."""
+    ids = outcome.member_ids(row.id)
+    records = outcome.stored.some([row.kept, *ids[:_MOST_READ]])
+    kept = records.pop(row.kept)
+    others = [records[record] for record in sorted(records)]
+    if len(others) >= MOST_LINES:
+        others.sort(key=lambda record: -outcome.kind.doubt([kept.data, record.data]))
+    shown = stack(outcome.kind, [kept, *others][:MOST_LINES])
+    return Merge(row, listing.summary(outcome, row, kept), derived.untag(row.rules), shown, seen(ids))
+
+
+def pairs(outcome: StoredOutcome, decisions: Sequence[Decision]) -> list[Pair]:
+    named = actions.named_by(decisions)
+    records, cluster = outcome.stored.some(named), outcome.clusters_of(named)
+    sizes = listing.sizes(outcome, cluster.values())
+    found = []
+    for one in decisions:
+        if one.a in cluster and one.b in cluster:
+            clusters = {cluster[one.a], cluster[one.b]}
+            shown = stack(outcome.kind, [records[one.a], records[one.b]])
+            found.append(Pair(one, shown, len(clusters) == 1, sum(sizes[its] for its in clusters) - 2))
+    return found
+
+
+def stored_pairs(outcome: StoredOutcome, rows: Sequence[Row]) -> list[Pair]:
+    return pairs(outcome, list(map(derived.decision_of, rows)))

@@ -1,0 +1,67 @@
+"""A project's navigation: four steps that each show their state, and the tools."""
+
+from typing import NamedTuple
+
+from flask import request
+
+from webapp.plurals import counted
+from webapp.store import sheet
+from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Project
+
+
+class Step(NamedTuple):
+    name: str
+    pages: dict[str, str]
+    """Each page's endpoint and name. The first is where the step starts."""
+    state: str = ""
+    """done or todo; empty while it has nothing to work on."""
+    says: str = ""
+
+    @property
+    def start(self) -> str:
+        return next(iter(self.pages))
+
+
+def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
+    kind = project.kind
+    first = "Searches" if kind.searched else "Files"
+    review = {
+        "review.queue": "One by one",
+        "review.listed": "List",
+        "review.bulk": "In bulk",
+        "judging.index": "Model or agent",
+    }
+    check = {
+        "check.merges": "Audit sheet",
+        "check.apart": "Kept apart",
+        "check.by_model": "Decided by a model",
+        "clusters.index": f"All {kind.noun}s",
+        "reports.spot_check": "Spot check",
+    }
+    export = {"exports.index": "Downloads", "reports.report": "Counts and methods"}
+    if kind.searched:
+        check["reports.known"] = "Known papers"
+        export["reports.changed"] = "Changed papers"
+    found = [Step(first, {"files.index": first}), Step("Review", review), Step("Check", check), Step("Export", export)]
+    if outcome is None or not (outcome.about["batches"] or outcome.unread):
+        return [found[0]._replace(state="todo", says="Add your files"), *found[1:]]
+
+    unread, pairs, doubtful = len(outcome.unread), outcome.awaiting_review, sheet.doubtful(outcome)
+    states = (
+        (unread, f"{counted(unread, 'file')} not read", f"{counted(len(outcome.about['batches']), 'file')} read"),
+        (pairs, f"{counted(pairs, 'pair')} to answer", "Nothing to answer"),
+        (doubtful != 0, counted(doubtful, "doubtful merge") if doubtful else "Not begun", "Nothing doubtful"),
+    )
+    for n, (open_, todo, done) in enumerate(states):
+        found[n] = found[n]._replace(state="todo" if open_ else "done", says=todo if open_ else done)
+    provisional = any(open_ for open_, _, _ in states)
+    return [*found[:3], found[3]._replace(state="ready", says="May still change" if provisional else "Ready")]
+
+
+def current(found: list[Step], tab: str) -> Step | None:
+    """The step that lists this page, or else the one that its template names in `tab`."""
+    listing = (step for step in found if request.endpoint in step.pages)
+    return next(listing, None) or next(
+        (step for step in found if step.name == tab), found[0] if tab == "Files" else None
+    )

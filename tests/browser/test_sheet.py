@@ -85,7 +85,7 @@ def test_a_cluster_marks_differences_folds_equal_rows_and_gives_each_reason_once
     expect(page.locator("#fields > table th")).to_have_text(["Year", "DOI"])
     expect(page.locator("#merged-journal")).to_be_hidden()
     expect(page.locator("#together > li")).to_have_count(2)
-    expect(page.locator("#together .links a")).to_have_count(3)
+    expect(page.locator("#together .links a")).to_have_count(6)
     assert page.evaluate("document.documentElement.scrollHeight") < 1100
 
 

@@ -5,6 +5,7 @@ import http.client
 import itertools
 import json
 import random
+import re
 import sqlite3
 import subprocess
 from collections import Counter
@@ -17,12 +18,16 @@ HUNG_UP = (OSError, http.client.HTTPException)
 FAULTS = (
     "Acknowledged uploads lost",
     "Acknowledged overrides lost",
+    "Acknowledged re-readings lost",
+    "Bulk actions lost or half done",
+    "Imports lost, half done or not cleared away",
+    "Migrations or their backups that differ from an undisturbed one",
     'Server errors, such as "database is locked"',
     "Integrity or foreign key faults",
     "Records or decisions that differ from a fresh run's",
     "Logs that `twinsift verify` rejects",
 )
-_UPLOADS, _OVERRIDES, _ERRORS, _INTEGRITY, _DIFFERENCES, _UNVERIFIED = FAULTS
+_UPLOADS, _OVERRIDES, _READINGS, _BULK, IMPORTS, MIGRATIONS, _ERRORS, _INTEGRITY, _DIFFERENCES, _UNVERIFIED = FAULTS
 
 
 def query(server: Server, sql: str, *values: object) -> list[Any]:
@@ -41,7 +46,10 @@ class Ledger:
         self.uploads: list[bytes] = []
         self.overrides: dict[str, dict[str, str] | None] = {}
         """By its note, each acknowledged action, with the override that it must hold. An undo holds none."""
+        self.read_again: list[int] = []
+        self.in_bulk: list[str] = []
         self.errors: list[str] = []
+        self.id = int(self.project.split("/")[-1])
         self._numbers = itertools.count()
         self.upload(first_file)
         server.wait(self.project)
@@ -49,14 +57,14 @@ class Ledger:
         self._records = [record["ref"] for record in log["records"]]
         self._pairs = [(decision["a"], decision["b"]) for decision in log["decisions"]]
 
-    def _accepted(self, reply: Reply) -> bool:
+    def accepted(self, reply: Reply) -> bool:
         """A refusal with a reason, as of taking out a record that is already on its own, is no fault."""
         if reply.status not in (303, 400):
             self.errors.append(reply.text)
         return reply.status == 303
 
     def upload(self, content: bytes) -> None:
-        if self._accepted(self.server.upload(f"{self.project}/files", {f"{next(self._numbers)}.csv": content})):
+        if self.accepted(self.server.upload(f"{self.project}/files", {f"{next(self._numbers)}.csv": content})):
             self.uploads.append(content)
 
     def override(self, rng: random.Random) -> bool:
@@ -66,7 +74,7 @@ class Ledger:
         expected: dict[str, str] | None
         if type_ == "undo" and self.overrides:
             sql = "SELECT id FROM action WHERE project_id = ? AND note = ?"
-            found = query(self.server, sql, int(self.project.split("/")[-1]), rng.choice(list(self.overrides)))
+            found = query(self.server, sql, self.id, rng.choice(list(self.overrides)))
             path, expected = f"history/{found[0][0] if found else 0}/undo", None
         elif type_ in ("same", "different"):
             path, expected = f"pairs/{a}/{b}", {"type": type_, "a": a, "b": b}
@@ -74,9 +82,29 @@ class Ledger:
             path, expected = f"records/{a}/keep", {"type": "keep", "a": a}
         else:
             path, expected = f"records/{a}/take-out", {"type": "different", "a": a}
-        if accepted := self._accepted(self.server.post(f"{self.project}/{path}", verdict=type_, note=note)):
+        if accepted := self.accepted(self.server.post(f"{self.project}/{path}", verdict=type_, note=note)):
             self.overrides[note] = expected
         return accepted
+
+    def ask_for_reading(self) -> bool:
+        """Have a file read again that has not been before, if there is one."""
+        ready = query(self.server, "SELECT id FROM batch WHERE project_id = ? AND state = 'ready'", self.id)
+        for batch in sorted({number for (number,) in ready} - set(self.read_again))[:1]:
+            if self.accepted(self.server.post(f"{self.project}/files/{batch}/again")):
+                self.read_again.append(batch)
+                return True
+        return False
+
+    def preview_merges(self) -> str:
+        found = re.search(
+            r'name="shown" value="(.*?)"', self.server.get(f"{self.project}/review/bulk?pairs=merges").text
+        )
+        return found[1] if found else ""
+
+    def confirm_merges(self, shown: str) -> None:
+        form = {"pairs": "merges", "verdict": "same", "shown": shown, "note": f"bulk {next(self._numbers)}"}
+        if self.accepted(self.server.post(f"{self.project}/review/bulk", **form)):
+            self.in_bulk.append(form["note"])
 
     def check(self) -> Counter[str]:
         """Wait for the project to settle, and count each of `FAULTS`."""
@@ -93,6 +121,8 @@ class Ledger:
             {
                 _UPLOADS: self._lost_uploads(log),
                 _OVERRIDES: self._lost_overrides(log),
+                _READINGS: self._lost_readings(),
+                _BULK: self._broken_bulk_actions(log),
                 _ERRORS: len(self.errors),
                 _INTEGRITY: len(damage(self.server)),
                 _DIFFERENCES: sum(
@@ -103,6 +133,16 @@ class Ledger:
                 _UNVERIFIED: int(verifying.returncode != 0),
             }
         )
+
+    def _lost_readings(self) -> int:
+        sql = "SELECT id FROM batch WHERE project_id = ? AND reading > 0 AND request = '{}'"
+        return len(set(self.read_again) - {number for (number,) in query(self.server, sql, self.id)})
+
+    def _broken_bulk_actions(self, log: Any) -> int:
+        """One that was cut off may be there or not, but must have as many overrides as its summary says."""
+        logged = {action["note"]: action for action in log["history"] if action["type"] == "bulk"}
+        half_done = sum(f" {len(one['overrides']):,} pair" not in one["summary"] for one in logged.values())
+        return half_done + len(set(self.in_bulk) - logged.keys())
 
     def _lost_uploads(self, log: Any) -> int:
         """An upload is whole if its bytes come back, and each of its rows is in the result once."""

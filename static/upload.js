@@ -8,7 +8,9 @@ let sending = false;
 
 // Files go in as few requests as the limit allows. One that is past the limit is only named.
 function enqueue(files) {
-  const most = Number(zone().dataset.mostBytes);
+  // A project file, dropped on the first page, may have any size.
+  const restores = zone().id === "start" && files.length === 1 && files[0].name.endsWith(".twinsift");
+  const most = restores ? Infinity : Number(zone().dataset.mostBytes);
   let upload = null;
   for (const file of files) {
     if (!upload || (file.size <= most && upload.size + file.size > most)) waiting.push((upload = { files: [], too_large: [], size: 0 }));

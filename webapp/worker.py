@@ -1,6 +1,7 @@
 """The process that serves the run queue, and the thread in the server that keeps one alive."""
 
 import gc
+import itertools
 import logging
 import multiprocessing
 import os
@@ -19,6 +20,7 @@ from webapp.store.folder import Store
 from webapp.store.runs import execute, queue
 
 _POLL_SECONDS = 0.1
+_TURNS_A_TIDYING = 20
 _PAUSE_AFTER_FAULT = 2.0
 
 
@@ -28,9 +30,11 @@ def serve_queue(folder: Path) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     store = Store(folder)
     with store.lock("worker"):
-        while True:
+        for turn in itertools.count():
             try:
                 _work(store)
+                if turn % _TURNS_A_TIDYING == 0:
+                    store.database.tidy()
             except (InputError, OSError) as error:
                 logging.getLogger(__name__).error("%s", error)
                 time.sleep(_PAUSE_AFTER_FAULT)

@@ -1,5 +1,6 @@
-"""Searches and rounds, files that are read again, typed values, the audit sheet, and what was sent to Zotero."""
+"""Searches and rounds, reading again, typed values, the audit sheet, compressed originals, and Zotero's deliveries."""
 
+import zlib
 from typing import Any
 
 import sqlalchemy as sa
@@ -25,6 +26,10 @@ def upgrade() -> None:
     op.add_column("batch", _required("round", sa.Integer(), "1"))
     op.add_column("project", _required("round_dates", sa.JSON(), "[]"))
     op.add_column("record", _required("dropped", sa.Boolean(), "0"))
+    op.add_column("record", sa.Column("span", sa.JSON()))
+    sqlite: Any = op.get_bind().connection.driver_connection
+    sqlite.create_function("compressed", 1, lambda content: zlib.compress(content, 3))
+    op.execute("UPDATE chunk SET content = compressed(content)")
     op.add_column("override", sa.Column("value", sa.Text()))
     op.add_column("action", _required("place", sa.Text(), ""))
     op.add_column("cluster", sa.Column("doubt", sa.Float()))
@@ -47,6 +52,7 @@ def upgrade() -> None:
         _required("place", sa.Text()),
         _required("data", sa.JSON()),
         _required("raw", sa.Text()),
+        sa.Column("span", sa.JSON()),
         sa.ForeignKeyConstraint(["project_id", "batch_id"], ["batch.project_id", "batch.id"]),
     )
     op.create_table(

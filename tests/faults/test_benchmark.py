@@ -1,15 +1,16 @@
 import random
+import zlib
 
 from benchmarks import faults
 from benchmarks.invented import searches
-from benchmarks.ledger import FAULTS, Ledger, query
+from benchmarks.ledger import FAULTS, IMPORTS, MIGRATIONS, Ledger, query
 from benchmarks.server import Server
 
 NONE = dict.fromkeys(FAULTS, 0)
 
 
 def test_kills_at_random_moments_lose_nothing(tmp_path):
-    counts = faults.kill_at_random(tmp_path, kills=5, seed=1)
+    counts = faults.kill_at_random(tmp_path, kills=10, seed=1)
     assert {fault: counts[fault] for fault in FAULTS} == NONE
     assert counts["Kills of the server"] and counts["Kills of the worker"]
     assert counts["Overrides and undos acknowledged"]
@@ -27,8 +28,14 @@ def test_the_benchmark_notices_a_loss(tmp_path):
         ledger = Ledger(server, "Damaged", next(searches(rng, works=20, size=60)))
         while not ledger.override(rng):
             pass
-        query(server, "UPDATE chunk SET content = x'00'")
+        ledger.confirm_merges(ledger.preview_merges())
+        ledger.read_again.append(1)
+        query(server, "UPDATE chunk SET content = ?", zlib.compress(b"other"))
         query(server, "DELETE FROM action WHERE note != ''")
         query(server, "UPDATE membership SET cluster = 1")
         found = ledger.check()
-    assert [fault for fault in FAULTS if not found[fault]] == ['Server errors, such as "database is locked"']
+    assert [fault for fault in FAULTS if not found[fault]] == [
+        IMPORTS,
+        MIGRATIONS,
+        'Server errors, such as "database is locked"',
+    ]

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from tests.samples import as_json, paper, unsure_pair
-from webapp.store import batches, changes, listing
+from webapp.store import batches, changes, listing, originals
 from webapp.store.history import edits, overrides, searches
 
 
@@ -40,7 +40,7 @@ def test_the_same_bytes_are_stored_once_and_come_back_whole(bench):
     bench.add(content)
     (receipt,) = bench.add(content, "again.json")
     assert (receipt.known, receipt.batch.file, len(listed(bench))) == (True, "batch.json", 1)
-    assert bench.see(lambda outcome: b"".join(batches.content(outcome.project, 1))) == content
+    assert bench.see(lambda outcome: b"".join(originals.content(outcome.project, 1))) == content
 
 
 def test_each_file_in_a_zip_is_a_source(bench):

@@ -9,7 +9,7 @@ from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
-from webapp.store import batches, listing, projects, tables, transfer
+from webapp.store import listing, originals, projects, tables, transfer
 from webapp.store.folder import Store
 from webapp.store.history import overrides
 
@@ -23,7 +23,7 @@ def exported(bench):
 
 
 def imported(store, content):
-    return Bench(store, transfer.import_project(store, InputFile("mine.twinsift", io.BytesIO(content))))
+    return Bench(store, *transfer.import_projects(store, InputFile("mine.twinsift", io.BytesIO(content))))
 
 
 def changed(content, tmp_path, statement):
@@ -39,8 +39,8 @@ def test_a_project_arrives_on_another_machine_with_originals_decisions_and_histo
     Bench(other).add([paper(3)])
     copy = imported(other, exported)
     assert copy.json("dedup_log.json") == bench.json("dedup_log.json")
-    originals = [one.see(lambda outcome: b"".join(batches.content(outcome.project, 1))) for one in (copy, bench)]
-    assert originals[0] == originals[1]
+    files = [one.see(lambda outcome: b"".join(originals.content(outcome.project, 1))) for one in (copy, bench)]
+    assert files[0] == files[1]
     assert [record.id for record in copy.see(lambda outcome: listing.find_records(outcome, "glucose", 5))] == [3]
     copy.undo(4)
     copy.run_again()

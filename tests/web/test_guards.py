@@ -40,6 +40,7 @@ def test_a_page_that_points_its_own_name_here_reads_nothing(client):
         {"Origin": "http://attacker.example"},
         {"Origin": "http://localhost:9999"},
         {"Origin": "null"},
+        {"Origin": "http://[::1"},
         {"Sec-Fetch-Site": "cross-site"},
         {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "document"},
     ],

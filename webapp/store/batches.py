@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -12,13 +13,14 @@ from webapp.audit.batches import source_name
 from webapp.batch import intake
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile, Unreadable
+from webapp.store import originals
 from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.projects import NAME_LENGTH, Missing, Project
 from webapp.store.runs import queue
 from webapp.store.tables import action, batch, chunk
 
-_CHUNK_BYTES = 2 << 20
+_ABANDONED_AFTER = timedelta(days=1)
 _VISIBLE = ("waiting", "ready", "unmapped", "refused")
 _KEPT = ("waiting", "ready", "unmapped")
 
@@ -46,11 +48,13 @@ def receive(store: Store, project_id: int, file: InputFile, who: str, mapping: d
             project, file.name, who, state="receiving", sha256=digest, mapping=mapping, options=file.options
         )
     try:
-        _store_bytes(store, project_id, batch_id, file)
-    except (StorageError, OSError):
+        originals.save(store, project_id, batch_id, file)
+    except (StorageError, OSError, KeyboardInterrupt):
         # What it has stored so far may be just what fills the disk.
-        with suppress(StorageError), store.write(project_id) as project:
-            update(project, batch_id, state="removed")
+        with suppress(StorageError):
+            with store.write(project_id) as project:
+                update(project, batch_id, state="removed")
+            discard_removed(store, project_id)
         raise
     with store.write(project_id) as project:
         if twin := _twin(project, digest):
@@ -61,12 +65,16 @@ def receive(store: Store, project_id: int, file: InputFile, who: str, mapping: d
         return Receipt(file.name, get(project, batch_id), False)
 
 
-def _store_bytes(store: Store, project_id: int, batch_id: int, file: InputFile) -> None:
-    for n, piece in enumerate(file.pieces(_CHUNK_BYTES)):
-        with store.write(project_id) as project:
-            project.connection.execute(
-                chunk.insert().values(project_id=project_id, batch_id=batch_id, id=n, content=piece)
-            )
+def discard_removed(store: Store, project_id: int) -> None:
+    """Give back the room of the files that were removed, and of uploads that were cut off long ago."""
+    abandoned = (batch.c.state == "receiving") & (batch.c.created < (datetime.now(UTC) - _ABANDONED_AFTER).isoformat())
+    with store.read(project_id) as project:
+        unwanted = select(batch.c.id).where(project.owns(batch), (batch.c.state == "removed") | abandoned)
+        with_bytes = select(chunk.c.batch_id).where(project.owns(chunk), chunk.c.batch_id.in_(unwanted)).distinct()
+        removed = project.connection.scalars(with_bytes).all()
+    if removed:
+        store.database.delete_many(chunk, project.owns(chunk), chunk.c.batch_id.in_(removed), size=4)
+        store.database.shrink()
 
 
 def _twin(project: Project, digest: str) -> Row | None:
@@ -90,17 +98,12 @@ def update(project: Project, batch_id: int, **values: Any) -> None:
     project.connection.execute(batch.update().where(project.owns(batch), batch.c.id == batch_id).values(values))
 
 
-def content(project: Project, batch_id: int) -> Iterator[bytes]:
-    query = select(chunk.c.content).where(project.owns(chunk), chunk.c.batch_id == batch_id).order_by(chunk.c.id)
-    return iter(project.connection.scalars(query))
-
-
 @contextmanager
 def opened(store: Store, project_id: int, row: Row, options: Mapping[str, Any]) -> Iterator[InputFile]:
     """The batch's original, to be read with these options."""
     with tempfile.TemporaryFile(dir=store.folder) as stream:
         with store.read(project_id) as project:
-            stream.writelines(content(project, row.id))
+            stream.writelines(originals.content(project, row.id))
         yield InputFile(row.file, stream, **options)
 
 

@@ -1,9 +1,11 @@
 """Connections and transactions on one SQLite file."""
 
+import os
+import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -22,7 +24,10 @@ Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
 DISK_FULL = "The disk is full. Free some space and try again; nothing already saved was harmed"
 _WAIT_SECONDS = 120
 _ROWS_A_COMMIT = 2000
-_PAGES_A_COMMIT = 256
+_PAGES_A_COMMIT = 64
+SPARE_BYTES = 8 << 20
+"""The room that is kept for decisions and for deleting: once as free space, and once more as a file to give up."""
+_OLDEST_SQLITE = (3, 31)
 _FAULTS = {
     "SQLITE_FULL": DISK_FULL,
     "SQLITE_IOERR": "The disk could not be read or written, and may be full; nothing already saved was harmed",
@@ -34,10 +39,15 @@ _FAULTS = {
 }
 
 
+class Damaged(StorageError):
+    """The file itself is at fault, and not the disk."""
+
+
 class Database:
     def __init__(self, path: Path, *, foreign: bool = False) -> None:
         """A `foreign` file is one that travels: it has no write-ahead log, and its schema is not trusted."""
         self.path = path
+        self._spare = path.with_name(f"{path.name}-spare")
         self._writer = threading.Lock()
         # SQLite's waiting writers poll rather than queue, so a busy process would starve the others. A writer holds
         # this while it waits, and the one that has just written cannot get past it to write again.
@@ -53,6 +63,8 @@ class Database:
             max_overflow=-1,
         )
         pragmas = ["foreign_keys = ON", "journal_size_limit = 67108864"]
+        # Some builds overwrite all that is deleted, for which a full disk has no room.
+        pragmas += ["secure_delete = FAST"]
         pragmas += ["trusted_schema = OFF"] if foreign else ["journal_mode = WAL", "synchronous = FULL"]
 
         @event.listens_for(self._engine, "connect")
@@ -70,18 +82,27 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """Takes the lock before it reads: SQLite does not wait when a read turns into a write."""
-        with explained(self.path), self._writer, self._engine.begin() as connection:
-            with self._turnstile:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+    def write(self, *, bulk: bool = False) -> Iterator[Connection]:
+        """A `bulk` write is part of an upload, a run or an import. It is refused before the disk is quite full."""
+        try:
+            with explained(self.path), self._writer, self._engine.begin() as connection:
+                if bulk:
+                    self._require_room(connection)
+                elif self._free_bytes() < SPARE_BYTES:
+                    self._make_room()
+                # The lock comes before any reading: SQLite does not wait when a read turns into a write.
+                with self._turnstile:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        except StorageError:
+            self._make_room()
+            raise
 
     def insert_many(self, table: Table, rows: Iterable[dict[str, Any]], size: int = _ROWS_A_COMMIT) -> None:
         """Insert in short transactions, so that other writers get their turn."""
         for part in in_parts(rows, size):
             insert = insertion(table, part)
-            with self.write() as connection:
+            with self.write(bulk=True) as connection:
                 insert(connection)
 
     def delete_many(self, table: Table, *where: ColumnElement[bool], size: int = _ROWS_A_COMMIT) -> None:
@@ -101,8 +122,44 @@ class Database:
                     connection.exec_driver_sql("PRAGMA incremental_vacuum(1)")
                 if connection.exec_driver_sql("PRAGMA freelist_count").scalar_one() == free:
                     break
-        with explained(self.path), self._engine.connect() as connection:
+        self._empty_log()
+
+    def tidy(self) -> None:
+        """For an idle moment. It finishes a shrinking that a download held up, and sets room aside again."""
+        with suppress(StorageError, OSError):
+            if self.path.with_name(f"{self.path.name}-wal").stat().st_size:
+                self._empty_log()
+            if not self._spare.exists() and self._free_bytes() > 3 * SPARE_BYTES:
+                # Random, since some disks store zeros in no room.
+                self._spare.write_bytes(os.urandom(SPARE_BYTES))
+
+    def _empty_log(self) -> None:
+        """Does as much as readers allow. To wait for them would hold up every writer."""
+        with explained(self.path), closing(sqlite3.connect(self.path, timeout=0)) as connection:
+            try:
+                for mode in "PASSIVE", "TRUNCATE":
+                    connection.execute(f"PRAGMA wal_checkpoint({mode})").fetchall()
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                    raise
+
+    def _free_bytes(self) -> int:
+        return shutil.disk_usage(self.path.parent).free
+
+    def _require_room(self, connection: Connection) -> None:
+        pages, size = (connection.exec_driver_sql(f"PRAGMA page_{one}").scalar_one() for one in ("count", "size"))
+        only_in_log = pages * size - self.path.stat().st_size
+        if self._free_bytes() - max(only_in_log, 0) < SPARE_BYTES:
+            raise StorageError(f"{DISK_FULL} ({self.path}).")
+        if only_in_log > SPARE_BYTES // 2:
+            # Under a quota this is what fails first. Left to itself, SQLite would ignore that and fill the log too.
             connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+
+    def _make_room(self) -> None:
+        with suppress(OSError):
+            self._spare.unlink()
+        with suppress(StorageError):
+            self._empty_log()
 
     def mark_stuck(self, stuck: bool) -> None:
         """Tell readers that nothing can be written. The mark is an empty file, for which even a full disk has room."""
@@ -111,6 +168,23 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def require_sqlite() -> None:
+    """Python brings its own SQLite, or borrows the system's, and some are built without the parts that we use."""
+    lacks = [f"is older than {'.'.join(map(str, _OLDEST_SQLITE))}"] * (sqlite3.sqlite_version_info < _OLDEST_SQLITE)
+    trials = {"FTS5": "CREATE VIRTUAL TABLE trial USING fts5(words)", "JSON": "SELECT * FROM json_each('[]')"}
+    with closing(sqlite3.connect(":memory:")) as connection:
+        for part, statement in trials.items():
+            try:
+                connection.execute(statement)
+            except sqlite3.Error:
+                lacks.append(f"was built without {part}")
+    if lacks:
+        raise StorageError(
+            f"Twinsift cannot keep projects with this Python, whose SQLite ({sqlite3.sqlite_version}) "
+            f"{' and '.join(lacks)}. Install Python from python.org, and start Twinsift with that."
+        )
 
 
 def _stuck_mark(path: Path) -> Path:
@@ -144,7 +218,8 @@ def explained(path: Path) -> Iterator[None]:
         code = getattr(getattr(error, "orig", error), "sqlite_errorname", "")
         for prefix, message in _FAULTS.items():
             if code.startswith(prefix):
-                raise StorageError(f"{message} ({path}).") from error
+                fault = Damaged if prefix in ("SQLITE_NOTADB", "SQLITE_CORRUPT") else StorageError
+                raise fault(f"{message} ({path}).") from error
         raise
 
 

@@ -1,15 +1,19 @@
 """A data folder: its database and its locks."""
 
+import errno
+import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
+from webapp.errors import StorageError
 from webapp.store import projects
-from webapp.store.database import Database
+from webapp.store.database import Database, require_sqlite
 from webapp.store.projects import Project
 
 
@@ -17,11 +21,25 @@ class Store:
     def __init__(self, folder: Path | None = None) -> None:
         """Use `open`, unless the folder is known to be up to date."""
         self.folder = (folder or user_data_path("twinsift", appauthor=False)).expanduser().resolve()
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (self.folder / "locks").mkdir(exist_ok=True)
         self.scratch = self.folder / "scratch"
-        self.scratch.mkdir(exist_ok=True)
-        self.database = Database(self.folder / "twinsift.sqlite")
+        path = self.folder / "twinsift.sqlite"
+        try:
+            for one in self.folder, self.folder / "locks", self.scratch:
+                one.mkdir(mode=0o700, parents=True, exist_ok=True)
+                _try_writing(one)
+            # SQLite gives its other files the mode of this one.
+            with suppress(FileExistsError):
+                path.touch(0o600, exist_ok=False)
+        except OSError as error:
+            cause = "it is a file" if self.folder.is_file() else error.strerror
+            raise StorageError(
+                f"The data folder {self.folder} is read-only, or cannot be made ({cause}). "
+                "Allow writing to it, or name another with --data-dir."
+            ) from error
+        for private in self.scratch, self.folder / "backups", *self.folder.glob("twinsift.sqlite*"):
+            with suppress(OSError):
+                private.chmod(private.stat().st_mode & 0o700)
+        self.database = Database(path)
 
     @classmethod
     def open(cls, folder: Path | None = None) -> "Store":
@@ -33,13 +51,24 @@ class Store:
         # Alembic is slow to load, and the worker has no need of it.
         from webapp.store.migrate import migrate
 
+        require_sqlite()
         with self.lock("migration"):
             migrate(self.database, backups=self.folder / "backups")
 
+    @contextmanager
+    def scratch_folder(self) -> Iterator[Path]:
+        with (
+            tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder,
+            FileLock(Path(folder, "lock")),
+        ):
+            yield Path(folder)
+
     def clear_scratch(self) -> None:
-        """Remove what a killed server left of a project that it was exporting or importing."""
-        for leftover in self.scratch.iterdir():
-            shutil.rmtree(leftover, ignore_errors=True)
+        """Remove what a killed process left of a project that it was exporting or importing."""
+        for leftover in filter(Path.is_dir, self.scratch.iterdir()):
+            with suppress(Timeout, OSError):
+                FileLock(leftover / "lock").acquire(blocking=False).lock.release()
+                shutil.rmtree(leftover)
 
     def lock(self, name: str) -> BaseFileLock:
         """The system frees it when its holder dies, however that happens."""
@@ -55,6 +84,18 @@ class Store:
             yield projects.load(connection, project_id)
 
     @contextmanager
-    def write(self, project_id: int) -> Iterator[Project]:
-        with self.database.write() as connection:
+    def write(self, project_id: int, *, bulk: bool = False) -> Iterator[Project]:
+        with self.database.write(bulk=bulk) as connection:
             yield projects.load(connection, project_id)
+
+
+def _try_writing(folder: Path) -> None:
+    """Only trying tells, on Windows. A full disk passes, since people must still be able to see their work."""
+    trial = folder / f"trial-{secrets.token_hex(6)}"
+    try:
+        trial.touch()
+    except OSError as error:
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+    with suppress(OSError):
+        trial.unlink()

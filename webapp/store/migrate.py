@@ -10,24 +10,38 @@ from alembic.script import ScriptDirectory
 
 from webapp import assets
 from webapp.errors import StorageError
-from webapp.store.database import Database, explained
+from webapp.store.database import Damaged, Database, explained
+
+
+class NewerFormat(StorageError):
+    """The file was saved by a later version."""
+
+
+def _config(scripts: Path | None) -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(scripts or assets.folder("migrations")).replace("%", "%%"))
+    return config
+
+
+def is_current(revision: str | None, path: Path, scripts: Path | None = None) -> bool:
+    known = [script.revision for script in ScriptDirectory.from_config(_config(scripts)).walk_revisions()]
+    if revision and revision not in known:
+        raise NewerFormat(f"{path} was saved by a newer version of Twinsift. Update Twinsift to open it.")
+    return revision == known[0]
 
 
 def migrate(database: Database, *, backups: Path | None, scripts: Path | None = None) -> None:
-    config = Config()
-    config.set_main_option("script_location", str(scripts or assets.folder("migrations")).replace("%", "%%"))
-    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-    revision = revision_of(database.path)
-    if revision == known[0]:
+    config, revision = _config(scripts), revision_of(database.path)
+    if is_current(revision, database.path, scripts):
         return
-    if revision and revision not in known:
-        raise StorageError(f"{database.path} was saved by a newer version of Twinsift. Update Twinsift to open it.")
     if revision and backups:
         _back_up(database.path, backups / f"{database.path.stem}-format-{revision}.sqlite")
     # One explicit transaction, so that a failed migration takes its DDL with it.
     with database.write() as connection:
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+    if revision and backups:
+        database.shrink()
 
 
 def revision_of(path: Path) -> str | None:
@@ -41,13 +55,16 @@ def revision_of(path: Path) -> str | None:
         if "alembic_version" in tables:
             for (revision,) in connection.execute("SELECT version_num FROM alembic_version"):
                 return str(revision)
-    raise StorageError(f"The file is not a Twinsift database ({path}).")
+    raise Damaged(f"The file is not a Twinsift database ({path}).")
 
 
 def _back_up(path: Path, backup: Path) -> None:
-    backup.parent.mkdir(exist_ok=True)
+    backup.parent.mkdir(mode=0o700, exist_ok=True)
     draft = backup.with_suffix(".part")
     draft.unlink(missing_ok=True)
-    with explained(backup), closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(draft)) as target:
-        source.backup(target)
-    draft.replace(backup)
+    try:
+        with explained(backup), closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(draft)) as target:
+            source.backup(target)
+        draft.replace(backup)
+    finally:
+        draft.unlink(missing_ok=True)

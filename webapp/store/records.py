@@ -10,6 +10,7 @@ from webapp.audit.batches import Batch, source_name
 from webapp.audit.searches import Search
 from webapp.engine.types import Record
 from webapp.formats.types import Problem
+from webapp.store import originals
 from webapp.store.database import Row, among
 from webapp.store.projects import NAME_LENGTH, Missing, Project
 from webapp.store.tables import batch, record
@@ -77,9 +78,9 @@ class Records:
 
     def original(self, record_id: int) -> tuple[str, str]:
         """A record's place in its file, and its text there."""
-        query = select(record.c.place, record.c.raw).where(self._project.owns(record), record.c.id == record_id)
-        place, raw = self._project.connection.execute(query).one()
-        return place, raw
+        query = select(record).where(self._project.owns(record), record.c.id == record_id)
+        row = self._project.connection.execute(query).one()
+        return row.place, originals.texts(self._project, row.batch_id)(row.raw, row.span)
 
     def batches(self) -> list[Batch]:
         query = select(batch).where(self._project.owns(batch), batch.c.id.in_(self._sources)).order_by(batch.c.id)

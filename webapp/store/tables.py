@@ -86,7 +86,7 @@ batch = Table(
     _required("request", JSON, dict),  # Who has asked for it to be read again, and how.
 )
 
-# A batch's original bytes, in pieces, because one value holds less than the largest file.
+# A batch's original bytes, in compressed pieces: see `originals`.
 chunk = Table(
     "chunk",
     metadata,
@@ -107,7 +107,8 @@ record = Table(
     _required("sources", JSON),  # Empty unless the record names its own.
     _required("place", Text),
     _required("data", JSON),
-    _required("raw", Text),
+    _required("raw", Text),  # Its original text, unless `span` says where the batch's bytes have it.
+    Column("span", JSON),
     _required("dropped", Boolean, False),  # The batch's present reading does not have it.
     _belongs_to("batch"),
     Index("record_by_batch", "project_id", "batch_id", "id"),
@@ -126,6 +127,7 @@ shelved = Table(
     _required("place", Text),
     _required("data", JSON),
     _required("raw", Text),
+    Column("span", JSON),
     _belongs_to("batch"),
 )
 

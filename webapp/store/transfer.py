@@ -1,11 +1,10 @@
 """Moves a project between machines as one file: a database of the same format that holds that project alone."""
 
 import shutil
-import tempfile
+import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, select
@@ -14,25 +13,27 @@ from sqlalchemy.exc import SQLAlchemyError
 from webapp import clock
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile, Unreadable
-from webapp.store import projects, search, tables
-from webapp.store.database import Database, in_parts
+from webapp.store import batches, projects, search, soundness, tables
+from webapp.store.database import Damaged, Database, in_parts
 from webapp.store.folder import Store
-from webapp.store.migrate import migrate, revision_of
-from webapp.store.outcome import StoredOutcome
+from webapp.store.migrate import NewerFormat, is_current, migrate, revision_of
 from webapp.store.projects import Project
-from webapp.store.runs import queue
+from webapp.store.runs import execute, queue
 from webapp.store.tables import run
 
 _SQLITE = b"SQLite format 3\0"
+_OF_BAD_ROWS = (SQLAlchemyError, InputError, ValueError, LookupError, TypeError, AttributeError, zlib.error)
 
 
 @contextmanager
 def _scratch_database(store: Store) -> Iterator[Database]:
-    with (
-        tempfile.TemporaryDirectory(dir=store.scratch) as folder,
-        closing(Database(Path(folder, "project.twinsift"), foreign=True)) as database,
-    ):
+    with store.scratch_folder() as folder, closing(Database(folder / "project.twinsift", foreign=True)) as database:
         yield database
+
+
+def file_name(project: Project) -> str:
+    """Without the characters that Windows forbids."""
+    return "".join("-" if c in '/\\:*?"<>|' or not c.isprintable() else c for c in project.name) + ".twinsift"
 
 
 def export_project(store: Store, project_id: int) -> Iterator[bytes]:
@@ -42,60 +43,87 @@ def export_project(store: Store, project_id: int) -> Iterator[bytes]:
             copy_id = _reserve(target, project)
             _copy(project, target, copy_id)
             with target.write() as connection:
-                _name(connection, copy_id, project.name)
+                _finish(connection, copy_id, project)
+        target.close()
+        soundness.seal(target.path)
         with target.path.open("rb") as stream:
             yield from iter(partial(stream.read, 1 << 20), b"")
 
 
-def import_project(store: Store, file: InputFile) -> int:
+def import_projects(store: Store, file: InputFile) -> list[int]:
+    """All that the file holds, or none. A project file holds one, and a data folder's backup may hold more."""
     if file.start(len(_SQLITE)) != _SQLITE:
         raise Unreadable(file.name, "it is not a Twinsift project file. Make one under a project's Settings.")
     with _scratch_database(store) as source:
         file.stream.seek(0)
         with source.path.open("wb") as stream:
-            shutil.copyfileobj(file.stream, stream)
-        _check(source, file.name)
+            shutil.copyfileobj(file.stream, stream, 1 << 20)
         try:
+            sealed = _check_file(source)
+            migrate(source, backups=None)
             with source.read() as connection:
-                only = connection.scalars(select(tables.project.c.id).where(tables.project.c.name.is_not(None))).one()
-                return _adopt(store, projects.load(connection, only))
-        except (SQLAlchemyError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise Unreadable(file.name, "it is damaged, or does not hold exactly one project.") from error
+                found = [projects.load(connection, one.id) for one in reversed(projects.listed(connection))]
+                if not found:
+                    raise Damaged("it holds no project")
+                for project in () if sealed else found:
+                    if fault := next(soundness.faults(project, store.scratch), None):
+                        raise Damaged(fault)
+                return _adopt(store, found)
+        except NewerFormat as error:
+            raise Unreadable(file.name, str(error).replace(str(source.path), "it")) from error
+        except (Damaged, *_OF_BAD_ROWS) as error:
+            if str(store.database.path) in str(error):
+                raise
+            cause = f": {error}" if isinstance(error, Damaged) and not error.__cause__ else ""
+            advice = "Nothing was imported. Export the project again, or use an earlier copy."
+            raise Unreadable(file.name, f"it is damaged{cause}. {advice}") from error
 
 
-def _check(source: Database, name: str) -> None:
+def _check_file(source: Database) -> bool:
+    """Returns whether a checksum vouches for it."""
+    sealed = soundness.seal_holds(source.path)
     try:
-        if revision_of(source.path) is None:
-            raise StorageError("It is empty.")
-        with source.read() as connection:
-            sound = connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok"
-            # A view or a trigger would run the file's own SQL.
-            code = connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')").first()
-        if code or not sound:
-            raise StorageError("It is damaged.")
-        migrate(source, backups=None)
-    except StorageError as error:
-        raise Unreadable(name, str(error).replace(f" ({source.path})", "").replace(str(source.path), "it")) from error
+        is_current(revision_of(source.path), source.path)
+    except Damaged:
+        raise Damaged("it is cut off, or is not a Twinsift project file") from None
+    if sealed is False:
+        raise Damaged("it has changed since it was exported")
+    with source.read() as connection:
+        ask = connection.exec_driver_sql
+        # A view or a trigger would run the file's own SQL.
+        if ask("SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')").first():
+            raise Damaged("it holds SQL of its own")
+        if not sealed and (ask("PRAGMA integrity_check").scalar() != "ok" or ask("PRAGMA foreign_key_check").first()):
+            raise Damaged("parts of it are missing")
+    return bool(sealed)
 
 
-def _adopt(store: Store, original: Project) -> int:
-    """Until it is named, the copy is one that the worker would purge, so a failed import leaves nothing."""
-    with store.lock("import"):
-        copy_id = _reserve(store.database, original)
-        _copy(original, store.database, copy_id)
-        records = select(tables.record.c.id, tables.record.c.input_id, tables.record.c.data)
-        for rows in in_parts(original.connection.execute(records.where(original.owns(tables.record)))):
-            words = search.rows(copy_id, ((row.id, row.input_id, original.kind.summary(row.data)) for row in rows))
-            store.database.insert_many(search.table, words)
-        last = queue.latest(original)
-        with store.database.write() as connection:
-            _name(connection, copy_id, projects.numbered_name(connection, projects.clean_name(original.name)))
-            copy = projects.load(connection, copy_id)
-            if copy.current_run and StoredOutcome(copy).counts.clusters != StoredOutcome(copy).cluster_count:
-                raise InputError("The project file is damaged: its counts do not add up.")
-            if last and last.state != "done":
-                queue.add(copy, "Project imported")
-    return copy_id
+def _adopt(store: Store, originals: list[Project]) -> list[int]:
+    """Until it is named, a copy is one that the worker would purge, so an import that is killed leaves nothing."""
+    copies: list[int] = []
+    try:
+        with store.lock("import"):
+            for original in originals:
+                copies.append(_reserve(store.database, original))
+                _copy(original, store.database, copies[-1])
+                _index(original, store.database, copies[-1])
+            with store.database.write() as connection:
+                for copy_id, original in zip(copies, originals, strict=True):
+                    _finish(connection, copy_id, original)
+    except BaseException:
+        with suppress(StorageError):
+            for copy_id in copies:
+                with store.work_lock(copy_id):
+                    execute.work_on(store, copy_id)
+        raise
+    return copies
+
+
+def _index(original: Project, target: Database, copy_id: int) -> None:
+    records = select(tables.record.c.id, tables.record.c.input_id, tables.record.c.data)
+    for rows in in_parts(original.connection.execute(records.where(original.owns(tables.record)))):
+        words = search.rows(copy_id, ((row.id, row.input_id, original.kind.summary(row.data)) for row in rows))
+        target.insert_many(search.table, words)
 
 
 def _reserve(target: Database, original: Project) -> int:
@@ -105,8 +133,12 @@ def _reserve(target: Database, original: Project) -> int:
         return int(connection.execute(tables.project.insert().values(values)).lastrowid)
 
 
-def _name(connection: Connection, project_id: int, name: str) -> None:
-    connection.execute(tables.project.update().where(tables.project.c.id == project_id).values(name=name))
+def _finish(connection: Connection, copy_id: int, original: Project) -> None:
+    name = projects.numbered_name(connection, projects.clean_name(original.name))
+    connection.execute(tables.project.update().where(tables.project.c.id == copy_id).values(name=name))
+    last = queue.latest(original)
+    if (last and last.state != "done") or any(row.state == "waiting" for row in batches.listed(original)):
+        queue.add(projects.load(connection, copy_id), "Project imported")
 
 
 def _copy(original: Project, target: Database, copy_id: int) -> None:

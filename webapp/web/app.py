@@ -1,8 +1,10 @@
 """The app factory."""
 
+import mimetypes
 import secrets
+import sys
 
-from flask import Flask
+from flask import Flask, request
 from htmx_flask import Htmx
 from jinja2 import StrictUndefined
 from werkzeug.routing import IntegerConverter
@@ -28,6 +30,9 @@ from webapp.web.pages import (
 )
 
 REQUEST_BYTES = limits.FILE_BYTES + (16 << 20)
+UNLIMITED_PATHS = ("/projects/import", "/projects/start")
+"""They take project files, and one of any size must restore."""
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 class _Id(IntegerConverter):
@@ -36,7 +41,15 @@ class _Id(IntegerConverter):
     regex = r"[0-9]{1,15}"
 
 
+def _lift_limit() -> None:
+    if request.path in UNLIMITED_PATHS:
+        request.max_content_length = sys.maxsize
+
+
 def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: int = 0) -> Flask:
+    # Python asks the Windows registry, where programs leave ".js" as plain text. A browser would then run no script.
+    for ending, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app = Flask(__name__, template_folder=assets.folder("templates"), static_folder=assets.folder("static"))
     app.config.update(
         # The session holds only the message for the next page, so it need not outlive the server.
@@ -54,6 +67,7 @@ def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: 
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     Htmx(app)
     guards.install(app, token=token, host=host, port=port)
+    app.before_request(_lift_limit)
     failures.install(app)
     display.install(app)
     for page in (

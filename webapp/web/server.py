@@ -1,9 +1,13 @@
-"""Sets waitress up, so that it keeps answering when the disk is full or memory is capped."""
+"""Sets waitress up, so that it keeps answering when the disk is full, memory is capped or downloads stall."""
 
+import copy
 import ctypes
 import logging
+import re
 import socket
 import sys
+import threading
+import time
 from contextlib import suppress
 from io import RawIOBase
 from typing import Any, NoReturn
@@ -11,12 +15,17 @@ from typing import Any, NoReturn
 import waitress.server
 from flask import Flask
 from waitress.buffers import OverflowableBuffer
-from waitress.channel import HTTPChannel
+from waitress.channel import ClientDisconnected, HTTPChannel
 from waitress.parser import HTTPRequestParser
 
 from webapp.errors import StorageError
+from webapp.store.folder import Store
+from webapp.store.projects import Missing
+from webapp.web.app import UNLIMITED_PATHS
 
 _M_ARENA_MAX = -8
+_THREADS = 16
+_STALLED_SECONDS = 600
 
 
 class _LostBody(RawIOBase):
@@ -52,14 +61,73 @@ class _Spool(OverflowableBuffer):
 
 
 class _Parser(HTTPRequestParser):
+    path: str
+    headers: dict[str, str]
+
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
+        too_large = self.content_length >= self.adj.max_request_body_size
+        if self.path in UNLIMITED_PATHS:
+            self.adj = copy.copy(self.adj)
+            self.adj.max_request_body_size = sys.maxsize
+        elif too_large:
+            # The app refuses it by its announced length, and in words. The body is never read.
+            self.content_length, self.body_rcv, self.expect_continue = 0, None, False
+            self.headers["CONNECTION"] = "close"
         if self.body_rcv is not None:
             self.body_rcv.buf = _Spool(self.adj.inbuf_overflow)
 
 
+class _Pool:
+    """A download that waits for its reader holds a thread, so the pool grows by one for each."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher, self._size, self._lock = dispatcher, _THREADS, threading.Lock()
+
+    def grow(self, by: int) -> None:
+        # Memory may be too short for another thread.
+        with self._lock, suppress(RuntimeError):
+            self._size += by
+            self._dispatcher.set_thread_count(self._size)
+
+
 class _Channel(HTTPChannel):
     parser_class = _Parser
+    server: Any
+    requests: Any
+    _replaced = False
+
+    def service(self) -> None:
+        try:
+            super().service()
+        finally:
+            if self._replaced:
+                self._replaced = False
+                self.server.pool.grow(-1)
+
+    def write_soon(self, data: bytes) -> int:
+        """A waiting download also holds a snapshot of the database, and with it the room of all that is deleted."""
+        while self._is_behind():
+            if not self._replaced:
+                self._replaced = True
+                self.server.pool.grow(1)
+            with self.outbuf_lock:
+                self.server.pull_trigger()
+                moved = not self._is_behind() or self.outbuf_lock.wait(1)
+            if not moved and (time.time() - self.last_activity > _STALLED_SECONDS or self._project_is_deleted()):
+                self.server.trigger.pull_trigger(self.handle_close)
+                raise ClientDisconnected
+        return super().write_soon(data)
+
+    def _is_behind(self) -> bool:
+        return self.connected and self.total_outbufs_len > self.adj.outbuf_high_watermark
+
+    def _project_is_deleted(self) -> bool:
+        store: Store = self.server.store
+        if found := re.match(r"/projects/(\d+)/", self.requests[0].path):
+            with suppress(Missing), store.read(int(found[1])):
+                return False
+        return bool(found)
 
 
 def create_server(app: Flask, listener: socket.socket) -> Any:
@@ -72,7 +140,7 @@ def create_server(app: Flask, listener: socket.socket) -> Any:
     server: Any = waitress.server.create_server(
         app,
         sockets=[listener],
-        threads=16,
+        threads=_THREADS,
         ident="Twinsift",
         max_request_body_size=app.config["MAX_CONTENT_LENGTH"],
         recv_bytes=1 << 18,
@@ -81,4 +149,5 @@ def create_server(app: Flask, listener: socket.socket) -> Any:
         outbuf_overflow=64 << 20,
     )
     server.channel_class = _Channel
+    server.pool, server.store = _Pool(server.task_dispatcher), app.extensions["store"]
     return server

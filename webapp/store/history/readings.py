@@ -17,7 +17,7 @@ from webapp.store.tables import record, shelved
 ACTION = "read-again"
 OF_READING = ("reading", "mapping", "options", "format", "records", "problems", "check", "readers")
 """The columns of a batch that differ between its readings."""
-_CONTENT = ("project_id", "batch_id", "id", "input_id", "sources", "place", "data", "raw")
+_CONTENT = ("project_id", "batch_id", "id", "input_id", "sources", "place", "data", "raw", "span")
 
 
 class Identity(NamedTuple):

@@ -28,7 +28,7 @@ from webapp.store.projects import Missing
 from webapp.store.records import Records, batches_in_use
 from webapp.store.runs import queue
 from webapp.store.runs.publish import discard_unpublished, publish
-from webapp.store.runs.read import read_waiting
+from webapp.store.runs.read import discard_unfinished, read_waiting
 
 
 class Command(NamedTuple):
@@ -72,6 +72,11 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: 
     except Missing:
         raise
     except (InputError, StorageError, OSError) as error:
+        # What the run has stored may be just what fills the disk.
+        with suppress(StorageError):
+            discard_unfinished(store, project_id)
+            discard_unpublished(store, project_id)
+            store.database.shrink()
         full = isinstance(error, OSError) and error.errno == errno.ENOSPC
         queue.end(store.database, run.id, "failed", f"{DISK_FULL}." if full else str(error))
         raise

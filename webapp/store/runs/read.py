@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import bindparam, func, select
@@ -16,22 +15,20 @@ from webapp.errors import StorageError
 from webapp.formats import counting
 from webapp.formats.types import Entry, UnknownColumns, Unreadable
 from webapp.plurals import counted
-from webapp.store import answers, batches, search
+from webapp.store import answers, batches, originals, search
 from webapp.store.database import Row, in_parts, insertion
 from webapp.store.folder import Store
 from webapp.store.history import actions, edits, readings, searches
 from webapp.store.history.readings import Identity
 from webapp.store.projects import Missing, Project
 from webapp.store.runs.queue import Stopped
-from webapp.store.tables import batch, chunk, record, shelved
-
-_ABANDONED_AFTER = timedelta(days=1)
+from webapp.store.tables import batch, record, shelved
 
 
 def read_waiting(store: Store, project_id: int, progress: Progress, parsed: dict[int, Incoming]) -> None:
     """`parsed` has, by batch, the files that a command has read already. Each is used up."""
     while True:
-        _discard_unfinished(store, project_id)
+        discard_unfinished(store, project_id)
         with store.read(project_id) as project:
             rows = [row for row in batches.listed(project) if row.state == "waiting" or row.request]
         if not rows:
@@ -74,8 +71,9 @@ def _refuse(store: Store, project_id: int, row: Row, error: Unreadable) -> None:
             batches.update(project, row.id, state=state, error=error.cause, request={}, readers=intake.READERS)
 
 
-def _columns(entry: Entry) -> dict[str, Any]:
-    return {"input_id": entry.id, "sources": entry.sources, "place": entry.place, "data": entry.data, "raw": entry.raw}
+def _columns(entry: Entry, finder: originals.Finder) -> dict[str, Any]:
+    read = {"input_id": entry.id, "sources": entry.sources, "place": entry.place, "data": entry.data}
+    return read | finder.columns(entry.raw)
 
 
 def _what_was_read(read: Batch) -> dict[str, Any]:
@@ -87,12 +85,13 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> None:
     with store.read(project_id) as project:
         kind, first = project.kind, project.next_id(record)
     key = {"project_id": project_id, "batch_id": row.id, "dropped": False}
+    finder = originals.Finder(store, project_id, row.id)
     for entries in in_parts(enumerate(incoming.entries, first), 1000):
         counting.check_room(incoming.file, entries[-1][0])
-        rows = [key | {"id": number} | _columns(entry) for number, entry in entries]
+        rows = [key | {"id": number} | _columns(entry, finder) for number, entry in entries]
         words = search.rows(project_id, ((number, entry.id, kind.summary(entry.data)) for number, entry in entries))
         insertions = insertion(record, rows), insertion(search.table, words)
-        with store.database.write() as connection:
+        with store.database.write(bulk=True) as connection:
             for insert in insertions:
                 insert(connection)
     with store.write(project_id) as project:
@@ -121,7 +120,7 @@ def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> 
     request, database = row.request, store.database
     key = {"project_id": project_id, "batch_id": row.id, "reading": request["reading"]}
     shelf = [shelved.c[name] == value for name, value in key.items()]
-    database.delete_many(shelved, *shelf)
+    finder = originals.Finder(store, project_id, row.id)
     new: list[Identity] = []
     contents: list[bytes] = []
 
@@ -129,15 +128,16 @@ def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> 
         for entry in incoming.entries:
             new.append(Identity.of(entry.raw, entry.place, entry.id, entry.data))
             contents.append(fingerprint(entry.data))
-            yield key | {"id": -len(new)} | _columns(entry)
+            yield key | {"id": -len(new)} | _columns(entry, finder)
 
     database.insert_many(shelved, rows(), size=1000)
     old, old_contents = {}, {}
     with store.read(project_id) as project:
         query = select(record).where(project.owns(record), record.c.batch_id == row.id).order_by(record.c.id)
+        text = originals.texts(project, row.id)
         for one in project.connection.execute(query):
             old[one.id], old_contents[one.id] = (
-                Identity.of(one.raw, one.place, one.input_id, one.data),
+                Identity.of(text(one.raw, one.span), one.place, one.input_id, one.data),
                 fingerprint(one.data),
             )
         numbers = readings.numbered(old, new, project.next_id(record))
@@ -160,20 +160,18 @@ def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> 
             actions.append(project, actions.Actor(request["who"]), readings.ACTION, summary, detail)
 
 
-def _discard_unfinished(store: Store, project_id: int) -> None:
+def discard_unfinished(store: Store, project_id: int) -> None:
     """Clear what an interrupted or refused reading left, which is always the project's last records."""
-    long_ago = (datetime.now(UTC) - _ABANDONED_AFTER).isoformat()
     with store.read(project_id) as project:
         unread = select(batch.c.id).where(project.owns(batch), batch.c.state != "ready")
         first = project.connection.scalar(
             select(func.min(record.c.id + 0)).where(project.owns(record), record.c.batch_id.in_(unread))
         )
-        abandoned = (batch.c.state == "receiving") & (batch.c.created < long_ago)
-        unwanted = select(batch.c.id).where(project.owns(batch), (batch.c.state == "removed") | abandoned)
-        with_bytes = select(chunk.c.batch_id).where(project.owns(chunk), chunk.c.batch_id.in_(unwanted)).distinct()
-        removed = project.connection.scalars(with_bytes).all()
+        requests = [(row.id, row.request["reading"]) for row in batches.listed(project) if row.request]
     if first:
         search.forget(store.database, project_id, first)
         store.database.delete_many(record, project.owns(record), record.c.id >= first)
-    if removed:
-        store.database.delete_many(chunk, project.owns(chunk), chunk.c.batch_id.in_(removed), size=4)
+    for batch_id, reading in requests:
+        its_shelf = shelved.c.batch_id == batch_id, shelved.c.reading == reading
+        store.database.delete_many(shelved, project.owns(shelved), *its_shelf)
+    batches.discard_removed(store, project_id)

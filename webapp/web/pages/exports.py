@@ -75,5 +75,5 @@ def follow_up(name: str) -> Response:
 @blueprint.get("/project.twinsift")
 def whole_project() -> Response:
     with context.reading() as project:
-        name = project.name.replace("/", "-").replace("\\", "-")
-    return context.download(transfer.export_project(context.store(), project.id), f"{name}.twinsift")
+        name = transfer.file_name(project)
+    return context.download(transfer.export_project(context.store(), project.id), name)

@@ -16,7 +16,7 @@ from webapp.batch import intake
 from webapp.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile, Layout, Unreadable
-from webapp.store import batches
+from webapp.store import batches, originals
 from webapp.store.database import Row
 from webapp.store.history import edits, searches
 from webapp.store.history.actions import Actor
@@ -150,6 +150,7 @@ def date_round(number: int) -> Response:
 def remove(batch_id: int) -> Response:
     with context.writing() as project:
         batches.remove(project, batch_id)
+    batches.discard_removed(context.store(), g.project_id)
     return context.back()
 
 
@@ -239,6 +240,6 @@ def original(batch_id: int) -> Response:
 
     def content() -> Iterator[bytes]:
         with store.read(project_id) as project:
-            yield from batches.content(project, batch_id)
+            yield from originals.content(project, batch_id)
 
     return context.download(content(), name)

@@ -85,7 +85,10 @@ def import_project() -> Response:
 
 
 def _imported(file: InputFile) -> Response:
-    project_id = transfer.import_project(context.store(), file)
+    project_id, *more = transfer.import_projects(context.store(), file)
+    if more:
+        context.tell(f"{len(more) + 1} projects were imported, with their files, decisions and history.")
+        return htmx.go(url_for("projects.home"))
     context.tell("The project was imported, with its files, decisions and history.")
     return htmx.go(url_for("reports.overview", project_id=project_id))
 

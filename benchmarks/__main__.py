@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import accuracy, claims, dashboard, faults, speed
+from benchmarks import accuracy, claims, dashboard, faults, sheet, speed
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("data", type=Path, help="the folder that holds papers/ and claims/")
@@ -13,5 +13,6 @@ arguments = parser.parse_args()
 accuracy.main(arguments.data)
 speed.main(arguments.data, arguments.peer_python, arguments.million)
 dashboard.main(arguments.data)
+sheet.main(arguments.data)
 faults.main()
 claims.main(arguments.data)

@@ -174,5 +174,5 @@ def test_another_report_of_a_study_is_answered_in_the_list_and_linked_in_the_exp
     ris = user.export("merged_results.ris")
     filtered = user.server.get(f"{papers}/export/merged_results.ris?q=glacier").text
     assert ris.count("TY  - ") == 9
-    assert all(f"other report of the study: {LICHENS.title}".lower() in text.lower() for text in (ris, filtered))
-    assert f"other report of the study: {GLACIERS.title}".lower() in ris.lower()
+    assert all(f"other report of the same study: {LICHENS.title}".lower() in text.lower() for text in (ris, filtered))
+    assert f"other report of the same study: {GLACIERS.title}".lower() in ris.lower()

@@ -39,7 +39,7 @@ _VERDICT_OF: dict[State, Verdict] = {
 
 COPY_RULE = "exact-copy"
 AMBIGUOUS_RULE = "fits-several"
-SAME_STUDY = "other report of the study"
+SAME_STUDY = "same study"
 """The relation of two records that a person called different reports of one study."""
 ENGINE_RULES = {
     COPY_RULE: "The two records say exactly the same thing.",

@@ -12,7 +12,8 @@ from webapp.kinds import clashes
 from webapp.kinds.settings import Setting
 
 _CROSS_CHECKED = 6
-"""Each value of a field is compared with this many others, so that a huge cluster costs no more than its size."""
+_MOST_TEXTS = 100
+"""A field's first few texts are each compared with up to this many, so that a huge cluster stays cheap."""
 
 
 class Field(NamedTuple):
@@ -182,9 +183,10 @@ class Kind(Matching[Item], Protocol[Item]):
         found = {}
         for field in self.weights():
             texts = list(dict.fromkeys(filter(None, (self.text(data, field) for data in records))))
-            pairs = ((a, b) for n, a in enumerate(texts[:_CROSS_CHECKED], 1) for b in texts[n:])
-            if len(texts) > 1 and (worst := max(self.clash(field, a, b) for a, b in pairs)):
-                found[field] = worst
+            if len(texts) > 1:
+                pairs = ((a, b) for n, a in enumerate(texts[:_CROSS_CHECKED], 1) for b in texts[n:_MOST_TEXTS])
+                if worst := max(self.clash(field, a, b) for a, b in pairs):
+                    found[field] = worst
         return found
 
     def doubt(self, records: Sequence[Data]) -> float:

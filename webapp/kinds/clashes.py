@@ -43,5 +43,6 @@ def in_words(a: str, b: str) -> float:
     if not any(extra):
         return 0.0
     share = sum(map(len, extra)) / min(len(left) + len(right), 2 * _MOST_WORDS)
-    numbers = any(word.isdigit() for side in extra for word in side)
+    # A lone 1 is most often the mark of a footnote.
+    numbers = any(word.isdigit() and word != "1" for side in extra for word in side)
     return min((0.3 + share if all(extra) else 0.1 + share / 2) + 0.25 * numbers, 1.0)

@@ -15,27 +15,38 @@ _OTHER_REPORT = frozenset(
     + words("letter editorial protocol supplement part ii iii iv")
 )
 _FILLERS = frozenset(words("the of and for in on a an et al de la der und"))
+_CLAUSE = re.compile(r"[:.?(—–]| - ")
 _NUMBER = re.compile(r"\d{1,12}")
+
+
+def _report_words(title: str) -> frozenset[str]:
+    """Such a word names the sort of report only near the start of a clause, or at the very end."""
+    leading = (word for clause in _CLAUSE.split(title) for word in words(clause)[:3])
+    return _OTHER_REPORT & {*leading, *words(title)[-2:]}
 
 
 def _titles(a: str, b: str) -> float:
     a, b = _ASIDE.sub("", a), _ASIDE.sub("", b)
     clash = in_words(a, b)
-    return max(clash, 0.7) if _OTHER_REPORT & (set(words(a)) ^ set(words(b))) else clash
+    one_sided = _report_words(a).difference(words(b)) or _report_words(b).difference(words(a))
+    return max(clash, 0.7) if one_sided else clash
 
 
 def _telling_words(text: str, shortest: int) -> tuple[str, ...]:
     return tuple(word for word in words(text) if (len(word) >= shortest or word > "\u3000") and word not in _FILLERS)
 
 
+def _missing_names(names: Sequence[str], byline: str) -> float:
+    families = _telling_words(" ".join(name.partition(",")[0] for name in names), 2)
+    return len(unexplained(families, words(byline))) / len(families) if families else 0.0
+
+
 def _authors(a: str, b: str) -> float:
-    """The share of the shorter list's family names that the other lacks. Lists are often cut, so length is no sign."""
-    fewer, more = sorted((a, b), key=lambda text: text.count(";"))
-    families = _telling_words(" ".join(name.partition(",")[0] for name in fewer.split(";")), 2)
-    if not families:
-        return 0.0
-    missing = len(unexplained(families, words(more))) / len(families)
-    return max(missing, 0.2) if unexplained(families[:1], words(more.partition(";")[0])) else missing
+    """Lists are often cut, and one side may have given and family names swapped, so the kinder direction counts."""
+    left, right = a.split(";"), b.split(";")
+    shorter = min(len(left), len(right))
+    missing = min(_missing_names(left[:shorter], b), _missing_names(right[:shorter], a))
+    return max(missing, 0.2 * min(_missing_names(left[:1], right[0]), _missing_names(right[:1], left[0])))
 
 
 def _abbreviates(short: str, word: str) -> bool:
@@ -68,15 +79,15 @@ def _any_number(a: str, b: str) -> float:
 
 
 def _first_pages(a: str, b: str) -> float:
-    left, right = _numbers(a)[:1], _numbers(b)[:1]
-    if not (left and right) or left == right:
+    left, right = _numbers(a), _numbers(b)
+    if not (left and right) or left[0] == right[0]:
         return 0.0
-    # Databases number an article that has no pages from 1.
-    return 0.4 if [1] in (left, right) else 1.0
+    # Databases number an article that has no pages from 1, and some give only the last page.
+    return 0.4 if 1 in (left[0], right[0]) or left[-1] == right[-1] else 1.0
 
 
 def _identifiers(a: str, b: str) -> float:
-    return float(a.casefold() != b.casefold())
+    return float(words(a) != words(b))
 
 
 def _abstracts(a: str, b: str) -> float:
@@ -90,7 +101,7 @@ _CLASHES: dict[str, tuple[float, Callable[[str, str], float]]] = {
     "authors": (3, _authors),
     "year": (1.5, _years),
     "journal": (1, _venues),
-    "volume": (1.5, _any_number),
+    "volume": (1, _any_number),
     "issue": (0.5, _any_number),
     "pages": (1.5, _first_pages),
     "doi": (3, _identifiers),

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import bindparam
 
 from webapp.engine.clustering import Clustering, cluster
+from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Conflict, Override
 from webapp.store import derived, tables
 from webapp.store.database import Row, among
@@ -20,6 +21,7 @@ class Reach:
     Following only the current clusters is not enough: a change can free a merge that was blocked.
     """
 
+    @without_gc()
     def __init__(self, outcome: StoredOutcome, seeds: Collection[int]) -> None:
         self.outcome = outcome
         component: set[int] = set()
@@ -48,12 +50,14 @@ class Reach:
             self._items[record] = kind.prepare(self.records[record].data)
         return kind.conflict(self._items[a], self._items[b], self.outcome.settings)
 
+    @without_gc()
     def cluster(self, newer: Sequence[Override] = ()) -> Clustering:
         """The clusters as they would be with these further overrides. Nothing is stored."""
         outside = {record: its_cluster for record, its_cluster in self.before.items() if record not in self.records}
         return cluster(self.decisions, [*actions.as_overrides(self.overrides), *newer], self._veto, outside)
 
 
+@without_gc()
 def recluster(outcome: StoredOutcome, seeds: Collection[int]) -> None:
     reach = Reach(outcome, seeds)
     if not (records := reach.records):

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from flask import request, url_for
 from werkzeug import Response
 
+from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Data, Decision, Record
 from webapp.kinds.base import Field, Kind
 from webapp.store import derived, listing, sheet
@@ -58,6 +59,7 @@ def index() -> str:
 
 
 @blueprint.get("/clusters/<int:record_id>")
+@without_gc()
 def show(record_id: int) -> str:
     with context.outcome() as outcome:
         cluster = outcome.cluster_of(record_id)

@@ -113,3 +113,9 @@ def test_a_run_says_what_it_changed():
         ("merged", 3, [4]),
         ("grew", 5, [7]),
     ]
+
+
+def test_a_run_lists_the_merged_records_that_changed_in_a_cluster_that_did_not():
+    placed = {1: 1, 2: 1, 3: 3, 4: 3, 5: 5, 6: 5}
+    _, rows = changes.compare(placed, placed, {1: (1, 7), 3: (3, 8), 5: (5, None)}, {1: (2, 7), 3: (3, 9), 5: (5, 1)})
+    assert [(row["type"], row["record"], row["others"]) for row in rows] == [("kept", 2, [1]), ("fields", 3, [])]

@@ -12,9 +12,10 @@ from alembic.migration import MigrationContext
 from tests.store.bench import Bench
 from webapp import assets
 from webapp.errors import StorageError
-from webapp.store import listing, tables
+from webapp.store import listing, sheet, tables
 from webapp.store.folder import Store
 from webapp.store.migrate import migrate, revision_of
+from webapp.web.app import create_app
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -52,6 +53,9 @@ def test_a_database_of_each_released_format_opens_whole(fixture, tmp_path):
         assert [action["summary"] for action in log["history"]] == expected["history"]
         assert len(log["decisions"]) == expected["decisions"]
         assert bench.see(lambda outcome: listing.find_records(outcome, expected["word"], 1))  # noqa: B023
+        assert create_app(store).test_client().get(f"/projects/{bench.id}/check").status_code == 200
+        assert sum(bench.see(sheet.progress)) == sum(len(cluster) > 1 for cluster in expected["clusters"])
+        assert bench.clusters() == expected["clusters"]
         bench.run_again()
         assert bench.differences() == []
         assert any(decision["by"] == "person" for decision in bench.json("dedup_log.json")["decisions"])

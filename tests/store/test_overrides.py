@@ -1,14 +1,17 @@
 import random
+import uuid
 
 import pytest
+from sqlalchemy import event
 
 from tests.samples import paper, unsure_pair
-from tests.store.bench import Bench
-from webapp.engine.types import SAME_STUDY
+from tests.store.bench import ANN, Bench
+from webapp.engine.types import SAME_STUDY, Override
 from webapp.errors import InputError
 from webapp.store import review_queue, sampling, tables
 from webapp.store.history import edits, overrides
 from webapp.store.history.splitting import Splitter
+from webapp.store.outcome import StoredOutcome
 
 
 def tangled_papers(rng):
@@ -196,3 +199,16 @@ def test_another_report_of_a_study_is_kept_apart_and_logged_as_related(bench):
     bench.do(overrides.decide_pair, 1, 2, False, SAME_STUDY)
     said = bench.json("dedup_log.json")["decisions"][0]
     assert (bench.clusters(), said["by"], said["relation"]) == ([[1], [2]], "person", SAME_STUDY)
+
+
+def test_an_override_in_a_long_chain_of_merges_takes_no_more_queries_than_in_a_short_one(store):
+    def queries(length):
+        bench, made = Bench(store), []
+        bench.add([{"title": uuid.uuid4().hex} for _ in range(length)])
+        bench.do(overrides.apply, "bulk", "A chain", [Override("same", n, n + 1) for n in range(1, length)])
+        with store.write(bench.id) as project:
+            event.listen(project.connection, "before_cursor_execute", lambda *_: made.append(1))
+            overrides.keep(StoredOutcome(project), ANN, 1)
+        return len(made)
+
+    assert queries(200) == queries(5)

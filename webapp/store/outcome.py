@@ -25,7 +25,7 @@ from webapp.store.tables import action, batch, cluster, decision, membership, ov
 PERSON_RULES = {
     "person-same": "A person marked the two records as the same.",
     "person-different": "A person marked the two records as different.",
-    "rest-of-cluster": "They were merged through a record that a person took out, and stay together.",
+    "rest-of-cluster": "They were in one cluster that a person took other records out of, and stay together.",
 }
 REST_RULE = "rest-of-cluster"
 _LEFT_OUT = {

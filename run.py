@@ -26,17 +26,40 @@ def install(extras: "set[str]") -> None:
     stamp = VENV / "twinsift-installed.txt"
     state = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     installed = set(stamp.read_text().split()) if stamp.exists() else set()
-    if installed >= {state, *extras}:
+    usable = works("pass")
+    if usable and installed >= {state, *extras}:
         return
     print(f"Installing Twinsift in {VENV}. This happens once, and takes a minute or more.", flush=True)
-    if not installed and subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
+    if not usable:
         shutil.rmtree(VENV, ignore_errors=True)
-        sys.exit("Python could not make an environment. On Debian or Ubuntu, install the package python3-venv.")
+    if not works("import pip"):
+        make_environment()
     extras = extras | (installed & {"lint", "semantic", "test"})
     target = f".[{','.join(sorted(extras))}]" if extras else "."
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
         sys.exit("The installation failed; the reason is above. Check the network connection, and run this again.")
+    # Python on Windows reads this file in the local code page, and so would not find a folder such as "Müller".
+    for pointer in VENV.glob("Lib/site-packages/*twinsift*.pth"):
+        pointer.write_text(os.path.relpath(ROOT, pointer.parent))
     stamp.write_text(" ".join([state, *extras]))
+
+
+def works(code: str) -> bool:
+    """An environment breaks when the Python that made it is removed, or when its making was cut short."""
+    try:
+        return subprocess.run([PYTHON, "-c", code], capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def make_environment() -> None:
+    try:
+        VENV.mkdir(exist_ok=True)
+    except OSError as error:
+        sys.exit(f"Nothing can be installed in {ROOT} ({error.strerror}). Move this folder to one of your own.")
+    if subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
+        shutil.rmtree(VENV, ignore_errors=True)
+        sys.exit("Python could not make an environment. On Debian or Ubuntu, install the package python3-venv.")
 
 
 def hand_over(command: "list[str]") -> int:

@@ -1,5 +1,6 @@
 """A limit on the size of files stands in for a full disk: it needs no privileges, and can be lifted."""
 
+import random
 import subprocess
 
 import psutil
@@ -97,3 +98,18 @@ def test_a_command_leaves_its_old_outputs_whole_and_works_once_there_is_room(tmp
     assert command(tmp_path, *words).returncode == 0
     assert outputs().keys() == before.keys()
     assert outputs()["papers.json"] != before["papers.json"]
+
+
+def test_an_upload_that_meets_a_quota_gives_its_room_back_and_the_project_can_be_deleted(server):
+    project, database = finished_project(server), server.data_dir / "twinsift.sqlite"
+    server.upload(f"{project}/files", {"earlier.bin": random.Random(1).randbytes(20 << 20)})
+    server.wait(project)
+    until(lambda: database.stat().st_size > 20 << 20)
+    before = database.stat().st_size
+    leave_room(before + (5 << 20), server.process, server.worker())
+    assert server.upload(f"{project}/files", {"large.bin": random.Random(2).randbytes(24 << 20)}).status == 507
+    until(lambda: database.stat().st_size < before + (1 << 20))
+    assert server.post(f"{project}/pairs/1/2", verdict="same").status == 303
+    assert server.post(f"{project}/delete", confirm="yes").status == 303
+    until(lambda: database.stat().st_size < 2 << 20)
+    assert damage(server) == []

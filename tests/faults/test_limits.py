@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.ledger import query
 from benchmarks.server import Server
-from tests.faults.staging import linux_only, papers
+from tests.faults.staging import finished_project, linux_only, papers
 from tests.formats.reading import as_file, workbook, zipped
 from webapp import kinds, limits
 from webapp.batch import intake
@@ -97,6 +97,20 @@ def test_a_file_past_the_limit_of_size_is_refused_unread(capped, tmp_path):
     announced = {"Content-Length": str(2 * limits.FILE_BYTES)}
     reply = capped.request("POST", f"{capped.create('Size')}/files", headers=announced)
     assert reply.status == 413
+    assert "1 GiB" in reply.text
+
+
+@pytest.mark.parametrize("path", ["/projects/import", "/projects/start"])
+def test_a_project_file_may_pass_the_limit_on_uploads(path, tmp_path):
+    start = (
+        "import runpy, webapp.web.app as app; app.REQUEST_BYTES = 100_000; runpy.run_module('webapp', None, '__main__')"
+    )
+    with Server(tmp_path / "data", command=(sys.executable, "-c", start)) as server:
+        project = finished_project(server)
+        content = server.get(f"{project}/project.twinsift").body
+        assert len(content) > 100_000
+        assert server.upload(path, {"a.twinsift": content}, "file" if "import" in path else "files").status == 303
+        assert server.log("/projects/2") == server.log(project)
 
 
 @pytest.mark.parametrize(

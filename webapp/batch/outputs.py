@@ -2,8 +2,12 @@
 
 import secrets
 import shutil
+import signal
+import stat
 import sys
-from collections.abc import Callable, Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from os import fsync
 from pathlib import Path
 from typing import Any
@@ -32,26 +36,81 @@ def exports(kind: Kind[Any]) -> dict[str, Export]:
 def write_files(files: Mapping[Path, Writer]) -> None:
     """Each file is first written in full beside its place, so a full disk leaves the old ones whole."""
     drafts: dict[Path, Path] = {}
-    try:
-        with without_gc():
+    with _exiting_on_signals(), without_gc():
+        try:
             for path, write in files.items():
                 if not _is_stream(path):
                     target = path.resolve()
-                    drafts[target] = target.with_name(f".twinsift-{secrets.token_hex(6)}.part")
+                    drafts[target] = _hidden_beside(target)
                     _write_draft(drafts[target], target, write)
-            for target, draft in drafts.items():
-                draft.replace(target)
-            for path, write in files.items():
-                if path == STANDARD_OUTPUT:
-                    sys.stdout.buffer.writelines(write())
-                    sys.stdout.buffer.flush()
-                elif _is_stream(path):
-                    with path.open("wb") as stream:
-                        stream.writelines(write())
+            _replace_all(drafts)
+        finally:
+            _remove(drafts.values())
+        for path, write in files.items():
+            if path == STANDARD_OUTPUT:
+                sys.stdout.buffer.writelines(write())
+                sys.stdout.buffer.flush()
+            elif _is_stream(path):
+                with path.open("wb") as stream:
+                    stream.writelines(write())
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """By default they end the process on the spot, which would leave its drafts behind."""
+    in_main = threading.current_thread() is threading.main_thread()
+    ending = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+    unhandled = [one for one in ending if in_main and signal.getsignal(one) == signal.SIG_DFL]
+    for one in unhandled:
+        signal.signal(one, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
     finally:
-        for draft in drafts.values():
-            if draft.exists():
-                draft.unlink()
+        for one in unhandled:
+            signal.signal(one, signal.SIG_DFL)
+
+
+def _hidden_beside(target: Path) -> Path:
+    return target.with_name(f".twinsift-{secrets.token_hex(6)}.part")
+
+
+def _replace_all(drafts: Mapping[Path, Path]) -> None:
+    """If one cannot be replaced, as when Excel has it open, the others are put back."""
+    earlier = {target: _hidden_beside(target) for target in drafts if target.exists()}
+    try:
+        for target, aside in earlier.items():
+            _set_aside(target, aside)
+        for target, draft in drafts.items():
+            draft.replace(target)
+    except BaseException as error:
+        for path, draft in drafts.items():
+            if path in earlier and earlier[path].exists():
+                earlier[path].replace(path)
+            elif path not in earlier and not draft.exists():
+                path.unlink()
+        _remove(earlier.values())
+        if isinstance(error, OSError):
+            advice = "If another program has it open, close it there and try again. No file was changed"
+            raise OSError(error.errno, f"it cannot be replaced ({error.strerror}). {advice}", str(target)) from error
+        raise
+    _remove(earlier.values())
+
+
+def _set_aside(target: Path, aside: Path) -> None:
+    """A link leaves no moment without the file. But on Windows, a link to an open file could not be removed."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            return aside.hardlink_to(target)
+    target.rename(aside)
+    return None
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):
+            if sys.platform == "win32":
+                path.chmod(stat.S_IWRITE)
+            path.unlink()
 
 
 def _is_stream(path: Path) -> bool:

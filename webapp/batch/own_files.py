@@ -18,7 +18,9 @@ class OwnFile(NamedTuple):
 _LOG = OwnFile("a Twinsift log", "Use the merged records beside it instead")
 _PAIRS = OwnFile("a file of emitted pairs", "Give it to --ingest-verdicts, with the verdicts")
 _VERDICTS = OwnFile("a file of verdicts on pairs", "Give it to --ingest-verdicts, after the emitted pairs")
-_PROJECT = OwnFile("a project file", "Open it with “Import project”, on the dashboard's first page")
+_PROJECT = OwnFile(
+    "a project file", "Open it with “Import project”, on the dashboard's first page, or with `twinsift import-project`"
+)
 OUTPUT = OwnFile("Twinsift's own output")
 
 _STARTS = {

@@ -11,7 +11,7 @@ from webapp.batch import intake
 from webapp.batch.inputs import opened
 from webapp.batch.outputs import STANDARD_OUTPUT, exports
 from webapp.cli import judging, options, searches
-from webapp.cli.folder import choose_files, without_own_files
+from webapp.cli.folder import choose_files, expanded, without_own_files
 from webapp.cli.request import Request
 from webapp.cli.steps import carry_out
 from webapp.cli.terminal import say
@@ -81,6 +81,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     kind = kinds.get(arguments.command)
     outputs = _outputs(kind, arguments)
+    for flag in "inputs", "screened", "known":
+        setattr(arguments, flag, [path for name in getattr(arguments, flag) or () for path in expanded(name)])
     if not (arguments.inputs or arguments.input_dir or arguments.ingest_verdicts or arguments.project):
         raise InputError("Name the files to read with --inputs, or their folder with --input-dir.")
     if arguments.says_unverified and not arguments.no_verify:

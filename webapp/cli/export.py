@@ -9,7 +9,7 @@ from webapp.cli.steps import check_targets
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
 from webapp.errors import InputError
 from webapp.plurals import counted
-from webapp.store import deliveries, listing, projects
+from webapp.store import deliveries, listing
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
 from webapp.zotero import sending
@@ -44,10 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     store = Store.open(arguments.data_dir)
-    with store.database.read() as connection:
-        project_id = projects.named(connection, arguments.project)
-    if project_id is None:
-        raise InputError(f"There is no project called “{arguments.project}” in {store.folder}.")
+    project_id = store.project_named(arguments.project)
     if arguments.year is not None and not 0 < arguments.year < 10_000:
         raise InputError(f"--year must be a year of four digits, not {arguments.year}.")
     named = {name: getattr(arguments, name) for name in ("source", "size", "rule", "year", "state")}

@@ -1,5 +1,7 @@
 """Chooses the files that `--input-dir` takes, or that a wildcard was meant to."""
 
+import glob
+import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
@@ -46,6 +48,17 @@ def choose_files(
     if not chosen:
         say(f"{folder} holds no input files.")
     return chosen
+
+
+def expanded(name: str) -> list[str]:
+    """The files that a name with `*` or `?` stands for, since the shells of Windows pass it on as it is."""
+    if not {"*", "?"} & set(name) or os.path.lexists(name):
+        return [name]
+    paths = map(Path, sorted(glob.glob(name.replace("[", "[[]"))))  # noqa: PTH207
+    # Office keeps a file "~$name" beside one that is open.
+    if found := [str(path) for path in paths if path.is_file() and not path.name.startswith("~$")]:
+        return found
+    raise InputError(f"No file matches {name}.")
 
 
 def without_own_files(

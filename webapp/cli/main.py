@@ -7,19 +7,21 @@ from importlib import import_module
 from pathlib import Path
 
 from webapp import __version__, kinds
-from webapp.cli.terminal import say
+from webapp.cli.terminal import say, use_utf8
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import UnknownColumns
 
-# A kind that is not named here gets the command in `batch`.
-_MODULES = {"serve": "serve", "review": "findings", "verify": "verify", "propagate": "propagate", "export": "export"}
 _OWN_COMMANDS = {
     "serve": "start the dashboard (the default)",
     "review": "merge duplicate review findings under .review/",
     "export": "write a project's papers for another program, or send them to Zotero",
+    "export-project": "write a whole project as one file, to back it up or move it",
+    "import-project": "add the project in such a file to the dashboard",
     "verify": "rebuild a log's clusters from its decisions, and report any difference",
     "propagate": "copy verdicts on canonical claims to their duplicates",
 }
+# A kind that is not named here gets the command in `batch`.
+_MODULES = {name: name.replace("-", "_") for name in _OWN_COMMANDS} | {"review": "findings"}
 COMMANDS = {"serve": "", **{name: f"merge duplicates in {name} files" for name in kinds.NAMES}} | _OWN_COMMANDS
 
 
@@ -36,10 +38,11 @@ def build_parser(command: str, program: str = "") -> argparse.ArgumentParser:
 
 
 def twinsift(argv: Sequence[str] | None = None) -> int:
+    use_utf8()
     words = list(sys.argv[1:] if argv is None else argv)
     if words and words[0] in ("-h", "--help"):
         print("usage: twinsift [COMMAND] [OPTIONS]\n\nFind, merge and audit duplicate records.\n\ncommands:")
-        print("\n".join(f"  {name:<11}{purpose}" for name, purpose in COMMANDS.items()))
+        print("\n".join(f"  {name:<16}{purpose}" for name, purpose in COMMANDS.items()))
         print("\n`twinsift COMMAND --help` lists a command's options.")
         return 0
     command = words.pop(0) if words and not words[0].startswith("-") else "serve"
@@ -50,6 +53,7 @@ def twinsift(argv: Sequence[str] | None = None) -> int:
 
 
 def lit_dedup(argv: Sequence[str] | None = None) -> int:
+    use_utf8()
     parser = build_parser("papers", "lit-dedup")
     parser.set_defaults(judge="auto", ask="wide", folder_pattern="*.json", says_unverified=True)
     return _run(parser, sys.argv[1:] if argv is None else argv)

@@ -1,15 +1,32 @@
 """Messages, questions and the progress bar on standard error, and a summary for scripts on standard output."""
 
+import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from webapp.engine.types import Progress, silent
 from webapp.errors import InputError
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def use_utf8() -> None:
+    """On Windows, a pipe or a file would get the local code page, which lacks most of the world's letters."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper) and not _is_terminal(stream) and not os.getenv("PYTHONIOENCODING"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    if not (stream and stream.isatty()):
+        return False
+    # Windows says the same of NUL, which Python opens as a file and not as a console.
+    return sys.platform != "win32" or not isinstance(getattr(getattr(stream, "buffer", None), "raw", None), io.FileIO)
 
 
 def plain(text: str) -> str:
@@ -27,7 +44,7 @@ def print_json(summary: object) -> None:
 
 
 def require_terminal(purpose: str) -> None:
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not _is_terminal(sys.stdin):
         raise InputError(f"There is no terminal to ask before {purpose}, so nothing was saved. Pass --yes to go ahead.")
 
 
@@ -39,7 +56,7 @@ def confirm(question: str) -> bool:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar that shows from the first report on, and is gone afterwards."""
-    if not sys.stderr.isatty():
+    if not _is_terminal(sys.stderr):
         yield silent
         return
     from rich import progress as rich

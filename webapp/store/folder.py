@@ -70,6 +70,12 @@ class Store:
                 FileLock(leftover / "lock").acquire(blocking=False).lock.release()
                 shutil.rmtree(leftover)
 
+    def project_named(self, name: str) -> int:
+        with self.database.read() as connection:
+            if project_id := projects.named(connection, name):
+                return project_id
+        raise projects.Missing(f"There is no project called “{name}” in {self.folder}.")
+
     def lock(self, name: str) -> BaseFileLock:
         """The system frees it when its holder dies, however that happens."""
         return FileLock(self.folder / "locks" / f"{name}.lock")

@@ -1,5 +1,6 @@
 """Projects, and the handle through which the rest of the store reaches one."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -69,7 +70,7 @@ def create(connection: Connection, name: str, kind: str) -> int:
 
 
 def clean_name(name: str) -> str:
-    name = " ".join(name.split())
+    name = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", name).split())
     if not name:
         raise InputError("A name cannot be empty.")
     if len(name) > NAME_LENGTH:

@@ -24,6 +24,7 @@ from webapp.store.tables import action, batch, cluster, decision, delivery, memb
 # SQLite leaves two fields of its header to the application: "user version" and "application id".
 _HEADER_BYTES, _CHECKSUM_AT, _MARK_AT = 100, 60, 68
 _MARK = b"TwSf"
+_WITH_OVERRIDES = ("same", "different", "bulk", "take-out", "keep", "pick")
 
 
 def _checksum(path: Path) -> bytes:
@@ -68,7 +69,10 @@ def faults(project: Project, scratch: Path) -> Iterator[str]:
         yield "a decision names a record that is missing"
     if count(delivery, _unknown(project, delivery.c.id)):
         yield "a record that went to Zotero is missing"
-    if count(action) != project.next_id(action) - 1:
+    effects = select(override.c.action_id).where(project.owns(override)).group_by(override.c.action_id)
+    whole = effects.having(func.count() == func.max(override.c.id) + 1)
+    gutted = action.c.type.in_(_WITH_OVERRIDES) & action.c.id.not_in(whole)
+    if count(action) != project.next_id(action) - 1 or count(action, gutted):
         yield "part of its history is missing"
     if project.current_run:
         yield from _faults_of_results(StoredOutcome(project), scratch)

@@ -1,0 +1,28 @@
+import json
+import re
+
+from tests.samples import as_json, paper
+
+
+def test_a_project_moves_to_another_data_folder(twinsift, tmp_path):
+    assert twinsift("papers --inputs a.json b.json --project A/B --data-dir here -o out/first.json -y").returncode == 0
+    assert twinsift("export-project --project A/B --data-dir here").stderr == "Wrote A-B.twinsift.\n"
+    assert "Imported “A/B”" in twinsift("import-project A-B.twinsift --data-dir there").stderr
+    moved = twinsift("export dedup_log.json --project A/B --data-dir there -o -").stdout
+    assert json.loads(moved) == json.loads((tmp_path / "out/dedup_log.json").read_bytes())
+
+
+def test_a_wrong_name_or_file_is_refused(twinsift):
+    for words, cause in ("export-project --project Otters", "no project called"), ("import-project a.json", "is not a"):
+        ended = twinsift(f"{words} --data-dir data")
+        assert ended.returncode == 2
+        assert cause in ended.stderr
+
+
+def test_control_characters_in_a_source_reach_no_output(twinsift, tmp_path):
+    (tmp_path / "c.json").write_bytes(as_json([paper(0, source="Web\x1b[2J\0\x07\x9bsearch")]))
+    assert twinsift("papers --inputs a.json c.json -o out/papers.json -y --export merged_results.csv").returncode == 0
+    for path in (tmp_path / "out").iterdir():
+        if path.suffix != ".json":
+            assert not re.search("[\0\x07\x1b\x9b]", path.read_text("utf-8")), path.name
+    assert "search" in (tmp_path / "out/merged_results.csv").read_text("utf-8")

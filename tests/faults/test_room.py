@@ -1,0 +1,83 @@
+"""A disk of a given size: its free space is reported as what the data folder has left of it."""
+
+import io
+import random
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from tests.samples import as_json, paper
+from tests.store.bench import Bench
+from webapp.errors import StorageError
+from webapp.formats.types import InputFile
+from webapp.store import batches, projects
+from webapp.store.database import SPARE_BYTES
+from webapp.store.folder import Store
+from webapp.store.history import overrides
+
+MB = 1 << 20
+
+
+class Disk:
+    def __init__(self, folder):
+        self.folder, self.size, self.least_free = folder, 1000 * MB, 1000 * MB
+
+    def used(self):
+        return sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file())
+
+    def usage(self, _):
+        free = self.size - self.used()
+        self.least_free = min(self.least_free, free)
+        return SimpleNamespace(free=free)
+
+
+@pytest.fixture
+def disk(tmp_path, monkeypatch):
+    disk = Disk(tmp_path)
+    monkeypatch.setattr(shutil, "disk_usage", disk.usage)
+    return disk
+
+
+@pytest.fixture
+def bench(disk):
+    bench = Bench(Store.open(disk.folder))
+    bench.add([paper(0), paper(1)])
+    bench.store.database.tidy()
+    return bench
+
+
+def upload(bench, content):
+    batches.upload(bench.store, bench.id, InputFile("large.json", io.BytesIO(content)), "Ann")
+
+
+def test_an_upload_stops_before_the_disk_is_full_and_gives_its_room_back(disk, bench):
+    before = disk.used()
+    disk.size = before + 30 * MB
+    with pytest.raises(StorageError, match="disk is full"):
+        upload(bench, random.Random(1).randbytes(40 * MB))
+    assert disk.least_free > 0
+    assert disk.used() < before + MB
+    bench.add([paper(2)])
+    assert len(bench.clusters()) == 3
+
+
+def test_a_run_stops_before_the_disk_is_full_and_gives_its_room_back(disk, bench):
+    upload(bench, as_json([paper(0, abstract=f"{n} " + "mud " * 1000) for n in range(6000)]))
+    before = disk.used()
+    disk.size = before + 22 * MB
+    with pytest.raises(StorageError, match="disk is full"):
+        bench.work()
+    assert disk.least_free > 0
+    assert disk.used() < before + MB
+    assert bench.clusters() == [[1], [2]]
+
+
+def test_when_another_program_fills_the_disk_there_is_room_to_decide_and_to_delete(disk, bench):
+    disk.size = disk.used()
+    bench.do(overrides.decide_pair, 1, 2, True)
+    assert disk.usage(None).free > SPARE_BYTES - MB
+    with bench.store.write(bench.id) as project:
+        projects.delete(project)
+    bench.work()
+    assert disk.usage(None).free > SPARE_BYTES - MB

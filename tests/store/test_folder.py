@@ -1,0 +1,55 @@
+import errno
+import os
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from tests.faults.staging import posix_only
+from tests.samples import paper
+from tests.store.bench import Bench
+from webapp.errors import StorageError
+from webapp.store.folder import Store
+
+
+@posix_only
+@pytest.mark.parametrize("earlier", [False, True], ids=["new", "of the first release"])
+def test_others_cannot_read_the_database_in_an_open_folder(tmp_path, earlier):
+    tmp_path.chmod(0o755)
+    if earlier:
+        (tmp_path / "twinsift.sqlite").touch(0o644)
+    store = Store.open(tmp_path)
+    Bench(store).add([paper(0)])
+    private = [store.scratch, *(tmp_path / f"twinsift.sqlite{end}" for end in ("", "-wal", "-shm"))]
+    assert [path for path in private if path.stat().st_mode & 0o077] == []
+
+
+def test_a_read_only_folder_is_reported_as_that(tmp_path, monkeypatch):
+    def refuse(path, *_, **__):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(path))
+
+    # Permissions would not stop an administrator.
+    monkeypatch.setattr(Path, "touch", refuse)
+    with pytest.raises(StorageError, match=r"The data folder .* is read-only.*--data-dir"):
+        Store.open(tmp_path)
+
+
+def test_an_sqlite_that_lacks_a_part_is_named(tmp_path, monkeypatch):
+    def without_fts(*arguments, connect=sqlite3.connect):
+        connection = connect(*arguments)
+        connection.set_authorizer(lambda action, *_: sqlite3.SQLITE_DENY * (action == sqlite3.SQLITE_CREATE_VTABLE))
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", without_fts)
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 22, 0))
+    with pytest.raises(StorageError, match=r"older than 3\.31 and was built without FTS5\. Install Python"):
+        Store.open(tmp_path)
+
+
+def test_clearing_scratch_spares_an_export_that_is_under_way(tmp_path):
+    store = Store.open(tmp_path)
+    (store.scratch / "left").mkdir()
+    (store.scratch / "left/project.twinsift").touch()
+    with store.scratch_folder() as busy:
+        store.clear_scratch()
+        assert list(store.scratch.iterdir()) == [busy]

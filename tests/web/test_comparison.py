@@ -1,6 +1,13 @@
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.samples import unsure_pair
+from tests.store.bench import Bench
+from webapp.store.folder import Store
+from webapp.store.tables import decision
+from webapp.web.app import create_app
 from webapp.web.marking import mark_differences
 
 
@@ -17,3 +24,19 @@ def test_only_the_differing_words_are_marked():
 @given(st.text(), st.text())
 def test_marking_keeps_every_character(left, right):
     assert ["".join(text for text, _ in side) for side in mark_differences(left, right)] == [left, right]
+
+
+def test_a_pairs_page_gives_the_weight_of_each_piece_of_evidence_that_has_one(tmp_path):
+    store = Store.open(tmp_path)
+    bench = Bench(store)
+    bench.add(unsure_pair())
+    evidence = [("title", "conflict", 0.2, -3.14), ("doi", "equal", None, 2.0), ("year", "close"), ("pages", "missing")]
+    with store.write(bench.id) as project:
+        project.connection.execute(
+            decision.update().where(decision.c.run_id == project.current_run).values(evidence=evidence)
+        )
+    page = create_app(store).test_client().get(f"/projects/{bench.id}/pairs/1/2").text
+    chips = [
+        re.sub("<[^>]+>", "", chip).strip() for chip in re.findall(r'class="chip \w+">(.*?)</span>', page, re.DOTALL)
+    ]
+    assert chips == ["Title in conflict −3.1", "DOI equal +2.0", "Year close"]

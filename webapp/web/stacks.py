@@ -64,15 +64,20 @@ def seen(members: Sequence[int]) -> str:
     return review_queue.digest((members[0], member) for member in members)
 
 
+def alike_together(kind: Kind[Any], records: Sequence[Record]) -> list[Record]:
+    """The first record, and then the others by how much they contradict it, so that two papers show as two blocks."""
+    first, *others = records
+    return (
+        [first, *sorted(others, key=lambda record: kind.doubt([first.data, record.data]))] if others[1:] else [*records]
+    )
+
+
 def merge(outcome: StoredOutcome, row: Row) -> Merge:
     """Of a large cluster, it shows the kept record and those that contradict it most."""
     ids = outcome.member_ids(row.id)
     records = outcome.stored.some([row.kept, *ids[:_MOST_READ]])
-    kept = records.pop(row.kept)
-    others = [records[record] for record in sorted(records)]
-    if len(others) >= MOST_LINES:
-        others.sort(key=lambda record: -outcome.kind.doubt([kept.data, record.data]))
-    shown = stack(outcome.kind, [kept, *others][:MOST_LINES])
+    kept, *others = alike_together(outcome.kind, [records.pop(row.kept), *map(records.__getitem__, sorted(records))])
+    shown = stack(outcome.kind, [kept, *others[1 - MOST_LINES :]])
     return Merge(row, listing.summary(outcome, row, kept), derived.untag(row.rules), shown, seen(ids))
 
 

@@ -67,7 +67,7 @@ def show(record_id: int) -> str:
         members = sorted(cluster.members, key=lambda member: member.id != merged.kept.id)
         inside = {member.id for member in members}
         number = min(context.page_number(), (len(members) - 1) // MEMBERS_A_PAGE + 1)
-        shown = members[(number - 1) * MEMBERS_A_PAGE :][:MEMBERS_A_PAGE]
+        shown = stacks.alike_together(outcome.kind, members[(number - 1) * MEMBERS_A_PAGE :][:MEMBERS_A_PAGE])
 
         decisions = decisions_on(outcome, [member.id for member in shown])
         within = [decision for decision in decisions if inside.issuperset(decision[:2])]
@@ -104,9 +104,12 @@ def _field_rows(kind: Kind[Any], merged: Data, members: Sequence[Record]) -> lis
             wordings[text].records.append(member)
         others = [wording for text, wording in wordings.items() if text and text != value]
         if value or others:
-            contrary = [wording for wording in others if wording.shown.level != "equal"]
-            if wordings[value].shown.level not in ("equal", "missing"):
-                contrary = others
+            contrary: list[Wording] = []
+            disputed = any(wording.shown.level in ("close", "conflict") for wording in wordings.values())
+            for wording in others if disputed else ():
+                said = [value, *(one.shown.text for one in contrary)]
+                if all(kind.clash(field.name, wording.shown.text, text) for text in said if text):
+                    contrary.append(wording)
             rows.append(FieldRow(field, wordings[value], contrary, [one for one in others if one not in contrary]))
     return rows
 

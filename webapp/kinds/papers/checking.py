@@ -70,7 +70,7 @@ def _numbers(text: str) -> list[int]:
 
 def _years(a: str, b: str) -> float:
     gap = max((abs(x - y) for x, y in zip(_numbers(a), _numbers(b), strict=False)), default=0)
-    return 0.4 if gap == 1 else float(gap > 1)
+    return 0.3 if gap == 1 else float(gap > 1)
 
 
 def _any_number(a: str, b: str) -> float:
@@ -83,7 +83,7 @@ def _first_pages(a: str, b: str) -> float:
     if not (left and right) or left[0] == right[0]:
         return 0.0
     # Databases number an article that has no pages from 1, and some give only the last page.
-    return 0.4 if 1 in (left[0], right[0]) or left[-1] == right[-1] else 1.0
+    return 0.3 if 1 in (left[0], right[0]) or left[-1] == right[-1] else 1.0
 
 
 def _identifiers(a: str, b: str) -> float:

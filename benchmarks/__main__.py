@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import accuracy, claims, dashboard, faults, sheet, speed
+from benchmarks import accuracy, claims, dashboard, faults, learning, sheet, speed
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("data", type=Path, help="the folder that holds papers/ and claims/")
@@ -11,6 +11,7 @@ speed.add_arguments(parser)
 arguments = parser.parse_args()
 
 accuracy.main(arguments.data)
+learning.main(arguments.data, "dblp-scholar")
 speed.main(arguments.data, arguments.peer_python, arguments.million)
 dashboard.main(arguments.data)
 sheet.main(arguments.data)

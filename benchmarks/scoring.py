@@ -20,8 +20,8 @@ class Score(NamedTuple):
 
 
 def labelled_sets(data: Path) -> list[Path]:
-    """The folders under `data`/papers, each with a records.csv and a gold.csv."""
-    folders = sorted(gold.parent for gold in data.glob("papers/*/gold.csv"))
+    """The folders under `data`/papers and `data`/papers-web, each with a records.csv and a gold.csv."""
+    folders = sorted(gold.parent for gold in data.glob("papers*/*/gold.csv"))
     if not folders:
         raise SystemExit(f"{data} has no labelled sets: expected papers/NAME/records.csv and gold.csv.")
     return folders

@@ -21,6 +21,12 @@ MEETING = ONLINE | {"volume": "13", "issue": "Suppl 1", "pages": "S44", "year": 
 COCHRANE = BARE | {"journal": "Cochrane Database of Systematic Reviews", "doi": "10.1002/14651858.CD999001.pub2"}
 BOOK = {"title": "A field guide to upland mosses", "authors": "Tennant, Iris", "year": "1998", "type": "book"}
 COLUMN = ARTICLE | {"title": "Editorial", "authors": "Oduya, Grace", "pages": ""}
+CITED = {"title": TITLE, "authors": "Oduya, G.; Lindqvist, P."}
+PAGE = {"title": "Page not found | Department for Rivers and Coasts", "year": "2022", "type": "webpage"}
+
+
+def trial(number):
+    return BARE | {"authors": "Harwick Hospital", "url": f"https://trialsearch.who.int/Trial2.aspx?TrialID={number}"}
 
 
 def titled(record, *titles):
@@ -48,6 +54,7 @@ PREPRINTS = [
         {"doi": "10.1101/2015.01.01.000001"},
         {"url": "https://papers.ssrn.com/abstract=1"},
         {"type": "preprint"},
+        {"doi": "10.5194/egusphere-2015-1"},
     )
 ]
 UPDATES = [
@@ -103,15 +110,44 @@ SAME_PUBLICATION = [
     ("merge", "same-title", "", *varied(ONLINE, "authors", "王伟; 李娜", "Wang W, Li N")),
     ("merge", "same-title", "", *varied(ONLINE, "authors", "WHO", "World Health Organization")),
     ("merge", "ahead-of-print", "", ARTICLE, BARE | {"year": "2016", "journal": "J Occup Cardiol, forthcoming"}),
-    ("merge", "longer-title", "", COLUMN, COLUMN | {"title": "Editorial: what we owe the night shift"}),
-    *each(
-        "merge", "same-place", ARTICLE, titled(ARTICLE, "Consumo de sal y tensión arterial en trabajadores a turnos")
+    (
+        "merge",
+        "same-place",
+        "",
+        *titled(ARTICLE | {"pages": ""}, "@ at steel plants in the north", "Cohort study of @ at steel plants"),
     ),
+    ("merge", "reworded-title", "", TALK | {"title": f"{TITLE}: methods"}, CITED | {"title": f"{TITLE}: techniques"}),
+    *each(
+        "merge",
+        "title-in-citation",
+        TALK,
+        titled(
+            CITED,
+            "and S. Marchetti (2018). @",
+            "Marchetti. Salt intakeand nighttime bloodpressure in shiftworkers",
+            "@, Intl. Conf. on",
+        ),
+    ),
+    ("merge", "same-title", "", TALK, CITED | {"authors": "Grace, O.; Per, L.; Sofia, M."}),
+    ("merge", "same-title", "", TALK, TALK | {"authors": "Library, I. E. E. E."}),
+    ("merge", "same-title", "", *titled(ONLINE, "Efficient @", "Ecient @")),
+    ("merge", "same-title", "", *varied(BARE, "authors", "University of Harwick", "Harwick University")),
+    ("merge", "same-title", "", {"title": TITLE}, ARTICLE),
+    ("merge", "same-registration", "", trial("NCT09910011"), trial("NCT09910011") | {"title": "The SALT study"}),
+    ("merge", "same-doi", "", *varied(BARE, "doi", "10.1101/2020.01.01.000001", "10.1101/2020.01.01.000001v2.full")),
+    *each("merge", "same-page", ARTICLE, titled(ARTICLE, "Consumo de sal y tensión arterial en trabajadores a turnos")),
     *each("merge", "ahead-of-print", ARTICLE, [ONLINE | {"year": "2017"}, ONLINE | {"year": "2017", "pages": "1-9"}]),
 ]
 VERSIONS = [
     *each("merge", "preprint-version", WITH_DOI, [*PREPRINTS, *titled(PREPRINTS[0], "@: evidence from steel plants")]),
     ("merge", "preprint-version", "", PREPRINTS[0], PREPRINTS[1] | {"year": "2016"}),
+    ("merge", "preprint-version", "", *varied(BARE, "doi", "10.21203/rs.3.rs-1/v1", "10.21203/rs.3.rs-1/v2")),
+    (
+        "merge",
+        "preprint-version",
+        "",
+        *varied(ONLINE, "doi", "10.12688/f1000research.9.1", "10.12688/f1000research.9.2"),
+    ),
     *each("merge", "review-update", COCHRANE, UPDATES),
 ]
 NEW_TITLE = {"title": "Does the canteen keep steelworkers awake?", "abstract": "Background: " + ABSTRACT}
@@ -160,7 +196,7 @@ DOUBTFUL = [
     ("review", "similar-title", "", *titled(ARTICLE | {"pages": ""}, "@ in Niger", "@ in Nigeria")),
     (
         "review",
-        "little-evidence",
+        "other-authors",
         "",
         *varied(BARE | {"title": "Salt and shift work"}, "authors", "Li, Ann", "Li, Zhen"),
     ),
@@ -177,7 +213,42 @@ DOUBTFUL = [
         *titled(ONLINE | {"abstract": OTHER_ABSTRACT}, "@: diet"),
     ),
     ("review", "conflicting-details", "", ARTICLE, ARTICLE | {"pages": "301-309"}),
-    ("review", "little-evidence", "", {"title": TITLE}, ARTICLE),
+    ("review", "little-evidence", "", COLUMN, COLUMN | {"title": "Editorial: what we owe the night shift"}),
+    (
+        "review",
+        "two-dois",
+        "",
+        WITH_DOI | {"pmid": "7"},
+        BARE | {"pmid": "7", "doi": "10.5555/x", "title": "Noise on trawlers"},
+    ),
+    (
+        "review",
+        "shared-pmid",
+        "",
+        ARTICLE | {"pmid": "7"},
+        LATER | {"pmid": "7", "title": "Noise on trawlers", "year": "2021", "volume": "17"},
+    ),
+    ("review", "other-register", "", trial("NCT09910011"), trial("ISRCTN99400211") | {"year": "2021"}),
+    ("review", "other-authors", "", *varied(BARE, "authors", "Harwick County Council", "Penmouth County Council")),
+    (
+        "review",
+        "same-topic",
+        "",
+        BARE,
+        {"title": "Salt and blood pressure in workers", "authors": "Haddad, N.; Lindqvist, P."},
+    ),
+    ("review", "other-address", "", *varied(PAGE, "url", "https://example.org/floods", "https://example.org/droughts")),
+    *(
+        (
+            "review",
+            "similar-title",
+            "",
+            first | {"title": f"{TITLE} at steel plants: a cohort study"},
+            second | {"title": f"{TITLE} on fishing vessels: a cohort study"},
+        )
+        for first, second in ((TALK, TALK), (TALK, CITED), (WITH_DOI, PREPRINTS[0]))
+    ),
+    ("review", "similar-title", "", *titled(CITED, "@, 2019", "@, 2020")),
     ("review", "little-evidence", "", ARTICLE, ARTICLE | {"title": ""}),
 ]
 RELATED = [
@@ -192,6 +263,7 @@ RELATED = [
             *titled(LATER, "@ (vol 14, pg 211, 2018)", "@ (J Occup Cardiol (2018) 14 (211-219))", "@: Erratum"),
             *titled(BARE, "Correction to: @", "@ [Corrigendum]"),
             LATER | {"publication_types": ["Published Erratum"]},
+            ONLINE | {"title": f'"{TITLE}": Correction to Oduya et al. (2018).', "authors": ""},
         ],
         "erratum",
     ),
@@ -256,9 +328,12 @@ RELATED = [
     ),
     *each("separate", "notice", ARTICLE, titled(BARE, "Data from: @", "Supplementary material for @"), "supplement"),
     *each("separate", "notice", ARTICLE, titled(ONLINE, "Letter: @", "@: a comment on Oduya et al."), "comment"),
-    ("separate", "other-type", "other version", WITH_DOI, BARE | {"type": "thesis"}),
+    *each(
+        "separate", "other-type", WITH_DOI, [BARE | {"type": "thesis"}, trial("NCT09910011") | BARE], "other version"
+    ),
 ]
 DISTINCT = [
+    ("separate", "other-registration", "", trial("NCT09910011"), trial("NCT09910452")),
     ("separate", "other-number", "", *titled(ONLINE, "@: 2-year results", "@: 5-year results")),
     ("separate", "other-number", "", *titled(ONLINE, "@: a phase II trial", "@: a phase III trial")),
     ("separate", "other-trial", "", *varied(ONLINE, "abstract", ABSTRACT + " NCT00000001", ABSTRACT + " NCT00000002")),

@@ -1,5 +1,6 @@
 import json
 import re
+from math import exp
 from pathlib import Path
 
 import pytest
@@ -101,19 +102,46 @@ def test_two_names_of_one_venue_are_learned_from_the_project():
     assert groups(run(records)) == [[0, 1], [2, 3], [4, 5], [6, 7]]
 
 
-def test_two_catalogues_of_one_venue_pair_off_what_is_left_but_neither_repeats_itself():
+def test_one_catalogue_does_not_list_a_paper_under_two_titles():
     spellings = ("Sensing Conference", "Conference on Sensing")
     both = [paper | {"journal": name, "volume": "", "year": "2018"} for paper in one_doi(25) for name in spellings]
     both = [paper | {"doi": "", "pages": ""} for paper in both]
     ours, theirs = (BARE | {"journal": name} for name in spellings)
+    longer = {"title": f"{TITLE}: a demonstration"}
+    assert [0, 1] in groups(run([ours, theirs | longer, *both]))
+    assert [0, 1] in asked(run([ours, ours | longer, *both]))
 
-    def merged(*records):
-        return [0, 1] in groups(run([*records, *both]))
 
-    assert merged(ours | {"title": "Foreword"}, theirs | {"title": "Foreword"})
-    assert not merged(ours | {"title": "Foreword"}, theirs | {"title": "Foreword"}, theirs | {"title": "Foreword"})
-    assert merged(ours, theirs | {"title": f"{TITLE}: a demonstration"})
-    assert not merged(ours, ours | {"title": f"{TITLE}: a demonstration"})
+def test_a_doi_on_many_works_costs_one_note_and_no_question():
+    papers = one_doi(8)
+    result = run([*papers, papers[0] | {"abstract": "A second record of it."}])
+    assert (len(groups(result)), asked(result)) == (8, [])
+    assert [papers[0]["doi"] in note for note in result.run.notes] == [True]
+    assert len(asked(run(papers[:3]))) == 3
+
+
+def test_a_record_without_a_doi_does_not_join_two_dois_with_unlike_titles():
+    other = WITH_DOI | {"doi": "10.2307/9", "title": "Consumo de sal y tensión arterial en trabajadores a turnos"}
+    assert not any({0, 2} <= set(group) for group in groups(run([WITH_DOI, ARTICLE, other])))
+
+
+def test_three_records_that_may_be_one_paper_cost_two_questions():
+    result = run([ONLINE | {"authors": name} for name in ("Oduya, Grace", "Haddad, Nour", "Petrov, Ilya")])
+    assert len(asked(result)) == 2
+    assert [one.judgement.rule for one in result.decisions()].count("asked-as-group") == 1
+
+
+def test_the_weights_of_the_evidence_add_up_to_the_confidence():
+    judgement = PAPERS.compare(*prepared(titled(ONLINE, "@", "@: a cohort study")), settings())
+    assert 1 / (1 + exp(-sum(one.weight for one in judgement.evidence))) == pytest.approx(
+        judgement.confidence, abs=1e-4
+    )
+
+
+def test_unrelated_papers_are_not_called_alike():
+    unrelated = OTHERS | {"title": "Noise exposure on fishing vessels", "year": "1999", "journal": "Sea Work"}
+    for second in (unrelated, unrelated | {"title": ""}, unrelated | {"title": "Erratum: Noise on trawlers"}):
+        assert PAPERS.compare(*prepared([ARTICLE, second]), settings()).rule == "different"
 
 
 def test_evidence_names_the_fields_and_does_not_count_a_gap_as_agreement():
@@ -125,8 +153,8 @@ def test_evidence_names_the_fields_and_does_not_count_a_gap_as_agreement():
     }
 
 
-def test_every_rule_has_a_pair():
-    assert {pair[1] for pair in PAIRS} | {"no-shared-doi"} == set(PAPERS.rules)
+def test_every_rule_has_a_pair_that_fails_without_it():
+    assert {pair[1] for pair in PAIRS} | {"no-shared-doi", "asked-as-group"} == set(PAPERS.rules)
 
 
 def test_the_docs_list_every_rule_and_setting():

@@ -73,3 +73,27 @@ def test_wide_pairs_are_exactly_those_with_a_shared_surname_or_many_shared_words
         if people_a & people_b or 10 * len(words_a & words_b) > 4 * len(words_a | words_b)
     ]
     assert sorted(PAPERS.wide_pairs(prepared(batch), Job(settings()))) == expected
+
+
+SUBJECTS = ("crack detection in concrete bridges", "corrosion mapping in steel bridges", "leak tracing in clay dams")
+VENUES = ("Sensing Conference", "Conference on Sensing", "Field Instruments", "")
+
+
+@given(
+    st.permutations(SUBJECTS), st.lists(st.sampled_from(VENUES), min_size=2, max_size=2), st.booleans(), st.randoms()
+)
+def test_other_records_never_make_unlike_titles_merge(subjects, venues, dated, rng):
+    team = {"authors": "Oduya, Grace; Lindqvist, Per; Marchetti, Sofia", "year": "2018" if dated else ""}
+    pair = [
+        team | {"title": f"Deep learning for {subject} from drone images", "journal": venue}
+        for subject, venue in zip(subjects, venues, strict=False)
+    ]
+    # They make the venues aliases and catalogues of each other, and the pair's words common.
+    words = " ".join(SUBJECTS).split()
+    others = [
+        {"title": title, "authors": f"Fam{'abcdef'[n % 6]}{'ghijk'[n // 6]}, Jo", "year": "2018", "journal": venue}
+        for n in range(30)
+        for title in [" ".join([*rng.sample(words, 9), f"site{n}"])]
+        for venue in venues
+    ]
+    assert not any({0, 1} <= set(group) for group in groups(run(pair + others)))

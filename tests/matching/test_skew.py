@@ -23,7 +23,7 @@ def test_a_large_block_costs_a_few_comparisons_and_questions_a_record_and_is_rep
     assert len(groups(result)) == clusters
     assert result.run.facts["pairs_compared"] <= 6 * 600
     assert len(asked(result)) <= 4 * 600
-    assert any("cut short" in note and "600" in note for note in result.run.notes)
+    assert any("Not every pair" in note and "600" in note for note in result.run.notes)
 
 
 def test_exact_copies_are_never_compared():

@@ -8,9 +8,7 @@ from typing import NamedTuple
 from webapp.audit.batches import Batch
 from webapp.audit.searches import MAIN_METHODS, Search
 from webapp.engine.groups import Groups
-
-LEARNED = "learned"
-"""The rule of merges that a person's answers suggested. They are credited apart from those of other rules."""
+from webapp.engine.types import LEARNED
 
 
 class Placement(NamedTuple):

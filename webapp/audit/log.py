@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from webapp.audit.account import LEARNED, Account, SearchCount, by_decider
+from webapp.audit.account import Account, SearchCount, by_decider
 from webapp.audit.batches import Batch
 from webapp.audit.outcome import Counts, Outcome
-from webapp.engine.types import Decision, Evidence, Record
+from webapp.engine.types import LEARNED, Decision, Evidence, Record
 from webapp.formats.json_writer import write_object
 
 LOG_FILE = "dedup_log.json"

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from webapp.audit.account import Placement, link
 from webapp.audit.outcome import Cluster, Counts, Run, SourceCount
 from webapp.batch.inputs import Inputs
 from webapp.engine.clustering import Clustering, cluster
+from webapp.engine.learning import learned
 from webapp.engine.pipeline import find, without_gc
 from webapp.engine.types import Decision, Job, Override, Progress, Record, Settings, silent
 from webapp.kinds.base import Kind
@@ -38,6 +39,7 @@ class MemoryOutcome:
             job.facts,
         )
         self._records = {record.id: record for record in inputs.records}
+        self._learned: list[Decision] = []
         with without_gc():
             self.matches = find(kind, inputs.records, job)
             self.apply(())
@@ -47,13 +49,26 @@ class MemoryOutcome:
         self._verdicts = verdicts
         if verdicts:
             self.run.facts["judged"] = dict(Counter(verdict.judgement.model for verdict in verdicts))
-        decisions = [*self.matches.decisions, *verdicts]
+        decisions = [*self.matches.decisions, *verdicts, *self._learned]
         self.clustering: Clustering = cluster(decisions, self.overrides, self.matches.veto)
         self._members: dict[int, list[Record]] = {}
         for record in self.inputs.records:
             self._members.setdefault(self.clustering.cluster_of(record.id), []).append(record)
         self.__dict__.pop("tally", None)
         self.run.finished, self.run.seconds = clock.now(), round(time.monotonic() - self._began, 3)
+
+    def learn(self, accepted: Mapping[tuple[int, int], float]) -> None:
+        """Merge these pairs, each with its chance, where the run still asks about their clusters."""
+        cluster_of = self.clustering.cluster_of
+        chances = {frozenset(map(cluster_of, pair)): chance for pair, chance in accepted.items()}
+        for one in self.clustering.decisions:
+            # A pair that a person has since confirmed is no longer open, and is still the rule's merge.
+            is_open = one.state == "asked" or (one.state == "settled" and (one.a, one.b) in accepted)
+            if is_open and one.judgement.rule in self.kind.learnable:
+                ends = frozenset((cluster_of(one.a), cluster_of(one.b)))
+                if ends in chances:
+                    self._learned.append(learned(one, accepted.get((one.a, one.b), chances[ends])))
+        self.apply(self._verdicts)
 
     def override(self, overrides: Sequence[Override]) -> None:
         if list(overrides) != list(self.overrides):

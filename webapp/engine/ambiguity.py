@@ -9,6 +9,9 @@ from webapp.engine.clustering import Veto, cluster
 from webapp.engine.groups import Groups
 from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, Decision
 
+_FAR_WEAKER = 5
+"""A fit with this many times the doubt of a record's best is no rival to it."""
+
 
 class _Fit(NamedTuple):
     """A merge, seen from the cluster of its vague side."""
@@ -16,6 +19,8 @@ class _Fit(NamedTuple):
     position: int
     sparse: int
     target: int
+    doubt: float
+    """The chance that it is wrong."""
 
 
 def withhold_ambiguous(decisions: list[Decision], veto: Veto) -> list[Decision]:
@@ -30,9 +35,9 @@ def withhold_ambiguous(decisions: list[Decision], veto: Veto) -> list[Decision]:
     for position, decision in sparse.items():
         a, b = cluster_of(decision.a), cluster_of(decision.b)
         if a != b and decision.judgement.sparse != "b":
-            fits.append(_Fit(position, a, b))
+            fits.append(_Fit(position, a, b, 1 - decision.judgement.confidence))
         if a != b and decision.judgement.sparse != "a":
-            fits.append(_Fit(position, b, a))
+            fits.append(_Fit(position, b, a, 1 - decision.judgement.confidence))
 
     result = list(decisions)
     for position in _doubtful(fits):
@@ -45,9 +50,14 @@ def withhold_ambiguous(decisions: list[Decision], veto: Veto) -> list[Decision]:
 
 def _doubtful(fits: Sequence[_Fit]) -> set[int]:
     """The positions of the merges to withhold."""
-    targets = defaultdict(set)
+    least: dict[int, float] = {}
     for fit in fits:
-        targets[fit.sparse].add(fit.target)
+        least[fit.sparse] = min(fit.doubt, least.get(fit.sparse, 1))
+    targets, all_targets = defaultdict(set), defaultdict(set)
+    for fit in fits:
+        all_targets[fit.sparse].add(fit.target)
+        if fit.doubt <= _FAR_WEAKER * least[fit.sparse]:
+            targets[fit.sparse].add(fit.target)
     groups = Groups()
 
     def torn_among(candidates: Iterable[int]) -> set[int]:
@@ -61,8 +71,14 @@ def _doubtful(fits: Sequence[_Fit]) -> set[int]:
     torn = torn_among(targets)
     # Two records that do not match each other may both match a fuller one. What fits them both is then in no doubt.
     for fit in fits:
-        if fit.sparse not in torn and fit.target not in torn:
+        if fit.sparse not in torn and fit.target not in torn and fit.target in targets[fit.sparse]:
             groups.join(fit.sparse, fit.target)
     torn = torn_among(torn)
-    # Nor may a still vaguer record carry a torn one into either cluster.
-    return {fit.position for fit in fits if fit.sparse in torn or (fit.target in torn and len(targets[fit.sparse]) > 1)}
+    # Nor may a far weaker fit stand beside the best, or a still vaguer record carry a torn one into either cluster.
+    return {
+        fit.position
+        for fit in fits
+        if fit.sparse in torn
+        or (fit.target not in targets[fit.sparse] and not groups.together(fit.sparse, fit.target))
+        or (fit.target in torn and len(all_targets[fit.sparse]) > 1)
+    }

@@ -59,7 +59,7 @@ class _Clusterer:
                 return Conflict(reason, "review")
             for x in left:
                 for y in right:
-                    if conflict := self.veto(x, y):
+                    if (conflict := self.veto(x, y)) and (conflict.binds_models or decision.by == "rule"):
                         return conflict
         if judgement.rule == COPY_RULE:
             right = [member for member in right if member != b]
@@ -121,7 +121,7 @@ def _with_states(
             state, blocked_by = "apart", answer
         else:
             if isinstance(merged, Conflict):
-                blocked_by, verdict = merged
+                blocked_by, verdict = merged.reason, merged.verdict
             if verdict == "separate":
                 state = "apart"
             else:

@@ -41,9 +41,11 @@ COPY_RULE = "exact-copy"
 AMBIGUOUS_RULE = "fits-several"
 SAME_STUDY = "same study"
 """The relation of two records that a person called different reports of one study."""
+LEARNED = "learned"
 ENGINE_RULES = {
     COPY_RULE: "The two records say exactly the same thing.",
     AMBIGUOUS_RULE: "One record says so little that it fits several records that differ from each other.",
+    LEARNED: "Answers on similar pairs suggest that these are the same, and a person accepted that for many at once.",
 }
 JUDGE_RULES = {
     "model-same": "A model judged the two records to be the same.",
@@ -115,6 +117,8 @@ class Conflict(NamedTuple):
 
     reason: str
     verdict: Literal["review", "separate"] = "review"
+    binds_models: bool = True
+    """False if it stops only a rule, since a model that has read both records may know better."""
 
 
 class Decision(NamedTuple):

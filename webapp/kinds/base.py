@@ -1,6 +1,6 @@
 """What a kind of record must supply. The engine, the store, the pages and the commands know nothing else of it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from importlib.resources.abc import Traversable
 from typing import Any, NamedTuple, Protocol
 
@@ -118,6 +118,8 @@ class Kind(Matching[Item], Protocol[Item]):
     fields: Sequence[Field]
     rules: Mapping[str, str]
     """Each rule's name and sentence."""
+    learnable: Collection[str] = ()
+    """The rules whose questions have calibrated chances, so that answers on some can settle others."""
     exports: Sequence[Export]
     """The first is the main output, which `-o` names."""
     judge_guide: str

@@ -8,12 +8,12 @@ from typing import Any, NotRequired, TypedDict
 from sqlalchemy import ColumnElement, Table, func, select
 
 from webapp.audit import account
-from webapp.audit.account import LEARNED, Account, Link, Placement, link
+from webapp.audit.account import Account, Link, Placement, link
 from webapp.audit.batches import Unread
 from webapp.audit.outcome import Cluster, Counts, Effort, Run, SourceCount
 from webapp.audit.spot_check import SpotCheck
 from webapp.engine.groups import Groups
-from webapp.engine.types import SAME_STUDY, Decider, Decision, Facts, Judgement, Record, Settings
+from webapp.engine.types import LEARNED, SAME_STUDY, Decider, Decision, Facts, Judgement, Record, Settings
 from webapp.store import derived, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from webapp.errors import InputError
 from webapp.plurals import counted
-from webapp.store import answers, review_queue
+from webapp.store import answers, learning, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions, edits, readings
 from webapp.store.history.actions import Actor
@@ -63,7 +63,8 @@ def _switch_reading(project: Project, row: Row, standing: bool) -> None:
 
 
 def _run_again(project: Project, row: Row, standing: bool) -> None:
-    queue.add(project, "Verdicts redone" if standing else "Verdicts undone")
+    what = "Verdicts" if row.type == answers.ACTION else "Learned merges"
+    queue.add(project, f"{what} {'redone' if standing else 'undone'}")
 
 
 def _order_queue(project: Project, row: Row, standing: bool) -> None:
@@ -81,6 +82,7 @@ _EFFECTS: dict[str, Callable[[Project, Row, bool], None]] = {
     "upload": _replay_edit,
     readings.ACTION: _switch_reading,
     answers.ACTION: _run_again,
+    learning.ACTION: _run_again,
     review_queue.SKIP: _order_queue,
     **dict.fromkeys((*actions.ANSWER_TYPES, *actions.SPLIT_TYPES, "confirm", "keep", "pick", "spot-check"), _recluster),
 }

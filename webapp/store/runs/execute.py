@@ -18,7 +18,7 @@ from webapp.errors import InputError, StorageError
 from webapp.judges import answers as model_answers
 from webapp.judges.asking import ask
 from webapp.judges.options import JudgeOptions
-from webapp.store import search, tables
+from webapp.store import learning, search, tables
 from webapp.store.answers import ProjectAnswers
 from webapp.store.database import DISK_FULL, Row
 from webapp.store.folder import Store
@@ -102,6 +102,7 @@ def _deduplicate(
             inputs.records.append(record)
         inputs.records.sort(key=lambda record: record.id)
         overrides = actions.as_overrides(actions.standing(project))
+        accepted = learning.accepted(project)
         facts = StoredOutcome(project).about["facts"] if project.current_run else {}
 
     job = Job(project.settings, reporter)
@@ -120,6 +121,8 @@ def _deduplicate(
     outcome = MemoryOutcome(project.kind, inputs, job, overrides)
     if stored_answers:
         outcome.apply(model_answers.decisions(outcome, stored_answers))
+    if accepted:
+        outcome.learn({pair: chance for pair, chance in accepted.items() if set(pair) <= records.keys()})
     return outcome
 
 

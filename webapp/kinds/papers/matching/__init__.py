@@ -1,14 +1,14 @@
 """Decides which paper records describe one publication. `docs/matching.md` explains the rules."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from webapp.engine.types import Conflict, Data, Job, Judgement, Settings
-from webapp.kinds.papers.matching import distinctions
-from webapp.kinds.papers.matching.comparison import Comparison
+from webapp.kinds.papers.matching import rules, vetoes
+from webapp.kinds.papers.matching.comparison import Comparison, best_wording
 from webapp.kinds.papers.matching.context import Context
-from webapp.kinds.papers.matching.decide import DIFFERENT, decide
+from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, DIFFERENT, NO_SHARED_DOI, decide
 from webapp.kinds.papers.matching.paper import Paper, prepare
-from webapp.kinds.papers.matching.rules import RULES
+from webapp.kinds.papers.matching.score import Score, shipped
 from webapp.kinds.papers.matching.settings import SETTINGS
 from webapp.kinds.papers.matching.stages import Stage, is_retracted, stage
 from webapp.kinds.papers.matching.wide import wide_pairs
@@ -16,9 +16,16 @@ from webapp.kinds.settings import Setting
 
 __all__ = ["Paper", "PaperMatching", "Stage", "is_retracted", "stage"]
 
+RULES = {
+    **{rule.name: rule.reason for rule in (*rules.IDENTIFIERS, *rules.GROUNDS, *rules.DOUBTS)},
+    **{veto.name: veto.reason for veto in (*vetoes.IN_KIND, *vetoes.IN_PUBLICATION)},
+    **{judgement.rule: judgement.reason for judgement in (ASKED_AS_GROUP, DIFFERENT, NO_SHARED_DOI)},
+}
+_LEARNABLE = frozenset(("little-evidence", "other-authors", "other-venue", "other-year", "conflicting-details"))
+"""Doubts that come of how a source writes its records. Whether titles differ in what matters takes a look at each."""
 _COPIED_FIELDS = (
     *("title", "authors", "year", "journal", "volume", "issue", "pages", "article_number"),
-    *("doi", "pmid", "isbn", "edition", "type", "abstract"),
+    *("doi", "pmid", "isbn", "edition", "type", "abstract", "report_number", "patent_number"),
 )
 _BLOCKED = "Merging them would join two records that are distinct. "
 
@@ -26,6 +33,9 @@ _BLOCKED = "Merging them would join two records that are distinct. "
 class PaperMatching:
     rules: Mapping[str, str] = RULES
     settings: Sequence[Setting] = SETTINGS
+    learnable: Collection[str] = _LEARNABLE
+    score: Score | None = None
+    """Benchmarks put another in place of the one that is shipped."""
 
     def prepare(self, data: Data) -> Paper:
         return prepare(data)
@@ -33,27 +43,33 @@ class PaperMatching:
     def copy_key(self, item: Paper, settings: Settings) -> Hashable | None:
         if not item.doi and (settings["doi_only"] or not _is_identifiable(item)):
             return None
-        return *map(item.data.get, _COPIED_FIELDS), item.notice, item.stage, item.is_abstract, item.series_id
+        own = item.notice, item.stage, item.is_abstract, item.series_id, item.registration
+        return *map(item.data.get, _COPIED_FIELDS), *own, item.type == "webpage" and item.data.get("url")
 
     def match(self, items: Sequence[Paper], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         # Imported here to keep numpy out of start-up.
         from webapp.kinds.papers.matching.search import search
 
-        return search(items, job)
+        score = self.score or shipped()
+        return search(items, job, lambda comparison: decide(comparison, job.settings, score))
 
     def conflict(self, a: Paper, b: Paper, settings: Settings) -> Conflict | None:
-        if distinction := distinctions.in_kind(a, b) or distinctions.in_publication(a, b):
-            return Conflict(_BLOCKED + RULES[distinction.rule])
-        if settings["versions"] != "merge" and (rule := distinctions.versions(a, b)):
+        applying = vetoes.IN_KIND if vetoes.same_identifier(a, b) else vetoes.IN_KIND + vetoes.IN_PUBLICATION
+        if veto := vetoes.first(applying, a, b):
+            return Conflict(_BLOCKED + veto.reason)
+        if settings["versions"] != "merge" and (rule := vetoes.versions(a, b)):
             return Conflict(_BLOCKED + RULES[rule], settings["versions"])
+        if vetoes.differ(a.doi, b.doi) and best_wording(a, b).is_unlike:
+            return Conflict(_BLOCKED + rules.TWO_DOIS.reason, binds_models=False)
         return None
 
     def compare(self, a: Paper, b: Paper, settings: Settings) -> Judgement:
         comparison = Comparison(a, b, Context())
         if settings["doi_only"] and comparison.doi != "equal":
-            return Judgement("separate", "no-shared-doi", 0.5, RULES["no-shared-doi"], comparison.evidence())
-        judgement = decide(comparison, settings)
-        return judgement._replace(evidence=comparison.evidence()) if judgement is DIFFERENT else judgement
+            return NO_SHARED_DOI._replace(evidence=comparison.evidence())
+        score = self.score or shipped()
+        judgement = decide(comparison, settings, score)
+        return judgement if judgement.evidence else judgement._replace(evidence=comparison.evidence())
 
     def wide_pairs(self, items: Sequence[Paper], job: Job) -> Iterable[tuple[int, int]]:
         return wide_pairs(items, job)

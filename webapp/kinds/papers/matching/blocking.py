@@ -24,7 +24,7 @@ MOST_PARTNERS = 20
 NEIGHBOURS = 4
 """In a larger block, how many records on each side of it a record is paired with."""
 
-_RARE_WORDS = 4
+_RARE_WORDS = 5
 _TITLE_END = 24
 _STEP = 10_000
 _PAIRS_AT_ONCE = 50_000
@@ -69,20 +69,28 @@ def _author_in_issue(paper: Paper) -> Hashable:
     return place.volume and surnames and (surnames[0], place.volume, place.issue)
 
 
+def _trial(paper: Paper) -> Hashable:
+    """A trial's entries in other registers mostly cite its number at ClinicalTrials.gov."""
+    numbers: list[str] = paper.data["registration_numbers"] if paper.registration else []
+    return min(numbers, key=lambda number: (not number.startswith("NCT"), number), default="")
+
+
 _KEYS: tuple[tuple[str, Callable[[Paper], Hashable], _Test], ...] = (
-    ("the start of their title", _title_start, Screen.plausible),
-    ("the end of their title", _title_end, Screen.plausible),
+    ("the start of their title", _title_start, Screen.plausible_or_cited),
+    ("the end of their title", _title_end, Screen.plausible_or_cited),
     ("a volume and a first page", _page, Screen.plausible),
     ("their authors", _team, Screen.plausible),
     ("a first author and an issue", _author_in_issue, Screen.plausible),
     ("the start of their abstract", lambda paper: opening(paper.data.get("abstract", "")), Screen.same_team),
     ("a PubMed ID", lambda paper: paper.pmid, Screen.everything),
     ("an arXiv or Cochrane number", lambda paper: paper.series_id, Screen.everything),
+    ("a trial's number", lambda paper: paper.registration, Screen.everything),
+    ("a trial's number", _trial, Screen.everything),
 )
 
 
 class Blocker:
-    """`papers` must be in the order of `neighbourly`."""
+    """`papers` must be in the order of `sort_key`."""
 
     def __init__(self, papers: Sequence[Paper], progress: Progress) -> None:
         self.cuts: list[Cut] = []

@@ -1,16 +1,19 @@
 """Compares two papers field by field."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from webapp.engine.types import Evidence, Level
 from webapp.kinds.papers.matching.abstracts import compare_abstracts
 from webapp.kinds.papers.matching.context import Context
+from webapp.kinds.papers.matching.debris import without_debris
 from webapp.kinds.papers.matching.paper import Paper
-from webapp.kinds.papers.matching.people import Overlap, compare_bylines
+from webapp.kinds.papers.matching.people import Overlap, compare_bylines, compare_garbled
 from webapp.kinds.papers.matching.places import compare_places
 from webapp.kinds.papers.matching.stages import Stage
-from webapp.kinds.papers.matching.titles import is_clause_of, is_cut_off
-from webapp.kinds.papers.matching.venues import VenueMatch
+from webapp.kinds.papers.matching.titles import content_words, is_clause_of, is_cut_off, own_words
+from webapp.kinds.papers.matching.venues import VenueMatch, compare_venues
+from webapp.kinds.papers.matching.vetoes import versions
 from webapp.kinds.papers.matching.wording import Similarity, Wording, compare_titles
 
 _TITLE_LEVELS: dict[int, Level] = {
@@ -28,26 +31,47 @@ _AUTHOR_LEVELS: dict[int, Level] = {
 _VENUE_LEVELS: dict[int, Level] = {VenueMatch.MISSING: "missing", VenueMatch.SIMILAR: "close", VenueMatch.SAME: "equal"}
 _LONGEST_QUEUE = 3
 """Years that an accepted paper may wait for its issue."""
-_evidence = lru_cache(maxsize=None)(Evidence)
+_evidence = lru_cache(maxsize=1 << 16)(Evidence)
 
 
 class Comparison:
     def __init__(self, a: Paper, b: Paper, context: Context) -> None:
-        self.a, self.b = a, b
-        self.title = title = _best_wording(a, b)
-        has_column = a.title in context.columns or b.title in context.columns
-        self.has_heading = has_column or not (a.own_words and b.own_words)
-        self.own_words = a.own_words if title.shorter is a.title else b.own_words
-        """How many words of the shorter title are its own; none for a heading or a regular column."""
-        if title.shorter in context.columns or (has_column and title.similarity >= Similarity.RESPELLED):
-            self.own_words = 0
-        self.rival_titles = (
-            title.similarity < Similarity.EQUAL
-            and a.title in context.repeated_titles
-            and b.title in context.repeated_titles
+        self.title = title = best_wording(a, b)
+        self.has_debris = False
+        """Whether the titles were compared without what ran into them."""
+        if Similarity.MISSING < title.similarity < Similarity.RESPELLED and (a.is_bare or b.is_bare):
+            cleaned = compare_titles(*without_debris(a, b))
+            if cleaned[:2] > title[:2] and not (title.numbers_differ and not (a.is_citation or b.is_citation)):
+                self.title, self.has_debris = cleaned, True
+                title = cleaned
+        self.own_words = (
+            min(a.own_words, b.own_words)
+            if title.shorter is a.title or title.shorter is b.title
+            else own_words(title.shorter, a.venue.name + b.venue.name)
         )
-        """Two catalogues agree on each of the titles, so the difference is nobody's slip."""
+        """How many words of the shorter title are its own; none for a heading or a regular column."""
+        if title.shorter in context.columns or (
+            title.similarity >= Similarity.RESPELLED and not context.columns.isdisjoint((a.title, b.title))
+        ):
+            self.own_words = 0
+        if context.shared_identifiers and not (title.similarity >= Similarity.RESPELLED and self.own_words):
+            a, b = context.without_shared_identifiers(a), context.without_shared_identifiers(b)
+        self.a, self.b = a, b
+        self.unexplained = sorted(map(context.rarity, title.unmatched))
+        """How much each title has that the other lacks, the lesser first."""
+        self.shared_words = context.rarity(content_words(title.shorter).difference(*title.unmatched))
+        self.has_citation = a.is_citation or b.is_citation
+        crossed = (a.data.get("journal"), b.title), (b.data.get("journal"), a.title)
+        self.in_one_catalogue = not (self.has_citation or context.catalogued.isdisjoint(crossed))
+        """A catalogue does not list one paper under two titles."""
+        self.version = versions(a, b)
+        self.in_series = bool(a.series_id) and a.series_id == b.series_id
         self.authors, self.shared_authors = compare_bylines(a.byline, b.byline)
+        is_bare = a.is_bare or b.is_bare
+        if Overlap.MISSING < self.authors < Overlap.SUBSET and is_bare and a.byline.surnames != b.byline.surnames:
+            found = compare_garbled(a.data, b.data), compare_garbled(b.data, a.data)
+            best = max((self.authors, self.shared_authors), *found)
+            self.authors, self.shared_authors = best if best[1] else min(found)
         self.year = compare_years(a.year, b.year)
         if (
             self.year == "conflict"
@@ -55,33 +79,23 @@ class Comparison:
             and abs(a.year - b.year) <= _LONGEST_QUEUE
         ):
             self.year = "close"
-        self.catalogues = context.catalogues(a, b)
-        self.left_over = (
-            self.catalogues == "two"
-            and self.year == "equal"
-            and self.authors == Overlap.ALL
-            and not (a.place.volume or b.place.volume)
-            and (a.title == b.title or context.repeated_titles.isdisjoint((a.title, b.title)))
-        )
-        """Two catalogues list the venue in full, and neither has a better match for these authors' paper."""
-        self.venue = context.venue_match(a.venue, b.venue)
-        if self.venue != VenueMatch.SAME and "issn" in a.data and a.data["issn"] == b.data.get("issn"):
-            self.venue = VenueMatch.SAME
+        by_name = compare_venues(a.venue, b.venue)
+        if "issn" in a.data and a.data["issn"] == b.data.get("issn"):
+            by_name = VenueMatch.SAME
+        self.venue = context.venue_match(a.venue, b.venue, by_name)
         self.volume, self.issue, self.pages = compare_places(a.place, b.place)
         self.doi = compare_identifiers(a.doi, b.doi)
         self.pmid = compare_identifiers(a.pmid, b.pmid)
         self.abstract, self.abstract_score = compare_abstracts(a.data.get("abstract", ""), b.data.get("abstract", ""))
         self.same_issue = (
-            self.volume == self.issue == "equal" and self.pages != "conflict" and self.venue != VenueMatch.DISTINCT
+            self.volume == self.issue == "equal" and self.pages != "conflict" and by_name != VenueMatch.DISTINCT
         )
-        self.same_page = self.pages == "equal" and self._in_one_volume()
-
-    def _in_one_volume(self) -> bool:
-        if not self.a.place.pages.is_telling:
-            return self.same_issue
-        if self.volume == "missing":
-            return self.year == "equal" and self.venue >= VenueMatch.SIMILAR
-        return self.volume == "equal"
+        in_one_volume = self.volume == "equal" or (
+            self.volume == "missing" and self.year == "equal" and by_name >= VenueMatch.SIMILAR
+        )
+        self.same_page = self.pages == "equal" and (in_one_volume if a.place.pages.is_telling else self.same_issue)
+        self.is_placed = self.same_page or self.same_issue
+        self.on_own_page = self.same_page and not self.may_share_page
 
     @property
     def may_share_page(self) -> bool:
@@ -102,34 +116,33 @@ class Comparison:
     def _by_length(self) -> list[Paper]:
         return sorted((self.a, self.b), key=lambda paper: (len(paper.title), paper.title))
 
-    def evidence(self) -> tuple[Evidence, ...]:
+    def evidence(self, weights: Mapping[str, float] = {}) -> tuple[Evidence, ...]:
         """The title, authors, year and venue always; the other fields when both records have them."""
-        title = self.title
+        title, weight = self.title, weights.get
+        score = round(title.score, 2) if title.similarity else None
         found = [
-            _evidence(
-                "title",
-                _TITLE_LEVELS.get(title.similarity, "close"),
-                round(title.score, 2) if title.similarity else None,
-            ),
-            _evidence("authors", _AUTHOR_LEVELS.get(self.authors, "close")),
-            _evidence("year", self.year),
-            _evidence("journal", _VENUE_LEVELS.get(self.venue, "conflict")),
+            _evidence("title", _TITLE_LEVELS.get(title.similarity, "close"), score, weight("title")),
+            _evidence("authors", _AUTHOR_LEVELS.get(self.authors, "close"), None, weight("authors")),
+            _evidence("year", self.year, None, weight("year")),
+            _evidence("journal", _VENUE_LEVELS.get(self.venue, "conflict"), None, weight("journal")),
         ]
         for name in ("volume", "issue", "pages", "doi", "pmid"):
             if (level := getattr(self, name)) != "missing":
-                found.append(_evidence(name, level))
+                found.append(_evidence(name, level, None, weight(name)))
         if self.abstract_score is not None:
-            found.append(_evidence("abstract", self.abstract, round(self.abstract_score, 2)))
+            found.append(_evidence("abstract", self.abstract, round(self.abstract_score, 2), weight("abstract")))
+        if (level := compare_identifiers(self.a.registration, self.b.registration)) != "missing":
+            found.append(_evidence("registration_numbers", level))
         return tuple(found)
 
 
-def _best_wording(a: Paper, b: Paper) -> Wording:
+def best_wording(a: Paper, b: Paper) -> Wording:
     best = compare_titles(a.title, b.title)
     if best.similarity < Similarity.RESPELLED and (a.other_title or b.other_title):
         for x, y in ((a.title, b.other_title), (a.other_title, b.title), (a.other_title, b.other_title)):
             # What two titles add in brackets may be a remark, such as the name of a conference.
             if (other := compare_titles(x, y)).similarity >= Similarity.RESPELLED and (x is a.title or y is b.title):
-                best = max(best, other)
+                best = max(best, other, key=lambda wording: wording[:2])
     return best
 
 

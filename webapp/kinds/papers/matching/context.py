@@ -1,23 +1,28 @@
-"""What a project as a whole says about titles, venues and DOIs."""
+"""What a project as a whole says about titles, venues and identifiers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import combinations
-from typing import Literal
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, combinations
+from operator import attrgetter
 
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
 from webapp.kinds.papers.matching.stages import Stage
-from webapp.kinds.papers.matching.venues import Venue, VenueMatch, compare_venues
+from webapp.kinds.papers.matching.venues import Venue, VenueMatch
+from webapp.kinds.papers.matching.vetoes import differ
+from webapp.kinds.papers.matching.wording import Similarity, compare_titles
 
 VenueName = tuple[str, ...]
 
+MANY_WORKS = 4
+"""Two or three titles under one identifier may be one paper's translations, or a letter and its reply."""
 _RECURRING = 3
 """A title that turns up in this many issues of one venue is a column."""
 _ALIAS_PAPERS = 3
 _ESTABLISHED = 20
 _SMALL_GROUP = 8
+_COMMON_SHARE = 0.01
 
 
 @dataclass
@@ -25,59 +30,91 @@ class Context:
     """Empty when two records are compared on their own."""
 
     columns: set[str] = field(default_factory=set)
-    repeated_titles: set[str] = field(default_factory=set)
-    """Titles that two catalogues give, as their two spellings of the venue show."""
     aliases: set[frozenset[VenueName]] = field(default_factory=set)
-    counterparts: dict[str, set[str]] = field(default_factory=dict)
-    """For a spelling of a venue, the other spellings under which most of its papers turn up too."""
     established: set[VenueName] = field(default_factory=set)
     """Venues with so many records that another name for them would have shown itself."""
+    catalogued: set[tuple[str | None, str]] = field(default_factory=set)
+    """Each title with its spelling of the venue, where two catalogues list the venue and each spells it its own way."""
+    common_words: set[str] = field(default_factory=set)
+    shared_identifiers: dict[str, int] = field(default_factory=dict)
+    """DOIs and PMIDs that many different works carry, each with its number of records."""
 
-    def catalogues(self, a: Paper, b: Paper) -> Literal["one", "two", "unknown"]:
-        """Where two catalogues cover a venue, each one's spelling of it tells which of them a record came from."""
-        spelling_a, spelling_b = a.data.get("journal", ""), b.data.get("journal", "")
-        counterparts = self.counterparts.get(spelling_a, ())
-        return (
-            "two" if spelling_b in counterparts else "one" if counterparts and spelling_a == spelling_b else "unknown"
-        )
+    def rarity(self, words: Collection[str]) -> float:
+        """How many they are, counting half for one that is all over the project's titles."""
+        return len(words) - len(self.common_words.intersection(words)) / 2
 
-    def venue_match(self, a: Venue, b: Venue) -> VenueMatch:
-        by_name = compare_venues(a, b)
+    def venue_match(self, a: Venue, b: Venue, by_name: VenueMatch) -> VenueMatch:
         if by_name in (VenueMatch.MISSING, VenueMatch.SAME):
             return by_name
         if frozenset((a.name, b.name)) in self.aliases:
             return VenueMatch.SAME
-        if a.name in self.established and b.name in self.established and not (a.is_cut or b.is_cut):
-            return VenueMatch.DISTINCT if by_name == VenueMatch.UNLIKE or a.is_journal != b.is_journal else by_name
+        are_settled = a.name in self.established and b.name in self.established and not (a.is_cut or b.is_cut)
+        if are_settled and (by_name == VenueMatch.UNLIKE or a.is_journal != b.is_journal):
+            return VenueMatch.DISTINCT
         return by_name
+
+    def without_shared_identifiers(self, paper: Paper) -> Paper:
+        shared = {name: "" for name in ("doi", "pmid") if getattr(paper, name) in self.shared_identifiers}
+        return replace(paper, **shared) if shared else paper  # type: ignore[arg-type]
 
 
 def survey(papers: Sequence[Paper]) -> Context:
     context = Context()
     names: Counter[frozenset[VenueName]] = Counter()
-    spellings: Counter[frozenset[str]] = Counter()
-    for group in _same_title(papers):
+    doubled: Counter[str] = Counter()
+    for title, group in sharing(papers, "title", 2).items():
         if len(group) >= _RECURRING and _recurs(group):
-            context.columns.add(group[0].title)
-        elif len({paper.data.get("journal") for paper in group if paper.venue.name}) > 1:
-            context.repeated_titles.add(group[0].title)
-            if len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
-                twins = [(a, b) for a, b in combinations(group, 2) if _are_twins(a, b)]
-                names.update({frozenset((a.venue.name, b.venue.name)) for a, b in twins})
-                spellings.update({frozenset((a.data["journal"], b.data["journal"])) for a, b in twins})
+            context.columns.add(title)
+        elif len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
+            twins = [pair for pair in combinations(group, 2) if _are_twins(*pair)]
+            names.update({frozenset((a.venue.name, b.venue.name)) for a, b in twins})
+            doubled.update({paper.data["journal"] for pair in twins for paper in pair})
 
+    spellings = Counter(paper.data.get("journal") for paper in papers)
+    catalogues = {name for name, count in doubled.items() if count >= max(_ESTABLISHED, spellings[name] / 2)}
+    listed = ((paper.data.get("journal"), paper.title) for paper in papers if paper.year)
+    context.catalogued = {pair for pair in listed if pair[0] in catalogues}
     sizes = Counter(paper.venue.name for paper in papers)
     context.established = {name for name, size in sizes.items() if size >= _ESTABLISHED}
     # A few papers go from a conference to a journal within the year; under two names of one venue, many do.
     context.aliases = {
         pair for pair, count in names.items() if count >= max(_ALIAS_PAPERS, min(sizes[name] for name in pair) / 5)
     }
-    uses = Counter(paper.data.get("journal") for paper in papers)
-    for (one, other), count in spellings.items():
-        if count >= max(_ESTABLISHED, uses[one] / 2, uses[other] / 2):
-            context.counterparts.setdefault(one, set()).add(other)
-            context.counterparts.setdefault(other, set()).add(one)
+    uses = Counter(chain.from_iterable(paper.title.split() for paper in papers))
+    often = max(_ESTABLISHED, _COMMON_SHARE * len(papers))
+    context.common_words = {word for word, count in uses.items() if count >= often}
+    for name in ("doi", "pmid"):
+        groups = sharing(papers, name, MANY_WORKS).items()
+        context.shared_identifiers |= {value: len(group) for value, group in groups if _are_many_works(group)}
     return context
+
+
+def sharing(papers: Sequence[Paper], name: str, fewest: int) -> dict[str, list[Paper]]:
+    """The records under each value of this field that so many share."""
+    values = list(map(attrgetter(name), papers))
+    counts = Counter(values)
+    groups = defaultdict(list)
+    for paper, value in zip(papers, values, strict=True):
+        if value and counts[value] >= fewest:
+            groups[value].append(paper)
+    return groups
+
+
+def _are_many_works(group: Iterable[Paper]) -> bool:
+    works: list[Paper] = []
+    for paper in group:
+        if paper.title and not any(_may_be_one_work(paper, work) for work in works):
+            works.append(paper)
+        if len(works) >= MANY_WORKS:
+            return True
+    return False
+
+
+def _may_be_one_work(a: Paper, b: Paper) -> bool:
+    """One paper may have a title in each of several languages."""
+    if compare_titles(a.title, b.title).similarity >= Similarity.EXTENDED:
+        return True
+    return a.place == b.place and a.place.pages.length > 2 and compare_bylines(a.byline, b.byline)[0] == Overlap.ALL
 
 
 def _recurs(group: list[Paper]) -> bool:
@@ -91,18 +128,9 @@ def _recurs(group: list[Paper]) -> bool:
     return any(len(seen) >= _RECURRING for seen in (*issues.values(), *years.values()))
 
 
-def _same_title(papers: Sequence[Paper]) -> Iterator[list[Paper]]:
-    counts = Counter(paper.title for paper in papers)
-    groups = defaultdict(list)
-    for paper in papers:
-        if paper.title and counts[paper.title] > 1:
-            groups[paper.title].append(paper)
-    return iter(groups.values())
-
-
 def _are_twins(a: Paper, b: Paper) -> bool:
     return (
-        "" != a.data.get("journal", "") != b.data.get("journal", "") != ""
+        differ(a.data.get("journal"), b.data.get("journal"))
         and a.year == b.year
         and (a.place.volume == b.place.volume or not a.place.volume or not b.place.volume)
         and compare_bylines(a.byline, b.byline)[0] >= Overlap.MOST

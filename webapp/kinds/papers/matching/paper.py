@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from webapp.engine.types import Data
 from webapp.kinds.papers.matching.people import Byline, read_byline
 from webapp.kinds.papers.matching.places import Place, read_number, read_pages
-from webapp.kinds.papers.matching.stages import Stage, stage
+from webapp.kinds.papers.matching.stages import Stage, stage, without_version
 from webapp.kinds.papers.matching.titles import folded, own_words, read_title
 from webapp.kinds.papers.matching.venues import Venue, read_venue
 
@@ -15,6 +15,7 @@ _COCHRANE = re.compile(r"\b(?:cd|mr)\d{6}\b", re.I)
 _NOTICE_TYPES = {
     "published erratum": "erratum",
     "erratum": "erratum",
+    "erratum/correction": "erratum",
     "correction": "erratum",
     "retraction of publication": "retraction",
     "retraction notice": "retraction",
@@ -43,12 +44,19 @@ class Paper:
     doi: str
     pmid: str
     series_id: str
-    """An arXiv or Cochrane number, which all versions of a work share."""
+    """What all versions of a work share: an arXiv or Cochrane number, or a DOI without its version."""
+    registration: str
+    """Its own number, if it is an entry in a trial register."""
     stage: Stage
     type: str
     in_supplement: bool
     is_abstract: bool
     """Whether it looks like a meeting abstract."""
+
+    is_bare: bool
+    """Whether it has no identifier and no pages, as from a search engine or a PDF."""
+    is_citation: bool
+    """Whether it lacks even a year, as when a search engine took it from a list of references."""
 
     @property
     def is_cochrane(self) -> bool:
@@ -72,6 +80,7 @@ def prepare(data: Data) -> Paper:
         notice = notice or _NOTICE_TYPES.get(its_type.lower(), "")
         is_abstract = is_abstract or its_type.lower() in _ABSTRACT_TYPES
     its_stage = stage(data)
+    is_bare = not (get("doi") or get("pmid") or pages.first)
     return Paper(
         data,
         title.text,
@@ -89,10 +98,13 @@ def prepare(data: Data) -> Paper:
         get("doi", ""),
         get("pmid", ""),
         _series_id(data, venue, its_stage),
+        data["registration_numbers"][0] if get("type") == "registration" and get("registration_numbers") else "",
         its_stage,
         get("type", ""),
         in_supplement,
         is_abstract,
+        is_bare,
+        is_bare and not (year or get("type") == "registration"),
     )
 
 
@@ -108,5 +120,6 @@ def _series_id(data: Data, venue: Venue, its_stage: Stage) -> str:
         return found[0].lower() if found else ""
     if its_stage == Stage.WORKING_PAPER or "arxiv" in url:
         found = _ARXIV.search(f"{doi} {url} {data.get('journal', '')} arxiv:{data.get('volume', '')}")
-        return found[1].lower() if found else ""
-    return ""
+        if found:
+            return found[1].lower()
+    return without_version(doi)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import repeat
+from itertools import repeat, takewhile
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -18,6 +18,9 @@ from webapp.kinds.papers.reading.name_forms import NOT_DISTINCTIVE, PARTICLES
 MOST_AUTHORS = 30
 """How many of a record's authors are compared. Databases cut longer lists at different places anyway."""
 
+_SITE = re.compile(r",(?: [A-Z]\.){4,}$|(?i:\b(?:org|com|edu)\b)")
+"""A search engine may take a site's name for the author, as in "Library, I. E. E. E." and "example.org"."""
+_CITED_AUTHORS = 6
 _CHINESE_NAME = re.compile("[\u3400-\u9fff]{2,3}")
 
 
@@ -54,7 +57,9 @@ def read_name(name: str) -> tuple[str, str, str]:
     name = name[:200]
     if not name.isascii():
         name = anyascii(f"{name[0]},{name[1:]}" if _CHINESE_NAME.fullmatch(name) else name)
-    family, _, given = name.partition(",")
+    family, comma, given = name.partition(",")
+    if not comma and " " in name.strip():
+        return _read_organisation(name)
     family_words, given_words = words(family), words(given)
     full = [word for word in family_words if len(word) > 1 and word not in NOT_DISTINCTIVE]
     rest = [word for word in given_words if len(word) > 2 and word not in NOT_DISTINCTIVE]
@@ -65,6 +70,15 @@ def read_name(name: str) -> tuple[str, str, str]:
     acronym = ["".join(word[0] for word in family_words if word not in STOP_WORDS)] if len(family_words) > 2 else []
     initial = given_words[0][0] if given_words and len(family_words) == 1 else ""
     return sys.intern(surnames[-1]), " ".join(full + run_together + acronym + rest), initial
+
+
+def _read_organisation(name: str) -> tuple[str, str, str]:
+    """All its words make one surname, since "North Hospital" is not "South Hospital". Its acronym counts too."""
+    own = [word for word in words(name.partition("(")[0]) if word not in STOP_WORDS]
+    telling = [word for word in own if word not in NOT_DISTINCTIVE]
+    whole = "".join(sorted(telling))
+    acronym = "".join([word[0] for word in own]) if len(own) > 2 else ""
+    return sys.intern(whole), " ".join((whole, acronym, *words(name))), ""
 
 
 def read_byline(data: Data) -> Byline:
@@ -80,13 +94,42 @@ def compare_bylines(a: Byline, b: Byline) -> tuple[Overlap, int]:
     if not a.surnames or not b.surnames:
         return Overlap.MISSING, 0
     if a.surnames == b.surnames:
-        return Overlap.SOME if "" != a.initial != b.initial != "" else Overlap.ALL, len(a.surnames)
+        return Overlap.SOME if a.initial and b.initial and a.initial != b.initial else Overlap.ALL, len(a.surnames)
     fewer, more = sorted((len(a.surnames), len(b.surnames)))
     shared = _found(a, b)
     shared = fewer if shared >= fewer else min(max(shared, _found(b, a)), fewer)
     if shared == fewer:
         return Overlap.ALL if fewer == more else Overlap.SUBSET, shared
     return Overlap.MOST if 2 * shared >= fewer else Overlap.SOME if shared else Overlap.NONE, shared
+
+
+def share_leads(a: Byline, b: Byline) -> bool:
+    """Whether each list's first author is on the other."""
+    return a.surnames[0][:4] == b.surnames[0][:4] or (
+        f" {a.surnames[0]} " in b.names and f" {b.surnames[0]} " in a.names
+    )
+
+
+def compare_garbled(a: Data, b: Data) -> tuple[Overlap, int]:
+    """For a citation that was parsed badly: seeks the authors of `a` in all of `b`, and with their names reversed."""
+    ours, theirs = ([words(name[:200]) for name in author_names(data)[:_CITED_AUTHORS]] for data in (a, b))
+    surnames = [read_name(name)[0] for name in author_names(a)[:_CITED_AUTHORS]]
+    own_title = "".join(words(a["title"][:600]))
+    text = "".join(words(f"{b['title'][:600]} {b.get('authors', '')[:600]}"))
+    starts = {word[:3] for name in theirs for word in name}
+    found = sum((name in text if len(name) > 3 else name in starts) and name not in own_title for name in surnames)
+    # "Sunita, S.; Rakesh, A." for "Sarawagi, S.; Agrawal, R."
+    crossed = [
+        len(x) > 1 and len(y) > 1 and (x[0][0], x[1][0]) == (y[-1][0], y[0][0])
+        for x, y in zip(ours, theirs, strict=False)
+    ]
+    shared = max(found, len(list(takewhile(bool, crossed))))
+    if not shared and _SITE.search(author_names(a)[0]):
+        return Overlap.MISSING, 0
+    fewer = min(len(ours), len(theirs))
+    return Overlap.MOST if (
+        found or shared > 1
+    ) and 2 * shared >= fewer else Overlap.SOME if shared else Overlap.NONE, shared
 
 
 def _found(a: Byline, b: Byline) -> int:

@@ -16,7 +16,7 @@ _SKETCH = np.dtype(
     [
         *((name, np.uint64) for name in ("title", "surnames", "names")),
         *((name, np.int64) for name in ("year", "volume", "issue", "page")),
-        *((name, np.bool_) for name in ("heading", "abstract", "preprint", "refers")),
+        *((name, np.bool_) for name in ("heading", "abstract", "preprint", "refers", "bare")),
     ]
 )
 
@@ -50,6 +50,7 @@ class Screen:
                     "abstract" in paper.data,
                     paper.stage == Stage.WORKING_PAPER,
                     bool(paper.notice or paper.part or paper.is_cochrane),
+                    paper.is_bare,
                 )
                 for paper, words in papers
             ),
@@ -62,6 +63,12 @@ class Screen:
     def same_team(self, first: Integers, second: Integers) -> Flags:
         team, shared = _people(self._sketches[first], self._sketches[second])
         return (team > 0) & (2 * shared >= team)
+
+    def plausible_or_cited(self, first: Integers, second: Integers) -> Flags:
+        """A search engine loses the spaces in a title, and then its words say nothing."""
+        a, b = self._sketches[first], self._sketches[second]
+        cited = (a["bare"] & (a["year"] == 0)) | (b["bare"] & (b["year"] == 0))
+        return np.asarray(self.plausible(first, second) | cited)
 
     def plausible(self, first: Integers, second: Integers) -> Flags:
         """Whether each pair could be merged, put to review or shown as related."""
@@ -85,9 +92,11 @@ class Screen:
         elsewhere = (unequal("volume") | unequal("issue") | unequal("year", by=1)) & ~equal("page") & ~same_issue
 
         nearly_all_words = (fewer > 0) & (5 * words >= 4 * fewer)
+        nearly_all_words |= either("bare") & (words > 3) & (5 * words >= 3 * fewer)
         by_title = nearly_all_words & (~elsewhere | either("refers") | ((team == 0) & (2 * words >= more)))
         enough_words = np.where(elsewhere, 5 * words >= 3 * fewer, np.where(equal("year"), 3, 2) * words >= fewer)
         retitled = a["abstract"] & b["abstract"] & (~elsewhere | either("preprint"))
+        retitled |= either("preprint") & (people > 2)
         by_team = same_team & (enough_words | same_page | same_issue | retitled)
         by_place = same_page & (2 * words >= fewer)
         return np.asarray((by_title | by_team | by_place) & ~(elsewhere & either("heading")))

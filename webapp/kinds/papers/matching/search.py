@@ -1,15 +1,15 @@
 """The two passes over a project: records that share a DOI, then all other candidates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from webapp.engine.groups import Groups
 from webapp.engine.types import Job, Judgement
 from webapp.kinds.papers.matching.blocking import NEIGHBOURS, Blocker, Cut, sort_key
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.context import survey
-from webapp.kinds.papers.matching.decide import DIFFERENT, decide
+from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, DIFFERENT
 from webapp.kinds.papers.matching.paper import Paper
 
 Match = tuple[int, int, Judgement]
@@ -18,20 +18,20 @@ MOST_QUESTIONS = 6
 """Once a record is in this many pairs for review, it is asked about only with records that are in none."""
 MOST_NEAR_MISSES = 20
 _WHOLE_DOI_BLOCK = 40
-_FEW_WORKS = 3
+_LIKELY = 0.5
 _STEP = 2000
 
 
-def search(items: Sequence[Paper], job: Job) -> Iterator[Match]:
+def search(items: Sequence[Paper], job: Job, decide: Callable[[Comparison], Judgement]) -> Iterator[Match]:
     job.progress("Matching DOIs", 0, 0)
     order = sorted(range(len(items)), key=lambda index: sort_key(items[index]))
-    for i, j, judgement in _Search([items[index] for index in order], job).matches():
+    for i, j, judgement in _Search([items[index] for index in order], job, decide).matches():
         yield order[i], order[j], judgement
 
 
 class _Search:
-    def __init__(self, papers: Sequence[Paper], job: Job) -> None:
-        self.papers, self.job = papers, job
+    def __init__(self, papers: Sequence[Paper], job: Job, decide: Callable[[Comparison], Judgement]) -> None:
+        self.papers, self.job, self.decide = papers, job, decide
         self.context = survey(papers)
         self.cuts: list[Cut] = []
         self.compared = 0
@@ -39,16 +39,20 @@ class _Search:
         self.judgements: dict[Judgement, Judgement] = {DIFFERENT: DIFFERENT}
 
     def matches(self) -> Iterator[Match]:
-        yield from self._by_doi()
-        if self.papers and not self.job.settings["doi_only"]:
-            yield from self._rationed(self._by_likeness())
+        by_likeness = self._by_likeness() if self.papers and not self.job.settings["doi_only"] else ()
+        yield from self._rationed(chain(self._by_doi(), by_likeness))
+        if shared := self.context.shared_identifiers:
+            self.job.notes.append(_not_identifiers(shared))
         self.job.facts["pairs_compared"] = self.compared
         if self.cuts:
             self.job.notes.append(_cut_short(self.cuts))
 
-    def _judge(self, i: int, j: int, crowded: bool = False) -> Judgement:
+    def _judge(self, i: int, j: int) -> Judgement:
         self.compared += 1
-        judgement = decide(Comparison(self.papers[i], self.papers[j], self.context), self.job.settings, crowded)
+        comparison = Comparison(self.papers[i], self.papers[j], self.context)
+        if self.job.settings["doi_only"] and comparison.doi != "equal":
+            return DIFFERENT
+        judgement = self.decide(comparison)
         return self.judgements.setdefault(judgement, judgement)
 
     def _by_doi(self) -> Iterator[Match]:
@@ -60,35 +64,15 @@ class _Search:
         for done, block in enumerate(blocks.values()):
             if done % _STEP == 0:
                 self.job.progress("Matching DOIs", done, len(blocks))
-            if len(block) == 2:
-                yield block[0], block[1], self._judge(block[0], block[1])
-            else:
-                yield from self._within_doi(block)
-
-    def _within_doi(self, block: list[int]) -> Iterator[Match]:
-        reach = len(block)
-        if reach > _WHOLE_DOI_BLOCK:
-            self.cuts.append(Cut(len(block), "a DOI", self.papers[block[0]]))
-            reach = NEIGHBOURS
-        found = []
-        for at, i in enumerate(block, 1):
-            if at % (_STEP // NEIGHBOURS) == 0:
-                self.job.progress("Matching DOIs", at, len(block))
-            found += [(i, j, self._judge(i, j)) for j in block[at : at + reach]]
-        crowded = any(judgement.rule == "shared-doi" for _, _, judgement in found)
-        works = Groups()
-        for i, j, judgement in found:
-            if crowded and judgement.rule == "same-doi-other-title":
-                judgement = self._judge(i, j, crowded)
-            if judgement.verdict == "merge":
-                works.join(i, j)
-            if judgement.verdict != "review":
-                yield i, j, judgement
-        # Every two works under a supplement's DOI would bury the queue, so many are asked about in a chain.
-        firsts = sorted({works.of(index) for index in block})
-        for i, j in combinations(firsts, 2) if len(firsts) <= _FEW_WORKS else pairwise(firsts):
-            if (judgement := self._judge(i, j, crowded)).verdict == "review":
-                yield i, j, judgement
+            is_large = len(block) > _WHOLE_DOI_BLOCK
+            if is_large:
+                self.cuts.append(Cut(len(block), "a DOI", self.papers[block[0]]))
+            for at, i in enumerate(block, 1):
+                if at % (_STEP // NEIGHBOURS) == 0:
+                    self.job.progress("Matching DOIs", at, len(block))
+                for j in block[at : at + NEIGHBOURS] if is_large else block[at:]:
+                    if (judgement := self._judge(i, j)) is not DIFFERENT:
+                        yield i, j, judgement
 
     def _by_likeness(self) -> Iterator[Match]:
         papers = self.papers
@@ -100,15 +84,16 @@ class _Search:
             self.job.progress("Comparing records", start, len(codes))
             for code in codes[start : start + _STEP].tolist():
                 i, j = divmod(code, len(papers))
-                was_in_first_pass = "" != papers[i].doi == papers[j].doi
+                was_in_first_pass = papers[i].doi and papers[i].doi == papers[j].doi
                 if not was_in_first_pass and (judgement := self._judge(i, j)) is not DIFFERENT:
                     yield i, j, judgement
 
     def _rationed(self, matches: Iterator[Match]) -> Iterator[Match]:
         """Every merge, but for each record only its likeliest few questions and near misses."""
-        reviews, misses = [], []
+        reviews, misses, works = [], [], Groups()
         for match in matches:
             if match[2].verdict == "merge":
+                works.join(*match[:2])
                 yield match
             elif match[2].verdict == "review":
                 reviews.append(match)
@@ -116,6 +101,7 @@ class _Search:
                 misses.append(match)
         reviews.sort(key=lambda match: -match[2].confidence)
         misses.sort(key=lambda match: (not match[2].relation, match[2].confidence))
+        reviews = list(_once_a_group(reviews, works))
         yield from self._first_few(reviews, MOST_QUESTIONS, "doubtful pairs were not put to review")
         yield from self._first_few(misses, MOST_NEAR_MISSES, "near misses were not logged")
 
@@ -133,11 +119,36 @@ class _Search:
             self.job.notes.append(f"{dropped:,} {loss}, because one of their records was already in {most} such pairs.")
 
 
+def _once_a_group(reviews: list[Match], works: Groups) -> Iterator[Match]:
+    """If A is likely B, and B is likely C, the answers settle A and C too. `reviews` has the likeliest first."""
+    asked, linked = set(), Groups()
+    for i, j, judgement in reviews:
+        a, b = sorted((works.of(i), works.of(j)))
+        if a != b and (a, b) not in asked and linked.together(a, b):
+            yield i, j, ASKED_AS_GROUP._replace(evidence=judgement.evidence)
+            continue
+        asked.add((a, b))
+        if judgement.confidence >= _LIKELY:
+            linked.join(a, b)
+        yield i, j, judgement
+
+
+def _not_identifiers(shared: dict[str, int]) -> str:
+    value = max(sorted(shared), key=shared.__getitem__)
+    others = f" So do {len(shared) - 1:,} more DOIs or PubMed IDs." if len(shared) > 2 else ""
+    others = " So does one more DOI or PubMed ID." if len(shared) == 2 else others
+    return (
+        f"The {'DOI' if '/' in value else 'PubMed ID'} {value} stands on {shared[value]:,} records of several "
+        f"different papers, as that of a supplement or a book does.{others} "
+        "Such records were matched by their other details."
+    )
+
+
 def _cut_short(cuts: Sequence[Cut]) -> str:
     size, shared, example = max(cuts, key=lambda cut: cut.size)
     groups = "one large group of records" if len(cuts) == 1 else f"{len(cuts):,} large groups of records"
     return (
-        f"The search was cut short in {groups}, such as the {size:,} that share {shared} with "
+        f"Not every pair was compared in {groups}, such as the {size:,} that share {shared} with "
         f"“{example.data.get('title', '')[:80]}”. There, each record was compared only with its "
         "nearest neighbours, and with those that resemble it in some other way."
     )

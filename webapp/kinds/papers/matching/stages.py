@@ -14,18 +14,33 @@ class Stage(IntEnum):
     PUBLISHED = 3
 
 
+PREPRINT_SERVERS = (
+    # Its name, and how its DOIs go on after "10."
+    (r"\w*[ar]r?xiv", "48550/|26434/|3122[1-4]/|3123[45]/|31730/|35542/|36227/|32942/|33767/|51094/"),
+    # Cold Spring Harbor's journals share this prefix, but their suffixes start with a letter.
+    ("biorxiv|medrxiv", r"1101/\d|64898/"),
+    ("ssrn|social science research network", "2139/"),
+    ("nber|national bureau of economic research", "3386/"),
+    ("research square", "21203/"),
+    ("pre-?prints?", r"20944/|31219/|2196/preprints|7287/peerj\.preprints|1590/scielopreprints|3897/arphapreprints"),
+    ("authorea|ess open archive|essoar", "22541/|1002/essoar"),
+    ("egusphere", r"5194/(?:egusphere-\d{4}-|[a-z]+-\d{4}-\d+$|[a-z]+d-\d+-\d+-\d{4}$)"),
+    ("qeios", "32388/"),
+    ("cambridge open engage", "33774/"),
+    ("sage advance", "31124/"),
+    ("verixiv", r"12688/verixiv"),
+    ("^corr$|^corr abs|computing research repository|repec|mpra|e-?prints?", "48550/"),
+)
 _WORKING_VENUE = re.compile(
-    r"\b(?:ssrn|social science research network|nber|national bureau of economic research|repec|mpra"
-    r"|\w*[ar]r?xiv|pre-?prints?|e-?prints?|research square|authorea|^corr$|^corr abs|computing research repository"
+    rf"\b(?:{'|'.join(name for name, _ in PREPRINT_SERVERS)}"
     r"|(?:working|discussion|staff) papers?|research papers? (?:no\b|series)|staff reports?|mimeo|unpublished"
     r"|under review|submitted)\b"
 )
 FORTHCOMING_WORDS = re.compile(r"\b(?:forthcoming|accepted|in[ -]press|to appear|ahead[ -]of[ -]print)\b")
-# Cold Spring Harbor's journals share 10.1101 with bioRxiv and medRxiv, but their suffixes start with a letter.
-_PREPRINT_DOI = re.compile(
-    r"10\.(?:2139|48550|3386|21203|20944|26434|31219|31222|31223|31234|31235|35542|36227|22541|64898)/"
-    r"|10\.1101/\d|10\.2196/preprints|10\.7287/peerj\.preprints|10\.1590/scielopreprints"
-)
+_PREPRINT_DOI = re.compile(rf"10\.(?:{'|'.join(prefix for _, prefix in PREPRINT_SERVERS)})")
+_VERSION = re.compile(r"[./_-]?v\d\d?$")
+# F1000Research and the platforms built on it number an article's versions.
+_NUMBERED_VERSION = re.compile(r"(10\.12688/\w+\.\d+)\.\d\d?")
 _PREPRINT_URL = re.compile(
     r"(?:ssrn\.com|[ar]r?xiv\.org|nber\.org/(?:papers|system)|researchsquare\.com|preprints\.org)\b"
 )
@@ -38,6 +53,13 @@ _RETRACTED_TITLE = re.compile(
 
 def is_preprint_doi(doi: str) -> bool:
     return _PREPRINT_DOI.match(doi) is not None
+
+
+def without_version(doi: str) -> str:
+    """What the DOIs of a work's versions have in common, or "" if this one's registrant does not number versions."""
+    if found := _NUMBERED_VERSION.fullmatch(doi):
+        return found[1]
+    return _VERSION.sub("", doi) if is_preprint_doi(doi) else ""
 
 
 @lru_cache(maxsize=1 << 14)

@@ -56,12 +56,12 @@ _NOTICES = {
     "erratum": (
         rf"(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b(?: (?:to|for|in|on)\b)?|(?:author|publisher)\W?s? correction"
         rf"|corrections?(?: (?:to|for)\b|(?={_END}))|department of error",
-        r"errat(?:um|a)|corrigend(?:um|a)|correction|addendum",
+        r"errat(?:um|a)|corrigend(?:um|a)|correction(?: (?:to|for) .{0,60}\(\d{4}\w?\))?|addendum",
     ),
     "retraction": (
         rf"(?:notice of |statement of )?retraction(?: not(?:e|ice))?(?: (?:to|for)\b|(?={_END}))"
         r"|retraction not(?:e|ice)|(?:editorial )?expression of concern",
-        r"retraction(?: of vol\b.*| not(?:e|ice))?|expression of concern",
+        r"retraction(?: of vol\b.*| of .{0,60}\(\d{4}\w?\)| not(?:e|ice))?|expression of concern",
     ),
     "reply": (
         rf"{_WHO}(?:in |a )?(?:reply|rejoinder)\b(?: to\b)?|{_WHO}(?:in |a )?response(?: to(?: the)?"

@@ -1,7 +1,9 @@
 """Tells how two titles differ: in spelling, by added words, or by words that replace others."""
 
 import re
+from collections.abc import Collection
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -35,7 +37,24 @@ class Wording(NamedTuple):
     narrowed: bool = False
     """They include one that names who was studied."""
     swapped: bool = False
-    """A word or two stand in place of unlike ones, as "adult" does for "adolescent"."""
+    """Words stand in place of unlike ones, as "adult" does for "adolescent"."""
+    unmatched: tuple[Collection[str], Collection[str]] = ((), ())
+    """The words of each that the other lacks."""
+    in_order: bool = True
+
+    @property
+    def is_unlike(self) -> bool:
+        return Similarity.MISSING < self.similarity < Similarity.REWORDED
+
+    @property
+    def is_miscopied(self) -> bool:
+        """Whether each word that one lacks resembles a word of the other, as after copying by hand or editing."""
+        fewer, more = sorted(self.unmatched, key=len)
+        return all(any(_resembles(word, other) for other in more) for word in fewer)
+
+    @property
+    def is_marked(self) -> bool:
+        return self.numbers_differ or self.sequel or self.narrowed or self.swapped
 
 
 _NONE = Wording(Similarity.MISSING, 0.0)
@@ -46,9 +65,16 @@ _SEQUELS = vocabulary(
 _POPULATIONS = vocabulary(
     "children child adolescent adolescents adult adults elderly older women men infants mice rats"
 )
+# One of these in place of another leaves the subject as it was.
+_GENERAL = vocabulary(
+    "algorithm analysis application approach assessment effect effectiveness efficacy evaluation execution framework "
+    "impact influence investigation method methodology model processing strategy study system technique"
+)
 _PREFIXES = vocabulary(
     "hyper hypo inter intra extra micro macro endo exo pre post non un in im de dis ab ad fe wo a bi uni"
 )
+_LIGATURE = re.compile("ffi|ffl|ff|fi|fl")
+_PLURAL = re.compile("(?:(?<=ch)e)?s$")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -67,10 +93,11 @@ def compare_titles(a: str, b: str) -> Wording:
     words_a, words_b = all_a - STOP_WORDS or all_a, all_b - STOP_WORDS or all_b
     ratio = fuzz.ratio(tight_a, tight_b) / 100
     if ratio < 0.6 and 4 * len(words_a & words_b) < min(len(words_a), len(words_b)):
-        return Wording(Similarity.DIFFERENT, ratio, a)
+        return Wording(Similarity.DIFFERENT, 0.0, a, unmatched=(words_a - all_b, words_b - all_a))
 
     only_a, only_b = _unmatched(words_a - all_b, a, tight_b), _unmatched(words_b - all_a, b, tight_a)
     respelled = _typos(only_a, only_b) | _plurals(only_a, all_b) | _plurals(only_b, all_a)
+    respelled |= _acronyms(only_a, b) | _acronyms(only_b, a)
     only_a, only_b = only_a - respelled, only_b - respelled
     # Text taken from a PDF often ends in the mark of its first footnote.
     for mine, title, theirs in ((only_a, a, only_b), (only_b, b, only_a)):
@@ -82,25 +109,36 @@ def compare_titles(a: str, b: str) -> Wording:
             mine |= {word for word in my_words - their_words if len(word) == 1}
     shared = max(len(words_a) - len(only_a), 0)
     score = 2 * shared / (2 * shared + len(only_a) + len(only_b) or 1)
-    swapped = False
+    swapped, in_order = False, _in_order(a, b)
     if only_a and only_b:
-        swapped = len(only_a) <= 2 and len(only_b) <= 2 and not _garbled(only_a, only_b)
+        in_one_slot = not _neighbours(only_a, a).isdisjoint(_neighbours(only_b, b))
+        swapped = in_one_slot and not _garbled(only_a, only_b)
         if ratio >= 0.9 and not swapped:
             score = max(score, 0.8)
         similarity = Similarity.REWORDED if score >= 0.6 else Similarity.LOOSE if score >= 0.3 else Similarity.DIFFERENT
     elif not only_a and not only_b:
-        in_order = _in_order(a, b) or fuzz.partial_ratio(tight_a, tight_b) >= 95
-        similarity, score = Similarity.RESPELLED if in_order else Similarity.REWORDED, ratio
+        in_order = in_order or fuzz.partial_ratio(tight_a, tight_b) >= 95
+        similarity = (
+            Similarity.RESPELLED if in_order else Similarity.EXTENDED if _rotated(a, b) else Similarity.REWORDED
+        )
+        score = ratio if in_order else 0.8
     elif tight_a in tight_b or fuzz.partial_ratio(tight_a, tight_b) >= 94:
         similarity = Similarity.CONTAINED
     else:
-        similarity = Similarity.EXTENDED
+        similarity = Similarity.EXTENDED if in_order or _rotated(a, b) else Similarity.REWORDED
     numbers_a, numbers_b = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
     numbers_differ = bool(numbers_a - numbers_b and numbers_b - numbers_a and only_a and only_b)
     differing = only_a | only_b
     sequel = not _SEQUELS.isdisjoint(differing) or (b[:-2] == a and b[-1] in "23456789")
     narrowed = not _POPULATIONS.isdisjoint(differing)
-    return Wording(similarity, score, a, numbers_differ, sequel, narrowed, swapped)
+    return Wording(similarity, score, a, numbers_differ, sequel, narrowed, swapped, (only_a, only_b), in_order)
+
+
+def _neighbours(own: set[str], title: str) -> set[tuple[str, str]]:
+    """What stands on each side of these words."""
+    sequence = ["^", *(word for word in title.split() if word in own or word not in STOP_WORDS), "$"]
+    steps = [(left, right) for left, right in pairwise(sequence) if (left in own) != (right in own)]
+    return {("", right) if left in own else (left, "") for left, right in steps}
 
 
 def _garbled(only_a: set[str], only_b: set[str]) -> bool:
@@ -130,12 +168,24 @@ def _plurals(mine: set[str], theirs: set[str]) -> set[str]:
     }
 
 
+def _acronyms(candidates: set[str], other: str) -> set[str]:
+    """The words that are the initials of a phrase in the other title, and that phrase."""
+    phrase = [word for word in other.split() if word not in STOP_WORDS]
+    initials = "".join([word[0] for word in phrase])
+    found: set[str] = set()
+    for word in candidates:
+        letters = word if word in initials else word.removesuffix("s")
+        if len(letters) > 2 and (at := initials.find(letters)) >= 0:
+            found.update((word, *phrase[at : at + len(letters)]))
+    return found
+
+
 def _typos(only_a: set[str], only_b: set[str]) -> set[str]:
     """The words, of either title, that misspell a word of the other."""
     found: set[str] = set()
     for word in only_a:
         for other in only_b:
-            if (distance := OSA.distance(word, other)) <= 2:
+            if (distance := OSA.distance(word, other)) <= 3:
                 short, long = sorted((word, other), key=len)
                 if _is_typo(short, long, distance):
                     found.update((word, other))
@@ -145,10 +195,27 @@ def _typos(only_a: set[str], only_b: set[str]) -> set[str]:
 def _is_typo(short: str, long: str, distance: int) -> bool:
     if len(short) < 3 or _NUMBER.findall(short) != _NUMBER.findall(long) or _are_opposites(short, long):
         return False
-    if short.replace("l", "i") == long.replace("l", "i") or (distance == 1 and len(short) < len(long)):
+    if len(short) > 4 and long.removeprefix(short) in ("es", "al", "ed", "ing"):
+        return True
+    # A scanner confuses i with l and m with rn, and text from a PDF loses its ligatures.
+    if _as_scanned(short) in (_as_scanned(long), _as_scanned(_LIGATURE.sub("", long))) or (
+        distance == 1 and len(short) < len(long)
+    ):
         return True
     # Real words often differ in their first letter only, or in two letters: Gambia and Zambia, Austria and Australia.
-    return short[0] == long[0] and len(long) >= (5 if distance == 1 else 11)
+    return distance < 3 and short[0] == long[0] and len(long) >= (5 if distance == 1 else 11)
+
+
+def _resembles(a: str, b: str) -> bool:
+    short, long = sorted((a, b), key=len)
+    if all(word in _GENERAL or _PLURAL.sub("", word.replace("ies", "y")) in _GENERAL for word in (a, b)):
+        return True
+    is_part = len(short) > 1 and (short in long or (short[0] == long[0] and LCSseq.similarity(a, b) == len(short)))
+    return (is_part or (len(short) > 4 and fuzz.ratio(a, b) >= 65)) and not _are_opposites(a, b)
+
+
+def _as_scanned(word: str) -> str:
+    return word.replace("l", "i").replace("rn", "m")
 
 
 def _are_opposites(a: str, b: str) -> bool:
@@ -156,8 +223,19 @@ def _are_opposites(a: str, b: str) -> bool:
     return not stems_a.isdisjoint(stems_b)
 
 
+def _rotated(a: str, b: str) -> bool:
+    """Whether the title and the subtitle have changed places."""
+    first, second = _shared_words(a, b)
+    return len(first) > 3 and " ".join(second) in " ".join(first * 2)
+
+
 def _in_order(a: str, b: str) -> bool:
     """Whether the words that both have come in one order: "sleep on pain" is not "pain on sleep"."""
+    first, second = _shared_words(a, b)
+    return first == second
+
+
+def _shared_words(a: str, b: str) -> tuple[list[str], list[str]]:
     shared = set(a.split()) & set(b.split()) - (STOP_WORDS - {"from", "to"})
     first, second = ([*dict.fromkeys(word for word in title.split() if word in shared)] for title in (a, b))
-    return LCSseq.similarity(first, second) == len(first)
+    return first, second

@@ -20,8 +20,11 @@ _LABELLED_PMID = re.compile(r"\b(?:pmid|pubmed(?: id)?|medline|nlm|mdl-)[: ]{0,3
 _NUMBER = re.compile(r"(?<![\w-])\d[\d-]{6,15}[\dXx](?![\w-])")
 _URL = re.compile(r"(?:https?|ftp)://[^\s]+|(?<!\S)www\.[^\s]+|^(?:[a-z\d-]+\.){1,5}[a-z]{2,6}/\S+$", re.IGNORECASE)
 _URL_BREAK = re.compile(r"[;,|](?=https?://)")
-_WEB_ENDING = re.compile(r"(?:[./](?:short|abstract|full|full-text|fulltext|long|pdf|epdf|html))+(?:\+html)?$")
-"""Search engines take a DOI from a page's address."""
+_WEB_ENDING = re.compile(
+    r"^(10\.(?:1101|48550)/[\w.]+\d)v\d\d?\b.*"
+    r"|(?:[./](?:short|abstract|full|full-text|fulltext|long|pdf|epdf|html))+(?:\+html)?$"
+)
+"""Search engines take a DOI from a page's address, which at bioRxiv and arXiv also has the version."""
 _PMCID = re.compile(r"\bPMC ?(\d{1,9})\b", re.IGNORECASE)
 _CLOSERS = {")": "(", "]": "[", ">": "<"}
 
@@ -29,7 +32,7 @@ _CLOSERS = {")": "(", "]": "[", ">": "<"}
 def bare_doi(text: str) -> str:
     """The first DOI in the text, in lower case, without its resolver, escapes or trailing punctuation."""
     if _PLAIN_DOI.fullmatch(text):
-        return _WEB_ENDING.sub("", text.lower())
+        return _WEB_ENDING.sub(r"\1", text.lower())
     text = text[:2000]
     is_link = "://" in text
     if "&" in text:
@@ -46,7 +49,7 @@ def bare_doi(text: str) -> str:
         doi = re.split(r"[?&]\w+=|#(?=\w)", doi)[0]
     while doi[-1] in ".,;:'" or (doi[-1] in _CLOSERS and doi.count(doi[-1]) > doi.count(_CLOSERS[doi[-1]])):
         doi = doi[:-1]
-    return _WEB_ENDING.sub("", doi.lower()) if doi.partition("/")[2] else ""
+    return _WEB_ENDING.sub(r"\1", doi.lower()) if doi.partition("/")[2] else ""
 
 
 def own_doi(text: str) -> str:

@@ -22,6 +22,7 @@ ORGANISATION = re.compile(
     r"partnership|program(?:me)?|project|registry|researchers|services?|sociedad|soci[eé]t[eéy]|staff|study|"
     r"taskforce|task|team|trial(?:ists)?|union|universi\w+|working|workgroup|world|for|of|"
     r"clinic|cohort|fund|health(?:care)?|international|library|medic(?:al|ine)|museum|national|pharma\w*|public|"
+    r"therapeutics|biosciences|biotech\w*|technologies|"
     r"research|school|sciences?|statistics|trust|(?-i:the))\b",
     re.IGNORECASE,
 )

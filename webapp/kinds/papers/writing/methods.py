@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from webapp.audit.account import LEARNED, Round, SearchCount, by_decider
+from webapp.audit.account import Round, SearchCount, by_decider
 from webapp.audit.outcome import Counts, Run
 from webapp.audit.searches import MAIN_METHODS
 from webapp.audit.spot_check import SpotCheck
+from webapp.engine.types import LEARNED
 from webapp.plurals import counted
 
 DECIDERS = {"rule": "rules", "model": "a model", "person": "people"}

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from webapp.audit.account import LEARNED, Account, Round, SearchCount, by_decider
+from webapp.audit.account import Account, Round, SearchCount, by_decider
 from webapp.audit.outcome import Counts, Run
 from webapp.audit.searches import METHODS
+from webapp.engine.types import LEARNED
 from webapp.kinds.base import Report, ReportTable
 from webapp.kinds.papers.writing.methods import DECIDERS, methods
 from webapp.plurals import counted

@@ -1,0 +1,83 @@
+"""Refits the papers' score on labelled sets, and rewrites its table: `python -m benchmarks.fit DATA_FOLDER`."""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.labelled import LabelledSet, load
+from benchmarks.scoring import labelled_sets
+from webapp.engine.types import Job, Judgement
+from webapp.kinds.papers import KIND
+from webapp.kinds.papers.matching import vetoes
+from webapp.kinds.papers.matching.comparison import Comparison
+from webapp.kinds.papers.matching.decide import DIFFERENT
+from webapp.kinds.papers.matching.score import SCALES, TABLE, Levels, Score, levels
+from webapp.kinds.papers.matching.search import search
+from webapp.kinds.settings import resolve
+
+Examples = Counter[tuple[Levels, bool]]
+"""How many candidate pairs have these levels, and are or are not one work."""
+
+_RIDGE = 0.5
+_SWEEPS = 400
+
+
+def examples(labelled: LabelledSet) -> Examples:
+    """The pairs that a run compares, less the related ones, where labels and vetoes are known to disagree."""
+    works = {id(record.data): labelled.works[record.id] for record in labelled.inputs.records}
+    job = Job(resolve(KIND.settings, {}))
+    papers = [KIND.prepare(record.data) for record in labelled.inputs.records]
+    distinct = {KIND.copy_key(paper, job.settings) or id(paper): paper for paper in papers}
+    found: Examples = Counter()
+
+    def note(c: Comparison) -> Judgement:
+        veto = vetoes.first(vetoes.IN_KIND + vetoes.IN_PUBLICATION, c.a, c.b)
+        if not (veto and (veto.relation or veto in vetoes.IN_KIND)):
+            found[levels(c), works[id(c.a.data)] == works[id(c.b.data)]] += 1
+        return DIFFERENT
+
+    list(search(list(distinct.values()), job, note))
+    return found
+
+
+def fit(sets: Iterable[Examples]) -> Score:
+    """Ridge logistic regression on the steps between each scale's levels, none of which may be negative."""
+    pooled: Examples = sum(sets, Counter())
+    found = np.array([levels for levels, _ in pooled])
+    same, counts = np.array([is_same for _, is_same in pooled], float), np.array(list(pooled.values()), float)
+    columns = [_steps(found[:, at], len(scale.levels), scale.neutral) for at, scale in enumerate(SCALES)]
+    design = np.column_stack([np.ones(len(found)), *columns])
+    steps, odds = np.zeros(design.shape[1]), np.zeros(len(found))
+    for _ in range(_SWEEPS):
+        for at, column in enumerate(design.T):
+            chance, ridge = 1 / (1 + np.exp(-odds)), _RIDGE * bool(at)
+            slope = counts * (same - chance) @ column - ridge * steps[at]
+            move = np.clip(slope / (counts * chance * (1 - chance) @ column**2 + _RIDGE), -1, 1)
+            move = max(move, -steps[at]) if at else move
+            steps[at] += move
+            odds += move * column
+    parts = np.split(steps[1:], np.cumsum([len(scale.levels) - 1 for scale in SCALES])[:-1])
+    weights = [
+        _steps(np.arange(len(scale.levels)), len(scale.levels), scale.neutral) @ part
+        for scale, part in zip(SCALES, parts, strict=True)
+    ]
+    weights[0] += steps[0]
+    return Score([np.round(one, 2).tolist() for one in weights])
+
+
+def _steps(found: NDArray[np.int64], size: int, neutral: int) -> NDArray[np.float64]:
+    """For each of these levels, the steps that lead to it from the neutral one: 1 up, -1 down."""
+    thresholds = np.arange(1, size)
+    return np.asarray((found[:, None] >= thresholds) * 1.0 - (neutral >= thresholds), np.float64)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds papers/ and papers-web/")
+    score = fit(examples(load(folder)) for folder in labelled_sets(parser.parse_args().data))
+    TABLE.write_text(score.table(), encoding="utf-8", newline="\n")
+    print(f"Wrote {TABLE}.")

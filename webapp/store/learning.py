@@ -1,0 +1,93 @@
+"""Offers to settle much of a long queue from a person's answers, and keeps what they accept."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from webapp.engine import learning
+from webapp.engine.types import AMBIGUOUS_RULE, Decision
+from webapp.errors import InputError
+from webapp.plurals import counted
+from webapp.store import derived, review_queue
+from webapp.store.database import Row
+from webapp.store.history import actions
+from webapp.store.history.actions import Actor
+from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Project
+from webapp.store.runs import queue
+from webapp.store.tables import action
+
+ACTION = "learn"
+
+
+class Offer(NamedTuple):
+    answers: int
+    merges: list[Decision]
+
+    @property
+    def wrong(self) -> int:
+        return round(learning.expected_wrong(self.merges))
+
+    @property
+    def digest(self) -> str:
+        return review_queue.digest(merge[:2] for merge in self.merges)
+
+
+def _answers(outcome: StoredOutcome) -> list[learning.Answered]:
+    """Only pairs that a person answered one by one. An answer in bulk says little of any one pair."""
+    singly = [row for row in actions.standing(outcome.project) if row.action_type in actions.PAIR_TYPES]
+    said = {frozenset((row.a, row.b)): row.type == "same" for row in singly}
+    return [
+        (derived.decision_of(row).judgement, said[pair])
+        for row in outcome.decisions_on(actions.named_by(singly))
+        if row.verdict == "review" and row.rule != AMBIGUOUS_RULE and (pair := frozenset((row.a, row.b))) in said
+    ]
+
+
+def is_spreading(outcome: StoredOutcome) -> bool:
+    """Whether the queue is long, and has had too few answers to learn from."""
+    answered = review_queue.answered(outcome)
+    is_long = outcome.awaiting_review + answered >= learning.LONG_QUEUE
+    return bool(outcome.kind.learnable) and is_long and answered < learning.SPREAD_ANSWERS
+
+
+def next_question(outcome: StoredOutcome) -> Row | None:
+    """A pair that was skipped, or brought back by an undo, keeps its place."""
+    head = review_queue.waiting(outcome, most=1)
+    if head and not head[0].skipped and is_spreading(outcome):
+        unskipped = outcome.awaiting_review - review_queue.skipped(outcome)
+        head = review_queue.waiting(outcome, learning.spread_position(review_queue.answered(outcome), unskipped), 1)
+    return head[0] if head else None
+
+
+def offer(outcome: StoredOutcome) -> Offer:
+    answers = _answers(outcome) if outcome.kind.learnable else []
+    if len(answers) < learning.FEWEST_ANSWERS:
+        return Offer(len(answers), [])
+    taken = accepted(outcome.project)
+    waiting = [
+        derived.decision_of(row)
+        for row in review_queue.waiting(outcome)
+        if row.rule in outcome.kind.learnable and row.skipped <= 0 and (row.a, row.b) not in taken
+    ]
+    return Offer(len(answers), learning.suggest(answers, waiting))
+
+
+def accept(outcome: StoredOutcome, actor: Actor, shown: str) -> int:
+    """The merges are made by the next run, which this starts."""
+    found = offer(outcome)
+    if found.digest != shown:
+        raise review_queue.Stale("The suggestion has changed since you saw it, so nothing was done. Look at it again.")
+    if not found.merges:
+        raise InputError("Your answers suggest no merges, so nothing was done.")
+    summary = f"Accepted {counted(len(found.merges), 'merge')} learned from {counted(found.answers, 'answer')}"
+    pairs = [[merge.a, merge.b, merge.judgement.confidence] for merge in found.merges]
+    action_id = actions.append(outcome.project, actor, ACTION, summary, {"pairs": pairs})
+    queue.add(outcome.project, "Learned merges accepted")
+    return action_id
+
+
+def accepted(project: Project) -> dict[tuple[int, int], float]:
+    query = select(action.c.detail).where(project.owns(action), action.c.type == ACTION, action.c.standing)
+    details = project.connection.scalars(query.order_by(action.c.id))
+    return {(a, b): chance for detail in details for a, b, chance in detail["pairs"]}

@@ -1,0 +1,32 @@
+"""The merges that a person's answers suggest: shown in full, and accepted as one action."""
+
+from flask import request
+from werkzeug import Response
+
+from webapp.store import learning, review_queue
+from webapp.store.history import actions
+from webapp.web import context
+
+blueprint = context.project_blueprint("learning")
+
+
+@blueprint.get("/review/learned")
+def offer() -> str:
+    number = context.page_number()
+    with context.outcome() as outcome:
+        found = learning.offer(outcome)
+        shown = found.merges[::-1][(number - 1) * review_queue.PAGE : number * review_queue.PAGE]
+        records = outcome.stored.some(actions.named_by(shown))
+        more = number * review_queue.PAGE < len(found.merges)
+        return context.render(
+            "learned.html", outcome, offer=found, shown=shown, records=records, number=number, more=more
+        )
+
+
+@blueprint.post("/review/learned")
+def accept() -> Response:
+    with context.outcome(write=True) as outcome:
+        action = learning.accept(outcome, context.actor(), request.form.get("shown", ""))
+        summary = actions.get(outcome.project, action).summary
+    context.tell(f"{summary}.", undo=action)
+    return context.back()

@@ -31,3 +31,20 @@ def unsure_pair(number=0):
 
 def as_json(records):
     return json.dumps(records).encode()
+
+
+SYLLABLES = ("ba", "de", "fi", "go", "hu", "ka", "le", "mi", "no", "pu")
+
+
+def word(number, stem):
+    return stem + "".join(SYLLABLES[int(digit)] for digit in f"{number:03}") * 2
+
+
+def doubtful_pairs(count):
+    """Each paper twice, with its authors misread once."""
+    return [
+        {"title": " ".join(word(n * step % 997, stem) for step, stem in enumerate("stvwxyz", 11)), "year": "2020"}
+        | {"authors": f"{word(n, stem).title()}, Jo", "journal": "Field Notes"}
+        for n in range(1, count + 1)
+        for stem in ("arr", "ommondt")
+    ]

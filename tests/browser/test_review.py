@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.library import BATS, GLACIERS, LICHENS, as_ris
+from tests.samples import as_json, doubtful_pairs
 
 
 def shown(page):
@@ -112,3 +113,18 @@ def test_a_bulk_answer_is_refused_when_its_preview_is_out_of_date(user, server, 
     user.press("Accept 3 as the same")
     expect(user.messages).to_contain_text("changed since this preview")
     assert len(user.exported_titles()) == 9
+
+
+def test_answers_on_a_long_queue_lead_to_an_offer_that_is_accepted_and_undone(user, page):
+    user.start_with({"scholar.json": as_json(doubtful_pairs(70))})
+    user.open("/review")
+    for _ in range(20):
+        user.key("s")
+    expect(page.get_by_label("Suggestion")).to_contain_text("Your 20 answers suggest that 50 of the remaining pairs")
+    user.follow("Look at them")
+    user.press("Merge all 50")
+    user.wait_for_run()
+    assert len(user.clusters()) == 70
+    user.undo()
+    user.wait_for_run()
+    assert len(user.clusters()) == 20

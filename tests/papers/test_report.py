@@ -83,7 +83,7 @@ def test_the_methods_name_the_searches_the_settings_and_all_that_people_and_mode
         "MEDLINE reported 5 results, but its export held 4.",
         "1 record in the exported files could not be read",
         "were kept as separate records",
-        "the one from trials was kept",
+        "we preferred those from trials",
         "logged as model-x and agent, judged 32 candidate pairs",
         "We made 12 decisions",
         "We decided 40 pairs in bulk",

@@ -18,6 +18,8 @@ from webapp.store.runs import queue
 from webapp.store.tables import action
 
 ACTION = "learn"
+_MOST_ANSWERS, _MOST_OFFERED = 200, 2000
+"""The queue's page works the offer out anew after each answer, and must stay quick."""
 
 
 class Offer(NamedTuple):
@@ -36,6 +38,7 @@ class Offer(NamedTuple):
 def _answers(outcome: StoredOutcome) -> list[learning.Answered]:
     """Only pairs that a person answered one by one. An answer in bulk says little of any one pair."""
     singly = [row for row in actions.standing(outcome.project) if row.action_type in actions.PAIR_TYPES]
+    singly = singly[-_MOST_ANSWERS:]
     said = {frozenset((row.a, row.b)): row.type == "same" for row in singly}
     return [
         (derived.decision_of(row).judgement, said[pair])
@@ -67,7 +70,7 @@ def offer(outcome: StoredOutcome) -> Offer:
     taken = accepted(outcome.project)
     waiting = [
         derived.decision_of(row)
-        for row in review_queue.waiting(outcome)
+        for row in review_queue.waiting(outcome, most=_MOST_OFFERED)
         if row.rule in outcome.kind.learnable and row.skipped <= 0 and (row.a, row.b) not in taken
     ]
     return Offer(len(answers), learning.suggest(answers, waiting))

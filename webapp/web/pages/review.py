@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 from flask import redirect, request, url_for
 from werkzeug import Response
 
-from webapp.store import review_queue
+from webapp.store import learning, review_queue
 from webapp.store.review_queue import PAGE
 from webapp.web import context, stacks
 from webapp.web.comparison import compare
@@ -19,12 +19,13 @@ _FILTERS = ("pairs", "rule", "source", "lowest", "highest")
 @blueprint.get("/review")
 def queue() -> str:
     with context.outcome() as outcome:
-        head = review_queue.waiting(outcome, most=1)
+        head = learning.next_question(outcome)
         return context.render(
             "review.html",
             outcome,
-            pair=compare(outcome, head[0].a, head[0].b) if head else None,
-            skips=review_queue.skip_notes(outcome, head[0].a, head[0].b) if head else [],
+            pair=compare(outcome, head.a, head.b) if head else None,
+            skips=review_queue.skip_notes(outcome, head.a, head.b) if head else [],
+            offer=learning.offer(outcome),
             answered=review_queue.answered(outcome),
             skipped=review_queue.skipped(outcome),
             last=context.last_action(outcome, "queue"),

@@ -8,6 +8,7 @@ from webapp.audit.outcome import Counts, Run
 from webapp.audit.searches import MAIN_METHODS
 from webapp.audit.spot_check import SpotCheck
 from webapp.engine.types import LEARNED
+from webapp.kinds.papers.merging import source_ranking
 from webapp.plurals import counted
 
 DECIDERS = {"rule": "rules", "model": "a model", "person": "people"}
@@ -85,8 +86,8 @@ def _matching(run: Run) -> Iterator[str]:
             "Preprints and their published versions, and updates of a Cochrane review, "
             f"{_VERSIONS[settings['versions']]}."
         )
-    if preferred := settings["prefer_source"]:
-        yield f"Among records of the same version, the one from {preferred} was kept where there was one."
+    if ranking := source_ranking(settings):
+        yield f"Among records of the same version, we preferred those from {', then '.join(ranking)}."
 
 
 def _deciding(run: Run, counts: Counts) -> Iterator[str]:

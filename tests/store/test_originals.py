@@ -18,7 +18,7 @@ def stored_size(bench, column):
     return bench.see(lambda outcome: outcome.connection.scalar(total.where(outcome.project.owns(column.table))))
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 def test_a_records_text_is_stored_only_in_its_compressed_file(bench, encoding, newline, monkeypatch):
     monkeypatch.setattr(originals, "CHUNK_BYTES", 5001)

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -23,7 +22,6 @@ class Span(NamedTuple):
     start: int
     size: int
     encoding: str
-    newline: str
 
 
 def save(store: Store, project_id: int, batch_id: int, file: InputFile) -> None:
@@ -57,12 +55,16 @@ def texts(project: Project, batch_id: int) -> Callable[[str, Span | None], str]:
     def text(raw: str, span: Span | None) -> str:
         if not span:
             return raw
-        start, size, encoding, newline = span
+        start, size, encoding = span
         numbers = range(start // CHUNK_BYTES, (start + size) // CHUNK_BYTES + 1)
         parts = (piece(n)[max(start - n * CHUNK_BYTES, 0) : start + size - n * CHUNK_BYTES] for n in numbers)
-        return b"".join(parts).decode(encoding).replace(newline, "\n")
+        return _as_read(b"".join(parts), encoding)
 
     return text
+
+
+def _as_read(data: bytes, encoding: str) -> str:
+    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Finder:
@@ -70,31 +72,31 @@ class Finder:
 
     def __init__(self, store: Store, project_id: int, batch_id: int) -> None:
         self._store, self._project_id, self._batch_id = store, project_id, batch_id
-        self._forms = list(product(("utf-8", "cp1252", "utf-16-le"), ("\n", "\r\n")))
-        self._window, self._window_start, self._position = b"", 0, 0
-        self._next_chunk, self._at_end = 0, False
+        self._forms = list(product(("utf-8", "cp1252", "utf-16-le", "gb18030"), ("\n", "\r\n")))
+        self._window = self._searched = b""
+        self._window_start = self._position = self._next_chunk = 0
+        self._at_end = False
 
     def columns(self, raw: str) -> dict[str, object]:
         """A text that the file does not hold as it is, such as a workbook's row, is stored with its record."""
         for form in self._forms:
             encoding, newline = form
-            with suppress(UnicodeEncodeError):
-                wanted = raw.replace("\n", newline).encode(encoding)
-                if (start := self._find(wanted)) is not None:
-                    self._forms.sort(key=form.__ne__)
-                    return {"raw": "", "span": (start, len(wanted), encoding, newline)}
+            wanted = raw.replace("\n", newline).encode(encoding, "replace")
+            reach = len(wanted) + _LONGEST_GAP
+            self._load(reach)
+            start = self._searched.find(wanted.replace(b"\r", b"\n"), self._position, self._position + reach)
+            if start >= 0 and _as_read(self._window[start : start + len(wanted)], encoding) == raw:
+                self._position = start + len(wanted)
+                self._forms.sort(key=form.__ne__)
+                return {"raw": "", "span": (self._window_start + start, len(wanted), encoding)}
         return {"raw": raw, "span": None}
 
-    def _find(self, wanted: bytes) -> int | None:
-        reach = len(wanted) + _LONGEST_GAP
+    def _load(self, reach: int) -> None:
         while len(self._window) - self._position < reach and not self._at_end:
             with self._store.read(self._project_id) as project:
                 piece = _chunk(project, self._batch_id, self._next_chunk)
             self._window = self._window[self._position :] + piece
+            # Web of Science ends some lines of a record with a carriage return alone.
+            self._searched = self._window.replace(b"\r", b"\n")
             self._window_start += self._position
             self._position, self._next_chunk, self._at_end = 0, self._next_chunk + 1, not piece
-        found = self._window.find(wanted, self._position, self._position + reach)
-        if found < 0:
-            return None
-        self._position = found + len(wanted)
-        return self._window_start + found

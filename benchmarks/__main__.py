@@ -12,7 +12,7 @@ arguments = parser.parse_args()
 
 accuracy.main(arguments.data)
 learning.main(arguments.data, "dblp-scholar")
-speed.main(arguments.data, arguments.peer_python, arguments.million)
+speed.main(arguments.data, arguments.peer_python, arguments.million, arguments.release_python)
 dashboard.main(arguments.data)
 sheet.main(arguments.data)
 faults.main()

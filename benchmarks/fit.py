@@ -47,7 +47,7 @@ def examples(labelled: LabelledSet) -> Examples:
 def fit(sets: Iterable[Examples]) -> Score:
     """Ridge logistic regression on the steps between each scale's levels, none of which may be negative."""
     pooled: Examples = sum(sets, Counter())
-    found = np.array([levels for levels, _ in pooled])
+    found = np.array([levels for levels, _ in pooled], np.int64)
     same, counts = np.array([is_same for _, is_same in pooled], float), np.array(list(pooled.values()), float)
     columns = [_steps(found[:, at], len(scale.levels), scale.neutral) for at, scale in enumerate(SCALES)]
     design = np.column_stack([np.ones(len(found)), *columns])

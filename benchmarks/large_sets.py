@@ -16,6 +16,8 @@ _COLUMNS = ("id", "type", "title", "author", "year", "journal", "volume", "numbe
 _WORD = re.compile(r"[A-Za-z]{4,}")
 _LEADING_NUMBER = re.compile(r"\d+")
 _BAND = 400
+_REFERENCES = 35
+_RIS_TAGS = {"TI": "title", "PY": "year", "T2": "journal", "VL": "volume", "IS": "number", "SP": "pages", "DO": "doi"}
 
 
 def write(path: Path, rows: Iterable[Row]) -> Path:
@@ -31,7 +33,7 @@ def large(data: Path, size: int) -> Iterator[Row]:
 
     That keeps their duplicate rate and their skew of words, but turns typos into other words.
     """
-    rows = [row for folder in labelled_sets(data) for row in read_rows(folder / "records.csv")]
+    rows = [row for folder in labelled_sets(data, "papers") for row in read_rows(folder / "records.csv")]
     return islice(_repeated(rows), size)
 
 
@@ -51,6 +53,31 @@ def _repeated(rows: list[Row]) -> Iterator[Row]:
                 "volume": f"{int(volume[0]) + 7 * copy}{row['volume'][volume.end() :]}" if volume else row["volume"],
                 "doi": row["doi"] and f"{row['doi']}.{copy}",
             }
+
+
+def write_full_ris(path: Path, data: Path, size: int) -> Path:
+    """As Scopus exports them with everything ticked: each record has an abstract, keywords and 35 references."""
+    rng = random.Random(5)
+    rows = list(large(data, size))
+    prose = [row["title"] for row in rows if row["title"]]
+    with path.open("w", encoding="utf-8") as file:
+        for row in rows:
+            cited = (
+                ", ".join((one["author"][:60], *(one[key] for key in ("title", "year", "journal", "volume", "pages"))))
+                for one in rng.choices(rows, k=_REFERENCES)
+            )
+            tags = [
+                ("TY", "JOUR"),
+                *(("AU", name) for name in row["author"].split(" and ")),
+                *((tag, row[column]) for tag, column in _RIS_TAGS.items()),
+                ("AB", row["abstract"] or ". ".join(rng.choices(prose, k=16))),
+                *(("KW", word) for word in _WORD.findall(row["title"])[:8]),
+                ("N1", "Export Date: 5 March 2026; Cited By: 3"),
+                ("N1", "References: " + "; \n".join(cited)),
+                ("DB", "Scopus"),
+            ]
+            file.write("".join(f"{tag}  - {value}\n" for tag, value in tags if value) + "ER  - \n\n")
+    return path
 
 
 def _by_frequency(rows: list[Row], field: str) -> list[str]:

@@ -19,9 +19,9 @@ class Score(NamedTuple):
     """Duplicates still missed once the queue is answered correctly."""
 
 
-def labelled_sets(data: Path) -> list[Path]:
+def labelled_sets(data: Path, under: str = "papers*") -> list[Path]:
     """The folders under `data`/papers and `data`/papers-web, each with a records.csv and a gold.csv."""
-    folders = sorted(gold.parent for gold in data.glob("papers*/*/gold.csv"))
+    folders = sorted(gold.parent for gold in data.glob(f"{under}/*/gold.csv"))
     if not folders:
         raise SystemExit(f"{data} has no labelled sets: expected papers/NAME/records.csv and gold.csv.")
     return folders

@@ -16,10 +16,30 @@ from benchmarks.tables import print_table
 Rows = Iterator[tuple[object, ...]]
 
 
-def twinsift(records: Path, scratch: Path) -> Cost:
-    """The command as users run it, with every output written."""
-    command = "import sys; from webapp.cli.main import twinsift; sys.exit(twinsift())"
-    return measure(sys.executable, "-c", command, "papers", "--inputs", records, "-o", scratch / "out.json", "--yes")
+_COMMAND = "import sys; from webapp.cli.main import twinsift; sys.exit(twinsift())"
+
+
+def twinsift(records: Path, scratch: Path, python: Path | str = sys.executable) -> Cost:
+    """The command as users run it, with every output written. -P keeps this checkout from shadowing a release."""
+    return measure(python, "-P", "-c", _COMMAND, "papers", "--inputs", records, "-o", scratch / "out.json", "--yes")
+
+
+def against_release(data: Path, release_python: Path, scratch: Path) -> Rows:
+    works = {
+        "100,000 records": large_sets.write(scratch / "large.csv", large_sets.large(data, 100_000)),
+        "50,000 full RIS records": large_sets.write_full_ris(scratch / "full.ris", data, 50_000),
+    }
+    for name, records in works.items():
+        release, ours = twinsift(records, scratch, release_python), twinsift(records, scratch)
+        yield name, "First release", *release.cells, "1.00"
+        yield name, "This one", *ours.cells, f"{ours.seconds / release.seconds:.2f}"
+
+
+def starting(data: Path, scratch: Path) -> Rows:
+    few = twinsift(large_sets.write(scratch / "few.csv", large_sets.large(data, 10)), scratch)
+    version = measure(sys.executable, "-P", "-c", _COMMAND, "--version")
+    yield "`papers` on ten records", *few.cells, "1.00"
+    yield "`--version`", *version.cells, f"{version.seconds / few.seconds:.2f}"
 
 
 def against_peer(folder: Path, peer_python: Path | None, scratch: Path) -> Rows:
@@ -47,7 +67,9 @@ def skew(scratch: Path) -> Rows:
         yield name, size, *full.cells, f"{full.seconds / half.seconds:.1f}", reviews
 
 
-def main(data: Path, peer_python: Path | None = None, million: bool = False) -> None:
+def main(
+    data: Path, peer_python: Path | None = None, million: bool = False, release_python: Path | None = None
+) -> None:
     largest = max(labelled_sets(data), key=lambda folder: len(read_labels(folder)))
     sizes = [10_000, 100_000, 1_000_000] if million else [10_000, 100_000]
     with tempfile.TemporaryDirectory() as name:
@@ -57,6 +79,10 @@ def main(data: Path, peer_python: Path | None = None, million: bool = False) -> 
             ("Tool", *COST_HEADER, "Times Twinsift's time"),
             against_peer(largest, peer_python, scratch),
         )
+        print_table("Starting", ("Command", *COST_HEADER, "Times the first row's time"), starting(data, scratch))
+        if release_python:
+            header = ("Work", "Version", *COST_HEADER, "Times the first release's time")
+            print_table("Against the first release", header, against_release(data, release_python, scratch))
         print_table("Scaling", ("Records", *COST_HEADER, "Times the first row's time"), scaling(data, sizes, scratch))
         print_table(
             "Skewed input",
@@ -67,6 +93,7 @@ def main(data: Path, peer_python: Path | None = None, million: bool = False) -> 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--peer-python", type=Path, help="a Python that has bib-dedupe installed, to run it too")
+    parser.add_argument("--release-python", type=Path, help="a Python that has the first release installed, likewise")
     parser.add_argument("--million", action="store_true", help="also run 1,000,000 records, which takes minutes")
 
 

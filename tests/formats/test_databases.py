@@ -3,9 +3,15 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.formats.reading import one, read, read_papers, ris, workbook
+from tests.formats.reading import as_file, one, read, read_papers, ris, workbook
+from webapp.batch.inputs import read_files
+from webapp.batch.outcome import deduplicate
+from webapp.batch.outputs import exports
 from webapp.formats.types import Unreadable
+from webapp.kinds.papers import KIND
 from webapp.kinds.papers.databases import recognise
 
 ARTICLE = {
@@ -218,7 +224,7 @@ def test_proquests_number_for_a_journal_is_no_pmid():
 
 
 @pytest.mark.parametrize(
-    ("given", "names"),
+    ("written", "names"),
     [
         ("Tolliver JR, Lee A", ["Tolliver, J. R.", "Lee, A."]),
         ("Tolliver AB Jr, Lee A", ["Tolliver, A. B. Jr", "Lee, A."]),
@@ -229,12 +235,12 @@ def test_proquests_number_for_a_journal_is_no_pmid():
         ("Public Health England", ["Public Health England"]),
     ],
 )
-def test_each_author_stays_one_right_name(given, names):
-    assert one(json.dumps([{"title": "Mud", "authors": given}]))["author_list"] == names
+def test_each_author_stays_one_right_name(written, names):
+    assert one(json.dumps([{"title": "Mud", "authors": written}]))["author_list"] == names
 
 
 @pytest.mark.parametrize(
-    ("column", "given", "field", "value"),
+    ("column", "written", "field", "value"),
     [
         ("pages", "01-Jun", "pages", "1-6"),
         ("issue", "1 January", "issue", "1 January"),
@@ -244,8 +250,8 @@ def test_each_author_stays_one_right_name(given, names):
         *(("journal", nothing, "journal", None) for nothing in ("null", "-", "NA")),
     ],
 )
-def test_what_a_spreadsheet_did_to_a_value_is_undone(column, given, field, value):
-    assert one(f"title,authors,{column}\nMud,Lee A,{given}\n").get(field) == value
+def test_what_a_spreadsheet_did_to_a_value_is_undone(column, written, field, value):
+    assert one(f"title,authors,{column}\nMud,Lee A,{written}\n").get(field) == value
 
 
 def test_spoiled_pages_are_repaired_in_ris_too():
@@ -265,3 +271,33 @@ def test_a_format_that_is_not_read_is_named(content, named):
     with pytest.raises(Unreadable, match=named) as refusal:
         read(content)
     assert "--map" not in str(refusal.value)
+
+
+def test_a_scopus_note_of_references_is_no_note_and_gives_no_pmid():
+    paper = one(ris("TI  - Mud", "N1  - Read it", "N1  - References: Lee, A., Sand. PMID: 31234567; ", "Ott, E., Clay"))
+    assert (paper["notes"], "pmid" in paper) == (["Read it"], False)
+    assert paper["extra"] == {"References": ["Lee, A., Sand. PMID: 31234567", "Ott, E., Clay"]}
+
+
+def test_an_article_number_among_the_pages_and_an_issn_with_a_letter_are_read():
+    paper = one(ris("TI  - Mud", "SP  - Article 7", "SN  - E1234-5679"))
+    assert (paper.get("pages"), paper["article_number"], paper["issn"]) == (None, "7", "1234-5679")
+
+
+TEXTS = [content for content, _, _ in EXPORTS.values() if isinstance(content, str)]
+SCRAPS = st.text(max_size=4) | st.sampled_from(
+    [*"\n<>&\"',;:.()[]{}-/\\%²٣", "\n\n", "null", "9" * 30, "\n1. ", "\n2: "]
+)
+
+
+@given(st.sampled_from(TEXTS), st.lists(st.tuples(st.floats(0, 1), st.integers(0, 30), SCRAPS), min_size=1, max_size=4))
+def test_a_damaged_export_is_read_and_matched_or_refused_but_never_crashes(text, damage):
+    for share, length, scrap in damage:
+        at = int(share * len(text))
+        text = text[:at] + scrap + text[at + length :]
+    try:
+        inputs = read_files(KIND, [as_file(text)])
+    except Unreadable:
+        return
+    written = b"".join(exports(KIND)["merged_results.ris"].write(deduplicate(KIND, inputs, {})))
+    assert bool(written) == bool(inputs.records)

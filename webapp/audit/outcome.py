@@ -20,6 +20,8 @@ class Cluster(NamedTuple):
     """For each field that a person picked, the member that it comes from."""
     typed: Mapping[str, str] = {}
     """For each field that a person typed, the text. An empty one clears the field."""
+    memo: dict[str, Any] | None = None
+    """Where a kind may keep what it worked out from these members, if the outcome is in memory."""
 
     @property
     def id(self) -> int:
@@ -34,7 +36,7 @@ class Cluster(NamedTuple):
         members = [member for member in self.members if member.batch not in batches]
         if len(members) == len(self.members):
             return self
-        return self._replace(members=members) if members else None
+        return self._replace(members=members, memo=None) if members else None
 
 
 @dataclass

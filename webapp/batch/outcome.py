@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -51,6 +51,7 @@ class MemoryOutcome:
             self.run.facts["judged"] = dict(Counter(verdict.judgement.model for verdict in verdicts))
         decisions = [*self.matches.decisions, *verdicts, *self._learned]
         self.clustering: Clustering = cluster(decisions, self.overrides, self.matches.veto)
+        self._memos: dict[int, dict[str, Any]] = defaultdict(dict)
         self._members: dict[int, list[Record]] = {}
         for record in self.inputs.records:
             self._members.setdefault(self.clustering.cluster_of(record.id), []).append(record)
@@ -91,7 +92,7 @@ class MemoryOutcome:
         return ((record, self.clustering.cluster_of(record.id)) for record in self.inputs.records)
 
     def clusters(self) -> Iterator[Cluster]:
-        return map(Cluster, self._members.values())
+        return map(self._cluster, self._members.values())
 
     def decisions(self) -> Iterator[Decision]:
         return iter(self.clustering.decisions)
@@ -103,7 +104,10 @@ class MemoryOutcome:
         return self._records[record_id]
 
     def cluster_of(self, record_id: int) -> Cluster:
-        return Cluster(self._members[self.clustering.cluster_of(record_id)])
+        return self._cluster(self._members[self.clustering.cluster_of(record_id)])
+
+    def _cluster(self, members: list[Record]) -> Cluster:
+        return Cluster(members, memo=self._memos[members[0].id]) if len(members) > 1 else Cluster(members)
 
 
 def deduplicate(kind: Kind[Any], inputs: Inputs, settings: Settings, progress: Progress = silent) -> MemoryOutcome:

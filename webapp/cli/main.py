@@ -45,6 +45,9 @@ def twinsift(argv: Sequence[str] | None = None) -> int:
         print("\n".join(f"  {name:<16}{purpose}" for name, purpose in COMMANDS.items()))
         print("\n`twinsift COMMAND --help` lists a command's options.")
         return 0
+    if words == ["--version"]:  # The default command would load the whole dashboard to say so.
+        print(f"twinsift {__version__}")
+        return 0
     command = words.pop(0) if words and not words[0].startswith("-") else "serve"
     if command not in COMMANDS:
         say(f"twinsift: unknown command {command!r}. The commands are: {', '.join(COMMANDS)}.")

@@ -49,7 +49,7 @@ def _rows(file: InputFile, enough: int) -> int:
 
 
 def lines_starting(pattern: str) -> Counter:
-    return Counter(rf"[\r\n]{pattern}".encode())
+    return Counter(rf"\n{pattern}".encode())
 
 
 JSON_ITEMS = Counter(rb"\{", lambda file, enough: _count(json_reader.items(file), enough))

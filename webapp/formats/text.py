@@ -50,12 +50,12 @@ def lines(file: InputFile) -> Iterator[str]:
     unfinished: list[str] = []
     size = count = 0
     for chunk in chunks(file):
-        *whole, rest = chunk.split("\n")
+        whole = io.StringIO(chunk, newline="\n").readlines()
+        rest = "" if chunk.endswith("\n") else whole.pop()
         if whole:
             whole[0] = "".join(unfinished) + whole[0]
             unfinished, size, count = [], 0, count + len(whole)
-            for line in whole:
-                yield line + "\n"
+            yield from whole
         unfinished.append(rest)
         size += len(rest)
         if size > limits.RECORD_CHARACTERS:

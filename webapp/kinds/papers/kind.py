@@ -117,6 +117,9 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     def best(self, members: Sequence[Record], settings: Settings) -> Record:
         return merging.ranked(members, settings)[0]
 
+    def keep(self, cluster: Cluster, settings: Settings) -> Record:
+        return merging.kept_first(cluster, settings)[0]
+
     def merge(self, cluster: Cluster, settings: Settings) -> Merged:
         return merging.merge(cluster, merging.kept_first(cluster, settings), settings)
 

@@ -55,21 +55,27 @@ def ranked(members: Sequence[Record], settings: Settings) -> list[Record]:
             stage(data),
             update.get(member.id, (0, "")),
             max(preference.get(source.casefold(), 0) for source in member.sources) if preference else 0,
-            sum(not voting.is_cut(field, value) for field in _COUNTED if (value := data.get(field))),
+            sum(map(bool, map(data.get, _COUNTED)))
+            - sum([voting.is_cut(name, data.get(name, "")) for name in voting.MAY_BE_CUT]),
             not title.isupper(),
             len(title) + len(data.get("authors", "")) + len(data.get("abstract", "")),
-            fingerprint(data),
         )
 
+    merits = {member.id: merit(member) for member in members}
+    if len(set(merits.values())) < len(members):
+        merits = {member.id: (*merits[member.id], fingerprint(member.data)) for member in members}
     by_name = sorted(members, key=lambda member: (member.sources, member.file, member.input_id or ""))
-    return sorted(by_name, key=merit, reverse=True)
+    return sorted(by_name, key=lambda member: merits[member.id], reverse=True)
 
 
 def kept_first(cluster: Cluster, settings: Settings) -> Sequence[Record]:
     """The kept record, then the other members, best first."""
     if len(cluster.members) == 1:
         return cluster.members
-    return sorted(ranked(cluster.members, settings), key=lambda member: member.id != cluster.chosen)
+    memo = {} if cluster.memo is None else cluster.memo
+    if "ranked" not in memo:
+        memo["ranked"] = ranked(cluster.members, settings)
+    return sorted(memo["ranked"], key=lambda member: member.id != cluster.chosen)
 
 
 def merge(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Merged:
@@ -77,7 +83,15 @@ def merge(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Me
     kept = members[0]
     if len(members) == 1 and not cluster.typed and not settings.get("no_keywords"):
         return Merged(kept, kept.data, {})
-    draft = _Draft(members, cluster.chosen)
+    memo = {} if cluster.memo is None else cluster.memo
+    if "merged" not in memo:
+        memo["merged"] = _merged(cluster, members, settings)
+    merged: Merged = memo["merged"]
+    return merged
+
+
+def _merged(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Merged:
+    kept, draft = members[0], _Draft(members, cluster.chosen)
     if len(members) > 1:
         draft.improve()
     draft.override(cluster.picks, cluster.typed)

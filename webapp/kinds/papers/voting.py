@@ -16,7 +16,7 @@ from webapp.kinds.papers.reading.names import split_authors
 
 _MOST_COMPARED = 8
 """Candidates are compared in pairs, so a cluster with very many has only its strongest compared."""
-_MAY_BE_CUT = ("title", "authors", "journal", "abstract")
+MAY_BE_CUT = ("title", "authors", "journal", "abstract")
 _ELLIPSES = ("...", "…")
 _CUT_ENDS = (*_ELLIPSES, "et al", "et al.", "and others")
 _SNIPPET_LENGTH = 400
@@ -24,6 +24,7 @@ _ABSTRACT_START = 120
 _VAGUE_TYPES = ("webpage", "other")
 _LONGEST_ACRONYM = 5
 _WORD = re.compile(r"[a-z0-9]+")
+_NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _BARE_RANGE = re.compile(r"([A-Za-z]{0,3})(\d{1,9})-[A-Za-z]{0,3}(\d{1,9})")
 _SPELLED_OUT = re.compile(r"[^\W\d_]{2}")
 _ACCENTED = re.compile(r"[^\W\x00-\x7f]")
@@ -33,7 +34,7 @@ _TRUNCATED = re.compile(r"\(?abstract truncated", re.IGNORECASE)
 
 def is_cut(name: str, value: Any) -> bool:
     """Whether this is a search engine's snippet or a shortened text, rather than the whole of it."""
-    if name not in _MAY_BE_CUT:
+    if name not in MAY_BE_CUT:
         return False
     if value.startswith(_ELLIPSES) or value.endswith(_CUT_ENDS if name == "authors" else _ELLIPSES):
         return True
@@ -57,7 +58,7 @@ def words(text: str) -> list[str]:
 
 
 def letters(text: str) -> str:
-    return "".join(words(text))
+    return (text if text.isascii() else anyascii(text)).encode().lower().translate(None, _NOT_LETTERS).decode()
 
 
 def names(data: Mapping[str, Any]) -> list[str]:

@@ -24,7 +24,7 @@ MOST_PARTNERS = 20
 NEIGHBOURS = 4
 """In a larger block, how many records on each side of it a record is paired with."""
 
-_RARE_WORDS = 5
+_RARE_WORDS = 4
 _TITLE_END = 24
 _STEP = 10_000
 _PAIRS_AT_ONCE = 50_000
@@ -131,8 +131,10 @@ class Blocker:
         owners, ranks = np.divmod(np.sort((owners * size + rank[words])[frequency[words] > 1]), size)
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
         lengths = np.diff(firsts, append=len(owners))
+        # Debris in a bare record's title may take the place of one of its rarest words.
+        lengths = np.minimum(lengths, _RARE_WORDS + self._screen.is_bare(owners[firsts]))
         keys, having = [], []
-        for first, second in combinations(range(_RARE_WORDS), 2):
+        for first, second in combinations(range(_RARE_WORDS + 1), 2):
             starts = firsts[lengths > second]
             keys.append(ranks[starts + first] * size + ranks[starts + second])
             having.append(owners[starts])

@@ -57,9 +57,7 @@ class Comparison:
         if context.shared_identifiers and not (title.similarity >= Similarity.RESPELLED and self.own_words):
             a, b = context.without_shared_identifiers(a), context.without_shared_identifiers(b)
         self.a, self.b = a, b
-        self.unexplained = sorted(map(context.rarity, title.unmatched))
-        """How much each title has that the other lacks, the lesser first."""
-        self.shared_words = context.rarity(content_words(title.shorter).difference(*title.unmatched))
+        self._context = context
         self.has_citation = a.is_citation or b.is_citation
         crossed = (a.data.get("journal"), b.title), (b.data.get("journal"), a.title)
         self.in_one_catalogue = not (self.has_citation or context.catalogued.isdisjoint(crossed))
@@ -96,6 +94,15 @@ class Comparison:
         self.same_page = self.pages == "equal" and (in_one_volume if a.place.pages.is_telling else self.same_issue)
         self.is_placed = self.same_page or self.same_issue
         self.on_own_page = self.same_page and not self.may_share_page
+
+    @property
+    def unexplained(self) -> list[float]:
+        """How much each title has that the other lacks, by rarity, the lesser first."""
+        return sorted(map(self._context.rarity, self.title.unmatched)) if any(self.title.unmatched) else [0, 0]
+
+    @property
+    def shared_words(self) -> float:
+        return self._context.rarity(content_words(self.title.shorter).difference(*self.title.unmatched))
 
     @property
     def may_share_page(self) -> bool:

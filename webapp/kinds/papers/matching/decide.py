@@ -19,7 +19,7 @@ class Thresholds(NamedTuple):
     review: float
 
 
-THRESHOLDS = {"cautious": Thresholds(0.98, 0.05), "balanced": Thresholds(0.85, 0.25), "eager": Thresholds(0.7, 0.4)}
+THRESHOLDS = {"cautious": Thresholds(0.98, 0.05), "balanced": Thresholds(0.85, 0.2), "eager": Thresholds(0.7, 0.4)}
 DIFFERENT = Judgement("separate", "different", 0.999, "Too little agrees for these to be one publication.")
 """Stands for every pair that is too unlike to be worth a line in the log."""
 NO_SHARED_DOI = Judgement("separate", "no-shared-doi", 0.5, "They share no DOI, and this run matches by DOI only.")

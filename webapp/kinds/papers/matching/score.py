@@ -35,7 +35,6 @@ def _named(field: str, *levels: str) -> Scale:
 _WORDING = (Similarity.DIFFERENT, Similarity.LOOSE, Similarity.MISSING, *list(Similarity)[3:])
 _AUTHORS = (Overlap.NONE, Overlap.SOME, Overlap.MISSING, Overlap.MOST, Overlap.SUBSET, Overlap.ALL)
 _VENUES = (VenueMatch.DISTINCT, VenueMatch.UNLIKE, VenueMatch.MISSING, VenueMatch.SIMILAR, VenueMatch.SAME)
-_YEARS = ("conflict", "close", "missing", "equal")
 _NO_YES = ("no", "yes")
 
 SCALES = (
@@ -93,14 +92,13 @@ SCALES = (
         0,
         lambda c: bisect_right((2, 3, 5), c.shared_authors),
     ),
-    # Versions of a work have years, venues and places of their own.
-    Scale("year", "agreement", _YEARS, 2, lambda c: 2 if c.version else _YEARS.index(c.year)),
+    _named("year", "conflict", "close", "missing", "equal"),
     Scale(
         "journal",
         "agreement",
         [one.name.lower() for one in _VENUES],
         2,
-        lambda c: 2 if c.version else _VENUES.index(c.venue),
+        lambda c: _VENUES.index(c.venue),
     ),
     _named("volume", "conflict", "missing", "equal"),
     _named("issue", "conflict", "missing", "equal"),
@@ -109,15 +107,17 @@ SCALES = (
     _named("doi", "conflict", "missing", "equal"),
     _named("abstract", "conflict", "missing", "close", "equal"),
 )
-_OF_ONE_VERSION = ("volume", "issue", "pages", "doi")
+_LEVELS_OF = [scale.level_of for scale in SCALES]
+_OF_ONE_VERSION = ("year", "journal", "volume", "issue", "pages", "doi")
 
 Levels = tuple[int, ...]
 
 
 def levels(c: Comparison) -> Levels:
-    return tuple(
-        [scale.neutral if c.version and scale.field in _OF_ONE_VERSION else int(scale.level_of(c)) for scale in SCALES]
-    )
+    if not c.version:
+        return tuple([level_of(c) for level_of in _LEVELS_OF])
+    # Versions of a work have years, venues and places of their own.
+    return tuple([scale.neutral if scale.field in _OF_ONE_VERSION else scale.level_of(c) for scale in SCALES])
 
 
 class Weighing(NamedTuple):

@@ -57,6 +57,9 @@ class Screen:
             _SKETCH,
         )
 
+    def is_bare(self, papers: Integers) -> Flags:
+        return np.asarray(self._sketches["bare"][papers])
+
     def everything(self, first: Integers, second: Integers) -> Flags:
         return np.ones(len(first), np.bool_)
 
@@ -94,7 +97,8 @@ class Screen:
         nearly_all_words = (fewer > 0) & (5 * words >= 4 * fewer)
         nearly_all_words |= either("bare") & (words > 3) & (5 * words >= 3 * fewer)
         by_title = nearly_all_words & (~elsewhere | either("refers") | ((team == 0) & (2 * words >= more)))
-        enough_words = np.where(elsewhere, 5 * words >= 3 * fewer, np.where(equal("year"), 3, 2) * words >= fewer)
+        may_be_garbled = ~elsewhere & (either("bare") | either("preprint") | either("refers"))
+        enough_words = np.where(may_be_garbled, np.where(equal("year"), 3, 2) * words >= fewer, 5 * words >= 3 * fewer)
         retitled = a["abstract"] & b["abstract"] & (~elsewhere | either("preprint"))
         retitled |= either("preprint") & (people > 2)
         by_team = same_team & (enough_words | same_page | same_issue | retitled)

@@ -109,13 +109,16 @@ def compare_titles(a: str, b: str) -> Wording:
             mine |= {word for word in my_words - their_words if len(word) == 1}
     shared = max(len(words_a) - len(only_a), 0)
     score = 2 * shared / (2 * shared + len(only_a) + len(only_b) or 1)
+    if only_a and only_b and score < 0.6 and ratio < 0.9:
+        similarity = Similarity.LOOSE if score >= 0.3 else Similarity.DIFFERENT
+        return Wording(similarity, score, a, unmatched=(only_a, only_b))
     swapped, in_order = False, _in_order(a, b)
     if only_a and only_b:
         in_one_slot = not _neighbours(only_a, a).isdisjoint(_neighbours(only_b, b))
         swapped = in_one_slot and not _garbled(only_a, only_b)
         if ratio >= 0.9 and not swapped:
             score = max(score, 0.8)
-        similarity = Similarity.REWORDED if score >= 0.6 else Similarity.LOOSE if score >= 0.3 else Similarity.DIFFERENT
+        similarity = Similarity.REWORDED if score >= 0.6 else Similarity.LOOSE
     elif not only_a and not only_b:
         in_order = in_order or fuzz.partial_ratio(tight_a, tight_b) >= 95
         similarity = (
@@ -143,9 +146,11 @@ def _neighbours(own: set[str], title: str) -> set[tuple[str, str]]:
 
 def _garbled(only_a: set[str], only_b: set[str]) -> bool:
     """Whether the words that differ look like a scanner's misreading. One for one, they may well be real words."""
-    if len(only_a) == len(only_b) == 1 or any(_are_opposites(a, b) for a in only_a for b in only_b):
-        return False
-    return all(max(fuzz.partial_ratio(a, b) for b in only_b) >= 70 and len(a) > 2 for a in only_a)
+    return (
+        len(only_a) + len(only_b) > 2
+        and all(len(a) > 2 and any(fuzz.partial_ratio(a, b) >= 70 for b in only_b) for a in only_a)
+        and not any(_are_opposites(a, b) for a in only_a for b in only_b)
+    )
 
 
 def _unmatched(candidates: set[str], title: str, other: str) -> set[str]:
@@ -185,7 +190,7 @@ def _typos(only_a: set[str], only_b: set[str]) -> set[str]:
     found: set[str] = set()
     for word in only_a:
         for other in only_b:
-            if (distance := OSA.distance(word, other)) <= 3:
+            if (distance := OSA.distance(word, other)) <= 3 and 2 * distance <= len(word) + 1:
                 short, long = sorted((word, other), key=len)
                 if _is_typo(short, long, distance):
                     found.update((word, other))
@@ -219,8 +224,11 @@ def _as_scanned(word: str) -> str:
 
 
 def _are_opposites(a: str, b: str) -> bool:
-    stems_a, stems_b = ({word.removeprefix(prefix) for prefix in _PREFIXES} for word in (a, b))
-    return not stems_a.isdisjoint(stems_b)
+    return a[-1] == b[-1] and not _stems(a).isdisjoint(_stems(b))
+
+
+def _stems(word: str) -> set[str]:
+    return {word.removeprefix(prefix) for prefix in _PREFIXES} | {word}
 
 
 def _rotated(a: str, b: str) -> bool:

@@ -21,6 +21,8 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
     """`found` holds what the rules of `fields` read, by their keys."""
     if "citation" in found:
         _fill_from_citation(found)
+    if found.get("pages", "").startswith("Article ") and "article_number" not in found:
+        found["article_number"] = found.pop("pages").removeprefix("Article ")
     _move_links(found)
     _note_registration(found)
     if "subtitle" in found:
@@ -64,6 +66,8 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
         others = dict.fromkeys((*found.get("other_urls", ()), *found["more_urls"]))
         found["other_urls"] = [url for url in others if url != found.get("url")]
     _classify(found)
+    if "references" in found:
+        extra["References"] = found["references"]
     found["extra"] = extra
     data = {"title": "", "year": "", "doi": ""}
     for key in FIELDS:

@@ -17,6 +17,8 @@ _ABOUT_OTHERS = re.compile(
     r"PCID:|DOCID:|Source type:|Comment (?:in|on)|Erratum|Update (?:in|of)|Retract", re.IGNORECASE
 )
 """Notes in which a PMID is another paper's, or ProQuest's number for the journal."""
+_REFERENCES = "References: "
+"""Scopus puts them in a note."""
 _OVID_TYPE = re.compile(r" ?\[(?:Article|Review|Editorial|Letter|Report|Abstract|Miscellaneous(?: Article)?)\]\.?$")
 _SPREADSHEET_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 _NOTHING = {"0", "-", "0-0", "n/a", "na", "n.pag", "n.pag-n.pag", "no pagination", "no pagination specified", "n/a-n/a"}
@@ -109,7 +111,7 @@ def _marked_doi(text: str) -> str:
 def _noted(label: str, read: Callable[[str], Any]) -> Callable[[str], Any]:
     """Reads the value of a "PMID: 123" line in a note."""
     pattern = re.compile(rf"(?:^|<p>|[\n;.] ?){label}: ?([^\n<]+)", re.IGNORECASE)
-    return lambda text: read(found[1]) if (found := pattern.search(text)) else ""
+    return lambda text: read(found[1]) if not text.startswith(_REFERENCES) and (found := pattern.search(text)) else ""
 
 
 def _matching(pattern: re.Pattern[str], group: int = 0) -> Callable[[str], str]:
@@ -121,7 +123,16 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _note(text: str) -> list[str]:
-    return [note] if (note := clean(text)) else []
+    return [note] if not text.startswith(_REFERENCES) and (note := clean(text)) else []
+
+
+def _references(text: str) -> list[str]:
+    """One by one, since a single accent would double the memory that Python needs for all of them."""
+    return text.removeprefix(_REFERENCES).split("; ") if text.startswith(_REFERENCES) else []
+
+
+def _pmid_in_note(text: str) -> str:
+    return "" if not (pmid := _noted_pmid(text)) or _ABOUT_OTHERS.search(text) else str(pmid)
 
 
 _noted_doi = _noted("DOI", identifiers.own_doi)
@@ -162,7 +173,7 @@ RULES = {
     "doi_if_alone": Rule("doi", identifiers.own_doi),
     "pmid": Rule("pmid", identifiers.pmid),
     "labelled_pmid": Rule("pmid", identifiers.labelled_pmid, partial=True),
-    "noted_pmid": Rule("pmid", lambda text: "" if _ABOUT_OTHERS.search(text) else _noted_pmid(text), partial=True),
+    "noted_pmid": Rule("pmid", _pmid_in_note, partial=True),
     "pmcid": Rule("pmcid", identifiers.pmcid),
     "noted_pmcid": Rule("pmcid", _noted("PMCID", identifiers.pmcid), partial=True),
     "linked_pmcid": Rule("pmcid", _matching(_PMC_LINK, 1), partial=True),
@@ -177,6 +188,7 @@ RULES = {
     "series": Rule("series", _label),
     "addresses": Rule("addresses", _paragraphs, Take.ALL),
     "notes": Rule("notes", _note, Take.ALL),
+    "references": Rule("references", _references, Take.ALL),
     "linked_pmid": Rule("pmid", _matching(_PUBMED_LINK, 1)),
     "issn": Rule("issn", _repeated(lambda text: identifiers.serial_numbers(text)[0]), Take.ALL),
     "isbn": Rule("isbn", _repeated(lambda text: identifiers.serial_numbers(text)[1]), Take.ALL),

@@ -17,7 +17,7 @@ _PMID = re.compile(
 )
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,.'\s]\d{3}){1,2}")
 _LABELLED_PMID = re.compile(r"\b(?:pmid|pubmed(?: id)?|medline|nlm|mdl-)[: ]{0,3}([1-9]\d{0,8})\b", re.IGNORECASE)
-_NUMBER = re.compile(r"(?<![\w-])\d[\d-]{6,15}[\dXx](?![\w-])")
+_NUMBER = re.compile(r"(?:(?<![\w-])|(?<=\b[EP]))\d[\d-]{6,15}[\dXx](?![\w-])")
 _URL = re.compile(r"(?:https?|ftp)://[^\s]+|(?<!\S)www\.[^\s]+|^(?:[a-z\d-]+\.){1,5}[a-z]{2,6}/\S+$", re.IGNORECASE)
 _URL_BREAK = re.compile(r"[;,|](?=https?://)")
 _WEB_ENDING = re.compile(

@@ -65,6 +65,7 @@ DIALECT = Dialect(
         "platform": "DP",
         "addresses": "AD",
         "notes": "N1|RN",
+        "references": "N1",
         "noted_type": "M2",
         "publication_types": "M3|PT",
     },

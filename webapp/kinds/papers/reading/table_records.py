@@ -55,13 +55,13 @@ def _entries(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Ite
             header = line.header
             dialect, is_own = _dialect(header).mapped(mapping), _dialect(header) is OWN_COLUMNS
             yield from _gaps(header, mapping)
+        if _is_total(line):
+            yield Problem(line.place, "This row is a total, not a paper, and was left out.")
+            continue
         if is_own:
             values = {name: [unguarded(cell)] for name, cell in line.cells.items()}
         else:
             values = {name: [cell] for name, cell in line.cells.items() if cell not in dialect.missing}
-            if _is_total(line):
-                yield Problem(line.place, "This row is a total, not a paper, and was left out.")
-                continue
         entry = dialect.entry(values, line.place, line.raw)
         if not (entry.data["title"] or entry.data["doi"] or "authors" in entry.data or "journal" in entry.data):
             yield Problem(

@@ -57,7 +57,9 @@ def _doi_merges(outcome: Outcome, by_doi: Groups) -> Iterator[Data]:
                 yield {
                     "doi": group[0].data["doi"],
                     "merged_records": [{"title": member.data["title"], "source": member.source} for member in group],
-                    "winner": _winner(cluster._replace(members=group), outcome),
+                    "winner": _winner(
+                        cluster if len(groups) == 1 else cluster._replace(members=group, memo=None), outcome
+                    ),
                 }
 
 

@@ -74,7 +74,7 @@ def merged_paper(cluster: Cluster, settings: Settings) -> MergedPaper:
     paper = as_paper(members, data)
     if cluster.picks or cluster.typed:
         # Correcting a field does not make it another paper.
-        data = merging.merge(cluster._replace(picks={}, typed={}), members, settings).data
+        data = merging.merge(cluster._replace(picks={}, typed={}, memo=None), members, settings).data
     paper[ID] = _twinsift_id(members, data)
     return MergedPaper(cluster, members, paper)
 

@@ -31,6 +31,8 @@ ASKED_AS_GROUP = Judgement(
 )
 
 _NEAR_MISS = 0.02
+_RETITLED = 0.1
+"""The least chance under a new title. The labelled sets have too few such pairs for the score to know them."""
 _SUREST = 0.9999
 _VETOED = 0.95
 """The least confidence of what a veto or an identifier decides, since the score does not see all that they do."""
@@ -73,6 +75,8 @@ def _judged(
     c: Comparison, rule: Rule | Veto, verdict: Verdict, weighing: Weighing, least: float = 0.0, relation: str = ""
 ) -> Judgement:
     chance = min(max(weighing.chance, 1 - _SUREST), _SUREST)
+    if rule is rules.NEW_TITLE:
+        chance = max(chance, _RETITLED)
     confidence = {"merge": max(chance, least), "separate": max(1 - chance, least), "review": chance}[verdict]
     sparse = _sparse(c) if verdict == "merge" else ""
     evidence = c.evidence(weighing.by_field)

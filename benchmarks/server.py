@@ -69,7 +69,7 @@ class Server:
         """The live worker, once there is one."""
         deadline = time.monotonic() + 60
         while time.monotonic() < deadline:
-            for child in self.process.children():
+            for child in self.process.children(recursive=True):
                 with suppress(psutil.Error):
                     if "--multiprocessing-fork" in child.cmdline():
                         return child

@@ -99,6 +99,8 @@ def test_the_backup_made_before_a_migration_imports_with_all_its_projects(tmp_pa
         ("DELETE FROM record WHERE id = 4", "records of batch.json are missing"),
         ("UPDATE record SET data = '{' WHERE id = 4", "damaged"),
         ("UPDATE record SET id = 99 WHERE id = 4", "record that is missing"),
+        ("UPDATE record SET data = '[]' WHERE id = 4", "damaged"),
+        ("UPDATE run SET about = json_remove(about, '$.notes')", "damaged"),
         ("DELETE FROM batch", "parts of it are missing"),
         ("DELETE FROM chunk", "not the file that was added"),
         ("UPDATE chunk SET content = x'00ff'", "damaged"),

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
-from webapp.audit.log import FORMAT
+from webapp.audit.log import FORMAT, logged_decision
+from webapp.audit.outcome import Outcome
 from webapp.engine.groups import Groups
 from webapp.formats import json_reader
 from webapp.formats.types import InputFile, Unreadable
@@ -27,6 +28,13 @@ def verify(file: InputFile) -> Verification:
         raise Unreadable(file.name, f"a record, decision or override lacks the key {error}.") from error
     except (TypeError, AttributeError) as error:
         raise Unreadable(file.name, f"a record, decision or override has the wrong shape ({error}).") from error
+
+
+def verify_outcome(outcome: Outcome) -> Verification:
+    """As its log would be verified, but without holding the records' data."""
+    records = [{"ref": str(record.id), "cluster": str(cluster)} for record, cluster in outcome.records()]
+    decisions = map(logged_decision, outcome.decisions())
+    return _verify({"records": records, "decisions": decisions, "history": list(outcome.actions())})
 
 
 def _verify(log: dict[str, Any]) -> Verification:

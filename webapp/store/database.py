@@ -86,14 +86,17 @@ class Database:
         """A `bulk` write is part of an upload, a run or an import. It is refused before the disk is quite full."""
         try:
             with explained(self.path), self._writer, self._engine.begin() as connection:
-                if bulk:
-                    self._require_room(connection)
-                elif self._free_bytes() < SPARE_BYTES:
+                if bulk and self._require_room(connection) > SPARE_BYTES // 2:
+                    # Under a quota this fails first. Left to itself, SQLite would ignore that and fill the log too.
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+                if self._free_bytes() < SPARE_BYTES:
                     self._make_room()
                 # The lock comes before any reading: SQLite does not wait when a read turns into a write.
                 with self._turnstile:
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
+                if bulk:
+                    self._require_room(connection)
         except StorageError:
             self._make_room()
             raise
@@ -146,14 +149,13 @@ class Database:
     def _free_bytes(self) -> int:
         return shutil.disk_usage(self.path.parent).free
 
-    def _require_room(self, connection: Connection) -> None:
+    def _require_room(self, connection: Connection) -> int:
+        """Returns how much the file has yet to grow, by what is only in the log so far."""
         pages, size = (connection.exec_driver_sql(f"PRAGMA page_{one}").scalar_one() for one in ("count", "size"))
         only_in_log = pages * size - self.path.stat().st_size
         if self._free_bytes() - max(only_in_log, 0) < SPARE_BYTES:
             raise StorageError(f"{DISK_FULL} ({self.path}).")
-        if only_in_log > SPARE_BYTES // 2:
-            # Under a quota this is what fails first. Left to itself, SQLite would ignore that and fill the log too.
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+        return int(only_in_log)
 
     def _make_room(self) -> None:
         with suppress(OSError):

@@ -5,7 +5,6 @@ database, so their rows are checked against each other.
 """
 
 import hashlib
-import tempfile
 import zlib
 from collections.abc import Iterator
 from functools import partial
@@ -13,9 +12,7 @@ from pathlib import Path
 
 from sqlalchemy import Column, ColumnElement, Table, func, select
 
-from webapp.audit.verify import verify
-from webapp.batch.outputs import log_export
-from webapp.formats.types import InputFile
+from webapp.audit.verify import verify_outcome
 from webapp.store import originals
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
@@ -50,7 +47,7 @@ def seal_holds(path: Path) -> bool | None:
     return header.startswith(_checksum(path), _CHECKSUM_AT) if header.startswith(_MARK, _MARK_AT) else None
 
 
-def faults(project: Project, scratch: Path) -> Iterator[str]:
+def faults(project: Project) -> Iterator[str]:
     """What is wrong with a project's rows. A row that cannot even be read raises an error."""
 
     def count(table: Table, *where: ColumnElement[bool]) -> int:
@@ -75,14 +72,14 @@ def faults(project: Project, scratch: Path) -> Iterator[str]:
     if count(action) != project.next_id(action) - 1 or count(action, gutted):
         yield "part of its history is missing"
     if project.current_run:
-        yield from _faults_of_results(StoredOutcome(project), scratch)
+        yield from _faults_of_results(StoredOutcome(project))
 
 
 def _unknown(project: Project, column: Column[int]) -> ColumnElement[bool]:
     return column.not_in(select(record.c.id).where(project.owns(record)))
 
 
-def _faults_of_results(outcome: StoredOutcome, scratch: Path) -> Iterator[str]:
+def _faults_of_results(outcome: StoredOutcome) -> Iterator[str]:
     for column in membership.c.id, decision.c.a, decision.c.b, cluster.c.kept:
         if outcome.count(column.table, _unknown(outcome.project, column)):
             yield "its results name a record that is missing"
@@ -97,7 +94,5 @@ def _faults_of_results(outcome: StoredOutcome, scratch: Path) -> Iterator[str]:
         or outcome.count(decision) != last_decision + 1
     ):
         yield "its counts do not add up"
-    with tempfile.TemporaryFile(dir=scratch) as log:
-        log.writelines(log_export(outcome.kind).write(outcome))
-        if verify(InputFile("its log", log)).differences:
-            yield "its clusters do not follow from its decisions"
+    if outcome.counts.clusters != outcome.cluster_count or verify_outcome(outcome).differences:
+        yield "its clusters do not follow from its decisions"

@@ -66,7 +66,7 @@ def import_projects(store: Store, file: InputFile) -> list[int]:
                 if not found:
                     raise Damaged("it holds no project")
                 for project in () if sealed else found:
-                    if fault := next(soundness.faults(project, store.scratch), None):
+                    if fault := next(soundness.faults(project), None):
                         raise Damaged(fault)
                 return _adopt(store, found)
         except NewerFormat as error:

@@ -68,7 +68,9 @@ def test_the_methods_of_a_plain_run_claim_nothing_that_was_not_done():
     assert methods.startswith("The searches identified 3 records from a (n = 2) and b (n = 1).")
     assert "(strictness: balanced)" in methods
     assert methods.endswith("1 duplicate was removed automatically, leaving 2 unique records.")
-    assert not [word for word in ("manual", "model", "sample", "screened", "could not", "bulk") if word in methods]
+    assert not [
+        word for word in ("manual", "model", "sample", "otherwise", "screened", "could not", "bulk") if word in methods
+    ]
 
 
 def test_the_methods_name_the_searches_the_settings_and_all_that_people_and_models_did():
@@ -88,10 +90,25 @@ def test_the_methods_name_the_searches_the_settings_and_all_that_people_and_mode
         "We made 12 decisions",
         "We decided 40 pairs in bulk",
         "2 had been screened before, leaving 4 new records",
-        "sample of 60 of the 695 automatic merges (seed 7)",
+        "sample of 60 of the 695 automatic merges of all rounds (seed 7)",
         "upper bound 4.9%",
+        "separate records, unless we decided otherwise",
+        "Within the update, 3 duplicates were removed",
+        "3 came from databases and registers, and 1 from other methods alone",
     ):
         assert phrase in methods
+
+
+def test_the_day_on_which_an_update_was_started_is_not_given_as_the_day_of_its_searches():
+    result = run(screened=["old.json"], searches={})
+    result.counts.account.present.date = "2026-04-01"
+    assert "The update of 1 April 2026 identified 9 records" in KIND.report(result).methods
+
+
+def test_last_times_output_is_not_reported_as_what_each_database_had_found():
+    files = {"last.json": [paper(0, source="scopus"), paper(1, source="embase")], "new.json": [paper(2)]}
+    table = KIND.report(run(files, screened=["last.json"])).tables[0]
+    assert [(*row[:2], row[-2]) for row in table.rows] == [("First searches", "last", 2), ("Update 1", "new", 1)]
 
 
 def test_a_run_by_doi_alone_does_not_claim_to_compare_titles():
@@ -166,6 +183,8 @@ def test_the_word_document_has_the_paragraph_the_figure_the_table_and_the_strate
     assert "Warning: scan .pdf is not in these counts: it is a PDF." in paragraphs
     assert "Searched on 5 March 2026. Records: 2. Not recorded: the strategy." in paragraphs
     assert {"Records screened (n = 3)", "Ovid", "Update 1"} <= set(cells)
+    widths = {column.cells[0].text: column.width for column in document.tables[2].columns}
+    assert widths["Search"] > 1.5 * widths["Records"]
 
 
 def test_known_papers_stay_out_of_the_counts_and_exports_and_measure_each_database():

@@ -103,6 +103,14 @@ def test_a_spot_check_is_of_an_earlier_run_once_the_files_change_and_is_not_repl
     assert (reply.status_code, "replaces" in reply.text) == (400, True)
 
 
+def test_a_spot_check_draws_only_merges_that_the_report_counts(bench):
+    bench.add([paper(0), paper(1), paper(1)], "benchmark.json")
+    bench.add([*copies(0, 3), paper(1)], "found.json")
+    bench.edit(searches.mark_known, [1])
+    bench.do(sampling.draw, 60, 1)
+    assert bench.see(lambda outcome: outcome.spot_check.population) == rows(bench)["Duplicates removed by rules"] == 2
+
+
 def test_the_report_page_gives_one_bound(bench):
     bench.add(copies(0, 12))
     bench.do(sampling.draw, 4, 1)

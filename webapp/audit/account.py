@@ -1,7 +1,7 @@
 """The one account of what was found and who removed what. Every reported number is counted here, directly."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -162,7 +162,8 @@ def count(
     searches: dict[tuple[int, str], SearchCount] = {}
 
     def search_of(batch: Batch, source: str) -> SearchCount:
-        number, name = round_of[batch.id], batch.search.name or source
+        # Last time's output holds one record a paper, so it cannot tell what each of its sources had found.
+        number, name = round_of[batch.id], batch.search.name or (batch.source if batch.screened else source)
         search = searches.setdefault((number, name), SearchCount(replace(batch.search, name=name), number))
         if not (search.batches and search.batches[-1] is batch):
             search.batches.append(batch)
@@ -190,6 +191,18 @@ def count(
         earlier |= _fill_flows(one, earlier)
     known = [search for search in searches.values() if not search.round]
     return Account(list(rounds.values()), known, _credit(links, rounds_held, rounds))
+
+
+def without_known(links: Iterable[tuple[int, int]], known: Iterable[int]) -> Iterator[tuple[int, int]]:
+    """The links that remove a record which a search found. The others only tie a known paper's record to the rest."""
+    groups, unfound = Groups(), set(known)
+    for a, b in links:
+        parts = {groups.of(a), groups.of(b)}
+        if not parts & unfound:
+            yield a, b
+        elif not parts <= unfound:
+            unfound -= parts
+        groups.join(a, b)
 
 
 def _fill_flows(one: Round, earlier: set[int]) -> set[int]:

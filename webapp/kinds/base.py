@@ -78,6 +78,14 @@ class ReportTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str | int]]
 
+    @property
+    def filled(self) -> list[int]:
+        """The columns that hold anything."""
+        return [at for at in range(len(self.header)) if any(row[at] != "" for row in self.rows)]
+
+    def is_numeric(self, at: int) -> bool:
+        return any(isinstance(row[at], int) or str(row[at]).endswith("%") for row in self.rows)
+
 
 class Report(NamedTuple):
     """The counts as the kind's field reports them."""
@@ -90,6 +98,8 @@ class Report(NamedTuple):
     files: Sequence[str] = ()
     """The exports that hold this report."""
     tables: Sequence[ReportTable] = ()
+    rows_by_search: Sequence[tuple[str, int]] = ()
+    """For the page. `rows` have one for each source, which is often each file."""
 
 
 class Inspector:

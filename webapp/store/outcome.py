@@ -155,6 +155,7 @@ class StoredOutcome:
         """All that decides the automatic merges. A sample speaks only of runs with the basis that it was drawn on."""
         about = self.about
         inputs = [[number for number, _ in about["batches"]], about.get("readings", [])]
+        inputs.append(sorted(self.run.known_batches))
         matching = {s.name: self.settings[s.name] for s in self.kind.settings if s.matches}
         return [*inputs, matching, about["version"], about["facts"].get("judged", {}), LEARNED in about["rules"]]
 

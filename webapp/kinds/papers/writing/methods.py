@@ -5,7 +5,7 @@ from datetime import date
 
 from webapp.audit.account import Round, SearchCount, by_decider
 from webapp.audit.outcome import Counts, Run
-from webapp.audit.searches import MAIN_METHODS
+from webapp.audit.searches import KNOWN, MAIN_METHODS
 from webapp.audit.spot_check import SpotCheck
 from webapp.engine.types import LEARNED
 from webapp.kinds.papers.merging import source_ranking
@@ -22,7 +22,13 @@ _MONTHS = "January February March April May June July August September October N
 
 def methods(run: Run, counts: Counts) -> str:
     return " ".join(
-        [*_identified(run, counts), *_matching(run), *_deciding(run, counts), *_removed(counts), *_checked(counts)]
+        [
+            *_identified(run, counts),
+            *_matching(run, counts),
+            *_deciding(run, counts),
+            *_removed(counts),
+            *_checked(counts),
+        ]
     )
 
 
@@ -47,7 +53,9 @@ def _identified(run: Run, counts: Counts) -> Iterator[str]:
         earlier = sum(one.total.new for one in account.rounds[:-1])
         yield f"Earlier searches had yielded {counted(earlier, 'unique record')}."
         subject = "The updated searches"
-        one_day = one_day or ("" if any(dates) else present.date)
+        if present.date and not any(dates):
+            # It is the day on which the update was started, which need not be the day of any search.
+            subject = f"The update of {spelled(present.date)}"
     when = f", run on {spelled(one_day)}," if one_day else ""
     sources = f" from {listed([_search(one, dated=not one_day) for one in main])}" if main else ""
     yield f"{subject}{when} identified {counted(present.main.identified, 'record')}{sources}."
@@ -72,7 +80,7 @@ def _search(one: SearchCount, dated: bool) -> str:
     return f"{search.name} ({'; '.join(filter(None, (platform, day, f'n = {one.records:,}')))})"
 
 
-def _matching(run: Run) -> Iterator[str]:
+def _matching(run: Run, counts: Counts) -> Iterator[str]:
     settings = run.settings
     tool = f"Duplicates were identified with Twinsift {run.version}"
     if settings["doi_only"]:
@@ -80,11 +88,12 @@ def _matching(run: Run) -> Iterator[str]:
     else:
         yield (
             f"{tool} (strictness: {settings['strictness']}), which matches DOIs and then compares titles, authors, "
-            "years, venues, volumes, issues, pages, abstracts and other identifiers."
+            "years, venues, volumes, issues, pages, abstracts and other identifiers, by rules and a fitted score."
         )
+        overridden = any(counts.effort) and settings["versions"] != "review"
         yield (
             "Preprints and their published versions, and updates of a Cochrane review, "
-            f"{_VERSIONS[settings['versions']]}."
+            f"{_VERSIONS[settings['versions']]}{', unless we decided otherwise' * overridden}."
         )
     if ranking := source_ranking(settings):
         yield f"Among records of the same version, we preferred those from {', then '.join(ranking)}."
@@ -100,17 +109,22 @@ def _deciding(run: Run, counts: Counts) -> Iterator[str]:
         yield f"We made {counted(one_by_one, 'decision')} on records manually{overall}."
     if in_bulk:
         yield f"We decided {counted(in_bulk, 'pair')} in bulk, by rule or by confidence{overall}."
-    if learned := counts.account.present.removed_by[LEARNED]:
-        yield f"Of the merges by rules, {learned:,} rested on the match score as recalibrated on our own answers."
 
 
 def _removed(counts: Counts) -> Iterator[str]:
     present = counts.account.present
     total = present.total
-    yield _duplicates(present)
+    yield _duplicates(present, counts.account.is_update)
     if counts.account.is_update:
         new = counted(total.new, "new record")
         yield f"Of these, {total.screened_before:,} had been screened before, leaving {new} to screen."
+    if present.other.identified:
+        yield (
+            f"Of the records to screen, {present.main.new:,} came from databases and registers, "
+            f"and {present.other.new:,} from other methods alone."
+        )
+    if learned := present.removed_by[LEARNED]:
+        yield f"Of the automatic merges, {learned:,} rested on the match score as recalibrated on our own answers."
     if pairs := counts.awaiting_review:
         yield (
             f"At the time of writing, {counted(pairs, 'pair')} of possible duplicates had not been reviewed, "
@@ -118,36 +132,44 @@ def _removed(counts: Counts) -> Iterator[str]:
         )
 
 
-def _duplicates(one: Round) -> str:
+def _duplicates(one: Round, is_update: bool) -> str:
     total = one.total
     left = counted(total.new + total.screened_before, "unique record")
     if not total.duplicates:
-        return f"No duplicates were removed, leaving {left}."
+        return f"{'Within the update, no' if is_update else 'No'} duplicates were removed, leaving {left}."
     removed = by_decider(one.removed_by)
     shares = [f"{count:,} by {DECIDERS[decider]}" for decider, count in removed.items() if count]
     how = f" ({listed(shares)})" if removed["model"] or removed["person"] else " automatically"
-    return f"In all, {counted(total.duplicates, 'duplicate')} {_were(total.duplicates)} removed{how}, leaving {left}."
+    scope = "Within the update" if is_update else "In all"
+    return f"{scope}, {counted(total.duplicates, 'duplicate')} {_were(total.duplicates)} removed{how}, leaving {left}."
 
 
 def _checked(counts: Counts) -> Iterator[str]:
+    is_update = counts.account.is_update
     if counts.spot_check and counts.spot_check.judged:
-        yield _spot_check(counts.spot_check)
+        yield from _spot_check(counts.spot_check, is_update)
     if counts.spot_check and (replaced := counts.spot_check.replaced):
         yield f"{counted(replaced, 'earlier sample')} of the merges had been checked, and {_were(replaced)} replaced."
     for known in counts.account.known:
         wanted = len(known.clusters)
         found = wanted - len(counts.account.missed(known))
-        yield f"The searches retrieved {found:,} of the {counted(wanted, 'paper')} in the set “{known.search.name}”."
+        named = f" in the set “{known.search.name}”" * (known.search.name != KNOWN.name)
+        searches = "The searches of all rounds" if is_update else "The searches"
+        yield f"{searches} retrieved {found:,} of the {counted(wanted, 'known paper')}{named}."
 
 
-def _spot_check(check: SpotCheck) -> str:
+def _spot_check(check: SpotCheck, is_update: bool) -> Iterator[str]:
     unfinished = f" we checked {check.judged:,}, and" if check.judged < check.size else " checked manually,"
-    of_run = " of an earlier run, before the files or settings last changed" if check.earlier_run else ""
-    return (
+    of_run = " of an earlier run" if check.earlier_run else " of all rounds" * is_update
+    yield (
         f"In a random sample of {check.size:,} of the {counted(check.population, 'automatic merge')}{of_run} "
         f"(seed {check.seed}){unfinished} {check.wrong:,} {_were(check.wrong)} wrong "
         f"(false-merge rate {check.rate:.1%}; one-sided 95% Clopper-Pearson upper bound {check.stated_bound})."
     )
+    if check.wrong:
+        yield f"We undid the wrong {'merge' if check.wrong == 1 else 'merges'}."
+    if check.earlier_run:
+        yield "The files or settings have changed since that sample was drawn."
 
 
 def listed(names: Sequence[str]) -> str:

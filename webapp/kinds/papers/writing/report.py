@@ -1,6 +1,6 @@
 """The identification numbers of PRISMA 2020, and the tables of searches that PRISMA-S asks for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from webapp.audit.account import Account, Round, SearchCount, by_decider
 from webapp.audit.outcome import Counts, Run
@@ -18,15 +18,17 @@ def report(run: Run, counts: Counts) -> Report:
     account = counts.account
     title = f"PRISMA 2020: identification{', in this update' if account.is_update else ''}"
     tables = [searches_table(account), *rounds_table(account), *yield_tables(account)]
-    return Report(title, list(_rows(counts)), methods(run, counts), FIGURE, _FILES, tables)
+    rows = list(_rows(counts, account.present.sources.items()))
+    shown = list(_rows(counts, ((one.search.name, one.records) for one in account.present.searches)))
+    return Report(title, rows, methods(run, counts), FIGURE, _FILES, tables, shown)
 
 
-def _rows(counts: Counts) -> Iterator[tuple[str, int]]:
+def _rows(counts: Counts, origins: Iterable[tuple[str, int]]) -> Iterator[tuple[str, int]]:
     """Of the present round."""
     present = counts.account.present
     total = present.total
-    for source, records in present.sources.items():
-        yield f"Records identified from {source}", records
+    for origin, records in origins:
+        yield f"Records identified from {origin}", records
     yield "Records identified, in total", total.identified
     yield "Of those, from databases", present.identified("database")
     yield "Of those, from registers", present.identified("register")
@@ -57,7 +59,7 @@ def searches_table(account: Account) -> ReportTable:
             details = METHODS[search.method], search.platform, search.date, expected
             row: list[str | int] = [search.name, *details, count.records, count.only_here]
             rows.append([round_name(one, account), *row] if account.is_update else row)
-    note = "“Found only here” counts the papers that no other search of the same round found."
+    note = f"“Found only here” counts the papers that no other search{' of the same round' * account.is_update} found."
     return ReportTable("Searches", note, ["Round"] * account.is_update + header, rows)
 
 
@@ -65,7 +67,10 @@ def rounds_table(account: Account) -> Iterator[ReportTable]:
     if account.is_update:
         header = "Round", "Date", "Identified", "Duplicates", "Screened before", "New"
         rows = [(round_name(one, account), one.date, *vars(one.total).values()) for one in account.rounds]
-        note = "Each record of a round is a duplicate within it, a paper that an earlier round found, or a new paper."
+        note = (
+            "Each record of a round is a duplicate within it, a paper that an earlier round found, or a new paper. "
+            "Duplicates that were removed before a file was given to Twinsift are not counted."
+        )
         yield ReportTable("Rounds", note, header, rows)
 
 

@@ -19,6 +19,9 @@ from webapp.kinds.papers.writing.methods import listed, spelled
 from webapp.kinds.papers.writing.report import report, round_name, unreported
 
 _FLOW_WIDTHS = Cm(7.4), Cm(1.2), Cm(7.4)
+_TEXT_WIDTH = 16
+_LONGEST_WORD = 20
+_ROWS_KEPT_TOGETHER = 20
 
 
 def write_word(run: Run, counts: Counts) -> bytes:
@@ -59,11 +62,7 @@ def _blank() -> Any:
 
 def _add_flow(document: Any, column: flow.Column) -> None:
     table = document.add_table(5, 3)
-    table.autofit = False
-    for its_column, width in zip(table.columns, _FLOW_WIDTHS, strict=True):
-        its_column.width = width
-        for cell in its_column.cells:
-            cell.width = width
+    _set_widths(table, _FLOW_WIDTHS)
     heading = table.cell(0, 0).merge(table.cell(0, 2))
     _decorate(heading, f'<w:shd {nsdecls("w")} w:val="clear" w:fill="FFD966"/>')
     _write(heading, column.heading, centred=True).bold = True
@@ -85,6 +84,20 @@ def _add_flow(document: Any, column: flow.Column) -> None:
     document.add_paragraph()
 
 
+def _set_widths(table: Any, widths: Sequence[int]) -> None:
+    table.autofit = False
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = width
+        for cell in column.cells:
+            cell.width = width
+
+
+def _letters_needed(table: ReportTable, position: int) -> int:
+    """Enough that no word is broken, with the cell's margins."""
+    words = (word for row in (table.header, *table.rows) for word in str(row[position]).split())
+    return min(max(map(len, words)), _LONGEST_WORD) + 3
+
+
 def _decorate(cell: Any, element: str) -> None:
     """python-docx has no interface for a cell's borders or shading."""
     cell._tc.get_or_add_tcPr().append(parse_xml(element))
@@ -99,16 +112,23 @@ def _write(cell: Any, text: str, *, centred: bool = False) -> Any:
 
 def _add_table(document: Any, given: ReportTable) -> None:
     document.add_heading(printable(given.title), 1)
-    filled = [position for position in range(len(given.header)) if any(row[position] != "" for row in given.rows)]
+    filled = given.filled
     table = document.add_table(0, len(filled), "Table Grid")
     rows: Sequence[Sequence[str | int]] = [given.header, *given.rows] if filled else []
     for number, row in enumerate(rows):
-        for cell, position in zip(table.add_row().cells, filled, strict=True):
+        added = table.add_row()
+        # No row is cut by a page's end, and the header is repeated on the next page.
+        for flag in ("cantSplit", "tblHeader")[: 1 if number else 2]:
+            added._tr.get_or_add_trPr().append(parse_xml(f"<w:{flag} {nsdecls('w')}/>"))
+        for cell, position in zip(added.cells, filled, strict=True):
             value = row[position]
             written = _write(cell, f"{value:,}" if isinstance(value, int) else value)
             written.bold, written.font.size = number == 0, Pt(9)
-            if any(isinstance(one[position], int) or str(one[position]).endswith("%") for one in given.rows):
+            cell.paragraphs[0].paragraph_format.keep_with_next = len(rows) <= _ROWS_KEPT_TOGETHER
+            if given.is_numeric(position):
                 cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    needs = [_letters_needed(given, position) for position in filled]
+    _set_widths(table, [Cm(_TEXT_WIDTH * need / sum(needs)) for need in needs])
     document.add_paragraph(given.note, "Caption").paragraph_format.space_before = Pt(4)
 
 

@@ -128,3 +128,16 @@ def test_answers_on_a_long_queue_lead_to_an_offer_that_is_accepted_and_undone(us
     user.undo()
     user.wait_for_run()
     assert len(user.clusters()) == 20
+
+
+def test_learned_merges_can_be_answered_one_by_one_before_the_rest_are_merged(user, page):
+    user.start_with({"search.json": as_json(doubtful_pairs(70))})
+    user.open("/review/list")
+    for _ in range(20):
+        user.key("s")
+    user.open("/review")
+    user.follow("Look at them")
+    expect(page.get_by_role("button", name="Merge all 50")).to_be_visible()
+    user.key("s")
+    user.submit("Merge all 49")
+    expect(user.heading).to_have_text("70 unique papers")

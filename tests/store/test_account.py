@@ -157,6 +157,27 @@ def test_the_parts_of_an_export_are_one_search_that_keeps_its_details(bench):
     ]
 
 
+def test_the_pages_speak_of_searches_and_give_their_files_common_warning_once(bench):
+    def scopus(numbers):
+        return "".join(f"TY  - JOUR\nTI  - Survey {n}\nDB  - Scopus\nER  - \n" for n in numbers).encode()
+
+    bench.add(scopus(range(20)), "part1.ris")
+    bench.add(scopus(range(20, 41)), "part2.ris")
+    bench.add([paper(0)], "hand.json")
+    bench.add([paper(1)], "benchmark.json")
+    bench.edit(searches.mark_known, [4])
+    assert re.findall(r"Only in (\w+: \d+)", page(bench, "/")) == ["Scopus: 41", "hand: 1"]
+    assert "41 papers" in page(bench, "/clusters?searches=Scopus")
+    assert "part1" not in page(bench, "/report") + page(bench, "/pairs/1/21").partition("original texts")[0]
+    assert page(bench, "/files").count("have no abstract") == 1
+
+
+def test_an_update_without_files_asks_for_them(bench):
+    bench.add([paper(0)])
+    bench.edit(searches.start_update, "2026-04-01")
+    assert "no files yet" in page(bench, "/") and "no files yet" in page(bench, "/report")
+
+
 def assert_true(bench):
     """Against a count of the exported files that shares no code with the account."""
     log, stated = bench.json("dedup_log.json"), rows(bench)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from webapp.audit.batches import Batch
@@ -71,6 +72,18 @@ class Round:
 
     def identified(self, method: str) -> int:
         return sum(one.records for one in self.searches if one.search.method == method)
+
+    @cached_property
+    def overlaps(self) -> dict[tuple[str, ...], list[int]]:
+        """The clusters that exactly each set of its searches found, the commonest first."""
+        finders: dict[int, tuple[str, ...]] = defaultdict(tuple)
+        for one in self.searches:
+            for cluster in one.clusters:
+                finders[cluster] += (one.search.name,)
+        found = defaultdict(list)
+        for cluster, names in finders.items():
+            found[names].append(cluster)
+        return dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0])))
 
 
 class Yield(NamedTuple):

@@ -1,4 +1,4 @@
-"""Finds clusters: the filtered list, and the overlap that the overview draws."""
+"""Finds clusters: the filtered list, and what an export of it holds."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -56,6 +56,8 @@ class Filter:
     year: int | None = None
     state: str = ""
     band: str = ""
+    searches: tuple[str, ...] = ()
+    """Found by all of these searches, and by no other of the present round."""
 
 
 class Page(NamedTuple):
@@ -138,6 +140,10 @@ def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bo
             conditions.append(func.instr(column, derived.tags([name])) > 0)
     if wanted.only:
         conditions.append(cluster.c.sources == derived.tags(wanted.only))
+    if wanted.searches:
+        overlaps = outcome.account.present.overlaps
+        found = (its for names, its in overlaps.items() if set(names) == set(wanted.searches))
+        conditions.append(among(cluster.c.id, next(found, ())))
     if wanted.size:
         conditions.append((cluster.c.size + 0).between(*SIZES[wanted.size]))
     if wanted.year is not None:
@@ -194,12 +200,6 @@ def _found_by_typed_values(outcome: StoredOutcome, query: str) -> list[int]:
 def find_records(outcome: StoredOutcome, query: str, most: int) -> list[Record]:
     found = select(membership.c.id).where(outcome.owns(membership), _named_by(outcome, query)).limit(most)
     return list(outcome.stored.some(outcome.connection.scalars(found).all()).values())
-
-
-def overlaps(outcome: StoredOutcome) -> list[tuple[list[str], int]]:
-    """How many clusters were found in exactly each set of sources, the commonest first."""
-    query = select(cluster.c.sources, func.count()).where(outcome.owns(cluster)).group_by(cluster.c.sources)
-    return sorted(((derived.untag(tags), n) for tags, n in outcome.connection.execute(query)), key=lambda one: -one[1])
 
 
 def sizes(outcome: StoredOutcome, clusters: Iterable[int]) -> dict[int, int]:

@@ -190,6 +190,12 @@ class StoredOutcome:
         )
 
     @cached_property
+    def search_names(self) -> dict[int, str]:
+        """Of each batch. It is empty where the file's sources are its searches."""
+        query = select(batch.c.id, batch.c.search).where(self.project.owns(batch))
+        return {row.id: row.search.get("name", "") for row in self.connection.execute(query)}
+
+    @cached_property
     def counts(self) -> Counts:
         query = select(cluster.c.kept_source, func.count()).where(self.owns(cluster)).group_by(cluster.c.kept_source)
         kept = {row[0]: row[1] for row in self.connection.execute(query)}

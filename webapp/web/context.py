@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote, urlsplit
 from flask import Blueprint, current_app, flash, g, redirect, render_template, request
 from werkzeug import Response
 
+from webapp.engine.types import Record
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.store import answers
@@ -23,7 +24,7 @@ from webapp.store.runs import queue
 from webapp.web import htmx, steps
 
 NAME_COOKIE = "twinsift-name"
-PLACES = ("queue", "list", "sheet", "apart", "by-model", "spot-check")
+PLACES = ("queue", "list", "learned", "sheet", "apart", "by-model", "spot-check")
 """The pages that have a key for undoing what was last done on them."""
 _MESSAGE_LENGTH = 600
 _PIECE_BYTES = 1 << 16
@@ -93,6 +94,11 @@ def page_number() -> int:
     return max(number("page", 1), 1)
 
 
+def page_among(total: int, size: int) -> int:
+    """Answers shorten a list, so the page that was asked for may be gone."""
+    return min(page_number(), max(total - 1, 0) // size + 1)
+
+
 def choice(name: str, choices: Collection[str], default: str = "") -> str:
     value = request.values.get(name) or default
     if value != default and value not in choices:
@@ -111,10 +117,17 @@ def render(template: str, seen: Project | StoredOutcome, /, **values: Any) -> st
     """A page of a project, within its navigation."""
     project = seen.project if isinstance(seen, StoredOutcome) else seen
     found = seen if isinstance(seen, StoredOutcome) else StoredOutcome(project) if project.current_run else None
+    g.outcome = found
     run = queue.latest(project)
     values |= {"run": run, "unapplied": answers.unapplied(project) if run and run.state != "done" else []}
     values["steps"] = partial(steps.steps, project, found)
     return render_template(template, project=project, kind=project.kind, outcome=found, **values)
+
+
+def search_name(record: Record) -> str:
+    """Where a record came from, in the user's words: its file's name says little."""
+    shown: StoredOutcome | None = g.get("outcome")
+    return (shown.search_names.get(record.batch) if shown else "") or record.source
 
 
 def tell(text: str, *, tone: str = "done", undo: int | None = None) -> None:

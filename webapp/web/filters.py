@@ -18,6 +18,7 @@ def wanted() -> listing.Filter:
         year=context.number("year", 0) or None,
         state=context.choice("state", listing.STATES),
         band=context.choice("band", listing.BANDS),
+        searches=tuple(request.args.getlist("searches")),
     )
 
 

@@ -1,5 +1,7 @@
 """Arranges a project's files for their page: rounds, with searches in them, with files in those."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -8,6 +10,8 @@ from webapp.audit.account import Account, SearchCount, present_round
 from webapp.audit.searches import Search
 from webapp.store.database import Row
 from webapp.store.records import as_batch
+
+_NUMBER = re.compile(r"\d[\d,.]*")
 
 
 @dataclass
@@ -20,6 +24,15 @@ class ShownSearch:
     @property
     def records(self) -> int:
         return sum(row.records for row in self.files if not row.withdrawn)
+
+    @property
+    def shared_warnings(self) -> list[dict[str, str]]:
+        """Each warning that several of its files have, but for its numbers: as each of those files has it."""
+        alike: dict[str, dict[str, str]] = defaultdict(dict)
+        for row in self.files:
+            for warning in () if row.withdrawn else row.check.get("warnings", ()):
+                alike[_NUMBER.sub("", warning)][row.file] = warning
+        return [by_file for by_file in alike.values() if len(by_file) > 1]
 
 
 class ShownRound(NamedTuple):

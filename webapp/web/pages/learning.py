@@ -1,26 +1,24 @@
 """The merges that a person's answers suggest: shown in full, and accepted as one action."""
 
-from flask import request
+from flask import request, url_for
 from werkzeug import Response
 
 from webapp.store import learning, review_queue
 from webapp.store.history import actions
-from webapp.web import context
+from webapp.web import context, htmx, stacks
 
 blueprint = context.project_blueprint("learning")
 
 
 @blueprint.get("/review/learned")
 def offer() -> str:
-    number = context.page_number()
     with context.outcome() as outcome:
         found = learning.offer(outcome)
+        number = context.page_among(len(found.merges), review_queue.PAGE)
         shown = found.merges[::-1][(number - 1) * review_queue.PAGE : number * review_queue.PAGE]
-        records = outcome.stored.some(actions.named_by(shown))
+        pairs, last = stacks.pairs(outcome, shown), context.last_action(outcome, "learned")
         more = number * review_queue.PAGE < len(found.merges)
-        return context.render(
-            "learned.html", outcome, offer=found, shown=shown, records=records, number=number, more=more
-        )
+        return context.render("learned.html", outcome, offer=found, pairs=pairs, last=last, number=number, more=more)
 
 
 @blueprint.post("/review/learned")
@@ -29,4 +27,4 @@ def accept() -> Response:
         action = learning.accept(outcome, context.actor(), request.form.get("shown", ""))
         summary = actions.get(outcome.project, action).summary
     context.tell(f"{summary}.", undo=action)
-    return context.back()
+    return htmx.go(url_for("reports.overview"))

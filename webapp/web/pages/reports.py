@@ -6,7 +6,7 @@ from flask import request, url_for
 from werkzeug import Response
 
 from webapp.errors import InputError
-from webapp.store import changes, listing, sampling, sheet
+from webapp.store import changes, sampling, sheet
 from webapp.web import context, htmx
 from webapp.web.comparison import compare
 from webapp.web.pages.check import score_old_run
@@ -27,7 +27,6 @@ def overview() -> str | Response:
             outcome,
             counts=outcome.counts,
             notes=[*outcome.run.notes, *outcome.kind.warnings(outcome)],
-            overlaps=listing.overlaps(outcome),
             progress=sheet.progress(outcome),
             verdicts=changes.of_run(outcome.project, outcome.run_id).get("verdicts", 0),
         )

@@ -32,15 +32,10 @@ def queue() -> str:
         )
 
 
-def _page_among(total: int) -> int:
-    """Answers shorten a list, so the page that was asked for may be gone."""
-    return min(context.page_number(), max(total - 1, 0) // PAGE + 1)
-
-
 @blueprint.get("/review/list")
 def listed() -> str:
     with context.outcome() as outcome:
-        number = _page_among(outcome.awaiting_review)
+        number = context.page_among(outcome.awaiting_review, PAGE)
         return context.render(
             "review_list.html",
             outcome,
@@ -71,7 +66,7 @@ def bulk() -> str:
     wanted = _selection(_filters())
     with context.outcome() as outcome:
         preview = review_queue.preview(outcome, wanted)
-        number = _page_among(len(preview.rows))
+        number = context.page_among(len(preview.rows), PAGE)
         return context.render(
             "bulk.html",
             outcome,

@@ -69,7 +69,7 @@ def rounds_table(account: Account) -> Iterator[ReportTable]:
         rows = [(round_name(one, account), one.date, *vars(one.total).values()) for one in account.rounds]
         note = (
             "Each record of a round is a duplicate within it, a paper that an earlier round found, or a new paper. "
-            "Duplicates that were removed before a file was given to Twinsift are not counted."
+            "Duplicates that had been removed from a file before it was added are not counted."
         )
         yield ReportTable("Rounds", note, header, rows)
 
@@ -95,7 +95,7 @@ def yield_tables(account: Account) -> Iterator[ReportTable]:
         note = (
             f"The searches found {found:,} of these {counted(wanted, 'paper')}, and missed {missed:,}. Sensitivity is "
             "the share of the known papers that a database found, and precision the share of its papers that are known."
-        )
+        ) + " The table counts all rounds together." * account.is_update
         header = "Database", "Records", "Papers", "Found only here", "Known papers found", "Sensitivity", "Precision"
         yield ReportTable(known.search.name, note, header, rows)
 

@@ -95,7 +95,7 @@ def _set_widths(table: Any, widths: Sequence[int]) -> None:
 def _letters_needed(table: ReportTable, position: int) -> int:
     """Enough that no word is broken, with the cell's margins."""
     words = (word for row in (table.header, *table.rows) for word in str(row[position]).split())
-    return min(max(map(len, words)), _LONGEST_WORD) + 3
+    return min(max(map(len, words)), _LONGEST_WORD) + 5
 
 
 def _decorate(cell: Any, element: str) -> None:

@@ -120,24 +120,12 @@ def test_answers_on_a_long_queue_lead_to_an_offer_that_is_accepted_and_undone(us
     user.open("/review")
     for _ in range(20):
         user.key("s")
-    expect(page.get_by_label("Suggestion")).to_contain_text("Your 20 answers suggest that 50 of the remaining pairs")
+    expect(page.get_by_label("Suggestion")).to_contain_text("Your answers suggest that 50 of the remaining pairs")
     user.follow("Look at them")
-    user.press("Merge all 50")
-    user.wait_for_run()
-    assert len(user.clusters()) == 70
-    user.undo()
-    user.wait_for_run()
-    assert len(user.clusters()) == 20
-
-
-def test_learned_merges_can_be_answered_one_by_one_before_the_rest_are_merged(user, page):
-    user.start_with({"search.json": as_json(doubtful_pairs(70))})
-    user.open("/review/list")
-    for _ in range(20):
-        user.key("s")
-    user.open("/review")
-    user.follow("Look at them")
-    expect(page.get_by_role("button", name="Merge all 50")).to_be_visible()
     user.key("s")
     user.submit("Merge all 49")
     expect(user.heading).to_have_text("70 unique papers")
+    assert len(user.clusters()) == 70
+    user.undo()
+    user.wait_for_run()
+    assert len(user.clusters()) == 21

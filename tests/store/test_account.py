@@ -167,6 +167,7 @@ def test_the_pages_speak_of_searches_and_give_their_files_common_warning_once(be
     bench.add([paper(1)], "benchmark.json")
     bench.edit(searches.mark_known, [4])
     assert re.findall(r"Only in (\w+: \d+)", page(bench, "/")) == ["Scopus: 41", "hand: 1"]
+    assert "42 papers" in page(bench, "/clusters") and "42 papers" in page(bench, "/clusters?state=new")
     assert "41 papers" in page(bench, "/clusters?searches=Scopus")
     assert "part1" not in page(bench, "/report") + page(bench, "/pairs/1/21").partition("original texts")[0]
     assert page(bench, "/files").count("have no abstract") == 1

@@ -15,7 +15,7 @@ from webapp.store import derived, search
 from webapp.store.database import Row, among, in_parts
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
-from webapp.store.tables import cluster, decision, membership, override, record
+from webapp.store.tables import cluster, decision, membership, override
 
 PAGE = 40
 COUNTED = 1000
@@ -75,7 +75,7 @@ def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int) -> Page
     kept = outcome.stored.some([row.kept for row in rows])
     clusters = [(row, summary(outcome, row, kept[row.kept])) for row in rows]
     if wanted == Filter():
-        return Page(clusters, outcome.cluster_count, True)
+        return Page(clusters, outcome.cluster_count - len(_unfound(outcome)), True)
     return Page(clusters, skipped + min(len(ids), COUNTED) if ids else 0, len(ids) <= COUNTED)
 
 
@@ -93,13 +93,17 @@ def _load(outcome: StoredOutcome, ids: Sequence[int]) -> list[Cluster]:
 
 
 def exported_ids(outcome: StoredOutcome, wanted: Filter) -> list[int]:
-    """The clusters that an export of this list holds. One of known papers alone was not found by any search."""
-    conditions = _conditions(outcome, wanted)
-    if known := outcome.run.known_batches:
-        found = select(record.c.id).where(outcome.project.owns(record), record.c.batch_id.not_in(known))
-        holding = select(membership.c.cluster).where(outcome.owns(membership), membership.c.id.in_(found))
-        conditions.append(cluster.c.id.in_(holding))
-    return sorted(outcome.connection.scalars(select(cluster.c.id).where(outcome.owns(cluster), *conditions)))
+    """The clusters that an export of this list holds."""
+    query = select(cluster.c.id).where(outcome.owns(cluster), *_conditions(outcome, wanted))
+    return sorted(outcome.connection.scalars(query))
+
+
+def _unfound(outcome: StoredOutcome) -> set[int]:
+    """The clusters of known papers alone. No search found them, so they are in no list of what was found."""
+    if not (known := outcome.known_records):
+        return set()
+    found = outcome.clusters_of(outcome.with_fellows(known) - known)
+    return set(outcome.clusters_of(known).values()) - set(found.values())
 
 
 class Selection(StoredOutcome):
@@ -131,6 +135,8 @@ def write(export: Export, outcome: StoredOutcome, wanted: Filter) -> Iterator[by
 def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bool]]:
     holding = select(membership.c.cluster).where(outcome.owns(membership))
     conditions: list[ColumnElement[bool]] = []
+    if unfound := _unfound(outcome):
+        conditions.append(~among(cluster.c.id, unfound))
     if wanted.query:
         named = cluster.c.id.in_(holding.where(_named_by(outcome, wanted.query)))
         typed = _found_by_typed_values(outcome, wanted.query)

@@ -190,6 +190,14 @@ class StoredOutcome:
         )
 
     @cached_property
+    def known_records(self) -> set[int]:
+        """Those of the files of known papers."""
+        if not (known := self.run.known_batches):
+            return set()
+        query = select(record.c.id).where(self.project.owns(record), record.c.batch_id.in_(known))
+        return set(self.connection.scalars(query))
+
+    @cached_property
     def search_names(self) -> dict[int, str]:
         """Of each batch. It is empty where the file's sources are its searches."""
         query = select(batch.c.id, batch.c.search).where(self.project.owns(batch))

@@ -9,7 +9,7 @@ from webapp.errors import InputError
 from webapp.store.history import actions
 from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome
-from webapp.store.tables import action, decision, record
+from webapp.store.tables import action, decision
 
 LARGEST = 2000
 
@@ -19,9 +19,8 @@ def draw(outcome: StoredOutcome, actor: Actor, size: int, seed: int) -> int:
     if not 1 <= size <= LARGEST:
         raise InputError(f"A sample has from 1 to {LARGEST:,} merges.")
     query = select(decision.c.a, decision.c.b).where(outcome.owns(decision), decision.c.state == "joined")
-    known = select(record.c.id).where(outcome.project.owns(record), record.c.batch_id.in_(outcome.run.known_batches))
     joined = [(a, b) for a, b in outcome.connection.execute(query.order_by(decision.c.id))]
-    merges = list(without_known(joined, outcome.connection.scalars(known)))
+    merges = list(without_known(joined, outcome.known_records))
     if not merges:
         raise InputError("There are no automatic merges to check.")
     pairs = random.Random(seed).sample(merges, min(size, len(merges)))

@@ -133,6 +133,7 @@ SAME_PUBLICATION = [
     ("merge", "same-title", "", *titled(ONLINE, "Efficient @", "Ecient @")),
     ("merge", "same-title", "", *varied(BARE, "authors", "University of Harwick", "Harwick University")),
     ("merge", "same-title", "", {"title": TITLE}, ARTICLE),
+    ("merge", "longer-title", "", ONLINE, BARE | {"title": "Salt intake and night-time blood pressure in sh …"}),
     ("merge", "same-registration", "", trial("NCT09910011"), trial("NCT09910011") | {"title": "The SALT study"}),
     ("merge", "same-doi", "", *varied(BARE, "doi", "10.1101/2020.01.01.000001", "10.1101/2020.01.01.000001v2.full")),
     *each("merge", "same-page", ARTICLE, titled(ARTICLE, "Consumo de sal y tensión arterial en trabajadores a turnos")),
@@ -237,6 +238,11 @@ DOUBTFUL = [
         BARE,
         {"title": "Salt and blood pressure in workers", "authors": "Haddad, N.; Lindqvist, P."},
     ),
+    ("review", "other-authors", "", *varied(BARE, "authors", "North Devon Council", "South Devon Council")),
+    ("review", "similar-title", "", *titled(CITED, "@ in Niger", "@ in Nigeria")),
+    ("review", "similar-title", "", *titled(WITH_DOI, "@ on omeprazole"), *titled(PREPRINTS[0], "@ on esomeprazole")),
+    ("review", "similar-title", "", *titled(ONLINE, "@", "A survey of @")),
+    ("review", "other-year", "", WITH_DOI, *titled(PREPRINTS[3] | {"year": "2020"}, "@ and their families")),
     ("review", "other-address", "", *varied(PAGE, "url", "https://example.org/floods", "https://example.org/droughts")),
     *(
         (
@@ -333,6 +339,13 @@ RELATED = [
     ),
 ]
 DISTINCT = [
+    ("separate", "other-registration", "", *varied(BARE, "id", "NCT09910011", "NCT09910452")),
+    (
+        "separate",
+        "other-identifier",
+        "",
+        *varied(BARE | {"type": "patent"}, "patent_number", "US 9,000,001", "US9000002"),
+    ),
     ("separate", "other-registration", "", trial("NCT09910011"), trial("NCT09910452")),
     ("separate", "other-number", "", *titled(ONLINE, "@: 2-year results", "@: 5-year results")),
     ("separate", "other-number", "", *titled(ONLINE, "@: a phase II trial", "@: a phase III trial")),

@@ -76,7 +76,7 @@ def _read_organisation(name: str) -> tuple[str, str, str]:
     """All its words make one surname, since "North Hospital" is not "South Hospital". Its acronym counts too."""
     own = [word for word in words(name.partition("(")[0]) if word not in STOP_WORDS]
     telling = [word for word in own if word not in NOT_DISTINCTIVE]
-    whole = "".join(sorted(telling))
+    whole = "_".join(sorted(telling)).replace("centre", "center")
     acronym = "".join([word[0] for word in own]) if len(own) > 2 else ""
     return sys.intern(whole), " ".join((whole, acronym, *words(name))), ""
 
@@ -137,7 +137,8 @@ def _found(a: Byline, b: Byline) -> int:
 
 
 def _misspelled(surname: str, others: tuple[str, ...]) -> bool:
-    if len(surname) < 5:
+    # North and South differ in two letters, so an organisation's words must agree in all.
+    if len(surname) < 5 or "_" in surname:
         return False
     allowed = 1 if len(surname) < 9 else 2
     return min(map(OSA.distance, repeat(surname), others)) <= allowed

@@ -199,7 +199,8 @@ def _other_year(c: Comparison) -> bool:
         return False
     if c.version:
         early, late = sorted((a, b), key=lambda paper: (paper.stage != Stage.WORKING_PAPER, paper.year))
-        return not -2 <= late.year - early.year <= _LONGEST_WAIT
+        earliest = -2 if c.title.similarity >= Similarity.RESPELLED else 0
+        return not earliest <= late.year - early.year <= _LONGEST_WAIT
     # Ahead of print, or in a search engine, a paper often has the year before that of its volume.
     one_is_early = bool(a.place.volume) != bool(b.place.volume) or a.stage != b.stage or bool(a.doi) != bool(b.doi)
     may_slip = one_is_early and c.venue not in (VenueMatch.DISTINCT, VenueMatch.UNLIKE)

@@ -29,7 +29,7 @@ PREPRINT_SERVERS = (
     ("cambridge open engage", "33774/"),
     ("sage advance", "31124/"),
     ("verixiv", r"12688/verixiv"),
-    ("^corr$|^corr abs|computing research repository|repec|mpra|e-?prints?", "48550/"),
+    ("^corr$|^corr abs|computing research repository|^hal$|repec|mpra|e-?prints?", "48550/"),
 )
 _WORKING_VENUE = re.compile(
     rf"\b(?:{'|'.join(name for name, _ in PREPRINT_SERVERS)}"

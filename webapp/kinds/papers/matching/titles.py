@@ -125,6 +125,8 @@ def read_title(raw: str) -> Title:
         text = _BOOK_REVIEW.sub("", text)
     if ". in" in text or text[-4:].strip(". ")[-1:].isdigit():
         text = _CITATION_TAIL.sub("", text)
+    if is_cut_off(text) and text.count(" ") > 5:
+        text = text.rstrip(". …").rpartition(" ")[0]  # The last word may be cut too.
     if "..." in text:
         text = _QUOTES_SOURCE.sub("", text)
     if _ANY_NOTICE.search(text):

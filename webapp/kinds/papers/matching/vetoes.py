@@ -3,6 +3,7 @@
 Clustering uses these too, so they look at the two records alone and are symmetric.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from webapp.kinds.papers.matching.places import compare_numbers, compare_places
 from webapp.kinds.papers.matching.stages import Stage, is_preprint_doi
 from webapp.kinds.papers.reading.registers import register
 
+_DIGITS = re.compile(r"\d")
 _TYPES_APART = ("thesis", "dataset", "patent", "registration")
 
 
@@ -106,6 +108,11 @@ def _on_one_page(a: Paper, b: Paper) -> bool:
 def _other_identifier(a: Paper, b: Paper) -> bool:
     if version := versions(a, b):
         return version == "review-update" and differ(a.series_id, b.series_id)
+    numbers = (
+        _DIGITS.findall(paper.data.get("patent_number") or paper.data.get("report_number", "")) for paper in (a, b)
+    )
+    if a.type == b.type in ("patent", "report") and differ(*map("".join, numbers)):
+        return True
     return differ(a.pmid, b.pmid) or (differ(a.doi, b.doi) and _one_registrant(a.doi, b.doi) and not _on_one_page(a, b))
 
 
@@ -161,7 +168,9 @@ IN_PUBLICATION = (
         _meeting_abstract,
         "meeting abstract",
     ),
-    Veto("other-identifier", "Each has its own DOI, PubMed ID or Cochrane number.", _other_identifier),
+    Veto(
+        "other-identifier", "Each has its own DOI, PubMed ID, or Cochrane, report or patent number.", _other_identifier
+    ),
     Veto(
         "published-elsewhere", "They were published in different years, volumes, issues or pages.", _published_elsewhere
     ),

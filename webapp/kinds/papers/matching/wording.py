@@ -35,7 +35,7 @@ class Wording(NamedTuple):
     sequel: bool = False
     """The words that differ include one that marks another report of a study, or a negation."""
     narrowed: bool = False
-    """They include one that names who was studied."""
+    """They include one that names who was studied, or makes it a survey."""
     swapped: bool = False
     """Words stand in place of unlike ones, as "adult" does for "adolescent"."""
     unmatched: tuple[Collection[str], Collection[str]] = ((), ())
@@ -63,7 +63,8 @@ _SEQUELS = vocabulary(
     "replication extension subgroup secondary interim pilot preliminary continued addendum not non no without"
 )
 _POPULATIONS = vocabulary(
-    "children child adolescent adolescents adult adults elderly older women men infants mice rats"
+    "children child adolescent adolescents adult adults elderly older women men infants mice rats "
+    "survey overview tutorial"
 )
 # One of these in place of another leaves the subject as it was.
 _GENERAL = vocabulary(
@@ -74,6 +75,7 @@ _PREFIXES = vocabulary(
     "hyper hypo inter intra extra micro macro endo exo pre post non un in im de dis ab ad fe wo a bi uni"
 )
 _LIGATURE = re.compile("ffi|ffl|ff|fi|fl")
+_ENDING = re.compile("(?:ation|ion|ate|ing|ive|ical|ic|al|ed|ies|ices|exes|ex|es|ly|y|e|s)$")
 _PLURAL = re.compile("(?:(?<=ch)e)?s$")
 _NUMBER = re.compile(r"\d+")
 
@@ -215,8 +217,11 @@ def _resembles(a: str, b: str) -> bool:
     short, long = sorted((a, b), key=len)
     if all(word in _GENERAL or _PLURAL.sub("", word.replace("ies", "y")) in _GENERAL for word in (a, b)):
         return True
-    is_part = len(short) > 1 and (short in long or (short[0] == long[0] and LCSseq.similarity(a, b) == len(short)))
-    return (is_part or (len(short) > 4 and fuzz.ratio(a, b) >= 65)) and not _are_opposites(a, b)
+    # Other words that look alike are often real ones, as Niger and Nigeria are.
+    is_abbreviation = (
+        1 < len(short) < 5 and len(long) > 7 and short[0] == long[0] and LCSseq.similarity(a, b) == len(short)
+    )
+    return is_abbreviation or _ENDING.sub("", a) == _ENDING.sub("", b)
 
 
 def _as_scanned(word: str) -> str:

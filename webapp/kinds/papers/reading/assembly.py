@@ -96,10 +96,14 @@ def _move_links(found: dict[str, Any]) -> None:
 
 
 def _note_registration(found: dict[str, Any]) -> None:
-    """A record that links to a register's page, and is in no journal's pages, is that registration."""
+    """A record with a trial's number as its id or in its link, and in no journal's pages, is that registration."""
     own = found.get("registration", ())
-    if not own and "urls" in found and found.keys().isdisjoint(("volume", "pages", "pmid")):
-        own = list(filter(None, map(registers.linked_number, found["urls"])))
+    if not own and found.keys().isdisjoint(("volume", "pages", "pmid")):
+        own = registers.numbers(
+            " ".join(
+                (found.get("id", "") if "doi" not in found else "", *filter(registers.is_page, found.get("urls", ())))
+            )
+        )
     if own:
         found["type"], found["registration_numbers"] = "registration", [own[0], *found.get("registration_numbers", ())]
         if "other_journal" not in found:

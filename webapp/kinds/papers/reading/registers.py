@@ -30,10 +30,8 @@ _REGISTERS = {
 }
 _NAMES = list(_REGISTERS)
 _NUMBER = re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(f'({pattern})' for pattern in _REGISTERS.values())})(?!\d)")
-_PAGE = re.compile(
-    r"https?://(?:[\w-]+\.){0,3}(?:clinicaltrials\.gov|who\.int|isrctn\.com|controlled-trials\.com|anzctr\.org\.au)/",
-    re.IGNORECASE,
-)
+# A paper's own page may cite a trial's number too.
+_PAGE = re.compile(r"https?://[^/]*(?:trial|ctr|drks|rctn|rct\.|who\.int|umin|cris\.|ensai|onderzoek)", re.IGNORECASE)
 
 
 def numbers(text: str) -> list[str]:
@@ -45,9 +43,9 @@ def own_number(text: str) -> list[str]:
     return numbers(text)[:1] or [text] * (len(text) < 40 and " " not in text)
 
 
-def linked_number(link: str) -> str:
-    """The number in a link to a register's own page on a trial."""
-    return next(iter(numbers(link)), "") if _PAGE.match(link) else ""
+def is_page(link: str) -> bool:
+    """Whether it leads to a register's own site."""
+    return _PAGE.match(link) is not None
 
 
 def register(number: str) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.faults.staging import posix_only
+from tests.formats.reading import workbook
 from tests.samples import as_json, paper
 from webapp.batch.outputs import write_files
 from webapp.cli.terminal import say, use_utf8
@@ -89,3 +90,10 @@ def test_a_command_that_is_terminated_while_writing_leaves_no_drafts(tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 143
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_workbook_is_not_blamed_for_a_library_that_does_not_load(twinsift, tmp_path, monkeypatch):
+    (tmp_path / "a.xlsx").write_bytes(workbook([["title"], ["Tidal flats"]]))
+    (tmp_path / "python_calamine.py").write_text("raise ImportError('DLL load failed')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "does not load on this computer" in twinsift("papers --inputs a.xlsx --yes").stderr

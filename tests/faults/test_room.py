@@ -63,7 +63,7 @@ def test_an_upload_stops_before_the_disk_is_full_and_gives_its_room_back(disk, b
 
 
 def test_a_run_stops_before_the_disk_is_full_and_gives_its_room_back(disk, bench):
-    upload(bench, as_json([paper(0, abstract=f"{n} " + "mud " * 1000) for n in range(6000)]))
+    upload(bench, as_json([paper(0, abstract=f"{n} " + "mud " * 700) for n in range(8000)]))
     before = disk.used()
     disk.size = before + 22 * MB
     with pytest.raises(StorageError, match="disk is full"):

@@ -2,6 +2,7 @@ import pytest
 from sqlalchemy import func, select
 
 from tests.formats.reading import as_file, workbook
+from tests.samples import paper
 from webapp import kinds
 from webapp.store import batches, originals
 from webapp.store.tables import chunk, record
@@ -27,6 +28,13 @@ def test_a_records_text_is_stored_only_in_its_compressed_file(bench, encoding, n
     assert texts(bench) == [entry.raw for entry in kinds.get("papers").read(as_file(content), {}).items]
     assert stored_size(bench, record.c.raw) == 0
     assert stored_size(bench, chunk.c.content) < len(content) / 5
+
+
+def test_a_long_record_is_compressed_and_comes_back_whole(bench):
+    abstract = " ".join(f"Mud {n}." for n in range(3000))
+    bench.add([paper(0, abstract=abstract)])
+    assert stored_size(bench, record.c.data) < len(abstract) / 2
+    assert bench.json()[0]["abstract"] == abstract
 
 
 def test_a_text_that_its_file_does_not_hold_is_stored_with_the_record(bench):

@@ -33,6 +33,8 @@ def sheets(file: InputFile) -> Iterator[tuple[str, Iterator[Cells]]]:
         if code == 1:
             cause = "it is not an Excel workbook, or is damaged or protected by a password"
             raise Unreadable(file.name, f"{cause}; {_ADVICE}")
+        if code == 4:
+            raise Unreadable(file.name, f"the library that reads Excel does not load on this computer; {_ADVICE}")
         if code:
             raise _too_large(file)
         lines.seek(0)

@@ -1,8 +1,8 @@
 """Run as a script: writes the visible sheets of the workbook on standard input as JSON Lines.
 
 Calamine holds a sheet as a full grid with a copy of each string, so a tiny file can ask for all memory, and then it
-ends its process. The arguments are the limits on a sheet's cells and on all text. Exit 1 means damage, and any other
-failure that the workbook is too large.
+ends its process. The arguments are the limits on a sheet's cells and on all text. Exit 1 means damage, 4 that
+Calamine does not load, and any other failure that the workbook is too large.
 """
 
 import datetime
@@ -12,7 +12,11 @@ from contextlib import suppress
 from typing import Any
 
 import orjson
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+try:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+except ImportError:
+    sys.exit(4)
 
 _MEMORY_BYTES = 1500 << 20
 _TOO_LARGE = 2

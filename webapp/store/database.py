@@ -17,6 +17,7 @@ from sqlalchemy import JSON, URL, ColumnElement, Connection, Table, create_engin
 from sqlalchemy.exc import DBAPIError
 
 from webapp.errors import StorageError
+from webapp.store.tables import PackedJSON
 
 T = TypeVar("T")
 Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
@@ -203,8 +204,9 @@ def _as_json(value: Any) -> str:
 
 def insertion(table: Table, rows: Sequence[Mapping[str, Any]]) -> Callable[[Connection], object]:
     """Encodes whole rows now, so that the write lock is held only while SQLite stores them."""
-    columns = [(column.name, isinstance(column.type, JSON)) for column in table.columns]
-    values = [tuple([_as_json(row[name]) if is_json else row[name] for name, is_json in columns]) for row in rows]
+    encoders: dict[type, Callable[[Any], str | bytes]] = {JSON: _as_json, PackedJSON: PackedJSON.pack}
+    columns = [(column.name, encoders.get(type(column.type))) for column in table.columns]
+    values = [tuple([encode(row[name]) if encode else row[name] for name, encode in columns]) for row in rows]
     names = ", ".join(f'"{name}"' for name, _ in columns)
     statement = f'INSERT INTO "{table.name}" ({names}) VALUES ({", ".join("?" * len(columns))})'
     return lambda connection: connection.exec_driver_sql(statement, values)

@@ -3,8 +3,10 @@
 Batches, records and actions are numbered within their project, so a project keeps its numbers on another machine.
 """
 
+import zlib
 from typing import Any
 
+import orjson
 from sqlalchemy import (
     JSON,
     Boolean,
@@ -19,9 +21,28 @@ from sqlalchemy import (
     Table,
     Text,
 )
-from sqlalchemy.types import TypeEngine
+from sqlalchemy.types import TypeDecorator, TypeEngine
 
 metadata = MetaData()
+_PACKED_FROM_BYTES = 4000
+
+
+class PackedJSON(TypeDecorator[Any]):
+    """JSON that is compressed if it is long, as a record with its references is. SQL cannot look into it."""
+
+    impl = JSON
+    cache_ok = True
+
+    @staticmethod
+    def pack(value: Any) -> str | bytes:
+        text = orjson.dumps(value)
+        return text.decode() if len(text) < _PACKED_FROM_BYTES else zlib.compress(text, 1)
+
+    def bind_processor(self, dialect: object) -> Any:
+        return self.pack
+
+    def result_processor(self, dialect: object, coltype: object) -> Any:
+        return lambda stored: orjson.loads(zlib.decompress(stored) if isinstance(stored, bytes) else stored)
 
 
 def _key(name: str, *references: ForeignKey) -> Column[int]:
@@ -106,7 +127,7 @@ record = Table(
     Column("input_id", Text),
     _required("sources", JSON),  # Empty unless the record names its own.
     _required("place", Text),
-    _required("data", JSON),
+    _required("data", PackedJSON),
     _required("raw", Text),  # Its original text, unless `span` says where the batch's bytes have it.
     Column("span", JSON),
     _required("dropped", Boolean, False),  # The batch's present reading does not have it.
@@ -125,7 +146,7 @@ shelved = Table(
     Column("input_id", Text),
     _required("sources", JSON),
     _required("place", Text),
-    _required("data", JSON),
+    _required("data", PackedJSON),
     _required("raw", Text),
     Column("span", JSON),
     _belongs_to("batch"),

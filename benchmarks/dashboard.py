@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -170,8 +171,14 @@ def one_huge_cluster(scratch: Path) -> Rows:
     with Server(scratch / "copies") as server:
         project, seconds = upload(server, [large_sets.write(scratch / "copies.csv", large_sets.copies(_COPIES))])
         yield "Upload to finished run", f"{seconds:.1f}"
+        shown = re.findall(r'name="shown" value="(\w+)"', server.get(f"{project}/review/bulk?pairs=merges").text)[0]
         for name, request, path in (
             ("Its page", server.get, "clusters/1"),
+            (
+                "Accepting all its merges in bulk",
+                partial(server.post, shown=shown, verdict="same"),
+                "review/bulk?pairs=merges",
+            ),
             ("Choosing the record to keep", server.post, "records/7/keep"),
             ("Taking a record out", server.post, "records/9/take-out"),
             ("Its page after that", server.get, "clusters/1"),

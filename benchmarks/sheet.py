@@ -70,7 +70,9 @@ def wrong_merges(log: Any, works: Works) -> list[Pair]:
                 a, b = pairs.pop()
                 ends = frozenset((a["cluster"], b["cluster"]))
                 labels = {works.get((one["source"], one["id"]), one["ref"]) for one in (a, b)}
-                if len(ends) == 2 and not (ends & used or ends in asked or len(labels) == 1):
+                # One set's labels say nothing of another's records.
+                maybe_one = len(labels) == 1 or bool(works and a["source"] != b["source"])
+                if len(ends) == 2 and not (ends & used or ends in asked or maybe_one):
                     chosen.append((a, b))
                     used |= ends
                     break
@@ -105,7 +107,11 @@ def main(data: Path) -> None:
     sets = labelled_sets(data)
     works = {(folder.name, record): work for folder in sets for record, work in read_labels(folder).items()}
     projects = {f.name: {file.name: file for file in sorted(f.iterdir())} for f in sorted(data.glob("searches/*/"))}
-    projects["All labelled sets"] = {f"{folder.name}.csv": folder / "records.csv" for folder in sets}
+    for name, chosen in (
+        ("Labelled database sets", [f for f in sets if f.parent.name == "papers"]),
+        ("All labelled sets", sets),
+    ):
+        projects[name] = {f"{folder.name}.csv": folder / "records.csv" for folder in chosen}
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder, "data")) as server:
         print_table(
             "Wrong merges on the audit sheet",

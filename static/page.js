@@ -58,11 +58,10 @@ function isChanged(control) {
 document.addEventListener("htmx:beforeSwap", (event) => {
   const { elt } = event.detail.requestConfig;
   // A form's answer redraws the page anyway, and would be lost if the form were replaced first.
-  if (isQuiet(event) && event.detail.target.id === "view" && document.querySelector("form.htmx-request:not([data-drop])")) {
-    event.detail.shouldSwap = false;
-  }
+  const redraws = elt.hasAttribute("data-preview") || (isQuiet(event) && event.detail.target.id === "view");
+  if (redraws && isSaving()) event.detail.shouldSwap = false;
   focused = document.activeElement.id;
-  const wasSent = (control) => control.form === elt || (control.form && elt.contains(control)) || (control.matches("details:not(.more, .spellings)") && control.contains(elt));
+  const wasSent = (control) => control.form === elt || (control.matches("details:not(.more, .spellings)") && control.contains(elt));
   unsaved = [...event.detail.target.querySelectorAll(":is(input:not([type=file]), textarea, select, details)[id]")]
     .filter((control) => isChanged(control) && !wasSent(control))
     .map(({ id, value, checked, open, selectionStart }) => ({ id, value, checked, open, selectionStart }));

@@ -42,6 +42,7 @@ def test_two_spellings_of_one_thing_are_not_doubtful(field, a, b):
         ("title", TITLE, TITLE.replace("nurses", "porters")),
         ("authors", "Abara, Nia; Lowe, Ivo", "Furrer, Nia; Reyes, Ivo"),
         ("year", "2014", "2018"),
+        ("volume", "12", "13"),
         ("pages", "101-109", "240-251"),
         ("doi", "10.5555/a", "10.5555/a.pub2"),
     ],

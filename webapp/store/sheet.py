@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, func, select
+from sqlalchemy import ColumnElement, bindparam, case, func, select
 
 from webapp.store import derived
 from webapp.store.database import Row
@@ -87,7 +87,7 @@ def kept_apart(outcome: StoredOutcome, rule: str, number: int) -> list[Row]:
     left, right = membership.alias(), membership.alias()
     ends = left.c.cluster, right.c.cluster
     # A merge that was refused, or a question that was answered, is a closer call than any separation by a rule.
-    sureness = func.min((decision.c.verdict == "separate") * decision.c.confidence)
+    sureness = func.min(case((decision.c.verdict == "separate", decision.c.confidence), else_=0))
     query = select(decision.c.id, sureness).where(outcome.owns(decision), decision.c.state == "apart")
     for end, placed in ((decision.c.a, left), (decision.c.b, right)):
         query = query.join(placed, (placed.c.run_id == decision.c.run_id) & (placed.c.id == end))

@@ -10,7 +10,7 @@ from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
 from webapp.web.marking import LONGEST_SHOWN, Shown, level_of, mark_differences, shortened, unmarked
 
-_FELLOWS_SHOWN = 3
+_FELLOWS_SHOWN = 2
 
 
 class Line(NamedTuple):

@@ -101,7 +101,7 @@ _CLASHES: dict[str, tuple[float, Callable[[str, str], float]]] = {
     "authors": (3, _authors),
     "year": (1.5, _years),
     "journal": (1, _venues),
-    "volume": (1, _any_number),
+    "volume": (1.5, _any_number),
     "issue": (0.5, _any_number),
     "pages": (1.5, _first_pages),
     "doi": (3, _identifiers),

@@ -12,7 +12,7 @@ SPREAD_ANSWERS = 30
 """So many questions are taken from all over a long queue, before it goes on with the likeliest."""
 
 _SURE = 0.9
-_SHARED_VARIANCE, _RULE_VARIANCE, _LEVEL_VARIANCE = 4.0, 1.0, 0.5
+_SHARED_VARIANCE, _RULE_VARIANCE = 4.0, 1.0
 _GOLDEN = (sqrt(5) - 1) / 2
 _STEPS = 40
 
@@ -35,12 +35,11 @@ def _chance(odds: float) -> float:
 
 def _traits(judgement: Judgement) -> dict[str, float]:
     """What may shift a pair's log-odds, each with the variance that its shift is expected to have."""
-    levels = {f"{one.field} {one.level}": _LEVEL_VARIANCE for one in judgement.evidence if one.level != "equal"}
-    return {"": _SHARED_VARIANCE, judgement.rule: _RULE_VARIANCE} | levels
+    return {"": _SHARED_VARIANCE, judgement.rule: _RULE_VARIANCE}
 
 
 class Calibration:
-    """Ridge logistic regression of a shift in the log-odds: for the project, each rule and each field's level."""
+    """Ridge logistic regression of a shift in the log-odds: one for the project, and a smaller one for each rule."""
 
     def __init__(self, answers: Sequence[Answered]) -> None:
         self._shift: dict[str, float] = defaultdict(float)

@@ -213,7 +213,15 @@ def assert_true(bench):
     assert stated["Pairs awaiting review, counted as distinct"] == waiting
     papers, removed = (bench.export(name).count(b"TY  - ") for name in ("merged_results.ris", "removed_duplicates.ris"))
     overview, report = page(bench, "/"), page(bench, "/report")
-    assert f"{len(found)} records read {removed} duplicates merged {papers} unique papers {waiting} pair" in overview
+    if "Unique records screened before" in stated:
+        assert (
+            f"{len(now)} found {len(now) - len(clusters)} duplicates {len(again)} screened before {new} new" in overview
+        )
+        assert f"All rounds: {len(found)} records, {papers} unique paper" in overview
+        assert removed == len(found) - papers
+    else:
+        assert f"{len(found)} records read {removed} duplicates merged {papers} unique papers" in overview
+    assert f" {waiting} pair" in overview or (not now and "no files yet" in overview)
     assert not found or f"{len(found)} record{'s' * (len(found) != 1)}, {papers} unique" in page(bench, "/files")
     assert not screened or (f"{new} new paper" in overview and f"{new} new paper" in page(bench, "/export"))
     assert all(f"{item} {count}" in report for item, count in stated.items())

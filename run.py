@@ -89,7 +89,7 @@ def main(words: "list[str]") -> int:
         install(extras | {"test"})
         os.chdir(ROOT)
         subprocess.call([PYTHON, "-m", "tests.chromium"])
-        return hand_over([PYTHON, "-m", "pytest", *words[1:]])
+        return hand_over([PYTHON, "-m", "pytest", "--numprocesses=auto", "--dist=loadfile", *words[1:]])
     install(extras)
     return hand_over([PYTHON, "-P", "-m", "webapp", *words])
 

@@ -61,10 +61,10 @@ def test_a_database_of_each_released_format_opens_whole(fixture, tmp_path):
         assert any(decision["by"] == "person" for decision in bench.json("dedup_log.json")["decisions"])
 
 
-def test_every_format_that_another_has_followed_has_a_fixture():
-    *earlier, _ = sorted(path.name[:4] for path in (assets.folder("migrations") / "versions").glob("*.py"))
-    assert earlier
-    assert set(earlier) <= {path.name.removeprefix("format-")[:4] for path in RELEASED.glob("*.sqlite.gz")}
+def test_every_format_has_a_fixture():
+    formats = sorted(path.name[:4] for path in (assets.folder("migrations") / "versions").glob("*.py"))
+    assert formats
+    assert set(formats) == {path.name.removeprefix("format-")[:4] for path in RELEASED.glob("*.sqlite.gz")}
 
 
 def test_the_database_is_backed_up_before_a_migration(tmp_path):

@@ -31,7 +31,8 @@ def _lines(run: Run, counts: Counts) -> Iterator[str]:
         if one.search.strategy:
             yield f"\n## Strategy: {_plain(one.search.name)}{f', {one.search.date}' * bool(one.search.date)}\n"
             yield from (f"    {line}" for line in printable(one.search.strategy).split("\n"))
-    yield "\n## Sources\n\nOver all files. A paper counts as kept under the source of its kept record.\n"
+    earlier = ", those of earlier rounds too, so these are not the update's PRISMA numbers" * counts.account.is_update
+    yield f"\n## Sources\n\nOver all files{earlier}. A paper counts as kept under the source of its kept record.\n"
     sources = ((source.source, source.records, source.removed, source.kept) for source in counts.sources)
     yield from _table(("Source", "Identified", "Removed", "Kept"), sources, numeric=3)
     yield "\n## Files\n"

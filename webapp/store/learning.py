@@ -37,8 +37,7 @@ class Offer(NamedTuple):
 
 def _answers(outcome: StoredOutcome) -> list[learning.Answered]:
     """Only pairs that a person answered one by one. An answer in bulk says little of any one pair."""
-    singly = [row for row in actions.standing(outcome.project) if row.action_type in actions.PAIR_TYPES]
-    singly = singly[-_MOST_ANSWERS:]
+    singly = actions.standing(outcome.project, action_types=actions.PAIR_TYPES)[-_MOST_ANSWERS:]
     said = {frozenset((row.a, row.b)): row.type == "same" for row in singly}
     return [
         (derived.decision_of(row).judgement, said[pair])

@@ -86,12 +86,17 @@ def overrides_of(project: Project, action_id: int) -> list[Override]:
     return as_overrides(project.connection.execute(query))
 
 
-def standing(project: Project, touching: Collection[int] | None = None) -> list[Standing]:
+def standing(
+    project: Project, touching: Collection[int] | None = None, action_types: Collection[str] = ()
+) -> list[Standing]:
     """The overrides that have not been undone, oldest first: all of them, or those that name one of some records."""
     optional = (func.coalesce(override.c[name], none) for name, none in (("b", 0), ("field", ""), ("value", "")))
     query: Select[Any] = select(override.c.action_id, override.c.id, override.c.type, override.c.a, *optional)
     query = query.add_columns(action.c.who, action.c.at, action.c.note, action.c.type)
     query = query.join(action, OF_ACTION).where(project.owns(override), action.c.standing)
+    if action_types:
+        of_types = select(action.c.id).where(project.owns(action), action.c.type.in_(action_types)).correlate(None)
+        query = query.where(override.c.action_id.in_(of_types))
     queries = [query] if touching is None else [query.where(among(override.c[end], touching)) for end in "ab"]
     found = {row[:2]: Standing._make(row) for one in queries for row in project.connection.execute(one).all()}
     return [found[key] for key in sorted(found)]

@@ -1,4 +1,4 @@
-"""A disk of a given size: its free space is reported as what the data folder has left of it."""
+"""A disk of a given size: its free space is reported as what the database has left of it."""
 
 import io
 import random
@@ -24,7 +24,7 @@ class Disk:
         self.folder, self.size, self.least_free = folder, 1000 * MB, 1000 * MB
 
     def used(self):
-        return sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file())
+        return sum(path.stat().st_size for path in self.folder.glob("twinsift.sqlite*"))
 
     def usage(self, _):
         free = self.size - self.used()

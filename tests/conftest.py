@@ -4,12 +4,21 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from webapp.store.folder import Store
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    opened = Store.open(tmp_path_factory.mktemp("data"))
+    yield opened
+    opened.database.close()
 
 
 @pytest.fixture(scope="session")

@@ -11,19 +11,11 @@ from tests.store.bench import Bench
 from tests.zotero.stand_in import StandIn, many_papers
 from webapp.errors import InputError
 from webapp.store import deliveries, listing
-from webapp.store.folder import Store
 from webapp.store.history import corrections, edits, overrides
 from webapp.zotero import sending
 from webapp.zotero.connector import NotRunning, NotSaved, ReplyLost, Zotero
 
 EVERY = listing.Filter()
-
-
-@pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    opened = Store.open(tmp_path_factory.mktemp("data"))
-    yield opened
-    opened.database.close()
 
 
 @pytest.fixture

@@ -46,9 +46,8 @@ def _answers(outcome: StoredOutcome) -> list[learning.Answered]:
     ]
 
 
-def is_spreading(outcome: StoredOutcome) -> bool:
+def _is_spreading(outcome: StoredOutcome, answered: int) -> bool:
     """Whether the queue is long, and has had too few answers to learn from."""
-    answered = review_queue.answered(outcome)
     is_long = outcome.awaiting_review + answered >= learning.LONG_QUEUE
     return bool(outcome.kind.learnable) and is_long and answered < learning.SPREAD_ANSWERS
 
@@ -56,9 +55,9 @@ def is_spreading(outcome: StoredOutcome) -> bool:
 def next_question(outcome: StoredOutcome) -> Row | None:
     """A pair that was skipped, or brought back by an undo, keeps its place."""
     head = review_queue.waiting(outcome, most=1)
-    if head and not head[0].skipped and is_spreading(outcome):
+    if head and not head[0].skipped and _is_spreading(outcome, answered := review_queue.answered(outcome)):
         unskipped = outcome.awaiting_review - review_queue.skipped(outcome)
-        head = review_queue.waiting(outcome, learning.spread_position(review_queue.answered(outcome), unskipped), 1)
+        head = review_queue.waiting(outcome, learning.spread_position(answered, unskipped), 1)
     return head[0] if head else None
 
 

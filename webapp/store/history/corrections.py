@@ -20,14 +20,9 @@ def type_values(outcome: StoredOutcome, actor: Actor, record_id: int, texts: Map
     if not values:
         return None
     changes = (
-        f"{labels[name]} to “{_start(value)}”" if value else f"{labels[name]} to nothing"
+        f"{labels[name]} to {overrides.quoted(value)}" if value else f"{labels[name]} to nothing"
         for name, value in values.items()
     )
-    title = _start(kind.summary(outcome.record(record_id).data).title)
-    summary = f"Set {', '.join(changes)} for #{record_id} “{title}”"
+    summary = f"Set {', '.join(changes)} for {overrides.named(outcome, record_id)}"
     made = [Override("typed", record_id, field=name, value=value) for name, value in values.items()]
     return overrides.apply(outcome, actor, "pick", summary, made, (record_id,))
-
-
-def _start(text: str) -> str:
-    return text[:60].rstrip() + "…" * (len(text) > 60)

@@ -32,7 +32,12 @@ def _extend(outcome: StoredOutcome, action_id: int, made: Sequence[Override]) ->
 
 def named(outcome: StoredOutcome, record_id: int) -> str:
     title = outcome.kind.summary(outcome.record(record_id).data).title
-    return f"#{record_id} “{title[:60].rstrip()}{'…' * (len(title) > 60)}”"
+    return f"#{record_id} {quoted(title)}"
+
+
+def quoted(text: str) -> str:
+    """The start of a text, as an action's summary gives it."""
+    return f"“{text[:60].rstrip()}{'…' * (len(text) > 60)}”"
 
 
 def decide_pair(outcome: StoredOutcome, actor: Actor, a: int, b: int, same: bool, relation: str = "") -> int:

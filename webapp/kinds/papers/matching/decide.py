@@ -54,11 +54,11 @@ def decide(c: Comparison, settings: Settings, score: Score) -> Judgement:
     doubt = rules.first(_doubts(c, settings), c)
     if weighing.chance >= thresholds.merge and not doubt:
         return _merged(c, settings, weighing)
-    if weighing.chance < thresholds.review and doubt is not rules.NEW_TITLE:
-        return _judged(c, doubt or rules.LITTLE_EVIDENCE, "separate", weighing)
-    if c.version and settings["versions"] == "separate":
-        return _judged(c, doubt or rules.LITTLE_EVIDENCE, "separate", weighing, _VETOED, "other version")
     rule = doubt or rules.LITTLE_EVIDENCE
+    if weighing.chance < thresholds.review and doubt is not rules.NEW_TITLE:
+        return _judged(c, rule, "separate", weighing)
+    if c.version and settings["versions"] == "separate":
+        return _judged(c, rule, "separate", weighing, _VETOED, "other version")
     # About one in five of the pairs that score well, and that a rule still doubts, are distinct.
     tempered = weighing._replace(chance=min(weighing.chance, 0.8 + weighing.chance / 20)) if doubt else weighing
     return _judged(c, rule, rule.verdict, tempered, _VETOED)

@@ -126,10 +126,9 @@ def compare_garbled(a: Data, b: Data) -> tuple[Overlap, int]:
     shared = max(found, len(list(takewhile(bool, crossed))))
     if not shared and _SITE.search(author_names(a)[0]):
         return Overlap.MISSING, 0
-    fewer = min(len(ours), len(theirs))
-    return Overlap.MOST if (
-        found or shared > 1
-    ) and 2 * shared >= fewer else Overlap.SOME if shared else Overlap.NONE, shared
+    if (found or shared > 1) and 2 * shared >= min(len(ours), len(theirs)):
+        return Overlap.MOST, shared
+    return Overlap.SOME if shared else Overlap.NONE, shared
 
 
 def _found(a: Byline, b: Byline) -> int:

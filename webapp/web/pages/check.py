@@ -28,7 +28,7 @@ def merges() -> str:
     with context.outcome() as outcome:
         progress = sheet.progress(outcome)
         total = getattr(progress, which)
-        number = min(context.page_number(), max(total - 1, 0) // sheet.PAGE + 1)
+        number = context.page_among(total, sheet.PAGE)
         return context.render(
             "sheet.html",
             outcome,

@@ -4,7 +4,6 @@ from flask import request, url_for
 from werkzeug import Response
 
 from webapp.store import learning, review_queue
-from webapp.store.history import actions
 from webapp.web import context, htmx, stacks
 
 blueprint = context.project_blueprint("learning")
@@ -25,6 +24,5 @@ def offer() -> str:
 def accept() -> Response:
     with context.outcome(write=True) as outcome:
         action = learning.accept(outcome, context.actor(), request.form.get("shown", ""))
-        summary = actions.get(outcome.project, action).summary
-    context.tell(f"{summary}.", undo=action)
+        context.tell_of(outcome.project, action)
     return htmx.go(url_for("reports.overview"))

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from webapp.engine.ambiguity import withhold_ambiguous
@@ -47,20 +48,24 @@ def without_gc() -> Iterator[None]:
 
 def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Matches:
     items: dict[int, Any] = {}
+    keyed = []
+    # Records lie in memory in the order of input, and are far quicker to go through in that order.
+    for done, record in enumerate(records):
+        if done % _REPORT_EVERY == 0:
+            job.progress("Preparing records", done, len(records))
+        item = kind.prepare(record.data)
+        keyed.append((fingerprint(record.data), record.id, item, kind.copy_key(item, job.settings)))
     hubs: dict[Hashable, int] = {}
     distinct: list[int] = []
     copies: list[Decision] = []
-    for done, record in enumerate(sorted(records, key=lambda record: fingerprint(record.data))):
-        if done % _REPORT_EVERY == 0:
-            job.progress("Preparing records", done, len(records))
-        item = items[record.id] = kind.prepare(record.data)
-        key = kind.copy_key(item, job.settings)
-        hub = record.id if key is None else hubs.setdefault(key, record.id)
-        if hub == record.id:
+    for _, record_id, item, key in sorted(keyed, key=itemgetter(0)):
+        items[record_id] = item
+        hub = record_id if key is None else hubs.setdefault(key, record_id)
+        if hub == record_id:
             distinct.append(hub)
         else:
-            copies.append(Decision(hub, record.id, _COPY))
-    del hubs
+            copies.append(Decision(hub, record_id, _COPY))
+    del hubs, keyed
 
     def veto(a: int, b: int) -> Any:
         return kind.conflict(items[a], items[b], job.settings)

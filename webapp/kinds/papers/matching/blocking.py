@@ -4,9 +4,8 @@ Records that share a key form a block. All pairs of a small block are screened; 
 only with its neighbours in order of title and place.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import chain, combinations, count
+from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +13,8 @@ import numpy as np
 from webapp.engine.types import Progress
 from webapp.kinds.papers.matching.abstracts import opening
 from webapp.kinds.papers.matching.paper import Paper
-from webapp.kinds.papers.matching.screening import Flags, Integers, Screen
-from webapp.kinds.papers.matching.titles import content_words
+from webapp.kinds.papers.matching.screening import Flags, Integers, Screen, Words, distinct
+from webapp.kinds.papers.matching.text import STOP_WORDS
 
 WHOLE_BLOCK = 200
 """The largest block in which every pair is screened."""
@@ -26,7 +25,7 @@ NEIGHBOURS = 4
 
 _RARE_WORDS = 4
 _TITLE_END = 24
-_STEP = 10_000
+_STEP = 500
 _PAIRS_AT_ONCE = 50_000
 
 _Test = Callable[[Screen, Integers, Integers], Flags]
@@ -95,37 +94,32 @@ class Blocker:
     def __init__(self, papers: Sequence[Paper], progress: Progress) -> None:
         self.cuts: list[Cut] = []
         self._papers, self._progress = papers, progress
-        self._word_ids: dict[str, int] = defaultdict(count().__next__)
-        self._titles: list[tuple[int, ...]] = []
-        self._screen = Screen(self._with_words())
+        progress("Finding candidates", 0, 0)
+        self._titles = Words.of((f"{paper.title} {paper.other_title}" for paper in papers), STOP_WORDS)
+        self._screen = Screen(papers, self._titles)
 
     def pairs(self) -> Integers:
         """Each proposed pair once, as the lower index times the number of papers plus the higher, in order."""
         found = [self._block(*self._word_pairs(), "rare words in their titles", Screen.plausible)]
-        for shared, key_of, test in _KEYS:
-            keys = np.fromiter((hash(key or 0) for key in map(key_of, self._each())), np.int64)
+        for keys, (shared, _, test) in zip(self._keys(), _KEYS, strict=True):
             owners = np.flatnonzero(keys)
             found.append(self._block(keys[owners], owners, shared, test))
-        return np.unique(np.concatenate(found))
+        return distinct(np.concatenate(found))
 
-    def _each(self) -> Iterator[Paper]:
+    def _keys(self) -> Integers:
+        """A row for each sort of key, in which 0 is none. Few papers at a time stay in the processor's cache."""
+        keys = np.empty((len(_KEYS), len(self._papers)), np.int64)
         for start in range(0, len(self._papers), _STEP):
             self._progress("Finding candidates", 0, 0)
-            yield from self._papers[start : start + _STEP]
-
-    def _with_words(self) -> Iterator[tuple[Paper, set[str]]]:
-        for paper in self._each():
-            words = content_words(f"{paper.title} {paper.other_title}" if paper.other_title else paper.title)
-            self._titles.append(tuple(map(self._word_ids.__getitem__, words)))
-            yield paper, words
+            some = self._papers[start : start + _STEP]
+            keys[:, start : start + _STEP] = [[hash(key or 0) for key in map(key_of, some)] for _, key_of, _ in _KEYS]
+        return keys
 
     def _word_pairs(self) -> tuple[Integers, Integers]:
         """Every two of a title's rarest words. A word that no other title has, such as a typo, would match nothing."""
-        words = np.fromiter(chain.from_iterable(self._titles), np.int64)
-        owners = np.repeat(np.arange(len(self._titles)), list(map(len, self._titles)))
-        frequency = np.bincount(words)
-        # Ids follow the order of a set, which differs from run to run, so ties in frequency go by the alphabet.
-        alphabetical = np.array([self._word_ids[word] for word in sorted(self._word_ids)], np.int64)
+        owners, words, spellings = self._titles
+        frequency = np.bincount(words, minlength=len(spellings))
+        alphabetical = np.array(sorted(range(len(spellings)), key=spellings.__getitem__), np.int64)
         rank = np.argsort(alphabetical[np.argsort(frequency[alphabetical], kind="stable")])
         size = len(rank) + 1
         owners, ranks = np.divmod(np.sort((owners * size + rank[words])[frequency[words] > 1]), size)
@@ -168,4 +162,4 @@ class Blocker:
 
         for owner, size in sorted(zip(owners[starts[is_cut]].tolist(), sizes[is_cut].tolist(), strict=True)):
             self.cuts.append(Cut(size, shared, self._papers[owner]))
-        return np.unique(np.concatenate(found))
+        return distinct(np.concatenate(found))

@@ -1,7 +1,7 @@
 """Compares two papers field by field."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from webapp.engine.types import Evidence, Level
 from webapp.kinds.papers.matching.abstracts import compare_abstracts
@@ -40,7 +40,8 @@ class Comparison:
         self.has_debris = False
         """Whether the titles were compared without what ran into them."""
         if Similarity.MISSING < title.similarity < Similarity.RESPELLED and (a.is_bare or b.is_bare):
-            cleaned = compare_titles(*without_debris(a, b))
+            titles = without_debris(a, b)
+            cleaned = title if titles == (a.title, b.title) else compare_titles(*titles)
             if cleaned[:2] > title[:2] and not (title.numbers_differ and not (a.is_citation or b.is_citation)):
                 self.title, self.has_debris = cleaned, True
                 title = cleaned
@@ -64,12 +65,6 @@ class Comparison:
         """A catalogue does not list one paper under two titles."""
         self.version = versions(a, b)
         self.in_series = bool(a.series_id) and a.series_id == b.series_id
-        self.authors, self.shared_authors = compare_bylines(a.byline, b.byline)
-        is_bare = a.is_bare or b.is_bare
-        if Overlap.MISSING < self.authors < Overlap.SUBSET and is_bare and a.byline.surnames != b.byline.surnames:
-            found = compare_garbled(a.data, b.data), compare_garbled(b.data, a.data)
-            best = max((self.authors, self.shared_authors), *found)
-            self.authors, self.shared_authors = best if best[1] else min(found)
         self.year = compare_years(a.year, b.year)
         if (
             self.year == "conflict"
@@ -95,7 +90,27 @@ class Comparison:
         self.is_placed = self.same_page or self.same_issue
         self.on_own_page = self.same_page and not self.may_share_page
 
+    @cached_property
+    def _bylines(self) -> tuple[Overlap, int]:
+        """Left until it is asked for, since the titles alone dismiss most pairs that a veto holds for."""
+        a, b = self.a, self.b
+        plain = compare_bylines(a.byline, b.byline)
+        is_bare = a.is_bare or b.is_bare
+        if is_bare and Overlap.MISSING < plain[0] < Overlap.SUBSET and a.byline.surnames != b.byline.surnames:
+            found = compare_garbled(a.data, b.data)
+            best = max(plain, *found)
+            return best if best[1] else min(found)
+        return plain
+
+    @cached_property
+    def authors(self) -> Overlap:
+        return self._bylines[0]
+
     @property
+    def shared_authors(self) -> int:
+        return self._bylines[1]
+
+    @cached_property
     def unexplained(self) -> list[float]:
         """How much each title has that the other lacks, by rarity, the lesser first."""
         return sorted(map(self._context.rarity, self.title.unmatched)) if any(self.title.unmatched) else [0, 0]
@@ -117,11 +132,14 @@ class Comparison:
 
     @property
     def lost_subtitle(self) -> bool:
+        if self.title.similarity != Similarity.CONTAINED:
+            return False
         short, long = self._by_length()
-        return self.title.similarity == Similarity.CONTAINED and is_clause_of(short.title, long.data["title"])
+        return is_clause_of(short.title, long.data["title"])
 
-    def _by_length(self) -> list[Paper]:
-        return sorted((self.a, self.b), key=lambda paper: (len(paper.title), paper.title))
+    def _by_length(self) -> tuple[Paper, Paper]:
+        a, b = self.a, self.b
+        return (a, b) if (len(a.title), a.title) <= (len(b.title), b.title) else (b, a)
 
     def evidence(self, weights: Mapping[str, float] = {}) -> tuple[Evidence, ...]:
         """The title, authors, year and venue always; the other fields when both records have them."""

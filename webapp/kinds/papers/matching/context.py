@@ -54,8 +54,10 @@ class Context:
         return by_name
 
     def without_shared_identifiers(self, paper: Paper) -> Paper:
-        shared = {name: "" for name in ("doi", "pmid") if getattr(paper, name) in self.shared_identifiers}
-        return replace(paper, **shared) if shared else paper  # type: ignore[arg-type]
+        shared = self.shared_identifiers
+        if paper.doi not in shared and paper.pmid not in shared:
+            return paper
+        return replace(paper, doi="" if paper.doi in shared else paper.doi, pmid="" if paper.pmid in shared else paper.pmid)
 
 
 def survey(papers: Sequence[Paper]) -> Context:

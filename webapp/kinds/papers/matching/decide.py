@@ -41,12 +41,12 @@ _VETOED = 0.95
 def decide(c: Comparison, settings: Settings, score: Score) -> Judgement:
     if veto := vetoes.first(vetoes.IN_KIND, c.a, c.b):
         return _of_another_kind(c, veto, score)
-    weighing = score.weigh(c)
     if rule := rules.first(rules.IDENTIFIERS, c):
-        return _judged(c, rule, rule.verdict, weighing, _VETOED)
+        return _judged(c, rule, rule.verdict, score.weigh(c), _VETOED)
     thresholds = THRESHOLDS[settings["strictness"]]
     if veto := vetoes.first(vetoes.IN_PUBLICATION, c.a, c.b):
-        return _published_apart(c, veto, weighing, thresholds)
+        return _published_apart(c, veto, score, thresholds)
+    weighing = score.weigh(c)
     if c.version and c.in_series:
         return _merged(c, settings, weighing, _VETOED)
     if weighing.chance < _NEAR_MISS and not rules.NEW_TITLE.holds(c):
@@ -107,14 +107,14 @@ def _of_another_kind(c: Comparison, veto: Veto, score: Score) -> Judgement:
     return _vetoed(c, veto) if related or c.doi == "equal" else DIFFERENT
 
 
-def _published_apart(c: Comparison, veto: Veto, weighing: Weighing, thresholds: Thresholds) -> Judgement:
+def _published_apart(c: Comparison, veto: Veto, score: Score, thresholds: Thresholds) -> Judgement:
     if not veto.relation and rules.NEW_TITLE.holds(c):
-        return _judged(c, rules.NEW_TITLE, "review", weighing)
+        return _judged(c, rules.NEW_TITLE, "review", score.weigh(c))
     may_be_slip = c.title.similarity >= Similarity.RESPELLED and c.own_words and c.venue >= VenueMatch.SIMILAR
-    if may_be_slip and not veto.relation and weighing.chance >= thresholds.review:
+    if may_be_slip and not veto.relation and (weighing := score.weigh(c)).chance >= thresholds.review:
         return _judged(c, rules.CONFLICTING_DETAILS, "review", weighing)
-    is_alike = c.title.similarity >= Similarity.REWORDED and c.authors not in (Overlap.NONE, Overlap.SOME)
-    return _vetoed(c, veto) if is_alike and c.own_words else DIFFERENT
+    is_alike = c.own_words and c.title.similarity >= Similarity.REWORDED
+    return _vetoed(c, veto) if is_alike and c.authors not in (Overlap.NONE, Overlap.SOME) else DIFFERENT
 
 
 def _sparse(c: Comparison) -> Literal["", "a", "b", "both"]:

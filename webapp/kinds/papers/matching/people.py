@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import repeat, takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from anyascii import anyascii
 from rapidfuzz.distance import OSA
+from rapidfuzz.process import extractOne
 
 from webapp.engine.types import Data
 from webapp.kinds.papers.matching.text import STOP_WORDS, words
+from webapp.kinds.papers.matching.titles import LONGEST
 from webapp.kinds.papers.reading.name_forms import NOT_DISTINCTIVE, PARTICLES
 
 MOST_AUTHORS = 30
@@ -21,6 +24,7 @@ MOST_AUTHORS = 30
 _SITE = re.compile(r",(?: [A-Z]\.){4,}$|(?i:\b(?:org|com|edu)\b)")
 """A search engine may take a site's name for the author, as in "Library, I. E. E. E." and "example.org"."""
 _CITED_AUTHORS = 6
+_LONGEST_NAME = 200
 _CHINESE_NAME = re.compile("[\u3400-\u9fff]{2,3}")
 
 
@@ -54,7 +58,7 @@ def author_names(data: Data) -> Sequence[str]:
 @lru_cache(maxsize=1 << 16)
 def read_name(name: str) -> tuple[str, str, str]:
     """A name's surname, all its words and its initial. All are empty if no word tells it from others."""
-    name = name[:200]
+    name = name[:_LONGEST_NAME]
     if not name.isascii():
         name = anyascii(f"{name[0]},{name[1:]}" if _CHINESE_NAME.fullmatch(name) else name)
     family, comma, given = name.partition(",")
@@ -82,7 +86,7 @@ def _read_organisation(name: str) -> tuple[str, str, str]:
 
 
 def read_byline(data: Data) -> Byline:
-    people = [person for person in map(read_name, author_names(data)[:MOST_AUTHORS]) if person[0]]
+    people = list(filter(itemgetter(0), map(read_name, author_names(data)[:MOST_AUTHORS])))
     if not people:
         return NO_BYLINE
     surnames, names, initials = zip(*people, strict=True)
@@ -110,12 +114,21 @@ def share_leads(a: Byline, b: Byline) -> bool:
     )
 
 
-def compare_garbled(a: Data, b: Data) -> tuple[Overlap, int]:
-    """For a citation that was parsed badly: seeks the authors of `a` in all of `b`, and with their names reversed."""
-    ours, theirs = ([words(name[:200]) for name in author_names(data)[:_CITED_AUTHORS]] for data in (a, b))
+def compare_garbled(a: Data, b: Data) -> list[tuple[Overlap, int]]:
+    """For a citation that was parsed badly: seeks each one's authors in all of the other, and with names reversed."""
+    names_a, names_b = (list(map(_name_words, author_names(data)[:_CITED_AUTHORS])) for data in (a, b))
+    title_a, title_b = ("".join(words(data["title"][:LONGEST])) for data in (a, b))
+    text_a, text_b = ("".join(words(data.get("authors", "")[:LONGEST])) for data in (a, b))
+    return [_sought(a, names_a, names_b, title_a, title_b + text_b), _sought(b, names_b, names_a, title_b, title_a + text_a)]
+
+
+@lru_cache(maxsize=1 << 10)
+def _name_words(name: str) -> list[str]:
+    return words(name[:_LONGEST_NAME])
+
+
+def _sought(a: Data, ours: list[list[str]], theirs: list[list[str]], own_title: str, text: str) -> tuple[Overlap, int]:
     surnames = [read_name(name)[0] for name in author_names(a)[:_CITED_AUTHORS]]
-    own_title = "".join(words(a["title"][:600]))
-    text = "".join(words(f"{b['title'][:600]} {b.get('authors', '')[:600]}"))
     starts = {word[:3] for name in theirs for word in name}
     found = sum((name in text if len(name) > 3 else name in starts) and name not in own_title for name in surnames)
     # "Sunita, S.; Rakesh, A." for "Sarawagi, S.; Agrawal, R."
@@ -132,7 +145,7 @@ def compare_garbled(a: Data, b: Data) -> tuple[Overlap, int]:
 
 
 def _found(a: Byline, b: Byline) -> int:
-    return sum(f" {surname} " in b.names or _misspelled(surname, b.surnames) for surname in a.surnames)
+    return sum([f" {surname} " in b.names or _misspelled(surname, b.surnames) for surname in a.surnames])
 
 
 def _misspelled(surname: str, others: tuple[str, ...]) -> bool:
@@ -140,4 +153,4 @@ def _misspelled(surname: str, others: tuple[str, ...]) -> bool:
     if len(surname) < 5 or "_" in surname:
         return False
     allowed = 1 if len(surname) < 9 else 2
-    return min(map(OSA.distance, repeat(surname), others)) <= allowed
+    return extractOne(surname, others, scorer=OSA.distance, score_cutoff=allowed) is not None

@@ -88,13 +88,14 @@ def compare_numbers(a: int, b: int) -> Level:
     return "missing" if not a or not b else "equal" if a == b else "conflict"
 
 
+@lru_cache(maxsize=1 << 4)
 def compare_places(a: Place, b: Place) -> tuple[Level, Level, Level]:
-    """How the volumes, the issues and the pages compare."""
+    """How the volumes, the issues and the pages compare. Several rules ask it of one pair."""
     if _is_shifted(a, b) or _is_shifted(b, a):
         return "equal", "equal", "missing"
     volume = compare_numbers(a.volume, b.volume)
     # Of "30 (Suppl. 3)", some exports keep only the 3 as the volume.
-    if volume == "conflict" and any(x.volume == y.supplement and not x.issue for x, y in ((a, b), (b, a))):
+    if volume == "conflict" and ((a.volume == b.supplement and not a.issue) or (b.volume == a.supplement and not b.issue)):
         volume = "missing"
     return volume, compare_numbers(a.issue, b.issue), _compare_pages(a.pages, b.pages)
 

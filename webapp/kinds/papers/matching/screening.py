@@ -1,6 +1,9 @@
 """A rough test of candidate pairs, on bit sets and numbers, that drops most of them at array speed."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -11,37 +14,55 @@ from webapp.kinds.papers.matching.stages import Stage
 
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Bits = NDArray[np.uint64]
 
-_SKETCH = np.dtype(
+_FACTS = np.dtype(
     [
-        *((name, np.uint64) for name in ("title", "surnames", "names")),
         *((name, np.int64) for name in ("year", "volume", "issue", "page")),
         *((name, np.bool_) for name in ("heading", "abstract", "preprint", "refers", "bare")),
     ]
 )
 
 
-class _Bits(dict[str, int]):
-    """Gives each word one bit of 64, the same in every process."""
+class Words(NamedTuple):
+    """Which texts have which words, each such pair once."""
 
-    def __missing__(self, word: str) -> int:
-        bit = self[word] = 1 << (crc32(word.encode("utf-8", "replace")) & 63)
-        return bit
+    owners: Integers
+    ids: Integers
+    spellings: list[str]
+    """By id."""
 
-    def of(self, words: Iterable[str]) -> int:
-        return sum(set(map(self.__getitem__, words)))
+    @classmethod
+    def of(cls, texts: Iterable[str], ignored: Iterable[str] = ()) -> "Words":
+        """The texts are folded, so a full stop can mark the end of each."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        skipped = max(numbers[word] for word in (".", *ignored))
+        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(f"{text} .".split() for text in texts)), np.int64)
+        pairs = distinct((np.cumsum(ids == 0) * len(numbers) + ids)[ids > skipped])
+        return cls(*np.divmod(pairs, len(numbers)), list(numbers))
+
+    def bits(self, texts: int) -> Bits:
+        """For each text, one bit of 64 for each of its words, the same in every process."""
+        places = np.array([crc32(word.encode("utf-8", "replace")) & 63 for word in self.spellings], np.uint64)
+        found = np.zeros(texts, np.uint64)
+        np.bitwise_or.at(found, self.owners, np.uint64(1) << places[self.ids])
+        return found
+
+
+def distinct(numbers: Integers) -> Integers:
+    """In order. `np.unique` hashes, which takes several times as long."""
+    numbers = np.sort(numbers)
+    return numbers[np.diff(numbers, prepend=-1) != 0]
 
 
 class Screen:
-    def __init__(self, papers: Iterable[tuple[Paper, Iterable[str]]]) -> None:
-        """Takes each paper with the words of its title."""
-        bits = _Bits().of
-        self._sketches = np.fromiter(
+    def __init__(self, papers: Sequence[Paper], titles: Words) -> None:
+        self._titles = titles.bits(len(papers))
+        self._surnames = Words.of(" ".join(paper.byline.surnames) for paper in papers).bits(len(papers))
+        self._names = Words.of(paper.byline.names for paper in papers).bits(len(papers))
+        self._facts = np.fromiter(
             (
                 (
-                    bits(words),
-                    bits(paper.byline.surnames),
-                    bits(paper.byline.names.split()),
                     paper.year,
                     paper.place.volume,
                     paper.place.issue,
@@ -52,30 +73,29 @@ class Screen:
                     bool(paper.notice or paper.part or paper.is_cochrane),
                     paper.is_bare,
                 )
-                for paper, words in papers
+                for paper in papers
             ),
-            _SKETCH,
+            _FACTS,
         )
 
     def is_bare(self, papers: Integers) -> Flags:
-        return np.asarray(self._sketches["bare"][papers])
+        return np.asarray(self._facts["bare"][papers])
 
     def everything(self, first: Integers, second: Integers) -> Flags:
         return np.ones(len(first), np.bool_)
 
     def same_team(self, first: Integers, second: Integers) -> Flags:
-        team, shared = _people(self._sketches[first], self._sketches[second])
+        team, shared = self._people(first, second)
         return (team > 0) & (2 * shared >= team)
 
     def plausible_or_cited(self, first: Integers, second: Integers) -> Flags:
         """A search engine loses the spaces in a title, and then its words say nothing."""
-        a, b = self._sketches[first], self._sketches[second]
-        cited = (a["bare"] & (a["year"] == 0)) | (b["bare"] & (b["year"] == 0))
-        return np.asarray(self.plausible(first, second) | cited)
+        cited = self._facts["bare"] & (self._facts["year"] == 0)
+        return np.asarray(self.plausible(first, second) | cited[first] | cited[second])
 
     def plausible(self, first: Integers, second: Integers) -> Flags:
         """Whether each pair could be merged, put to review or shown as related."""
-        a, b = self._sketches[first], self._sketches[second]
+        a, b = self._facts.take(first), self._facts.take(second)
 
         def equal(field: str) -> Flags:
             return np.asarray((a[field] == b[field]) & (a[field] != 0))
@@ -86,9 +106,10 @@ class Screen:
         def either(field: str) -> Flags:
             return np.asarray(a[field] | b[field])
 
-        words, sizes = _count(a["title"] & b["title"]), (_count(a["title"]), _count(b["title"]))
+        titles = self._titles[first], self._titles[second]
+        words, sizes = _count(titles[0] & titles[1]), list(map(_count, titles))
         fewer, more = np.minimum(*sizes), np.maximum(*sizes)
-        team, people = _people(a, b)
+        team, people = self._people(first, second)
         same_team = (team > 0) & (2 * people >= team)
         same_page = equal("page") & ~unequal("volume") & (equal("volume") | equal("year"))
         same_issue = equal("volume") & equal("issue") & ~unequal("page")
@@ -105,12 +126,12 @@ class Screen:
         by_place = same_page & (2 * words >= fewer)
         return np.asarray((by_title | by_team | by_place) & ~(elsewhere & either("heading")))
 
+    def _people(self, first: Integers, second: Integers) -> tuple[Integers, Integers]:
+        """About how many authors the smaller team has, and how many the two share."""
+        a, b = self._surnames[first], self._surnames[second]
+        shared = _count(a & self._names[second]), _count(b & self._names[first])
+        return np.minimum(_count(a), _count(b)), np.maximum(*shared)
 
-def _count(bits: NDArray[np.uint64]) -> Integers:
+
+def _count(bits: Bits) -> Integers:
     return np.bitwise_count(bits).astype(np.int64)
-
-
-def _people(a: NDArray[np.void], b: NDArray[np.void]) -> tuple[Integers, Integers]:
-    """About how many authors the smaller team has, and how many the two share."""
-    team = np.minimum(_count(a["surnames"]), _count(b["surnames"]))
-    return team, np.maximum(_count(a["surnames"] & b["names"]), _count(b["surnames"] & a["names"]))

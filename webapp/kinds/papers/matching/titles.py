@@ -1,6 +1,7 @@
 """Reads a title: its own words, apart from what databases add, and what it says about the kind of item."""
 
 import re
+from itertools import filterfalse
 from typing import NamedTuple
 
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
@@ -79,10 +80,11 @@ _NOTICES = {
         r"supplement(?:ary|al) (?:materials?|appendix|information)|online appendix",
     ),
 }
-_ANY_NOTICE = re.compile(
-    "errat|corr|addend|error|retract|concern|repl|rejoin|respon|comment|^re ?:|more on|discussion|letter"
-    "|recommendation of|review o|data from|supplement|appendix"
+_NOTICE_WORDS = (
+    *("errat", "corr", "addend", "error", "retract", "concern", "repl", "rejoin", "respon", "comment", "more on"),
+    *("discussion", "letter", "recommendation of", "review o", "data from", "supplement", "appendix"),
 )
+"""A title with none of these, as most are, need not meet the slower patterns."""
 # Web of Science adds "Reply" to a title with no punctuation before it.
 _BEFORE_NOTICE = r"[:.?,\[(–—]|\s-|--|(?<! a)(?<!and)\s(?=(?:authors? )?reply\W*$)"
 _NOTICE_FORMS = [
@@ -129,7 +131,7 @@ def read_title(raw: str) -> Title:
         text = text.rstrip(". …").rpartition(" ")[0]  # The last word may be cut too.
     if "..." in text:
         text = _QUOTES_SOURCE.sub("", text)
-    if _ANY_NOTICE.search(text):
+    if any(map(text.__contains__, _NOTICE_WORDS)) or text.startswith(("re:", "re :")):
         text, notice = _without_notice(text, notice)
     if "[" in text:
         text, other, translated = _without_brackets(text)
@@ -182,7 +184,7 @@ def content_words(title: str) -> set[str]:
 
 def own_words(title: str, venue: tuple[str, ...]) -> int:
     """How many words the title has beyond those of headings, such as "Editorial", and of its venue's name."""
-    own = {word for word in title.split() if word not in _HEADINGS and not word.isdigit()}
+    own = set(filterfalse(str.isdigit, title.split())) - _HEADINGS
     return 0 if own.issubset(venue) else len(own)
 
 

@@ -1,9 +1,11 @@
 """Tells how two titles differ: in spelling, by added words, or by words that replace others."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from enum import IntEnum
-from itertools import pairwise
+from functools import lru_cache
+from itertools import filterfalse, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -74,10 +76,29 @@ _GENERAL = vocabulary(
 _PREFIXES = vocabulary(
     "hyper hypo inter intra extra micro macro endo exo pre post non un in im de dis ab ad fe wo a bi uni"
 )
+_WITHOUT_DIRECTION = STOP_WORDS - {"from", "to"}
 _LIGATURE = re.compile("ffi|ffl|ff|fi|fl")
 _ENDING = re.compile("(?:ation|ion|ate|ing|ive|ical|ic|al|ed|ies|ices|exes|ex|es|ly|y|e|s)$")
 _PLURAL = re.compile("(?:(?<=ch)e)?s$")
 _NUMBER = re.compile(r"\d+")
+
+
+class _Title(NamedTuple):
+    tight: str
+    """Without its spaces."""
+    sequence: list[str]
+    words: set[str]
+    content: list[str]
+    """Its words but for stop words."""
+    initials: str
+
+
+@lru_cache(maxsize=1 << 8)
+def _split(title: str) -> _Title:
+    """Pairs come in order of title, so the last few titles are wanted again."""
+    sequence = title.split()
+    content = list(filterfalse(STOP_WORDS.__contains__, sequence))
+    return _Title("".join(sequence), sequence, set(sequence), content, "".join(map(itemgetter(0), content)))
 
 
 def compare_titles(a: str, b: str) -> Wording:
@@ -87,19 +108,20 @@ def compare_titles(a: str, b: str) -> Wording:
         return Wording(Similarity.EQUAL, 1.0, a)
     if (len(b), b) < (len(a), a):
         a, b = b, a
-    tight_a, tight_b = a.replace(" ", ""), b.replace(" ", "")
+    short, long = _split(a), _split(b)
+    tight_a, tight_b = short.tight, long.tight
     if tight_a == tight_b:
         return Wording(Similarity.EQUAL, 1.0, a)
 
-    all_a, all_b = set(a.split()), set(b.split())
+    all_a, all_b = short.words, long.words
     words_a, words_b = all_a - STOP_WORDS or all_a, all_b - STOP_WORDS or all_b
     ratio = fuzz.ratio(tight_a, tight_b) / 100
     if ratio < 0.6 and 4 * len(words_a & words_b) < min(len(words_a), len(words_b)):
         return Wording(Similarity.DIFFERENT, 0.0, a, unmatched=(words_a - all_b, words_b - all_a))
 
-    only_a, only_b = _unmatched(words_a - all_b, a, tight_b), _unmatched(words_b - all_a, b, tight_a)
-    respelled = _typos(only_a, only_b) | _plurals(only_a, all_b) | _plurals(only_b, all_a)
-    respelled |= _acronyms(only_a, b) | _acronyms(only_b, a)
+    only_a, only_b = _unmatched(words_a - all_b, short, tight_b), _unmatched(words_b - all_a, long, tight_a)
+    respelled = _typos(only_a, only_b)
+    respelled.update(_plurals_and_acronyms(only_a, long), _plurals_and_acronyms(only_b, short))
     only_a, only_b = only_a - respelled, only_b - respelled
     # Text taken from a PDF often ends in the mark of its first footnote.
     for mine, title, theirs in ((only_a, a, only_b), (only_b, b, only_a)):
@@ -107,16 +129,17 @@ def compare_titles(a: str, b: str) -> Wording:
             mine.discard("1")
     # "A" is a stop word, except where it stands against another letter, as in "hepatitis A" and "hepatitis B".
     for mine, my_words, theirs, their_words in ((only_a, all_a, only_b, all_b), (only_b, all_b, only_a, all_a)):
-        if any(len(word) == 1 and word.isalpha() for word in theirs):
+        if 1 in map(len, filter(str.isalpha, theirs)):
             mine |= {word for word in my_words - their_words if len(word) == 1}
     shared = max(len(words_a) - len(only_a), 0)
     score = 2 * shared / (2 * shared + len(only_a) + len(only_b) or 1)
     if only_a and only_b and score < 0.6 and ratio < 0.9:
         similarity = Similarity.LOOSE if score >= 0.3 else Similarity.DIFFERENT
         return Wording(similarity, score, a, unmatched=(only_a, only_b))
-    swapped, in_order = False, _in_order(a, b)
+    orders = _shared_words(short, long)
+    swapped, in_order = False, orders[0] == orders[1]
     if only_a and only_b:
-        in_one_slot = not _neighbours(only_a, a).isdisjoint(_neighbours(only_b, b))
+        in_one_slot = not _neighbours(only_a, short).isdisjoint(_neighbours(only_b, long))
         swapped = in_one_slot and not _garbled(only_a, only_b)
         if ratio >= 0.9 and not swapped:
             score = max(score, 0.8)
@@ -124,24 +147,28 @@ def compare_titles(a: str, b: str) -> Wording:
     elif not only_a and not only_b:
         in_order = in_order or fuzz.partial_ratio(tight_a, tight_b) >= 95
         similarity = (
-            Similarity.RESPELLED if in_order else Similarity.EXTENDED if _rotated(a, b) else Similarity.REWORDED
+            Similarity.RESPELLED if in_order else Similarity.EXTENDED if _rotated(*orders) else Similarity.REWORDED
         )
         score = ratio if in_order else 0.8
     elif tight_a in tight_b or fuzz.partial_ratio(tight_a, tight_b) >= 94:
         similarity = Similarity.CONTAINED
     else:
-        similarity = Similarity.EXTENDED if in_order or _rotated(a, b) else Similarity.REWORDED
-    numbers_a, numbers_b = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
-    numbers_differ = bool(numbers_a - numbers_b and numbers_b - numbers_a and only_a and only_b)
+        similarity = Similarity.EXTENDED if in_order or _rotated(*orders) else Similarity.REWORDED
+    numbers_differ = bool(only_a and only_b) and _numbers_differ(a, b)
     differing = only_a | only_b
     sequel = not _SEQUELS.isdisjoint(differing) or (b[:-2] == a and b[-1] in "23456789")
     narrowed = not _POPULATIONS.isdisjoint(differing)
     return Wording(similarity, score, a, numbers_differ, sequel, narrowed, swapped, (only_a, only_b), in_order)
 
 
-def _neighbours(own: set[str], title: str) -> set[tuple[str, str]]:
+def _numbers_differ(a: str, b: str) -> bool:
+    numbers_a, numbers_b = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
+    return bool(numbers_a - numbers_b and numbers_b - numbers_a)
+
+
+def _neighbours(own: set[str], title: _Title) -> set[tuple[str, str]]:
     """What stands on each side of these words."""
-    sequence = ["^", *(word for word in title.split() if word in own or word not in STOP_WORDS), "$"]
+    sequence = ["^", *[word for word in title.sequence if word in own or word not in STOP_WORDS], "$"]
     steps = [(left, right) for left, right in pairwise(sequence) if (left in own) != (right in own)]
     return {("", right) if left in own else (left, "") for left, right in steps}
 
@@ -155,36 +182,31 @@ def _garbled(only_a: set[str], only_b: set[str]) -> bool:
     )
 
 
-def _unmatched(candidates: set[str], title: str, other: str) -> set[str]:
+def _unmatched(candidates: set[str], title: _Title, other: str) -> set[str]:
     """Leave out the words that the other title has too, but split or run together with a neighbour."""
-    if not candidates:
+    if not (within := set(filter(other.__contains__, candidates))):
         return candidates
-    sequence = ["^", *title.split(), "$"]
+    sequence = ["^", *title.sequence, "$"]
     other = f"^{other}$"
     found = {
         word
         for before, word, after in zip(sequence, sequence[1:], sequence[2:], strict=False)
-        if word in candidates and (before[-3:] + word + after[:3]) in other
+        if word in within and (before[-3:] + word + after[:3]) in other
     }
     return candidates - found
 
 
-def _plurals(mine: set[str], theirs: set[str]) -> set[str]:
-    return {
-        word for word in mine if len(word) > 2 and (word + "s" in theirs or (word[-1] == "s" and word[:-1] in theirs))
-    }
-
-
-def _acronyms(candidates: set[str], other: str) -> set[str]:
-    """The words that are the initials of a phrase in the other title, and that phrase."""
-    phrase = [word for word in other.split() if word not in STOP_WORDS]
-    initials = "".join([word[0] for word in phrase])
-    found: set[str] = set()
+def _plurals_and_acronyms(candidates: set[str], other: _Title) -> Iterator[str]:
+    """The words that the other title has in the plural or singular, or as the initials of a phrase, and that phrase."""
+    _, _, theirs, phrase, initials = other
     for word in candidates:
-        letters = word if word in initials else word.removesuffix("s")
-        if len(letters) > 2 and (at := initials.find(letters)) >= 0:
-            found.update((word, *phrase[at : at + len(letters)]))
-    return found
+        if len(word) > 2:
+            singular = word.removesuffix("s")
+            if word + "s" in theirs or (word[-1] == "s" and singular in theirs):
+                yield word
+            if singular in initials and len(letters := word if word in initials else singular) > 2:
+                at = initials.find(letters)
+                yield from (word, *phrase[at : at + len(letters)])
 
 
 def _typos(only_a: set[str], only_b: set[str]) -> set[str]:
@@ -236,19 +258,12 @@ def _stems(word: str) -> set[str]:
     return {word.removeprefix(prefix) for prefix in _PREFIXES} | {word}
 
 
-def _rotated(a: str, b: str) -> bool:
+def _rotated(first: list[str], second: list[str]) -> bool:
     """Whether the title and the subtitle have changed places."""
-    first, second = _shared_words(a, b)
     return len(first) > 3 and " ".join(second) in " ".join(first * 2)
 
 
-def _in_order(a: str, b: str) -> bool:
-    """Whether the words that both have come in one order: "sleep on pain" is not "pain on sleep"."""
-    first, second = _shared_words(a, b)
-    return first == second
-
-
-def _shared_words(a: str, b: str) -> tuple[list[str], list[str]]:
-    shared = set(a.split()) & set(b.split()) - (STOP_WORDS - {"from", "to"})
-    first, second = ([*dict.fromkeys(word for word in title.split() if word in shared)] for title in (a, b))
-    return first, second
+def _shared_words(a: _Title, b: _Title) -> tuple[list[str], list[str]]:
+    """In the order of each title: "sleep on pain" is not "pain on sleep"."""
+    is_shared = (a.words & b.words - _WITHOUT_DIRECTION).__contains__
+    return [*dict.fromkeys(filter(is_shared, a.sequence))], [*dict.fromkeys(filter(is_shared, b.sequence))]

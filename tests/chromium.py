@@ -6,7 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+# The headless shell has no window of its own to draw, and opens a page in a third of the time.
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 PLACES = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
@@ -32,7 +33,9 @@ def install():
     if shutil.which("apt-get") and hasattr(os, "geteuid") and os.geteuid() == 0:
         quietly = {"env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
         subprocess.call(["apt-get", "update"], **quietly)
-        subprocess.call(["apt-get", "install", "--yes", "chromium"], **quietly)
+        for package in "chromium-headless-shell", "chromium":
+            if subprocess.call(["apt-get", "install", "--yes", package], **quietly) == 0:
+                break
     if not find():
         subprocess.call([sys.executable, "-m", "playwright", "install", "chromium"])
 
@@ -43,5 +46,5 @@ if __name__ == "__main__" and not find():
     if not find():
         sys.exit(
             "Chromium could not be installed, so the browser tests cannot run. Install Chrome or Chromium "
-            "(on Debian: sudo apt-get install chromium), or set TWINSIFT_CHROMIUM to its path."
+            "(on Debian: sudo apt-get install chromium-headless-shell), or set TWINSIFT_CHROMIUM to its path."
         )

@@ -12,19 +12,19 @@ def files(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
-def test_the_outputs_go_beside_the_named_one(twinsift, tmp_path):
-    done = twinsift("papers --inputs a.json b.json -o new/deep/mine.json --export prisma.csv --yes")
+def test_the_outputs_go_beside_the_named_one(twinsift_process, tmp_path):
+    done = twinsift_process("papers --inputs a.json b.json -o new/deep/mine.json --export prisma.csv --yes")
     assert (done.returncode, done.stdout) == (0, "")
     assert files(tmp_path / "new/deep") == ["dedup_log.json", "dedup_report.md", "mine.json", "mine.ris", "prisma.csv"]
     merged = json.loads((tmp_path / "new/deep/mine.json").read_bytes())
     assert [sorted(one["sources"]) for one in merged] == [["a"], ["a", "b"], ["b"]]
 
 
-def test_with_standard_streams_nothing_else_is_written_unless_asked_for(twinsift, tmp_path):
-    done = twinsift("papers --inputs - -o - --yes", stdin=json.dumps([paper(0), paper(0)]))
+def test_with_standard_streams_nothing_else_is_written_unless_asked_for(twinsift_process, tmp_path):
+    done = twinsift_process("papers --inputs - -o - --yes", stdin=json.dumps([paper(0), paper(0)]))
     assert [one["sources"] for one in json.loads(done.stdout)] == [["stdin"]]
     assert files(tmp_path) == ["a.json", "b.json"]
-    twinsift("papers --inputs a.json -o - --log logs/audit.json --yes")
+    twinsift_process("papers --inputs a.json -o - --log logs/audit.json --yes")
     assert files(tmp_path) == ["a.json", "b.json", "logs/audit.json"]
 
 
@@ -89,8 +89,8 @@ def test_no_records_is_a_success(twinsift, tmp_path):
     assert json.loads((tmp_path / "merged_results.json").read_bytes()) == []
 
 
-def test_a_batch_command_loads_no_web_database_or_model_library(twinsift):
-    done = twinsift("papers --inputs a.json -o - --yes", python=("-X", "importtime"))
+def test_a_batch_command_loads_no_web_database_or_model_library(twinsift_process):
+    done = twinsift_process("papers --inputs a.json -o - --yes", python=("-X", "importtime"))
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "rapidfuzz" in loaded
     assert loaded.isdisjoint({"flask", "sqlalchemy", "sqlite3", "torch", "openai", "anthropic"})
@@ -98,7 +98,7 @@ def test_a_batch_command_loads_no_web_database_or_model_library(twinsift):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("answer", "saved"), [(b"y\n", True), (b"\n", False)])
-def test_on_a_terminal_it_shows_progress_and_a_summary_and_asks(twinsift, tmp_path, answer, saved):
+def test_on_a_terminal_it_shows_progress_and_a_summary_and_asks(folder, tmp_path, answer, saved):
     ours, theirs = os.openpty()
     command = [sys.executable, "-m", "webapp", "papers", "--inputs", "a.json", "b.json"]
     process = subprocess.Popen(command, cwd=tmp_path, stdin=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"})
@@ -168,7 +168,7 @@ def test_a_search_that_is_described_wrongly_is_refused(twinsift, tmp_path, row, 
     assert (done.returncode, cause in done.stderr) == (2, True)
 
 
-def test_a_tables_encoding_and_missing_header_can_be_named(twinsift, tmp_path):
+def test_a_tables_encoding_and_missing_header_can_be_named(twinsift_process, tmp_path):
     (tmp_path / "soil.csv").write_bytes("Почвы дельты,2020\n".encode("cp1251"))
-    done = twinsift("papers --inputs soil.csv --encoding cp1251 --no-header --map column1=title -o - --yes")
+    done = twinsift_process("papers --inputs soil.csv --encoding cp1251 --no-header --map column1=title -o - --yes")
     assert [paper["title"] for paper in json.loads(done.stdout)] == ["Почвы дельты"]

@@ -10,14 +10,14 @@ from webapp.store.history import overrides
 PROJECT = "--project Mine --data-dir data --yes"
 
 
-def test_a_project_gives_the_same_output_as_a_plain_run_and_then_honours_overrides(twinsift, tmp_path):
-    plain = twinsift("papers --inputs a.json b.json -o - --yes").stdout
-    assert twinsift(f"papers --inputs a.json b.json -o - {PROJECT}").stdout == plain
+def test_a_project_gives_the_same_output_as_a_plain_run_and_then_honours_overrides(twinsift_process, tmp_path):
+    plain = twinsift_process("papers --inputs a.json b.json -o - --yes").stdout
+    assert twinsift_process(f"papers --inputs a.json b.json -o - {PROJECT}").stdout == plain
     Bench(Store.open(tmp_path / "data"), 1).do(overrides.decide_pair, 2, 3, False)
-    again = twinsift(f"papers --inputs a.json b.json -o out/m.json {PROJECT}")
+    again = twinsift_process(f"papers --inputs a.json b.json -o out/m.json {PROJECT}")
     assert "already has a.json" in again.stderr
     assert len(json.loads((tmp_path / "out/m.json").read_bytes())) == 4
-    assert twinsift("verify out/dedup_log.json").returncode == 0
+    assert twinsift_process("verify out/dedup_log.json").returncode == 0
 
 
 def test_a_project_remembers_its_settings_and_its_kind(twinsift, tmp_path):
@@ -52,7 +52,7 @@ def test_review_keeps_an_override_when_the_folder_changes(twinsift, tmp_path):
     assert sorted(clusters()) == sorted(members for members in first if members != gone)
 
 
-def test_a_project_command_parses_each_file_once(twinsift, tmp_path, monkeypatch):
+def test_a_project_command_parses_each_file_once(folder, tmp_path, monkeypatch):
     papers, read = kinds.get("papers"), []
     monkeypatch.setattr(
         papers, "read", lambda file, mapping: read.append(file.name) or type(papers).read(papers, file, mapping)

@@ -4,11 +4,14 @@ import re
 from tests.samples import as_json, paper
 
 
-def test_a_project_moves_to_another_data_folder(twinsift, tmp_path):
-    assert twinsift("papers --inputs a.json b.json --project A/B --data-dir here -o out/first.json -y").returncode == 0
-    assert twinsift("export-project --project A/B --data-dir here").stderr == "Wrote A-B.twinsift.\n"
-    assert "Imported “A/B”" in twinsift("import-project A-B.twinsift --data-dir there").stderr
-    moved = twinsift("export dedup_log.json --project A/B --data-dir there -o -").stdout
+def test_a_project_moves_to_another_data_folder(twinsift_process, tmp_path):
+    assert (
+        twinsift_process("papers --inputs a.json b.json --project A/B --data-dir here -o out/first.json -y").returncode
+        == 0
+    )
+    assert twinsift_process("export-project --project A/B --data-dir here").stderr == "Wrote A-B.twinsift.\n"
+    assert "Imported “A/B”" in twinsift_process("import-project A-B.twinsift --data-dir there").stderr
+    moved = twinsift_process("export dedup_log.json --project A/B --data-dir there -o -").stdout
     assert json.loads(moved) == json.loads((tmp_path / "out/dedup_log.json").read_bytes())
 
 

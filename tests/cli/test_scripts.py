@@ -49,7 +49,7 @@ def test_an_output_that_is_named_on_purpose_is_read_and_never_overwritten(twinsi
 
 
 @pytest.mark.parametrize(("flags", "times"), [([], 1), (["--no-verify"], 0)])
-def test_lit_dedup_says_once_that_nothing_is_verified(twinsift, tmp_path, capsys, flags, times):
+def test_lit_dedup_says_once_that_nothing_is_verified(folder, tmp_path, capsys, flags, times):
     assert lit_dedup(["--input-dir", str(tmp_path), "-o", str(tmp_path / "out/m.json"), "--yes", *flags]) == 0
     assert capsys.readouterr().err.count("verified online") == times
 

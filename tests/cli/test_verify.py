@@ -45,10 +45,10 @@ def test_each_kind_of_tampering_is_reported(sound_log, tamper, difference):
     assert difference in "\n".join(verify(InputFile("log", io.BytesIO(json.dumps(log).encode()))).differences)
 
 
-def test_the_exit_code_tells_sound_from_different_from_unreadable(twinsift, sound_log):
+def test_the_exit_code_tells_sound_from_different_from_unreadable(twinsift_process, sound_log):
     text = sound_log.decode()
     logs = text, text.replace('"cluster":"5"', '"cluster":"1"'), "[]", text.replace('"ref"', '"name"')
-    assert [twinsift("verify -", stdin=log).returncode for log in logs] == [0, 1, 2, 2]
+    assert [twinsift_process("verify -", stdin=log).returncode for log in logs] == [0, 1, 2, 2]
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_piped_messages_are_utf8(monkeypatch):
     assert pipe.getvalue().decode() == "“Łódź”\n"
 
 
-def test_the_null_device_is_no_terminal(twinsift, tmp_path):
+def test_the_null_device_is_no_terminal(folder, tmp_path):
     command = [sys.executable, "-m", "webapp", "papers", "--inputs", "a.json"]
     ended = subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True)
     assert ended.returncode == 2

@@ -7,6 +7,7 @@ import random
 import re
 from collections import Counter
 from contextlib import suppress
+from functools import cache
 
 import pytest
 
@@ -26,8 +27,14 @@ def methods(bench):
     return bench.see(lambda outcome: outcome.kind.report(outcome).methods)
 
 
+@cache
+def app(store):
+    """A new one would compile every template again."""
+    return create_app(store)
+
+
 def page(bench, path):
-    reply = create_app(bench.store).test_client().get(f"/projects/{bench.id}{path}")
+    reply = app(bench.store).test_client().get(f"/projects/{bench.id}{path}")
     assert reply.status_code == 200
     return " ".join(html.unescape(re.sub("<[^>]+>", " ", reply.text)).split())
 
@@ -99,7 +106,7 @@ def test_a_spot_check_is_of_an_earlier_run_once_the_files_change_and_is_not_repl
     assert "earlier run" not in methods(bench)
     bench.add([paper(1)], "more.json")
     assert "earlier run" in methods(bench) and "Of an earlier run" in page(bench, "/report")
-    reply = create_app(bench.store).test_client().post(f"/projects/{bench.id}/spot-check", data={"size": 1, "seed": 2})
+    reply = app(bench.store).test_client().post(f"/projects/{bench.id}/spot-check", data={"size": 1, "seed": 2})
     assert (reply.status_code, "replaces" in reply.text) == (400, True)
 
 

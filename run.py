@@ -89,7 +89,8 @@ def main(words: "list[str]") -> int:
         install(extras | {"test"})
         os.chdir(ROOT)
         subprocess.call([PYTHON, "-m", "tests.chromium"])
-        return hand_over([PYTHON, "-m", "pytest", "--numprocesses=auto", "--dist=loadfile", *words[1:]])
+        spread = "--numprocesses=auto", "--dist=loadfile", "--no-loadscope-reorder"
+        return hand_over([PYTHON, "-m", "pytest", *spread, *words[1:]])
     install(extras)
     return hand_over([PYTHON, "-P", "-m", "webapp", *words])
 

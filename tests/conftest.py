@@ -1,4 +1,6 @@
+import gc
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,26 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+SLOWEST_FIRST = ("faults", "browser", "product", "judges", "store")
+
+
+def pytest_configure():
+    # Hundreds of processes are started, and each would compile Twinsift anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """The quick files come last, so that the workers finish together."""
+    rank = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: rank.get(item.path.parent.name, len(rank)))
+
+
+def pytest_collection_finish():
+    """The garbage collector need not go over all the tests and their libraries again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="module")

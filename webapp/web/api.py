@@ -187,6 +187,7 @@ def decide() -> tuple[Json, int]:
 def undo_decision(action_id: int) -> Json:
     actor = _actor(_body("note", "who"))
     with context.writing() as project:
-        if actions.get(project, action_id).type not in actions.ANSWER_TYPES:
+        # "Different" within a larger cluster is kept as a split.
+        if actions.get(project, action_id).type not in (*actions.ANSWER_TYPES, "split"):
             raise Missing(f"Action {action_id} is not a decision on a pair. Undo it on the History page.")
         return _action(project, undo.set_standing(project, actor, action_id, False))

@@ -12,6 +12,7 @@ from webapp import limits
 from webapp.engine.types import ENGINE_RULES, JUDGE_RULES, Evidence, Judgement
 from webapp.kinds.base import Kind
 from webapp.plurals import counted, percent
+from webapp.store.history.edits import spelled
 from webapp.store.outcome import PERSON_RULES
 from webapp.web import context, marking, stacks, steps
 
@@ -64,7 +65,7 @@ def field_label(kind: Kind[Any], name: str) -> str:
 def install(app: Flask) -> None:
     app.jinja_env.globals.update(search_name=context.search_name)
     app.jinja_env.filters.update(
-        count=count, percent=percent, moment=moment, condensed=marking.condensed, rule_name=rule_name
+        count=count, percent=percent, moment=moment, condensed=marking.condensed, rule_name=rule_name, spelled=spelled
     )
     app.jinja_env.globals.update(
         here=here, all_rules=all_rules, field_label=field_label, who=context.who, asset=asset, limits=limits

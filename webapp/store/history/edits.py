@@ -35,7 +35,7 @@ def rename(project: Project, actor: Actor, name: str) -> int | None:
 def change_settings(project: Project, actor: Actor, given: Settings) -> int | None:
     settings = resolve(project.kind.settings, {**project.settings, **given})
     changed = [s for s in project.kind.settings if settings[s.name] != project.settings[s.name]]
-    summary = "Changed " + ", ".join(f"{s.label} to {_spelled(settings[s.name])}" for s in changed)
+    summary = "Changed " + ", ".join(f"{s.label} to {spelled(settings[s.name])}" for s in changed)
     return apply(project, actor, summary, [Change("settings", settings)])
 
 
@@ -71,7 +71,8 @@ def named(project: Project, batch_ids: Collection[int]) -> str:
     return ", ".join(files) if len(files) <= _FILES_NAMED else f"{files[0]} and {len(files) - 1:,} other files"
 
 
-def _spelled(value: object) -> str:
+def spelled(value: object) -> str:
+    """A setting's value in a sentence."""
     if isinstance(value, list | tuple):
         value = ", ".join(value)
     return ("on" if value else "off") if isinstance(value, bool) else str(value) or "none"

@@ -2,11 +2,12 @@
 
 import secrets
 
-from flask import request, url_for
+from flask import abort, request, url_for
 from werkzeug import Response
 
 from webapp.errors import InputError
 from webapp.store import changes, sampling, sheet
+from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
 from webapp.web.comparison import compare
 from webapp.web.pages.check import score_old_run
@@ -38,9 +39,15 @@ def report() -> str:
         return context.render("report.html", outcome, report=outcome.kind.report(outcome), counts=outcome.counts)
 
 
+def _require_searches(outcome: StoredOutcome) -> None:
+    if not outcome.kind.searched:
+        abort(404)
+
+
 @blueprint.get("/report/known")
 def known() -> str:
     with context.outcome() as outcome:
+        _require_searches(outcome)
         account = outcome.account
         missed = {one.search.name: account.missed(one) for one in account.known}
         records = outcome.stored.some([cluster for clusters in missed.values() for cluster in clusters[:_LISTED]])
@@ -52,6 +59,7 @@ def known() -> str:
 @blueprint.get("/report/changed")
 def changed() -> str:
     with context.outcome() as outcome:
+        _require_searches(outcome)
         found = [
             (outcome.kind.keep(cluster, outcome.settings), change) for cluster, change in outcome.kind.changes(outcome)
         ]

@@ -70,7 +70,7 @@ def decisions(outcome: MemoryOutcome, answers: Iterable[Answer]) -> list[Decisio
         if len(ends) == 2:
             threshold = outcome.kind.judge_threshold(outcome.run.settings, answer.same)
             made.append(
-                Decision(ends[0], ends[1], _judgement(answer, recheck, threshold)._replace(model=answer.model), "model")
+                Decision(ends[0], ends[1], judged(answer, recheck, threshold)._replace(model=answer.model), "model")
             )
     made.sort(key=_strength)
     return sorted(_unambiguous(made, outcome.matches), key=_strength)
@@ -80,7 +80,7 @@ def _strength(decision: Decision) -> tuple[int, float]:
     return _ORDER.index(decision.judgement.verdict), -decision.judgement.confidence
 
 
-def _judgement(answer: Answer, recheck: Answer | None, threshold: float) -> Judgement:
+def judged(answer: Answer, recheck: Answer | None = None, threshold: float = 0) -> Judgement:
     rule = "model-same" if answer.same else "model-different"
     reason = answer.rationale or JUDGE_RULES[rule]
     evidence = (Evidence("model", "close" if answer.same else "conflict", answer.confidence),)

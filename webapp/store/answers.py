@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
-from webapp.engine.types import Decision, Judgement, Verdict, fingerprint
-from webapp.judges.answers import Answer
+from webapp.engine.types import Decision, fingerprint
+from webapp.judges.answers import Answer, judged
 from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.history import actions
@@ -14,6 +14,11 @@ from webapp.store.projects import Project
 from webapp.store.tables import action, answer, decision, run
 
 ACTION = "verdicts"
+
+
+def _answers(project: Project, *where: ColumnElement[bool]) -> list[Answer]:
+    query = select(*(answer.c[name] for name in Answer._fields)).where(project.owns(answer), *where)
+    return [Answer(*row) for row in project.connection.execute(query.order_by(answer.c.id))]
 
 
 class ProjectAnswers:
@@ -26,9 +31,7 @@ class ProjectAnswers:
     def load(self) -> list[Answer]:
         with self._store.read(self._project_id) as project:
             standing = select(action.c.id).where(project.owns(action), action.c.type == ACTION, action.c.standing)
-            query = select(*(answer.c[name] for name in Answer._fields)).order_by(answer.c.id)
-            rows = project.connection.execute(query.where(project.owns(answer), answer.c.action_id.in_(standing)))
-            return [Answer(*row) for row in rows]
+            return _answers(project, answer.c.action_id.in_(standing))
 
     def save(self, answers: Sequence[Answer]) -> None:
         if not answers:
@@ -63,18 +66,11 @@ def as_decisions(outcome: StoredOutcome, action_id: int) -> list[Decision]:
     asked = select(decision.c.a, decision.c.b).where(outcome.owns(decision), in_question)
     records = outcome.stored.some(actions.named_by(project.connection.execute(asked)))
     holder = {fingerprint(record.data): record.id for record in records.values()}
-    query = select(answer).where(project.owns(answer), answer.c.action_id == action_id, ~answer.c.second)
     found = []
-    for row in project.connection.execute(query.order_by(answer.c.id)):
-        if row.a in holder and row.b in holder:
-            verdict: Verdict = "merge" if row.same else "separate"
-            word = "same" if row.same else "different"
-            reason = f"{row.model} said {word}. {row.rationale}"
-            found.append(
-                Decision(
-                    holder[row.a], holder[row.b], Judgement(verdict, f"model-{word}", row.confidence, reason), "model"
-                )
-            )
+    for one in _answers(project, answer.c.action_id == action_id, ~answer.c.second):
+        if one.a in holder and one.b in holder:
+            reason = f"{one.model} said {'same' if one.same else 'different'}. {one.rationale}"
+            found.append(Decision(holder[one.a], holder[one.b], judged(one)._replace(reason=reason), "model"))
     return found
 
 

@@ -70,8 +70,7 @@ def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int) -> Page
     skipped = (number - 1) * PAGE
     query = select(cluster.c.id).where(outcome.owns(cluster), *_conditions(outcome, wanted)).order_by(*_ORDERS[sort])
     ids = outcome.connection.scalars(query.offset(skipped).limit(COUNTED + 1)).all()
-    shown = select(cluster).where(outcome.owns(cluster), cluster.c.id.in_(ids[:PAGE]))
-    rows = sorted(outcome.connection.execute(shown), key=lambda row: ids.index(row.id))
+    rows = outcome.rows(cluster, ids[:PAGE])
     kept = outcome.stored.some([row.kept for row in rows])
     clusters = [(row, summary(outcome, row, kept[row.kept])) for row in rows]
     if wanted == Filter():

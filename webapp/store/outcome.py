@@ -1,6 +1,6 @@
 """A project's published run, with people's overrides in it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import Any, NotRequired, TypedDict
@@ -88,6 +88,11 @@ class StoredOutcome:
 
     def count(self, table: Table, *where: ColumnElement[bool]) -> int:
         return self.connection.execute(select(func.count()).where(self.owns(table), *where)).scalar_one()
+
+    def rows(self, table: Table, ids: Sequence[int]) -> list[Row]:
+        """One page's rows, in the order of their ids in `ids`."""
+        found = self.connection.execute(select(table).where(self.owns(table), table.c.id.in_(ids)))
+        return sorted(found, key=lambda row: ids.index(row.id))
 
     def clusters_of(self, records: Collection[int]) -> dict[int, int]:
         """The cluster of each of these records that the run holds."""

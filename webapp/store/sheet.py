@@ -47,8 +47,7 @@ def merges(outcome: StoredOutcome, which: str, number: int) -> list[Row]:
     ids = select(cluster.c.id).where(outcome.owns(cluster), *MERGES[which])
     order = cluster.c.doubt.desc(), cluster.c.id.desc()
     shown = outcome.connection.scalars(ids.order_by(*order).offset((number - 1) * PAGE).limit(PAGE)).all()
-    rows = outcome.connection.execute(select(cluster).where(outcome.owns(cluster), cluster.c.id.in_(shown)))
-    return sorted(rows, key=lambda row: shown.index(row.id))
+    return outcome.rows(cluster, shown)
 
 
 def _unscored(outcome: StoredOutcome) -> tuple[ColumnElement[bool], ...]:
@@ -95,5 +94,4 @@ def kept_apart(outcome: StoredOutcome, rule: str, number: int) -> list[Row]:
         query = query.where(decision.c.rule == rule)
     query = query.group_by(func.min(*ends), func.max(*ends)).order_by(sureness, decision.c.id)
     shown = outcome.connection.scalars(query.offset((number - 1) * PAGE).limit(PAGE + 1)).all()
-    rows = outcome.connection.execute(select(decision).where(outcome.owns(decision), decision.c.id.in_(shown)))
-    return sorted(rows, key=lambda row: shown.index(row.id))
+    return outcome.rows(decision, shown)

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 from webapp.engine.types import Data, Settings
 from webapp.kinds.claims import dates
-from webapp.kinds.claims.reading import NAMES, id_text, plain_name
+from webapp.kinds.claims.reading import COLUMNS, id_text, plain_name
 
 _SPEAKER = (
     *("speaker", "speaker_name", "speaker_id", "claimant", "said_by", "stated_by", "made_by", "attributed_to"),
     *("politician", "candidate", "person", "who", "author", "author_name", "user", "username", "handle"),
 )
-_ALIASES = {name: field for field, names in NAMES.items() for name in names}
 
 # The words inside a reported quotation are someone else's.
 _QUOTED = re.compile(r'"[^"]*"|“[^“”]*”')
@@ -64,7 +63,7 @@ def required(data: Data, settings: Settings) -> tuple[tuple[str, str], ...]:
     fields = _fields(data) | {"date": dates.parse(data.get("date")) or data.get("date")}
     fields.setdefault("speaker", speaker(data))
     keys = {name: plain_name(name) for name in named_fields(settings)}
-    return tuple((name, _comparable(fields.get(key, fields.get(_ALIASES.get(key, key))))) for name, key in keys.items())
+    return tuple((name, _comparable(fields.get(key, fields.get(COLUMNS.get(key, key))))) for name, key in keys.items())
 
 
 def _fields(data: Data) -> dict[str, Any]:

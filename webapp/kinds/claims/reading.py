@@ -21,7 +21,7 @@ NAMES = {
 SUPPLIED_IDS = ("batch_id", "run_id")
 """A pipeline's own names for its input, which the output gives back."""
 
-_COLUMNS = {name: field for field, names in NAMES.items() for name in names}
+COLUMNS = {name: field for field, names in NAMES.items() for name in names}
 _OF_CHECKLISTS = {"claim_signature", "source_file", "verification_mode", "category"}
 _OF_DOCUMENTS = {"title", "doi", "quoted_text"}
 _SAMPLED = 1000
@@ -46,11 +46,11 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         sample, items = json_reader.sampled(file, _SAMPLED)
         # As in a table, a mapped name outranks the known ones.
         names = {plain_name(name): field for name, field in mapping.items()}
-        names |= {name: field for name, field in _COLUMNS.items() if name not in names}
+        names |= {name: field for name, field in COLUMNS.items() if name not in names}
         _check_holds_claims(file, sample, names)
         certain = _plainly_claims(json_reader.keys_of(sample))
         return Reading("JSON", _from_json(file, items, names), certain, counting.JSON_ITEMS)
-    table = tables.read_table(file, _COLUMNS, ("claim_text",), mapping)
+    table = tables.read_table(file, COLUMNS, ("claim_text",), mapping)
     return Reading(
         table.format,
         _from_table(table),

@@ -101,7 +101,7 @@ def _deduplicate(
             reporter("Loading records", len(inputs.records), total)
             inputs.records.append(record)
         inputs.records.sort(key=lambda record: record.id)
-        overrides = actions.as_overrides(actions.standing(project))
+        standing = actions.standing(project)
         accepted = learning.accepted(project)
         facts = StoredOutcome(project).about["facts"] if project.current_run else {}
 
@@ -117,7 +117,7 @@ def _deduplicate(
 
     # A run that has paid for a judge is published even if another waits, so that its report is not lost.
     reporter.replaceable = not run.judge
-    overrides = [override for override in overrides if actions.named_by([override]) <= records.keys()]
+    overrides = actions.as_overrides(actions.among_records(standing, records))
     outcome = MemoryOutcome(project.kind, inputs, job, overrides)
     if stored_answers:
         outcome.apply(model_answers.decisions(outcome, stored_answers))

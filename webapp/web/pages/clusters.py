@@ -66,7 +66,7 @@ def show(record_id: int) -> str:
         merged = outcome.kind.merge(cluster, outcome.settings)
         members = sorted(cluster.members, key=lambda member: member.id != merged.kept.id)
         inside = {member.id for member in members}
-        number = min(context.page_number(), (len(members) - 1) // MEMBERS_A_PAGE + 1)
+        number = context.page_among(len(members), MEMBERS_A_PAGE)
         shown = stacks.alike_together(outcome.kind, members[(number - 1) * MEMBERS_A_PAGE :][:MEMBERS_A_PAGE])
 
         decisions = decisions_on(outcome, [member.id for member in shown])

@@ -71,11 +71,8 @@ def send() -> str:
 
 @blueprint.post("/zotero/unknown")
 def answer() -> Response:
-    asked, ticked = (
-        {int(text) for text in request.form.getlist(name) if text.isdecimal() and len(text) < 16}
-        for name in ("asked", "arrived")
-    )
-    arrived = {"all": asked, "none": set(), "ticked": ticked}[context.choice("there", ("all", "none"), "ticked")]
+    asked, ticked = context.numbers("asked"), context.numbers("arrived")
+    arrived = {"all": asked, "none": [], "ticked": ticked}[context.choice("there", ("all", "none"), "ticked")]
     sending.answer(context.store(), g.project_id, asked, arrived)
     return _to_page()
 

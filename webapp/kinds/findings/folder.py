@@ -22,7 +22,7 @@ def pack(review_folder: Path) -> bytes:
     def files() -> Iterator[InputFile]:
         for name, path in sorted(_files(review_folder).items()):
             if packed.tell() + path.stat().st_size > limits.FILE_BYTES:
-                raise Unreadable(str(review_folder), f"its findings exceed {limits.FILE_BYTES >> 20:,} MB.")
+                raise Unreadable(str(review_folder), f"its findings exceed {limits.FILE_BYTES >> 30} GiB.")
             yield InputFile(name, io.BytesIO(path.read_bytes()))
 
     try:

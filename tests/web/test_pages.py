@@ -52,3 +52,8 @@ def test_a_decision_that_splits_a_larger_cluster_is_undone_through_the_api(store
     assert len(bench.clusters()) == 2
     assert client.post(f"{decisions}/{made['id']}/undo").status_code == 200
     assert bench.clusters() == [[1, 2, 3]]
+
+
+def test_a_json_body_that_is_too_large_is_refused_with_its_own_limit(store):
+    reply = create_app(store).test_client().post("/api/projects", json={"name": "x" * (1 << 20)})
+    assert (reply.status_code, reply.json["error"]) == (413, "This request's body can be up to 1 MiB.")

@@ -37,7 +37,9 @@ def install(app: Flask) -> None:
     def http(error: HTTPException) -> Response:
         if isinstance(error, SecurityError):
             return Response("Twinsift answers only at this computer's own address.\n", 400, mimetype="text/plain")
-        status = error.code or 500
+        status, most = error.code or 500, request.max_content_length or 0
+        if status == 413 and most < limits.FILE_BYTES:
+            return _failure(status, f"This request's body can be up to {most >> 20} MiB.")
         return _failure(status, _MESSAGES.get(status) or str(error.description))
 
 

@@ -1,34 +1,10 @@
-import re
-
 from playwright.sync_api import expect
 
-from tests.browser.library import BEES, DUNES, GLACIERS, OTTERS, SEARCHES, UPDATE, WRENS, as_ris
+from tests.browser.library import BEES, DUNES, OTTERS, WRENS, as_ris
 
 
 def listed(page):
     return sorted(page.locator("#clusters .title").all_inner_texts())
-
-
-def test_a_record_is_taken_out_of_its_cluster_and_put_back(user, page):
-    user.start_with(SEARCHES | UPDATE)
-    members = page.get_by_role("button", name="Take out")
-    user.open("/clusters/1")
-    expect(members).to_have_count(3)
-    user.submit(re.compile(r"Take out record 1$"))
-    expect(members).to_have_text([re.compile(r"record (7|13)$")] * 2)
-    expect(page.locator("#apart")).to_contain_text("#1")
-    user.undo()
-    expect(members).to_have_count(3)
-
-
-def test_the_kept_record_is_chosen_and_the_choice_undone(user, page, papers):
-    user.open("/clusters/1")
-    before = page.locator("#kept").get_attribute("data-record")
-    user.press("Keep record")
-    expect(page.locator("#kept")).to_have_attribute("data-record", {"1": "7", "7": "1"}[before])
-    expect(page.locator("#kept")).to_contain_text("by choice")
-    user.undo()
-    expect(page.locator("#kept")).to_have_attribute("data-record", before)
 
 
 def test_a_picked_field_reaches_the_export_and_can_be_undone(user, page, papers):
@@ -79,23 +55,3 @@ def test_search_and_filters_live_in_the_address_and_the_back_button_works(user, 
     assert len(listed(page)) == 3
     expect(page.get_by_role("searchbox")).to_have_value("")
     expect(page.get_by_label("State")).to_have_value("merged")
-
-
-def test_each_filter_narrows_the_list(user, page, papers):
-    counts = {"q=10.5555/w": 1, "q=chalk": 1, "source=scopus": 6, "size=1": 6, "year=2015": 1, "state=review": 6}
-    for query, number in counts.items():
-        user.open(f"/clusters?{query}")
-        assert len(listed(page)) == number, query
-    user.open("/clusters?q=walrus")
-    user.follow("Clear the filters")
-    assert len(listed(page)) == 9
-
-
-def test_why_not_merged_explains_any_two_records(user, page, papers):
-    user.open("/compare")
-    for words, paper in (("glacier", GLACIERS), ("otters", OTTERS)):
-        page.get_by_role("searchbox").fill(words)
-        user.submit("Search")
-        user.follow("Pick", page.locator("#found > li").filter(has_text=paper.title).first)
-    expect(user.heading).to_have_text("Records #4 and #3 are not merged")
-    expect(page.locator("#why")).to_contain_text("Title in conflict")

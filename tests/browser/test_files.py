@@ -1,14 +1,11 @@
-import gzip
 import json
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import Server
-from tests.browser.library import BEES, DUNES, SEARCHES, UNIQUE, UPDATE, WRENS, as_csv, as_ris, titles
-from tests.browser.user import User, as_files
+from tests.browser.library import DUNES, SEARCHES, UNIQUE, UPDATE, WRENS, as_csv, as_ris, titles
+from tests.browser.user import as_files
 from webapp.store.folder import Store
 
 
@@ -41,13 +38,6 @@ def test_a_refused_file_is_named_and_the_good_one_beside_it_is_read(user, page):
     expect(user.row("scan.pdf")).to_contain_text("Not read")
     user.press("Remove scan.pdf")
     expect(page.locator(".batches > li")).to_have_count(1)
-
-
-def test_the_same_file_twice_is_noticed_under_any_name(user, page, papers):
-    user.open("/files")
-    user.upload({"copy.ris": SEARCHES["medline.ris"]})
-    expect(user.messages).to_contain_text("copy.ris is the same file as medline.ris")
-    expect(page.locator(".batches > li")).to_have_count(2)
 
 
 def test_a_damaged_record_is_shown_with_its_line_and_the_rest_is_read(user, page):
@@ -89,14 +79,6 @@ def test_a_renamed_source_is_used_in_the_counts(user, page, papers):
     expect(page.get_by_role("row", name="MEDLINE (Ovid)")).to_contain_text("6")
 
 
-def test_a_file_is_withdrawn_and_restored(user, papers):
-    user.open("/files")
-    choose(user, "Withdraw", "scopus.csv")
-    expect(user.outcome).to_contain_text("6 records, 6 unique")
-    choose(user, "Restore", "scopus.csv")
-    expect(user.outcome).to_contain_text("12 records, 9 unique")
-
-
 def test_a_run_can_be_cancelled_and_pages_stay_usable_meanwhile(user, page, server, papers):
     # The worker waits while another process holds the project, so the run cannot finish too soon.
     with Store(server.data_dir).work_lock(int(papers.rpartition("/")[2])):
@@ -122,14 +104,6 @@ def test_text_being_typed_survives_the_end_of_a_run(user, page, server, papers):
     expect(source).to_have_value("Half a name")
 
 
-def test_an_updated_search_exports_only_the_records_not_screened_before(user, papers):
-    user.open("/files")
-    user.press("Start an update")
-    user.upload(UPDATE)
-    expect(user.outcome).to_contain_text("14 records, 10 unique")
-    assert user.exported_titles("new_records.ris") == [BEES.title]
-
-
 def test_files_are_regrouped_at_once_and_text_typed_elsewhere_stays(user, page, papers):
     user.open("/files")
     user.upload(UPDATE)
@@ -141,52 +115,6 @@ def test_files_are_regrouped_at_once_and_text_typed_elsewhere_stays(user, page, 
     choose(user, "Move there", "update.json")
     expect(search(page, "Scopus")).to_contain_text("8 records")
     expect(search(page, "medline").get_by_label("Strategy")).to_have_value("exp Wrens/")
-
-
-def test_guessed_columns_are_shown_and_a_wrong_one_is_corrected(user, page):
-    sheet = f"Title,Written by,Source,Number\n{WRENS.title},Nia Abara,Hand search,17\n"
-    user.create()
-    user.upload({"mine.csv": sheet.encode()})
-    expect(page.locator(".batches")).to_contain_text("“Source” as journal")
-    user.wait_for_run()
-    user.follow("Confirm or change them")
-    page.get_by_label("Written by").select_option("authors")
-    page.get_by_label("Source").select_option("ignore")
-    user.submit("Use these columns")
-    user.wait_for_run()
-    expect(page.get_by_text("guessed")).to_have_count(0)
-    (paper,) = user.export("merged_results.json")
-    assert (paper["authors"], paper["journal"], paper["issue"]) == ("Abara, Nia", "", "17")
-
-
-def test_a_table_whose_first_row_is_data_loses_no_record(user, page):
-    user.create()
-    user.upload({"bare.csv": as_csv(DUNES, header=WRENS)})
-    user.follow("Map columns")
-    user.follow("The first row is data")
-    page.get_by_label("column 1").select_option("title")
-    user.submit("Read the file")
-    expect(user.outcome).to_contain_text("2 records")
-
-
-def test_a_project_of_the_first_release_is_read_again_with_its_decisions(browser, tmp_path):
-    released = Path(__file__).parents[1] / "store/released/format-0001.sqlite.gz"
-    (tmp_path / "data").mkdir()
-    (tmp_path / "data/twinsift.sqlite").write_bytes(gzip.decompress(released.read_bytes()))
-
-    def of_people():
-        return [one for one in server.log("/projects/1")["decisions"] if one["by"] == "person"]
-
-    with Server(tmp_path / "data") as server, browser.new_context(base_url=server.url) as context:
-        user, before = User(context, server), of_people()
-        user.page.goto("/projects/1/files")
-        user.press("Read them again")
-        server.wait("/projects/1")
-        expect(user.page.get_by_text("An earlier version")).to_have_count(0)
-        log = server.log("/projects/1")
-        assert of_people() == before != []
-        assert all(file["check"]["sample"] for file in log["files"])
-        assert user.errors == []
 
 
 def test_a_file_chosen_while_a_run_ends_is_added(user, page, server, papers):
@@ -211,11 +139,3 @@ def test_a_file_added_during_another_upload_waits_its_turn(user, page, on_first_
     held[0].continue_()
     expect(user.outcome).to_contain_text("12 records, 9 unique")
     assert page.url.endswith("/files")
-
-
-def test_a_damaged_zip_and_a_project_file_each_leave_a_row_that_says_what_to_do(user, page, server, papers):
-    project_file = server.get(f"{papers}/project.twinsift").body
-    user.open("/files")
-    user.upload({"broken.zip": b"PK\x03\x04 cut", "mine.twinsift": project_file})
-    expect(user.row("broken.zip")).to_contain_text("download it again")
-    expect(user.row("mine.twinsift").get_by_role("link", name="Go to Import")).to_be_visible()

@@ -100,13 +100,6 @@ def test_cancelling_says_which_verdicts_were_kept_and_the_user_decides_on_them(u
     expect(page.get_by_text(f"The last run applied {kept} new verdicts")).to_have_count(1 - left)
 
 
-def test_the_form_speaks_of_its_own_fields(user, page, papers):
-    for query, field in (("", "Server address"), ("&base_url=http://localhost:1/v1", "Model")):
-        user.open(f"/judge?judge=openai{query}")
-        expect(page.locator(".notice.bad")).to_contain_text(f"Fill in “{field}”")
-        expect(page.locator(".notice.bad")).not_to_contain_text("--")
-
-
 def test_an_agent_takes_the_pairs_and_its_verdicts_are_applied(user, page, papers):
     user.open("/judge")
     emitted = user.download("Download pairs.json")

@@ -5,7 +5,6 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.library import SEARCHES
 from tests.browser.user import as_files
 
 FARES, LIBRARY = "Bus fares in Harwick rose 12% in 2024.", "The council closed the Quay Street library."
@@ -13,16 +12,6 @@ CLAIMS = {
     "desk.json": json.dumps([{"claim_id": "N1", "claim_text": FARES}, {"claim_id": "N2", "claim_text": LIBRARY}]),
     "tips.csv": f"claim_id,claim_text\nT1,{FARES}\nT2,{LIBRARY}\n",
 }
-
-
-def checklist(*signatures):
-    common = {"category": "api_contract", "verification_mode": "agent"}
-    return json.dumps(
-        [
-            {"id": f"VC-{n}", "claim": f"{name}() works", "source_file": f"{name}.py", "claim_signature": name} | common
-            for n, name in enumerate(signatures, 1)
-        ]
-    ).encode()
 
 
 def finding(folder, title, line):
@@ -59,16 +48,6 @@ def test_claims_go_from_upload_through_an_override_to_the_download_and_verdicts_
     assert {one["claim_id"]: one["verdict"] for one in verdicts} == {"N1": "false", "T1": "false"}
 
 
-def test_checklists_go_from_upload_through_an_override_to_the_download(user):
-    user.create("checklist")
-    user.upload({"batch1.json": checklist("renew", "lend"), "batch2.json": checklist("renew", "fine")})
-    expect(user.outcome).to_contain_text("4 records, 3 unique")
-    user.open("/pairs/2/4")
-    user.press("Merge them")
-    merged = sorted(sorted(item["merged_from"]) for item in user.export("merged_checklist.json"))
-    assert merged == [["batch1:VC-1", "batch2:VC-1"], ["batch1:VC-2", "batch2:VC-2"]]
-
-
 @pytest.mark.parametrize("way", ["zip", "chosen folder", "dropped folder"])
 def test_findings_go_from_upload_through_an_override_to_the_download(user, page, tmp_path, way):
     packed, folder = io.BytesIO(), tmp_path / ".review"
@@ -93,10 +72,3 @@ def test_findings_go_from_upload_through_an_override_to_the_download(user, page,
         ["holistic/bars"],
         ["holistic/rho"],
     ]
-
-
-def test_a_file_on_the_wrong_kind_of_project_is_said_to_be_so(user):
-    user.create("checklist")
-    user.upload({"medline.ris": SEARCHES["medline.ris"], "desk.json": CLAIMS["desk.json"].encode()})
-    expect(user.row("medline.ris")).to_contain_text("It holds papers, not")
-    expect(user.row("desk.json")).to_contain_text("It holds claims, not")

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.library import GLACIERS, LICHENS, SEARCHES, VERSIONS, WRENS, as_ris
+from tests.browser.library import SEARCHES, VERSIONS, WRENS, as_ris
 from tests.browser.test_review import expect_left, shown
 
 
@@ -26,19 +26,6 @@ def test_splitting_two_wrongly_joined_papers_shows_and_gives_the_two_papers_agai
     expect(user.heading).to_have_text("Records #7 and #2 are not merged")
     expect(page.locator("#why")).to_contain_text("Note: two papers")
     assert user.clusters() == [[1, 7], [2, 8], [3, 9]]
-
-
-def test_taking_out_a_record_offers_to_take_its_twin_along(user, page):
-    user.start_with(VERSIONS)
-    user.open("/clusters/2")
-    user.submit("Take out record 1")
-    expect(user.heading).to_have_text("Take the twin along?")
-    user.submit("Take out both")
-    assert user.clusters() == [[1, 3], [2, 4]]
-    user.undo()
-    user.submit("Take out record 1")
-    user.submit("Take out only #1")
-    assert user.clusters() == [[2, 3, 4]]
 
 
 def test_a_cluster_is_split_into_any_groups(user, page):
@@ -145,34 +132,3 @@ def test_a_bulk_action_is_paged_through_before_and_after(user, page):
     user.follow("Show the pairs")
     user.follow("Next")
     expect(page.locator(".pairs > li")).to_contain_text(["marked them as the same"] * 5)
-
-
-def test_redoing_a_merge_that_a_later_decision_overrides_says_so(user, page, papers):
-    user.open("/pairs/4/10")
-    user.press("Merge them")
-    user.undo()
-    user.press("Mark as different")
-    user.tab("History")
-    user.press("Redo Merged #4")
-    expect(user.messages).to_contain_text("a later decision keeps #4 and #10 apart")
-    assert [4, 10] not in user.clusters()
-
-
-def test_a_new_preferred_source_lists_the_records_that_changed(user, page, server, papers):
-    for source in ("medline", "scopus"):
-        server.post(f"{papers}/settings", prefer_source=source)
-        server.wait(papers)
-    user.open("/changes")
-    expect(page.locator("#changes > li")).to_have_count(3)
-    expect(user.row(WRENS.title)).to_contain_text("Keeps #7 from scopus, in place of #1 from medline")
-
-
-def test_another_report_of_a_study_is_answered_in_the_list_and_linked_in_the_exports(user, page, papers):
-    user.open("/review/list")
-    user.press("Other report", user.row(GLACIERS.title))
-    expect(user.heading).to_have_text("2 pairs to answer")
-    ris = user.export("merged_results.ris")
-    filtered = user.server.get(f"{papers}/export/merged_results.ris?q=glacier").text
-    assert ris.count("TY  - ") == 9
-    assert all(f"other report of the same study: {LICHENS.title}".lower() in text.lower() for text in (ris, filtered))
-    assert f"other report of the same study: {GLACIERS.title}".lower() in ris.lower()

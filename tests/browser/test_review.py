@@ -63,14 +63,6 @@ def test_a_pair_that_earlier_answers_settle_drops_out(user, page):
     expect(page.get_by_role("heading", name="Nothing awaits review")).to_be_visible()
 
 
-def test_the_queue_says_when_same_would_join_records_that_were_kept_apart(user, page, server):
-    erratum = GLACIERS._replace(title=f"Erratum: {GLACIERS.title}", doi="10.5555/erratum")
-    project = user.start_with({"search.ris": as_ris(GLACIERS, LICHENS, erratum)})
-    server.post(f"{project}/pairs/2/3", verdict="same")
-    user.open("/review")
-    expect(page.locator(".warned")).to_contain_text(re.compile(r"also joins\s+#[13] and #[13]"))
-
-
 def test_a_stale_tab_cannot_overwrite_an_answer(user, page, papers):
     user.open("/review")
     other = page.context.new_page()

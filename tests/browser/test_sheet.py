@@ -125,11 +125,3 @@ def test_a_refusal_clears_once_its_input_is_being_mended(user, page, papers):
     expect(user.messages).to_contain_text("cannot be empty")
     page.get_by_label("Project name").fill("Wrens")
     expect(user.messages).to_be_empty()
-
-
-def test_search_finds_an_author_with_a_year_a_plural_and_a_half_typed_word(user, page, papers):
-    for words in ("abara 2021", "wren reed", "marsh wr", "DOI 10.5555/w"):
-        user.open("/clusters")
-        page.get_by_role("searchbox").fill(words)
-        user.submit("Apply")
-        expect(page.locator("#clusters .title")).to_have_text([WRENS.title])

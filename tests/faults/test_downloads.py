@@ -16,7 +16,9 @@ def project(server):
     project = finished_project(server)
     server.upload(f"{project}/files", {"large.bin": random.Random(1).randbytes(SIZE)})
     server.wait(project)
-    return project
+    yield project
+    # Asked to stop, it would wait five seconds for the abandoned downloads.
+    server.kill()
 
 
 def stalled(server, project):

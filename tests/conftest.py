@@ -25,6 +25,12 @@ def pytest_configure():
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a poll, a deadline or the disk."""
+    return (yield) + 1
+
+
 def pytest_collection_modifyitems(items):
     """The quick files come last, so that the workers finish together."""
     rank = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}

@@ -100,7 +100,7 @@ def test_a_model_never_outranks_a_person():
 
 def test_a_model_never_outranks_a_guard():
     claims = [Record(n, {"claim_text": f"Sales grew {rate}% in May."}) for n, rate in ((1, 12), (2, 20))]
-    result = run(claims, [said(*claims)], kind=kinds.get("claims"))
+    result = run(claims, [said(*claims)], kind=kinds.get("claims"), local_models="off")
     assert groups(result) == [[1], [2]]
     assert result.clustering.decisions[-1].blocked_by
 

@@ -13,7 +13,7 @@ import pytest
 
 from benchmarks.server import TWINSIFT, Server
 from webapp import kinds
-from webapp.cli.main import COMMANDS
+from webapp.cli.main import COMMANDS, build_parser
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASES = ("617739f",)
@@ -137,10 +137,7 @@ def test_its_emitted_pairs_are_ingested(release, tmp_path):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_its_flags_are_still_offered(release, command, tmp_path):
     old = subprocess.run([*command_of(release), command, "--help"], cwd=tmp_path, capture_output=True, text=True)
-    flags = [
-        set(re.findall(r"--[a-z-]+[a-z]", text))
-        for text in (old.stdout, call(*TWINSIFT, command, "--help", cwd=tmp_path))
-    ]
+    flags = [set(re.findall(r"--[a-z-]+[a-z]", text)) for text in (old.stdout, build_parser(command).format_help())]
     assert flags[0] <= flags[1]
     assert flags[0] or "unknown command" in old.stderr
 

@@ -17,12 +17,16 @@ from webapp.store.folder import Store
 from webapp.store.history import overrides
 
 
-@pytest.fixture
-def exported(bench):
+def worked_on_and_exported(bench):
     bench.add([paper(0), paper(0), paper(1), *unsure_pair()])
     bench.undo(bench.do(overrides.decide_pair, 1, 3, True))
     bench.do(overrides.take_out, 2)
     return b"".join(transfer.export_project(bench.store, bench.id))
+
+
+@pytest.fixture(scope="module")
+def exported(store):
+    return worked_on_and_exported(Bench(store))
 
 
 def imported(store, content):
@@ -46,8 +50,8 @@ def assert_empty(store):
     assert list(store.scratch.iterdir()) == []
 
 
-def test_a_project_arrives_on_another_machine_with_originals_decisions_and_history(bench, exported, tmp_path):
-    other = Store.open(tmp_path)
+def test_a_project_arrives_on_another_machine_with_originals_decisions_and_history(bench, tmp_path):
+    exported, other = worked_on_and_exported(bench), Store.open(tmp_path)
     Bench(other).add([paper(3)])
     copy = imported(other, exported)
     assert copy.json("dedup_log.json") == bench.json("dedup_log.json")
@@ -59,12 +63,14 @@ def test_a_project_arrives_on_another_machine_with_originals_decisions_and_histo
     assert copy.clusters() == [[1, 2], [3], [4], [5]]
 
 
-def test_importing_beside_the_original_takes_another_name(bench, exported):
+def test_importing_beside_the_original_takes_another_name(bench):
+    exported = worked_on_and_exported(bench)
     names = [one.see(lambda outcome: outcome.project.name) for one in (bench, imported(bench.store, exported))]
     assert names[1] == f"{names[0]} (2)"
 
 
-def test_a_project_file_without_a_checksum_imports_whole(bench, exported, tmp_path):
+def test_a_project_file_without_a_checksum_imports_whole(bench, tmp_path):
+    exported = worked_on_and_exported(bench)
     copy = imported(Store.open(tmp_path / "other"), changed(exported, tmp_path, "SELECT 1"))
     assert copy.json("dedup_log.json") == bench.json("dedup_log.json")
 

@@ -10,13 +10,11 @@ from numpy.typing import NDArray
 
 from benchmarks.labelled import LabelledSet, load
 from benchmarks.scoring import labelled_sets
-from webapp.engine.types import Job, Judgement
+from webapp.engine.types import Job
 from webapp.kinds.papers import KIND
 from webapp.kinds.papers.matching import vetoes
-from webapp.kinds.papers.matching.comparison import Comparison
-from webapp.kinds.papers.matching.decide import DIFFERENT
 from webapp.kinds.papers.matching.score import SCALES, TABLE, Levels, Score, levels
-from webapp.kinds.papers.matching.search import search
+from webapp.kinds.papers.matching.search import comparisons
 from webapp.kinds.settings import resolve
 
 Examples = Counter[tuple[Levels, bool]]
@@ -34,13 +32,10 @@ def examples(labelled: LabelledSet) -> Examples:
     distinct = {KIND.copy_key(paper, job.settings) or id(paper): paper for paper in papers}
     found: Examples = Counter()
 
-    def note(c: Comparison) -> Judgement:
+    for c in comparisons(list(distinct.values()), job):
         veto = vetoes.first(vetoes.IN_KIND + vetoes.IN_PUBLICATION, c.a, c.b)
         if not (veto and (veto.relation or veto in vetoes.IN_KIND)):
             found[levels(c), works[id(c.a.data)] == works[id(c.b.data)]] += 1
-        return DIFFERENT
-
-    list(search(list(distinct.values()), job, note))
     return found
 
 

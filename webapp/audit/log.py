@@ -118,4 +118,6 @@ def logged_decision(decision: Decision) -> dict[str, Any]:
 
 
 def _evidence(evidence: Evidence) -> dict[str, Any]:
-    return {key: value for key, value in evidence._asdict().items() if key != "weight" or value is not None}
+    field, level, score, weight = evidence
+    logged = {"field": field, "level": level, "score": score}
+    return logged if weight is None else logged | {"weight": weight}

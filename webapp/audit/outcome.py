@@ -1,13 +1,15 @@
 """A finished deduplication as exports see it, whether it lives in memory or in the database."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from webapp.audit.account import Account
 from webapp.audit.batches import Batch, Unread
 from webapp.audit.spot_check import SpotCheck
 from webapp.engine.types import Decision, Facts, Record, Settings
+
+Worked = TypeVar("Worked")
 
 
 class Cluster(NamedTuple):
@@ -30,6 +32,13 @@ class Cluster(NamedTuple):
     @property
     def screened(self) -> bool:
         return any(member.screened for member in self.members)
+
+    def remembered(self, name: str, work_out: Callable[[], Worked]) -> Worked:
+        if self.memo is None:
+            return work_out()
+        if name not in self.memo:
+            self.memo[name] = work_out()
+        return cast(Worked, self.memo[name])
 
     def without(self, batches: Container[int]) -> "Cluster | None":
         """Less its members from these batches, if it has any others."""

@@ -12,6 +12,7 @@ from typing import Any
 
 from webapp.audit.batches import Batch
 from webapp.batch import intake
+from webapp.batch.shelf import Shelf
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Record
 from webapp.formats.types import InputFile, Problem, Unreadable
@@ -26,17 +27,18 @@ class Inputs:
     batches: list[Batch] = field(default_factory=list)
 
 
-def gather(incoming: Iterable[intake.Incoming]) -> Inputs:
+def gather(incoming: Iterable[intake.Incoming], shelf: Shelf | None = None) -> Inputs:
     inputs = Inputs()
     with without_gc():
         for _, batch, entries in incoming:
             if twin := next((other for other in inputs.batches if other.sha256 == batch.sha256), None):
                 batch.problems.append(Problem("whole file", f"It is the same file as {twin.file}, and was read again."))
             own_source = (batch.source,)
-            inputs.records += (
+            records = (
                 Record(ref, entry.data, entry.sources or own_source, batch.file, entry.id, batch.id, batch.screened)
                 for ref, entry in enumerate(entries, len(inputs.records) + 1)
             )
+            inputs.records += map(shelf.lighten, records) if shelf else records
             inputs.batches.append(batch)
     return inputs
 

@@ -13,11 +13,11 @@ from webapp.batch.outcome import MemoryOutcome
 from webapp.cli import judging
 from webapp.cli.request import Request
 from webapp.cli.terminal import progress_bar, say
+from webapp.cores import in_parts
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import Entry
 from webapp.judges.answers import AnswerStore
 from webapp.store import batches, projects
-from webapp.store.database import in_parts
 from webapp.store.folder import Store
 from webapp.store.history import edits, searches
 from webapp.store.history.actions import Actor, login_name

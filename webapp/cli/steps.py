@@ -3,17 +3,19 @@
 import argparse
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from webapp import cores
 from webapp.audit.outcome import Outcome
 from webapp.batch import intake
 from webapp.batch.inputs import gather
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import deduplicate
 from webapp.batch.outputs import STANDARD_OUTPUT, write_files
+from webapp.batch.shelf import Shelf
 from webapp.cli import judging, options, searches
 from webapp.cli.request import Request
 from webapp.cli.summary import for_scripts, show_check, sum_up
@@ -41,7 +43,7 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
     asks = kind.confirms_saving and not (arguments.yes or arguments.emit_pairs or arguments.ingest_verdicts)
     judging.check(arguments)
 
-    with without_gc(), _outcome(request, settings, arguments, asks) as outcome:
+    with without_gc(), cores.sharing(), _outcome(request, settings, arguments, asks) as outcome:
         saved = not arguments.emit_pairs and _save(request, outcome, asks)
         if arguments.json:
             print_json(for_scripts(kind, outcome, targets if saved or arguments.emit_pairs else ()))
@@ -105,14 +107,15 @@ def _outcome(
             with project.stored_outcome(request, incoming, settings, arguments) as stored:
                 yield stored
         return
-    inputs = read(gather)
-    if arguments.ingest_verdicts:
-        yield judging.ingest(request.kind, arguments)
-    else:
-        with progress_bar() as progress:
-            outcome = deduplicate(request.kind, inputs, settings, progress)
-        judging.consult(outcome, arguments)
-        yield outcome
+    with closing(Shelf(request.kind.bulk)) as shelf:
+        inputs = read(partial(gather, shelf=shelf))
+        if arguments.ingest_verdicts:
+            yield judging.ingest(request.kind, arguments)
+        else:
+            with progress_bar() as progress:
+                outcome = deduplicate(request.kind, inputs, settings, progress)
+            judging.consult(outcome, arguments)
+            yield outcome
 
 
 def _listed(paths: Iterable[Path]) -> str:

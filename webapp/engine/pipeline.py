@@ -1,10 +1,10 @@
 """From records to decisions: prepare, link exact copies, match, and put the strongest first."""
 
 import gc
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 from webapp.engine.ambiguity import withhold_ambiguous
@@ -18,7 +18,6 @@ from webapp.engine.types import (
     Judgement,
     Matching,
     Record,
-    fingerprint,
 )
 
 _COPY = Judgement("merge", COPY_RULE, 1.0, ENGINE_RULES[COPY_RULE], (Evidence("content", "equal", 1.0),), firm=True)
@@ -43,29 +42,16 @@ def without_gc() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            # What is still alive counts as old, or the very next collection would go through all of it.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 
 def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Matches:
-    items: dict[int, Any] = {}
-    keyed = []
-    # Records lie in memory in the order of input, and are far quicker to go through in that order.
-    for done, record in enumerate(records):
-        if done % _REPORT_EVERY == 0:
-            job.progress("Preparing records", done, len(records))
-        item = kind.prepare(record.data)
-        keyed.append((fingerprint(record.data), record.id, item, kind.copy_key(item, job.settings)))
-    hubs: dict[Hashable, int] = {}
-    distinct: list[int] = []
-    copies: list[Decision] = []
-    for _, record_id, item, key in sorted(keyed, key=itemgetter(0)):
-        items[record_id] = item
-        hub = record_id if key is None else hubs.setdefault(key, record_id)
-        if hub == record_id:
-            distinct.append(hub)
-        else:
-            copies.append(Decision(hub, record_id, _COPY))
-    del hubs, keyed
+    items, copies = _prepared(kind, records, job)
+    copied = {copy.b for copy in copies}
+    distinct = [record for record in items if record not in copied]
 
     def veto(a: int, b: int) -> Any:
         return kind.conflict(items[a], items[b], job.settings)
@@ -76,6 +62,28 @@ def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Matches:
     decisions.sort(key=_strength)
     decisions = sorted(withhold_ambiguous(decisions, veto), key=_strength)
     return Matches(copies + decisions, items, veto)
+
+
+def _prepared(kind: Matching[Any], records: Sequence[Record], job: Job) -> tuple[dict[int, Any], list[Decision]]:
+    """The items in content order, and a link to each exact copy from the first of its set."""
+    items: dict[int, Any] = {}
+    hashes: dict[int, int] = {}
+    # Records lie in memory in the order of input, and are far quicker to go through in that order.
+    for record, item in zip(records, kind.prepare_all([record.data for record in records]), strict=True):
+        if len(items) % _REPORT_EVERY == 0:
+            job.progress("Preparing records", len(items), len(records))
+        record.fingerprint()
+        items[record.id], hashes[record.id] = item, hash(kind.copy_key(item, job.settings))
+    items = {record.id: items[record.id] for record in sorted(records, key=Record.fingerprint)}
+    # The keys are large, so only those that may be equal are kept.
+    uses = Counter(hashes.values())
+    hubs: dict[Hashable, int] = {}
+    copies = []
+    for number, item in items.items():
+        key = kind.copy_key(item, job.settings) if uses[hashes[number]] > 1 else None
+        if key is not None and (hub := hubs.setdefault(key, number)) != number:
+            copies.append(Decision(hub, number, _COPY))
+    return items, copies
 
 
 def _strength(decision: Decision) -> tuple[int, float]:

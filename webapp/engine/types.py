@@ -61,7 +61,14 @@ Item = TypeVar("Item")
 
 def fingerprint(data: Data) -> bytes:
     """Name a record by its content. Stored model verdicts are keyed by this, so it must never change."""
-    return blake2b(orjson.dumps(data, option=orjson.OPT_SORT_KEYS), digest_size=16).digest()
+    return blake2b(orjson.dumps(data, dict, orjson.OPT_SORT_KEYS), digest_size=16).digest()
+
+
+def without(data: Data, key: str) -> Data:
+    if key in data:
+        data = data.copy()
+        del data[key]
+    return data
 
 
 @dataclass(slots=True)
@@ -75,10 +82,15 @@ class Record:
     input_id: str | None = None
     batch: int = 1
     screened: bool = False
+    _fingerprint: bytes = field(default=b"", init=False, repr=False, compare=False)
 
     @property
     def source(self) -> str:
         return self.sources[0]
+
+    def fingerprint(self) -> bytes:
+        self._fingerprint = self._fingerprint or fingerprint(self.data)
+        return self._fingerprint
 
 
 class Evidence(NamedTuple):
@@ -188,6 +200,9 @@ class Matching(Protocol[Item]):
 
     def prepare(self, data: Data) -> Item:
         """Normalise one record, from its own content alone."""
+
+    def prepare_all(self, records: Sequence[Data]) -> Iterable[Item]:
+        return map(self.prepare, records)
 
     def copy_key(self, item: Item, settings: Settings) -> Hashable | None:
         """Equal keys make exact copies, which merge unasked. None for a record too empty to be called a copy."""

@@ -35,7 +35,8 @@ def check_count(files: Sequence[tuple[InputFile, Counter]], held: int) -> None:
 
 def _marks(file: InputFile, counter: Counter) -> int:
     # Marks are ASCII, which UTF-16 and UTF-32 only pad with zeros.
-    return sum(len(re.findall(counter.mark, piece.replace(b"\0", b""))) for piece in file.pieces())
+    pieces = (piece.replace(b"\0", b"").replace(b"\r", b"\n") for piece in file.pieces())
+    return sum(len(re.findall(counter.mark, piece)) for piece in pieces)
 
 
 def _count(items: Iterable[object], enough: int) -> int:
@@ -53,5 +54,5 @@ def lines_starting(pattern: str) -> Counter:
 
 
 JSON_ITEMS = Counter(rb"\{", lambda file, enough: _count(json_reader.items(file), enough))
-TABLE_ROWS = dict.fromkeys(("CSV", "TSV"), Counter(rb"\r\n?|\n", _rows))
+TABLE_ROWS = dict.fromkeys(("CSV", "TSV"), Counter(rb"\n", _rows))
 """By the table's format."""

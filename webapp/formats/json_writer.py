@@ -1,4 +1,4 @@
-"""Writes JSON piece by piece, so that an export never has to be whole in memory."""
+"""Writes JSON piece by piece, so that an export never has to be whole in memory. Any mapping is an object."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -11,7 +11,7 @@ def write_array(items: Iterable[Any], *, indent: bool = False) -> Iterator[bytes
     option = orjson.OPT_INDENT_2 if indent else 0
     separator = b"[\n"
     for item in items:
-        yield separator + orjson.dumps(item, option=option)
+        yield separator + orjson.dumps(item, dict, option)
         separator = b",\n"
     yield b"[]\n" if separator == b"[\n" else b"\n]\n"
 
@@ -24,5 +24,5 @@ def write_object(members: Mapping[str, Any]) -> Iterator[bytes]:
         if isinstance(value, Iterator):
             yield from (piece.removesuffix(b"\n") for piece in write_array(value))
         else:
-            yield orjson.dumps(value, option=orjson.OPT_INDENT_2)
+            yield orjson.dumps(value, dict, orjson.OPT_INDENT_2)
     yield b"\n}\n"

@@ -2,9 +2,9 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from webapp import limits
@@ -14,28 +14,31 @@ CHUNK_BYTES = 1 << 16
 HEAD_CHARACTERS = 1 << 16
 _HEAD_CHUNKS = 4
 
-_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_AS_CP1252 = "twinsift.cp1252"
 _heads: WeakKeyDictionary[InputFile, str] = WeakKeyDictionary()
 
 
 def chunks(file: InputFile) -> Iterator[str]:
     """The text, without byte order marks: joined exports have them in the middle too."""
-    # UTF-8 with one stray byte, or joined to a Windows export, is detected as Windows-1252. Its UTF-8 is kept as such,
-    # because ftfy, left to mend it afterwards, passes over names such as Håkansson.
-    mixed = not file.named_encoding and file.encoding in ("cp1252", None)
+    # A file may be UTF-8 with a stray byte, or joined to a Windows export. Its UTF-8 is kept as such, because ftfy,
+    # left to mend it afterwards, passes over names such as Håkansson.
+    mixed = not file.named_encoding and file.encoding in ("utf-8", "utf-8-sig", "cp1252", None)
     decoder = codecs.getincrementaldecoder("utf-8" if mixed else str(file.encoding))
-    lines = io.IncrementalNewlineDecoder(decoder("surrogateescape" if mixed else "replace"), translate=True)
+    lines = io.IncrementalNewlineDecoder(decoder(_AS_CP1252 if mixed else "replace"), translate=True)
     for piece in chain(file.pieces(CHUNK_BYTES), [b""]):
         try:
-            text = lines.decode(piece, final=not piece).replace("\ufeff", "")
+            text = lines.decode(piece, final=not piece)
         except UnicodeError:
             raise Unreadable(file.name, f"it is not in the encoding {file.encoding}. Name another") from None
-        if text:
-            yield _STRAY_BYTES.sub(_as_cp1252, text) if mixed else text
+        if text := text.replace("\ufeff", "") if "\ufeff" in text else text:
+            yield text
 
 
-def _as_cp1252(stray: re.Match[str]) -> str:
-    return stray[0].encode(errors="surrogateescape").decode("cp1252", "replace")
+def _as_cp1252(stray: Any) -> tuple[str, int]:
+    return stray.object[stray.start : stray.end].decode("cp1252", "replace"), stray.end
+
+
+codecs.register_error(_AS_CP1252, _as_cp1252)
 
 
 def head(file: InputFile) -> str:

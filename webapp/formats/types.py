@@ -15,6 +15,7 @@ _ENCODINGS = (
     *("cp1252", "gb18030", "cp932"),
 )
 """Those that exports come in. With more to choose from, chardet takes a few accents for another alphabet."""
+_SAMPLED_BYTES = 16 << 20
 
 
 @dataclass(eq=False)
@@ -41,7 +42,7 @@ class InputFile:
         self.stream.seek(0)
         return self.stream.read(size)
 
-    def pieces(self, size: int = 1 << 20) -> Iterator[bytes]:
+    def pieces(self, size: int = 1 << 16) -> Iterator[bytes]:
         position = 0
         while self.stream.seek(position) == position and (piece := self.stream.read(size)):
             position += len(piece)
@@ -59,10 +60,10 @@ class InputFile:
             return self.named_encoding
         import chardet
 
-        data = self.start()
-        return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1, compat_names=False)[
-            "encoding"
-        ]
+        # One byte more tells chardet that the text goes on, so that a character cut in two is no fault.
+        data = self.start(_SAMPLED_BYTES + 1)
+        found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=_SAMPLED_BYTES, compat_names=False)
+        return found["encoding"]
 
 
 class Entry(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from webapp.audit.batches import Batch
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.searches import Search
-from webapp.engine.types import Data, Record, Settings, fingerprint
+from webapp.engine.types import Data, Record, Settings
 from webapp.formats import json_reader
 from webapp.formats.json_writer import write_object
 from webapp.formats.types import InputFile, Problem, Unreadable
@@ -77,7 +77,7 @@ def emit(
             **kind.emitted_extras(outcome),
             "files": (vars(batch) | {"problems": list(map(list, batch.problems))} for batch in run.batches),
             "records": (
-                {"fingerprint": fingerprint(record.data).hex(), "record": record} for record, _ in outcome.records()
+                {"fingerprint": record.fingerprint().hex(), "record": record} for record, _ in outcome.records()
             ),
         }
     )
@@ -128,7 +128,7 @@ def _batch(entry: Data) -> Batch:
 def _record(file: InputFile, entry: Data) -> Record:
     record = Record(**entry["record"])
     record.sources = tuple(record.sources)
-    if fingerprint(record.data).hex() != entry["fingerprint"] or not record.source:
+    if record.fingerprint().hex() != entry["fingerprint"] or not record.source:
         raise Unreadable(file.name, f"record {record.id} was changed after the file was written. Emit it again.")
     return record
 
@@ -158,7 +158,7 @@ def read_verdicts(emitted: Emitted, file: InputFile, records: Iterable[Record]) 
         else:
             places = " and ".join(place for place, _ in said)
             warnings.append(f"{file.name}, {places}: these contradict each other on one pair, so all were left out.")
-    held = {fingerprint(record.data) for record in records}
+    held = {record.fingerprint() for record in records}
     usable = [answer for answer in answers if held.issuperset(answer.key)]
     if strays := len(answers) - len(usable):
         warnings.insert(0, f"{file.name}: {counted(strays, 'verdict')} on records that this project lacks, left out.")

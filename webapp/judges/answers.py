@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.ambiguity import withhold_ambiguous
 from webapp.engine.pipeline import Matches
-from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Judgement, Record, fingerprint
+from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Judgement, Record
 
 _ORDER = ("separate", "merge", "review")
 
@@ -39,7 +39,7 @@ class AnswerStore(Protocol):
 
 
 def key_of(a: Record, b: Record) -> Key:
-    first, second = sorted((fingerprint(a.data), fingerprint(b.data)))
+    first, second = sorted((a.fingerprint(), b.fingerprint()))
     return first, second
 
 
@@ -61,7 +61,7 @@ def decisions(outcome: MemoryOutcome, answers: Iterable[Answer]) -> list[Decisio
         return []
     holders: dict[bytes, list[int]] = {}
     for record in outcome.inputs.records:
-        holders.setdefault(fingerprint(record.data), []).append(record.id)
+        holders.setdefault(record.fingerprint(), []).append(record.id)
 
     made = []
     for (a, b), (answer, recheck) in sorted(newest.items()):

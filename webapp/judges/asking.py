@@ -12,7 +12,7 @@ from hashlib import blake2b
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from webapp.engine.types import Progress, Record, fingerprint, silent
+from webapp.engine.types import Progress, Record, silent
 from webapp.judges.answers import Answer, AnswerStore, Key, key_of, standing
 from webapp.judges.dispatch import DeadLetter, Dispatcher, Usage
 from webapp.judges.options import JudgeOptions, Provider, providers, rechecker
@@ -38,7 +38,7 @@ def plan(pairs: Sequence[tuple[Record, Record]], options: JudgeOptions, store: A
     questions: dict[Key, Question] = {}
     for pair in pairs:
         # Sides go by content, so that the same records make the same request in any order.
-        question = Question(key_of(*pair), *sorted(pair, key=lambda record: fingerprint(record.data)))
+        question = Question(key_of(*pair), *sorted(pair, key=lambda record: record.fingerprint()))
         questions.setdefault(question.key, question)
     known = standing(store.load())
     new = [question for key, question in questions.items() if key not in known]

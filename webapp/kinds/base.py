@@ -150,6 +150,8 @@ class Kind(Matching[Item], Protocol[Item]):
     follow_ups: Sequence[FollowUp] = ()
     output_marks: Sequence[str] = ()
     """Text near the start of its exports, and of no ordinary input, by which `--input-dir` skips them."""
+    bulk: str = ""
+    """The key of a mapping in its records that only exports read. A run may keep it on disk."""
     reads_folders: bool = False
     """Whether a zip, or a folder, is one batch. Otherwise each file in a zip is a batch of its own."""
     confirms_saving: bool = False

@@ -6,7 +6,6 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -16,6 +15,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import JSON, URL, ColumnElement, Connection, Table, create_engine, event, func, select, tuple_
 from sqlalchemy.exc import DBAPIError
 
+from webapp.cores import in_parts
 from webapp.errors import StorageError
 from webapp.store.tables import PackedJSON
 
@@ -225,12 +225,6 @@ def explained(path: Path) -> Iterator[None]:
                 fault = Damaged if prefix in ("SQLITE_NOTADB", "SQLITE_CORRUPT") else StorageError
                 raise fault(f"{message} ({path}).") from error
         raise
-
-
-def in_parts(items: Iterable[T], size: int = _ROWS_A_COMMIT) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while part := list(islice(iterator, size)):
-        yield part
 
 
 def among(column: ColumnElement[Any], values: Iterable[int]) -> ColumnElement[bool]:

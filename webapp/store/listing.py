@@ -8,11 +8,12 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, func, select
 
 from webapp.audit.outcome import Cluster
+from webapp.cores import in_parts
 from webapp.engine.types import Decision, Record
 from webapp.errors import InputError
 from webapp.kinds.base import Export, Summary
 from webapp.store import derived, search
-from webapp.store.database import Row, among, in_parts
+from webapp.store.database import Row, among
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import cluster, decision, membership, override

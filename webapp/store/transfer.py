@@ -11,10 +11,11 @@ from sqlalchemy import ColumnElement, Connection, Table, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from webapp import clock
+from webapp.cores import in_parts
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile, Unreadable
 from webapp.store import batches, projects, search, soundness, tables
-from webapp.store.database import Damaged, Database, in_parts
+from webapp.store.database import Damaged, Database
 from webapp.store.folder import Store
 from webapp.store.migrate import NewerFormat, is_current, migrate, revision_of
 from webapp.store.projects import Project

@@ -97,6 +97,7 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     exports = EXPORTS
     judge_guide = JUDGE_GUIDE
     output_marks = ('\n  "alt_url": ', "\nDP  - Twinsift", "twinsift_sources")
+    bulk = "extra"
     confirms_saving = True
 
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:

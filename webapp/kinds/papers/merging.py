@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from webapp.audit.outcome import Cluster
-from webapp.engine.types import Data, Record, Settings, fingerprint
+from webapp.engine.types import Data, Record, Settings
 from webapp.kinds.base import Merged
 from webapp.kinds.papers import typed, voting
 from webapp.kinds.papers.matching import Stage, is_retracted, stage
@@ -63,7 +63,7 @@ def ranked(members: Sequence[Record], settings: Settings) -> list[Record]:
 
     merits = {member.id: merit(member) for member in members}
     if len(set(merits.values())) < len(members):
-        merits = {member.id: (*merits[member.id], fingerprint(member.data)) for member in members}
+        merits = {member.id: (*merits[member.id], member.fingerprint()) for member in members}
     by_name = sorted(members, key=lambda member: (member.sources, member.file, member.input_id or ""))
     return sorted(by_name, key=lambda member: merits[member.id], reverse=True)
 
@@ -72,10 +72,12 @@ def kept_first(cluster: Cluster, settings: Settings) -> Sequence[Record]:
     """The kept record, then the other members, best first."""
     if len(cluster.members) == 1:
         return cluster.members
-    memo = {} if cluster.memo is None else cluster.memo
-    if "ranked" not in memo:
-        memo["ranked"] = ranked(cluster.members, settings)
-    return sorted(memo["ranked"], key=lambda member: member.id != cluster.chosen)
+    members = cluster.remembered("ranked", lambda: ranked(cluster.members, settings))
+    return sorted(members, key=lambda member: member.id != cluster.chosen) if cluster.chosen else members
+
+
+def of_kept_version(cluster: Cluster, members: Sequence[Record]) -> Sequence[Record]:
+    return cluster.remembered("alike", lambda: same_version(members)) if len(members) > 1 else members
 
 
 def merge(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Merged:
@@ -83,15 +85,11 @@ def merge(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Me
     kept = members[0]
     if len(members) == 1 and not cluster.typed and not settings.get("no_keywords"):
         return Merged(kept, kept.data, {})
-    memo = {} if cluster.memo is None else cluster.memo
-    if "merged" not in memo:
-        memo["merged"] = _merged(cluster, members, settings)
-    merged: Merged = memo["merged"]
-    return merged
+    return cluster.remembered("merged", lambda: _merged(cluster, members, settings))
 
 
 def _merged(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Merged:
-    kept, draft = members[0], _Draft(members, cluster.chosen)
+    kept, draft = members[0], _Draft(members, of_kept_version(cluster, members), cluster.chosen)
     if len(members) > 1:
         draft.improve()
     draft.override(cluster.picks, cluster.typed)
@@ -105,11 +103,11 @@ def _merged(cluster: Cluster, members: Sequence[Record], settings: Settings) -> 
 class _Draft:
     """The kept record, while its fields are replaced by better ones."""
 
-    def __init__(self, members: Sequence[Record], chosen: int | None) -> None:
+    def __init__(self, members: Sequence[Record], alike: Sequence[Record], chosen: int | None) -> None:
         self.members, self.kept, self.chosen = members, members[0], chosen
         self.data = dict(self.kept.data)
         self.origins: dict[str, int] = {}
-        self.alike = same_version(members)
+        self.alike = alike
         self.alike_ids = {member.id for member in self.alike}
         self.stage = stage(self.kept.data)
         self.final = self.alike
@@ -132,9 +130,12 @@ class _Draft:
             self.put(key, donor.data.get(key), donor.id)
 
     def improve(self) -> None:
-        present = {key for member in self.members for key, value in member.data.items() if value}
+        kept, others = self.kept.data, [member.data for member in self.members[1:]]
+        present = set(kept).union(*others)
+        # Where no member has another value than the kept record's, there is nothing to vote on.
+        disputed = {key for data in others for key, value in data.items() if value and value != kept.get(key)}
         for field in (*_OF_THE_WORK, *_OF_THE_VERSION):
-            if field in present and (offers := self._offers(field)):
+            if field in disputed and (offers := self._offers(field)):
                 donor = voting.best(field, offers, self.alike_ids, self.chosen)
                 if donor is not self.kept:
                     self.take(field, donor)
@@ -244,7 +245,7 @@ def _address(url: str) -> str:
 
 
 def sources(members: Sequence[Record]) -> list[str]:
-    return list(dict.fromkeys(source for member in members for source in member.sources))
+    return list(dict.fromkeys([source for member in members for source in member.sources]))
 
 
 def other_urls(members: Sequence[Record], url: str) -> tuple[str, list[str]]:
@@ -252,6 +253,8 @@ def other_urls(members: Sequence[Record], url: str) -> tuple[str, list[str]]:
 
     A working paper's comes first, since it can usually be read without a subscription.
     """
+    if not any("url" in member.data or "other_urls" in member.data for member in members):
+        return "", []
     seen = {"", _address(url)}
 
     def unseen(urls: Iterable[str]) -> Iterator[str]:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import literal, select
 from sqlalchemy.dialects.sqlite import insert
 
+from webapp.cores import in_parts
 from webapp.engine.types import Data
 from webapp.errors import InputError
 from webapp.store import batches, search
-from webapp.store.database import in_parts
 from webapp.store.projects import Project
 from webapp.store.tables import record, shelved
 

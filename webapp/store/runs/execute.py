@@ -3,15 +3,17 @@
 import errno
 import logging
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from typing import NamedTuple
 
 from filelock import Timeout
 from sqlalchemy import select
 
+from webapp import cores
 from webapp.batch.inputs import Inputs
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import MemoryOutcome
+from webapp.batch.shelf import Shelf
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Job, Progress, silent
 from webapp.errors import InputError, StorageError
@@ -62,8 +64,8 @@ def work_on(store: Store, project_id: int, watch: Progress = silent, command: Co
 def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: Command | None) -> None:
     reporter = queue.Reporter(store.database, project_id, run.id, watch)
     try:
-        with without_gc():
-            outcome = _deduplicate(store, project_id, run, reporter, command.parsed if command else {})
+        with without_gc(), cores.sharing(), ExitStack() as stack:
+            outcome = _deduplicate(store, project_id, run, reporter, command.parsed if command else {}, stack)
             if command:
                 command.consult(outcome, ProjectAnswers(store, project_id))
             publish(store, project_id, run.id, outcome, reporter)
@@ -88,7 +90,7 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: 
 
 
 def _deduplicate(
-    store: Store, project_id: int, run: Row, reporter: queue.Reporter, parsed: dict[int, Incoming]
+    store: Store, project_id: int, run: Row, reporter: queue.Reporter, parsed: dict[int, Incoming], stack: ExitStack
 ) -> MemoryOutcome:
     discard_unpublished(store, project_id)
     read_waiting(store, project_id, reporter, parsed)
@@ -97,9 +99,10 @@ def _deduplicate(
         stored = Records(project, batches_in_use(project))
         inputs = Inputs(batches=stored.batches())
         total = sum(batch.records for batch in inputs.batches)
+        shelf = stack.enter_context(closing(Shelf(project.kind.bulk)))
         for record in stored.all():
             reporter("Loading records", len(inputs.records), total)
-            inputs.records.append(record)
+            inputs.records.append(shelf.lighten(record))
         inputs.records.sort(key=lambda record: record.id)
         standing = actions.standing(project)
         accepted = learning.accepted(project)

@@ -10,13 +10,14 @@ from sqlalchemy import bindparam, func, select
 from webapp.audit.batches import Batch
 from webapp.batch import intake
 from webapp.batch.intake import Incoming
+from webapp.cores import in_parts
 from webapp.engine.types import Progress, fingerprint
 from webapp.errors import StorageError
 from webapp.formats import counting
 from webapp.formats.types import Entry, UnknownColumns, Unreadable
 from webapp.plurals import counted
 from webapp.store import answers, batches, originals, search
-from webapp.store.database import Row, in_parts, insertion
+from webapp.store.database import Row, insertion
 from webapp.store.folder import Store
 from webapp.store.history import actions, edits, readings, searches
 from webapp.store.history.readings import Identity

@@ -7,7 +7,7 @@ from webapp.kinds.papers.matching import rules, vetoes
 from webapp.kinds.papers.matching.comparison import Comparison, best_wording
 from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, DIFFERENT, NO_SHARED_DOI, decide
-from webapp.kinds.papers.matching.paper import Paper, prepare
+from webapp.kinds.papers.matching.paper import Paper, prepare, prepare_all
 from webapp.kinds.papers.matching.score import Score, shipped
 from webapp.kinds.papers.matching.settings import SETTINGS
 from webapp.kinds.papers.matching.stages import Stage, is_retracted, stage
@@ -40,6 +40,9 @@ class PaperMatching:
     def prepare(self, data: Data) -> Paper:
         return prepare(data)
 
+    def prepare_all(self, records: Sequence[Data]) -> Iterable[Paper]:
+        return prepare_all(records)
+
     def copy_key(self, item: Paper, settings: Settings) -> Hashable | None:
         if not item.doi and (settings["doi_only"] or not _is_identifiable(item)):
             return None
@@ -50,8 +53,7 @@ class PaperMatching:
         # Imported here to keep numpy out of start-up.
         from webapp.kinds.papers.matching.search import search
 
-        score = self.score or shipped()
-        return search(items, job, lambda comparison: decide(comparison, job.settings, score))
+        return search(items, job, self.score or shipped())
 
     def conflict(self, a: Paper, b: Paper, settings: Settings) -> Conflict | None:
         applying = vetoes.IN_KIND if vetoes.same_identifier(a, b) else vetoes.IN_KIND + vetoes.IN_PUBLICATION

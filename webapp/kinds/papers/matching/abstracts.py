@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 
 from rapidfuzz import fuzz
 
@@ -15,11 +16,11 @@ _READ = 600
 _LABELS = STOP_WORDS | vocabulary(
     "abstract background aim aims objective objectives purpose introduction context methods method results summary"
 )
-_TRIAL = re.compile(r"\b(?:NCT ?\d{8}|ISRCTN ?\d{8}|ACTRN ?\d{14}|DRKS\d{8}|UMIN\d{9}|ChiCTR[-A-Z]{0,5}\d{8,10})\b")
+_TRIAL = re.compile(r"(?:NCT ?\d{8}|ISRCTN ?\d{8}|ACTRN ?\d{14}|DRKS\d{8}|UMIN\d{9}|ChiCTR[-A-Z]{0,5}\d{8,10})\b")
 
 
 def _telling(text: str) -> str:
-    return " ".join([word for word in words(text) if word not in _LABELS])
+    return " ".join(filterfalse(_LABELS.__contains__, words(text)))
 
 
 def opening(abstract: str) -> str:

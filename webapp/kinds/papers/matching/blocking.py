@@ -26,7 +26,7 @@ NEIGHBOURS = 4
 _RARE_WORDS = 4
 _TITLE_END = 24
 _STEP = 500
-_PAIRS_AT_ONCE = 50_000
+_PAIRS_AT_ONCE = 20_000
 
 _Test = Callable[[Screen, Integers, Integers], Flags]
 
@@ -117,12 +117,12 @@ class Blocker:
 
     def _word_pairs(self) -> tuple[Integers, Integers]:
         """Every two of a title's rarest words. A word that no other title has, such as a typo, would match nothing."""
-        owners, words, spellings = self._titles
+        texts, words, spellings = self._titles
         frequency = np.bincount(words, minlength=len(spellings))
         alphabetical = np.array(sorted(range(len(spellings)), key=spellings.__getitem__), np.int64)
         rank = np.argsort(alphabetical[np.argsort(frequency[alphabetical], kind="stable")])
         size = len(rank) + 1
-        owners, ranks = np.divmod(np.sort((owners * size + rank[words])[frequency[words] > 1]), size)
+        owners, ranks = np.divmod(np.sort((texts * np.int64(size) + rank[words])[frequency[words] > 1]), size)
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
         lengths = np.diff(firsts, append=len(owners))
         # Debris in a bare record's title may take the place of one of its rarest words.
@@ -136,7 +136,10 @@ class Blocker:
 
     def _block(self, keys: Integers, owners: Integers, shared: str, test: _Test) -> Integers:
         order = np.lexsort((owners, keys))
-        keys, owners = keys[order], owners[order]
+        keys = keys[order]
+        follows = keys[1:] == keys[:-1]
+        is_shared = (np.r_[False, follows] | np.r_[follows, False])[: len(keys)]
+        keys, owners = keys[is_shared], owners[order[is_shared]]
         starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
         sizes = np.diff(starts, append=len(keys))
         block_of = np.repeat(np.arange(len(starts)), sizes)

@@ -79,7 +79,6 @@ class Comparison:
         self.volume, self.issue, self.pages = compare_places(a.place, b.place)
         self.doi = compare_identifiers(a.doi, b.doi)
         self.pmid = compare_identifiers(a.pmid, b.pmid)
-        self.abstract, self.abstract_score = compare_abstracts(a.data.get("abstract", ""), b.data.get("abstract", ""))
         self.same_issue = (
             self.volume == self.issue == "equal" and self.pages != "conflict" and by_name != VenueMatch.DISTINCT
         )
@@ -109,6 +108,14 @@ class Comparison:
     @property
     def shared_authors(self) -> int:
         return self._bylines[1]
+
+    @cached_property
+    def _abstracts(self) -> tuple[Level, float | None]:
+        return compare_abstracts(self.a.data.get("abstract", ""), self.b.data.get("abstract", ""))
+
+    @property
+    def abstract(self) -> Level:
+        return self._abstracts[0]
 
     @cached_property
     def unexplained(self) -> list[float]:
@@ -154,8 +161,8 @@ class Comparison:
         for name in ("volume", "issue", "pages", "doi", "pmid"):
             if (level := getattr(self, name)) != "missing":
                 found.append(_evidence(name, level, None, weight(name)))
-        if self.abstract_score is not None:
-            found.append(_evidence("abstract", self.abstract, round(self.abstract_score, 2), weight("abstract")))
+        if (likeness := self._abstracts[1]) is not None:
+            found.append(_evidence("abstract", self.abstract, round(likeness, 2), weight("abstract")))
         if (level := compare_identifiers(self.a.registration, self.b.registration)) != "missing":
             found.append(_evidence("registration_numbers", level))
         return tuple(found)

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, combinations
-from operator import attrgetter
+from itertools import chain, combinations, compress
+from operator import itemgetter
+from typing import Any
 
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
@@ -57,14 +58,18 @@ class Context:
         shared = self.shared_identifiers
         if paper.doi not in shared and paper.pmid not in shared:
             return paper
-        return replace(paper, doi="" if paper.doi in shared else paper.doi, pmid="" if paper.pmid in shared else paper.pmid)
+        return replace(
+            paper, doi="" if paper.doi in shared else paper.doi, pmid="" if paper.pmid in shared else paper.pmid
+        )
 
 
 def survey(papers: Sequence[Paper]) -> Context:
     context = Context()
     names: Counter[frozenset[VenueName]] = Counter()
     doubled: Counter[str] = Counter()
-    for title, group in sharing(papers, "title", 2).items():
+    titles, journals, venues, years, dois, pmids = _columns(papers)
+    for title, positions in sharing(titles, 2).items():
+        group = [papers[at] for at in positions]
         if len(group) >= _RECURRING and _recurs(group):
             context.columns.add(title)
         elif len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
@@ -72,33 +77,38 @@ def survey(papers: Sequence[Paper]) -> Context:
             names.update({frozenset((a.venue.name, b.venue.name)) for a, b in twins})
             doubled.update({paper.data["journal"] for pair in twins for paper in pair})
 
-    spellings = Counter(paper.data.get("journal") for paper in papers)
+    spellings = Counter(journals)
     catalogues = {name for name, count in doubled.items() if count >= max(_ESTABLISHED, spellings[name] / 2)}
-    listed = ((paper.data.get("journal"), paper.title) for paper in papers if paper.year)
+    listed = compress(zip(journals, titles, strict=True), years)
     context.catalogued = {pair for pair in listed if pair[0] in catalogues}
-    sizes = Counter(paper.venue.name for paper in papers)
+    sizes = Counter(venues)
     context.established = {name for name, size in sizes.items() if size >= _ESTABLISHED}
     # A few papers go from a conference to a journal within the year; under two names of one venue, many do.
     context.aliases = {
         pair for pair, count in names.items() if count >= max(_ALIAS_PAPERS, min(sizes[name] for name in pair) / 5)
     }
-    uses = Counter(chain.from_iterable(paper.title.split() for paper in papers))
+    uses = Counter(chain.from_iterable(map(str.split, titles)))
     often = max(_ESTABLISHED, _COMMON_SHARE * len(papers))
     context.common_words = {word for word, count in uses.items() if count >= often}
-    for name in ("doi", "pmid"):
-        groups = sharing(papers, name, MANY_WORKS).items()
-        context.shared_identifiers |= {value: len(group) for value, group in groups if _are_many_works(group)}
+    for value, positions in (sharing(dois, MANY_WORKS) | sharing(pmids, MANY_WORKS)).items():
+        if _are_many_works(papers[at] for at in positions):
+            context.shared_identifiers[value] = len(positions)
     return context
 
 
-def sharing(papers: Sequence[Paper], name: str, fewest: int) -> dict[str, list[Paper]]:
-    """The records under each value of this field that so many share."""
-    values = list(map(attrgetter(name), papers))
+def _columns(papers: Sequence[Paper]) -> list[list[Any]]:
+    """In one pass, since the papers lie all over memory."""
+    rows = [(one.title, one.data.get("journal"), one.venue.name, one.year, one.doi, one.pmid) for one in papers]
+    return [list(map(itemgetter(at), rows)) for at in range(6)]
+
+
+def sharing(values: Sequence[str], fewest: int) -> dict[str, list[int]]:
+    """The positions of each value that stands there so often."""
     counts = Counter(values)
     groups = defaultdict(list)
-    for paper, value in zip(papers, values, strict=True):
+    for position, value in enumerate(values):
         if value and counts[value] >= fewest:
-            groups[value].append(paper)
+            groups[value].append(position)
     return groups
 
 

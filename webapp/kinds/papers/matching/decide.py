@@ -1,10 +1,13 @@
 """Takes a comparison through the vetoes, the identifiers, the doubts and the score, in that order."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from webapp.engine.types import Judgement, Settings, Verdict
 from webapp.kinds.papers.matching import rules, vetoes
 from webapp.kinds.papers.matching.comparison import Comparison
+from webapp.kinds.papers.matching.context import Context
+from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap
 from webapp.kinds.papers.matching.rules import Rule
 from webapp.kinds.papers.matching.score import Score, Weighing
@@ -36,6 +39,20 @@ _RETITLED = 0.1
 _SUREST = 0.9999
 _VETOED = 0.95
 """The least confidence of what a veto or an identifier decides, since the score does not see all that they do."""
+
+
+def judge_pairs(
+    context: Context, settings: Settings, score: Score, pairs: Iterable[tuple[int, int, Paper, Paper]]
+) -> list[tuple[int, int, Judgement]]:
+    """Those of the numbered pairs that are worth a line in the log."""
+    found = []
+    for i, j, a, b in pairs:
+        c = Comparison(a, b, context)
+        if (c.doi == "equal" or not settings["doi_only"]) and (
+            judgement := decide(c, settings, score)
+        ) is not DIFFERENT:
+            found.append((i, j, judgement))
+    return found
 
 
 def decide(c: Comparison, settings: Settings, score: Score) -> Judgement:

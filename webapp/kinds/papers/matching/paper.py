@@ -1,13 +1,18 @@
 """A record as matching sees it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import chain
+from operator import attrgetter
+from typing import Any
 
-from webapp.engine.types import Data
-from webapp.kinds.papers.matching.people import Byline, read_byline
+from webapp import cores
+from webapp.engine.types import Data, without
+from webapp.kinds.papers.matching.people import Byline, author_names, read_byline
 from webapp.kinds.papers.matching.places import Place, read_number, read_pages
 from webapp.kinds.papers.matching.stages import Stage, stage, without_version
-from webapp.kinds.papers.matching.titles import folded, own_words, read_title
+from webapp.kinds.papers.matching.titles import Title, folded, own_words, read_title
 from webapp.kinds.papers.matching.venues import Venue, read_venue
 
 _ARXIV = re.compile(r"arxiv(?:\.org/(?:abs|pdf)/|[:. /]+)(?:abs/)?(\d{4}\.\d{4,5}|[a-z-]{4,12}/\d{7})", re.I)
@@ -62,10 +67,36 @@ class Paper:
     def is_cochrane(self) -> bool:
         return self.venue.is_cochrane or self.series_id.startswith(("cd", "mr"))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For comparing it on another core. The extras stay behind, since they are large and no rule reads them."""
+        data, *rest = _ALL_FIELDS(self)
+        return Paper, (without(data, "extra"), *rest)
+
+
+_ALL_FIELDS = attrgetter(*(field.name for field in fields(Paper)))
+
 
 def prepare(data: Data) -> Paper:
+    return _paper(data, read_title(data.get("title", "")), read_byline(author_names(data)))
+
+
+def prepare_all(records: Sequence[Data]) -> Iterator[Paper]:
+    """Titles and names are most of the work, and little to send to another core."""
+    texts = ((data.get("title", ""), author_names(data)) for data in records)
+    read = chain.from_iterable(cores.spread(_read_texts, cores.in_parts(texts, 500)))
+    return (
+        _paper(data, Title._make(title), Byline._make(byline))
+        for data, (title, byline) in zip(records, read, strict=True)
+    )
+
+
+def _read_texts(texts: list[tuple[str, Sequence[str]]]) -> list[tuple[tuple[Any, ...], tuple[Any, ...]]]:
+    """As plain tuples, which pickle many times as fast as named ones."""
+    return [(read_title(title)[:], read_byline(names)[:]) for title, names in texts]
+
+
+def _paper(data: Data, title: Title, byline: Byline) -> Paper:
     get = data.get
-    title = read_title(get("title", ""))
     year = _YEARS.get(get("year", ""), 0)
     venue = read_venue(get("journal") or get("journal_abbreviation", ""))
     volume, volume_supplement = read_number(get("volume", ""))
@@ -90,7 +121,7 @@ def prepare(data: Data) -> Paper:
         notice,
         title.part,
         _edition(data["edition"]) if "edition" in data and get("type") == "book" else title.edition,
-        read_byline(data),
+        byline,
         year,
         venue,
         # Some databases put the year where they know no volume.

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import repeat, takewhile
+from itertools import takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ def author_names(data: Data) -> Sequence[str]:
     return names
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def read_name(name: str) -> tuple[str, str, str]:
     """A name's surname, all its words and its initial. All are empty if no word tells it from others."""
     name = name[:_LONGEST_NAME]
@@ -85,8 +85,8 @@ def _read_organisation(name: str) -> tuple[str, str, str]:
     return sys.intern(whole), " ".join((whole, acronym, *words(name))), ""
 
 
-def read_byline(data: Data) -> Byline:
-    people = list(filter(itemgetter(0), map(read_name, author_names(data)[:MOST_AUTHORS])))
+def read_byline(authors: Sequence[str]) -> Byline:
+    people = list(filter(itemgetter(0), map(read_name, authors[:MOST_AUTHORS])))
     if not people:
         return NO_BYLINE
     surnames, names, initials = zip(*people, strict=True)
@@ -119,7 +119,10 @@ def compare_garbled(a: Data, b: Data) -> list[tuple[Overlap, int]]:
     names_a, names_b = (list(map(_name_words, author_names(data)[:_CITED_AUTHORS])) for data in (a, b))
     title_a, title_b = ("".join(words(data["title"][:LONGEST])) for data in (a, b))
     text_a, text_b = ("".join(words(data.get("authors", "")[:LONGEST])) for data in (a, b))
-    return [_sought(a, names_a, names_b, title_a, title_b + text_b), _sought(b, names_b, names_a, title_b, title_a + text_a)]
+    return [
+        _sought(a, names_a, names_b, title_a, title_b + text_b),
+        _sought(b, names_b, names_a, title_b, title_a + text_a),
+    ]
 
 
 @lru_cache(maxsize=1 << 10)

@@ -95,7 +95,9 @@ def compare_places(a: Place, b: Place) -> tuple[Level, Level, Level]:
         return "equal", "equal", "missing"
     volume = compare_numbers(a.volume, b.volume)
     # Of "30 (Suppl. 3)", some exports keep only the 3 as the volume.
-    if volume == "conflict" and ((a.volume == b.supplement and not a.issue) or (b.volume == a.supplement and not b.issue)):
+    if volume == "conflict" and (
+        (a.volume == b.supplement and not a.issue) or (b.volume == a.supplement and not b.issue)
+    ):
         volume = "missing"
     return volume, compare_numbers(a.issue, b.issue), _compare_pages(a.pages, b.pages)
 

@@ -124,9 +124,11 @@ def _is_retitled(c: Comparison) -> bool:
     # A study shown at two meetings has two abstracts.
     at_two_meetings = c.a.is_abstract and c.b.is_abstract and c.venue < VenueMatch.SAME
     return (
-        c.abstract in ("equal", "close")
-        and c.authors >= Overlap.MOST
+        "abstract" in c.a.data
+        and "abstract" in c.b.data
         and Similarity.MISSING < c.title.similarity < Similarity.CONTAINED
+        and c.authors >= Overlap.MOST
+        and c.abstract in ("equal", "close")
         and not (c.is_placed or at_two_meetings or (c.version and c.title.score >= 0.8))
     )
 

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, count
+from itertools import count
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from webapp.cores import in_parts
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.stages import Stage
 
@@ -16,6 +17,7 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Bits = NDArray[np.uint64]
 
+_STEP = 2000
 _FACTS = np.dtype(
     [
         *((name, np.int64) for name in ("year", "volume", "issue", "page")),
@@ -27,19 +29,22 @@ _FACTS = np.dtype(
 class Words(NamedTuple):
     """Which texts have which words, each such pair once."""
 
-    owners: Integers
-    ids: Integers
+    owners: NDArray[np.int32]
+    ids: NDArray[np.int32]
     spellings: list[str]
     """By id."""
 
     @classmethod
     def of(cls, texts: Iterable[str], ignored: Iterable[str] = ()) -> "Words":
-        """The texts are folded, so a full stop can mark the end of each."""
+        """The texts are folded, so a full stop can stand between them."""
         numbers: dict[str, int] = defaultdict(count().__next__)
         skipped = max(numbers[word] for word in (".", *ignored))
-        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(f"{text} .".split() for text in texts)), np.int64)
-        pairs = distinct((np.cumsum(ids == 0) * len(numbers) + ids)[ids > skipped])
-        return cls(*np.divmod(pairs, len(numbers)), list(numbers))
+        found = [np.empty(0, np.int64)]
+        for at, part in enumerate(in_parts(texts, _STEP)):
+            ids = np.fromiter(map(numbers.__getitem__, (" . ".join(part)).split()), np.int64)
+            found.append(distinct(((at * _STEP + np.cumsum(ids == 0)) << 32 | ids)[ids > skipped]))
+        pairs = np.concatenate(found)
+        return cls((pairs >> 32).astype(np.int32), pairs.astype(np.int32), list(numbers))
 
     def bits(self, texts: int) -> Bits:
         """For each text, one bit of 64 for each of its words, the same in every process."""
@@ -52,7 +57,7 @@ class Words(NamedTuple):
 def distinct(numbers: Integers) -> Integers:
     """In order. `np.unique` hashes, which takes several times as long."""
     numbers = np.sort(numbers)
-    return numbers[np.diff(numbers, prepend=-1) != 0]
+    return np.asarray(numbers[np.diff(numbers, prepend=-1) != 0])
 
 
 class Screen:

@@ -1,16 +1,19 @@
 """The two passes over a project: records that share a DOI, then all other candidates."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 
+from webapp import cores
 from webapp.engine.groups import Groups
 from webapp.engine.types import Job, Judgement
 from webapp.kinds.papers.matching.blocking import NEIGHBOURS, Blocker, Cut, sort_key
 from webapp.kinds.papers.matching.comparison import Comparison
-from webapp.kinds.papers.matching.context import survey
-from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, DIFFERENT
+from webapp.kinds.papers.matching.context import sharing, survey
+from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, judge_pairs
 from webapp.kinds.papers.matching.paper import Paper
+from webapp.kinds.papers.matching.score import Score
 
 Match = tuple[int, int, Judgement]
 
@@ -20,47 +23,58 @@ MOST_NEAR_MISSES = 20
 _WHOLE_DOI_BLOCK = 40
 _LIKELY = 0.5
 _STEP = 2000
+_PAIRS_A_PART = 400
 
 
-def search(items: Sequence[Paper], job: Job, decide: Callable[[Comparison], Judgement]) -> Iterator[Match]:
+def search(items: Sequence[Paper], job: Job, score: Score) -> Iterator[Match]:
     job.progress("Matching DOIs", 0, 0)
     order = sorted(range(len(items)), key=lambda index: sort_key(items[index]))
-    for i, j, judgement in _Search([items[index] for index in order], job, decide).matches():
+    for i, j, judgement in _Search([items[index] for index in order], job).matches(score):
         yield order[i], order[j], judgement
 
 
+def comparisons(items: Sequence[Paper], job: Job) -> Iterator[Comparison]:
+    """Those that `search` makes, for fitting a score to them."""
+    papers = sorted(items, key=sort_key)
+    found = _Search(papers, job)
+    return (Comparison(papers[i], papers[j], found.context) for i, j in found.pairs())
+
+
 class _Search:
-    def __init__(self, papers: Sequence[Paper], job: Job, decide: Callable[[Comparison], Judgement]) -> None:
-        self.papers, self.job, self.decide = papers, job, decide
+    def __init__(self, papers: Sequence[Paper], job: Job) -> None:
+        self.papers, self.job = papers, job
         self.context = survey(papers)
         self.cuts: list[Cut] = []
         self.compared = 0
         # Many pairs are judged alike, and one object serves them all.
-        self.judgements: dict[Judgement, Judgement] = {DIFFERENT: DIFFERENT}
+        self.judgements: dict[Judgement, Judgement] = {}
 
-    def matches(self) -> Iterator[Match]:
-        by_likeness = self._by_likeness() if self.papers and not self.job.settings["doi_only"] else ()
-        yield from self._rationed(chain(self._by_doi(), by_likeness))
+    def matches(self, score: Score) -> Iterator[Match]:
+        yield from self._rationed(self._judged(score))
         if shared := self.context.shared_identifiers:
             self.job.notes.append(_not_identifiers(shared))
         self.job.facts["pairs_compared"] = self.compared
         if self.cuts:
             self.job.notes.append(_cut_short(self.cuts))
 
-    def _judge(self, i: int, j: int) -> Judgement:
-        self.compared += 1
-        comparison = Comparison(self.papers[i], self.papers[j], self.context)
-        if self.job.settings["doi_only"] and comparison.doi != "equal":
-            return DIFFERENT
-        judgement = self.decide(comparison)
-        return self.judgements.setdefault(judgement, judgement)
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        by_likeness = self._by_likeness() if self.papers and not self.job.settings["doi_only"] else ()
+        return chain(self._by_doi(), by_likeness)
 
-    def _by_doi(self) -> Iterator[Match]:
-        counts = Counter(paper.doi for paper in self.papers)
-        blocks = defaultdict(list)
-        for index, paper in enumerate(self.papers):
-            if paper.doi and counts[paper.doi] > 1:
-                blocks[paper.doi].append(index)
+    def _judged(self, score: Score) -> Iterator[Match]:
+        papers = self.papers
+
+        def parts() -> Iterator[list[tuple[int, int, Paper, Paper]]]:
+            for part in cores.in_parts(self.pairs(), _PAIRS_A_PART):
+                self.compared += len(part)
+                yield [(i, j, papers[i], papers[j]) for i, j in part]
+
+        for matches in cores.spread(partial(judge_pairs, self.context, dict(self.job.settings), score), parts()):
+            for i, j, judgement in matches:
+                yield i, j, self.judgements.setdefault(judgement, judgement)
+
+    def _by_doi(self) -> Iterator[tuple[int, int]]:
+        blocks = sharing([paper.doi for paper in self.papers], 2)
         for done, block in enumerate(blocks.values()):
             if done % _STEP == 0:
                 self.job.progress("Matching DOIs", done, len(blocks))
@@ -71,10 +85,9 @@ class _Search:
                 if at % (_STEP // NEIGHBOURS) == 0:
                     self.job.progress("Matching DOIs", at, len(block))
                 for j in block[at : at + NEIGHBOURS] if is_large else block[at:]:
-                    if (judgement := self._judge(i, j)) is not DIFFERENT:
-                        yield i, j, judgement
+                    yield i, j
 
-    def _by_likeness(self) -> Iterator[Match]:
+    def _by_likeness(self) -> Iterator[tuple[int, int]]:
         papers = self.papers
         blocker = Blocker(papers, self.job.progress)
         codes = blocker.pairs()
@@ -85,8 +98,8 @@ class _Search:
             for code in codes[start : start + _STEP].tolist():
                 i, j = divmod(code, len(papers))
                 was_in_first_pass = papers[i].doi and papers[i].doi == papers[j].doi
-                if not was_in_first_pass and (judgement := self._judge(i, j)) is not DIFFERENT:
-                    yield i, j, judgement
+                if not was_in_first_pass:
+                    yield i, j
 
     def _rationed(self, matches: Iterator[Match]) -> Iterator[Match]:
         """Every merge, but for each record only its likeliest few questions and near misses."""

@@ -95,6 +95,8 @@ _BREAK = re.compile(r"[:;.,?!()\[\]–—/]| -|--|1$")
 _SIGN = re.compile(r"(?<=\w)(?:\+\+?|#|-(?= |$))")
 _PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+[a-z]?|[a-e])\b")
 _NUMBERED_PART = re.compile(r"(?:[.:,–—-] | \(|--|—)(i{1,3}|iv|vi)(?:[.:)] |\)?\.?$)")
+_NUMERAL_END = re.compile(r"i(?:v?[.:)]|v?$)")
+"""A quick test for the same, since a search that starts with one letter skips ahead."""
 _EDITION = re.compile(r"\b(\d+)(?:st|nd|rd|th)? (?:revised )?(?:edition|edn|ed)\b")
 
 
@@ -120,7 +122,7 @@ def read_title(raw: str) -> Title:
     text = raw[:LONGEST].lower()
     notice = other = ""
     translated = False
-    if "(" in text or "[" in text or ":" in text:
+    if "(" in text or "[" in text or text.lstrip().startswith(("retracted", "withdrawn")):
         text, cited = _CITES_ARTICLE.subn("", _NOTE.sub(" ", text))
         notice = "erratum" if cited else ""
     if text.endswith("book review"):
@@ -135,7 +137,7 @@ def read_title(raw: str) -> Title:
         text, notice = _without_notice(text, notice)
     if "[" in text:
         text, other, translated = _without_brackets(text)
-    numbered = _NUMBERED_PART.search(text)
+    numbered = _NUMBERED_PART.search(text) if _NUMERAL_END.search(text) else None
     text = folded(text)
     if text in _PLACEHOLDERS:
         text = ""

@@ -1,6 +1,7 @@
 """Puts the values read from a record together as a paper, in the same shape whatever the format."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from webapp.formats.types import Entry
@@ -70,11 +71,16 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
         extra["References"] = found["references"]
     found["extra"] = extra
     data = {"title": "", "year": "", "doi": ""}
-    for key in FIELDS:
-        if found.get(key):
-            data[key] = found[key]
+    for key in _in_order(tuple(found)):
+        if value := found[key]:
+            data[key] = value
     sources = tuple(dict.fromkeys(found["sources"])) if "sources" in found else ()
     return Entry(data, place, raw, found.get("id"), sources)
+
+
+@lru_cache(maxsize=1 << 10)
+def _in_order(keys: tuple[str, ...]) -> list[str]:
+    return [key for key in FIELDS if key in keys]
 
 
 def _fill_from_citation(found: dict[str, Any]) -> None:
@@ -98,7 +104,7 @@ def _move_links(found: dict[str, Any]) -> None:
 def _note_registration(found: dict[str, Any]) -> None:
     """A record with a trial's number as its id or in its link, and in no journal's pages, is that registration."""
     own = found.get("registration", ())
-    if not own and found.keys().isdisjoint(("volume", "pages", "pmid")):
+    if not (own or "volume" in found or "pages" in found or "pmid" in found):
         own = registers.numbers(
             " ".join(
                 (found.get("id", "") if "doi" not in found else "", *filter(registers.is_page, found.get("urls", ())))

@@ -71,14 +71,14 @@ class Dialect:
         """How a table with these first rows is read. Of several columns for one field, all may serve in turn."""
         values = {name: [row[at] for row in rows if row[at]] for at, name in enumerate(columns)}
         fields: dict[str, str] = {}
-        for rule, key in _steps(self, self._variants(values)):
+        for rule, key in _steps(self, self._variants(values, tuple(values))):
             if not _INCIDENTAL.search(rule):
                 fields.setdefault(key, _SHOWN_AS.get(rule, rule))
         named = fields | self.mapping
         return Layout(list(columns), [named.get(self.key(name), "") for name in columns], rows)
 
-    def _variants(self, values: Values) -> frozenset[int]:
-        signs = self._signs(tuple(values))
+    def _variants(self, values: Values, present: tuple[str, ...]) -> frozenset[int]:
+        signs = self._signs(present)
         return frozenset([at for at, name, sign in signs if any(map(sign, values[name]))] if signs else ())
 
     def entry(self, values: Values, place: str, raw: str) -> Entry:
@@ -90,7 +90,8 @@ class Dialect:
         """What the rules read, by key, and the values that none of them took."""
         found: dict[str, Any] = {}
         left, missing = values.copy(), self.missing
-        for name, key, read, first, every, partial in self._plan(tuple(values), self._variants(values)):
+        present = tuple(values)
+        for name, key, read, first, every, partial in self._plan(present, self._variants(values, present)):
             if key in found and not every:
                 continue
             if first and len(given := values[name]) == 1:  # By far the commonest case

@@ -93,7 +93,7 @@ def _author_text(text: str) -> str:
 
 
 def _terms(text: str) -> list[str]:
-    return [term for piece in _LIST_BREAK.split(decode_entities(text)) if (term := _label(piece))]
+    return list(filter(None, map(_label, _LIST_BREAK.split(decode_entities(text) if "&" in text else text))))
 
 
 def _terms_or_commas(text: str) -> list[str]:

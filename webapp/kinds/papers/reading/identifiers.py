@@ -32,7 +32,7 @@ _CLOSERS = {")": "(", "]": "[", ">": "<"}
 def bare_doi(text: str) -> str:
     """The first DOI in the text, in lower case, without its resolver, escapes or trailing punctuation."""
     if _PLAIN_DOI.fullmatch(text):
-        return _WEB_ENDING.sub(r"\1", text.lower())
+        return _without_web_ending(text.lower())
     text = text[:2000]
     is_link = "://" in text
     if "&" in text:
@@ -49,7 +49,11 @@ def bare_doi(text: str) -> str:
         doi = re.split(r"[?&]\w+=|#(?=\w)", doi)[0]
     while doi[-1] in ".,;:'" or (doi[-1] in _CLOSERS and doi.count(doi[-1]) > doi.count(_CLOSERS[doi[-1]])):
         doi = doi[:-1]
-    return _WEB_ENDING.sub(r"\1", doi.lower()) if doi.partition("/")[2] else ""
+    return _without_web_ending(doi.lower()) if doi.partition("/")[2] else ""
+
+
+def _without_web_ending(doi: str) -> str:
+    return _WEB_ENDING.sub(r"\1", doi) if "v" in doi or doi[-1].isalpha() else doi
 
 
 def own_doi(text: str) -> str:

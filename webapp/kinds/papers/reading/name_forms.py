@@ -44,17 +44,19 @@ def person(family: str, given: str) -> str:
     family, given = organisation(family), organisation(given.removeprefix("null"))
     if not (family and given):
         return family or given
-    words = given.replace(". -", ".-").split()
+    return f"{family}, {_given_names(given, family.isupper())}"
+
+
+@lru_cache(maxsize=1 << 14)
+def _given_names(given: str, after_capitals: bool) -> str:
     # In "LI, BO" the given name is not two initials.
-    shouted = family.isupper() and any(vowel in given for vowel in "AEIOUY")
-    spelled = (
+    shouted = after_capitals and any(vowel in given for vowel in "AEIOUY")
+    return " ".join(
         _dotted(word) if is_initials(word) and not (shouted and len(word) > 1 and "." not in word) else word
-        for word in words
+        for word in given.replace(". -", ".-").split()
     )
-    return f"{family}, {' '.join(spelled)}"
 
 
-@lru_cache(maxsize=1 << 12)
 def _dotted(initials: str) -> str:
     return " ".join(f"{initial}." for initial in _INITIAL.findall(initials)).replace(" -", "-")
 
@@ -76,7 +78,7 @@ def has_organisation_word(text: str) -> bool:
     return any(map(_is_organisation_word, text.split()))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def _is_organisation_word(word: str) -> bool:
     return ORGANISATION.search(word) is not None
 
@@ -92,7 +94,7 @@ def is_organisation(name: str) -> bool:
     return len(words) < 2 or not all(is_initials(word) and len(word.replace(".", "")) < 3 for word in words[1:])
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def one_name(text: str) -> str:
     """A name without a comma: "Lee AB", "A. B. Lee", "Ann van Lee" or an organisation."""
     if NOBODY.fullmatch(text):

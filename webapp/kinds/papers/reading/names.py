@@ -19,6 +19,7 @@ from webapp.kinds.papers.reading.name_forms import (
 )
 
 _SEPARATOR = re.compile(r"[;\n|；、]|(?<!:)//| [·•/] ")
+_MAY_SEPARATE = re.compile("[;\n|；、/·•]")
 _AND = re.compile(r" (?:and|AND|&) ")
 _COMMA = re.compile("[,，]")
 _RUN_TOGETHER = re.compile(r"(?<=\.)(?=[^\W\d_](?:[^\W\d_]|['’]))|(?<=\.)(?='t )")
@@ -35,21 +36,25 @@ _LONGEST = 300
 def split_authors(text: str) -> list[str]:
     """The names in a list of authors, however it is spelled."""
     text = only_names(text)
-    parts = [part for part in _SEPARATOR.split(text) if part.strip()] if _SEPARATOR.search(text) else [text]
+    parts = [part for part in _SEPARATOR.split(text) if part.strip()] if _is_separated(text) else [text]
     # Google Scholar ends every name with a semicolon, which shows that "García López, Juan Carlos;" is one.
     if len(parts) > 1 or (text.count(",") == 1 and text.rstrip().endswith(";")):
         return [name for part in parts for name in listed_name(part)]
     return _split_at_and(" ".join(parts[0].split()), alone=True) if parts else []
 
 
+def _is_separated(text: str) -> bool:
+    return bool(_MAY_SEPARATE.search(text) and _SEPARATOR.search(text))
+
+
 def listed_name(text: str) -> list[str]:
     """An item of a list of authors: one name as a rule, but some exports put them all in one."""
-    if _SEPARATOR.search(text):
+    if _is_separated(text):
         return split_authors(text)
     return list((_listed_name if len(text) < _LONGEST else _listed_name.__wrapped__)(text))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def _listed_name(text: str) -> list[str]:
     text = without_degrees(" ".join(only_names(text).split())).removeprefix("and ").removeprefix("& ")
     if text.endswith(",") and text.count(",") == 1 and not any(map(is_initials, text[:-1].split()[1:])):
@@ -64,14 +69,14 @@ def _listed_name(text: str) -> list[str]:
 def split_pairs(text: str) -> list[str]:
     """SciELO's "Family, Given, Family, Given", in which either part may have several words."""
     parts = [part.strip() for part in only_names(text).split(",")]
-    if len(parts) % 2 or _SEPARATOR.search(text) or _AND.search(text):
+    if len(parts) % 2 or _is_separated(text) or _AND.search(text):
         return split_authors(text)
     return list(map(person, parts[::2], parts[1::2]))
 
 
 def split_run_together(text: str) -> list[str]:
     """Springer puts nothing between one author's family name and the next one's given name."""
-    if _SEPARATOR.search(text) or "," in text:
+    if _is_separated(text) or "," in text:
         return split_authors(text)
     cuts = [at for at in range(2, len(text)) if text[at].isupper() and text[at - 1].islower()]
     cuts = [at for at in cuts if not _STARTS_A_SURNAME.search(text, max(at - 5, 0), at)]
@@ -123,7 +128,7 @@ def _one_organisation(left: str, right: str) -> bool:
     return is_organisation(right) and (" " not in left or left.startswith(("US ", "U.S. ", "National ", "The ")))
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
     if (plain := _FAMILY_COMMA_GIVEN.fullmatch(text)) and not has_organisation_word(text):
         return (person(*plain.groups()),)

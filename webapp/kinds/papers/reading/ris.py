@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from string import ascii_uppercase, digits
 
+from rispy import RisParser
+
 from webapp.formats import text
 from webapp.formats.types import Entry, InputFile, Problem
 from webapp.kinds.papers.reading import own_output, tagged
@@ -107,20 +109,19 @@ DIALECT = Dialect(
 
 
 def read(file: InputFile) -> Iterator[Entry | Problem]:
-    from rispy import RisParser
+    yield from tagged.entries(file, _SYNTAX if _STRICT_START.search(text.head(file)) else _LOOSE_SYNTAX, _entry)
 
-    # Every tag is a list and none is split, or rispy would drop repeats and cut links at semicolons.
-    parser = RisParser(mapping=_TAGS, list_tags=_TAGS, delimiter_tags_mapping={})
-    for block in tagged.blocks(file, _SYNTAX if _STRICT_START.search(text.head(file)) else _LOOSE_SYNTAX):
-        if isinstance(block, Problem):
-            yield block
-            continue
-        # rispy gets one whole record at a time, since it loses or fuses records whose TY or ER is out of place.
-        pairs = list(block.pairs())
-        kind = next((value for tag, value in pairs if tag == "TY"), "")
-        lines = [f"TY  - {kind}", *(f"{tag}  - {value}" for tag, value in pairs if tag != "TY"), "ER  - "]
-        (values,) = parser.parse_lines(iter(lines))
-        values["TY"] = [kind]
-        if not kind:
-            del values["TY"]
-        yield own_output.ris_entry(values, block.place, block.raw, DIALECT)
+
+# Every tag is a list and none is split, or rispy would drop repeats and cut links at semicolons.
+_PARSER = RisParser(mapping=_TAGS, list_tags=_TAGS, delimiter_tags_mapping={})
+
+
+def _entry(pairs: tagged.Pairs, place: str, raw: str) -> Entry:
+    # rispy gets one whole record at a time, since it loses or fuses records whose TY or ER is out of place.
+    kind = next((value for tag, value in pairs if tag == "TY"), "")
+    lines = [f"TY  - {kind}", *[f"{tag}  - {value}" for tag, value in pairs if tag != "TY"], "ER  - "]
+    (values,) = _PARSER.parse_lines(iter(lines))
+    values["TY"] = [kind]
+    if not kind:
+        del values["TY"]
+    return own_output.ris_entry(values, place, raw, DIALECT)

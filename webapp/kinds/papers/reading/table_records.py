@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 
 from webapp.formats import counting, tables
 from webapp.formats.csv_writer import unguarded
 from webapp.formats.tables import Columns, Line, column_key
 from webapp.formats.types import Entry, InputFile, Layout, Problem, Reading
+from webapp.kinds.papers.reading import parts
 from webapp.kinds.papers.reading.columns import COLUMNS, WEB_OF_SCIENCE
 from webapp.kinds.papers.reading.dialect import Dialect
 from webapp.kinds.papers.reading.own_output import OWN_COLUMNS
+
+_Pairs = tuple[tuple[str, str], ...]
 
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum|summe|count:?", re.IGNORECASE)
 _AMBIGUOUS = {"source", "number", "date", "type", "key", "summary", "publication", "page", "published", "month"}
@@ -45,29 +49,44 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
 
 
 def _entries(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:
+    for item in parts.entries(partial(_entry, tuple(mapping.items())), _rows(lines, mapping)):
+        if isinstance(item, Entry) and not any(map(item.data.get, ("title", "doi", "authors", "journal"))):
+            yield Problem(
+                item.place, "The row has no title, authors, journal or DOI. It was kept, but may be no paper."
+            )
+        yield item
+
+
+def _rows(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Iterator[parts.Unread | Problem]:
     header: tuple[str, ...] = ()
-    dialect, is_own = COLUMNS, False
     for line in lines:
         if isinstance(line, Problem):
             yield line
             continue
         if line.header is not header:
             header = line.header
-            dialect, is_own = _dialect(header).mapped(mapping), _dialect(header) is OWN_COLUMNS
             yield from _gaps(header, mapping)
         if _is_total(line):
             yield Problem(line.place, "This row is a total, not a paper, and was left out.")
-            continue
-        if is_own:
-            values = {name: [unguarded(cell)] for name, cell in line.cells.items()}
         else:
-            values = {name: [cell] for name, cell in line.cells.items() if cell not in dialect.missing}
-        entry = dialect.entry(values, line.place, line.raw)
-        if not (entry.data["title"] or entry.data["doi"] or "authors" in entry.data or "journal" in entry.data):
-            yield Problem(
-                line.place, "The row has no title, authors, journal or DOI. It was kept, but may be no paper."
-            )
-        yield entry
+            yield parts.Unread((header, line.cells), line.place, line.raw)
+
+
+def _entry(mapping: _Pairs, row: tuple[tuple[str, ...], dict[str, str]], place: str, raw: str) -> Entry:
+    header, cells = row
+    dialect, is_own = _mapped(header, mapping)
+    if is_own:
+        values = {name: [unguarded(cell)] for name, cell in cells.items()}
+    else:
+        missing = dialect.missing
+        values = {name: [cell] for name, cell in cells.items() if cell not in missing}
+    return dialect.entry(values, place, raw)
+
+
+@lru_cache(maxsize=16)
+def _mapped(header: tuple[str, ...], mapping: _Pairs) -> tuple[Dialect, bool]:
+    """With whether Twinsift wrote the table."""
+    return _dialect(header).mapped(dict(mapping)), _dialect(header) is OWN_COLUMNS
 
 
 def _is_total(line: Line) -> bool:

@@ -7,8 +7,11 @@ from itertools import pairwise
 
 from webapp import limits
 from webapp.formats import text
-from webapp.formats.types import InputFile, Problem
-from webapp.kinds.papers.reading.dialect import Values
+from webapp.formats.types import Entry, InputFile, Problem
+from webapp.kinds.papers.reading import parts
+
+Pairs = list[tuple[str, str]]
+"""Each tag with its value."""
 
 _WORD_PROCESSED = re.compile(r"[%A-Z][A-Z0-9]{1,3}:?[ \xa0]{0,3}(?:[-–][ \xa0])?")
 
@@ -37,7 +40,7 @@ class Syntax:
     """Tags of the records that do without it."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Block:
     """A record's lines."""
 
@@ -56,17 +59,19 @@ class Block:
     def raw(self) -> str:
         return "".join(self.lines).strip("\n")
 
-    def pairs(self) -> Iterator[tuple[str, str]]:
-        return ((tag, value) for tag, pieces, _ in self.tags if (value := " ".join(pieces).strip()))
-
-    def values(self) -> Values:
-        values: Values = {}
-        for tag, value in self.pairs():
-            values.setdefault(tag, []).append(value)
-        return values
+    def pairs(self) -> Pairs:
+        return [(tag, value) for tag, pieces, _ in self.tags if (value := " ".join(pieces).strip())]
 
 
-def blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
+def entries(file: InputFile, syntax: Syntax, read: parts.Read) -> Iterator[Entry | Problem]:
+    """`read` takes a record's `Pairs`."""
+    found = _checked(file, syntax)
+    return parts.entries(
+        read, (one if isinstance(one, Problem) else parts.Unread(one.pairs(), one.place, one.raw) for one in found)
+    )
+
+
+def _checked(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
     """The records, with a warning if the file seems to stop in the middle of the last."""
     last: Block | None = None
     usual_end, records = None, 0
@@ -110,9 +115,10 @@ def _blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
     block: Block | None = None
     closed: Block | None = None
     in_value = False
+    match, start, end, ignored, noise = syntax.line.match, syntax.start, syntax.end, syntax.ignored, syntax.noise
     for number, line in _numbered(file, syntax):
-        found = syntax.line.match(line if line[:6].isascii() else _retyped(line))
-        if closed and not (found and found[1] not in (syntax.start, syntax.end, *syntax.titles)):
+        found = match(line if line.isascii() or line[:6].isascii() else _retyped(line))
+        if closed and not (found and found[1] not in (start, end, *syntax.titles)):
             # Tags right after the end, and parted from what follows, belong to the record before: Ovid's NL does.
             if block and not found:
                 closed.tags += [(tag, pieces, at + len(closed.lines)) for tag, pieces, at in block.tags]
@@ -120,31 +126,30 @@ def _blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
                 block = None
             yield from _finish(file, closed, syntax, closed=True)
             closed = None
-        tag = found[1].rstrip() if found else ""
-        if found and tag == syntax.end and found[2].strip():
-            found = None  # Text that wrapped, as in "ER - positive tumours"
-        if found and tag in syntax.ignored:
+        # An end that has a value is text that wrapped, as in "ER - positive tumours".
+        if not found or ((tag := found[1].rstrip()) == end and found[2].strip()):
+            if noise and noise.match(line):
+                in_value = False
+            elif block and in_value and (piece := line.strip()):
+                tag, pieces, _ = block.tags[-1]
+                if tag in syntax.lists and (syntax.indented_lists or not line[0].isspace()):
+                    block.tags.append((tag, [piece], len(block.lines)))
+                else:
+                    pieces.append(piece)
+        elif tag in ignored:
             in_value = False
-        elif found and tag == syntax.end:
+        elif tag == end:
             if block:
                 block.lines.append(line)
             block, closed = None, block
-        elif found:
-            if block and (tag == syntax.start or syntax.any_start) and _starts_record(block, tag, syntax):
+        else:
+            if block and (tag == start or syntax.any_start) and _starts_record(block, tag, syntax):
                 yield from _finish(file, block, syntax, closed=False)
                 block = None
             block = block or Block(number)
-            block.started |= tag == syntax.start
+            block.started |= tag == start
             block.tags.append((tag, [found[2].strip()], len(block.lines)))
             in_value = True
-        elif syntax.noise and syntax.noise.match(line):
-            in_value = False
-        elif block and in_value and (piece := line.strip()):
-            tag, pieces, _ = block.tags[-1]
-            if tag in syntax.lists and (syntax.indented_lists or not line[0].isspace()):
-                block.tags.append((tag, [piece], len(block.lines)))
-            else:
-                pieces.append(piece)
         if block:
             block.lines.append(line)
             block.size += len(line) + 32  # So that a flood of tiny lines is refused before it fills memory
@@ -158,8 +163,13 @@ def _blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
 
 def _numbered(file: InputFile, syntax: Syntax) -> Iterator[tuple[int, str]]:
     """The lines. Where two files were joined with no line end between them, the line is parted again."""
+    initial = syntax.end[:1]
     for number, line in enumerate(text.lines(file), 1):
-        if syntax.end and line.startswith(syntax.end) and (found := syntax.line.match(line.replace("-", "- ", 1))):
+        if (
+            line[0] == initial
+            and line.startswith(syntax.end)
+            and (found := syntax.line.match(line.replace("-", "- ", 1)))
+        ):
             rest = syntax.line.match(found[2].lstrip())
             if rest and found[1] == syntax.end:
                 yield number, line[: line.index(rest[0])] + "\n"

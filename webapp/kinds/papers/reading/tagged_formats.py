@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from webapp.formats.types import Entry, InputFile, Problem
 from webapp.kinds.papers.reading import columns, ris, tagged
-from webapp.kinds.papers.reading.dialect import Dialect, Variant
+from webapp.kinds.papers.reading.dialect import Dialect, Values, Variant
 from webapp.kinds.papers.reading.tagged import Syntax
 
 
@@ -19,8 +20,14 @@ class TaggedFormat(NamedTuple):
     dialect: Dialect
 
     def read(self, file: InputFile) -> Iterator[Entry | Problem]:
-        for block in tagged.blocks(file, self.syntax):
-            yield block if isinstance(block, Problem) else self.dialect.entry(block.values(), block.place, block.raw)
+        return tagged.entries(file, self.syntax, partial(_entry, self.name))
+
+
+def _entry(format: str, pairs: tagged.Pairs, place: str, raw: str) -> Entry:
+    values: Values = {}
+    for tag, value in pairs:
+        values.setdefault(tag, []).append(value)
+    return _DIALECTS[format].entry(values, place, raw)
 
 
 def _sign(pattern: str) -> re.Pattern[str]:
@@ -307,3 +314,4 @@ _NOTE_EXPRESS = TaggedFormat(
 )
 
 FORMATS = (_MEDLINE, _WEB_OF_SCIENCE, _ENDNOTE, _OVID, _OVID_LABELLED, _COCHRANE, _REFWORKS, _CNKI, _NOTE_EXPRESS)
+_DIALECTS = {format.name: format.dialect for format in FORMATS}

@@ -25,11 +25,12 @@ _OWN_LABELS = {label.lower() for label in (*LABELS.values(), "Type", "Retracted"
 
 def carried_tags(members: Iterable[Record], formats: Mapping[int, str]) -> list[tuple[str, str]]:
     """RIS lines, the best member's first. `formats` has each batch's format."""
-    return list(dict.fromkeys(line for member in members for line in _of(member, formats.get(member.batch, ""))))
+    with_extras = [member for member in members if "extra" in member.data]
+    return list(dict.fromkeys([line for member in with_extras for line in _of(member, formats.get(member.batch, ""))]))
 
 
 def _of(member: Record, format: str) -> Iterator[tuple[str, str]]:
-    extra = member.data.get("extra", {})
+    extra = member.data["extra"]
     for name, target in _TAGS.get(format, {}).items():
         tag, _, label = target.partition(" ")
         given = extra.get(name, ())

@@ -25,7 +25,7 @@ def write_covidence(papers: Iterable[Paper]) -> Iterator[bytes]:
     with tempfile.TemporaryFile() as spool, tempfile.TemporaryFile() as packed:
         by_source: dict[str, list[_Part]] = {}
         for paper in papers:
-            record = b"".join(write_ris([paper], PLAIN))
+            record = b"".join(write_ris([dict(paper)], PLAIN))
             parts = by_source.setdefault(paper["sources"][0], [])
             if not parts or len(parts[-1].records) == MOST_RECORDS or parts[-1].size + len(record) > MOST_BYTES:
                 parts.append(_Part())

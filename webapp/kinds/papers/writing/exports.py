@@ -9,7 +9,6 @@ from webapp.formats.csv_writer import write_csv
 from webapp.formats.json_writer import write_array
 from webapp.kinds.base import Export
 from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
-from webapp.kinds.papers.versions import same_version
 from webapp.kinds.papers.writing.bibtex import write_bibtex
 from webapp.kinds.papers.writing.carried import carried_tags
 from webapp.kinds.papers.writing.covidence import write_covidence
@@ -40,9 +39,9 @@ def cited_papers(outcome: Outcome, *, only_new: bool = False) -> Iterator[Merged
     formats = {batch.id: batch.format for batch in outcome.run.batches}
     unwanted = "KW" if outcome.run.settings.get("no_keywords") else ""
     for merged in papers_with_related(outcome, only_new=only_new):
-        carried = carried_tags(same_version(merged.members) if len(merged.members) > 1 else merged.members, formats)
+        carried = carried_tags(merged.alike(), formats)
         merged.paper["carried_tags"] = [line for line in carried if line[0] != unwanted]
-        merged.paper["notes"] = own_notes(member.data for member in merged.members)
+        merged.paper["notes"] = own_notes([member.data for member in merged.members])
         yield merged
 
 

@@ -1,7 +1,6 @@
 """A cluster as the exports give it: one flat object in the shape that literature pipelines read."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
@@ -17,7 +16,7 @@ _PIPELINE_FORMAT = "Pipeline JSON"
 _SHAPE = dict.fromkeys(("title", "authors", "year", "doi", "abstract", "journal", "url", "sources", "alt_url"), "")
 _IDENTIFIERS = {"doi": "doi:", "pmid": "PMID ", "pmcid": ""}
 _ID_FORM = re.compile(r"ts[0-9a-f]{12}(?:-[0-9]{1,6})?")
-_RETRACTION_LABEL = re.compile(r"^\W*retracted(?: article)?\W+", re.IGNORECASE)
+_RETRACTION_LABEL = re.compile(r"\W*retracted(?: article)?\W+", re.IGNORECASE)
 _TITLE_START = 24
 
 
@@ -26,6 +25,9 @@ class MergedPaper(NamedTuple):
     members: Sequence[Record]
     """The kept record comes first."""
     paper: Data
+
+    def alike(self) -> Sequence[Record]:
+        return merging.of_kept_version(self.cluster, self.members)
 
 
 def as_paper(members: Sequence[Record], data: Data) -> Data:
@@ -38,8 +40,8 @@ def as_paper(members: Sequence[Record], data: Data) -> Data:
             del paper["other_urls"]
     if is_retracted(data):
         paper["retracted"] = True
-    if provenance := list(dict.fromkeys(line for member in members for line in _provenance(member, paper))):
-        paper[PROVENANCE] = provenance
+    if provenance := [line for member in members for line in _provenance(member, paper)]:
+        paper[PROVENANCE] = list(dict.fromkeys(provenance))
     return paper
 
 
@@ -49,22 +51,24 @@ def _provenance(member: Record, paper: Data) -> list[str]:
     if earlier := data.get("extra", {}).get(PROVENANCE):
         return list(map(str, earlier)) if isinstance(earlier, list) else str(earlier).split(SEPARATOR)
     facts = [data[key] for key in ("database", "platform", "accession_number") if key in data]
-    facts += [label + data[key] for key, label in _IDENTIFIERS.items() if data.get(key) and data[key] != paper.get(key)]
+    for key, label in _IDENTIFIERS.items():
+        if (value := data.get(key)) and value != paper.get(key):
+            facts.append(label + value)
     return [f"{member.source}: {', '.join(dict.fromkeys(facts))}"] if facts else []
 
 
 def merged_papers(outcome: Outcome, *, only_new: bool = False, only_duplicated: bool = False) -> Iterator[MergedPaper]:
     settings, known = outcome.run.settings, outcome.run.known_batches
-    given: Counter[str] = Counter()
+    given: dict[str, int] = {}
     for whole in outcome.clusters():
-        cluster = whole.without(known)
+        cluster = whole.without(known) if known else whole
         if cluster is None or (only_new and cluster.screened) or (only_duplicated and len(cluster.members) == 1):
             continue
         merged = merged_paper(cluster, settings)
         its_id = merged.paper[ID]
-        given[its_id] += 1
-        if given[its_id] > 1:
-            merged.paper[ID] = f"{its_id}-{given[its_id]}"
+        times = given[its_id] = given.get(its_id, 0) + 1
+        if times > 1:
+            merged.paper[ID] = f"{its_id}-{times}"
         yield merged
 
 
@@ -82,9 +86,10 @@ def merged_paper(cluster: Cluster, settings: Settings) -> MergedPaper:
 def _twinsift_id(members: Sequence[Record], data: Data) -> str:
     """The id that an earlier export gave the paper, or else one made of what identifies it."""
     earlier = [str(extra[ID]) for member in members if ID in (extra := member.data.get("extra", ()))]
-    if earlier := list(filter(_ID_FORM.fullmatch, earlier)):
+    if earlier and (earlier := list(filter(_ID_FORM.fullmatch, earlier))):
         return min(earlier)
-    title = _RETRACTION_LABEL.sub("", data["title"])
+    label = _RETRACTION_LABEL.match(data["title"])
+    title = data["title"][label.end() if label else 0 :]
     registration = data.get("registration_numbers", [""])[0] if data.get("type") == "registration" else ""
     if data["doi"]:
         # The abstracts of a supplement, and the chapters of a book, may share a DOI.

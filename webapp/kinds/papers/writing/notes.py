@@ -38,7 +38,7 @@ _PROQUEST_FIELD = re.compile(rf"(?:{'|'.join(_PROQUEST_LABELS)}) - |[\w' ]{{4,40
 
 def own_notes(records: Iterable[Data]) -> list[str]:
     """What is left of these records' notes without the boilerplate, each note once."""
-    left = (_without_boilerplate(note, data) for data in records for note in data.get("notes", ()))
+    left = [_without_boilerplate(note, data) for data in records for note in data.get("notes", ())]
     return list(dict.fromkeys(filter(None, left)))
 
 

@@ -9,7 +9,6 @@ from webapp.engine.types import SAME_STUDY, Data
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.matching.paper import prepare
 from webapp.kinds.papers.reading.own_output import SEPARATOR
-from webapp.kinds.papers.versions import same_version
 from webapp.kinds.papers.writing.merged import MergedPaper, merged_papers
 
 _MOST_NAMED = 6
@@ -25,6 +24,7 @@ _MEDLINE_LINKS = {
     "CIN": "Comment in",
     "CON": "Comment on",
 }
+_STATING = (*_MEDLINE_LINKS, "T3", "related")
 _OVID_LINK = re.compile(r"\[(?:Retraction|Expression of concern|Erratum|Update|Comment)\b", re.IGNORECASE)
 _BRACKETED_URL = re.compile(r" ?\[https?://[^\s\]]*\]")
 
@@ -37,38 +37,41 @@ def papers_with_related(outcome: Outcome, *, only_new: bool = False) -> Iterator
             links[decision.a].append((decision.b, relation))
             links[decision.b].append((decision.a, relation))
     for merged in merged_papers(outcome, only_new=only_new):
-        # Each report once, however many databases have it.
-        found = {
-            (role, data["year"], voting.letters(data["title"])): data for role, data in _of(merged, links, outcome)
-        }
-        lines = [f"{role}: {cited(data)}" for (role, *_), data in sorted(found.items())]
-        if lines := list(
-            dict.fromkeys([*lines, *(line for member in merged.members for line in _stated(member.data))])
-        ):
+        lines = _lines(found) if (found := _of(merged, links, outcome)) else []
+        for member in merged.members:
+            if "extra" in member.data:
+                lines += _stated(member.data["extra"])
+        if lines := list(dict.fromkeys(lines)):
             more = [f"and {len(lines) - _MOST_NAMED} more"] * (len(lines) > _MOST_NAMED)
             merged.paper["related"] = lines[:_MOST_NAMED] + more
         yield merged
 
 
+def _lines(found: list[tuple[str, Data]]) -> list[str]:
+    """Each report once, however many databases have it, from the record that says most."""
+    found = sorted(found, key=lambda one: (bool(one[1]["doi"]), len(text := cited(one[1])), text))
+    reports = {(role, data["year"], voting.letters(data["title"])): data for role, data in found}
+    return [f"{role}: {cited(data)}" for (role, *_), data in sorted(reports.items())]
+
+
 def _of(merged: MergedPaper, links: dict[int, list[tuple[int, str]]], outcome: Outcome) -> list[tuple[str, Data]]:
-    """Each related record with its role. Of two for one report, the one that says more comes later."""
+    """Each related record with its role."""
     found = []
     if len(merged.members) > 1:
-        alike = {member.id for member in same_version(merged.members)}
+        alike = {member.id for member in merged.alike()}
         others = (member.data for member in merged.members if member.id not in alike)
         found += [("other version", data) for data in others if data["doi"] or data.get("journal")]
     for other, relation in {link for member in merged.members for link in links.get(member.id, ())}:
         record = outcome.record(other)
         if record.batch not in outcome.run.known_batches:
             found.append((_role(relation, record.data, merged.paper), record.data))
-    return sorted(found, key=lambda one: (bool(one[1]["doi"]), len(cited(one[1])), cited(one[1])))
+    return found
 
 
-def _stated(data: Data) -> Iterator[str]:
+def _stated(extra: Data) -> Iterator[str]:
     """The reports that a record names itself, which need not be among the user's records."""
-    extra = data.get("extra", {})
-    for name in (*_MEDLINE_LINKS, "T3", "related") if extra else ():
-        given = extra.get(name, ())
+    for name in filter(extra.__contains__, _STATING):
+        given = extra[name]
         for text in map(str, given if isinstance(given, list | tuple) else [given]):
             if name == "related":  # From an earlier export
                 yield from text.split(SEPARATOR)

@@ -3,11 +3,13 @@
 import html
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from functools import partial
 from typing import Any, NamedTuple
 
 from rispy import RisWriter
 
+from webapp import cores
+from webapp.engine.types import Data, without
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.reading.own_output import (
     ID,
@@ -89,12 +91,16 @@ class _Writer(RisWriter):  # type: ignore[misc]
         return f"{tag}  - {value}"
 
 
-def write_ris(papers: Iterable[Paper], flavour: Flavour = ZOTERO) -> Iterator[bytes]:
+def write_ris(papers: Iterable[Data], flavour: Flavour = ZOTERO) -> Iterator[bytes]:
     """Besides a paper's own keys, it takes those that `as_paper` adds, `related` and `carried_tags`."""
+    wanted = (without(paper, "extra") for paper in papers)
+    return cores.spread(partial(_piece, flavour), cores.in_parts(wanted, _PAPERS_A_PIECE))
+
+
+def _piece(flavour: Flavour, papers: list[Data]) -> bytes:
     writer = _Writer()
-    references = (_reference(paper, flavour) for paper in papers)
-    while piece := list(islice(references, _PAPERS_A_PIECE)):
-        yield (writer.formats(piece) + writer.NEWLINE).encode()
+    text: str = writer.formats([_reference(paper, flavour) for paper in papers]) + writer.NEWLINE
+    return text.encode()
 
 
 def exported_type(paper: Paper) -> str:

@@ -1,0 +1,68 @@
+"""Keeps the bulk that only exports read, such as a paper's references, in a temporary file."""
+
+import pickle
+import tempfile
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from webapp.engine.types import Record
+
+_BULKY_BYTES = 2000
+_IN_MEMORY_BYTES = 8 << 20
+
+
+class Shelf:
+    def __init__(self, key: str) -> None:
+        """`key` names the mapping in a record's data that may be shelved."""
+        self._key = key
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+        self._end = 0
+        self._names: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self._last: tuple[int, dict[str, Any]] = -1, {}
+
+    def close(self) -> None:
+        self._file.close()
+
+    def lighten(self, record: Record) -> Record:
+        values = record.data.get(self._key) if self._key else None
+        if values and len(packed := pickle.dumps(values)) > _BULKY_BYTES:
+            record.fingerprint()  # Later it would have to fetch the values again.
+            try:
+                self._file.seek(self._end)
+                self._file.write(packed)
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from error
+            names = tuple(values)
+            record.data[self._key] = _Shelved(self, self._names.setdefault(names, names), self._end, len(packed))
+            self._end += len(packed)
+        return record
+
+    def load(self, position: int, size: int) -> dict[str, Any]:
+        if self._last[0] != position:
+            self._file.seek(position)
+            self._last = position, pickle.loads(self._file.read(size))
+        return self._last[1]
+
+
+class _Shelved(Mapping[str, Any]):
+    """Only a value is fetched from the file. Its name is known without."""
+
+    __slots__ = "_names", "_place", "_shelf"
+
+    def __init__(self, shelf: Shelf, names: tuple[str, ...], position: int, size: int) -> None:
+        self._shelf, self._names, self._place = shelf, names, (position, size)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._shelf.load(*self._place)[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self._names else default
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

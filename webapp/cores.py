@@ -29,6 +29,8 @@ _MOST_BY_DEFAULT = 4
 """More would only wait for the process that hands out the parts."""
 _PARTS_A_HELPER = 4
 _MOST_WAITING = 24
+_SWITCH_SECONDS = 0.0002
+"""The threads that serve the pipes would otherwise wait 5 ms for each pipeful."""
 
 
 def in_parts(items: Iterable[Part], size: int = 2000) -> Iterator[list[Part]]:
@@ -86,9 +88,8 @@ class _Team:
 
     def helpers(self, seconds_spent: float) -> list["_Helper"]:
         if self._unstarted and seconds_spent >= PATIENCE:
-            # The threads that read the answers would otherwise wait 5 ms for each pipeful.
             self._stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-            sys.setswitchinterval(0.0002)
+            sys.setswitchinterval(_SWITCH_SECONDS)
             with suppress(OSError):
                 self._helpers += (_Helper(self._stack) for _ in range(self._unstarted))
             self._unstarted = 0
@@ -111,7 +112,7 @@ class _Helper:
         )
         assert process.stdin and process.stdout
         self._questions, self._answers = process.stdin, process.stdout
-        stack.callback(process.communicate)
+        stack.callback(_close, process)
         self._sender, self._receiver = (stack.enter_context(ThreadPoolExecutor(1)) for _ in range(2))
         stack.callback(process.kill)
         self._work: object = None
@@ -126,8 +127,21 @@ class _Helper:
 
     def ask(self, question: tuple[object, object]) -> Future[Any]:
         self._sender.submit(_send, self._questions, pickle.dumps(question, pickle.HIGHEST_PROTOCOL))
-        self._asked.append(self._receiver.submit(pickle.load, self._answers))
+        self._asked.append(self._receiver.submit(_receive, self._answers))
         return self._asked[-1]
+
+
+def _close(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), process:  # What is still to be sent is not wanted.
+        pass
+
+
+def _receive(pipe: IO[bytes]) -> Any:
+    try:
+        return pickle.load(pipe)
+    except BaseException:
+        pipe.close()  # Or a later answer could be taken for this one.
+        raise
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
@@ -139,6 +153,7 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
 def _help() -> None:
     """Each question is either the work from then on, or a part of it."""
     gc.disable()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     sender = ThreadPoolExecutor(1)
     with open(sys.stdout.fileno(), "wb", closefd=False) as answers:
         while True:

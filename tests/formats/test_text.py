@@ -1,7 +1,7 @@
 import pytest
 
 from tests.formats.reading import as_file, read_papers, ris
-from webapp.formats import text
+from webapp.formats import text, types
 
 WESTERN = ris("TI  - Gündüz’s “ﬁeld” notes on café culture".replace("ﬁ", "fi"), "AU  - Håkansson, Åsa")
 
@@ -31,3 +31,9 @@ def test_one_stray_byte_spoils_no_other_character():
 def test_an_accent_far_into_a_file_is_read():
     content = ris("TI  - Mud") * 20_000 + ris("AU  - Müller, J.")
     assert decoded(content.encode("cp1252")) == content
+
+
+@pytest.mark.parametrize("before", ["mud " * 400, "Nguyễn" * 200, "\ufeff" + "mud " * 400], ids=len)
+def test_what_follows_the_sample_that_names_the_encoding_is_read_too(monkeypatch, before):
+    monkeypatch.setattr(types, "_SAMPLED_BYTES", 1005)
+    assert decoded(before.encode() + "café “x”".encode("cp1252")) == before.lstrip("\ufeff") + "café “x”"

@@ -22,7 +22,7 @@ def by(*people, **fields):
 )
 def test_one_sources_slip_does_not_beat_two_that_agree_even_if_it_is_preferred(field, slip, right):
     result = merged(article(**{field: slip}), article(), article(), prefer_source="s1")
-    assert (result.kept.id, result.data[field], result.origins[field] in (2, 3)) == (1, right, True)
+    assert (result.kept.id, result.data[field]) == (1, right)
 
 
 def test_the_record_that_a_person_chose_is_not_outvoted():
@@ -120,12 +120,12 @@ def test_a_subtitle_is_restored_unless_most_sources_lack_it():
 def test_full_names_replace_initials_without_bringing_a_misspelt_name_along():
     initials = by("Okafor, N.", "Lindqvist, P.")
     result = merged(initials, initials, by("Okafor, Ngozi", "Lindquist, Per"))
-    assert (result.data["authors"], result.origins.get("authors")) == ("Okafor, Ngozi; Lindqvist, P.", None)
+    assert result.data["authors"] == "Okafor, Ngozi; Lindqvist, P."
 
 
 def test_two_authors_with_one_initial_keep_their_own_names():
     result = merged(by("Wang, Y.", "Wang, Y."), by("Wang, Yi", "Wang, Yan"), prefer_source="s1")
-    assert (result.data["author_list"], result.origins["authors"]) == (["Wang, Yi", "Wang, Yan"], 2)
+    assert result.data["author_list"] == ["Wang, Yi", "Wang, Yan"]
 
 
 def test_lists_and_identifiers_are_united():

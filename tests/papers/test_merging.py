@@ -52,10 +52,9 @@ def test_a_review_without_a_doi_takes_the_one_of_its_own_year():
     assert (result.kept.id, result.data["doi"]) == (3, "10.1002/14651858.cd900001.pub2")
 
 
-def test_gaps_are_filled_and_each_remembers_its_origin():
+def test_gaps_are_filled_from_the_other_members():
     result = merged(article(issue="2", pmid="90000002"), article(abstract=ABSTRACT))
     assert result.data == article(issue="2", pmid="90000002", abstract=ABSTRACT)
-    assert result.origins == {"abstract": 2}
 
 
 def test_a_preprint_lends_its_abstract_but_not_its_doi_year_or_pages():
@@ -117,7 +116,6 @@ def test_a_picked_field_brings_the_keys_that_restate_it():
     assert result.data == article(
         authors="Okafor, N.", author_list=["Okafor, N."], year="2019", journal="SSRN Working Paper"
     )
-    assert result.origins == {"authors": 2, "author_list": 2, "year": 2, "journal": 2}
 
 
 def test_a_person_may_pick_an_empty_field():

@@ -15,7 +15,7 @@ _ENCODINGS = (
     *("cp1252", "gb18030", "cp932"),
 )
 """Those that exports come in. With more to choose from, chardet takes a few accents for another alphabet."""
-_SAMPLED_BYTES = 16 << 20
+_SAMPLED_BYTES = 4 << 20
 
 
 @dataclass(eq=False)

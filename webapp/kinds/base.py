@@ -42,8 +42,6 @@ class Merged(NamedTuple):
 
     kept: Record
     data: Data
-    origins: Mapping[str, int]
-    """For each field that came from one member other than the kept record, that member."""
 
 
 class Export(NamedTuple):
@@ -217,9 +215,8 @@ class Kind(Matching[Item], Protocol[Item]):
         """The kept record, with the fields that a person picked from other members."""
         kept = self.keep(cluster, settings)
         members = {member.id: member for member in cluster.members}
-        origins = {name: member for name, member in cluster.picks.items() if member != kept.id}
-        picked = {name: members[member].data.get(name) for name, member in origins.items()}
-        return Merged(kept, kept.data | picked, origins)
+        picked = {name: members[member].data.get(name) for name, member in cluster.picks.items() if member != kept.id}
+        return Merged(kept, kept.data | picked)
 
     def check_typed(self, field: str, text: str) -> str:
         """What a person typed, as it is to be kept. Raises `InputError` if the field cannot hold it."""

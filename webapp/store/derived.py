@@ -119,7 +119,7 @@ def cluster_rows(
         if len(its_members) == 1 and cluster_id not in edited:
             kept, data, weakest = its_members[0], its_members[0].data, SINGLE
         else:
-            kept, data, _ = kind.merge(choose(its_members), settings)
+            kept, data = kind.merge(choose(its_members), settings)
             weakest = min((link.confidence for link in links.get(cluster_id, ())), default=1.0)
             weakest = SINGLE if len(its_members) == 1 else weakest
         summary, several = kind.summary(data), len(its_members) > 1

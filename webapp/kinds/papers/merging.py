@@ -84,7 +84,7 @@ def merge(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Me
     """The cluster as one record. `members` are its members in the order of `kept_first`."""
     kept = members[0]
     if len(members) == 1 and not cluster.typed and not settings.get("no_keywords"):
-        return Merged(kept, kept.data, {})
+        return Merged(kept, kept.data)
     return cluster.remembered("merged", lambda: _merged(cluster, members, settings))
 
 
@@ -95,9 +95,9 @@ def _merged(cluster: Cluster, members: Sequence[Record], settings: Settings) -> 
     draft.override(cluster.picks, cluster.typed)
     if settings.get("no_keywords"):
         draft.put("keywords", None)
-    if not is_retracted(draft.data) and (marked := next((m for m in members if is_retracted(m.data)), None)):
-        draft.put("publication_types", [*draft.data.get("publication_types", ()), RETRACTED], marked.id)
-    return Merged(kept, draft.data, draft.origins)
+    if not is_retracted(draft.data) and any(is_retracted(member.data) for member in members):
+        draft.put("publication_types", [*draft.data.get("publication_types", ()), RETRACTED])
+    return Merged(kept, draft.data)
 
 
 class _Draft:
@@ -106,7 +106,6 @@ class _Draft:
     def __init__(self, members: Sequence[Record], alike: Sequence[Record], chosen: int | None) -> None:
         self.members, self.kept, self.chosen = members, members[0], chosen
         self.data = dict(self.kept.data)
-        self.origins: dict[str, int] = {}
         self.alike = alike
         self.alike_ids = {member.id for member in self.alike}
         self.stage = stage(self.kept.data)
@@ -114,20 +113,15 @@ class _Draft:
         if self.stage == Stage.PUBLISHED:
             self.final = [member for member in self.alike if stage(member.data) != Stage.FORTHCOMING]
 
-    def put(self, key: str, value: Any, origin: int | None = None) -> None:
-        """A value has no `origin` if it was typed, or put together from several members."""
+    def put(self, key: str, value: Any) -> None:
         if value or key in _ALWAYS_THERE:
             self.data[key] = value or ""
         else:
             self.data.pop(key, None)
-        if origin is None or origin == self.kept.id or not value or value == self.kept.data.get(key):
-            self.origins.pop(key, None)
-        else:
-            self.origins[key] = origin
 
     def take(self, field: str, donor: Record) -> None:
         for key in (field, *_FOLLOWERS.get(field, ())):
-            self.put(key, donor.data.get(key), donor.id)
+            self.put(key, donor.data.get(key))
 
     def improve(self) -> None:
         kept, others = self.kept.data, [member.data for member in self.members[1:]]
@@ -174,20 +168,18 @@ class _Draft:
 
     def _fill(self, key: str, members: Iterable[Record]) -> None:
         if key not in self.data and (donor := next((member for member in members if member.data.get(key)), None)):
-            self.put(key, donor.data[key], donor.id)
+            self.put(key, donor.data[key])
 
     def _unite(self, field: str) -> None:
-        united: dict[str, tuple[str, int]] = {}
+        united: dict[str, str] = {}
         for member in self._offers(field):
             for item in member.data[field].split("; ") if field in _NUMBERS else member.data[field]:
                 # MEDLINE stars a major heading, and an ISBN may be written without its hyphens.
                 key = item.replace("-", "") if field in _NUMBERS else item.casefold().replace("*", "")
-                if key not in united or (united[key][0].isupper() and " " in item and not item.isupper()):
-                    united[key] = item, member.id
+                if key not in united or (united[key].isupper() and " " in item and not item.isupper()):
+                    united[key] = item
         if united:
-            items, donors = [item for item, _ in united.values()], {donor for _, donor in united.values()}
-            origin = donors.pop() if len(donors) == 1 else None
-            self.put(field, "; ".join(items) if field in _NUMBERS else items, origin)
+            self.put(field, "; ".join(united.values()) if field in _NUMBERS else list(united.values()))
 
     def _spell_out_authors(self) -> None:
         people = self.data.get("author_list")
@@ -233,7 +225,7 @@ class _Draft:
         doi, url = self.data["doi"], unquote(self.data.get("url", "")).lower()
         if before and before != doi and re.search(rf"{re.escape(before)}(?![\w.])", url):
             link = doi and "https://doi.org/" + quote(doi, safe="/():;")
-            self.put("url", link, self.origins.get("doi"))
+            self.put("url", link)
 
 
 def _links_to_doi(data: Data) -> bool:

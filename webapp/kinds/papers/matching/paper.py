@@ -27,6 +27,9 @@ _NOTICE_TYPES = {
     "retraction": "retraction",
 }
 _ABSTRACT_TYPES = {"conference abstract", "meeting abstract"}
+_Texts = tuple[str, str, Sequence[str]]
+"""A title, a venue and authors."""
+_TEXTS_A_PART = 500
 _YEARS = {str(year): year for year in range(1000, 2200)}
 
 
@@ -77,25 +80,27 @@ _ALL_FIELDS = attrgetter(*(field.name for field in fields(Paper)))
 
 
 def prepare(data: Data) -> Paper:
-    return _paper(data, read_title(data.get("title", "")), read_byline(author_names(data)))
+    return _paper(data, *_read_texts([_texts(data)])[0])
 
 
 def prepare_all(records: Sequence[Data]) -> Iterator[Paper]:
     """Titles and names are most of the work, and little to send to another core."""
-    texts = ((data.get("title", ""), author_names(data)) for data in records)
-    read = chain.from_iterable(cores.spread(_read_texts, cores.in_parts(texts, 500)))
-    return (
-        _paper(data, Title._make(title), Byline._make(byline))
-        for data, (title, byline) in zip(records, read, strict=True)
-    )
+    read = chain.from_iterable(cores.spread(_read_texts, cores.in_parts(map(_texts, records), _TEXTS_A_PART)))
+    return (_paper(data, *its) for data, its in zip(records, read, strict=True))
 
 
-def _read_texts(texts: list[tuple[str, Sequence[str]]]) -> list[tuple[tuple[Any, ...], tuple[Any, ...]]]:
-    """As plain tuples, which pickle many times as fast as named ones."""
-    return [(read_title(title)[:], read_byline(names)[:]) for title, names in texts]
+def _texts(data: Data) -> _Texts:
+    return data.get("title", ""), data.get("journal") or data.get("journal_abbreviation", ""), author_names(data)
 
 
-def _paper(data: Data, title: Title, byline: Byline) -> Paper:
+def _read_texts(texts: list[_Texts]) -> list[tuple[Title, int, Byline]]:
+    return [
+        (title := read_title(raw), own_words(title.text, read_venue(venue).name), read_byline(names))
+        for raw, venue, names in texts
+    ]
+
+
+def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Paper:
     get = data.get
     year = _YEARS.get(get("year", ""), 0)
     venue = read_venue(get("journal") or get("journal_abbreviation", ""))
@@ -116,7 +121,7 @@ def _paper(data: Data, title: Title, byline: Byline) -> Paper:
         data,
         title.text,
         title.other or (read_title(data["original_title"]).text if "original_title" in data else ""),
-        own_words(title.text, venue.name),
+        its_own_words,
         title.translated,
         notice,
         title.part,

@@ -52,7 +52,7 @@ class VenueMatch(IntEnum):
 NO_VENUE = Venue((), frozenset(), False, False, False, False, False)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def read_venue(raw: str) -> Venue:
     text = FORTHCOMING_WORDS.sub("", raw[:300].lower())
     if _HOST.fullmatch(text):
@@ -72,7 +72,7 @@ def read_venue(raw: str) -> Venue:
     return Venue(name, mentions - _FILLER, is_meeting, is_journal, bool(prints_abstracts), is_cochrane, is_cut)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def compare_venues(a: Venue, b: Venue) -> VenueMatch:
     if not a.name or not b.name:
         return VenueMatch.MISSING

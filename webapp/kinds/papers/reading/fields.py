@@ -49,7 +49,7 @@ class Rule(NamedTuple):
     """Whether the value says more than is read from it, and so stays among the extras."""
 
 
-_repeated = lru_cache(maxsize=1 << 15)
+_repeated = lru_cache(maxsize=1 << 14)
 """For values that many records share: it saves the work, and the memory of a copy each."""
 
 

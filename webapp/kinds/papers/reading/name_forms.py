@@ -78,7 +78,7 @@ def has_organisation_word(text: str) -> bool:
     return any(map(_is_organisation_word, text.split()))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def _is_organisation_word(word: str) -> bool:
     return ORGANISATION.search(word) is not None
 
@@ -94,7 +94,7 @@ def is_organisation(name: str) -> bool:
     return len(words) < 2 or not all(is_initials(word) and len(word.replace(".", "")) < 3 for word in words[1:])
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def one_name(text: str) -> str:
     """A name without a comma: "Lee AB", "A. B. Lee", "Ann van Lee" or an organisation."""
     if NOBODY.fullmatch(text):

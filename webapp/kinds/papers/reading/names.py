@@ -54,7 +54,7 @@ def listed_name(text: str) -> list[str]:
     return list((_listed_name if len(text) < _LONGEST else _listed_name.__wrapped__)(text))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def _listed_name(text: str) -> list[str]:
     text = without_degrees(" ".join(only_names(text).split())).removeprefix("and ").removeprefix("& ")
     if text.endswith(",") and text.count(",") == 1 and not any(map(is_initials, text[:-1].split()[1:])):
@@ -128,7 +128,7 @@ def _one_organisation(left: str, right: str) -> bool:
     return is_organisation(right) and (" " not in left or left.startswith(("US ", "U.S. ", "National ", "The ")))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
     if (plain := _FAMILY_COMMA_GIVEN.fullmatch(text)) and not has_organisation_word(text):
         return (person(*plain.groups()),)

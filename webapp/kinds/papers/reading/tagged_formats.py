@@ -20,14 +20,15 @@ class TaggedFormat(NamedTuple):
     dialect: Dialect
 
     def read(self, file: InputFile) -> Iterator[Entry | Problem]:
-        return tagged.entries(file, self.syntax, partial(_entry, self.name))
+        return tagged.entries(file, self.syntax, partial(_entry, FORMATS.index(self)))
 
 
-def _entry(format: str, pairs: tagged.Pairs, place: str, raw: str) -> Entry:
+def _entry(format: int, pairs: tagged.Pairs, place: str, raw: str) -> Entry:
+    """It takes the format by its number, since a dialect cannot be sent to another core."""
     values: Values = {}
     for tag, value in pairs:
         values.setdefault(tag, []).append(value)
-    return _DIALECTS[format].entry(values, place, raw)
+    return FORMATS[format].dialect.entry(values, place, raw)
 
 
 def _sign(pattern: str) -> re.Pattern[str]:
@@ -314,4 +315,3 @@ _NOTE_EXPRESS = TaggedFormat(
 )
 
 FORMATS = (_MEDLINE, _WEB_OF_SCIENCE, _ENDNOTE, _OVID, _OVID_LABELLED, _COCHRANE, _REFWORKS, _CNKI, _NOTE_EXPRESS)
-_DIALECTS = {format.name: format.dialect for format in FORMATS}

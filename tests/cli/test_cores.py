@@ -1,0 +1,131 @@
+"""Helpers on other cores change nothing but the time."""
+
+import csv
+import io
+import os
+import random
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import wait
+from functools import partial
+from operator import call
+
+import psutil
+import pytest
+
+from benchmarks.invented import searches
+from webapp import cores
+from webapp.kinds.papers.matching import paper, search
+from webapp.kinds.papers.reading import parts
+from webapp.kinds.papers.writing import ris
+
+TAGS = {"title": "TI", "year": "PY", "journal": "T2", "volume": "VL", "pages": "SP", "doi": "DO"}
+
+
+@pytest.fixture
+def helped(monkeypatch):
+    """Two helpers that are waited for, so that even a short job reaches them. It lists their answers, by work."""
+    answers = []
+    is_free_for, ask = cores._Helper.is_free_for, cores._Helper.ask
+
+    def once_ready(helper, work):
+        is_free_for(helper, work)
+        wait(list(helper._asked)[: random.choice([1, 0, 1])])
+        return is_free_for(helper, work)
+
+    def noted(helper, question):
+        answer = ask(helper, question)
+        if question[0] is None:
+            answers.append((getattr(helper._work, "func", helper._work).__name__, answer))
+        return answer
+
+    random.seed(1)
+    monkeypatch.setenv(cores.SETTING, "3")
+    monkeypatch.setattr(cores, "PATIENCE", 0)
+    monkeypatch.setattr(cores._Helper, "is_free_for", once_ready)
+    monkeypatch.setattr(cores._Helper, "ask", noted)
+    return answers
+
+
+def tagged(table, opening, line, closing, tags):
+    records = []
+    for row in csv.DictReader(io.StringIO(table.decode())):
+        values = [("AU", name) for name in row["author"].split(" and ")] + [
+            (tag, row[key]) for key, tag in tags.items()
+        ]
+        records.append(opening(len(records)) + "".join(line.format(*pair) for pair in values if pair[1]) + closing)
+    return "".join(records)
+
+
+def written(folder):
+    log = (folder / "dedup_log.json").read_text(encoding="utf-8")
+    return [(folder / name).read_bytes() for name in ("o.json", "o.ris")] + [log[log.index('"settings"') :]]
+
+
+def test_the_outputs_are_the_same_on_one_core_and_on_three(twinsift, folder, helped, monkeypatch):
+    found = searches(random.Random(1), 150, 120)
+    references = "N1  - References: " + "; ".join(f"Müller, Notes on mud, volume {n}" for n in range(80))
+    (folder / "a.csv").write_bytes(next(found) + b"\nTotal,120\n")
+    full = tagged(next(found), lambda _: "TY  - JOUR\n", "{}  - {}\n", f"{references}\nER  - \n\n", TAGS)
+    (folder / "b.ris").write_text(full, encoding="utf-8")
+    medline = {"title": "TI", "year": "DP", "journal": "JT", "volume": "VI", "pages": "PG"}
+    (folder / "c.nbib").write_text(tagged(next(found), lambda n: f"PMID- {n + 1}\n", "{}  - {}\n", "\n", medline))
+    monkeypatch.setattr(parts, "_PART_CHARACTERS", 5000)
+    for module, name in (paper, "_TEXTS_A_PART"), (search, "_PAIRS_A_PART"), (ris, "_PAPERS_A_PIECE"):
+        monkeypatch.setattr(module, name, 10)
+
+    assert twinsift("papers --inputs a.csv b.ris c.nbib -o three/o.json --yes").returncode == 0
+    monkeypatch.setenv(cores.SETTING, "1")
+    assert twinsift("papers --inputs a.csv b.ris c.nbib -o one/o.json --yes").returncode == 0
+    assert written(folder / "three") == written(folder / "one")
+    assert [answer.exception() for _, answer in helped] == [None] * len(helped)
+    assert Counter(work for work, _ in helped).keys() == {"_read_all", "_read_texts", "judge_pairs", "_piece"}
+
+
+def test_parts_are_done_elsewhere_and_come_back_in_order(helped):
+    with cores.sharing():
+        assert list(cores.spread(str, range(200))) == list(map(str, range(200)))
+        assert len(set(cores.spread(call, [os.getpid] * 200))) > 1
+
+
+def test_the_parts_of_helpers_that_are_killed_are_done_over(helped):
+    before = set(psutil.Process().children())
+
+    def numbers():
+        for number in range(100):
+            for helper in set(psutil.Process().children()) - before if number == 50 else ():
+                helper.kill()
+            yield number
+
+    with cores.sharing():
+        assert list(cores.spread(str, numbers())) == list(map(str, range(100)))
+    assert helped and set(psutil.Process().children()) <= before
+
+
+def test_an_error_in_a_helper_is_raised_here(helped):
+    with cores.sharing(), pytest.raises(ValueError, match="seven"):
+        list(cores.spread(partial(int, base=10), ["1"] * 5 + ["seven"] * 20))
+    assert helped
+
+
+def test_helpers_end_with_a_process_that_is_killed():
+    program = (
+        "import sys, time; from webapp import cores\n"
+        "with cores.sharing():\n"
+        "    list(cores.spread(time.sleep, [cores.PATIENCE] * 3)); print(flush=True); sys.stdin.read()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], env=os.environ | {cores.SETTING: "2"}, **pipes) as process:
+        process.stdout.readline()
+        helpers = psutil.Process(process.pid).children()
+        process.kill()
+    _, alive = psutil.wait_procs(helpers, timeout=30)
+    assert helpers and all(one.status() == psutil.STATUS_ZOMBIE for one in alive)
+
+
+@pytest.mark.parametrize("value", ["0", "all", "-1", "1000"])
+def test_a_number_of_cores_that_is_none_is_refused(twinsift, monkeypatch, value):
+    monkeypatch.setenv(cores.SETTING, value)
+    done = twinsift("papers --inputs a.json --yes")
+    assert done.returncode == 2 and "TWINSIFT_CORES" in done.stderr and "1 to 99" in done.stderr

@@ -161,7 +161,9 @@ def test_the_command_sends_asks_about_a_lost_reply_and_exports_a_filtered_list(t
     (tmp_path / "a.json").write_text(json.dumps(papers))
     assert twinsift("papers --inputs a.json").returncode == 0
     sends = f"export --to-zotero --zotero-port {zotero.port} --collection Review"
-    zotero.faults = {1: "lose reply"}
+    zotero.faults = {1: "read-only", 2: "lose reply"}
+    refused = twinsift(sends)
+    assert refused.returncode == 1 and zotero.titles() == []
     lost = twinsift(sends)
     assert lost.returncode == 1 and "did not confirm 50 papers" in lost.stderr
     assert twinsift(f"{sends} --unknown arrived").returncode == 0

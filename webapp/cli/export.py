@@ -13,7 +13,7 @@ from webapp.store import deliveries, listing
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
 from webapp.zotero import sending
-from webapp.zotero.connector import NotRunning, ReplyLost, Target, Targets, Zotero
+from webapp.zotero.connector import NotMoved, NotRunning, NotSaved, ReplyLost, Target, Targets, Zotero
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -84,6 +84,9 @@ def _send(store: Store, project_id: int, wanted: listing.Filter, arguments: argp
             _send_waiting(store, project_id, wanted, Zotero(port), len(before.waiting), arguments)
     except NotRunning as error:
         say(f"Error: {error} Start it and try again, or export merged_results.ris and import that.")
+        failed = True
+    except (NotSaved, NotMoved) as error:  # Earlier parts have gone, so this is no mere bad input.
+        say(f"Error: {error}")
         failed = True
     except ReplyLost as error:
         say(f"Error: {error}")

@@ -26,6 +26,10 @@ class NotRunning(NotSaved):
         super().__init__(f"Zotero is not running on this computer, or does not listen on port {port}.")
 
 
+class NotMoved(InputError):
+    """Zotero saved the papers, but perhaps in another collection."""
+
+
 class ReplyLost(InputError):
     """The request went out, and there is no telling how much of it was carried out."""
 

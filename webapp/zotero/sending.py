@@ -15,7 +15,7 @@ from webapp.store import deliveries, listing
 from webapp.store.deliveries import Detail
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
-from webapp.zotero.connector import DEFAULT_PORT, NotSaved, Target, Zotero
+from webapp.zotero.connector import DEFAULT_PORT, NotMoved, NotSaved, Target, Zotero
 
 PART = 50
 """Few enough for a person to look for in Zotero, should a reply be lost."""
@@ -102,7 +102,7 @@ def send_part(store: Store, project_id: int, wanted: listing.Filter, zotero: Zot
         moved = zotero.move(session, target)
         _settle(store, project_id, arrived=kept)
         if not moved:
-            raise InputError(
+            raise NotMoved(
                 f"The last {len(part)} reached Zotero, but it did not confirm that they are in “{target.name}”. "
                 "Look for them in the collection that was selected there."
             )

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.library import SEARCHES, VERSIONS, WRENS, as_ris
+from tests.browser.library import SEARCHES, VERSIONS
 from tests.browser.test_review import expect_left, shown
 
 
@@ -120,15 +120,3 @@ def test_a_bulk_answer_goes_by_the_rule_that_is_chosen_without_a_preview(user, p
     user.press("Reject")
     expect(user.messages).to_contain_text("Nothing was done yet")
     assert "pairs=merges" in page.url and len(user.clusters()) == 3
-
-
-def test_a_bulk_action_is_paged_through_before_and_after(user, page):
-    user.start_with({"copies.ris": as_ris(*[WRENS] * 26)})
-    user.open("/review/bulk?pairs=merges")
-    user.follow("Next")
-    expect(page.locator(".pairs > li")).to_have_count(5)
-    user.press("Accept 25")
-    user.tab("History")
-    user.follow("Show the pairs")
-    user.follow("Next")
-    expect(page.locator(".pairs > li")).to_contain_text(["marked them as the same"] * 5)

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.browser.library import GLACIERS, LICHENS, SEARCHES, UPDATE, VERSIONS, as_ris
+from tests.browser.library import GLACIERS, LICHENS, SEARCHES, UPDATE, VERSIONS, WRENS, as_ris
 from tests.web.visitor import select, words
 
 
@@ -88,3 +88,15 @@ def test_another_report_of_a_study_is_answered_in_the_list_and_linked_in_the_exp
     assert ris.count("TY  - ") == 9
     assert all(f"other report of the same study: {LICHENS.title}".lower() in text.lower() for text in (ris, filtered))
     assert f"other report of the same study: {GLACIERS.title}".lower() in ris.lower()
+
+
+def test_a_bulk_action_is_paged_through_before_and_after(user):
+    user.start_with({"copies.ris": as_ris(*[WRENS] * 26)})
+    user.open("/review/bulk?pairs=merges")
+    user.follow("Next")
+    assert len(user.texts(".pairs > li")) == 5
+    user.press("Accept 25")
+    user.tab("History")
+    user.follow("Show the pairs")
+    user.follow("Next")
+    assert ["marked them as the same" in text for text in user.texts(".pairs > li")] == [True] * 5

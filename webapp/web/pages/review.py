@@ -47,7 +47,13 @@ def listed() -> str:
 
 
 def _filters() -> dict[str, str]:
-    return {name: request.values[name] for name in _FILTERS if request.values.get(name)}
+    # Without scripts, an answer comes with only the filters that were previewed.
+    given = request.values if any(name in request.values for name in _FILTERS) else _previewed()
+    return {name: given[name] for name in _FILTERS if given.get(name)}
+
+
+def _previewed() -> dict[str, str]:
+    return dict(parse_qsl(request.form.get("previewed", "")))
 
 
 def _selection(given: Mapping[str, str]) -> review_queue.Selection:
@@ -86,7 +92,7 @@ def answer_all() -> Response:
     context.choice("pairs", ("review", "merges"))
     same = context.choice("verdict", ("same", "different"), "different") == "same"
     wanted, shown = _selection(_filters()), request.form.get("shown", "")
-    previewed = _selection(dict(parse_qsl(request.form["previewed"]))) if "previewed" in request.form else wanted
+    previewed = _selection(_previewed()) if "previewed" in request.form else wanted
     again = redirect(f"{url_for('.bulk')}?{urlencode(_filters())}", 303)
     with context.outcome(write=True) as outcome:
         if wanted != previewed:

@@ -1,15 +1,17 @@
 """Speed and memory on papers, as whole processes: `python -m benchmarks.speed DATA_FOLDER`."""
 
 import argparse
+import compileall
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import orjson
 
 from benchmarks import large_sets
-from benchmarks.processes import COST_HEADER, Cost, measure
+from benchmarks.processes import COST_HEADER, Cost, measure, medians
 from benchmarks.scoring import labelled_sets, read_labels
 from benchmarks.tables import print_table
 
@@ -19,9 +21,16 @@ Rows = Iterator[tuple[object, ...]]
 _COMMAND = "import sys; from webapp.cli.main import twinsift; sys.exit(twinsift())"
 
 
-def twinsift(records: Path, scratch: Path, python: Path | str = sys.executable) -> Cost:
+def twinsift(records: Path, scratch: Path, python: Path | str = sys.executable, **environment: str) -> Cost:
     """The command as users run it, with every output written. -P keeps this checkout from shadowing a release."""
-    return measure(python, "-P", "-c", _COMMAND, "papers", "--inputs", records, "-o", scratch / "out.json", "--yes")
+    arguments = "papers", "--inputs", records, "-o", scratch / "out.json", "--yes"
+    return measure(python, "-P", "-c", _COMMAND, *arguments, **environment)
+
+
+def _compared(runs: dict[str, Callable[[], Cost]], digits: int = 2) -> Rows:
+    costs = medians(runs)
+    first = next(iter(costs.values()))
+    return ((name, *cost.cells, f"{cost.seconds / first.seconds:.{digits}f}") for name, cost in costs.items())
 
 
 def against_release(data: Path, release_python: Path, scratch: Path) -> Rows:
@@ -30,25 +39,31 @@ def against_release(data: Path, release_python: Path, scratch: Path) -> Rows:
         "50,000 full RIS records": large_sets.write_full_ris(scratch / "full.ris", data, 50_000),
     }
     for name, records in works.items():
-        release, ours = twinsift(records, scratch, release_python), twinsift(records, scratch)
-        yield name, "First release", *release.cells, "1.00"
-        yield name, "This one", *ours.cells, f"{ours.seconds / release.seconds:.2f}"
+        ours = partial(twinsift, records, scratch)
+        runs: dict[str, Callable[[], Cost]] = {
+            "First release": partial(ours, release_python),
+            "This one": ours,
+            "This one, on one core": partial(ours, TWINSIFT_CORES="1"),
+        }
+        yield from ((name, *row) for row in _compared(runs))
 
 
 def starting(data: Path, scratch: Path) -> Rows:
-    few = twinsift(large_sets.write(scratch / "few.csv", large_sets.large(data, 10)), scratch)
-    version = measure(sys.executable, "-P", "-c", _COMMAND, "--version")
-    yield "`papers` on ten records", *few.cells, "1.00"
-    yield "`--version`", *version.cells, f"{version.seconds / few.seconds:.2f}"
+    few = large_sets.write(scratch / "few.csv", large_sets.large(data, 10))
+    return _compared(
+        {
+            "`papers` on ten records": lambda: twinsift(few, scratch),
+            "`--version`": lambda: measure(sys.executable, "-P", "-c", _COMMAND, "--version"),
+        }
+    )
 
 
 def against_peer(folder: Path, peer_python: Path | None, scratch: Path) -> Rows:
-    ours = twinsift(folder / "records.csv", scratch)
-    yield "Twinsift", *ours.cells, "1.0"
+    runs = {"Twinsift": lambda: twinsift(folder / "records.csv", scratch)}
     if peer_python:
         script = Path(__file__).with_name("bib_dedupe_peer.py")
-        peer = measure(peer_python, script, folder / "records.csv", scratch / "peer.json")
-        yield "BibDedupe", *peer.cells, f"{peer.seconds / ours.seconds:.1f}"
+        runs["BibDedupe"] = lambda: measure(peer_python, script, folder / "records.csv", scratch / "peer.json")
+    return _compared(runs, digits=1)
 
 
 def scaling(data: Path, sizes: list[int], scratch: Path) -> Rows:
@@ -70,6 +85,8 @@ def skew(scratch: Path) -> Rows:
 def main(
     data: Path, peer_python: Path | None = None, million: bool = False, release_python: Path | None = None
 ) -> None:
+    # As installing does for the others. Python does not, if it is told to write no bytecode.
+    compileall.compile_dir(Path(__file__).parents[1] / "webapp", quiet=1)
     largest = max(labelled_sets(data), key=lambda folder: len(read_labels(folder)))
     sizes = [10_000, 100_000, 1_000_000] if million else [10_000, 100_000]
     with tempfile.TemporaryDirectory() as name:

@@ -8,12 +8,12 @@ import os
 import pickle
 import subprocess
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import cached_property
 from itertools import islice
 from typing import IO, Any, TypeVar
 
@@ -23,8 +23,6 @@ Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 SETTING = "TWINSIFT_CORES"
-PATIENCE = 0.1
-"""Seconds. A job that is over sooner has no use for helpers, which take longer than that to start."""
 _MOST_BY_DEFAULT = 4
 """More would only wait for the process that hands out the parts."""
 _PARTS_A_HELPER = 4
@@ -60,7 +58,7 @@ def spread(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Re
 
     This process takes each part for which no helper is free, and does over any that a helper fails at.
     """
-    team, began = _team.get(), time.monotonic()
+    team = _team.get()
     waiting: deque[tuple[Part, Future[Result]]] = deque()
 
     def oldest() -> Result:
@@ -68,7 +66,7 @@ def spread(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Re
         return work(part) if answer.exception() else answer.result()
 
     for number, part in enumerate(parts):
-        helpers = team.helpers(time.monotonic() - began) if team and number else ()
+        helpers = team.helpers if team and number else ()  # A job of one part starts none.
         if helper := next((one for one in helpers if one.is_free_for(work)), None):
             answer = helper.ask((None, part))
         else:
@@ -83,17 +81,16 @@ def spread(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Re
 
 class _Team:
     def __init__(self, size: int, stack: ExitStack) -> None:
-        self._unstarted, self._stack = size, stack
-        self._helpers: list[_Helper] = []
+        self._size, self._stack = size, stack
 
-    def helpers(self, seconds_spent: float) -> list["_Helper"]:
-        if self._unstarted and seconds_spent >= PATIENCE:
-            self._stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-            sys.setswitchinterval(_SWITCH_SECONDS)
-            with suppress(OSError):
-                self._helpers += (_Helper(self._stack) for _ in range(self._unstarted))
-            self._unstarted = 0
-        return self._helpers
+    @cached_property
+    def helpers(self) -> list["_Helper"]:
+        self._stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        try:
+            return [_Helper(self._stack) for _ in range(self._size)]
+        except OSError:
+            return []
 
 
 _team: ContextVar[_Team | None] = ContextVar("team", default=None)

@@ -42,7 +42,6 @@ def helped(monkeypatch):
 
     random.seed(1)
     monkeypatch.setenv(cores.SETTING, "3")
-    monkeypatch.setattr(cores, "PATIENCE", 0)
     monkeypatch.setattr(cores._Helper, "is_free_for", once_ready)
     monkeypatch.setattr(cores._Helper, "ask", noted)
     return answers
@@ -111,9 +110,9 @@ def test_an_error_in_a_helper_is_raised_here(helped):
 
 def test_helpers_end_with_a_process_that_is_killed():
     program = (
-        "import sys, time; from webapp import cores\n"
+        "import sys; from webapp import cores\n"
         "with cores.sharing():\n"
-        "    list(cores.spread(time.sleep, [cores.PATIENCE] * 3)); print(flush=True); sys.stdin.read()"
+        "    list(cores.spread(str, range(3))); print(flush=True); sys.stdin.read()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", program], env=os.environ | {cores.SETTING: "2"}, **pipes) as process:

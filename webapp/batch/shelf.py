@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from webapp.engine.types import Record
@@ -21,7 +22,8 @@ class Shelf:
         self._last: tuple[int, dict[str, Any]] = -1, {}
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # On a full disk, it tries again to write what nobody will read.
+            self._file.close()
 
     def lighten(self, record: Record) -> Record:
         values = record.data.get(self._key) if self._key else None
@@ -30,6 +32,7 @@ class Shelf:
             try:
                 self._file.seek(self._end)
                 self._file.write(packed)
+                self._file.flush()
             except OSError as error:
                 raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from error
             names = tuple(values)

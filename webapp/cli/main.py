@@ -1,6 +1,8 @@
 """Picks the command, and turns errors into messages and exit codes."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -64,6 +66,7 @@ def lit_dedup(argv: Sequence[str] | None = None) -> int:
 
 def _run(parser: argparse.ArgumentParser, words: Sequence[str]) -> int:
     arguments = parser.parse_args(words)
+    atexit.register(gc.freeze)  # A last collection would only delay the end.
     try:
         return int(arguments.run(arguments))
     except UnknownColumns as error:

@@ -1,6 +1,8 @@
 """What scripts and existing pipelines rely on."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -84,3 +86,18 @@ def test_examples_that_cannot_be_used_are_refused(twinsift, tmp_path, content, f
     (tmp_path / "mine.csv").write_text(content)
     done = twinsift(f"papers --inputs a.json --examples mine.csv --yes {flags}")
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
+def test_a_ctrl_c_that_falls_into_a_finaliser_still_ends_the_command():
+    program = (
+        "import signal, sys, time; from webapp.cli import main, verify\n"
+        "class Dying:\n"
+        "    def __del__(self): signal.raise_signal(signal.SIGINT)\n"
+        "def run(_):\n"
+        "    Dying()\n"
+        "    for _ in range(3000): time.sleep(0.01)\n"
+        "    return 0\n"
+        "verify.run = run; sys.exit(main.twinsift(['verify', 'log.json']))"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (1, "Interrupted.")

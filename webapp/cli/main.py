@@ -3,10 +3,13 @@
 import argparse
 import atexit
 import gc
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from webapp import __version__, kinds
 from webapp.cli.terminal import say, use_utf8
@@ -64,9 +67,18 @@ def lit_dedup(argv: Sequence[str] | None = None) -> int:
     return _run(parser, sys.argv[1:] if argv is None else argv)
 
 
+def _interrupt_again(lost: Any) -> None:
+    """Python drops a Ctrl-C that comes while an object is being cleaned up."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def _run(parser: argparse.ArgumentParser, words: Sequence[str]) -> int:
     arguments = parser.parse_args(words)
     atexit.register(gc.freeze)  # A last collection would only delay the end.
+    sys.unraisablehook = _interrupt_again
     try:
         return int(arguments.run(arguments))
     except UnknownColumns as error:

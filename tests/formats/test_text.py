@@ -37,3 +37,9 @@ def test_an_accent_far_into_a_file_is_read():
 def test_what_follows_the_sample_that_names_the_encoding_is_read_too(monkeypatch, before):
     monkeypatch.setattr(types, "_SAMPLED_BYTES", 1005)
     assert decoded(before.encode() + "café “x”".encode("cp1252")) == before.lstrip("\ufeff") + "café “x”"
+
+
+@pytest.mark.parametrize("control", ["\0", "\x1a", "\x7f"])
+def test_a_control_character_is_no_part_of_a_name(control):
+    (paper,) = read_papers(f"Title,Authors\nMud,Okonkwo A.; Marchetti G.{control}\n")
+    assert paper["author_list"] == ["Okonkwo, A.", "Marchetti, G."]

@@ -89,7 +89,8 @@ def _abstract(text: str) -> list[str]:
 
 
 def _author_text(text: str) -> str:
-    return text if text.isascii() and "&" not in text else "\n".join(map(clean, text.split("\n")))
+    is_plain = text.isascii() and text.isprintable() and "&" not in text
+    return text if is_plain else "\n".join(map(clean, text.split("\n")))
 
 
 def _terms(text: str) -> list[str]:

@@ -179,7 +179,11 @@ class _Trial:
             _until(lambda: request.done() or copies())
             self._pause(2 * self._export_seconds)
             events += [_IN_IMPORT] * (not request.done())
-        cleared = _until(lambda: all(name for _, name in copies())) and not any((server.data_dir / "scratch").iterdir())
+        scratch = server.data_dir / "scratch"
+        # A worker that is starting tries to write there, for a moment.
+        cleared = _until(lambda: all(name for _, name in copies())) and _until(lambda: not any(scratch.iterdir()), 2)
+        if not cleared:
+            print(f"Not cleared away: {copies()} {list(scratch.rglob('*'))}", file=sys.stderr)
         logs = [server.log(f"/projects/{number}") for number, name in copies() if name]
         if request.exception():
             whole = logs in ([], [self._log])

@@ -53,3 +53,13 @@ def test_clearing_scratch_spares_an_export_that_is_under_way(tmp_path):
     with store.scratch_folder() as busy:
         store.clear_scratch()
         assert list(store.scratch.iterdir()) == [busy]
+
+
+def test_what_a_kill_leaves_of_the_trial_to_write_is_cleared_away(tmp_path, monkeypatch):
+    with monkeypatch.context() as killed:
+        killed.setattr(Path, "unlink", lambda path: None)
+        store = Store(tmp_path)
+    (tmp_path / "trial-results.csv").touch()
+    assert any(store.scratch.iterdir())
+    store.clear_scratch()
+    assert [path.name for path in tmp_path.rglob("*trial*")] == ["trial-results.csv"]

@@ -43,8 +43,9 @@ def without_gc() -> Iterator[None]:
     finally:
         if was_enabled:
             # What is still alive counts as old, or the very next collection would go through all of it.
-            gc.freeze()
-            gc.unfreeze()
+            if not gc.get_freeze_count():  # Or it would thaw what the caller has frozen.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

@@ -16,6 +16,8 @@ from webapp.store import projects
 from webapp.store.database import Database, require_sqlite
 from webapp.store.projects import Project
 
+_TRIAL = ".twinsift-trial-"
+
 
 class Store:
     def __init__(self, folder: Path | None = None) -> None:
@@ -64,7 +66,10 @@ class Store:
             yield Path(folder)
 
     def clear_scratch(self) -> None:
-        """Remove what a killed process left of a project that it was exporting or importing."""
+        """Remove what a killed process left of a project that it was exporting or importing, or of a trial to write."""
+        for trial in (*self.folder.glob(f"{_TRIAL}*"), *self.folder.glob(f"*/{_TRIAL}*")):
+            with suppress(OSError):
+                trial.unlink()
         for leftover in filter(Path.is_dir, self.scratch.iterdir()):
             with suppress(Timeout, OSError):
                 FileLock(leftover / "lock").acquire(blocking=False).lock.release()
@@ -97,7 +102,7 @@ class Store:
 
 def _try_writing(folder: Path) -> None:
     """Only trying tells, on Windows. A full disk passes, since people must still be able to see their work."""
-    trial = folder / f"trial-{secrets.token_hex(6)}"
+    trial = folder / f"{_TRIAL}{secrets.token_hex(6)}"
     try:
         trial.touch()
     except OSError as error:

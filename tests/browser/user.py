@@ -1,12 +1,12 @@
 """What a person does in the dashboard. Each step waits until the page has answered."""
 
-import json
 import re
-from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
 from playwright.sync_api import expect
+
+from tests.results import ReadsResults
 
 PATIENCE = 45_000
 _numbers = count(1)
@@ -16,7 +16,7 @@ def as_files(files):
     return [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
 
 
-class User:
+class User(ReadsResults):
     def __init__(self, context, server):
         self.server, self.project, self.errors, self._refusals = server, "", [], []
         context.set_default_timeout(PATIENCE)
@@ -105,20 +105,8 @@ class User:
             self.page.get_by_role(role, name=name).click()
         return Path(started.value.path()).read_bytes()
 
-    def export(self, name):
-        self.tab("Export")
-        content = self.download(name)
-        return json.loads(content) if name.endswith(".json") else content.decode()
-
-    def exported_titles(self, name="merged_results.ris"):
-        return sorted(re.findall(r"^TI  - (.*?)\r?$", self.export(name), re.MULTILINE))
-
-    def clusters(self):
-        """The record numbers of each merged cluster, as the audit log has them."""
-        members = defaultdict(list)
-        for record in self.server.log(self.project)["records"]:
-            members[record["cluster"]].append(int(record["ref"]))
-        return [its for its in members.values() if len(its) > 1]
+    def log(self):
+        return self.server.log(self.project)
 
     def row(self, text):
         return self.page.locator(".rows > li, .items > li").filter(has_text=text)

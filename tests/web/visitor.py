@@ -6,13 +6,13 @@ Runs happen in this process, as soon as a form has asked for one. What needs scr
 import io
 import json
 import re
-from collections import defaultdict
 from itertools import count
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from lxml import html
 from werkzeug.datastructures import MultiDict
 
+from tests.results import ReadsResults
 from tests.store.bench import Bench
 from webapp.store.runs import queue
 
@@ -38,7 +38,7 @@ def only(elements, text=""):
     return found[0]
 
 
-class Visitor:
+class Visitor(ReadsResults):
     def __init__(self, app):
         self.client, self.store = app.test_client(), app.extensions["store"]
         self.project, self.url, self.page, self._files = "", "/", None, {}
@@ -157,20 +157,5 @@ class Visitor:
     def download(self, name):
         return self.get(self._named("a", name).get("href")).data
 
-    def export(self, name):
-        self.tab("Export")
-        content = self.download(name)
-        return json.loads(content) if name.endswith(".json") else content.decode()
-
-    def exported_titles(self, name="merged_results.ris"):
-        return sorted(re.findall(r"^TI  - (.*?)\r?$", self.export(name), re.MULTILINE))
-
     def log(self):
         return json.loads(self.get(f"{self.project}/export/dedup_log.json").data)
-
-    def clusters(self):
-        """The record numbers of each merged cluster, as the audit log has them."""
-        members = defaultdict(list)
-        for record in self.log()["records"]:
-            members[record["cluster"]].append(int(record["ref"]))
-        return [its for its in members.values() if len(its) > 1]

@@ -38,7 +38,7 @@ def plan(pairs: Sequence[tuple[Record, Record]], options: JudgeOptions, store: A
     questions: dict[Key, Question] = {}
     for pair in pairs:
         # Sides go by content, so that the same records make the same request in any order.
-        question = Question(key_of(*pair), *sorted(pair, key=lambda record: record.fingerprint()))
+        question = Question(key_of(*pair), *sorted(pair, key=Record.fingerprint))
         questions.setdefault(question.key, question)
     known = standing(store.load())
     new = [question for key, question in questions.items() if key not in known]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, func, select
 
-from webapp.engine.types import Decision, fingerprint
+from webapp.engine.types import Decision
 from webapp.judges.answers import Answer, judged
 from webapp.store.database import Row
 from webapp.store.folder import Store
@@ -65,7 +65,7 @@ def as_decisions(outcome: StoredOutcome, action_id: int) -> list[Decision]:
     )
     asked = select(decision.c.a, decision.c.b).where(outcome.owns(decision), in_question)
     records = outcome.stored.some(actions.named_by(project.connection.execute(asked)))
-    holder = {fingerprint(record.data): record.id for record in records.values()}
+    holder = {record.fingerprint(): record.id for record in records.values()}
     found = []
     for one in _answers(project, answer.c.action_id == action_id, ~answer.c.second):
         if one.a in holder and one.b in holder:

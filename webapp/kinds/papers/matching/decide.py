@@ -48,9 +48,9 @@ def judge_pairs(
     found = []
     for i, j, a, b in pairs:
         c = Comparison(a, b, context)
-        if (c.doi == "equal" or not settings["doi_only"]) and (
-            judgement := decide(c, settings, score)
-        ) is not DIFFERENT:
+        if settings["doi_only"] and c.doi != "equal":
+            continue
+        if (judgement := decide(c, settings, score)) is not DIFFERENT:
             found.append((i, j, judgement))
     return found
 

@@ -82,6 +82,7 @@ class Screen:
             ),
             _FACTS,
         )
+        self._cited = self._facts["bare"] & (self._facts["year"] == 0)
 
     def is_bare(self, papers: Integers) -> Flags:
         return np.asarray(self._facts["bare"][papers])
@@ -95,8 +96,7 @@ class Screen:
 
     def plausible_or_cited(self, first: Integers, second: Integers) -> Flags:
         """A search engine loses the spaces in a title, and then its words say nothing."""
-        cited = self._facts["bare"] & (self._facts["year"] == 0)
-        return np.asarray(self.plausible(first, second) | cited[first] | cited[second])
+        return np.asarray(self.plausible(first, second) | self._cited[first] | self._cited[second])
 
     def plausible(self, first: Integers, second: Integers) -> Flags:
         """Whether each pair could be merged, put to review or shown as related."""

@@ -81,7 +81,7 @@ class Dialect:
         signs = self._signs(present)
         return frozenset([at for at, name, sign in signs if any(map(sign, values[name]))] if signs else ())
 
-    def entry(self, values: Values, place: str, raw: str) -> Entry:
+    def entry(self, values: Values, place: str = "", raw: str = "") -> Entry:
         found, left = self.sort(values)
         extra = {name: rest[0] if len(rest) == 1 else rest for name, rest in left.items()} if left else {}
         return assemble(found, extra, place, raw)

@@ -131,10 +131,10 @@ _NOTE_KEYS = {"Sources": "sources", "Other URL": "other_urls", "Related reports"
 _NOTE_MARKUP = re.compile(r"</?(?:p|div|br)\b[^<>]*>")
 
 
-def ris_entry(values: Values, place: str, raw: str, usual: Dialect) -> Entry:
+def ris_entry(values: Values, usual: Dialect) -> Entry:
     """A RIS record, read by the `usual` dialect unless Twinsift wrote it."""
     if values.get("DP") != ["Twinsift"]:
-        return usual.entry(values, place, raw)
+        return usual.entry(values)
     read: Values = {}
     for name, value in _unlabelled(values):
         if value and not (name in LABELS and name != "editors" and value in read.get(name, ())):
@@ -146,7 +146,7 @@ def ris_entry(values: Values, place: str, raw: str, usual: Dialect) -> Entry:
         read.pop("SP", None)
     if read.get("type") == ["preprint"] and read.get("PB") == read.get("T2"):
         read.pop("PB", None)
-    return _OWN_TAGS.entry(read, place, raw)
+    return _OWN_TAGS.entry(read)
 
 
 def _unlabelled(values: Values) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from webapp.formats.types import Entry, Problem
 
 _PART_CHARACTERS = 300_000
 
-Read = Callable[[Any, str, str], Entry]
+Read = Callable[[Any], Entry]
 
 
 class Unread(NamedTuple):
@@ -22,7 +22,7 @@ class Unread(NamedTuple):
 
 
 def entries(read: Read, found: Iterable[Unread | Problem]) -> Iterator[Entry | Problem]:
-    """`read` takes what `Unread` holds. It gets only the values, since the text would double what is sent."""
+    """`read` gets only the values, since the text would double what is sent. The place and text are filled in here."""
     cut: deque[list[Unread | Problem]] = deque()
 
     def values() -> Iterator[list[Any]]:
@@ -51,4 +51,4 @@ def _parts(found: Iterable[Unread | Problem]) -> Iterator[list[Unread | Problem]
 
 
 def _read_all(read: Read, part: list[Any]) -> list[tuple[dict[str, Any], str | None, tuple[str, ...]]]:
-    return [(entry.data, entry.id, entry.sources) for entry in (read(values, "", "") for values in part)]
+    return [(entry.data, entry.id, entry.sources) for entry in map(read, part)]

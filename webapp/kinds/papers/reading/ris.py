@@ -116,7 +116,7 @@ def read(file: InputFile) -> Iterator[Entry | Problem]:
 _PARSER = RisParser(mapping=_TAGS, list_tags=_TAGS, delimiter_tags_mapping={})
 
 
-def _entry(pairs: tagged.Pairs, place: str, raw: str) -> Entry:
+def _entry(pairs: tagged.Pairs) -> Entry:
     # rispy gets one whole record at a time, since it loses or fuses records whose TY or ER is out of place.
     kind = next((value for tag, value in pairs if tag == "TY"), "")
     lines = [f"TY  - {kind}", *[f"{tag}  - {value}" for tag, value in pairs if tag != "TY"], "ER  - "]
@@ -124,4 +124,4 @@ def _entry(pairs: tagged.Pairs, place: str, raw: str) -> Entry:
     values["TY"] = [kind]
     if not kind:
         del values["TY"]
-    return own_output.ris_entry(values, place, raw, DIALECT)
+    return own_output.ris_entry(values, DIALECT)

@@ -72,7 +72,7 @@ def _rows(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Iterat
             yield parts.Unread((header, line.cells), line.place, line.raw)
 
 
-def _entry(mapping: _Pairs, row: tuple[tuple[str, ...], dict[str, str]], place: str, raw: str) -> Entry:
+def _entry(mapping: _Pairs, row: tuple[tuple[str, ...], dict[str, str]]) -> Entry:
     header, cells = row
     dialect, is_own = _mapped(header, mapping)
     if is_own:
@@ -80,7 +80,7 @@ def _entry(mapping: _Pairs, row: tuple[tuple[str, ...], dict[str, str]], place: 
     else:
         missing = dialect.missing
         values = {name: [cell] for name, cell in cells.items() if cell not in missing}
-    return dialect.entry(values, place, raw)
+    return dialect.entry(values)
 
 
 @lru_cache(maxsize=16)

@@ -23,12 +23,12 @@ class TaggedFormat(NamedTuple):
         return tagged.entries(file, self.syntax, partial(_entry, FORMATS.index(self)))
 
 
-def _entry(format: int, pairs: tagged.Pairs, place: str, raw: str) -> Entry:
+def _entry(format: int, pairs: tagged.Pairs) -> Entry:
     """It takes the format by its number, since a dialect cannot be sent to another core."""
     values: Values = {}
     for tag, value in pairs:
         values.setdefault(tag, []).append(value)
-    return FORMATS[format].dialect.entry(values, place, raw)
+    return FORMATS[format].dialect.entry(values)
 
 
 def _sign(pattern: str) -> re.Pattern[str]:

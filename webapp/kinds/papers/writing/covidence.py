@@ -6,7 +6,8 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from webapp.kinds.papers.writing.ris import PLAIN, Paper, write_ris
+from webapp.engine.types import Data
+from webapp.kinds.papers.writing.ris import PLAIN, write_ris
 
 MOST_RECORDS = 15_000
 MOST_BYTES = 50_000_000
@@ -20,12 +21,12 @@ class _Part:
     size: int = 0
 
 
-def write_covidence(papers: Iterable[Paper]) -> Iterator[bytes]:
+def write_covidence(papers: Iterable[Data]) -> Iterator[bytes]:
     """A zip of RIS files within Covidence's limits. Each paper is in one of them, under its first source."""
     with tempfile.TemporaryFile() as spool, tempfile.TemporaryFile() as packed:
         by_source: dict[str, list[_Part]] = {}
         for paper in papers:
-            record = b"".join(write_ris([dict(paper)], PLAIN))
+            record = b"".join(write_ris([paper], PLAIN))
             parts = by_source.setdefault(paper["sources"][0], [])
             if not parts or len(parts[-1].records) == MOST_RECORDS or parts[-1].size + len(record) > MOST_BYTES:
                 parts.append(_Part())

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from tests.store.bench import Bench
+from tests.store.bench import Bench, take_out
 from webapp import kinds
 from webapp.cli import main
 from webapp.store.folder import Store
@@ -41,7 +41,7 @@ def test_review_keeps_an_override_when_the_folder_changes(twinsift, tmp_path):
     bench = Bench(Store.open(tmp_path / "data"), 1)
     merged = next(cluster for cluster in bench.clusters() if len(cluster) > 1)
     path = bench.see(lambda results: results.record(merged[0]).input_id)
-    action = bench.do(overrides.take_out, merged[0])
+    action = bench.do(take_out, merged[0])
     assert [path] in clusters()
 
     gone = next(members for members in first if len(members) == 1)

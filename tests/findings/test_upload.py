@@ -1,9 +1,8 @@
 import pytest
 
 from tests.findings.findings import files_of, finding, zipped
-from tests.store.bench import Bench
+from tests.store.bench import Bench, take_out
 from webapp.store.folder import Store
-from webapp.store.history import overrides
 
 A, B, C, D = (f"holistic/{name}" for name in "abcd")
 FIRST = {A: finding(), B: finding("ρ is never introduced", 500), C: finding("Figure 2 is blurred", 900)}
@@ -23,7 +22,7 @@ def upload(bench, findings):
 
 def test_a_newer_folder_replaces_the_older_and_decisions_follow_by_path(bench):
     assert upload(bench, FIRST) == [[A, B], [C]]
-    action = bench.do(overrides.take_out, 2)
+    action = bench.do(take_out, 2)
     newer = {A: finding(line=43), B: finding("ρ is never introduced", 503), D: finding("Stale link", 700)}
     assert upload(bench, newer) == [[A], [B], [D]]
     assert upload(bench, newer | {A: finding(line=44)}) == [[A], [B], [D]]

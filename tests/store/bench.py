@@ -11,12 +11,18 @@ from webapp.audit.verify import verify
 from webapp.batch.outputs import exports
 from webapp.formats.types import InputFile
 from webapp.store import batches, projects, tables
-from webapp.store.history import undo
+from webapp.store.history import overrides, undo
 from webapp.store.history.actions import Actor
+from webapp.store.history.splitting import Splitter
 from webapp.store.outcome import StoredOutcome
 from webapp.store.runs import execute, queue
 
 ANN = Actor("Ann")
+
+
+def take_out(outcome, actor, record_id):
+    splitter = Splitter(outcome, record_id)
+    return overrides.split(outcome, actor, splitter.plan(splitter.without([record_id])))
 
 
 class Bench:

@@ -12,7 +12,7 @@ from functools import cache
 import pytest
 
 from tests.samples import paper, unsure_pair
-from tests.store.bench import Bench
+from tests.store.bench import Bench, take_out
 from webapp.errors import InputError
 from webapp.store import batches, review_queue, sampling
 from webapp.store.history import edits, overrides, searches
@@ -75,7 +75,7 @@ def test_accepting_automatic_merges_in_bulk_credits_the_rules(bench):
 
 def test_taking_out_the_record_that_held_a_cluster_together_is_one_decision(bench):
     bench.add(copies(0, 8))
-    bench.do(overrides.take_out, int(bench.json("dedup_log.json")["decisions"][0]["a"]))
+    bench.do(take_out, int(bench.json("dedup_log.json")["decisions"][0]["a"]))
     log = bench.json("dedup_log.json")
     assert [one["verdict"] for one in log["decisions"] if one["by"] == "person"] == ["separate"]
     assert log["stats"]["removed_by"] == {"rule": 6, "model": 0, "person": 0}
@@ -268,7 +268,7 @@ def test_after_any_steps_every_number_equals_a_count_of_the_exports(store, seed)
         lambda: bench.edit(searches.mark_known, file()),
         lambda: bench.edit(edits.withdraw, file(), chance.random() < 0.5),
         lambda: bench.do(overrides.decide_pair, *some(2), chance.random() < 0.5),
-        lambda: bench.do(overrides.take_out, *some(1)),
+        lambda: bench.do(take_out, *some(1)),
         lambda: bench.do(bulk, chance.random() < 0.5, chance.random() < 0.7),
         lambda: done and bench.undo(done.pop(chance.randrange(len(done)))) and None,
     ]

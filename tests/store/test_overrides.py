@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import event
 
 from tests.samples import paper, unsure_pair
-from tests.store.bench import ANN, Bench
+from tests.store.bench import ANN, Bench, take_out
 from webapp.engine.types import SAME_STUDY, Override
 from webapp.errors import InputError
 from webapp.store import review_queue, sampling, tables
@@ -23,7 +23,7 @@ def tangled_papers(rng):
 def random_override(bench, rng):
     merged = [record for cluster in bench.clusters() if len(cluster) > 1 for record in cluster]
     if merged and rng.random() < 0.35:
-        override, *more = rng.choice([(overrides.take_out,), (overrides.keep,), (overrides.pick, "year")])
+        override, *more = rng.choice([(take_out,), (overrides.keep,), (overrides.pick, "year")])
         return bench.do(override, rng.choice(merged), *more)
     return bench.do(overrides.decide_pair, *rng.sample(range(1, 15), 2), rng.random() < 0.4)
 
@@ -53,13 +53,13 @@ def test_local_reclustering_equals_a_full_run_and_undo_restores_the_state(store,
 
 def test_taking_out_the_record_that_copies_hang_on_leaves_the_others_together(bench):
     bench.add([paper(0)] * 4)
-    bench.do(overrides.take_out, 1)
+    bench.do(take_out, 1)
     assert bench.clusters() == [[1], [2, 3, 4]]
 
 
 def test_merging_a_record_back_in_ejects_no_other_member(bench):
     bench.add([paper(0, url=f"https://example.org/{n}") for n in range(3)])
-    bench.do(overrides.take_out, 3)
+    bench.do(take_out, 3)
     bench.do(overrides.decide_pair, 3, 1, True)
     assert bench.clusters() == [[1, 2, 3]]
 
@@ -95,9 +95,9 @@ def test_an_override_sleeps_while_its_batch_is_withdrawn(bench):
 
 def test_a_stale_action_is_refused_with_its_reason(bench):
     bench.add([paper(0), paper(0)])
-    action = bench.do(overrides.take_out, 2)
+    action = bench.do(take_out, 2)
     with pytest.raises(InputError, match="no longer in a cluster"):
-        bench.do(overrides.take_out, 2)
+        bench.do(take_out, 2)
     bench.undo(action)
     with pytest.raises(InputError, match="already been undone"):
         bench.undo(action)
@@ -176,7 +176,7 @@ def test_a_choice_of_record_or_field_does_not_follow_it_into_another_cluster(ben
     bench.add([paper(0), paper(0, journal="", year="1999"), *versions(1, 2)])
     bench.do(overrides.keep, 2)
     bench.do(overrides.pick, 2, "year")
-    bench.do(overrides.take_out, 2)
+    bench.do(take_out, 2)
     bench.do(overrides.decide_pair, 2, 3, True)
     assert bench.see(lambda outcome: outcome.cluster_of(2)[1:3]) == (None, {})
 

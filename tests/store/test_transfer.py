@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import select
 
 from tests.samples import as_json, paper, unsure_pair
-from tests.store.bench import Bench
+from tests.store.bench import Bench, take_out
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile
 from webapp.store import batches, listing, originals, soundness, tables, transfer
@@ -20,7 +20,7 @@ from webapp.store.history import overrides
 def worked_on_and_exported(bench):
     bench.add([paper(0), paper(0), paper(1), *unsure_pair()])
     bench.undo(bench.do(overrides.decide_pair, 1, 3, True))
-    bench.do(overrides.take_out, 2)
+    bench.do(take_out, 2)
     return b"".join(transfer.export_project(bench.store, bench.id))
 
 

@@ -7,11 +7,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.papers.making import TITLE, article, preprint
-from tests.store.bench import Bench
+from tests.store.bench import Bench, take_out
 from tests.zotero.stand_in import StandIn, many_papers
 from webapp.errors import InputError
 from webapp.store import deliveries, listing
-from webapp.store.history import corrections, edits, overrides
+from webapp.store.history import corrections, edits
 from webapp.zotero import sending
 from webapp.zotero.connector import NotRunning, NotSaved, ReplyLost, Zotero
 
@@ -88,7 +88,7 @@ def test_a_file_that_replaces_a_withdrawn_one_adds_nothing_twice(bench, zotero):
 def test_a_record_that_is_taken_out_of_a_sent_paper_is_then_sent(bench, zotero):
     bench.add([preprint(title=f"{TITLE}."), article()])
     send(bench, zotero)
-    bench.do(overrides.take_out, 1)
+    bench.do(take_out, 1)
     send(bench, zotero)
     assert zotero.titles() == [TITLE, f"{TITLE}."]
 

@@ -83,11 +83,6 @@ def split(outcome: StoredOutcome, actor: Actor, plan: Split, said: Override | No
     return apply(outcome, actor, "take-out" if alone else "split", summary, plan.made, about)
 
 
-def take_out(outcome: StoredOutcome, actor: Actor, record_id: int) -> int:
-    splitter = Splitter(outcome, record_id)
-    return split(outcome, actor, splitter.plan(splitter.without([record_id])))
-
-
 def confirm(outcome: StoredOutcome, actor: Actor, cluster_ids: Sequence[int]) -> int:
     """Say that these clusters are right. They then stay together, whatever the rules say later."""
     members = outcome.with_fellows(cluster_ids)

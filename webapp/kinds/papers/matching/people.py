@@ -5,13 +5,12 @@ import sys
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import takewhile
+from itertools import repeat, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
 from anyascii import anyascii
 from rapidfuzz.distance import OSA
-from rapidfuzz.process import extractOne
 
 from webapp.engine.types import Data
 from webapp.kinds.papers.matching.text import STOP_WORDS, words
@@ -156,4 +155,4 @@ def _misspelled(surname: str, others: tuple[str, ...]) -> bool:
     if len(surname) < 5 or "_" in surname:
         return False
     allowed = 1 if len(surname) < 9 else 2
-    return extractOne(surname, others, scorer=OSA.distance, score_cutoff=allowed) is not None
+    return min(map(OSA.distance, repeat(surname), others)) <= allowed

@@ -24,7 +24,8 @@ def test_a_wrong_name_or_file_is_refused(twinsift):
 
 def test_control_characters_in_a_source_reach_no_output(twinsift, tmp_path):
     (tmp_path / "c.json").write_bytes(as_json([paper(0, source="Web\x1b[2J\0\x07\x9bsearch")]))
-    assert twinsift("papers --inputs a.json c.json -o out/papers.json -y --export merged_results.csv").returncode == 0
+    asked = " ".join(f"--export {name}" for name in ("merged_results.csv", "references.bib"))
+    assert twinsift(f"papers --inputs a.json c.json -o out/papers.json -y {asked}").returncode == 0
     for path in (tmp_path / "out").iterdir():
         if path.suffix != ".json":
             assert not re.search("[\0\x07\x1b\x9b]", path.read_text("utf-8")), path.name

@@ -2,12 +2,12 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from webapp.controls import without_controls
+
 _ROWS_A_PIECE = 200
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
@@ -26,7 +26,7 @@ def unguarded(cell: str) -> str:
 
 def _lines(rows: Iterable[Sequence[str]]) -> str:
     text = io.StringIO()
-    plain = ([cell if cell.isprintable() else _CONTROLS.sub(" ", cell) for cell in row] for row in rows)
+    plain = (map(without_controls, row) for row in rows)
     # An apostrophe makes a spreadsheet take a would-be formula as text.
     safe = (["'" + cell if cell.lstrip().startswith(_FORMULA_STARTS) else cell for cell in row] for row in plain)
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(safe)

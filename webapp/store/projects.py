@@ -1,12 +1,12 @@
 """Projects, and the handle through which the rest of the store reaches one."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from webapp import clock, kinds
+from webapp.controls import on_one_line
 from webapp.engine.types import Settings
 from webapp.errors import InputError
 from webapp.kinds.base import Kind
@@ -70,7 +70,7 @@ def create(connection: Connection, name: str, kind: str) -> int:
 
 
 def clean_name(name: str) -> str:
-    name = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", name).split())
+    name = on_one_line(name)
     if not name:
         raise InputError("A name cannot be empty.")
     if len(name) > NAME_LENGTH:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from webapp.controls import on_one_line
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.writing.ris import Paper, exported_type, notes
@@ -65,18 +66,14 @@ def _fields(paper: Paper, venue: str, publisher: str) -> dict[str, str]:
         "title": _INNER_CAPITAL.sub(r"{\g<0>}", _escaped(paper["title"])),
         "author": _people(voting.names(paper)),
         "editor": _people(get("editors", ())),
-        "doi": _on_one_line(paper["doi"]).translate(_LINK_ESCAPES),
-        "url": _on_one_line(paper["url"]).translate(_LINK_ESCAPES),
+        "doi": on_one_line(paper["doi"]).translate(_LINK_ESCAPES),
+        "url": on_one_line(paper["url"]).translate(_LINK_ESCAPES),
         **{name: _escaped(text) for name, text in texts.items() if text},
     }
 
 
-def _on_one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def _escaped(text: str) -> str:
-    return _on_one_line(text).translate(_ESCAPES)
+    return on_one_line(text).translate(_ESCAPES)
 
 
 def _people(names: Iterable[str]) -> str:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from webapp.audit.outcome import Counts, Run
+from webapp.controls import on_one_line
 from webapp.kinds.papers.writing.flow import printable
 from webapp.kinds.papers.writing.report import report
 
 _MOST_PROBLEMS = 50
 # An underscore within a word is plain text already, and is common in file names.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
-_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
 def write_report(run: Run, counts: Counts) -> Iterator[bytes]:
@@ -71,4 +71,4 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str | int]], numeric: 
 
 
 def _plain(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _SPACE.sub(" ", text).strip())
+    return _MARKUP.sub(r"\\\g<0>", on_one_line(text))

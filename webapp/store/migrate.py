@@ -1,6 +1,7 @@
 """Brings a database to the current format, and leaves one from a newer version untouched."""
 
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from alembic.script import ScriptDirectory
 from webapp import assets
 from webapp.errors import StorageError
 from webapp.store.database import Damaged, Database, explained
+
+_ALEMBIC = threading.Lock()
+"""Its `op` and `context` are globals, so two threads would run their statements on each other's connection."""
 
 
 class NewerFormat(StorageError):
@@ -37,7 +41,7 @@ def migrate(database: Database, *, backups: Path | None, scripts: Path | None = 
     if revision and backups:
         _back_up(database.path, backups / f"{database.path.stem}-format-{revision}.sqlite")
     # One explicit transaction, so that a failed migration takes its DDL with it.
-    with database.write() as connection:
+    with _ALEMBIC, database.write() as connection:
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
     if revision and backups:

@@ -11,7 +11,7 @@ from tests.samples import as_json, paper
 from tests.store.bench import Bench
 from webapp.errors import StorageError
 from webapp.formats.types import InputFile
-from webapp.store import batches, projects
+from webapp.store import batches, projects, transfer
 from webapp.store.database import SPARE_BYTES
 from webapp.store.folder import Store
 from webapp.store.history import overrides
@@ -26,7 +26,9 @@ class Disk:
     def used(self):
         return sum(path.stat().st_size for path in self.folder.glob("twinsift.sqlite*"))
 
-    def usage(self, _):
+    def usage(self, path):
+        if path and not path.is_relative_to(self.folder):
+            return SimpleNamespace(free=1000 * MB)
         free = self.size - self.used()
         self.least_free = min(self.least_free, free)
         return SimpleNamespace(free=free)
@@ -81,3 +83,23 @@ def test_when_another_program_fills_the_disk_there_is_room_to_decide_and_to_dele
         projects.delete(project)
     bench.work()
     assert disk.usage(None).free > SPARE_BYTES - MB
+
+
+def test_a_refused_upload_leaves_the_room_that_is_kept_for_decisions(disk, bench):
+    disk.size = disk.used() + 12 * MB
+    with pytest.raises(StorageError, match="disk is full"):
+        upload(bench, random.Random(1).randbytes(20 * MB))
+    bench.store.database.tidy()
+    disk.size = disk.used()
+    bench.do(overrides.decide_pair, 1, 2, True)
+    assert disk.usage(None).free > SPARE_BYTES - MB
+
+
+def test_a_project_on_a_full_disk_can_be_backed_up_to_another(disk, bench, tmp_path_factory):
+    other = tmp_path_factory.mktemp("other")
+    disk.size = disk.used()
+    content = b"".join(transfer.export_project(bench.store, bench.id, other))
+    assert list(other.iterdir()) == []
+    store = Store.open(other)
+    (copy,) = transfer.import_projects(store, InputFile("copy.twinsift", io.BytesIO(content)))
+    assert Bench(store, copy).clusters() == [[1], [2]]

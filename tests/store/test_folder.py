@@ -46,12 +46,12 @@ def test_an_sqlite_that_lacks_a_part_is_named(tmp_path, monkeypatch):
         Store.open(tmp_path)
 
 
-def test_clearing_scratch_spares_an_export_that_is_under_way(tmp_path):
+def test_opening_a_folder_clears_its_scratch_but_for_an_export_that_is_under_way(tmp_path):
     store = Store.open(tmp_path)
     (store.scratch / "left").mkdir()
     (store.scratch / "left/project.twinsift").touch()
     with store.scratch_folder() as busy:
-        store.clear_scratch()
+        Store.open(tmp_path)
         assert list(store.scratch.iterdir()) == [busy]
 
 
@@ -61,5 +61,5 @@ def test_what_a_kill_leaves_of_the_trial_to_write_is_cleared_away(tmp_path, monk
         store = Store(tmp_path)
     (tmp_path / "trial-results.csv").touch()
     assert any(store.scratch.iterdir())
-    store.clear_scratch()
+    store.prepare()
     assert [path.name for path in tmp_path.rglob("*trial*")] == ["trial-results.csv"]

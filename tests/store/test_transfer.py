@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -147,3 +148,22 @@ def test_an_import_that_fails_midway_leaves_nothing(exported, tmp_path, monkeypa
 def test_a_cut_off_project_file_is_refused_by_name(store, exported, length):
     with pytest.raises(InputError, match=r"mine\.twinsift"):
         imported(store, exported[:length])
+
+
+@pytest.mark.parametrize("position", [16, 19, 21, 47], ids=["page size", "read version", "payload", "schema format"])
+def test_a_project_file_with_a_damaged_header_is_refused_by_name(store, exported, position):
+    damaged = bytearray(exported)
+    damaged[position] = 7
+    with pytest.raises(InputError, match=r"mine\.twinsift: it is damaged"):
+        imported(store, damaged)
+
+
+def test_several_exports_and_imports_can_be_made_at_once(bench, tmp_path):
+    worked_on_and_exported(bench)
+    other = Store.open(tmp_path)
+
+    def move(_):
+        return imported(other, b"".join(transfer.export_project(bench.store, bench.id))).clusters()
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(move, range(8))) == [bench.clusters()] * 8

@@ -39,7 +39,7 @@ def write_files(files: Mapping[Path, Writer]) -> None:
     with _exiting_on_signals(), without_gc():
         try:
             for path, write in files.items():
-                if not _is_stream(path):
+                if not is_stream(path):
                     target = path.resolve()
                     drafts[target] = _hidden_beside(target)
                     _write_draft(drafts[target], target, write)
@@ -50,7 +50,7 @@ def write_files(files: Mapping[Path, Writer]) -> None:
             if path == STANDARD_OUTPUT:
                 sys.stdout.buffer.writelines(write())
                 sys.stdout.buffer.flush()
-            elif _is_stream(path):
+            elif is_stream(path):
                 with path.open("wb") as stream:
                     stream.writelines(write())
 
@@ -113,7 +113,7 @@ def _remove(paths: Iterable[Path]) -> None:
             path.unlink()
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A device or a pipe must be written to, not replaced."""
     return path == STANDARD_OUTPUT or (path.exists() and not path.is_file())
 

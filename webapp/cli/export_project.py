@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from webapp.batch.outputs import write_files
+from webapp.batch.outputs import is_stream, write_files
 from webapp.cli import options
 from webapp.cli.steps import check_targets
 from webapp.cli.terminal import say
@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     with store.read(project_id) as project:
         path = arguments.output or Path(transfer.file_name(project))
     check_targets([path], [store.database.path])
-    write_files({path: lambda: transfer.export_project(store, project_id)})
+    beside = [] if is_stream(path) else [path.resolve().parent]
+    write_files({path: lambda: transfer.export_project(store, project_id, *beside)})
     say(f"Wrote {path}.")
     return 0

@@ -53,8 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
 
     address_file.unlink(missing_ok=True)
-    store.migrate()
-    store.clear_scratch()
+    store.prepare()
     listener = _listen(arguments.host, arguments.port)
     host, port = listener.getsockname()[:2]
     address = ipaddress.ip_address(host)

@@ -91,7 +91,7 @@ class Database:
                     # Under a quota this fails first. Left to itself, SQLite would ignore that and fill the log too.
                     connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
                 if self._free_bytes() < SPARE_BYTES:
-                    self._make_room()
+                    self._make_room(bulk)
                 # The lock comes before any reading: SQLite does not wait when a read turns into a write.
                 with self._turnstile:
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -99,7 +99,7 @@ class Database:
                 if bulk:
                     self._require_room(connection)
         except StorageError:
-            self._make_room()
+            self._make_room(bulk)
             raise
 
     def insert_many(self, table: Table, rows: Iterable[dict[str, Any]], size: int = _ROWS_A_COMMIT) -> None:
@@ -147,20 +147,25 @@ class Database:
                 if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                     raise
 
+    def fits_a_copy(self) -> bool:
+        """Whether its own disk has room for it once more."""
+        with self.read() as connection:
+            return self._free_bytes() > _size(connection) + 2 * SPARE_BYTES
+
     def _free_bytes(self) -> int:
         return shutil.disk_usage(self.path.parent).free
 
     def _require_room(self, connection: Connection) -> int:
         """Returns how much the file has yet to grow, by what is only in the log so far."""
-        pages, size = (connection.exec_driver_sql(f"PRAGMA page_{one}").scalar_one() for one in ("count", "size"))
-        only_in_log = pages * size - self.path.stat().st_size
+        only_in_log = _size(connection) - self.path.stat().st_size
         if self._free_bytes() - max(only_in_log, 0) < SPARE_BYTES:
             raise StorageError(f"{DISK_FULL} ({self.path}).")
-        return int(only_in_log)
+        return only_in_log
 
-    def _make_room(self) -> None:
-        with suppress(OSError):
-            self._spare.unlink()
+    def _make_room(self, bulk: bool) -> None:
+        if not bulk:
+            with suppress(OSError):
+                self._spare.unlink()
         with suppress(StorageError):
             self._empty_log()
 
@@ -188,6 +193,11 @@ def require_sqlite() -> None:
             f"Twinsift cannot keep projects with this Python, whose SQLite ({sqlite3.sqlite_version}) "
             f"{' and '.join(lacks)}. Install Python from python.org, and start Twinsift with that."
         )
+
+
+def _size(connection: Connection) -> int:
+    pages, size = (connection.exec_driver_sql(f"PRAGMA page_{one}").scalar_one() for one in ("count", "size"))
+    return int(pages * size)
 
 
 def _stuck_mark(path: Path) -> Path:

@@ -5,7 +5,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -46,32 +46,37 @@ class Store:
     @classmethod
     def open(cls, folder: Path | None = None) -> "Store":
         store = cls(folder)
-        store.migrate()
+        store.prepare()
         return store
 
-    def migrate(self) -> None:
+    def prepare(self) -> None:
         # Alembic is slow to load, and the worker has no need of it.
         from webapp.store.migrate import migrate
 
         require_sqlite()
+        self._clear_scratch()
         with self.lock("migration"):
             migrate(self.database, backups=self.folder / "backups")
 
     @contextmanager
-    def scratch_folder(self) -> Iterator[Path]:
-        with (
-            tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder,
-            FileLock(Path(folder, "lock")),
-        ):
-            yield Path(folder)
+    def scratch_folder(self, within: Path | None = None) -> Iterator[Path]:
+        with ExitStack() as stack:
+            # Until it has a lock of its own, a new folder looks like a leftover.
+            with self.lock("scratch"):
+                made = tempfile.TemporaryDirectory(
+                    prefix=".twinsift-", dir=within or self.scratch, ignore_cleanup_errors=True
+                )
+                folder = Path(stack.enter_context(made))
+                stack.enter_context(FileLock(folder / "lock"))
+            yield folder
 
-    def clear_scratch(self) -> None:
+    def _clear_scratch(self) -> None:
         """Remove what a killed process left of a project that it was exporting or importing, or of a trial to write."""
         for trial in (*self.folder.glob(f"{_TRIAL}*"), *self.folder.glob(f"*/{_TRIAL}*")):
             with suppress(OSError):
                 trial.unlink()
         for leftover in filter(Path.is_dir, self.scratch.iterdir()):
-            with suppress(Timeout, OSError):
+            with suppress(Timeout, OSError), self.lock("scratch"):
                 FileLock(leftover / "lock").acquire(blocking=False).lock.release()
                 shutil.rmtree(leftover)
 

@@ -1,10 +1,13 @@
 """Moves a project between machines as one file: a database of the same format that holds that project alone."""
 
 import shutil
+import sqlite3
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, select
@@ -27,8 +30,11 @@ _OF_BAD_ROWS = (SQLAlchemyError, InputError, ValueError, LookupError, TypeError,
 
 
 @contextmanager
-def _scratch_database(store: Store) -> Iterator[Database]:
-    with store.scratch_folder() as folder, closing(Database(folder / "project.twinsift", foreign=True)) as database:
+def _scratch_database(store: Store, within: Path | None = None) -> Iterator[Database]:
+    with (
+        store.scratch_folder(within) as folder,
+        closing(Database(folder / "project.twinsift", foreign=True)) as database,
+    ):
         yield database
 
 
@@ -37,8 +43,12 @@ def file_name(project: Project) -> str:
     return "".join("-" if c in '/\\:*?"<>|' or not c.isprintable() else c for c in project.name) + ".twinsift"
 
 
-def export_project(store: Store, project_id: int) -> Iterator[bytes]:
-    with _scratch_database(store) as target:
+def export_project(store: Store, project_id: int, *elsewhere: Path) -> Iterator[bytes]:
+    """A full disk is when people most need a backup, so the file may be built on another."""
+    places = [store.scratch]
+    if not store.database.fits_a_copy():
+        places += [*elsewhere, Path(tempfile.gettempdir())]
+    with _scratch_database(store, max(places, key=lambda place: shutil.disk_usage(place).free)) as target:
         migrate(target, backups=None)
         with store.read(project_id) as project:
             copy_id = _reserve(target, project)
@@ -72,7 +82,7 @@ def import_projects(store: Store, file: InputFile) -> list[int]:
                 return _adopt(store, found)
         except NewerFormat as error:
             raise Unreadable(file.name, str(error).replace(str(source.path), "it")) from error
-        except (Damaged, *_OF_BAD_ROWS) as error:
+        except (Damaged, sqlite3.Error, *_OF_BAD_ROWS) as error:
             if str(store.database.path) in str(error):
                 raise
             cause = f": {error}" if isinstance(error, Damaged) and not error.__cause__ else ""

@@ -103,3 +103,10 @@ def test_a_project_on_a_full_disk_can_be_backed_up_to_another(disk, bench, tmp_p
     store = Store.open(other)
     (copy,) = transfer.import_projects(store, InputFile("copy.twinsift", io.BytesIO(content)))
     assert Bench(store, copy).clusters() == [[1], [2]]
+
+
+def test_starting_on_a_full_disk_makes_the_room_that_sqlite_needs_to_read(disk, bench):
+    bench.store.database.close()
+    disk.size = disk.used()
+    Store.open(disk.folder)
+    assert disk.usage(None).free > SPARE_BYTES - MB

@@ -28,6 +28,8 @@ _ROWS_A_COMMIT = 2000
 _PAGES_A_COMMIT = 64
 SPARE_BYTES = 8 << 20
 """The room that is kept for decisions and for deleting: once as free space, and once more as a file to give up."""
+_ROOM_TO_OPEN = 1 << 20
+"""Even to read, SQLite makes a file beside the database."""
 _OLDEST_SQLITE = (3, 31)
 _FAULTS = {
     "SQLITE_FULL": DISK_FULL,
@@ -49,6 +51,8 @@ class Database:
         """A `foreign` file is one that travels: it has no write-ahead log, and its schema is not trusted."""
         self.path = path
         self._spare = path.with_name(f"{path.name}-spare")
+        if self._free_bytes() < _ROOM_TO_OPEN:
+            self._give_up_spare()
         self._writer = threading.Lock()
         # SQLite's waiting writers poll rather than queue, so a busy process would starve the others. A writer holds
         # this while it waits, and the one that has just written cannot get past it to write again.
@@ -164,10 +168,13 @@ class Database:
 
     def _make_room(self, bulk: bool) -> None:
         if not bulk:
-            with suppress(OSError):
-                self._spare.unlink()
+            self._give_up_spare()
         with suppress(StorageError):
             self._empty_log()
+
+    def _give_up_spare(self) -> None:
+        with suppress(OSError):
+            self._spare.unlink()
 
     def mark_stuck(self, stuck: bool) -> None:
         """Tell readers that nothing can be written. The mark is an empty file, for which even a full disk has room."""

@@ -33,7 +33,7 @@ def test_many_records_are_neither_numbered_nor_run_together():
 def test_tags_of_which_only_one_is_read_are_written_once_and_other_urls_become_notes():
     urls = {"url": "https://example.org/a;1", "alt_url": "https://example.org/b"}
     data = article(**urls, other_urls=["https://example.org/c"], issn="0000-0019", isbn="9780000000002", abstract="A.")
-    assert values(data, "UR", "SN", "AB", "DO") == ["0000-0019", "10.5555/jcr.44", "https://example.org/a;1", "A."]
+    assert values(data, "UR", "SN", "AB", "DO") == ["0000-0019", "10.5555/jcr.44", "A.", "https://example.org/a;1"]
     assert values(data, "N1") == ["Other URL: https://example.org/b", "Other URL: https://example.org/c"]
     assert values(data, "M2") == ["ISBN: 9780000000002"]
 

@@ -11,6 +11,7 @@ from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Field, Kind, Merged, Report, Summary
 from webapp.kinds.papers import merging, reading, typed
 from webapp.kinds.papers.checking import PaperChecks
+from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.guide import JUDGE_GUIDE
 from webapp.kinds.papers.matching import PaperMatching, is_retracted
 from webapp.kinds.papers.searching import PaperSearches
@@ -19,44 +20,7 @@ from webapp.kinds.papers.writing.log import log_extras
 from webapp.kinds.papers.writing.report import report
 from webapp.kinds.settings import Setting
 
-_FIELDS = (
-    Field("title", "Title"),
-    Field("authors", "Authors"),
-    Field("year", "Year"),
-    Field("journal", "Journal or venue"),
-    Field("volume", "Volume"),
-    Field("issue", "Issue"),
-    Field("pages", "Pages"),
-    Field("article_number", "Article number"),
-    Field("doi", "DOI"),
-    Field("pmid", "PMID"),
-    Field("issn", "ISSN"),
-    Field("isbn", "ISBN"),
-    Field("type", "Type"),
-    Field("publication_types", "Publication types", pickable=False),
-    Field("edition", "Edition"),
-    Field("publisher", "Publisher"),
-    Field("language", "Language"),
-    Field("original_title", "Original title"),
-    Field("abstract", "Abstract"),
-    Field("keywords", "Keywords"),
-    Field("url", "URL"),
-    Field("editors", "Editors"),
-    Field("series", "Series"),
-    Field("place", "Place"),
-    Field("report_number", "Report number"),
-    Field("patent_number", "Patent number"),
-    Field("pmcid", "PMCID"),
-    Field("registration_numbers", "Registration numbers", pickable=False),
-)
-_ONLY_MAPPED = (
-    Field("date", "Date"),
-    Field("registration_numbers", "Registration numbers"),
-    Field("accession_number", "Accession number"),
-    Field("database", "Database"),
-    Field("addresses", "Addresses"),
-    Field("notes", "Notes"),
-)
+_SHOWN = tuple(Field(field.name, field.label, field.pickable) for field in FIELDS if field.shown)
 _PREFER_SOURCE = Setting(
     "prefer_source",
     "Preferred source",
@@ -90,10 +54,10 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     accepts = (
         "RIS, PubMed, BibTeX, EndNote, Web of Science, Ovid, trial register, CSV, Excel or JSON files, or a zip of them"
     )
-    fields = _FIELDS
-    columns = (*(field for field in _FIELDS if field.pickable), *_ONLY_MAPPED)
+    fields = _SHOWN
+    columns = tuple(Field(field.name, field.label) for field in FIELDS if field.mappable)
     settings = (*PaperMatching.settings, _PREFER_SOURCE, _SOURCE_RANKING, _NO_KEYWORDS)
-    typable = tuple(field.name for field in _FIELDS if field.pickable)
+    typable = tuple(field.name for field in _SHOWN if field.pickable)
     exports = EXPORTS
     judge_guide = JUDGE_GUIDE
     output_marks = ('\n  "alt_url": ', "\nDP  - Twinsift", "twinsift_sources")

@@ -9,6 +9,7 @@ from webapp.audit.outcome import Cluster
 from webapp.engine.types import Data, Record, Settings
 from webapp.kinds.base import Merged
 from webapp.kinds.papers import typed, voting
+from webapp.kinds.papers.fields import BY_NAME, FIELDS, Merge, merged_as
 from webapp.kinds.papers.matching import Stage, is_retracted, stage
 from webapp.kinds.papers.matching.stages import is_preprint_doi
 from webapp.kinds.papers.versions import same_version, updates
@@ -17,24 +18,12 @@ RETRACTED = "Retracted Publication"
 """MEDLINE's word for it, which other tools know too."""
 
 _ALWAYS_THERE = ("title", "year", "doi")
-_OF_THE_WORK = ("title", "authors", "abstract", "language", "original_title")
-_OF_THE_VERSION = (
-    *("doi", "year", "date", "journal", "volume", "issue", "pages", "article_number", "pmid", "pmcid", "type"),
-    *("publisher", "place", "edition", "editors", "series", "report_number", "patent_number"),
-)
-_LISTS = ("keywords", "registration_numbers", "notes", "publication_types")
-_NUMBERS = ("issn", "isbn")
-_COUNTED = (*_OF_THE_WORK, *_OF_THE_VERSION, *_NUMBERS, "keywords", "publication_types", "url")
-"""The fields that make a record complete."""
-_PROVISIONAL = ("year", "date", "volume", "issue", "pages", "publication_types")
-"""What a forthcoming record says here no longer holds once the paper is out."""
-_FOLLOWERS = {
-    "authors": ("author_list",),
-    "year": ("date",),
-    "journal": ("journal_abbreviation",),
-    "accession_number": ("database", "platform"),
-}
-"""Keys that restate or explain a field, and so must agree with it."""
+_VOTED = merged_as(Merge.WORK, Merge.VERSION)
+_UNITED = merged_as(Merge.UNITED, Merge.SERIALS)
+_SERIALS = merged_as(Merge.SERIALS)
+_FILLED = merged_as(Merge.FIRST)
+_OF_THE_VERSION = merged_as(Merge.VERSION, Merge.SERIALS)
+_COUNTED = tuple(field.name for field in FIELDS if field.completes)
 _URL_START = re.compile(r"^https?://(?:www\.|dx\.)?", re.IGNORECASE)
 
 
@@ -120,7 +109,7 @@ class _Draft:
             self.data.pop(key, None)
 
     def take(self, field: str, donor: Record) -> None:
-        for key in (field, *_FOLLOWERS.get(field, ())):
+        for key in (field, *BY_NAME[field].followers):
             self.put(key, donor.data.get(key))
 
     def improve(self) -> None:
@@ -128,16 +117,17 @@ class _Draft:
         present = set(kept).union(*others)
         # Where no member has another value than the kept record's, there is nothing to vote on.
         disputed = {key for data in others for key, value in data.items() if value and value != kept.get(key)}
-        for field in (*_OF_THE_WORK, *_OF_THE_VERSION):
+        for field in _VOTED:
             if field in disputed and (offers := self._offers(field)):
                 donor = voting.best(field, offers, self.alike_ids, self.chosen)
                 if donor is not self.kept:
                     self.take(field, donor)
-        for field in (*_LISTS, *_NUMBERS):
+        for field in _UNITED:
             if field in present:
                 self._unite(field)
         self._spell_out_authors()
-        self._fill("addresses", self.members)
+        for field in _FILLED:
+            self._fill(field, self.members)
         # A number means nothing without its database, so both come from one member.
         self.take(
             "accession_number", max(self.alike, key=lambda m: ("accession_number" in m.data, "database" in m.data))
@@ -153,10 +143,10 @@ class _Draft:
 
     def _offers(self, field: str) -> list[Record]:
         """The members that may supply this field, and have it."""
-        if field in _PROVISIONAL:
+        if BY_NAME[field].provisional:
             lenders = self.final
         else:
-            lenders = self.alike if field in _OF_THE_VERSION or field in _NUMBERS else list(self.members)
+            lenders = self.alike if field in _OF_THE_VERSION else list(self.members)
         offers = [member for member in lenders if member.data.get(field)]
         if field == "year":
             return offers or [member for member in self.alike if member.data["year"]]
@@ -173,13 +163,13 @@ class _Draft:
     def _unite(self, field: str) -> None:
         united: dict[str, str] = {}
         for member in self._offers(field):
-            for item in member.data[field].split("; ") if field in _NUMBERS else member.data[field]:
+            for item in member.data[field].split("; ") if field in _SERIALS else member.data[field]:
                 # MEDLINE stars a major heading, and an ISBN may be written without its hyphens.
-                key = item.replace("-", "") if field in _NUMBERS else item.casefold().replace("*", "")
+                key = item.replace("-", "") if field in _SERIALS else item.casefold().replace("*", "")
                 if key not in united or (united[key].isupper() and " " in item and not item.isupper()):
                     united[key] = item
         if united:
-            self.put(field, "; ".join(united.values()) if field in _NUMBERS else list(united.values()))
+            self.put(field, "; ".join(united.values()) if field in _SERIALS else list(united.values()))
 
     def _spell_out_authors(self) -> None:
         people = self.data.get("author_list")
@@ -207,7 +197,7 @@ class _Draft:
         # The date comes last, since the year would bring its own.
         for field in sorted({*picked, *texts}, key=lambda field: field == "date"):
             if field in texts:
-                values = dict.fromkeys(_FOLLOWERS.get(field, ())) | typed.values(field, texts[field])
+                values = dict.fromkeys(BY_NAME[field].followers) | typed.values(field, texts[field])
                 for key, value in values.items():
                     self.put(key, value)
             else:

@@ -6,6 +6,7 @@ from datetime import date
 
 from webapp.engine.types import Data
 from webapp.errors import InputError
+from webapp.kinds.papers.fields import BY_NAME, Tidy
 from webapp.kinds.papers.reading import identifiers
 from webapp.kinds.papers.reading.names import split_authors
 
@@ -13,7 +14,6 @@ TYPES = (
     *("article", "conference", "book", "chapter", "thesis", "report", "preprint", "webpage", "dataset", "patent"),
     *("registration", "newspaper", "magazine", "software", "presentation", "other"),
 )
-_LISTS = ("keywords", "registration_numbers")
 _LONGEST = 50_000
 _DATE = re.compile(r"([12][0-9]{3})-([0-9]{2})(?:-([0-9]{2}))?")
 
@@ -48,7 +48,7 @@ def checked(field: str, text: str) -> str:
     """The text as it is kept. An empty one clears the field."""
     if len(text) > _LONGEST:
         raise InputError(f"A typed value can have at most {_LONGEST:,} characters. Nothing was changed.")
-    if field in (*_LISTS, "authors", "editors"):
+    if field == "authors" or BY_NAME[field].is_list:
         text = "; ".join(filter(None, (line.strip("; \t") for line in text.splitlines())))
     text = " ".join(text.split())
     if not text or field not in _FORMS:
@@ -64,8 +64,8 @@ def values(field: str, text: str) -> Data:
     if field == "authors":
         people = split_authors(text)
         return {"authors": "; ".join(people), "author_list": people}
-    if field == "editors":
+    if BY_NAME[field].tidy is Tidy.NAMES:
         return {field: split_authors(text)}
-    if field in _LISTS:
+    if BY_NAME[field].is_list:
         return {field: list(dict.fromkeys(filter(None, map(str.strip, text.split(";")))))}
     return {field: text}

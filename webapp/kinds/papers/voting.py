@@ -12,11 +12,12 @@ from typing import Any
 from anyascii import anyascii
 
 from webapp.engine.types import Data, Record
+from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.reading.names import split_authors
 
 _MOST_COMPARED = 8
 """Candidates are compared in pairs, so a cluster with very many has only its strongest compared."""
-MAY_BE_CUT = ("title", "authors", "journal", "abstract")
+MAY_BE_CUT = tuple(field.name for field in FIELDS if field.may_be_cut)
 _ELLIPSES = ("...", "…")
 _CUT_ENDS = (*_ELLIPSES, "et al", "et al.", "and others")
 _SNIPPET_LENGTH = 400

@@ -5,21 +5,19 @@ from functools import lru_cache
 from typing import Any
 
 from webapp.formats.types import Entry
+from webapp.kinds.papers.fields import FIELDS, Merge, Tidy, merged_as, tidied_as
 from webapp.kinds.papers.reading import citations, dates, identifiers, paper_types, registers
 
-FIELDS = (
-    *("title", "year", "doi", "authors", "author_list", "date", "journal", "journal_abbreviation", "volume", "issue"),
-    *("pages", "article_number", "pmid", "issn", "isbn", "abstract", "keywords", "url", "other_urls", "language"),
-    *("publisher", "edition", "type", "publication_types", "original_title", "editors", "place", "series"),
-    *("report_number", "patent_number", "pmcid", "accession_number", "database", "platform", "registration_numbers"),
-    *("addresses", "notes", "extra"),
-)
+KEYS = (*(field.name for field in FIELDS), "author_list", "extra")
+"""All that a paper may have."""
+_SERIALS = merged_as(Merge.SERIALS)
+_DISTINCT_ITEMS = tidied_as(Tidy.TERMS, Tidy.PARAGRAPHS)
 _RETRACTED = "Retracted Publication"
 _NOT_LETTERS = re.compile(r"\W+")
 
 
 def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str) -> Entry:
-    """`found` holds what the rules of `fields` read, by their keys."""
+    """`found` holds what the `rules` read, by their keys."""
     if "citation" in found:
         _fill_from_citation(found)
     if found.get("pages", "").startswith("Article ") and "article_number" not in found:
@@ -55,10 +53,10 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
         del found["report_number"]  # RIS has one tag for all three.
     if "abstract" in found:
         found["abstract"] = " ".join(dict.fromkeys(found["abstract"]))
-    for key in ("issn", "isbn"):
+    for key in _SERIALS:
         if key in found:
             found[key] = "; ".join(dict.fromkeys(found[key]))
-    for key in ("keywords", "registration_numbers", "addresses", "notes"):
+    for key in _DISTINCT_ITEMS:
         if key in found:
             found[key] = list(dict.fromkeys(found[key]))
     if "urls" in found:
@@ -80,7 +78,7 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
 
 @lru_cache(maxsize=1 << 10)
 def _in_order(keys: tuple[str, ...]) -> list[str]:
-    return [key for key in FIELDS if key in keys]
+    return [key for key in KEYS if key in keys]
 
 
 def _fill_from_citation(found: dict[str, Any]) -> None:

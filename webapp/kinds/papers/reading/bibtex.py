@@ -10,8 +10,8 @@ from webapp.formats import text
 from webapp.formats.types import Entry, InputFile, Problem
 from webapp.kinds.papers.reading import latex, name_forms, names
 from webapp.kinds.papers.reading.dialect import Dialect, Values, Variant
-from webapp.kinds.papers.reading.fields import RULES, Rule, Take
 from webapp.kinds.papers.reading.markup import clean
+from webapp.kinds.papers.reading.rules import RULES, Rule, Take
 
 SIGN = re.compile(r"^[ \t]{0,8}@[A-Za-z]{2,20}[ \t]?[{(][^=]{0,300}=", re.MULTILINE)
 

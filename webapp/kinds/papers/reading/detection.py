@@ -18,7 +18,7 @@ from webapp.kinds.papers.reading import (
     tagged_formats,
     unread_formats,
 )
-from webapp.kinds.papers.reading.fields import RULES
+from webapp.kinds.papers.reading.rules import RULES
 
 
 class Format(NamedTuple):

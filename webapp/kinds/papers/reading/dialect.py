@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from webapp.formats.tables import column_key
 from webapp.formats.types import Entry, Layout
 from webapp.kinds.papers.reading.assembly import assemble
-from webapp.kinds.papers.reading.fields import RULES, Rule, Take
+from webapp.kinds.papers.reading.rules import RULES, Rule, Take
 
 Values = dict[str, list[str]]
 """A record's values under the file's own names. None is empty."""

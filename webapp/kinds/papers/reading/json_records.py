@@ -9,7 +9,7 @@ from webapp.formats.json_reader import JsonItem
 from webapp.formats.tables import column_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.papers.reading import columns, json_authors, table_records
-from webapp.kinds.papers.reading.assembly import FIELDS, assemble
+from webapp.kinds.papers.reading.assembly import KEYS, assemble
 from webapp.kinds.papers.reading.dialect import Dialect, Values
 from webapp.kinds.papers.reading.own_output import OWN_KEYS
 
@@ -32,7 +32,7 @@ _STUDY = {
 }
 _PAPER_KEYS = {"author", "authors", "doi", "journal", "abstract", "year", "issued", "authorships"}
 _AUTHOR_KEYS = {"author", "authors", "creators", "contributors"}
-_OWN_NAMES = {*FIELDS, "id", "sources", "alt_url"}
+_OWN_NAMES = {*KEYS, "id", "sources", "alt_url"}
 
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator
 
 from webapp.formats.types import Entry
+from webapp.kinds.papers.fields import FIELDS, LABELLED, Tidy, tidied_as
 from webapp.kinds.papers.reading.columns import NAMES
 from webapp.kinds.papers.reading.dialect import Dialect, Values
-from webapp.kinds.papers.reading.fields import RULES, Rule, Take
+from webapp.kinds.papers.reading.rules import RULES, Rule, Take
 
 # These two are read back among a record's extras, so that a later export can give them again.
 ID = "twinsift_id"
@@ -19,23 +20,7 @@ PROVENANCE = "twinsift_provenance"
 SEPARATOR = " | "
 PROVENANCE_NOTE = "Twinsift provenance"
 REGISTRATION = "Trial registration"
-LABELS = {
-    "doi": "DOI",
-    "pmid": "PMID",
-    "pmcid": "PMCID",
-    "issn": "ISSN",
-    "isbn": "ISBN",
-    "volume": "Volume",
-    "issue": "Issue",
-    "series": "Series",
-    "editors": "Editor",
-    "report_number": "Report Number",
-    "patent_number": "Patent Number",
-    "registration_numbers": "Trial registration",
-    "publication_types": "Publication types",
-    "original_title": "Original title",
-    "platform": "Platform",
-    "other_urls": "Link",
+LABELS = {field.name: field.ris_label for field in FIELDS if field.ris_label} | {
     PROVENANCE: "Record from",
     ID: "Twinsift ID",
 }
@@ -45,12 +30,9 @@ _SERIAL_KEYS = dict.fromkeys(("JOUR", "MGZN", "NEWS", "GEN"), "issn") | {
     "PAT": "patent_number",
 }
 
-_TEXT = (
-    *("title", "original_title", "journal", "journal_abbreviation", "volume", "issue", "pages", "last_page"),
-    *("article_number", "doi", "language", "publisher", "edition", "place", "series", "report_number"),
-    *("patent_number", "pmcid", "accession_number", "database", "platform"),
-)
-_LISTS = ("editors", "registration_numbers", "addresses", "notes")
+_TEXT = (*tidied_as(Tidy.TEXT, Tidy.TITLE, Tidy.NUMBER), "last_page", "doi")
+_LISTS = [field.name for field in FIELDS if field.is_list]
+_PROSE = tidied_as(Tidy.PARAGRAPHS)
 
 
 def serial_key(code: str) -> str:
@@ -74,53 +56,49 @@ OWN_RULES = (
     RULES
     | {name: Rule(name, str) for name in _TEXT}
     | {name: Rule(name, _one, Take.ALL) for name in _LISTS}
+    # A cell or a labelled line holds a whole list.
+    | {f"joined_{name}": Rule(name, _separated if name in _PROSE else _joined, Take.ALL) for name in _LISTS}
     | {
         "author": Rule("author_list", _one, Take.ONE_NAME),
         "joined_authors": Rule("author_list", _joined, Take.ONE_NAME),
-        "joined_editors": Rule("editors", _joined, Take.ALL),
-        "joined_registrations": Rule("registration_numbers", _joined, Take.ALL),
-        "joined_addresses": Rule("addresses", _separated, Take.ALL),
-        "joined_urls": Rule("more_urls", _separated, Take.ALL),
-        "joined_notes": Rule("notes", _separated, Take.ALL),
         "abstract": Rule("abstract", _one, Take.ONE_NAME),
-        "keyword": Rule("keywords", _one, Take.ALL),
-        "keywords": Rule("keywords", _joined, Take.ALL),
         "url": Rule("urls", _one, Take.ALL),
         "other_urls": Rule("more_urls", _one, Take.ALL),
-        "publication_types": Rule("publication_types", _joined, Take.ALL),
+        "joined_other_urls": Rule("more_urls", _separated, Take.ALL),
         "joined_sources": Rule("sources", _joined, Take.ONE_NAME),
         "noted_type": Rule("noted_type", _one),
     }
 )
-_SAME_NAMES = {name: name for name in (*NAMES, *_TEXT) if name in OWN_RULES and name not in (*_LISTS, "registration")}
+_SAME_NAMES = {
+    name: name for name in (*NAMES, *_TEXT) if name in OWN_RULES and name not in (*_LISTS, "author", "registration")
+}
 
 OWN_COLUMNS = Dialect(
-    {name: name for name in _SAME_NAMES if name not in ("author", "authors", "id", "source")}
-    | {"joined_authors": "authors", "other_urls": "alt_url", "joined_sources": "twinsift_sources"}
-    | {"joined_editors": "editors", "joined_registrations": "registration_numbers"}
-    | {"joined_addresses": "addresses", "joined_notes": "notes", "joined_urls": "other_urls"},
+    {name: name for name in _SAME_NAMES if name not in ("authors", "id")}
+    | {f"joined_{name}": name for name in _LISTS}
+    | {"joined_authors": "authors", "other_urls": "alt_url", "joined_sources": "twinsift_sources"},
     rules=OWN_RULES,
     missing=(),
 )
 
 OWN_KEYS = Dialect(
-    {name: name for name in (*_SAME_NAMES, *_LISTS) if name not in ("author", "keywords")}
-    | {"author": "author_list", "keyword": "keywords", "other_urls": "alt_url|other_urls", "sources": "sources"},
+    _SAME_NAMES
+    | {name: name for name in _LISTS}
+    | {"author": "author_list", "other_urls": "alt_url|other_urls", "sources": "sources"},
     rules=OWN_RULES,
     missing=(),
 )
 
 # Names in lower case are those that `_unlabelled` gives.
 _OWN_TAGS = Dialect(
-    {"type": "TY", "noted_type": "type", "title": "TI", "original_title": "TT|original_title", "author": "AU"}
-    | {"editors": "A2|A3|ED|editors", "year": "PY", "date": "DA", "journal": "C3|T2", "series": "T3|series"}
-    | {"journal_abbreviation": "J2", "volume": "VL|volume", "issue": "IS|issue", "pages": "SP", "last_page": "EP"}
-    | {"article_number": "C7", "doi": "DO|doi", "pmcid": "C2|pmcid", "abstract": "AB", "keyword": "KW", "url": "UR"}
-    | {"language": "LA", "publisher": "PB", "place": "CY|C1", "edition": "ET", "addresses": "AD"}
-    | {"publication_types": "M3|publication_types", "accession_number": "AN", "database": "DB"}
-    | {"joined_registrations": "registration_numbers", "joined_sources": "sources"}
-    | {name: name for name in ("pmid", "issn", "isbn", "report_number", "patent_number", "platform")}
-    | {name: name for name in ("other_urls", "retracted", "notes")},
+    {field.name: f"{field.ris}|{field.name}" for field in FIELDS if field.ris not in ("", LABELLED)}
+    | {f"joined_{field.name}" if field.is_list else field.name: field.name for field in FIELDS if field.ris == LABELLED}
+    | {"type": "TY", "noted_type": "type", "title": "TI", "author": "AU", "editors": "A2|A3|ED|editors"}
+    | {"year": "PY", "date": "DA", "journal": "C3|T2", "series": "T3|series", "volume": "VL|volume"}
+    | {"issue": "IS|issue", "pages": "SP", "last_page": "EP", "pmcid": "C2|pmcid", "keywords": "KW"}
+    | {"publisher": "PB", "place": "CY|C1", "addresses": "AD", "joined_publication_types": "M3|publication_types"}
+    | {"joined_sources": "sources"}
+    | {name: name for name in ("platform", "other_urls", "retracted", "notes")},
     key=str,
     rules=OWN_RULES,
     missing=(),

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from webapp.controls import on_one_line
 from webapp.kinds.papers import voting
+from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.reading.own_output import ID
-from webapp.kinds.papers.writing.ris import Paper, exported_type, notes
+from webapp.kinds.papers.writing.ris import Paper, as_text, exported_type, notes
 
 # Each type's entry, and its fields for the venue and the publisher.
 _ENTRIES = {
@@ -20,9 +21,6 @@ _ENTRIES = {
     "report": ("techreport", "series", "institution"),
 }
 _OTHER_ENTRY = ("misc", "howpublished", "publisher")
-_TEXT_FIELDS = {"address": "place"} | {
-    key: key for key in ("year", "volume", "edition", "issn", "isbn", "pmid", "pmcid", "language", "abstract")
-}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # BibTeX counts a brace even after a backslash, so a lone one is written as a command.
 _ESCAPES = str.maketrans(
@@ -49,13 +47,10 @@ def write_bibtex(papers: Iterable[Paper]) -> Iterator[bytes]:
 
 def _fields(paper: Paper, venue: str, publisher: str) -> dict[str, str]:
     get = paper.get
-    number = get("report_number") or get("patent_number") or get("issue")
-    texts = {venue: get("journal"), publisher: get("publisher"), "number": number}
-    texts |= {name: get(key) for name, key in _TEXT_FIELDS.items()}
+    texts = {venue: get("journal"), publisher: get("publisher")}
+    texts |= {field.bibtex: as_text(paper, field.name) for field in FIELDS if field.bibtex and get(field.name)}
     texts |= {
-        "series": get("series") or texts.get("series"),
         "pages": (voting.whole_pages(get("pages", "")) or get("article_number", "")).replace("-", "--"),
-        "keywords": "; ".join(get("keywords", ())),
         "note": "Retracted" if get("retracted") else "",
         # Styles print `note` in the reference, but not `annote`.
         "annote": " ".join(f"[{note}]" for note in notes(paper)),

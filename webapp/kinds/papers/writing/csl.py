@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from webapp.engine.types import Data
 from webapp.formats.json_writer import write_array
 from webapp.kinds.papers import voting
+from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.reading.own_output import ID
-from webapp.kinds.papers.writing.ris import Paper, exported_type, labelled, notes
+from webapp.kinds.papers.writing.ris import Paper, as_text, exported_type, labelled, notes
 
 _TYPES = {
     "article": "article-journal",
@@ -19,23 +20,6 @@ _TYPES = {
     "other": "document",
 }
 """CSL has the same word for every other type."""
-_VARIABLES = {
-    "title": "title",
-    "original-title": "original_title",
-    "container-title": "journal",
-    "container-title-short": "journal_abbreviation",
-    "collection-title": "series",
-    "volume": "volume",
-    "issue": "issue",
-    "edition": "edition",
-    "publisher": "publisher",
-    "publisher-place": "place",
-    "language": "language",
-    "abstract": "abstract",
-    "archive": "database",
-    "archive_location": "accession_number",
-    **{key.upper(): key for key in ("doi", "pmid", "pmcid", "issn", "isbn", "url")},
-}
 
 
 def write_csl(papers: Iterable[Paper]) -> Iterator[bytes]:
@@ -53,10 +37,9 @@ def _item(paper: Paper) -> Data:
         "author": list(map(_name, voting.names(paper))),
         "editor": list(map(_name, get("editors", ()))),
         "issued": date and {"date-parts": [list(map(int, date.split("-")))]},
-        **{variable: get(key) for variable, key in _VARIABLES.items()},
+        "number": own_registration,
+        **{field.csl: as_text(paper, field.name) for field in FIELDS if field.csl and get(field.name)},
         "page": voting.whole_pages(get("pages", "")) or get("article_number"),
-        "number": get("report_number") or get("patent_number") or own_registration,
-        "keyword": "; ".join(get("keywords", ())),
         "note": "\n".join(notes(paper, labelled(paper, ["registration_numbers"]))),
     }
     return {variable: value for variable, value in item.items() if value}

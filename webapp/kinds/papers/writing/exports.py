@@ -8,6 +8,7 @@ from webapp.engine.types import Data, Record
 from webapp.formats.csv_writer import write_csv
 from webapp.formats.json_writer import write_array
 from webapp.kinds.base import Export
+from webapp.kinds.papers.fields import FIELDS, Tidy, tidied_as
 from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
 from webapp.kinds.papers.writing.bibtex import write_bibtex
 from webapp.kinds.papers.writing.carried import carried_tags
@@ -20,15 +21,10 @@ from webapp.kinds.papers.writing.report_files import REPORT_EXPORTS
 from webapp.kinds.papers.writing.ris import ENDNOTE, PLAIN, ZOTERO, write_ris
 
 _CSV_FIELDS = (
-    *("title", "authors", "year", "journal", "volume", "issue", "pages", "article_number", "doi", "pmid"),
-    *("issn", "isbn", "type", "publication_types", "language", "publisher", "edition", "original_title"),
-    *("date", "journal_abbreviation", "abstract", "keywords", "url", "alt_url"),
-    *("retracted", "twinsift_sources", "twinsift_cluster", "twinsift_records"),
-    # Scripts may count columns, so new ones go last.
-    *(ID, "editors", "place", "series", "report_number", "patent_number", "pmcid", "registration_numbers"),
-    *("accession_number", "database", "platform", "addresses", "notes", "other_urls", "related", PROVENANCE),
+    *(field.name for field in FIELDS),
+    *("alt_url", "retracted", "related", "twinsift_sources", "twinsift_cluster", "twinsift_records", ID, PROVENANCE),
 )
-_LISTS_OF_PROSE = ("addresses", "notes", "other_urls", "related", PROVENANCE)
+_LISTS_OF_PROSE = (*tidied_as(Tidy.PARAGRAPHS), "related", PROVENANCE)
 """Their items may hold a semicolon."""
 _LONGEST_CELL = 32_000
 """Excel breaks a row at a cell of more than 32,767 characters."""

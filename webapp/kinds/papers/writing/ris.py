@@ -11,6 +11,7 @@ from rispy import RisWriter
 from webapp import cores
 from webapp.engine.types import Data, without
 from webapp.kinds.papers import voting
+from webapp.kinds.papers.fields import FIELDS, LABELLED
 from webapp.kinds.papers.reading.own_output import (
     ID,
     LABELS,
@@ -53,23 +54,13 @@ _TYPES = {
     "software": "COMP",
     "presentation": "SLIDE",
 }
-_PLAIN_TAGS = (
-    ("J2", "journal_abbreviation"),
-    ("C7", "article_number"),
-    ("ET", "edition"),
-    ("LA", "language"),
-    ("TT", "original_title"),
-    ("DO", "doi"),
-    ("UR", "url"),
-    ("AB", "abstract"),
-    ("AN", "accession_number"),
-    ("DB", "database"),
-)
+_TAGGED = [field for field in FIELDS if field.ris not in ("", LABELLED)]
 _EDITOR_TAGS = {"BOOK": "A3", "CHAP": "A2", "CONF": "A2", "JOUR": "A2", "RPRT": "A2"}
 _HAVE_SERIES = ("JOUR", "CONF", "BOOK", "CHAP")
 _DOI_KEPT = ("JOUR", "CONF")
-_ALSO_NOTED = ("pmid", "pmcid", "registration_numbers", ID)
+_ALSO_NOTED = ("pmid", "pmcid", "registration_numbers")
 """Zotero leaves Extra out of the RIS that it exports, but not the notes."""
+_LABELLED = dict.fromkeys([*_ALSO_NOTED, *(field.name for field in FIELDS if field.ris == LABELLED)])
 _SP_IS_LENGTH = ("BOOK", "THES")
 _MISREAD_BY_ZOTERO = {("ELEC", "volume"), ("CHAP", "issue")}
 """It takes them for the date of access and the number of volumes."""
@@ -145,8 +136,11 @@ def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
         for editor in get("editors", ()):
             yield _EDITOR_TAGS.get(code, "ED"), editor
     yield from _publication(paper, code, flavour)
-    for tag, key in _PLAIN_TAGS:
-        yield tag, get(key)
+    for field in _TAGGED:
+        if field.is_list:
+            yield from ((field.ris, item) for item in get(field.name, ()))
+        else:
+            yield field.ris, get(field.name)
     if get("type") == "registration":
         yield "M3", REGISTRATION
     for its_type in get("publication_types", ()):
@@ -166,7 +160,7 @@ def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
     else:
         yield "C2", get("pmcid")
         yield "ID", get(ID)
-    for note in notes(paper, labelled(paper, _ALSO_NOTED) if flavour.for_zotero else untagged):
+    for note in notes(paper, labelled(paper, (*_ALSO_NOTED, ID)) if flavour.for_zotero else untagged):
         yield "N1", note
     yield "DP", "Twinsift"
 
@@ -208,7 +202,7 @@ def _publication(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
 
 def _untagged(paper: Paper, code: str, flavour: Flavour) -> Iterator[str]:
     """A labelled line for each value that this type has no tag for. Zotero fills its own fields from such lines."""
-    keys = ["pmid", "pmcid", "registration_numbers", "issn", "isbn", "report_number", "patent_number", ID]
+    keys = [*_LABELLED, ID]
     if paper.get("type") != "registration":
         keys.remove(serial_key(code))
     if paper.get("type") == "preprint":
@@ -227,8 +221,14 @@ def _untagged(paper: Paper, code: str, flavour: Flavour) -> Iterator[str]:
 
 def labelled(paper: Paper, keys: Iterable[str]) -> Iterator[str]:
     for key in keys:
-        if value := paper.get(key):
-            yield f"{LABELS[key]}: {value if isinstance(value, str) else '; '.join(value)}"
+        if paper.get(key):
+            yield f"{LABELS[key]}: {as_text(paper, key)}"
+
+
+def as_text(paper: Paper, key: str) -> str:
+    """A value as one text, in which semicolons part the items of a list."""
+    value = paper.get(key, "")
+    return value if isinstance(value, str) else "; ".join(value)
 
 
 def notes(paper: Paper, untagged: Iterable[str] = ()) -> Iterator[str]:

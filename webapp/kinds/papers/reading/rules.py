@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from webapp.kinds.papers.fields import FIELDS, Tidy
 from webapp.kinds.papers.reading import dates, identifiers, name_forms, names, registers
 from webapp.kinds.papers.reading.markup import clean, decode_entities
 
@@ -139,12 +140,19 @@ def _pmid_in_note(text: str) -> str:
 _noted_doi = _noted("DOI", identifiers.own_doi)
 _noted_pmid = _noted("(?:PMID|PubMed ID)", identifiers.pmid)
 
-RULES = {
+_TIDYING: dict[Tidy, tuple[Callable[[str], Any], Take]] = {
+    Tidy.TEXT: (_label, Take.FIRST),
+    Tidy.TITLE: (title, Take.FIRST),
+    Tidy.NUMBER: (_number, Take.FIRST),
+    Tidy.TERMS: (_terms, Take.ALL),
+    Tidy.NAMES: (lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
+    Tidy.PARAGRAPHS: (_paragraphs, Take.ALL),
+}
+
+_SPECIAL_RULES = {
     "id": Rule("id", str),
-    "title": Rule("title", title),
     "typed_title": Rule("title", lambda text: _OVID_TYPE.sub("", title(text))),
     "subtitle": Rule("subtitle", title),
-    "original_title": Rule("original_title", title),
     "author": Rule("author_list", lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
     "authors": Rule("author_list", lambda text: names.split_authors(_author_text(text)), Take.ONE_NAME),
     "paired_authors": Rule("author_list", lambda text: names.split_pairs(_author_text(text)), Take.ONE_NAME),
@@ -152,21 +160,16 @@ RULES = {
         "author_list", lambda text: names.split_run_together(_author_text(text)), Take.ONE_NAME
     ),
     "family_first_author": Rule("author_list", lambda text: names.family_first(_author_text(text)), Take.ONE_NAME),
-    "editors": Rule("editors", lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
     "sponsor": Rule("organisations", lambda text: [name_forms.organisation(clean(text.split("|")[0]))], Take.ONE_NAME),
     "organisations": Rule("organisations", lambda text: list(map(name_forms.organisation, _terms(text))), Take.ALL),
     "year": Rule("year", dates.year),
     "date": Rule("dates", lambda text: [text] if dates.year(text) or dates.month_and_day(text) else [], Take.ALL),
     "day": Rule("day", _number),
     "status": Rule("status", _matching(_NOT_YET_OUT)),
-    "journal": Rule("journal", _label),
     "journal_abbreviation": Rule("other_journal", _label),
     "citation": Rule("citation", clean, partial=True),
-    "volume": Rule("volume", _number),
     "issue": Rule("issue", _issue),
-    "pages": Rule("pages", _number),
     "last_page": Rule("last_page", _number),
-    "article_number": Rule("article_number", _number),
     "doi": Rule("doi", identifiers.bare_doi),
     "marked_doi": Rule("doi", _marked_doi),
     "noted_doi": Rule("doi", _noted_doi, partial=True),
@@ -180,14 +183,7 @@ RULES = {
     "linked_pmcid": Rule("pmcid", _matching(_PMC_LINK, 1), partial=True),
     "registration": Rule("registration", registers.own_number, Take.ONE_NAME),
     "registration_numbers": Rule("registration_numbers", registers.numbers, Take.ALL),
-    "report_number": Rule("report_number", _label),
-    "patent_number": Rule("patent_number", _label),
     "accession_number": Rule("accession_number", clean),
-    "database": Rule("database", _label),
-    "platform": Rule("platform", _label),
-    "place": Rule("place", _label),
-    "series": Rule("series", _label),
-    "addresses": Rule("addresses", _paragraphs, Take.ALL),
     "notes": Rule("notes", _note, Take.ALL),
     "references": Rule("references", _references, Take.ALL),
     "linked_pmid": Rule("pmid", _matching(_PUBMED_LINK, 1)),
@@ -197,8 +193,6 @@ RULES = {
     "keyword": Rule("keywords", _terms, Take.ALL),
     "keywords": Rule("keywords", _terms_or_commas, Take.ALL),
     "url": Rule("urls", _urls, Take.ALL),
-    "language": Rule("language", _label),
-    "publisher": Rule("publisher", _label),
     "edition": Rule("edition", lambda text: "" if re.match(r"\d{4}/?\d\d/?\d\d", text) else _label(text)),
     "type": Rule("type", _label),
     "book_type": Rule("book_title", _label, partial=True),
@@ -212,3 +206,8 @@ RULES = {
     "sources": Rule("sources", lambda text: [text], Take.ONE_NAME),
 }
 """In order of trust, where two rules give the same key."""
+
+RULES = {
+    field.name: Rule(field.name, *_TIDYING[field.tidy]) for field in FIELDS if field.name not in _SPECIAL_RULES
+} | _SPECIAL_RULES
+"""Each field has a rule under its own name. Further rules find it in other places and forms."""

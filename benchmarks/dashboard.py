@@ -123,7 +123,7 @@ def download(server: Server, path: str) -> tuple[str, ...]:
     before = peak = server.process.memory_info().rss
     with closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
         start = time.perf_counter()
-        connection.request("GET", path)
+        connection.request("GET", path, headers=server.authorization)
         response = connection.getresponse()
         size, first = len(response.read(1)), time.perf_counter() - start
         while piece := response.read(1 << 18):

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import psutil
 
@@ -54,6 +54,9 @@ class Server:
         self.address = found[1]
         self.port = urlsplit(self.address).port or 0
         self.url = f"http://127.0.0.1:{self.port}"
+        # Earlier releases, which the tests start too, print no token.
+        (self.token,) = parse_qs(urlsplit(self.address).query).get("token", [""])
+        self.authorization = {"Authorization": f"Bearer {self.token}"}
 
     def stop(self) -> None:
         if self.process.poll() is None:
@@ -83,7 +86,7 @@ class Server:
     def request(self, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] = {}) -> Reply:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)
         try:
-            connection.request(method, path, body, headers)
+            connection.request(method, path, body, {**self.authorization, **headers})
             response = connection.getresponse()
             return Reply(response.status, response.headers, response.read())
         finally:

@@ -4,6 +4,8 @@ import signal
 from pathlib import Path
 
 import pytest
+from flask import Flask
+from flask.testing import FlaskClient
 from hypothesis import HealthCheck, settings
 
 from webapp.store.folder import Store
@@ -17,7 +19,16 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 SLOWEST_FIRST = ("faults", "browser", "product", "judges", "store")
 
 
+class Owner(FlaskClient):
+    """Every `app.test_client()` is one of these, and bears the access token. A plain `FlaskClient` is a stranger."""
+
+    def __init__(self, app, *arguments, **options):
+        super().__init__(app, *arguments, **options)
+        self.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {app.extensions['store'].access_token}"
+
+
 def pytest_configure():
+    Flask.test_client_class = Owner
     # Hundreds of processes are started, and each would compile Twinsift anew.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # A shell's background job ignores Ctrl-C, and so would every process that a test starts.

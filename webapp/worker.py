@@ -13,6 +13,7 @@ from contextlib import suppress
 from multiprocessing import resource_tracker
 from pathlib import Path
 
+import psutil
 from filelock import Timeout
 
 from webapp.errors import InputError, StorageError
@@ -22,19 +23,26 @@ from webapp.store.runs import execute, queue
 _POLL_SECONDS = 0.1
 _TURNS_A_TIDYING = 20
 _PAUSE_AFTER_FAULT = 2.0
+_MOST_IDLE_GROWTH = 100 << 20
+"""How many bytes more than at its start an idle worker may hold."""
 
 
 def serve_queue(folder: Path) -> None:
+    """Returns once it is idle after a large run. Python keeps most of that memory, and a fresh worker holds none."""
     # Ctrl-C reaches the whole process group, and it is the server's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     store = Store(folder)
+    process = psutil.Process()
+    most_memory = process.memory_info().rss + _MOST_IDLE_GROWTH
     with store.lock("worker"):
         for turn in itertools.count():
             try:
                 _work(store)
                 if turn % _TURNS_A_TIDYING == 0:
                     store.database.tidy()
+                    if process.memory_info().rss > most_memory:
+                        return
             except (InputError, OSError) as error:
                 logging.getLogger(__name__).error("%s", error)
                 time.sleep(_PAUSE_AFTER_FAULT)
@@ -71,7 +79,7 @@ def _die_with_parent() -> None:
 
 
 class Supervisor:
-    """Within its `with` block there is a worker; a dead one is replaced."""
+    """Within its `with` block there is a worker; one that has died or left is replaced."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

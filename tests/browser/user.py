@@ -23,6 +23,8 @@ class User(ReadsResults):
         # Chromium reports a CSP violation as a console error too.
         context.on("console", self._hear)
         context.on("weberror", lambda failure: self.errors.append(str(failure.error)))
+        # The printed address leaves the access token as a cookie.
+        context.request.get(server.address, max_redirects=0)
         self.page = context.new_page()
 
     def _hear(self, message):

@@ -25,7 +25,7 @@ def stalled(server, project):
     connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)
     connection.connect()
     connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 16)
-    connection.request("GET", f"{project}/files/2/original", headers={"Connection": "close"})
+    connection.request("GET", f"{project}/files/2/original", headers=server.authorization | {"Connection": "close"})
     return closing(connection.getresponse())
 
 

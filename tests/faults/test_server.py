@@ -1,6 +1,7 @@
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -92,3 +93,44 @@ def test_a_busy_port_gives_way_to_a_free_one(tmp_path):
             assert server.port != busy
             assert f"Port {busy} is busy" in server.output
             assert server.get("/").status == 200
+
+
+def test_the_printed_address_stays_the_same_across_restarts(server):
+    address = server.address
+    server.stop()
+    server.start()
+    assert server.address == address
+    assert server.request("GET", "/", headers={"Authorization": ""}).status == 401
+
+
+# Twinsift, but each run leaves the worker with as many bytes more as the file "ballast" says.
+_GROWING = """
+import sys
+from pathlib import Path
+from webapp.cli.main import twinsift
+from webapp.store import changes
+
+kept = []
+
+def growing(*arguments, compare=changes.compare):
+    kept.append(b"x" * int(Path(__file__).with_name("ballast").read_text()))
+    return compare(*arguments)
+
+changes.compare = growing
+if __name__ == "__main__":
+    sys.exit(twinsift())
+"""
+
+
+def test_an_idle_worker_gives_back_what_a_large_run_left_it_holding(tmp_path):
+    (tmp_path / "growing.py").write_text(_GROWING)
+    with Server(tmp_path / "data", command=(sys.executable, tmp_path / "growing.py")) as server:
+        first = server.worker()
+        (tmp_path / "ballast").write_text(str(200 << 20))
+        finished_project(server)
+        until(lambda: is_gone(first))
+        (tmp_path / "ballast").write_text("0")
+        project = finished_project(server, "Next")
+        assert (last_run(server), records_in(server, project)) == (("done", 1), 100)
+        assert server.worker().memory_info().rss < 200 << 20
+        assert "Traceback" not in server.output

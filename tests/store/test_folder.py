@@ -21,7 +21,17 @@ def test_others_cannot_read_the_database_in_an_open_folder(tmp_path, earlier):
     store = Store.open(tmp_path)
     Bench(store).add([paper(0)])
     private = [store.scratch, *(tmp_path / f"twinsift.sqlite{end}" for end in ("", "-wal", "-shm"))]
+    assert store.access_token == (tmp_path / "access-token.txt").read_text()
+    private.append(tmp_path / "access-token.txt")
     assert [path for path in private if path.stat().st_mode & 0o077] == []
+
+
+@pytest.mark.parametrize("left", [b"", b"\n", b"1234", b"\xff" * 48])
+def test_a_damaged_token_is_replaced_and_the_new_one_stays(tmp_path, left):
+    (tmp_path / "access-token.txt").write_bytes(left)
+    token = Store(tmp_path).access_token
+    assert len(bytes.fromhex(token)) == 24
+    assert Store(tmp_path).access_token == token != Store(tmp_path / "other").access_token
 
 
 def test_a_read_only_folder_is_reported_as_that(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from flask.testing import FlaskClient
 
 from tests.samples import paper
 from tests.store.bench import Bench
@@ -66,14 +67,41 @@ def test_every_answer_has_a_strict_policy(client):
             assert "unsafe" not in response.headers["Content-Security-Policy"]
 
 
-def test_with_a_token_nothing_is_served_without_it(store):
-    client = create_app(store, token="secret-token").test_client()
+@pytest.fixture
+def stranger(store):
+    app = create_app(store)
+    return FlaskClient(app, app.response_class, use_cookies=True)
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [{}, {"query_string": {"token": "wrong-é"}}, {"query_string": {"token": ""}}, {"auth": ("ann", "secret")}],
+)
+def test_nothing_is_served_without_the_token(stranger, sent):
     for method in ("GET", "POST"):
-        for address in addresses(client.application, method):
-            assert client.open(address, method=method, query_string={"token": "wrong-é"}).status_code == 401, address
-    assert client.get("/", headers={"Authorization": "Bearer secret-token"}).status_code == 200
-    assert client.get("/?token=secret-token").location == "/"
-    assert client.get("/projects/1/clusters").status_code == 200
+        for address in addresses(stranger.application, method):
+            assert stranger.open(address, method=method, **sent).status_code == 401, address
+
+
+def test_a_request_without_the_token_is_told_what_to_do_and_nothing_else(stranger, store):
+    page, script = stranger.get("/projects/1/clusters"), stranger.get("/api/projects")
+    assert "start Twinsift again" in page.text
+    assert "Authorization: Bearer TOKEN" in script.json["error"]
+    assert script.headers["WWW-Authenticate"] == "Bearer"
+    assert store.access_token not in page.text + script.text
+    assert "not this Twinsift's access token" in stranger.get("/?token=0123").text
+
+
+def test_the_token_in_an_address_becomes_a_cookie_that_lasts(stranger, store):
+    reply = stranger.get(f"/projects/1/clusters?sort=input&token={store.access_token}")
+    assert reply.location == "/projects/1/clusters?sort=input"
+    assert f"Max-Age={400 * 86400}; HttpOnly" in reply.headers["Set-Cookie"]
+    stranger.application = create_app(Store.open(store.folder), port=9999)
+    assert stranger.get("/projects/1/clusters").status_code == 200
+
+
+def test_other_computers_may_use_any_name_with_the_token(store):
+    assert create_app(store, host=None).test_client().get("/", headers={"Host": "library-pc:8470"}).status_code == 200
 
 
 def test_a_files_name_stays_inside_its_header(client):

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -73,7 +74,8 @@ def test_the_pages_example_runs(tmp_path):
     (example,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
     with Server(tmp_path / "data") as server:
         code = example.replace("http://127.0.0.1:8470", server.url)
-        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+        environment = os.environ | {"TWINSIFT_TOKEN": (server.data_dir / "access-token.txt").read_text()}
+        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, env=environment)
     assert (tmp_path / "merged.ris").read_text(encoding="utf-8").count("TY  - ") == 3
 
 

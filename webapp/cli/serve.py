@@ -4,7 +4,6 @@ import argparse
 import errno
 import gc
 import ipaddress
-import secrets
 import signal
 import socket
 import sys
@@ -32,9 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--port", type=int, default=DEFAULT_PORT, metavar="N", help=f"default: {DEFAULT_PORT}, or any free one"
     )
-    parser.add_argument(
-        "--host", default="127.0.0.1", metavar="H", help="any but this computer's own needs an access token"
-    )
+    parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: only this computer can connect")
     options.add_data_dir(parser)
     parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
 
@@ -46,7 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         lock.acquire(timeout=0.5)
     except Timeout:
-        url = _address_in(address_file)
+        address = _address_in(address_file)
+        url = address and _with_token(address, store)
         say(f"Twinsift is already running on this data folder{f', at {url}' if url else ''}")
         if url and not arguments.no_browser:
             webbrowser.open(url)
@@ -56,29 +54,32 @@ def run(arguments: argparse.Namespace) -> int:
     store.prepare()
     listener = _listen(arguments.host, arguments.port)
     host, port = listener.getsockname()[:2]
-    address = ipaddress.ip_address(host)
-    token = "" if address.is_loopback else secrets.token_urlsafe(24)
-    name = "127.0.0.1" if address.is_unspecified and address.version == 4 else f"[{host}]" if ":" in host else host
-    url = f"http://{name}:{port}/"
-    server = create_server(create_app(store, token=token, host=name, port=port), listener)
+    ip = ipaddress.ip_address(host)
+    name = "127.0.0.1" if ip.is_unspecified and ip.version == 4 else f"[{host}]" if ":" in host else host
+    address = f"http://{name}:{port}/"
+    url = _with_token(address, store)
+    server = create_server(create_app(store, host=name if ip.is_loopback else None, port=port), listener)
     # On a full disk, people must still be able to see and download their work.
     with suppress(OSError):
-        address_file.write_text(url, encoding="utf-8")
+        address_file.write_text(address, encoding="utf-8")
 
     # A large cluster's page makes many objects, and the collector would go over them, and all the code, many times.
     gc.freeze()
     gc.set_threshold(50_000)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt), Supervisor(store):
-        if token:
+        if not ip.is_loopback:
             say("Other computers can reach this server with the access token below. Traffic is not encrypted.")
-            url += f"?token={token}"
         say(f"Twinsift is running at {url}\nYour projects are kept in {store.folder}\nPress Ctrl-C to stop.")
         if not arguments.no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.run()
     address_file.unlink(missing_ok=True)
     return 0
+
+
+def _with_token(address: str, store: Store) -> str:
+    return f"{address}?token={store.access_token}"
 
 
 def _address_in(file: Path) -> str:

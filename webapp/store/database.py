@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -54,10 +54,10 @@ class Database:
         if self._free_bytes() < _ROOM_TO_OPEN:
             self._give_up_spare()
         self._writer = threading.Lock()
-        # SQLite's waiting writers poll rather than queue, so a busy process would starve the others. A writer holds
-        # this while it waits, and the one that has just written cannot get past it to write again.
-        turnstile = FileLock(path.with_name(f"{path.name}-turn"), timeout=_WAIT_SECONDS, poll_interval=0.002)
-        self._turnstile = nullcontext() if foreign else turnstile
+        self._turnstile, self._write_lock = (
+            nullcontext() if foreign else FileLock(f"{path}-{name}", timeout=_WAIT_SECONDS, poll_interval=0.002)
+            for name in ("turn", "write")
+        )
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
@@ -70,6 +70,8 @@ class Database:
         pragmas = ["foreign_keys = ON", "journal_size_limit = 67108864"]
         # Some builds overwrite all that is deleted, for which a full disk has no room.
         pragmas += ["secure_delete = FAST"]
+        # Without this, macOS leaves what was committed in the drive's cache, where a power cut loses it.
+        pragmas += ["fullfsync = ON"]
         pragmas += ["trusted_schema = OFF"] if foreign else ["journal_mode = WAL", "synchronous = FULL"]
 
         @event.listens_for(self._engine, "connect")
@@ -89,22 +91,35 @@ class Database:
     @contextmanager
     def write(self, *, bulk: bool = False) -> Iterator[Connection]:
         """A `bulk` write is part of an upload, a run or an import. It is refused before the disk is quite full."""
-        try:
-            with explained(self.path), self._writer, self._engine.begin() as connection:
-                if bulk and self._require_room(connection) > SPARE_BYTES // 2:
-                    # Under a quota this fails first. Left to itself, SQLite would ignore that and fill the log too.
-                    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
-                if self._free_bytes() < SPARE_BYTES:
-                    self._make_room(bulk)
-                # The lock comes before any reading: SQLite does not wait when a read turns into a write.
-                with self._turnstile:
+        with self._alone():
+            try:
+                with explained(self.path), self._engine.begin() as connection:
+                    if bulk and self._require_room(connection) > SPARE_BYTES // 2:
+                        # Under a quota this fails first. Left to itself, SQLite would ignore that and fill the log too.
+                        connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+                    if self._free_bytes() < SPARE_BYTES:
+                        self._make_room(bulk)
+                    # The lock comes before any reading: SQLite does not wait when a read turns into a write.
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
-                if bulk:
-                    self._require_room(connection)
-        except StorageError:
-            self._make_room(bulk)
-            raise
+                    yield connection
+                    if bulk:
+                        self._require_room(connection)
+            except StorageError:
+                self._make_room(bulk)
+                raise
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Holds the writers' lock, which every commit and every checkpoint of every process takes.
+
+        SQLite's own lock leaves checkpoints out, and before 3.51.3 a commit during one can corrupt the database.
+        """
+        with self._writer, ExitStack() as held:
+            # Waiting writers poll rather than queue, so a busy process would starve the others. A writer holds the
+            # turnstile while it waits, and the one that has just written cannot get past it to write again.
+            with explained(self.path), self._turnstile:
+                held.enter_context(self._write_lock)
+            yield
 
     def insert_many(self, table: Table, rows: Iterable[dict[str, Any]], size: int = _ROWS_A_COMMIT) -> None:
         """Insert in short transactions, so that other writers get their turn."""
@@ -130,23 +145,25 @@ class Database:
                     connection.exec_driver_sql("PRAGMA incremental_vacuum(1)")
                 if connection.exec_driver_sql("PRAGMA freelist_count").scalar_one() == free:
                     break
-        self._empty_log()
+        with self._alone():
+            self._empty_log()
 
     def tidy(self) -> None:
         """For an idle moment. It finishes a shrinking that a download held up, and sets room aside again."""
         with suppress(StorageError, OSError):
             if self.path.with_name(f"{self.path.name}-wal").stat().st_size:
-                self._empty_log()
+                with self._alone():
+                    self._empty_log()
             if not self._spare.exists() and self._free_bytes() > 3 * SPARE_BYTES:
                 # Random, since some disks store zeros in no room.
                 self._spare.write_bytes(os.urandom(SPARE_BYTES))
 
     def _empty_log(self) -> None:
-        """Does as much as readers allow. To wait for them would hold up every writer."""
+        """Does as much as readers allow, since to wait for them would hold up every writer. The caller is `_alone`."""
         with explained(self.path), closing(sqlite3.connect(self.path, timeout=0)) as connection:
             try:
-                for mode in "PASSIVE", "TRUNCATE":
-                    connection.execute(f"PRAGMA wal_checkpoint({mode})").fetchall()
+                connection.execute("PRAGMA fullfsync = ON")
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
             except sqlite3.OperationalError as error:
                 if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                     raise

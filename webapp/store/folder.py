@@ -1,11 +1,13 @@
-"""A data folder: its database and its locks."""
+"""A data folder: its database, its locks and its access token."""
 
 import errno
+import re
 import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -17,6 +19,8 @@ from webapp.store.database import Database, require_sqlite
 from webapp.store.projects import Project
 
 _TRIAL = ".twinsift-trial-"
+_TOKEN_FILE = "access-token.txt"
+_TOKEN = re.compile(r"[0-9a-f]{48}")
 
 
 class Store:
@@ -38,7 +42,8 @@ class Store:
                 f"The data folder {self.folder} is read-only, or cannot be made ({cause}). "
                 "Allow writing to it, or name another with --data-dir."
             ) from error
-        for private in self.scratch, self.folder / "backups", *self.folder.glob("twinsift.sqlite*"):
+        databases = self.folder.glob("twinsift.sqlite*")
+        for private in self.scratch, self.folder / "backups", self.folder / _TOKEN_FILE, *databases:
             with suppress(OSError):
                 private.chmod(private.stat().st_mode & 0o700)
         self.database = Database(path)
@@ -57,6 +62,21 @@ class Store:
         self._clear_scratch()
         with self.lock("migration"):
             migrate(self.database, backups=self.folder / "backups")
+
+    @cached_property
+    def access_token(self) -> str:
+        """The secret that every request to the dashboard must bear. Only the folder's owner can read its file."""
+        file = self.folder / _TOKEN_FILE
+        with suppress(FileNotFoundError):
+            stored = file.read_text(encoding="ascii", errors="replace").strip()
+            if _TOKEN.fullmatch(stored):
+                return stored
+        token = secrets.token_hex(24)
+        # On a full disk the token lasts only until the next start, and people can still see their work.
+        with suppress(OSError):
+            file.touch(0o600)
+            file.write_text(token, encoding="ascii")
+        return token
 
     @contextmanager
     def scratch_folder(self, within: Path | None = None) -> Iterator[Path]:

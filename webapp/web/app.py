@@ -47,7 +47,7 @@ def _lift_limit() -> None:
         request.max_content_length = sys.maxsize
 
 
-def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: int = 0) -> Flask:
+def create_app(store: Store, *, host: str | None = "127.0.0.1", port: int = 0) -> Flask:
     # Python asks the Windows registry, where programs leave ".js" as plain text. A browser would then run no script.
     for ending, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
@@ -67,7 +67,7 @@ def create_app(store: Store, *, token: str = "", host: str = "127.0.0.1", port: 
     app.url_map.converters["int"] = _Id
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     Htmx(app)
-    guards.install(app, token=token, host=host, port=port)
+    guards.install(app, token=store.access_token, host=host)
     app.before_request(_lift_limit)
     failures.install(app)
     display.install(app)

@@ -24,6 +24,8 @@ from webapp.store.runs import queue
 from webapp.web import htmx, steps
 
 NAME_COOKIE = "twinsift-name"
+COOKIE_SECONDS = 400 * 86400
+"""The longest that browsers keep a cookie."""
 PLACES = ("queue", "list", "learned", "sheet", "apart", "by-model", "spot-check")
 """The pages that have a key for undoing what was last done on them."""
 _MESSAGE_LENGTH = 600

@@ -16,7 +16,10 @@ _MESSAGES = {
     413: f"That is too much at once. A file can be up to {limits.FILE_BYTES >> 30} GiB; add large ones one at a time.",
     500: "Twinsift met an unexpected error. Your data is unharmed; the details are in the terminal.",
 }
-_HEADINGS = {401: "Access token needed", 403: "Refused", 404: "Not found", 500: "Something went wrong"}
+_FOR_A_SCRIPT = (
+    "Send the access token in the header “Authorization: Bearer TOKEN”. It is in access-token.txt in the data folder."
+)
+_HEADINGS = {403: "Refused", 404: "Not found", 500: "Something went wrong"}
 
 
 def install(app: Flask) -> None:
@@ -33,6 +36,17 @@ def install(app: Flask) -> None:
         cause = "The disk is full" if error.errno == errno.ENOSPC else f"A file could not be used ({error.strerror})"
         return _failure(507, f"{cause}, so this was not saved. Nothing already saved was harmed.")
 
+    @app.errorhandler(401)
+    def locked(_: HTTPException) -> Response:
+        if _is_for_a_script():
+            response = _failure(401, _FOR_A_SCRIPT)
+        elif htmx.asked():
+            response = _failure(401, "This browser no longer has the access token. Start Twinsift again to open it.")
+        else:
+            response = Response(render_template("locked.html"), 401, mimetype="text/html")
+        response.headers["WWW-Authenticate"] = "Bearer"
+        return response
+
     @app.errorhandler(HTTPException)
     def http(error: HTTPException) -> Response:
         if isinstance(error, SecurityError):
@@ -43,8 +57,12 @@ def install(app: Flask) -> None:
         return _failure(status, _MESSAGES.get(status) or str(error.description))
 
 
+def _is_for_a_script() -> bool:
+    return request.path.startswith(f"{api.PREFIX}/")
+
+
 def _failure(status: int, message: str) -> Response:
-    if request.path.startswith(f"{api.PREFIX}/"):
+    if _is_for_a_script():
         response = jsonify(error=message)
         response.status_code = status
         return response

@@ -1,11 +1,14 @@
-"""Keeps other web pages, and other computers, from reading or changing anything."""
+"""Keeps other accounts, other web pages and other computers from reading or changing anything."""
 
+import hashlib
 import re
 import secrets
 
 from flask import Flask, abort, redirect, request
 from werkzeug import Response
 from werkzeug.exceptions import SecurityError
+
+from webapp.web import context, display
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -18,29 +21,31 @@ _HEADERS = {
 }
 
 
-def install(app: Flask, *, token: str, host: str, port: int) -> None:
-    cookie = f"twinsift-token-{port}"
+def install(app: Flask, *, token: str, host: str | None) -> None:
+    """`host` is the server's loopback address, or None if other computers reach it, under names that it cannot know."""
+    # Cookies are shared between ports, so each data folder has its own, which holds on whichever port is free.
+    cookie = f"twinsift-token-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
     own_names = {"localhost", "127.0.0.1", "[::1]", host}
 
     def is_token(given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(), token.encode())
+        return secrets.compare_digest((given or "").strip().encode(), token.encode())
 
     @app.before_request
     def guard() -> Response | None:
         # A page that points its own name at 127.0.0.1 still sends that name. TRUSTED_HOSTS cannot hold "[::1]".
-        if not token and re.sub(r":\d+$", "", request.headers.get("Host", "").lower()) not in own_names:
+        if host and re.sub(r":\d+$", "", request.headers.get("Host", "").lower()) not in own_names:
             raise SecurityError
         if _from_another_site():
             abort(403, "This request came from another web page, so it was refused.")
-        if not token or request.endpoint == "static":
+        if request.endpoint == "static":
             return None
-        if is_token(request.args.get("token")):
-            response = redirect("/")
-            response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+        if request.method == "GET" and is_token(request.args.get("token")):
+            response = redirect(context.local(display.here(token=None)))
+            response.set_cookie(cookie, token, max_age=context.COOKIE_SECONDS, httponly=True, samesite="Lax")
             return response
-        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        bearer = request.authorization.token if request.authorization else None
         if not (is_token(request.cookies.get(cookie)) or is_token(bearer)):
-            abort(401, "Open the address with the access token, which Twinsift printed when it started.")
+            abort(401)
         return None
 
     @app.after_request

@@ -22,6 +22,12 @@ function moveTo(position, scroll) {
 
 const currentPosition = () => Number(sessionStorage.getItem(placeKey()));
 
+// On some keyboards the digits need Shift, and on others no key gives a Latin letter. The key's position then counts.
+function keyOf({ key, code }) {
+  const byPosition = /^Digit[1-9]$/.test(code) || (/^Key[A-Z]$/.test(code) && /^(?!\p{Script=Latin})[\p{L}\p{M}]+$/u.test(key));
+  return (byPosition ? code.at(-1) : key).toLowerCase();
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input[name=note]") && ["Escape", "Enter"].includes(event.key)) {
     event.preventDefault();
@@ -29,8 +35,7 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
-  // On some keyboards the digits need Shift.
-  const key = /^Digit[1-9]$/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase();
+  const key = keyOf(event);
   if (key in MOVES && items().length) {
     event.preventDefault();
     return moveTo(currentPosition() + MOVES[key], true);

@@ -45,14 +45,67 @@ document.addEventListener("click", async (event) => {
   }
 });
 
-// When a page is redrawn, all that the user has typed, ticked or opened outside the form that was sent must survive.
-let unsaved = [];
+// When a page is redrawn, all that the user has typed, ticked, chosen or opened outside the form that was sent must survive.
+// A draft waits until its control is on the page again, as a pair's note does while an undo shows the pair before it.
+const drafts = new Map();
 let focused = "";
 
-function isChanged(control) {
-  if (control.matches("details")) return control.open;
-  if (control.matches("select")) return [...control.options].some((one, n) => one.selected !== (one.defaultSelected || (!n && !control.querySelector("[selected]"))));
-  return control.type === "checkbox" ? control.checked !== control.defaultChecked : control.value !== control.defaultValue;
+const controlsIn = (part) => [...part.querySelectorAll("input:not([type=hidden], [data-drop] *), textarea, select, details[id]")];
+
+function nameOf(control) {
+  if (control.id || !control.form) return control.id;
+  const namesakes = [...control.form.elements].filter((one) => one.name === control.name);
+  return `${control.form.getAttribute("action")} ${control.name} ${namesakes.indexOf(control)}`;
+}
+
+function stateOf(control) {
+  if (control.matches("details")) return control.open && { open: true };
+  if (control.type === "file") return control.files.length && { files: control.files };
+  if (control.matches("[type=checkbox], [type=radio]")) return control.checked !== control.defaultChecked && { checked: control.checked };
+  const first = control.matches("select") ? (control.querySelector("[selected]") ?? control.options[0])?.value : control.defaultValue;
+  return control.value !== first && { value: control.value, selectionStart: control.selectionStart };
+}
+
+function draftsIn(part, { elt, verb }) {
+  const sent = (form) => form === elt || (verb === "post" && form?.matches(elt.getAttribute("hx-include")));
+  const wasSent = (control) => sent(control.form) || (control.matches("details:not(#agreed, .spellings)") && control.contains(elt));
+  return controlsIn(part).filter((control) => stateOf(control) && !wasSent(control)).map((control) => [nameOf(control), stateOf(control)]);
+}
+
+function restoreDrafts() {
+  for (const control of drafts.size ? controlsIn(document) : []) {
+    const { selectionStart, ...state } = drafts.get(nameOf(control)) ?? {};
+    drafts.delete(nameOf(control));
+    const isGone = "value" in state && control.options && ![...control.options].some((one) => one.value === state.value);
+    if (!isGone) Object.assign(control, state);
+    if (Number.isInteger(selectionStart)) control.setSelectionRange(selectionStart, selectionStart);
+  }
+}
+
+// On a slow link, one answer may redraw the page while another request is under way, and so replace that one's target.
+document.addEventListener("htmx:beforeRequest", ({ detail }) => {
+  if (detail.requestConfig.verb === "post") {
+    detail.xhr.addEventListener("readystatechange", () => (detail.target = document.getElementById(detail.target.id)));
+  } else {
+    // Its answer is older than the page, and a swap would carry the preserved drop zone off into the part that has gone.
+    detail.elt.addEventListener("htmx:beforeOnLoad", (event) => event.detail.target.isConnected || event.preventDefault(), { once: true });
+  }
+});
+
+// An action may lead to the same paper under another address, at once or by way of a page that asks first.
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const next = event.detail.xhr.getResponseHeader("HX-Redirect");
+  if (!next) return;
+  const back = new URL(next, location).searchParams.get("back") ?? next;
+  const kept = draftsIn(document, event.detail.requestConfig).filter(([, state]) => !state.files);
+  if (kept.length) sessionStorage.setItem(`drafts at ${back}`, JSON.stringify(kept));
+});
+
+{
+  const key = `drafts at ${location.pathname}${location.search}`;
+  for (const [name, state] of JSON.parse(sessionStorage.getItem(key) ?? "[]")) drafts.set(name, state);
+  sessionStorage.removeItem(key);
+  restoreDrafts();
 }
 
 document.addEventListener("htmx:beforeSwap", (event) => {
@@ -60,26 +113,17 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   // A form's answer redraws the page anyway, and would be lost if the form were replaced first.
   const redraws = elt.hasAttribute("data-preview") || (isQuiet(event) && event.detail.target.id === "view");
   if (redraws && isSaving()) event.detail.shouldSwap = false;
-  focused = document.activeElement.id;
-  const wasSent = (control) => control.form === elt || (control.matches("details:not(.more, .spellings)") && control.contains(elt));
-  unsaved = [...event.detail.target.querySelectorAll(":is(input:not([type=file]), textarea, select, details)[id]")]
-    .filter((control) => isChanged(control) && !wasSent(control))
-    .map(({ id, value, checked, open, selectionStart }) => ({ id, value, checked, open, selectionStart }));
+  if (!event.detail.shouldSwap) return;
+  focused = controlsIn(event.detail.target).includes(document.activeElement) ? nameOf(document.activeElement) : "";
+  if (document.activeElement.form === elt) focused = "";
+  for (const [name, state] of draftsIn(event.detail.target, event.detail.requestConfig)) drafts.set(name, state);
 });
 
 document.addEventListener("htmx:afterSwap", (event) => {
-  for (const { id, value, checked, open, selectionStart } of unsaved) {
-    const control = document.getElementById(id);
-    if (control?.matches("details")) control.open = open;
-    else if (control?.type === "checkbox") control.checked = checked;
-    else if (control && control.value !== value) {
-      control.value = value;
-      if (Number.isInteger(selectionStart)) control.setSelectionRange(selectionStart, selectionStart);
-    }
-  }
-  // The field that had the focus could not take it back while its details were closed.
-  if (unsaved.length && focused && document.activeElement.id !== focused) document.getElementById(focused)?.focus();
-  unsaved = [];
+  restoreDrafts();
+  // Only now is a field open and filled in, so that it can take the focus back.
+  if (focused) controlsIn(document).find((control) => nameOf(control) === focused)?.focus({ preventScroll: true });
+  focused = "";
   const { elt, verb } = event.detail.requestConfig;
   if (event.detail.xhr.status >= 400) return document.querySelector("#messages .failure")?.scrollIntoView({ block: "nearest" });
   if (elt.hasAttribute("data-address")) history.replaceState(null, "", event.detail.xhr.responseURL);

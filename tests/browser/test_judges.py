@@ -52,6 +52,21 @@ def test_a_dead_letter_is_shown_and_retried(user, page, papers):
         expect(report).not_to_contain_text("failed")
 
 
+def test_a_failure_clears_as_its_pairs_are_settled_by_hand(user, page, server, papers):
+    report = page.locator("#judging-report")
+    with StandIn(status(400, "The model is not loaded.")) as stand_in:
+        choose_model(user, stand_in)
+        user.press("Send 3 pairs")
+        expect(report.locator("summary")).to_contain_text("3 pairs:")
+    server.post(f"{papers}/pairs/4/10", verdict="same")
+    page.reload()
+    expect(report.locator("summary")).to_contain_text("2 pairs:")
+    for pair in ("5/11", "6/12"):
+        server.post(f"{papers}/pairs/{pair}", verdict="different")
+    page.reload()
+    expect(report).not_to_contain_text(re.compile("failed|again"))
+
+
 def test_the_progress_bar_follows_a_run_which_can_be_cancelled_midway(user, page, papers):
     asked, released = threading.Event(), threading.Event()
 

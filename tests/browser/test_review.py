@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.library import BATS, GLACIERS, LICHENS, as_ris
@@ -30,6 +31,9 @@ def test_the_queue_is_answered_by_keys_with_a_note_a_skip_and_an_undo(user, page
     user.key("u")
     expect_left(page, 3)
     assert shown(page) == second
+    expect(page.get_by_label("Note")).to_have_value("asked us, kind desk")
+    page.get_by_label("Note").clear()
+    page.keyboard.press("Enter")
     user.key("d")
     third = shown(page)
 
@@ -82,7 +86,7 @@ def test_pairs_are_previewed_and_accepted_in_bulk_as_one_undoable_action(user, p
     expect(page.locator(".pairs > li")).to_have_count(3)
     expect(page.locator(".answers")).to_contain_text("would merge 3 pairs that are probably not the same")
     user.press("Accept 3 as the same")
-    expect(page.get_by_role("heading", name="No pair matches")).to_be_visible()
+    expect(page.get_by_role("heading", name="Nothing awaits review")).to_be_visible()
     assert len(user.exported_titles()) == 6
     user.tab("History")
     user.press("Undo Marked 3 pairs")
@@ -121,3 +125,48 @@ def test_answers_on_a_long_queue_lead_to_an_offer_that_is_accepted_and_undone(us
     user.undo()
     user.wait_for_run()
     assert len(user.clusters()) == 21
+
+
+def test_u_in_the_list_undoes_an_answer_on_a_pair_that_was_opened_from_it_and_brings_its_note_back(user, page, papers):
+    user.open("/review/list")
+    user.key("d")
+    with page.expect_event("load"):
+        page.keyboard.press("o")
+    page.get_by_label("Note").fill("ask Priya")
+    page.keyboard.press("Enter")
+    user.key("s")
+    page.go_back()
+    expect(user.heading).to_have_text("1 pair to answer")
+    user.key("u")
+    expect(user.messages).to_contain_text("Undid: Merged")
+    expect(user.heading).to_have_text("2 pairs to answer")
+    expect(page.locator("[aria-current][data-item]").get_by_label("Note")).to_have_value("ask Priya")
+    user.key("d")
+    assert [user.log()["history"][-1][key] for key in ("type", "note")] == ["different", "ask Priya"]
+
+
+@pytest.mark.parametrize(("key", "code", "merges"), [("ы", "KeyS", 4), ("В", "KeyD", 3), ("s", "Semicolon", 4)])
+def test_keys_work_on_a_russian_layout_and_go_by_their_letter_on_a_latin_one(user, page, papers, key, code, merges):
+    user.open("/review")
+    session = page.context.new_cdp_session(page)
+    user.post(lambda: session.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code}))
+    expect_left(page, 2)
+    assert len(user.clusters()) == merges
+
+
+def test_the_filters_show_the_remaining_pairs_after_all_of_one_rule_were_rejected(user, page):
+    user.start_with({"search.ris": as_ris(GLACIERS, LICHENS), "scholar.json": as_json(doubtful_pairs(2))})
+    user.open("/review/bulk")
+    page.get_by_label("Rule").select_option("shared-doi")
+    user.press("Reject 1 as different")
+    expect(page.locator("#matches")).to_contain_text("2 pairs")
+    expect(page.get_by_label("Rule")).to_have_value("")
+
+
+def test_a_filter_that_the_browser_refuses_says_why(user, page, papers):
+    user.open("/review/bulk")
+    highest = page.get_by_label("Up to")
+    highest.fill("150")
+    highest.blur()
+    # The browser returns to a field to show its complaint.
+    expect(highest).to_be_focused()

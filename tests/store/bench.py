@@ -10,8 +10,8 @@ from tests.samples import as_json
 from webapp.audit.verify import verify
 from webapp.batch.outputs import exports
 from webapp.formats.types import InputFile
-from webapp.store import batches, projects, tables
-from webapp.store.history import overrides, undo
+from webapp.store import batches, projects, sampling, tables
+from webapp.store.history import overrides, samples, undo
 from webapp.store.history.actions import Actor
 from webapp.store.history.splitting import Splitter
 from webapp.store.outcome import StoredOutcome
@@ -51,6 +51,13 @@ class Bench:
     def do(self, override, *arguments):
         with self.store.write(self.id) as project:
             return override(StoredOutcome(project), ANN, *arguments)
+
+    def judge_sampled(self, same):
+        """Answer the next pair of the spot check."""
+        pair, actor = self.see(sampling.next_pair), ANN._replace(place=samples.PLACE)
+        with self.store.write(self.id) as project:
+            outcome = StoredOutcome(project)
+            return sampling.agree(outcome, actor, *pair) if same else overrides.decide_pair(outcome, actor, *pair, same)
 
     def edit(self, edit, *arguments):
         with self.store.write(self.id) as project:

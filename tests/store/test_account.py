@@ -57,8 +57,8 @@ def test_merges_that_a_spot_check_confirms_stay_the_rules_and_stay_in_the_popula
     before = rows(bench)
     bench.do(sampling.draw, 4, 7)
     pairs = sampled(bench)
-    for a, b in pairs:
-        bench.do(overrides.decide_pair, a, b, True)
+    for _ in pairs:
+        bench.judge_sampled(True)
     assert rows(bench) == before
     assert "manually," in methods(bench) and "We made" not in methods(bench)
     bench.do(sampling.draw, 4, 7)
@@ -101,7 +101,7 @@ def test_a_file_that_is_not_in_the_counts_is_named_wherever_they_are_given(bench
 def test_a_spot_check_is_of_an_earlier_run_once_the_files_change_and_is_not_replaced_unasked(bench):
     bench.add(copies(0, 3))
     bench.do(sampling.draw, 2, 1)
-    bench.do(overrides.decide_pair, *sampled(bench)[0], True)
+    bench.judge_sampled(True)
     bench.run_again()
     assert "earlier run" not in methods(bench)
     bench.add([paper(1)], "more.json")
@@ -121,8 +121,8 @@ def test_a_spot_check_draws_only_merges_that_the_report_counts(bench):
 def test_the_report_page_gives_one_bound(bench):
     bench.add(copies(0, 12))
     bench.do(sampling.draw, 4, 1)
-    for a, b in sampled(bench):
-        bench.do(overrides.decide_pair, a, b, True)
+    for _ in sampled(bench):
+        bench.judge_sampled(True)
     assert re.findall(r"(?:at most|bound) (\d+\.\d%)", page(bench, "/report")) == ["52.8%"] * 2
 
 

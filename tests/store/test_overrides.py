@@ -127,7 +127,7 @@ def test_a_spot_check_is_repeatable_and_counts_a_split_as_a_false_merge(bench):
         samples.append(bench.see(lambda outcome: outcome.spot_checks()[-1][0].detail["pairs"]))
     assert samples[0] == samples[2] != samples[1]
     for same in (True, False, True):
-        bench.do(overrides.decide_pair, *bench.see(sampling.next_pair), same)
+        bench.judge_sampled(same)
     assert bench.see(sampling.next_pair) is None
     assert bench.see(lambda outcome: outcome.counts.spot_check) == (1, 6, 3, 3, 1, False, 0)
 

@@ -100,3 +100,21 @@ def test_a_bulk_action_is_paged_through_before_and_after(user):
     user.follow("Show the pairs")
     user.follow("Next")
     assert ["marked them as the same" in text for text in user.texts(".pairs > li")] == [True] * 5
+
+
+def test_the_same_answer_twice_on_a_pairs_page_is_one_action(user, papers):
+    user.open("/pairs/4/10")
+    user.press("Merge them")
+    user.press("Confirm they are the same")
+    assert user.text("#messages").startswith("Nothing changed")
+    user.undo()
+    assert [4, 10] not in user.clusters()
+
+
+def test_u_on_the_sheet_undoes_what_was_done_on_a_papers_page_that_was_opened_from_it(user, papers):
+    user.open("/check?show=rest")
+    user.follow(WRENS.title)
+    user.press("Take out record 7")
+    user.open("/check?show=rest")
+    user.press("Undo the last action here")
+    assert [1, 7] in user.clusters()

@@ -116,7 +116,9 @@ class Visitor(ReadsResults):
             control.value = value
 
     def press(self, name, within=None):
-        button = self._named("button", name, within)
+        self.click(self._named("button", name, within))
+
+    def click(self, button):
         assert "disabled" not in button.attrib
         self._submit(self._form_of(button), button)
 

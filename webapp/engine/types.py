@@ -150,6 +150,8 @@ class Decision(NamedTuple):
 
     @property
     def from_judge(self) -> bool:
+        if self.judgement.rule == AMBIGUOUS_RULE:
+            return any(one.field == "model" for one in self.judgement.evidence)
         return self.judgement.rule in JUDGE_RULES
 
 
@@ -158,7 +160,7 @@ class Override(NamedTuple):
 
     A choice of record or field that has a `b` holds only while that record is in the same cluster."""
 
-    type: Literal["same", "different", "keep", "field", "typed", "checked"]
+    type: Literal["same", "different", "keep", "field", "typed", "handed-on", "checked"]
     a: int
     b: int = 0
     field: str = ""

@@ -102,4 +102,13 @@ def _unambiguous(made: list[Decision], matches: Matches) -> list[Decision]:
             judgement = decision.judgement._replace(sparse=ruled.judgement.sparse)
             decision = decision._replace(a=ruled.a, b=ruled.b, judgement=judgement)
         marked.append(decision)
-    return withhold_ambiguous(matches.decisions + marked, matches.veto)[len(matches.decisions) :]
+    checked = withhold_ambiguous(matches.decisions + marked, matches.veto)[len(matches.decisions) :]
+    return [_with_rationale(one, said.judgement) for one, said in zip(checked, marked, strict=True)]
+
+
+def _with_rationale(checked: Decision, said: Judgement) -> Decision:
+    """A merge that is withheld still tells what the model said."""
+    if checked.judgement.rule == said.rule:
+        return checked
+    reason = f"{said.reason} The merge was withheld: {checked.judgement.reason}"
+    return checked._replace(judgement=checked.judgement._replace(reason=reason))

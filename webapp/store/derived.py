@@ -63,9 +63,9 @@ def decision_of(row: Row) -> Decision:
 def chooser(overrides: Iterable[actions.Standing]) -> Callable[[Sequence[Record]], Cluster]:
     """Makes clusters that carry people's choices of record and fields, and typed values. The newest choice wins."""
     choices = defaultdict(list)
-    for age, row in enumerate(overrides):
-        if row.type in ("keep", "field", "typed"):
-            choices[row.a].append((age, row))
+    rows = list(overrides)
+    for row in [*(row for row in rows if row.type in ("keep", "field")), *actions.typed(rows)]:
+        choices[row.a].append(row)
 
     def choose(members: Sequence[Record]) -> Cluster:
         if not choices:
@@ -73,9 +73,7 @@ def chooser(overrides: Iterable[actions.Standing]) -> Callable[[Sequence[Record]
         inside = {member.id for member in members}
         made = sorted(choice for member in members for choice in choices.get(member.id, ()))
         # A record that is alone again has nothing to pick from, but keeps what was typed for it.
-        holding = (
-            row for _, row in made if row.type == "typed" or (len(inside) > 1 and (not row.b or row.b in inside))
-        )
+        holding = (row for row in made if row.type == "typed" or (len(inside) > 1 and (not row.b or row.b in inside)))
         newest = {row.field: row for row in holding}
         kept = newest.pop("", None)
         return Cluster(

@@ -1,17 +1,18 @@
 """Offers to settle much of a long queue from a person's answers, and keeps what they accept."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
 from webapp.engine import learning
-from webapp.engine.types import AMBIGUOUS_RULE, Decision
+from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, LEARNED, Decision, Judgement
 from webapp.errors import InputError
 from webapp.plurals import counted
-from webapp.store import derived, review_queue
+from webapp.store import derived, joins, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions
 from webapp.store.history.actions import Actor
+from webapp.store.joins import Sifted
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.runs import queue
@@ -65,7 +66,7 @@ def offer(outcome: StoredOutcome) -> Offer:
     answers = _answers(outcome) if outcome.kind.learnable else []
     if len(answers) < learning.FEWEST_ANSWERS:
         return Offer(len(answers), [])
-    taken = accepted(outcome.project)
+    taken = _offered_before(outcome.project)
     waiting = [
         derived.decision_of(row)
         for row in review_queue.waiting(outcome, most=_MOST_OFFERED)
@@ -74,21 +75,45 @@ def offer(outcome: StoredOutcome) -> Offer:
     return Offer(len(answers), learning.suggest(answers, waiting))
 
 
+def sifted(outcome: StoredOutcome, found: Offer) -> Sifted:
+    """The offer's merges that a run will make, and those that it would refuse. It is too slow for every answer."""
+    return joins.sift(outcome, found.merges, by_rule=True)
+
+
 def accept(outcome: StoredOutcome, actor: Actor, shown: str) -> int:
     """The merges are made by the next run, which this starts."""
     found = offer(outcome)
     if found.digest != shown:
         raise review_queue.Stale("The suggestion has changed since you saw it, so nothing was done. Look at it again.")
-    if not found.merges:
-        raise InputError("Your answers suggest no merges, so nothing was done.")
-    summary = f"Accepted {counted(len(found.merges), 'merge')} learned from {counted(found.answers, 'answer')}"
-    pairs = [[merge.a, merge.b, merge.judgement.confidence] for merge in found.merges]
-    action_id = actions.append(outcome.project, actor, ACTION, summary, {"pairs": pairs})
+    merges, _, refused = sifted(outcome, found)
+    if not merges:
+        raise InputError("Your answers suggest no pair that can be merged unseen, so nothing was done.")
+    summary = f"Accepted {counted(len(merges), 'merge')} learned from {counted(found.answers, 'answer')}"
+    if refused:
+        summary += f", and held back {review_queue.listed(refused)}"
+    detail = {"pairs": [[merge.a, merge.b, merge.judgement.confidence] for merge in merges], "refused": list(refused)}
+    action_id = actions.append(outcome.project, actor, ACTION, summary, detail)
     queue.add(outcome.project, "Learned merges accepted")
     return action_id
 
 
-def accepted(project: Project) -> dict[tuple[int, int], float]:
+def _details(project: Project) -> list[dict[str, Any]]:
     query = select(action.c.detail).where(project.owns(action), action.c.type == ACTION, action.c.standing)
-    details = project.connection.scalars(query.order_by(action.c.id))
-    return {(a, b): chance for detail in details for a, b, chance in detail["pairs"]}
+    return list(project.connection.scalars(query.order_by(action.c.id)))
+
+
+def accepted(project: Project) -> dict[tuple[int, int], float]:
+    return {(a, b): chance for detail in _details(project) for a, b, chance in detail["pairs"]}
+
+
+def _offered_before(project: Project) -> set[tuple[int, int]]:
+    return {(a, b) for detail in _details(project) for a, b, *_ in (*detail["pairs"], *detail.get("refused", ()))}
+
+
+def as_decisions(row: Row) -> list[Decision]:
+    """The pairs of an accepted offer, with those that were held back first."""
+    held_back = Judgement("review", LEARNED, 0.5, "It was held back, since it could join records that differ.")
+    found = [Decision(a, b, held_back, "person") for a, b in row.detail.get("refused", ())]
+    for a, b, chance in row.detail["pairs"]:
+        found.append(Decision(a, b, Judgement("merge", LEARNED, chance, ENGINE_RULES[LEARNED])))
+    return found

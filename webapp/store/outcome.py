@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, zip_longest
+from itertools import groupby
 from typing import Any, NotRequired, TypedDict
 
 from sqlalchemy import ColumnElement, Table, func, select
@@ -16,7 +16,7 @@ from webapp.engine.groups import Groups
 from webapp.engine.types import LEARNED, SAME_STUDY, Decider, Decision, Facts, Judgement, Record, Settings
 from webapp.store import derived, tables
 from webapp.store.database import Row, among
-from webapp.store.history import actions
+from webapp.store.history import actions, samples
 from webapp.store.history.actions import Standing
 from webapp.store.projects import Missing, Project
 from webapp.store.records import Records
@@ -34,7 +34,6 @@ _LEFT_OUT = {
     "waiting": "it has not been read yet",
     "ready": "no run has finished since it was added",
 }
-_UNSEEN = ("bulk", "confirm")
 _accounts: dict[tuple[Any, ...], tuple[Account, Effort]] = {}
 
 
@@ -141,19 +140,8 @@ class StoredOutcome:
         return sorted(self.connection.scalars(query))
 
     def spot_checks(self) -> list[tuple[Row, dict[frozenset[int], bool]]]:
-        """Each sample's action, oldest first, and for each of its pairs that a person has looked at, the answer."""
-        query = select(action).where(self.project.owns(action), action.c.type == "spot-check", action.c.standing)
-        samples = []
-        draws = self.connection.execute(query.order_by(action.c.id)).all()
-        for drawn, following in zip_longest(draws, draws[1:]):
-            pairs = set(map(frozenset, drawn.detail["pairs"]))
-            overrides = actions.standing(self.project, {record for pair in pairs for record in pair})
-            overrides = [row for row in overrides if not following or row.action_id < following.id]
-            # A bulk answer is not a look at the pair, and nor is what confirms a cluster or keeps the rest of it whole.
-            looked_at = (row for row in overrides if row.type in actions.PAIR_TYPES and row.action_type not in _UNSEEN)
-            said = ((frozenset((row.a, row.b)), row.type == "same") for row in looked_at if not _holds_the_rest(row))
-            samples.append((drawn, {pair: same for pair, same in said if pair in pairs}))
-        return samples
+        """Each sample's action, oldest first, and for each of its pairs that a person has judged, the answer."""
+        return samples.judged(self.project)
 
     @property
     def basis(self) -> list[Any]:
@@ -166,9 +154,9 @@ class StoredOutcome:
 
     @cached_property
     def spot_check(self) -> SpotCheck | None:
-        if not (samples := self.spot_checks()):
+        if not (every := self.spot_checks()):
             return None
-        *earlier, (drawn, judged) = samples
+        *earlier, (drawn, judged) = every
         detail, answers = drawn.detail, list(judged.values())
         outdated = detail["basis"] != self.basis if "basis" in detail else drawn.at < self.about["finished"]
         sample = detail["seed"], detail["population"], len(detail["pairs"])

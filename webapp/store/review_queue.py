@@ -1,26 +1,29 @@
 """The queue of pairs that await a person, and answers to many pairs at once."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, func, select
 
-from webapp.engine.groups import Groups
-from webapp.engine.types import AMBIGUOUS_RULE, Override
+from webapp.engine.types import Override
 from webapp.errors import InputError
 from webapp.judges import pairs
 from webapp.plurals import counted
-from webapp.store import derived
+from webapp.store import derived, joins
 from webapp.store.database import Row
-from webapp.store.history import actions, overrides
+from webapp.store.history import actions, overrides, samples
 from webapp.store.history.actions import Actor
+from webapp.store.joins import Obstacle
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import action, decision, membership, override
 
 PAGE = 20
 SKIP = "skip"
+_PAIRS_NAMED = 5
+_ON_ONE_PAIR = (*actions.PAIR_TYPES, "split", SKIP, samples.AGREE)
 
 
 class Stale(InputError):
@@ -38,7 +41,10 @@ def waiting(outcome: StoredOutcome, skip: int = 0, most: int | None = None) -> l
 
 
 def for_a_judge(outcome: StoredOutcome) -> list[tuple[int, int]]:
-    query = select(decision).where(outcome.owns(decision), decision.c.state.in_(("asked", "open")))
+    # A judge has answered even where a veto then refused its merge.
+    query = select(decision).where(
+        outcome.owns(decision), decision.c.state.in_(("asked", "open")) | (decision.c.by == "model")
+    )
     rows = outcome.connection.execute(query.order_by(decision.c.skipped, decision.c.id)).all()
     return pairs.choose(list(map(derived.decision_of, rows)), outcome.clusters_of(actions.named_by(rows)).__getitem__)
 
@@ -86,6 +92,15 @@ def skip_notes(outcome: StoredOutcome, a: int, b: int) -> list[Row]:
     return [row for row in rows if set(map(cluster.get, row.detail["records"])) == {cluster[a], cluster[b]}]
 
 
+def undone_notes(outcome: StoredOutcome, who: str) -> dict[frozenset[int], str]:
+    """The note of each pair whose last answer by this person was undone. It is offered with their next answer."""
+    theirs = outcome.project.owns(action), action.c.who == who, action.c.type.in_(_ON_ONE_PAIR)
+    first = select(func.min(action.c.id)).where(*theirs, ~action.c.standing, action.c.note != "").correlate(None)
+    query = select(action).where(*theirs, action.c.id >= first.scalar_subquery()).order_by(action.c.id)
+    last = {frozenset(row.detail["records"]): row for row in outcome.connection.execute(query)}
+    return {pair: row.note for pair, row in last.items() if row.note and not row.standing}
+
+
 def put_skipped_last(outcome: StoredOutcome) -> None:
     """Order the queue by the skips that stand. They go by clusters, since a new run may ask about other members."""
     skips = _skips(outcome)
@@ -126,8 +141,12 @@ class Selection:
 
 class Preview(NamedTuple):
     rows: list[Row]
-    acceptable: list[Row]
-    """Those that can be merged unseen: not the ones that could tie together records which are known to differ."""
+    held_back: dict[tuple[int, int], Obstacle]
+    """The pairs that cannot be merged unseen, since they could tie together records which are known to differ."""
+
+    @property
+    def acceptable(self) -> list[Row]:
+        return [row for row in self.rows if (row.a, row.b) not in self.held_back]
 
     @property
     def pairs(self) -> set[tuple[int, int]]:
@@ -135,10 +154,11 @@ class Preview(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return digest(self.pairs)
+        # A pair that is held back counts twice, so that the digest changes when that does.
+        return digest([*self.pairs, *self.held_back])
 
 
-def preview(outcome: StoredOutcome, wanted: Selection) -> Preview:
+def matching(outcome: StoredOutcome, wanted: Selection) -> list[Row]:
     query = select(decision).where(
         outcome.owns(decision),
         decision.c.state.in_(("joined", "agrees") if wanted.merges else ("asked",)),
@@ -151,23 +171,15 @@ def preview(outcome: StoredOutcome, wanted: Selection) -> Preview:
         query = query.where(decision.c.a.in_(from_source) | decision.c.b.in_(from_source))
     standing = actions.standing(outcome.project)
     decided = {frozenset((row.a, row.b)) for row in standing if row.type in actions.PAIR_TYPES}
-    rows = [
-        r for r in outcome.connection.execute(query.order_by(decision.c.id)) if frozenset((r.a, r.b)) not in decided
-    ]
-    if wanted.merges:
-        return Preview(rows, rows)
+    rows = outcome.connection.execute(query.order_by(decision.c.id))
+    return [row for row in rows if frozenset((row.a, row.b)) not in decided]
 
-    different = [row for row in outcome.in_force(standing) if row.type == "different"]
-    cluster = outcome.clusters_of(actions.named_by([*rows, *different]))
-    groups = Groups()
-    for said in different:
-        groups.keep_apart(cluster[said.a], cluster[said.b], "different")
-    acceptable = []
-    for row in rows:
-        if not (row.rule == AMBIGUOUS_RULE or row.blocked_by or groups.why_apart(cluster[row.a], cluster[row.b])):
-            groups.join(cluster[row.a], cluster[row.b])
-            acceptable.append(row)
-    return Preview(rows, acceptable)
+
+def preview(outcome: StoredOutcome, wanted: Selection) -> Preview:
+    rows = matching(outcome, wanted)
+    if wanted.merges:
+        return Preview(rows, {})
+    return Preview(rows, joins.sift(outcome, list(map(derived.decision_of, rows))).held_back)
 
 
 def answer_all(outcome: StoredOutcome, actor: Actor, wanted: Selection, same: bool, shown: str) -> int:
@@ -178,8 +190,20 @@ def answer_all(outcome: StoredOutcome, actor: Actor, wanted: Selection, same: bo
         Override("same" if same else "different", row.a, row.b) for row in (found.acceptable if same else found.rows)
     ]
     if not made:
-        raise InputError("No pairs match, so nothing was done.")
+        cause = "These pairs can be merged only one by one" if found.rows else "No pairs match"
+        raise InputError(f"{cause}, so nothing was done.")
     terms = [f"rule {wanted.rule}" * bool(wanted.rule), f"source {wanted.source}" * bool(wanted.source)]
     terms.append(f"confidence {wanted.lowest:.0%} to {wanted.highest:.0%}")
     summary = f"Marked {counted(len(made), 'pair')} as {'the same' if same else 'different'} in bulk"
-    return overrides.apply(outcome, actor, "bulk", f"{summary} ({', '.join(filter(None, terms))})", made)
+    summary += f" ({', '.join(filter(None, terms))})"
+    if same and found.held_back:
+        summary += f", and held back {listed(found.held_back)}"
+    return overrides.apply(outcome, actor, "bulk", summary, made)
+
+
+def listed(some: Collection[tuple[int, int]]) -> str:
+    """How many pairs there are, and the first few, for an action's summary."""
+    named = [f"#{a} and #{b}" for a, b in islice(some, _PAIRS_NAMED)]
+    if len(some) > _PAIRS_NAMED:
+        named.append(f"and {len(some) - _PAIRS_NAMED:,} more")
+    return f"{counted(len(some), 'pair')}: {'; '.join(named)}"

@@ -6,8 +6,9 @@ from sqlalchemy import func, select
 
 from webapp.audit.account import without_known
 from webapp.errors import InputError
-from webapp.store.history import actions
+from webapp.store.history import actions, overrides
 from webapp.store.history.actions import Actor
+from webapp.store.history.samples import AGREE
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import action, decision
 
@@ -27,6 +28,21 @@ def draw(outcome: StoredOutcome, actor: Actor, size: int, seed: int) -> int:
     summary = f"Drew a spot check of {len(pairs):,} of {len(merges):,} automatic merges, with seed {seed}"
     detail = {"seed": seed, "population": len(merges), "pairs": pairs, "basis": outcome.basis}
     return actions.append(outcome.project, actor, "spot-check", summary, detail)
+
+
+def agree(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
+    """Judge a sampled merge right. That measures the rules, and does not overrule them."""
+    summary = f"Judged the merge of {overrides.named(outcome, a)} and #{b} right, in the spot check"
+    if outcome.cluster_id(a) != outcome.cluster_id(b):
+        summary += ". They have been parted since it was drawn, and stay apart"
+    return actions.append(outcome.project, actor, AGREE, summary, {"records": [a, b]})
+
+
+def awaits_judging(outcome: StoredOutcome, a: int, b: int) -> bool:
+    return any(
+        [a, b] in drawn.detail["pairs"] and frozenset((a, b)) not in answers
+        for drawn, answers in outcome.spot_checks()[-1:]
+    )
 
 
 def last_draw(outcome: StoredOutcome) -> int:

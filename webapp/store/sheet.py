@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, case, func, select
 
+from webapp.engine.types import AMBIGUOUS_RULE
 from webapp.store import derived
 from webapp.store.database import Row
 from webapp.store.outcome import StoredOutcome
@@ -76,7 +77,8 @@ def by_model(outcome: StoredOutcome, verdict: str, number: int) -> list[Row]:
     """The least sure first, with one row more than a page if there is a next one."""
     query = select(decision).where(outcome.owns(decision), decision.c.by == "model")
     if verdict:
-        query = query.where(decision.c.verdict == verdict)
+        # A merge that was withheld awaits review, but the model said "same".
+        query = query.where(case((decision.c.rule == AMBIGUOUS_RULE, "merge"), else_=decision.c.verdict) == verdict)
     query = query.order_by(decision.c.confidence, decision.c.id)
     return list(outcome.connection.execute(query.offset((number - 1) * PAGE).limit(PAGE + 1)))
 

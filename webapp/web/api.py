@@ -9,7 +9,7 @@ from webapp import kinds
 from webapp.audit.log import logged_decision, logged_stats
 from webapp.engine.types import Record
 from webapp.errors import InputError
-from webapp.store import batches, derived, listing, projects, review_queue
+from webapp.store import batches, derived, joins, listing, projects, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions, edits, overrides, undo
 from webapp.store.history.actions import Actor
@@ -159,17 +159,23 @@ def show_cluster(record_id: int) -> Json:
     return cluster | {"decisions": [logged_decision(made) | {"a": made.a, "b": made.b} for made in decisions]}
 
 
+def _also_joins(obstacle: joins.Obstacle | None) -> Json:
+    return {"also_joins": obstacle._asdict() if obstacle else None}
+
+
 @one.get("/queue")
 def list_queue() -> Json:
     number, size = context.page_number(), review_queue.PAGE
     with context.outcome() as outcome:
         rows, total = review_queue.waiting(outcome, (number - 1) * size, size), outcome.awaiting_review
         records = outcome.stored.some(actions.named_by(rows))
-    pairs = [
-        logged_decision(derived.decision_of(row))
-        | {"a": row.a, "b": row.b, "records": [_record(records[row.a]), _record(records[row.b])]}
-        for row in rows
-    ]
+        check = joins.Joins(outcome, [(row.a, row.b) for row in rows])
+        pairs = [
+            logged_decision(derived.decision_of(row))
+            | {"a": row.a, "b": row.b, "records": [_record(records[row.a]), _record(records[row.b])]}
+            | _also_joins(check.obstacle(row.a, row.b))
+            for row in rows
+        ]
     return {"pairs": pairs, "total": total, "next_page": number + 1 if number * size < total else None}
 
 
@@ -180,7 +186,9 @@ def decide() -> tuple[Json, int]:
     if verdict not in ("same", "different"):
         raise InputError(f"“verdict” must be same or different, not “{verdict[:40]}”.")
     with context.outcome(write=True) as outcome:
-        return _action(outcome.project, overrides.decide_pair(outcome, _actor(body), a, b, verdict == "same")), 201
+        crossed = joins.obstacle(outcome, a, b) if verdict == "same" else None
+        action_id = overrides.decide_pair(outcome, _actor(body), a, b, verdict == "same")
+        return _action(outcome.project, action_id) | _also_joins(crossed), 201
 
 
 @one.post("/decisions/<int:action_id>/undo")

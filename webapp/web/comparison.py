@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from webapp.engine.types import Conflict, Decision, Evidence, Judgement, Level, Record
 from webapp.kinds.base import Field, Kind
-from webapp.store import derived
+from webapp.store import derived, joins
 from webapp.store.history import actions
+from webapp.store.joins import Obstacle
 from webapp.store.outcome import StoredOutcome
 from webapp.web.marking import LONGEST_SHOWN, Shown, level_of, mark_differences, shortened, unmarked
 
@@ -34,8 +35,9 @@ class Comparison(NamedTuple):
     """Some of the records that a merge of the two would bring along, those that differ most first."""
     afresh: Judgement | None
     """What the rules make of a pair that the run did not log."""
-    obstacles: list[Decision]
-    """Decisions on other members that keep the two clusters apart."""
+    between: list[Decision]
+    """Decisions between other members of the two clusters."""
+    obstacle: Obstacle | None
     conflict: Conflict | None
 
 
@@ -71,13 +73,13 @@ def compare(outcome: StoredOutcome, a_id: int, b_id: int, *, blind: bool = False
     left, right = (set(outcome.member_ids(outcome.cluster_id(record))) for record in (a_id, b_id))
     a, b = outcome.record(a_id), outcome.record(b_id)
     together = left == right
-    decisions, obstacles = [], []
+    decisions, between = [], []
     for decision in decisions_on(outcome, [a_id] if together else [*min(left, right, key=len)]):
         ends = {decision.a, decision.b}
         if ends == {a_id, b_id}:
             decisions.append(decision)
         elif not together and ends & left and ends & right:
-            obstacles.append(decision)
+            between.append(decision)
     items = kind.prepare(a.data), kind.prepare(b.data)
     logged = any(decision.by != "person" and not decision.from_judge for decision in decisions)
     afresh = None if logged else kind.compare(*items, outcome.settings)
@@ -88,6 +90,7 @@ def compare(outcome: StoredOutcome, a_id: int, b_id: int, *, blind: bool = False
     texts = ((field, kind.text(a.data, field.name), kind.text(b.data, field.name)) for field in kind.fields)
     lines = [_line(kind, field, ours, theirs, evidence) for field, ours, theirs in texts if ours or theirs]
     fellows = ([], []) if together else (_fellows(outcome, a, left), _fellows(outcome, b, right))
-    return Comparison(
-        a, b, lines, decisions, together, (len(left), len(right)), fellows, afresh, obstacles[:5], conflict
-    )
+    obstacle = joins.obstacle(outcome, a_id, b_id)
+    between = [one for one in between if not obstacle or {one.a, one.b} != {obstacle.a, obstacle.b}]
+    sizes = len(left), len(right)
+    return Comparison(a, b, lines, decisions, together, sizes, fellows, afresh, between, obstacle, conflict)

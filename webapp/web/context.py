@@ -1,19 +1,19 @@
 """What every page needs from a request, and the ways in which it answers."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import chain
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
-from flask import Blueprint, current_app, flash, g, redirect, render_template, request
+from flask import Blueprint, current_app, flash, g, get_flashed_messages, redirect, render_template, request
 from werkzeug import Response
 
 from webapp.engine.types import Record
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
-from webapp.store import answers
+from webapp.store import answers, review_queue
 from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.history import actions
@@ -71,7 +71,28 @@ def who() -> str:
 
 
 def actor() -> Actor:
-    return Actor(who(), request.form.get("note", "").strip(), choice("place", PLACES))
+    return Actor(who(), request.form.get("note", "").strip(), place())
+
+
+def place() -> str:
+    """The page whose key undoes this action: the one that sent it, or the list from which that page was opened."""
+    opened_from = dict(parse_qsl(urlsplit(origin()).query)).get("from", "")
+    return choice("place", PLACES) or (opened_from if opened_from in PLACES else "")
+
+
+def changed(names: Iterable[str]) -> list[str]:
+    """Those of a form's fields that the user changed, so that an older tab cannot put back what it showed in the rest.
+
+    The macro `was` sends each field's first value along. A field that comes without one counts as changed.
+    """
+
+    def lines(name: str) -> list[str]:
+        return "\n".join(filter(None, request.form.getlist(name))).strip().splitlines()
+
+    def is_changed(name: str) -> bool:
+        return lines(name) != lines(f"was.{name}") if f"was.{name}" in request.form else name in request.form
+
+    return list(filter(is_changed, names))
 
 
 def last_action(outcome: StoredOutcome, place: str, after: int = 0) -> Row | None:
@@ -132,9 +153,22 @@ def search_name(record: Record) -> str:
     return (shown.search_names.get(record.batch) if shown else "") or record.source
 
 
+def undone_note(a: int, b: int) -> str:
+    """What this person had noted with an answer on this pair that they then undid."""
+    if "undone_notes" not in g:
+        g.undone_notes = review_queue.undone_notes(g.outcome, who())
+    note: str = g.undone_notes.get(frozenset((a, b)), "")
+    return note
+
+
 def tell(text: str, *, tone: str = "done", undo: int | None = None) -> None:
     """Leave a message for the next page. It travels in a cookie, which is small."""
     flash({"text": text[:_MESSAGE_LENGTH], "undo": undo, "project": g.get("project_id")}, tone)  # type: ignore[arg-type]
+
+
+def messages() -> list[Any]:
+    """Each message with its tone. A request for a part of a page leaves them for one that will show them."""
+    return [] if htmx.asks_for_a_part() else get_flashed_messages(with_categories=True)
 
 
 def tell_of(project: Project, action_id: int | None) -> None:

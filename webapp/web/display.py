@@ -9,13 +9,14 @@ from urllib.parse import urlencode
 from flask import Flask, request, url_for
 
 from webapp import limits
-from webapp.engine.types import ENGINE_RULES, JUDGE_RULES, Evidence, Judgement
+from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, JUDGE_RULES, Evidence, Judgement
 from webapp.kinds.base import Kind
 from webapp.plurals import counted, percent
 from webapp.store.history.edits import spelled
 from webapp.store.outcome import PERSON_RULES
 from webapp.web import context, marking, stacks, steps
 
+VERDICTS = {"merge": "Same", "separate": "Different", "review": "Unsure"}
 _STARTED = int(time.time())
 
 
@@ -58,12 +59,18 @@ def evidence_of(judgement: Judgement) -> list[Evidence]:
     return [one for one in judgement.evidence if one.field != "model" and (one.level != "missing" or one.weight)]
 
 
+def model_said(judgement: Judgement) -> str:
+    """A merge that was withheld awaits review, but the model said "same"."""
+    return VERDICTS["merge" if judgement.rule == AMBIGUOUS_RULE else judgement.verdict]
+
+
 def field_label(kind: Kind[Any], name: str) -> str:
     return next((field.label for field in kind.fields if field.name == name), name.replace("_", " ").capitalize())
 
 
 def install(app: Flask) -> None:
     app.jinja_env.globals.update(search_name=context.search_name)
+    app.jinja_env.globals.update(undone_note=context.undone_note, model_said=model_said, messages=context.messages)
     app.jinja_env.filters.update(
         count=count, percent=percent, moment=moment, condensed=marking.condensed, rule_name=rule_name, spelled=spelled
     )

@@ -11,6 +11,10 @@ def asked() -> bool:
     return bool(request.htmx)
 
 
+def asks_for_a_part() -> bool:
+    return asked() and request.htmx.target != "page"
+
+
 def current_url() -> str:
     return request.htmx.current_url or request.referrer or "/"
 

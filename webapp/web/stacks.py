@@ -1,6 +1,6 @@
 """Stacks records one above the other, a line each, with what contradicts their being one marked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from webapp.engine.types import Decision, Level, Record
@@ -8,12 +8,15 @@ from webapp.kinds.base import Field, Kind, Summary
 from webapp.store import derived, listing, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions
+from webapp.store.joins import Joins, Obstacle
 from webapp.store.outcome import StoredOutcome
 from webapp.web.marking import Shown, level_of, mark_among
 
 MOST_LINES = 9
 """As many as there are number keys."""
 _MOST_READ = 300
+
+HeldBack = Mapping[tuple[int, int], Obstacle]
 
 
 class Line(NamedTuple):
@@ -42,6 +45,7 @@ class Pair(NamedTuple):
     together: bool
     others: int
     """How many more records are in the two records' clusters."""
+    obstacle: Obstacle | None
 
 
 def line_fields(kind: Kind[Any]) -> list[Field]:
@@ -81,18 +85,20 @@ def merge(outcome: StoredOutcome, row: Row) -> Merge:
     return Merge(row, listing.summary(outcome, row, kept), derived.untag(row.rules), shown, seen(ids))
 
 
-def pairs(outcome: StoredOutcome, decisions: Sequence[Decision]) -> list[Pair]:
+def pairs(outcome: StoredOutcome, decisions: Sequence[Decision], held_back: HeldBack | None = None) -> list[Pair]:
+    """`held_back` has what stands in the way of these pairs if they are merged together with others."""
     named = actions.named_by(decisions)
     records, cluster = outcome.stored.some(named), outcome.clusters_of(named)
     sizes = listing.sizes(outcome, cluster.values())
-    found = []
+    joins, found = Joins(outcome, decisions), []
     for one in decisions:
         if one.a in cluster and one.b in cluster:
             clusters = {cluster[one.a], cluster[one.b]}
             shown = stack(outcome.kind, [records[one.a], records[one.b]])
-            found.append(Pair(one, shown, len(clusters) == 1, sum(sizes[its] for its in clusters) - 2))
+            obstacle = (held_back or {}).get((one.a, one.b)) or joins.obstacle(one.a, one.b)
+            found.append(Pair(one, shown, len(clusters) == 1, sum(sizes[its] for its in clusters) - 2, obstacle))
     return found
 
 
-def stored_pairs(outcome: StoredOutcome, rows: Sequence[Row]) -> list[Pair]:
-    return pairs(outcome, list(map(derived.decision_of, rows)))
+def stored_pairs(outcome: StoredOutcome, rows: Sequence[Row], held_back: HeldBack | None = None) -> list[Pair]:
+    return pairs(outcome, list(map(derived.decision_of, rows)), held_back)

@@ -107,6 +107,17 @@ def among_records(rows: Iterable[Standing], present: Container[int]) -> list[Sta
     return [row for row in rows if row.a in present and (not row.b or row.b in present)]
 
 
+def typed(rows: Iterable[Standing]) -> list[Standing]:
+    """The typed values among these overrides, without those that their record has since handed on to another."""
+    held: dict[tuple[int, int, str], Standing] = {}
+    for row in rows:
+        if row.type == "typed":
+            held[row.action_id, row.a, row.field] = row
+        elif row.type == "handed-on":
+            held.pop((row.action_id, row.a, row.field), None)
+    return list(held.values())
+
+
 def as_overrides(rows: Iterable[Row | Standing]) -> list[Override]:
     return [Override(row.type, row.a, row.b or 0, row.field or "", row.value or "") for row in rows]
 

@@ -1,4 +1,4 @@
-"""Values that a person types for a merged record. They hold for whichever cluster their record is in."""
+"""Values that a person types for a merged record. One of its records holds them: see `typed_values`."""
 
 from collections.abc import Mapping
 
@@ -10,13 +10,15 @@ from webapp.store.outcome import StoredOutcome
 
 
 def type_values(outcome: StoredOutcome, actor: Actor, record_id: int, texts: Mapping[str, str]) -> int | None:
-    """One action for them all, or None if there are none. An empty text clears its field."""
+    """One action for them all, or None if they change nothing. An empty text clears its field."""
     kind = outcome.kind
     labels = {field.name: field.label for field in kind.fields if field.name in kind.typable}
     if strange := texts.keys() - labels.keys():
         raise InputError(f"The field {min(strange)!r} cannot be typed.")
-    outcome.cluster_id(record_id)
-    values = {name: kind.check_typed(name, text) for name, text in texts.items()}
+    cluster = outcome.cluster_of(record_id)
+    merged = kind.merge(cluster, outcome.settings)
+    values = {name: _checked(outcome, name, labels[name], text) for name, text in texts.items()}
+    values = {name: value for name, value in values.items() if value != kind.text(merged.data, name)}
     if not values:
         return None
     changes = (
@@ -25,4 +27,12 @@ def type_values(outcome: StoredOutcome, actor: Actor, record_id: int, texts: Map
     )
     summary = f"Set {', '.join(changes)} for {overrides.named(outcome, record_id)}"
     made = [Override("typed", record_id, field=name, value=value) for name, value in values.items()]
-    return overrides.apply(outcome, actor, "pick", summary, made, (record_id,))
+    members = [member.id for member in cluster.members]
+    return overrides.apply(outcome, actor, "pick", summary, made, (record_id,), members=members)
+
+
+def _checked(outcome: StoredOutcome, name: str, label: str, text: str) -> str:
+    try:
+        return outcome.kind.check_typed(name, text)
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from None

@@ -1,13 +1,15 @@
 """What a person can say about records. Each takes effect at once, as one action that can be undone."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import select
 
 from webapp.engine.types import SAME_STUDY, Override
 from webapp.errors import InputError
 from webapp.plurals import counted
-from webapp.store.history import actions
+from webapp.store import joins
+from webapp.store.history import actions, typed_values
 from webapp.store.history.actions import Actor
 from webapp.store.history.recluster import recluster
 from webapp.store.history.splitting import Split, Splitter
@@ -18,10 +20,19 @@ _MOST_COMPANIONS = 24
 
 
 def apply(
-    outcome: StoredOutcome, actor: Actor, type_: str, summary: str, made: Sequence[Override], about: Sequence[int] = ()
+    outcome: StoredOutcome,
+    actor: Actor,
+    type_: str,
+    summary: str,
+    made: Sequence[Override],
+    about: Sequence[int] = (),
+    **detail: Any,
 ) -> int:
-    action_id = actions.append(outcome.project, actor, type_, summary, {"records": list(about)})
+    """A take-out is `about` the record that leaves, and then one that stays."""
+    held = typed_values.at_stake(outcome, actions.named_by(one for one in made if one.type == "different"))
+    action_id = actions.append(outcome.project, actor, type_, summary, {"records": list(about), **detail})
     _extend(outcome, action_id, made)
+    typed_values.follow_papers(outcome, held, *(about if type_ == "take-out" else ()))
     return action_id
 
 
@@ -59,7 +70,20 @@ def decide_pair(outcome: StoredOutcome, actor: Actor, a: int, b: int, same: bool
             if row.type == "different" and pair & left and pair & right and pair != {a, b}:
                 made.append(Override("same", row.a, row.b))
     verb = "Confirmed the merge of" if clusters[0] == clusters[1] else "Merged"
-    return apply(outcome, actor, "same", f"{verb} {named(outcome, a)} and #{b}", made, (a, b))
+    summary = f"{verb} {named(outcome, a)} and #{b}"
+    if crossed := joins.obstacle(outcome, a, b):
+        summary += f", and so also #{crossed.a} and #{crossed.b}, which had been kept apart"
+    return apply(outcome, actor, "same", summary, made, (a, b))
+
+
+def already_said(outcome: StoredOutcome, actor: Actor, answer: Override) -> int | None:
+    """The action in which this person gave this very answer, if it is in force and they have no new note for it."""
+    for row in outcome.in_force(actions.standing(outcome.project, [answer.a])):
+        is_the_answer = {row.a, row.b} == {answer.a, answer.b} and (row.type, row.value) == (answer.type, answer.value)
+        is_theirs = row.who == actor.who and actor.note in ("", row.note)
+        if is_the_answer and is_theirs and row.action_type in (answer.type, "split"):
+            return row.action_id
+    return None
 
 
 def _marked(outcome: StoredOutcome, said: Override) -> str:

@@ -9,6 +9,7 @@ from webapp.store.database import Row
 from webapp.store.history import actions, edits, readings
 from webapp.store.history.actions import Actor
 from webapp.store.history.recluster import recluster
+from webapp.store.history.samples import AGREE
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.runs import queue
@@ -84,6 +85,7 @@ _EFFECTS: dict[str, Callable[[Project, Row, bool], None]] = {
     answers.ACTION: _run_again,
     learning.ACTION: _run_again,
     review_queue.SKIP: _order_queue,
+    AGREE: lambda *_: None,
     **dict.fromkeys((*actions.ANSWER_TYPES, *actions.SPLIT_TYPES, "confirm", "keep", "pick", "spot-check"), _recluster),
 }
 """What else must change when an action of each type is undone or redone."""

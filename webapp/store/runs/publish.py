@@ -10,7 +10,7 @@ from webapp.batch.outcome import MemoryOutcome
 from webapp.store import batches, changes, derived, review_queue, tables
 from webapp.store.answers import unapplied
 from webapp.store.folder import Store
-from webapp.store.history import actions
+from webapp.store.history import actions, typed_values
 from webapp.store.history.overrides import carry_over
 from webapp.store.history.recluster import recluster
 from webapp.store.outcome import About, StoredOutcome
@@ -83,6 +83,7 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
         recluster(published, actions.touched_since(project, next_action))
         if project.kind.reads_folders:
             carry_over(published)
+        typed_values.outlast_withdrawals(published)
         review_queue.put_skipped_last(published)
 
 

@@ -7,9 +7,9 @@ from webapp.errors import InputError
 from webapp.store import review_queue, sheet
 from webapp.store.history import overrides
 from webapp.web import context, stacks
+from webapp.web.display import VERDICTS
 
 blueprint = context.project_blueprint("check")
-_VERDICTS = {"merge": "Same", "separate": "Different", "review": "Unsure"}
 
 
 def score_old_run() -> None:
@@ -59,13 +59,13 @@ def confirm() -> Response:
 
 @blueprint.get("/check/model")
 def by_model() -> str:
-    verdict, number = context.choice("verdict", _VERDICTS), context.page_number()
+    verdict, number = context.choice("verdict", VERDICTS), context.page_number()
     with context.outcome() as outcome:
         rows = sheet.by_model(outcome, verdict, number)
         return context.render(
             "by_model.html",
             outcome,
-            verdicts=_VERDICTS,
+            verdicts=VERDICTS,
             verdict=verdict,
             pairs=stacks.stored_pairs(outcome, rows[: sheet.PAGE]),
             number=number,

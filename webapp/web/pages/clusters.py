@@ -153,7 +153,7 @@ def _take_out(outcome: StoredOutcome, record_id: int) -> Response:
     leaves_for = context.origin()
     if urlsplit(leaves_for).path == url_for(".show", record_id=record_id):
         # The page's address names the record that leaves. The user is still working on the rest.
-        leaves_for = url_for(".show", record_id=plan.groups[1][0])
+        leaves_for = urlsplit(leaves_for)._replace(path=url_for(".show", record_id=plan.groups[1][0])).geturl()
     if "ask" in request.form and (splitter.twins(record_id) or any(plan.gained)):
         return splits.offer(record_id, along="yes", back=leaves_for)
     context.tell_of(outcome.project, overrides.split(outcome, context.actor(), plan))

@@ -3,7 +3,7 @@
 from werkzeug import Response
 
 from webapp.engine.types import Decision, Judgement
-from webapp.store import answers, changes, review_queue
+from webapp.store import answers, changes, learning, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions, undo
 from webapp.store.outcome import StoredOutcome
@@ -24,11 +24,11 @@ def index() -> str:
 
 @blueprint.get("/history/<int:action_id>")
 def show(action_id: int) -> str:
-    """The pairs that an answer in bulk, or a judge's verdicts, spoke of."""
+    """The pairs that an answer in bulk, an accepted offer or a judge's verdicts spoke of."""
     number = context.page_number()
     with context.outcome() as outcome:
         row = actions.get(outcome.project, action_id)
-        said = answers.as_decisions(outcome, action_id) if row.type == answers.ACTION else _answered(outcome, row)
+        said = _pairs_of(outcome, row)
         return context.render(
             "action.html",
             outcome,
@@ -40,7 +40,11 @@ def show(action_id: int) -> str:
         )
 
 
-def _answered(outcome: StoredOutcome, row: Row) -> list[Decision]:
+def _pairs_of(outcome: StoredOutcome, row: Row) -> list[Decision]:
+    if row.type == answers.ACTION:
+        return answers.as_decisions(outcome, row.id)
+    if row.type == learning.ACTION:
+        return learning.as_decisions(row)
     said = {
         "same": Judgement("merge", "person-same", 1.0, f"{row.who} marked them as the same."),
         "different": Judgement("separate", "person-different", 1.0, f"{row.who} marked them as different."),

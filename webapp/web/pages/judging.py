@@ -1,5 +1,6 @@
 """Puts the review queue to a model or an outside agent. Nothing is sent until the user presses the button."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from flask import request
 from werkzeug import Response
 
+from webapp.engine.types import Data
 from webapp.errors import InputError
 from webapp.judges import agents
 from webapp.judges.options import BadOption, JudgeOptions, available, providers, rechecker
@@ -45,7 +47,7 @@ def index() -> str:
     except InputError as error:
         chain, complaint = [], str(error).replace("The base URL", "The server address")
     with context.outcome() as outcome:
-        pairs = review_queue.for_a_judge(outcome)
+        pairs, report = review_queue.for_a_judge(outcome), outcome.about["facts"].get("judging")
         return context.render(
             "judge.html",
             outcome,
@@ -57,8 +59,22 @@ def index() -> str:
             second=second,
             complaint=complaint,
             with_key=available(),
-            report=outcome.about["facts"].get("judging"),
+            report=report,
+            failures=_still_failing(outcome, report["dead_letters"], pairs) if report else [],
         )
+
+
+def _still_failing(outcome: StoredOutcome, letters: list[Data], unjudged: list[tuple[int, int]]) -> list[Data]:
+    """The failed requests, each with only those of its pairs that nobody has settled since. A re-check keeps all."""
+    named = [record for pair in itertools.chain(unjudged, *(letter["pairs"] for letter in letters)) for record in pair]
+    cluster = outcome.clusters_of(named)
+    waiting = {frozenset(map(cluster.get, pair)) for pair in unjudged}
+    failures = []
+    for letter in letters:
+        pairs = [pair for pair in letter["pairs"] if letter["recheck"] or frozenset(map(cluster.get, pair)) in waiting]
+        if pairs:
+            failures.append(letter | {"pairs": pairs})
+    return failures
 
 
 @blueprint.post("/judge")

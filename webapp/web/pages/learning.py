@@ -13,11 +13,20 @@ blueprint = context.project_blueprint("learning")
 def offer() -> str:
     with context.outcome() as outcome:
         found = learning.offer(outcome)
+        sifted = learning.sifted(outcome, found)
         number = context.page_among(len(found.merges), review_queue.PAGE)
-        shown = found.merges[::-1][(number - 1) * review_queue.PAGE : number * review_queue.PAGE]
-        pairs, last = stacks.pairs(outcome, shown), context.last_action(outcome, "learned")
-        more = number * review_queue.PAGE < len(found.merges)
-        return context.render("learned.html", outcome, offer=found, pairs=pairs, last=last, number=number, more=more)
+        in_order = sorted(found.merges, key=lambda one: (one[:2] not in sifted.held_back, one.judgement.confidence))
+        shown = in_order[(number - 1) * review_queue.PAGE : number * review_queue.PAGE]
+        return context.render(
+            "learned.html",
+            outcome,
+            offer=found,
+            sifted=sifted,
+            pairs=stacks.pairs(outcome, shown, sifted.held_back),
+            last=context.last_action(outcome, "learned"),
+            number=number,
+            more=number * review_queue.PAGE < len(found.merges),
+        )
 
 
 @blueprint.post("/review/learned")

@@ -5,8 +5,8 @@ from werkzeug import Response
 
 from webapp.engine.types import SAME_STUDY, Override
 from webapp.errors import InputError
-from webapp.store import listing, review_queue
-from webapp.store.history import overrides
+from webapp.store import joins, listing, review_queue, sampling
+from webapp.store.history import actions, overrides, samples
 from webapp.store.history.splitting import Splitter
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
@@ -48,21 +48,41 @@ def show(a: int, b: int) -> str:
 @blueprint.post("/pairs/<int:a>/<int:b>")
 def answer(a: int, b: int) -> Response:
     verdict = context.choice("verdict", ("same", "different", "study", "skip"), "skip")
+    actor, same, relation = context.actor(), verdict == "same", SAME_STUDY if verdict == "study" else ""
+    is_sampled = actor.place == samples.PLACE
     with context.outcome(write=True) as outcome:
-        if "queued" in request.form and not review_queue.is_open(outcome, a, b):
-            context.tell(
-                "That pair was settled elsewhere in the meantime, so your answer was not saved.", tone="warning"
-            )
+        if doubt := _overtaken(outcome, a, b, same, is_sampled):
+            context.tell(doubt, tone="warning")
             return context.back()
-        relation = SAME_STUDY if verdict == "study" else ""
+        said = Override("same" if same else "different", a, b, value=relation)
         if verdict == "skip":
-            action = review_queue.skip(outcome, context.actor(), a, b)
-        elif verdict != "same" and "ask" in request.form and _moves_more(outcome, a, b):
+            action = review_queue.skip(outcome, actor, a, b)
+        elif is_sampled and same:
+            action = sampling.agree(outcome, actor, a, b)
+        elif not is_sampled and (earlier := overrides.already_said(outcome, actor, said)):
+            summary = actions.get(outcome.project, earlier).summary
+            context.tell(f"Nothing changed, since that is done already: {summary}.", undo=earlier)
+            return context.back()
+        elif not same and "ask" in request.form and _moves_more(outcome, a, b):
             return splits.offer(a, b=b, relation=relation or None)
         else:
-            action = overrides.decide_pair(outcome, context.actor(), a, b, verdict == "same", relation)
+            action = overrides.decide_pair(outcome, actor, a, b, same, relation)
         context.tell_of(outcome.project, action)
     return context.back()
+
+
+def _overtaken(outcome: StoredOutcome, a: int, b: int, same: bool, is_sampled: bool) -> str:
+    """Says what has happened since the page was drawn, if its answer must not be saved."""
+    if is_sampled:
+        is_settled = not sampling.awaits_judging(outcome, a, b)
+    else:
+        is_settled = "queued" in request.form and not review_queue.is_open(outcome, a, b)
+    if is_settled:
+        return "That pair was settled elsewhere in the meantime, so your answer was not saved."
+    is_unwarned = same and not is_sampled and "ask" in request.form and "warned" not in request.form
+    if is_unwarned and (obstacle := joins.obstacle(outcome, a, b)):
+        return f"Your answer was not saved, since “Same” would now also join {obstacle} Look again."
+    return ""
 
 
 def _moves_more(outcome: StoredOutcome, a: int, b: int) -> bool:

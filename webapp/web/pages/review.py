@@ -73,16 +73,17 @@ def bulk() -> str:
     with context.outcome() as outcome:
         preview = review_queue.preview(outcome, wanted)
         number = context.page_among(len(preview.rows), PAGE)
+        rows = sorted(preview.rows, key=lambda row: (row.a, row.b) not in preview.held_back)
         return context.render(
             "bulk.html",
             outcome,
             wanted=wanted,
             previewed=urlencode(_filters()),
             preview=preview,
-            pairs=stacks.stored_pairs(outcome, preview.rows[(number - 1) * PAGE :][:PAGE]),
+            pairs=stacks.stored_pairs(outcome, rows[(number - 1) * PAGE :][:PAGE], preview.held_back),
             number=number,
             more=number * PAGE < len(preview.rows),
-            rules=outcome.rules_used(("joined", "agrees", "asked")),
+            rules=sorted({*outcome.rules_used(("joined", "agrees", "asked")), wanted.rule} - {""}),
             by_rule=Counter(row.rule for row in preview.rows).most_common(),
         )
 
@@ -93,7 +94,6 @@ def answer_all() -> Response:
     same = context.choice("verdict", ("same", "different"), "different") == "same"
     wanted, shown = _selection(_filters()), request.form.get("shown", "")
     previewed = _selection(_previewed()) if "previewed" in request.form else wanted
-    again = redirect(f"{url_for('.bulk')}?{urlencode(_filters())}", 303)
     with context.outcome(write=True) as outcome:
         if wanted != previewed:
             # The filters were changed just before the button was pressed. They count, but only for pairs on show.
@@ -102,7 +102,13 @@ def answer_all() -> Response:
                 context.tell(
                     "Nothing was done yet: these filters take in other pairs. Look at them first.", tone="warning"
                 )
-                return again
+                return _bulk_page(_filters())
             shown = now.digest
         context.tell_of(outcome.project, review_queue.answer_all(outcome, context.actor(), wanted, same, shown))
-    return again
+        if review_queue.matching(outcome, wanted):
+            return _bulk_page(_filters())
+    return _bulk_page({"pairs": "merges"} if wanted.merges else {})
+
+
+def _bulk_page(filters: Mapping[str, str]) -> Response:
+    return redirect(f"{url_for('.bulk')}?{urlencode(filters)}", 303)

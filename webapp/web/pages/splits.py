@@ -21,7 +21,7 @@ _CARRIED = ("along", "b", "relation", "place", "back")
 
 def offer(record_id: int, **asked: Any) -> Response:
     """Leave for the page that shows the result first, and come back here afterwards."""
-    carried: dict[str, Any] = {name: request.form.get(name) or None for name in ("note", "place")}
+    carried: dict[str, Any] = {"note": request.form.get("note") or None, "place": context.place() or None}
     carried["back"] = context.origin()
     return htmx.go(url_for("splits.show", record_id=record_id, **(carried | asked)))
 

@@ -115,8 +115,8 @@ class _Search:
         reviews.sort(key=lambda match: -match[2].confidence)
         misses.sort(key=lambda match: (not match[2].relation, match[2].confidence))
         reviews = list(_once_a_group(reviews, works))
-        yield from self._first_few(reviews, MOST_QUESTIONS, "doubtful pairs were not put to review")
-        yield from self._first_few(misses, MOST_NEAR_MISSES, "near misses were not logged")
+        yield from self._first_few(reviews, MOST_QUESTIONS, "Doubtful pairs that were not put to review")
+        yield from self._first_few(misses, MOST_NEAR_MISSES, "Near misses that were not logged")
 
     def _first_few(self, ranked: list[Match], most: int, loss: str) -> Iterator[Match]:
         uses: Counter[int] = Counter()
@@ -129,7 +129,9 @@ class _Search:
                 uses[j] += 1
                 yield i, j, judgement
         if dropped:
-            self.job.notes.append(f"{dropped:,} {loss}, because one of their records was already in {most} such pairs.")
+            self.job.notes.append(
+                f"{loss}, because one of their records was already in {most} such pairs: {dropped:,}."
+            )
 
 
 def _once_a_group(reviews: list[Match], works: Groups) -> Iterator[Match]:

@@ -5,6 +5,8 @@
 const zone = () => document.querySelector("[data-drop]");
 const waiting = [];
 let sending = false;
+// What the server said of earlier uploads, such as that a file was repeated, outlasts the answers to later ones.
+let notes = [];
 
 // Files go in as few requests as the limit allows. One that is past the limit is only named.
 function enqueue(files) {
@@ -40,7 +42,8 @@ async function sendAll() {
   sending = false;
   if (failed.length) {
     const cause = document.querySelector("#messages .failure p")?.textContent ?? "";
-    showFailure(`${cause} Add these again: ${failed.slice(0, 20).join(", ")}${failed.length > 20 ? " and the rest" : ""}.`.trim());
+    const shown = notes.filter((note) => note.isConnected);
+    showFailure(`${cause} Add these again: ${failed.slice(0, 20).join(", ")}${failed.length > 20 ? " and the rest" : ""}.`.trim()).before(...shown);
   }
 }
 
@@ -98,9 +101,19 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
   const form = zone();
   if (event.target !== form) return;
   form.arrived = event.detail.xhr.status < 400;
+  notes = notes.filter((note) => note.isConnected);
   // From the first page, the new project's files are shown in place.
   const shown = new URL(event.detail.xhr.responseURL);
   if (form.arrived && shown.pathname.endsWith("/files") && shown.pathname !== location.pathname) history.replaceState(null, "", shown);
+});
+
+document.addEventListener("htmx:afterSwap", (event) => {
+  if (!event.detail.requestConfig.elt.hasAttribute("data-drop")) return;
+  const place = document.getElementById("messages");
+  const fresh = [...place.querySelectorAll(".warning")];
+  notes = notes.filter((note) => !fresh.some((one) => one.isEqualNode(note)));
+  place.prepend(...notes);
+  notes.push(...fresh);
 });
 
 addEventListener("beforeunload", (event) => {

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.library import BATS, GLACIERS, LICHENS, as_ris
+from tests.rich import FULL_SEARCHES
 from tests.samples import as_json, doubtful_pairs
 
 
@@ -170,3 +171,14 @@ def test_a_filter_that_the_browser_refuses_says_why(user, page, papers):
     highest.blur()
     # The browser returns to a field to show its complaint.
     expect(highest).to_be_focused()
+
+
+def test_a_phone_shows_both_records_of_a_pair_above_the_buttons(user, page):
+    user.start_with(FULL_SEARCHES)
+    page.set_viewport_size({"width": 375, "height": 667})
+    user.open("/review")
+    for _ in range(2):
+        cells = [cell.bounding_box() for cell in page.locator(".sides :is(.f-title, .f-authors, .f-year) td").all()]
+        assert len(cells) == 6
+        assert max(cell["y"] + cell["height"] for cell in cells) <= page.locator(".answers").bounding_box()["y"] <= 667
+        user.key("d")

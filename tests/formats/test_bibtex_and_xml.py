@@ -72,3 +72,36 @@ def test_xml_entities_are_refused(tmp_path):
     (secret := tmp_path / "secret.txt").write_text("secret")
     with pytest.raises(Unreadable, match="entities"):
         read(f'<?xml version="1.0"?><!DOCTYPE xml [<!ENTITY e SYSTEM "{secret.as_uri()}">]>' + xml("&e;"))
+
+
+@pytest.mark.parametrize(
+    ("fields", "journal"),
+    [
+        (r"journal = {\mnras}", "Monthly Notices of the Royal Astronomical Society"),
+        (r"journal = {\jtide}", "jtide"),
+        ("volume = 12", None),
+        ("year = 2020", "arXiv"),
+    ],
+)
+def test_only_an_entry_that_shows_no_publication_is_an_arxiv_preprint(fields, journal):
+    assert one(f"@article{{a, title={{Mud}}, {fields}, archivePrefix={{arXiv}}}}").get("journal") == journal
+
+
+def test_an_unknown_macro_is_kept_as_its_name_and_a_switch_is_not():
+    assert one(entry(r"The {\bf deep} \lya\ forest in \acro{SDSS}"))["title"] == "The deep lya forest in SDSS"
+
+
+@pytest.mark.parametrize("volume_first", [True, False])
+def test_a_crossref_lends_the_volumes_fields_but_not_its_doi(volume_first):
+    chapter = "@incollection{ch, title={Mud}, pages={3--9}, crossref={Bk}, address={Kiel}}\n"
+    volume = "@book{bk, title={Shores}, editor={Lee, Ann}, year=2004, publisher=qp, doi={10.5555/b}, address={Leith}}\n"
+    papers = read_papers('@string{qp = "Quay"}\n' + (volume + chapter if volume_first else chapter + volume))
+    keys = ("title", "journal", "year", "editors", "publisher", "place", "doi")
+    assert [papers[volume_first][key] for key in keys] == ["Mud", "Shores", "2004", ["Lee, Ann"], "Quay", "Kiel", ""]
+
+
+@pytest.mark.parametrize(
+    ("title", "joined"), [("Mud?", "Mud? A study"), ("Mud!", "Mud! A study"), ("Mud", "Mud: A study")]
+)
+def test_a_subtitle_follows_a_question_without_a_colon(title, joined):
+    assert one(f"@book{{a, title={{{title}}}, subtitle={{A study}}}}")["title"] == joined

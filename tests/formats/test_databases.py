@@ -264,7 +264,6 @@ def test_spoiled_pages_are_repaired_in_ris_too():
         (b"%PDF-1.7\n", "a PDF"),
         ("Scopus\nEXPORT DATE: 5 March 2020\n\nLee A.\nMud\n", "Scopus's plain text"),
         ("<html><table><tr><td>Title</td></tr></table></html>", "a web page"),
-        ("31234567\n31234568\n31234569\n", "a list of PMIDs"),
     ],
 )
 def test_a_format_that_is_not_read_is_named(content, named):
@@ -301,3 +300,55 @@ def test_a_damaged_export_is_read_and_matched_or_refused_but_never_crashes(text,
         return
     written = b"".join(exports(KIND)["merged_results.ris"].write(deduplicate(KIND, inputs, {})))
     assert bool(written) == bool(inputs.records)
+
+
+def test_erics_nbib_is_read_without_a_warning():
+    article = (
+        "OWN - ERIC\nTI  - Mud\nAU  - Marsh, Ida\nJT  - Shores\nAID - http://dx.doi.org/10.5555/s.9\nOID - EJ9900001\n"
+        "DP  - Apr 2019\nLID - http://eric.ed.gov/?id=EJ9900001\nAB  - We looked.\nISSN - EISSN-0000-0019\n"
+        "PT  - Journal Articles\nPT  - Reports - Research\n\n"
+    )
+    document = "OWN - ERIC\nTI  - Sand\nJT  - Quay Press\nOID - ED990002\nDP  - 2018\nPT  - Reports - Research\n"
+    first, second = read_papers(article + document)
+    keys = ("doi", "accession_number", "issn", "abstract", "date", "type", "url")
+    assert [first[key] for key in keys] == [
+        *("10.5555/s.9", "EJ9900001", "0000-0019", "We looked.", "2019-04", "article"),
+        "http://eric.ed.gov/?id=EJ9900001",
+    ]
+    assert (second["type"], second["publisher"], second.get("journal")) == ("report", "Quay Press", None)
+
+
+def test_ovids_journals_give_the_doi_in_di_and_the_type_after_the_title():
+    paper = one("<1. >\nDB  - Journals@Ovid\nTI  - Mud.  [Article]\nDI  - 10.5555/m.1\n")
+    assert (paper["title"], paper["doi"]) == ("Mud.", "10.5555/m.1")
+
+
+def test_ebscos_new_csv_gives_the_type_and_the_pmid():
+    header = "title,authors,publicationDate,longDbName,shortDbName,accessionNumber,isiType,docType,pmid\n"
+    chapter, article = read_papers(
+        header + "Mud,Lee A,20240101,APA PsycInfo,psyh,2024-99001-004,CHAP,Book Article,\n"
+        "Sand,Lee A,20240101,MEDLINE Complete,mdc,99000001,JOUR,Journal Article,\n"
+    )
+    assert (chapter["type"], chapter.get("pmid"), article["type"], article["pmid"]) == (
+        "chapter",
+        None,
+        "article",
+        "99000001",
+    )
+
+
+def test_a_pmid_is_found_anywhere_in_zoteros_extra():
+    paper = one("Item Type,Title,Extra\njournalArticle,Mud,Place: Germany PMID: 99000001 PMCID: PMC9900001\n")
+    assert (paper["pmid"], paper["pmcid"]) == ("99000001", "PMC9900001")
+
+
+@pytest.mark.parametrize("english_first", [True, False])
+def test_lilacs_gives_the_english_title_and_abstract_first(english_first):
+    titles = ["The tides and the health of fishers", "Las mareas y la salud de los pescadores"]
+    abstracts = ["We looked at the tide.", "Observamos la marea en el puerto."]
+    order = slice(None, None, 1 if english_first else -1)
+    lines = [
+        f"{tag}  - {text}" for tag, text in zip(("TI", "TT", "AB", "AB"), titles[order] + abstracts[order], strict=True)
+    ]
+    paper = one(ris(*lines, "DB  - LILACS"))
+    assert ([paper["title"], paper["original_title"]], paper["abstract"]) == (titles, " ".join(abstracts))

@@ -102,7 +102,7 @@ def test_a_damaged_item_is_reported_and_the_rest_are_read(content, damage):
 
 def test_a_list_that_is_not_closed_is_reported():
     entries, (problem,) = read(ARRAY[:-1])
-    assert len(entries) == 3 and "cut short" in problem.message
+    assert len(entries) == 3 and problem.is_cut
 
 
 VALUES = st.recursive(

@@ -1,4 +1,5 @@
 import datetime
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from tests.formats.samples import table
 from webapp import kinds
 from webapp.batch.intake import plainly_holds
 from webapp.errors import InputError
+from webapp.formats import spreadsheet
 from webapp.formats.tables import read_table
 from webapp.formats.types import UnknownColumns, Unreadable
 
@@ -186,3 +188,12 @@ def test_embases_source_column_is_a_citation():
 def test_scopus_says_that_a_paper_is_in_press_and_ebscos_medline_gives_its_pmid():
     assert one("Title,Publication Stage\nMud,Article in press\n")["publication_types"] == ["Article in press"]
     assert one("shortDBName,an,title,contributors,coverDate\ncmedm,123456,Mud,Lee A,2020\n")["pmid"] == "123456"
+
+
+def test_a_missing_temporary_folder_is_named_and_stops_only_a_large_workbook(monkeypatch, tmp_path):
+    book = workbook([["Title"], ["Mud"]])
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    assert one(book)["title"] == "Mud"
+    monkeypatch.setattr(spreadsheet, "_IN_MEMORY_BYTES", 10)
+    with pytest.raises(Unreadable, match=r"the temporary folder \(.*gone\) is missing"):
+        read(book)

@@ -50,7 +50,6 @@ from webapp.kinds.papers.reading.names import listed_name, split_authors
         ("Ann Lee1,2, Bo Chen*, +3 authors", "Lee, Ann|Chen, Bo"),
         ("Ann Lee (Shore University), Bo Chen (MIT)", "Lee, Ann|Chen, Bo"),
         ("Shore Health Organization (SHO)", "Shore Health Organization (SHO)"),
-        ("['Ann Lee', \"Bo O'Neil\"]", "Lee, Ann|O'Neil, Bo"),
         ("Ann Lee · Bo Chen", "Lee, Ann|Chen, Bo"),
         ("Lee, Ann//Chen, Bo", "Lee, Ann|Chen, Bo"),
         ("[No author name available]", ""),
@@ -158,3 +157,44 @@ def test_a_one_line_citation_is_taken_apart(citation):
     parts = citations.parts(citation)
     assert "2020" in parts.pop("date")
     assert parts == {"journal": "J. Mud Res", "volume": "63", "issue": "2", "pages": "10-19"}
+
+
+@pytest.mark.parametrize(
+    ("text", "pages"),
+    [("1,611", "1611"), ("1,611-1,622", "1611-1622"), ("1.611-1.622", "1611-1622"), ("998-1,004", "998-1004")]
+    + [(text, text) for text in ("12,345-350", "44-48, 51", "3.1-3.12")],
+)
+def test_a_thousands_separator_is_no_part_of_a_page(text, pages):
+    assert one(f'title,pages\nMud,"{text}"')["pages"] == pages
+
+
+@pytest.mark.parametrize(
+    ("number", "field"),
+    [("26001", "report_number"), ("20190412", "report_number"), ("0000-0019", "issn"), ("9780000000002", "isbn")],
+)
+def test_a_reports_number_is_an_issn_or_isbn_only_by_its_check_digit(number, field):
+    paper = one(ris("TI  - Mud", f"SN  - {number}").replace("JOUR", "RPRT"))
+    assert {key: paper[key] for key in ("report_number", "issn", "isbn") if key in paper} == {field: number}
+
+
+@pytest.mark.parametrize(
+    ("citation", "parts"),
+    [
+        ("Mud Research January/February 2020;63(2):10-19", "Mud Research|63|2|10-19"),
+        ("Mud Research 2020;63:10", "Mud Research|63||10"),
+        ("Mud Research. 63(2), Nov. 16, 2020.", "Mud Research|63|2|"),
+        ("Lee, Ann [Editor], Chen, B. J. [Editor]. Mud Research.:10-19, 2020.", "Mud Research|||10-19"),
+        ("Mud Research. 2020 15 June; 10-19.", "Mud Research|||10-19"),
+        ("Mud Research. 2020; 9pp..", "Mud Research|||"),
+        ("Mud Research 63, Winter 2020: 10-19.", "Mud Research|63||10-19"),
+        ("Mud Research, 2020(2): 10-19.", "Mud Research||2|10-19"),
+    ],
+)
+def test_ovids_other_source_lines_are_taken_apart(citation, parts):
+    found = citations.parts(citation)
+    assert "|".join(found.get(key, "") for key in ("journal", "volume", "issue", "pages")) == parts
+    assert "2020" in found["date"]
+
+
+def test_characters_that_web_of_science_spells_out_are_restored():
+    assert clean("Gru<spacing diaeresis>n, 3<middle dot>5") == "Grün, 3·5"

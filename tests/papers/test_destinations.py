@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.papers.making import TITLE, article, exported, outcome, preprint, read, unrelated
+from webapp.kinds.papers.reading.notes import own_notes
 from webapp.kinds.papers.writing import covidence
-from webapp.kinds.papers.writing.notes import own_notes
 
 HEAD = f"TY  - JOUR\nTI  - {TITLE}\nAU  - Okafor, N.\nPY  - 2021\nDO  - 10.5555/jcr.44\nT2  - Coasts\n"
 SEARCH = {
@@ -155,3 +155,25 @@ def test_no_text_breaks_out_of_a_bibtex_entry(text):
     papers = [article(title=f"A {text}", abstract=text, url=f"https://example.org/{text}"), unrelated()]
     first, second = read(exported(outcome({"a.json": papers}), "references.bib"), "a.bib")
     assert (first.data["year"], second.data["title"]) == ("2021", unrelated()["title"])
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "Export Date: 3 March 2024; Cited By: 4; Correspondence Address: I. Marsh; Quay Street, Firth\n",
+        "Cited By: 4; Correspondence Address: I. Marsh; Firth; email: ida@example.org; CODEN: WOHEA ",
+        "Funding text 1: We thank the harbour.\n",
+        "References: Lee, A., Mud (2019) Shores;\nChen, B., Sand (2020) Shores\n",
+        "Accession Number: 147905393; Marsh, Ida 1; Affiliations: 1: Firth\n",
+        "<p>Funding details: Harbour Fund</p>",
+    ],
+)
+def test_a_persons_note_outlives_the_boilerplate_that_it_was_joined_to(added):
+    [entry] = read(f"TY  - JOUR\nTI  - Mud\nDB  - Scopus\nN1  - {added}Ask for\nthe table\nER  - \n".encode())
+    assert own_notes([entry.data]) == ["Ask for the table"]
+
+
+@pytest.mark.parametrize("note", ["References: check the last two", "Sponsors: industry", "Copyright: ask the library"])
+def test_a_persons_note_may_start_like_a_databases(note):
+    [entry] = read(f"TY  - JOUR\nTI  - Mud\nN1  - {note}\nER  - \n".encode())
+    assert own_notes([entry.data]) == [note]

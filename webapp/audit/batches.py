@@ -13,6 +13,9 @@ class ImportCheck(TypedDict, total=False):
 
     encoding: str
     """Empty for a workbook or a zip."""
+    letters: list[str]
+    """Where the encoding is a guess: a few stretches of text by which a person can judge it."""
+    advice: list[str]
     fields: dict[str, float]
     """The share of the records that have each key field."""
     sample: list[dict[str, str]]

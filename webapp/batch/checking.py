@@ -1,9 +1,12 @@
 """Makes a file's import check while its records go by."""
 
+import codecs
+import re
 from collections import Counter
 from typing import Any
 
 from webapp.audit.batches import ImportCheck
+from webapp.controls import on_one_line
 from webapp.formats import archive, spreadsheet
 from webapp.formats.types import Entry, InputFile, Layout
 from webapp.kinds.base import Kind
@@ -11,6 +14,10 @@ from webapp.plurals import counted
 
 _SAMPLE_SIZE = 3
 _SHOWN_CHARACTERS = 300
+_LETTER_BEYOND_ASCII = re.compile(r"[^\W\0-\x7f]")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
+_AROUND_A_LETTER = 40
+_REPLACEMENT = "\ufffd"
 
 
 class Checker:
@@ -18,6 +25,13 @@ class Checker:
         self._kind, self._file, self._layout = kind, file, layout
         self._key_fields = kind.key_fields or [field.name for field in kind.fields[:4]]
         self.inspector = kind.inspector()
+        self.inspector.see_columns(layout.columns if layout else ())
+        self._is_text = not (archive.is_zip(file) or spreadsheet.is_workbook(file))
+        self._is_guessed = self._is_text and file.encoding_is_guessed
+        self._letters: dict[str, None] = {}
+        self._signs: dict[str, None] = {}
+        """Stretches with only a dash or a quotation mark beyond ASCII, which are shown if there is nothing better."""
+        self._replaced = 0
         self._records = 0
         self._filled: Counter[str] = Counter()
         self._garbled: list[str] = []
@@ -33,22 +47,28 @@ class Checker:
         self._records += 1
         data = entry.data
         self._filled.update([name for name in self._key_fields if data.get(name) or self._kind.text(data, name)])
-        if "\ufffd" in entry.raw and (self._file.named_encoding or self._file.encoding not in ("utf-8", "utf-8-sig")):
+        if _REPLACEMENT in entry.raw:
             self._garbled.append(entry.place)
+            self._replaced += entry.raw.count(_REPLACEMENT)
+        if self._is_guessed and len(self._letters) < _SAMPLE_SIZE and not entry.raw.isascii():
+            self._note_letters(entry.raw)
         self.inspector.see(entry)
 
     def result(self) -> ImportCheck:
-        is_text = not (archive.is_zip(self._file) or spreadsheet.is_workbook(self._file))
         sample = self._sample
         if len(sample) > _SAMPLE_SIZE:
             sample = [sample[0], sample[len(sample) // 2], sample[-1]]
         check = ImportCheck(
-            encoding=(self._file.encoding or "") if is_text else "",
+            encoding=self._file.encoding if self._is_text else "",
             fields={name: round(self._filled[name] / (self._records or 1), 4) for name in self._key_fields},
             sample=list(map(self._shown, sample)),
             warnings=self.inspector.warnings(self._filled, self._records),
         )
-        if self._garbled:
+        if letters := list(self._letters or self._signs):
+            check["letters"] = letters
+        if advice := self.inspector.advice(self._filled):
+            check["advice"] = advice
+        if self._garbled and self._is_text and self._replaced > self._replacements_in_the_bytes():
             check["warnings"].append(
                 f"Some characters could not be decoded in {counted(len(self._garbled), 'record')}, first at "
                 f"{self._garbled[0]}. If names or titles look wrong, read the file with another encoding."
@@ -57,6 +77,21 @@ class Checker:
             check["columns"] = {name: field for name, field in zip(layout.columns, layout.fields, strict=True) if field}
             check["guessed"] = layout.guessed
         return check
+
+    def _note_letters(self, raw: str) -> None:
+        letter = _LETTER_BEYOND_ASCII.search(raw)
+        found = letter or _BEYOND_ASCII.search(raw)
+        shown = self._letters if letter else self._signs
+        if found and len(shown) < _SAMPLE_SIZE:
+            before = raw[max(found.start() - _AROUND_A_LETTER, 0) : found.start()].rpartition("\n")[2]
+            after = raw[found.start() : found.start() + _AROUND_A_LETTER].partition("\n")[0]
+            shown[on_one_line(before + after)] = None
+
+    def _replacements_in_the_bytes(self) -> int:
+        """A database may have lost characters itself, and then no other encoding helps."""
+        if not codecs.lookup(self._file.encoding).name.startswith("utf-8"):
+            return 0
+        return sum(piece.count(_REPLACEMENT.encode()) for piece in self._file.pieces(1 << 22))
 
     def _shown(self, entry: Entry) -> dict[str, str]:
         texts = ((name, self._kind.text(entry.data, name)) for name in self._key_fields)

@@ -15,7 +15,7 @@ from webapp.formats import archive, counting
 from webapp.formats.types import Entry, InputFile, Layout, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.base import Kind
 
-READERS = 1
+READERS = 2
 """Raise it when a release reads files differently. Projects then offer to read their older files again."""
 ENCODINGS = {
     "utf-8": "UTF-8",

@@ -1,16 +1,20 @@
 """Splits comma-, semicolon- and tab-separated text into rows, and keeps one bad quote from swallowing the rest."""
 
 import csv
+import io
 import re
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from webapp import limits
 from webapp.formats import text
-from webapp.formats.types import InputFile, Problem, Unreadable
+from webapp.formats.types import InputFile, Problem, Unreadable, cut_in_record
 
 DELIMITERS = ",;\t|"
+ROWS_SEARCHED = 60
+"""The header, and the table's shape, are looked for in so many rows."""
 
 csv.field_size_limit(2 * limits.RECORD_CHARACTERS)  # The limits are checked here, with better messages.
 
@@ -19,6 +23,18 @@ class Cells(NamedTuple):
     values: list[str]
     place: str
     raw: str
+    has_line_end: bool = True
+
+
+class Fit(NamedTuple):
+    """How well a delimiter parts a text into a table. The greater fit is the better one."""
+
+    has_columns: bool
+    regular: float
+    """The share of the rows that have the usual width, and quotation marks only where they belong."""
+    is_tight: bool
+    """Whether it mostly stands without a space after it, unlike the commas and semicolons of prose."""
+    width: int
 
 
 class _Feed:
@@ -30,6 +46,7 @@ class _Feed:
         self.returned: deque[str] = deque()
         self.taken: list[str] = []
         self.size = self.total = 0
+        self.ran_out = False
 
     def __iter__(self) -> "_Feed":
         return self
@@ -37,16 +54,39 @@ class _Feed:
     def __next__(self) -> str:
         if self.size > limits.RECORD_CHARACTERS:
             raise StopIteration
-        line = self.returned.popleft() if self.returned else next(self.lines)
+        line = self.returned.popleft() if self.returned else next(self.lines, "")
+        self.ran_out = not line
+        if self.ran_out:
+            raise StopIteration
         self.taken.append(line)
         self.size += len(line)
         self.total += len(line)
         return line
 
 
-def split(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+def split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     """The rows of a few lines, forgiving any use of quotes."""
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def first_rows(head: str, delimiter: str) -> list[list[str]]:
+    return list(islice(split(io.StringIO(head, newline="\n"), delimiter), ROWS_SEARCHED))
+
+
+def usual_width(rows: Sequence[Sequence[str]]) -> int:
+    widths = Counter(len(row) for row in rows if any(row))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def fit(head: str, delimiter: str) -> Fit:
+    rows = [row for row in first_rows(head, delimiter) if any(row)]
+    width = usual_width(rows)
+    # With the wrong delimiter, the right one and the quotation marks beside it are left inside the cells.
+    others = re.escape(DELIMITERS.replace(delimiter, ""))
+    quoting = re.compile(f'[{others}]"|"[{others}]')
+    regular = sum(1 - 0.5 * any(map(quoting.search, row)) for row in rows if len(row) == width)
+    is_tight = 2 * head.count(f"{delimiter} ") < head.count(delimiter) or delimiter == "\t"
+    return Fit(width > 1, regular / max(len(rows), 1), is_tight, width)
 
 
 def rows(file: InputFile, delimiter: str, skip: int, width: int) -> Iterator[Cells | Problem]:
@@ -65,7 +105,11 @@ def rows(file: InputFile, delimiter: str, skip: int, width: int) -> Iterator[Cel
         taken, place = feed.taken, f"line {number}"
         if not taken:
             return
-        if cells is None or (len(taken) > 1 and len(cells) != width):
+        if feed.ran_out and _is_cut_within_quotes(taken, delimiter, width):
+            cells = next(split(taken, delimiter))
+            yield cut_in_record(place)
+            cells += [""] * (width - len(cells))
+        if cells is None or (len(taken) > 1 and len(cells) != width and taken[-1].endswith("\n")):
             swallowed = len(taken) > 1 and (cells is None or _holds_rows(taken[1:], delimiter, width))
             if swallowed and not _is_one_row(taken, delimiter, width):
                 if feed.size > limits.FIELD_CHARACTERS and not _holds_rows(taken[1:], delimiter, width):
@@ -82,7 +126,17 @@ def rows(file: InputFile, delimiter: str, skip: int, width: int) -> Iterator[Cel
         if feed.size > limits.FIELD_CHARACTERS and max(map(len, cells), default=0) > limits.FIELD_CHARACTERS:
             raise text.field_too_long(file, place)
         number += len(taken)
-        yield Cells(cells, place, "".join(taken).rstrip("\n"))
+        yield Cells(cells, place, "".join(taken).rstrip("\n"), taken[-1].endswith("\n"))
+
+
+def _is_cut_within_quotes(lines: list[str], delimiter: str, width: int) -> bool:
+    """Of the file's last lines, in which a quotation mark is open. A stray one would have whole rows after it."""
+    if sum(map(len, lines)) > limits.FIELD_CHARACTERS:
+        return False
+    if len(lines) > 1:
+        return len(next(split(lines, delimiter))) <= width and not _holds_rows(lines[1:], delimiter, width)
+    is_unquoted_row = delimiter == "\t" and lines[0].count("\t") + 1 >= width
+    return not (is_unquoted_row or lines[0].endswith("\n"))
 
 
 def _holds_rows(lines: list[str], delimiter: str, width: int) -> bool:

@@ -13,11 +13,17 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _TRAILING_COMMA = re.compile(r",\s*+(?=[\]}])")
 _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]|,(?=\s*+[\]}])', re.DOTALL)
+_UNFINISHED = re.compile(r'"(?:[^"\n]|(?<=\\)")*+\n?|[\w\\.+-]*\s*')
+"""What is left of a string, a word or a number, without the brackets that would close a whole file."""
 _LOOK_AHEAD = 4096
 
 
 class Damaged(Exception):
     """The text at the cursor is not a JSON value. The message says why."""
+
+
+class CutShort(Damaged):
+    """The file ends within the value."""
 
 
 def _integer(digits: str) -> int | str:
@@ -121,12 +127,14 @@ class Cursor:
             except RecursionError:
                 raise self._too_deep() from None
             except json.JSONDecodeError as error:
-                cut_short = error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - 16
+                in_string = error.msg.startswith("Unterminated")
                 wanted = within is None or len(self.buffer) - self.position < within
-                if not (cut_short and wanted and self.extend()):
+                may_go_on = wanted and (in_string or error.pos > len(self.buffer) - 16)
+                if not (may_go_on and self.extend()):
                     cause = error.msg.removesuffix(" at").removesuffix(" starting")
                     line = self._lines_forgotten + error.lineno
-                    raise Damaged(f"{cause[0].lower()}{cause[1:]} on line {line}") from None
+                    is_cut = may_go_on and _UNFINISHED.fullmatch(self.buffer, error.pos)
+                    raise (CutShort if is_cut else Damaged)(f"{cause[0].lower()}{cause[1:]} on line {line}") from None
         raw = self.buffer[self.position : end]
         if (
             len(raw) > limits.FIELD_CHARACTERS

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from webapp import limits
 from webapp.formats import text
-from webapp.formats.json_cursor import Cursor, Damaged
+from webapp.formats.json_cursor import Cursor, CutShort, Damaged
 from webapp.formats.json_wrappers import ENVELOPE_KEYS, LIST_KEYS, PART_KEYS, RECORD_KEYS, list_key
-from webapp.formats.types import InputFile, Problem, Unreadable
+from webapp.formats.types import InputFile, Problem, Unreadable, cut_after_record, cut_in_record, empty
 
 _OPENING = r"""(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{"]|\]|$|(?:-?[\d.]+|null|true|false)\s*(?:,|\]\s*$)))"""
 _BARE = re.compile(rf"(?:\s|//[^\n]*\n)*+(?={_OPENING})")
@@ -40,7 +40,7 @@ def looks_like_json(file: InputFile) -> bool:
 def _open(file: InputFile) -> Cursor:
     cursor = Cursor(file)
     if not cursor.peek():
-        raise Unreadable(file.name, "it is empty")
+        raise empty(file)
     cursor.position = _start(cursor.buffer) or cursor.position
     return cursor
 
@@ -119,6 +119,7 @@ class _Items:
         self.count = 0
         self.keys: set[str] = set()
         """Names that records have begun with, by which the next one is found after damage."""
+        self.is_cut = False
         self.passed: list[Problem] = []
         """The lists of objects that stand before the one that is read."""
 
@@ -151,7 +152,12 @@ class _Items:
                 damaged = isinstance(item, Problem)
                 yield item
         if not cursor.skip("]") and not damaged:
-            yield Problem(f"line {cursor.line}", "The list is not closed, so the file may have been cut short.")
+            yield from self._stops()
+
+    def _stops(self) -> Iterator[Problem]:
+        if not self.is_cut:
+            self.is_cut = True
+            yield cut_after_record(f"line {self.cursor.line}")
 
     def _item(self, depth: int) -> JsonItem | Problem:
         self.cursor.forget()
@@ -163,13 +169,15 @@ class _Items:
             value, raw = self.cursor.value(depth)
         except Damaged as damage:
             line = self.cursor.line
-            self._find_next_item()
+            if not self._find_next_item() and isinstance(damage, CutShort):
+                self.is_cut = True
+                return cut_in_record(place, skipped=True)
             span = f"line {line}" if self.cursor.line <= line + 1 else f"lines {line} to {self.cursor.line}"
             return Problem(place, f"The JSON is not valid ({damage}), so the item on {span} was left out.", True)
         return JsonItem(value, place, raw)
 
-    def _find_next_item(self) -> None:
-        """Move to the next object that is indented like the damaged one, or that begins as earlier ones did."""
+    def _find_next_item(self) -> bool:
+        """Move to the next object that is indented like the damaged one or begins as earlier ones did, if any does."""
         cursor = self.cursor
         before = cursor.buffer[max(0, cursor.position - 200) : cursor.position].rpartition("\n")[2]
         aligned = None if before.strip() else re.compile(f"\n{re.escape(before)}(?={{)")
@@ -181,10 +189,10 @@ class _Items:
             alike = (m for m in _NEXT_OBJECT.finditer(cursor.buffer, after, last) if m[1] in self.keys or not self.keys)
             if found := next((m for m in alike if not (found and "\n" in m[0])), found):
                 cursor.position = found.end()
-                return
+                return True
             if end >= len(cursor.buffer) and not cursor.extend():
                 cursor.position = len(cursor.buffer)
-                return
+                return False
             reach *= 2
 
     def _enter_wrapper(self, depth: int) -> int:
@@ -229,7 +237,10 @@ class _Items:
         cursor = self.cursor
         try:
             for level in range(depth, 0, -1):
-                for key in _keys(cursor) if cursor.peek() else ():
+                if not cursor.peek():
+                    yield from self._stops()
+                    return
+                for key in _keys(cursor):
                     yield from self._left_out(key)
                     cursor.value(level)
                     cursor.forget()

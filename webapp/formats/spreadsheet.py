@@ -1,20 +1,25 @@
 """Reads Excel workbooks, through a process whose memory is capped."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
+from typing import IO
 
 import orjson
 
 from webapp import limits
+from webapp.errors import temporary_folder_fault
 from webapp.formats import archive, text
 from webapp.formats.delimited import Cells
 from webapp.formats.types import InputFile, Unreadable
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_IN_MEMORY_BYTES = 16 << 20
 _ADVICE = "save it as CSV"
 
 
@@ -28,8 +33,8 @@ def sheets(file: InputFile) -> Iterator[tuple[str, Iterator[Cells]]]:
         raise _too_large(file)
     script = Path(__file__).with_name("workbook_process.py")
     command = [sys.executable, "-P", str(script), str(limits.SHEET_CELLS), str(limits.SHEET_BYTES)]
-    with tempfile.TemporaryFile() as lines:
-        code = subprocess.run(command, input=file.start(), stdout=lines, stderr=subprocess.DEVNULL).returncode
+    with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as lines:
+        code = _run(command, file, lines)
         if code == 1:
             cause = "it is not an Excel workbook, or is damaged or protected by a password"
             raise Unreadable(file.name, f"{cause}; {_ADVICE}")
@@ -40,6 +45,24 @@ def sheets(file: InputFile) -> Iterator[tuple[str, Iterator[Cells]]]:
         lines.seek(0)
         for name, rows in groupby(map(orjson.loads, lines), key=lambda line: line[0]):
             yield name, _rows(file, (cells for _, cells in rows))
+
+
+def _run(command: list[str], file: InputFile, output: IO[bytes]) -> int:
+    """This process stores the output, so that a full disk is not taken for a fault of the workbook."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert process.stdin and process.stdout
+        content = file.start()
+        with suppress(OSError), process.stdin:  # If it has ended already, its exit code says why.
+            process.stdin.write(content)
+        try:
+            shutil.copyfileobj(process.stdout, output)
+            output.flush()
+        except OSError as error:
+            process.kill()
+            with suppress(OSError):
+                output.close()
+            raise Unreadable(file.name, temporary_folder_fault(error)) from None
+    return process.returncode
 
 
 def _unpacked_size(file: InputFile) -> int:

@@ -1,7 +1,6 @@
 """Finds the header of a CSV, TSV or Excel table, wherever it stands, and gives the rows under it."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,10 +8,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from webapp.formats import archive, delimited, spreadsheet, text
-from webapp.formats.delimited import Cells
-from webapp.formats.types import InputFile, Layout, Problem, UnknownColumns, Unreadable
+from webapp.formats.delimited import ROWS_SEARCHED, Cells, usual_width
+from webapp.formats.types import InputFile, Layout, Problem, UnknownColumns, Unreadable, cut_in_record, empty
 
-_ROWS_SEARCHED = 60
 _PREVIEW_ROWS = 5
 _PREVIEW_CHARACTERS = 300
 _NOT_IN_A_KEY = re.compile(r"[^\w#]|_")
@@ -53,7 +51,8 @@ def read_table(
 ) -> Table:
     """`names` and the user's `mapping` take columns to fields, and the header is the row that has a `required` field.
 
-    Of two columns for one field, a mapped one wins, then the earlier in `names`. Mapping a column to "" ignores it.
+    Of two columns for one field, the one mapped last wins, then the earlier in `names`. A column that is mapped to ""
+    is ignored.
     """
     known = Columns(names, required, mapping)
     format, header, first, lines = read_lines(file, known)
@@ -75,20 +74,36 @@ def read_table(
 
 
 class Columns:
-    """The column names that a kind of record knows."""
+    """The column names that a kind of record knows.
 
-    def __init__(self, names: Mapping[str, str], required: Collection[str], mapping: Mapping[str, str]) -> None:
-        self.required = required
+    A header has a `required` field. One of the `sufficient` ones does instead, where no column can be the required
+    one under a name that is not known.
+    """
+
+    def __init__(
+        self,
+        names: Mapping[str, str],
+        required: Collection[str],
+        mapping: Mapping[str, str],
+        sufficient: Collection[str] = (),
+    ) -> None:
+        self.required, self.sufficient = required, sufficient
         self.fields: dict[str, str] = {}
-        for name, field in chain(mapping.items(), names.items()):
+        for name, field in chain(reversed(list(mapping.items())), names.items()):
             self.fields.setdefault(column_key(name), field)
         self.fields.pop("", None)
+        self._usually_required = {column_key(name) for name, field in names.items() if field in required}
 
     def score(self, cells: Sequence[str]) -> int:
         """How many of the cells are known names, or 0 if the row cannot be the header."""
-        names = _named(cells) if len(cells) < 2000 else ()
-        fields = [self.fields.get(column_key(name)) for name in names if len(name) < 200]
-        return sum(map(bool, fields)) if any(field in self.required for field in fields) else 0
+        keys = [column_key(name[:200]) for name in _named(cells)] if len(cells) < 2000 else []
+        fields = [self.fields.get(key) for key in keys]
+        if not any(field in self.required for field in fields):
+            has_unknown = any(field is None and cell.strip() for field, cell in zip(fields, cells, strict=False))
+            is_ignored = not self._usually_required.isdisjoint(keys)
+            if (has_unknown and not is_ignored) or not any(field in self.sufficient for field in fields):
+                return 0
+        return sum(field is not None for field in fields)
 
     def best(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
         """The score and position of the likeliest header."""
@@ -96,7 +111,7 @@ class Columns:
         if not any(scores):
             return 0, 0
         # A lone "Title" above a wider table is a caption.
-        wide = _usual_width(rows) > 1
+        wide = usual_width(rows) > 1
         position = max(range(len(rows)), key=lambda at: (scores[at], scores[at] and wide and _filled(rows[at]) > 1))
         return scores[position], position
 
@@ -122,14 +137,14 @@ def _read_without_header(file: InputFile, known: Columns) -> tuple[str, tuple[st
     rows: Iterator[Cells | Problem]
     if spreadsheet.is_workbook(file):
         format, rows = "Excel", (row for _, its_rows in spreadsheet.sheets(file) for row in its_rows)
-        top = list(islice(rows, _ROWS_SEARCHED))
+        top = list(islice(rows, ROWS_SEARCHED))
         cells, rows = [row.values for row in top if isinstance(row, Cells)], chain(top, rows)
     else:
-        splits = _splits(_text_head(file).split("\n")[:_ROWS_SEARCHED])
-        delimiter = max(splits, key=lambda mark: _usual_width(splits[mark]))
-        cells = splits[delimiter]
-        format, rows = "TSV" if delimiter == "\t" else "CSV", delimited.rows(file, delimiter, 0, _usual_width(cells))
-    header = _named([""] * _usual_width(cells))
+        head = _text_head(file)
+        delimiter = max(delimited.DELIMITERS, key=lambda mark: delimited.fit(head, mark))
+        cells = delimited.first_rows(head, delimiter)
+        format, rows = "TSV" if delimiter == "\t" else "CSV", delimited.rows(file, delimiter, 0, usual_width(cells))
+    header = _named([""] * usual_width(cells))
     if not known.score(header):
         raise UnknownColumns(file.name, header, _padded([row for row in cells if any(row)], len(header)))
     return format, header, _lines(rows, list(header), [], Columns({}, (), {}))
@@ -142,7 +157,7 @@ def _text_head(file: InputFile) -> str:
     if head.count("\0") > 2 + len(head) // 1000 or file.start(5) == b"%PDF-":
         raise Unreadable(file.name, "it is not a text file or an Excel workbook")
     if not head.strip():
-        raise Unreadable(file.name, "it is empty")
+        raise empty(file)
     return head
 
 
@@ -150,12 +165,12 @@ def _read(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterat
     if spreadsheet.is_workbook(file):
         return "Excel", *_workbook(file, known)
     head = _text_head(file)
-    top = head.split("\n")[:_ROWS_SEARCHED]
+    top = head.split("\n")[:ROWS_SEARCHED]
     splits = _splits(top)
-    delimiter = max(splits, key=lambda mark: (known.best(splits[mark])[0], _usual_width(splits[mark])))
+    delimiter = max(splits, key=lambda mark: (known.best(splits[mark])[0], delimited.fit(head, mark)))
     score, position = known.best(splits[delimiter])
     if not score:
-        raise _unknown(file, list(islice(delimited.split(head.splitlines(True), delimiter), _ROWS_SEARCHED)))
+        raise _unknown(file, delimited.first_rows(head, delimiter))
     known.check_upright(file, splits[delimiter][position:], score)
     reader = delimited.split([line + "\n" for line in top[position:]], delimiter)
     header = next(reader)
@@ -171,7 +186,7 @@ def _read(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterat
 
 def header_score(head: str, known: Columns) -> int:
     """How many known names the likeliest header in this text has."""
-    return max(known.best(rows)[0] for rows in _splits(head.split("\n")[:_ROWS_SEARCHED]).values())
+    return max(known.best(rows)[0] for rows in _splits(head.split("\n")[:ROWS_SEARCHED]).values())
 
 
 def _splits(lines: list[str]) -> dict[str, list[list[str]]]:
@@ -186,10 +201,10 @@ def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterato
     passed: list[tuple[str, list[list[str]]]] = []
 
     def table(name: str, rows: Iterator[Cells], prefix: str) -> Iterator[Line | Problem] | None:
-        top = list(islice(rows, _ROWS_SEARCHED))
+        top = list(islice(rows, ROWS_SEARCHED))
         cells = [row.values for row in top]
         # Ovid adds a sheet that only explains the codes in its header.
-        if headers and _usual_width(cells) == 2 and 2 * sum(row[0] in headers[0] for row in cells) > len(cells):
+        if headers and usual_width(cells) == 2 and 2 * sum(row[0] in headers[0] for row in cells) > len(cells):
             return None
         score, position = known.best(cells)
         if not score:
@@ -204,14 +219,14 @@ def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterato
         for name, rows in sheets:
             yield from table(name, rows, f"sheet {name!r}, ") or ()
         for name, cells in passed:
-            if _usual_width(cells) > 2:
+            if usual_width(cells) > 2:
                 yield Problem(f"sheet {name!r}", "Its columns were not recognised, so it was left out.")
 
     for name, rows in sheets:
         if first := table(name, rows, f"sheet {name!r}, " if passed else ""):
             return headers[0], chain(first, others())
     if not passed:
-        raise Unreadable(file.name, "it is empty")
+        raise empty(file)
     raise _unknown(file, max((cells for _, cells in passed), key=len), is_sheet=True)
 
 
@@ -226,7 +241,10 @@ def _lines(
             continue
         values = list(map(str.strip, row.values))
         cells = {name: value for name, value in zip(header, values, strict=False) if value}
+        is_short = len(values) < len(header) and was_full and any(names[len(values) :])
         if not cells and not any(values):
+            if is_short and len(values) > 1 and not row.has_line_end:
+                yield cut_in_record(row.place, skipped=True)
             continue
         first = values[0]
         # Two exports joined in one file repeat the captions and the header.
@@ -238,13 +256,19 @@ def _lines(
             if known.score(values) > max(1, _filled(values) // 3):
                 header = _named(values)
                 continue
+        if is_short and not row.has_line_end:
+            is_scrap = len(values) == 1 and len(header) > 2
+            yield cut_in_record(row.place, skipped=is_scrap)
+            if not is_scrap:
+                yield Line(header, cells, row.place, row.raw)
+            continue
         if len(values) == 1 and len(header) > 2:
             yield Problem(row.place, f"This line is not a row of the table, and was left out: {first[:80]!r}", True)
             continue
         if any(values[len(header) :]):
             cells |= {f"column {at}": value for at, value in enumerate(values, 1) if value and at > len(header)}
             yield _misfit(row, header)
-        elif len(values) < len(header) and was_full and any(names[len(values) :]):
+        elif is_short:
             yield _misfit(row, header)
         was_full = len(values) >= len(header)
         yield Line(header, cells, row.place, row.raw)
@@ -269,11 +293,6 @@ def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _usual_width(rows: Sequence[Sequence[str]]) -> int:
-    widths = Counter(len(row) for row in rows if any(row))
-    return max(widths, key=lambda width: (widths[width], width), default=0)
-
-
 def _padded(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
     return [[cell[:_PREVIEW_CHARACTERS] for cell in [*row, *[""] * width][:width]] for row in rows[:_PREVIEW_ROWS]]
 
@@ -281,7 +300,7 @@ def _padded(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
 def _unknown(file: InputFile, rows: list[list[str]], *, is_sheet: bool = False) -> Unreadable:
     """Prose has commas too, but its lines do not keep to one number of them."""
     rows = [row for row in rows if _filled(row)]
-    width = _usual_width(rows)
+    width = usual_width(rows)
     regular = [row for row in rows if len(row) == width]
     is_list = width == 1 and len(regular) == len(rows) and len(rows[0][0].split()) <= 4 and rows[0][0][:1].isalpha()
     if is_sheet or is_list or (width > 1 and 10 * len(regular) >= 6 * len(rows)):

@@ -2,9 +2,9 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from webapp import limits
@@ -14,31 +14,39 @@ CHUNK_BYTES = 1 << 16
 HEAD_CHARACTERS = 1 << 16
 _HEAD_CHUNKS = 4
 
-_AS_CP1252 = "twinsift.cp1252"
+_WESTERN = ("cp1252", "iso8859-1", "cp1250")
+"""What UTF-8 is taken for, once it has a stray byte or is joined to a Windows export."""
+_LINE_BEYOND_ASCII = re.compile(r"^[\0-\t\v-\x7f]*+[^\0-\x7f].*", re.MULTILINE)
 _heads: WeakKeyDictionary[InputFile, str] = WeakKeyDictionary()
 
 
 def chunks(file: InputFile) -> Iterator[str]:
     """The text, without byte order marks: joined exports have them in the middle too."""
-    # A file may be UTF-8 with a stray byte, or joined to a Windows export. Its UTF-8 is kept as such, because ftfy,
-    # left to mend it afterwards, passes over names such as Håkansson.
-    mixed = not file.named_encoding and file.encoding in ("utf-8", "utf-8-sig", "cp1252", None)
-    decoder = codecs.getincrementaldecoder("utf-8" if mixed else str(file.encoding))
-    lines = io.IncrementalNewlineDecoder(decoder(_AS_CP1252 if mixed else "replace"), translate=True)
+    pieces = _decoded(file)
+    if file.encoding_is_guessed and file.encoding in _WESTERN:
+        pieces = _mended(pieces)
+    return filter(None, (piece.replace("\ufeff", "") for piece in pieces))
+
+
+def _decoded(file: InputFile) -> Iterator[str]:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(file.encoding)("replace"), translate=True)
     for piece in chain(file.pieces(CHUNK_BYTES), [b""]):
         try:
-            text = lines.decode(piece, final=not piece)
+            yield decoder.decode(piece, final=not piece)
         except UnicodeError:
             raise Unreadable(file.name, f"it is not in the encoding {file.encoding}. Name another") from None
-        if text := text.replace("\ufeff", "") if "\ufeff" in text else text:
-            yield text
 
 
-def _as_cp1252(stray: Any) -> tuple[str, int]:
-    return stray.object[stray.start : stray.end].decode("cp1252", "replace"), stray.end
+def _mended(pieces: Iterator[str]) -> Iterator[str]:
+    """ftfy gets whole lines, so that one stray byte does not keep it from mending the rest."""
+    from ftfy import fix_encoding
 
-
-codecs.register_error(_AS_CP1252, _as_cp1252)
+    unfinished = ""
+    for piece in chain(pieces, [""]):
+        text = unfinished + piece
+        end = text.rfind("\n") + 1 if piece and len(unfinished) < CHUNK_BYTES else len(text)
+        unfinished = text[end:]
+        yield _LINE_BEYOND_ASCII.sub(lambda line: fix_encoding(line[0]), text[:end].replace("ï»¿", ""))
 
 
 def head(file: InputFile) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,10 +13,16 @@ from webapp.errors import InputError
 
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1252", "gb18030", "cp932"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "gb18030", "big5hkscs", "cp932", "cp949"),
+    # Every byte is valid in it. Without it, UTF-8 that has a stray byte passes for Cyrillic, which ftfy cannot mend.
+    "iso8859-1",
 )
 """Those that exports come in. With more to choose from, chardet takes a few accents for another alphabet."""
-_SAMPLED_BYTES = 4 << 20
+_SAMPLED_BYTES = 1 << 14
+"""As many as chardet's statistics look at."""
+_PLAIN_STRETCH = re.compile(rb"(?<=[\t-~]{150})(?:[\t-~]{4})+(?=[\t-~]{150})")
+"""The middle of a long run of ASCII, in fours so that UTF-16 and UTF-32 stay in step without it."""
+_DOWNLOAD_AGAIN = "Download the export again."
 
 
 @dataclass(eq=False)
@@ -54,16 +61,34 @@ class InputFile:
         return hashlib.file_digest(cast(BufferedIOBase, self.stream), "sha256").hexdigest()
 
     @cached_property
-    def encoding(self) -> str | None:
-        """None if no encoding fits."""
+    def encoding(self) -> str:
         if self.named_encoding:
             return self.named_encoding
         import chardet
 
-        # One byte more tells chardet that the text goes on, so that a character cut in two is no fault.
-        data = self.start(_SAMPLED_BYTES + 1)
-        found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=_SAMPLED_BYTES, compat_names=False)
-        return found["encoding"]
+        found = chardet.detect(
+            self._telling_bytes(),
+            include_encodings=_ENCODINGS,
+            max_bytes=_SAMPLED_BYTES,
+            prefer_superset=True,
+            compat_names=False,
+        )
+        return found["encoding"] or "utf-8"  # It names none for what is not text, which the readers then refuse.
+
+    @property
+    def encoding_is_guessed(self) -> bool:
+        """Whether it is a code page that nobody named. Unlike Unicode, a code page cannot be told for certain."""
+        return not (self.named_encoding or self.encoding.startswith("utf"))
+
+    def _telling_bytes(self) -> bytes:
+        """The first stretches that are not plain ASCII. An export in English may have its first accent far down."""
+        sample = b""
+        for piece in self.pieces():
+            if not piece.isascii() or b"\0" in piece:
+                sample += _PLAIN_STRETCH.sub(b"", piece)
+            if len(sample) > _SAMPLED_BYTES:
+                break
+        return sample
 
 
 class Entry(NamedTuple):
@@ -84,6 +109,20 @@ class Problem(NamedTuple):
     message: str
     skipped: bool = False
     """True when a record stood here and could not be read, so entries plus skips equal the file's records."""
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether it says that the file stops too early, so that any number of records may be missing."""
+        return self.message.endswith(_DOWNLOAD_AGAIN)
+
+
+def cut_in_record(place: str, *, skipped: bool = False) -> Problem:
+    left_out = ", which was left out" if skipped else ""
+    return Problem(place, f"The file stops in the middle of this record{left_out}. {_DOWNLOAD_AGAIN}", skipped)
+
+
+def cut_after_record(place: str) -> Problem:
+    return Problem(place, f"The file stops here, before its end, so records may be missing. {_DOWNLOAD_AGAIN}")
 
 
 class Counter(NamedTuple):
@@ -127,6 +166,10 @@ class Unreadable(InputError):
         super().__init__(f"{file}: {cause}")
         self.file = file
         self.cause = cause
+
+
+def empty(file: InputFile) -> Unreadable:
+    return Unreadable(file.name, "it is empty. If it should hold records, the download or the saving failed: repeat it")
 
 
 class UnknownColumns(Unreadable):

@@ -106,6 +106,13 @@ class Inspector:
     def see(self, entry: Entry) -> None:
         pass
 
+    def see_columns(self, columns: Sequence[str]) -> None:
+        """Of a table, before its records."""
+
+    def advice(self, filled: Mapping[str, int]) -> list[str]:
+        """What is worth knowing about a file that has nothing wrong with it."""
+        return []
+
     def warnings(self, filled: Mapping[str, int], records: int) -> list[str]:
         """`filled` counts the records that have each key field."""
         return []

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from webapp.audit.searches import Search
+from webapp.engine.types import Data
 from webapp.formats.types import Entry
 from webapp.kinds.base import Inspector
 from webapp.kinds.papers import databases
+from webapp.kinds.papers.reading import identifiers, name_forms, without_abstracts
 from webapp.kinds.papers.reading.dates import AMBIGUOUS
 from webapp.plurals import counted
 
@@ -28,6 +30,16 @@ _NEEDED = {
 }
 _LINK = re.compile(r"https?://")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_NEVER_IN_A_NAME = re.compile(r"""[@{}<>=|\\;]|https?:|^[\['"]|['"]\]|^[\W\d]*$""")
+_NEVER_IN_A_PERSON = re.compile(r"[\[\]:/]|\d(?!nd|rd|th)|,.*,|(?: \S+){9}")
+_PROSE = re.compile(r"(?: [a-z]{4,}\b.*?){5}")
+_STRANGE_AUTHORS = 0.05
+"""Every database has a few. A greater share of the records points to a misreading."""
+_RECORDS_SEARCHED = 1000
+"""So many records show how a file's authors read, and where it has its identifiers."""
+_STRAY_IDENTIFIERS = 0.1
+_NAMES_PMIDS = re.compile(r"pm.?id|pub.?med", re.IGNORECASE)
+_STARTS_AS_PMID = re.compile(r"pmid:? ?\d|https?://pubmed\.ncbi\.nlm\.nih\.gov/\d", re.IGNORECASE)
 _MISPLACED = "A field may have been read from the wrong place."
 
 
@@ -37,14 +49,32 @@ class PaperInspector(Inspector):
         self._other_titles: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._odd: Counter[str] = Counter()
         self._first_place: dict[str, str] = {}
-        self._registrations = 0
+        self._registrations = self._only_identifiers = self._seen = 0
+        self._columns: Sequence[str] = ()
+        self._without_abstracts = ""
+        self._strange_authors: list[tuple[str, str]] = []
+        """The place of each record that has one, and the name."""
+        self._strays: Counter[tuple[str, str]] = Counter()
+        """How many records lack an identifier, and have one under this name among their extras."""
         self._unclear_date = ""
         self._latest_year = str(date.today().year + 2)
         self._first: list[Entry] = []
 
+    def see_columns(self, columns: Sequence[str]) -> None:
+        self._columns = columns
+
     def see(self, entry: Entry) -> None:
         data = entry.data
         title = data["title"]
+        if not self._seen:
+            self._without_abstracts = without_abstracts.advice(self._columns, entry)
+        if self._seen < _RECORDS_SEARCHED:
+            self._seen += 1
+            self._strays.update(_stray_identifiers(data))
+            if strange := next(filter(_is_no_name, data.get("author_list", ())), None):
+                self._strange_authors.append((entry.place, strange))
+        if not (title or "authors" in data or "extra" in data):
+            self._only_identifiers += bool(data["doi"] or "pmid" in data)
         for field in _IDENTIFIERS:
             if (value := data.get(field)) and self._first_title.setdefault((field, value), title) != title:
                 self._other_titles[field, value].add(title)
@@ -57,20 +87,26 @@ class PaperInspector(Inspector):
             ("a link in the journal's name", _LINK.search(data.get("journal", ""))),
             ("a title that is only a number or a link", title and (title.isdecimal() or _LINK.match(title))),
             ("a year in the future", data["year"] > self._latest_year),
-            ("authors that are only a number", data.get("authors", "").isdecimal()),
         ):
             if holds:
                 self._odd[oddity] += 1
                 self._first_place.setdefault(oddity, entry.place)
 
     def warnings(self, filled: Mapping[str, int], records: int) -> list[str]:
-        dates = [self._unclear_date + "only their year was read. Write them as 2020-03-05 to keep the rest."]
-        return [
-            *dates[: bool(self._unclear_date)],
+        found = [
             *self._missing(filled, records),
+            *self._misread(),
             *self._shared_identifiers(),
             *self._oddities(records),
         ]
+        if self._unclear_date:
+            found.append(self._unclear_date + "only their year was read. Write them as 2020-03-05 to keep the rest.")
+        return found
+
+    def advice(self, filled: Mapping[str, int]) -> list[str]:
+        if self._only_identifiers and not filled.get("title"):
+            return ["Its records have only identifiers, so each can match only a record with the same DOI or PMID."]
+        return [self._without_abstracts] if self._without_abstracts and not filled.get("abstract") else []
 
     def search(self) -> Search:
         return databases.recognise(self._first)
@@ -80,9 +116,30 @@ class PaperInspector(Inspector):
             missing = records - filled.get(field, 0)
             # A trial register gives no abstracts, and a year only on request.
             unexplained = missing - self._registrations * (field in ("abstract", "year"))
+            if self.advice(filled) and (field == "abstract" or self._only_identifiers == records):
+                continue
             if 2 * unexplained > records and (records >= _FEWEST or field == "title"):
                 have = "has" if missing == 1 else "have"
                 yield f"{missing:,} of {counted(records, 'record')} {have} no {field}. {advice}"
+
+    def _misread(self) -> Iterator[str]:
+        among = f"of the first {self._seen:,}" if self._seen == _RECORDS_SEARCHED else f"of {self._seen:,}"
+        strange = len(self._strange_authors)
+        if strange > _STRANGE_AUTHORS * self._seen:
+            place, name = self._strange_authors[0]
+            yield (
+                f"The authors do not look like names in {strange:,} {among} records, such as “{name[:60]}” at {place}. "
+                "Compare them with the original text, and check the columns or export the file in another format."
+            )
+        for (field, name), count in self._strays.items():
+            # In a table, the user can map the column. Elsewhere a few strays are more likely other papers'.
+            if count > self._seen * (_STRAY_IDENTIFIERS if name in self._columns else 0.5):
+                label = _IDENTIFIERS[field]
+                remedy = f"map that column to {label}" if name in self._columns else "export the file in another format"
+                yield (
+                    f"“{name[:60]}” holds what looks like a {label} in {count:,} {among} records, but was not read "
+                    f"as one. If it is the paper's own, {remedy}."
+                )
 
     def _shared_identifiers(self) -> Iterator[str]:
         for field, label in _IDENTIFIERS.items():
@@ -105,3 +162,24 @@ class PaperInspector(Inspector):
             if 50 * count > records:
                 have = "has" if count == 1 else "have"
                 yield f"{counted(count, 'record')} {have} {oddity}, first at {self._first_place[oddity]}. {_MISPLACED}"
+
+
+def _is_no_name(name: str) -> bool:
+    name = name[:300]
+    if _NEVER_IN_A_NAME.search(name):
+        return True
+    if "," in name:
+        return _NEVER_IN_A_PERSON.search(name) is not None
+    return _PROSE.search(name) is not None and not name_forms.ORGANISATION.fullmatch(name.rpartition(" ")[2])
+
+
+def _stray_identifiers(data: Data) -> Iterator[tuple[str, str]]:
+    """Each field that the record lacks, with the name of an extra that is nothing but such an identifier."""
+    for name, given in data.get("extra", {}).items():
+        value = str(given[0] if isinstance(given, list) and given else given)[:300]
+        if not data["doi"] and identifiers.own_doi(value):
+            yield "doi", name
+        if "pmid" not in data and (
+            _STARTS_AS_PMID.match(value) or (_NAMES_PMIDS.search(name) and identifiers.pmid(value))
+        ):
+            yield "pmid", name

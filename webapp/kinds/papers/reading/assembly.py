@@ -6,7 +6,7 @@ from typing import Any
 
 from webapp.formats.types import Entry
 from webapp.kinds.papers.fields import FIELDS, Merge, Tidy, merged_as, tidied_as
-from webapp.kinds.papers.reading import citations, dates, identifiers, paper_types, registers
+from webapp.kinds.papers.reading import authors, citations, dates, identifiers, paper_types, registers
 
 KEYS = (*(field.name for field in FIELDS), "author_list", "extra")
 """All that a paper may have."""
@@ -14,6 +14,8 @@ _SERIALS = merged_as(Merge.SERIALS)
 _DISTINCT_ITEMS = tidied_as(Tidy.TERMS, Tidy.PARAGRAPHS)
 _RETRACTED = "Retracted Publication"
 _NOT_LETTERS = re.compile(r"\W+")
+_ENGLISH = {"the", "of", "and", "in", "with", "for", "to", "on", "from", "among", "between", "an", "by", "was", "is"}
+_ROMANCE = {"de", "del", "la", "el", "los", "las", "en", "y", "con", "da", "do", "dos", "das", "em", "e", "na", "com"}
 
 
 def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str) -> Entry:
@@ -23,15 +25,14 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
     if found.get("pages", "").startswith("Article ") and "article_number" not in found:
         found["article_number"] = found.pop("pages").removeprefix("Article ")
     _move_links(found)
+    evidence = _name_authors(found)
+    if "translations" in found:
+        _put_english_first(found)
     _note_registration(found)
     if "subtitle" in found:
         _add_subtitle(found)
     if "title" not in found and "original_title" in found:
         found["title"] = found.pop("original_title")
-    if "organisations" in found:
-        people = found.setdefault("author_list", [])
-        listed = set(people)
-        people += [name for name in dict.fromkeys(found["organisations"]) if name not in listed]
     if "author_list" in found and "authors" not in found:
         found["authors"] = "; ".join(found["author_list"])
     if "dates" in found and "year" in found:
@@ -45,12 +46,8 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
     if "other_journal" in found and found.setdefault("journal", found["other_journal"]) != found["other_journal"]:
         # EndNote puts the full name where the abbreviation belongs, and the reverse.
         found["journal_abbreviation"], found["journal"] = sorted((found["other_journal"], found["journal"]), key=len)
-    if (
-        "report_number" in found
-        and ("issn" in found or "isbn" in found)
-        and any(identifiers.serial_numbers(found["report_number"]))
-    ):
-        del found["report_number"]  # RIS has one tag for all three.
+    if "report_number" in found:
+        _tell_report_number_from_serials(found)
     if "abstract" in found:
         found["abstract"] = " ".join(dict.fromkeys(found["abstract"]))
     for key in _SERIALS:
@@ -68,10 +65,12 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
     if "references" in found:
         extra["References"] = found["references"]
     found["extra"] = extra
-    data = {"title": "", "year": "", "doi": ""}
+    data: dict[str, Any] = {"title": "", "year": "", "doi": ""}
     for key in _in_order(tuple(found)):
         if value := found[key]:
             data[key] = value
+    if evidence:
+        data[authors.EVIDENCE] = evidence
     sources = tuple(dict.fromkeys(found["sources"])) if "sources" in found else ()
     return Entry(data, place, raw, found.get("id"), sources)
 
@@ -79,6 +78,48 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
 @lru_cache(maxsize=1 << 10)
 def _in_order(keys: tuple[str, ...]) -> list[str]:
     return [key for key in KEYS if key in keys]
+
+
+def _name_authors(found: dict[str, Any]) -> authors.Evidence | None:
+    """People come first, and then the organisations that have fields of their own."""
+    byline: list[authors.Written] = found.get("author_list", [])
+    if "organisations" in found or "groups" in found:
+        listed = {*authors.all_names(byline), *(written.text for written in byline)}
+        bodies = dict.fromkeys([*found.get("organisations", ()), *found.get("groups", ())])
+        byline = [*byline, *(authors.certain(name) for name in bodies if name and name not in listed)]
+    if not byline:
+        return None
+    found["author_list"] = authors.all_names(byline)
+    return authors.evidence(byline)
+
+
+def _put_english_first(found: dict[str, Any]) -> None:
+    """Other databases have the English title and abstract, and most screening is done in English."""
+    own = found.get("title", "")
+    english = max([own, *found["translations"]], key=_englishness)
+    if own and english != own:
+        found["title"], found["original_title"] = english, own
+    if "abstract" in found:
+        first = max(found["abstract"], key=_englishness)
+        found["abstract"] = [first, *found["abstract"]]
+
+
+def _englishness(text: str) -> float:
+    words = re.findall(r"\w+", text.lower())
+    points = sum((word in _ENGLISH) - (word in _ROMANCE or not word.isascii()) for word in words)
+    return points / max(len(words), 1)
+
+
+def _tell_report_number_from_serials(found: dict[str, Any]) -> None:
+    """RIS has one tag for all three. Only a right check digit shows that a run of digits is an ISSN or an ISBN."""
+    issns, isbns = identifiers.serial_numbers(found["report_number"])
+    if not {*issns, *isbns} & {*found.get("issn", ()), *found.get("isbn", ())}:
+        return
+    if all(map(identifiers.has_check_digit, (*issns, *isbns))):
+        del found["report_number"]
+    else:
+        for key in _SERIALS:
+            found[key] = [number for number in found.get(key, ()) if number not in (*issns, *isbns)]
 
 
 def _fill_from_citation(found: dict[str, Any]) -> None:
@@ -108,19 +149,21 @@ def _note_registration(found: dict[str, Any]) -> None:
                 (found.get("id", "") if "doi" not in found else "", *filter(registers.is_page, found.get("urls", ())))
             )
         )
+        if not own and "number_as_author" in found and "author_list" not in found:
+            own = [found["number_as_author"]]
     if own:
         found["type"], found["registration_numbers"] = "registration", [own[0], *found.get("registration_numbers", ())]
         if "other_journal" not in found:
             found.setdefault("journal", registers.register(own[0]))
-        # CENTRAL makes the number the author.
-        found["author_list"] = [name for name in found.get("author_list", ()) if not registers.numbers(name.upper())]
 
 
 def _add_subtitle(found: dict[str, Any]) -> None:
     title, subtitle = found.get("title", ""), found["subtitle"]
     plain = _NOT_LETTERS.sub("", subtitle.lower())
     if not any(plain in _NOT_LETTERS.sub("", found.get(key, "").lower()) for key in ("title", "journal")):
-        found["title"] = f"{title.rstrip('.: ')}: {subtitle}" if title else subtitle
+        title = title.rstrip(".: ")
+        has_own_mark = title.rstrip("\"'”’»)").endswith(("?", "!", "？", "！"))
+        found["title"] = f"{title}{' ' if has_own_mark else ': '}{subtitle}" if title else subtitle
 
 
 def _date(found: dict[str, Any]) -> str:

@@ -2,13 +2,15 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 from webapp import limits
 from webapp.formats import text
-from webapp.formats.types import Entry, InputFile, Problem
-from webapp.kinds.papers.reading import latex, name_forms, names
+from webapp.formats.types import Entry, InputFile, Problem, cut_after_record, cut_in_record
+from webapp.kinds.papers.reading import authors, latex, name_forms, names
 from webapp.kinds.papers.reading.dialect import Dialect, Values, Variant
 from webapp.kinds.papers.reading.markup import clean
 from webapp.kinds.papers.reading.rules import RULES, Rule, Take
@@ -23,6 +25,15 @@ _COMMENT_LINE = re.compile(r"(?<=,\n)(?:[ \t]{0,20}%[^\n]*\n|\n){1,50}+(?=[ \t]{
 _COMMENTED_OUT = re.compile(r"[ \t]{0,8}%[% \t]{0,20}(?:@[A-Za-z]+[{(]|[\w-]{1,40} {0,20}= *[{\"\d])")
 _MARK = re.compile(r'\\.|[{}"#]|\sand\s', re.DOTALL | re.IGNORECASE)
 _KEY = re.compile(r"\A(\s*@(?!(?i:string))\w+ ?\{)((?:[^=\n]{0,300},)?)(?=\s*[\w-]{1,40}\s{0,20}=)")
+_CROSSREF = re.compile(r"\bcrossref\s{0,20}=\s{0,20}[{\"]([^{}\"]{1,300})", re.IGNORECASE)
+_STARTS_ANOTHER = re.compile(r"[\n}]@[A-Za-z]*\Z")
+_OWN_KEY = re.compile(r"\s*@\w+ ?[{(]\s*([^\s,]*)")
+_LENT = {
+    *("booktitle", "journal", "journaltitle", "editor", "year", "date", "month", "publisher", "organization"),
+    *("address", "location", "series", "volume", "number", "edition", "isbn", "issn"),
+}
+"""What a chapter or a paper gets from the volume that it names in `crossref`. The DOI would make them one."""
+_NOTES = ("annote", "annotation", "note")
 _NOT_LATEX = ("id", "doi", "doi_if_alone", "url", "linked_pmid", "pages", "issue", "accession_number")
 
 
@@ -38,18 +49,18 @@ def _split(value: str, separator: str) -> list[str]:
     return [*parts, value[start:].strip()]
 
 
-def _authors(value: str) -> list[str]:
+def _authors(value: str) -> list[authors.Written]:
     """Split before decoding, since braces hold a corporate name together."""
     parts = _split(value, "and")
     if "{" not in value and (len(parts) > 1 or value.count(",") != 1):
-        return names.split_authors(clean(latex.to_text(value)))
-    people: list[str] = []
+        return authors.from_text(clean(latex.to_text(value)))
+    people: list[authors.Written] = []
     for part in parts:
         name = clean(latex.to_text(part))
         if name and re.fullmatch(r"\{(?!\\)(?:[^{}]|\{[^{}]*\})*\}", part):
-            people.append(name_forms.organisation(name))
+            people.append(authors.certain(name_forms.organisation(name)))
         else:
-            people += names.listed_name(name)
+            people += authors.from_text(name, names.listed_name)
     return people
 
 
@@ -80,7 +91,7 @@ _DIALECT = Dialect(
         "doi": "doi",
         "doi_if_alone": "url",
         "pmid": "pmid|pubmed_id",
-        "noted_pmid": "note",
+        "noted_extra_pmid": "note",
         "linked_pmid": "url",
         "issn": "issn|eissn",
         "isbn": "isbn",
@@ -98,8 +109,13 @@ _DIALECT = Dialect(
         "accession_number": "Unique-ID",
         "database": "source",
         "addresses": "affiliation|affiliations",
-        "notes": "annote|annotation|note",
+        "notes": "|".join(_NOTES),
     },
+    # What has a volume, or is a book or a thesis, is no preprint for being on arXiv too.
+    Variant(
+        {"volume": r"^\d", "@type": "book|thesis|collection|proceedings"},
+        {"journal": "journal|journaltitle|booktitle|eventtitle"},
+    ),
     Variant({"eprinttype": "^pubmed$"}, {"pmid": "pmid|eprint", "journal": "journal|journaltitle|booktitle"}),
     Variant({"@type": "report$"}, {"report_number": "number", "issue": "issue"}),
     Variant({"@type": "^patent$"}, {"patent_number": "number", "issue": ""}),
@@ -108,32 +124,85 @@ _DIALECT = Dialect(
     ),
     key=str.lower,
     rules={name: _decoding(name, rule) for name, rule in RULES.items()}
-    | {"authors": Rule("author_list", _authors, Take.ONE_NAME), "editors": Rule("editors", _authors, Take.ONE_NAME)},
+    | {"authors": Rule("author_list", _authors, Take.ONE_NAME)}
+    | {"editors": Rule("editors", lambda value: authors.all_names(_authors(value)), Take.ONE_NAME)},
 )
 
 
+class _Parsed(NamedTuple):
+    values: Values
+    place: str
+    raw: str
+
+
 def read(file: InputFile) -> Iterator[Entry | Problem]:
+    volumes = cache(partial(_volumes, file))
+    for found in _parsed(file, _pieces(file)):
+        if isinstance(found, Problem):
+            yield found
+            continue
+        own = {name.lower(): values for name, values in found.values.items()}
+        lent = volumes().get(own["crossref"][0].lower(), {}) if "crossref" in own else {}
+        if "year" in own or "date" in own:
+            own |= {"year": [], "date": []}
+        values = found.values | {name: value for name, value in lent.items() if name not in own}
+        yield _DIALECT.entry(values, found.place, found.raw)
+
+
+def _volumes(file: InputFile) -> dict[str, Values]:
+    """What each entry that others refer to lends them, by its key. It may stand anywhere in the file."""
+    wanted = {key.strip().lower() for _, source in _pieces(file) for key in _CROSSREF.findall(source)}
+
+    def is_needed(source: str) -> bool:
+        key = _OWN_KEY.match(source)
+        return key is not None and (key[1].lower() in wanted or key[0].lstrip().lower().startswith("@string"))
+
+    volumes = {}
+    for found in _parsed(file, (piece for piece in _pieces(file) if is_needed(piece[1]))):
+        if isinstance(found, _Parsed) and "@key" in found.values:
+            values = {name.lower(): value for name, value in found.values.items()}
+            if "title" in values:
+                values.setdefault("booktitle", values["title"])
+            volumes[values["@key"][0].lower()] = {name: value for name, value in values.items() if name in _LENT}
+    return volumes
+
+
+def _parsed(file: InputFile, pieces: Iterable[tuple[int, str]]) -> Iterator[_Parsed | Problem]:
     from bibtexparser import model
     from bibtexparser.splitter import Splitter
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
     strings: dict[str, str] = {}
     # One entry at a time, so that memory stays flat and entries that share a key are all kept.
-    for number, source in _pieces(file):
+    for (number, source), following in pairwise(chain(pieces, [(0, "")])):
         place, failed = f"line {number}", False
+        is_last = not following[0]
+        if is_last and _is_unfinished(source):
+            yield cut_in_record(place, skipped=True)
+            return
         for block in Splitter(_KEY.sub(_plain_key, _COMMENT_LINE.sub("", source))).split().blocks:
             if isinstance(block, model.DuplicateFieldKeyBlock | model.DuplicateBlockKeyBlock):
                 block = block.ignore_error_block or block
             if isinstance(block, model.String):
                 strings[block.key.lower()] = _value(file, place, block.value, strings)
             elif isinstance(block, model.Entry):
-                yield _entry(file, block, strings, place)
+                yield _Parsed(_values(file, block, strings, place), place, block.raw or "")
             elif isinstance(block, model.ParsingFailedBlock):
                 failed = True
                 why = "a brace, quotation mark or comma is missing or out of place"
                 yield Problem(place, f"The entry was left out, because {why}: {source.strip()[:60]!r}", True)
             elif isinstance(block, model.ImplicitComment) and not failed and _FIELD.search(block.comment):
                 yield Problem(place, "Some fields near here are outside any entry, and were left out.", True)
+        if is_last and _STARTS_ANOTHER.search(source[-30:]):
+            yield cut_after_record(place)
+
+
+def _is_unfinished(source: str) -> bool:
+    """Whether an entry is still open at the end. One that has a brace too many ends with a line that closes it."""
+    if not _OWN_KEY.match(source) or source.partition("{")[0].count("("):
+        return False
+    marks = _MARK.findall(source)
+    return marks.count("{") > marks.count("}") and not re.search(r"(?:\n\}\s*|\}\n\s*)\Z", source[-200:])
 
 
 def _plain_key(start: re.Match[str]) -> str:
@@ -141,19 +210,22 @@ def _plain_key(start: re.Match[str]) -> str:
     return f"{start[1]}{start[2].replace(',', '')},"
 
 
-def _entry(file: InputFile, block: Any, strings: dict[str, str], place: str) -> Entry:
+def _values(file: InputFile, block: Any, strings: dict[str, str], place: str) -> Values:
     values: Values = {"@type": [block.entry_type]} if block.entry_type else {}
     if block.key:
         values["@key"] = [block.key]
     size = 0
     for field in block.fields:
-        if value := _value(file, place, field.value, strings).strip():
+        value = _value(file, place, field.value, strings).strip()
+        if field.key.lower() not in _NOTES:
+            value = re.sub(r"\s+", " ", value)
+        if value:
             # Stray text above a field is taken for part of its name.
             values.setdefault(field.key.rpartition("\n")[2].strip(), []).append(value)
         size += len(value)
         if size > limits.RECORD_CHARACTERS:
             raise text.record_too_long(file, f"the entry on {place}")
-    return _DIALECT.entry(values, place, block.raw)
+    return values
 
 
 def _value(file: InputFile, place: str, source: str, strings: dict[str, str]) -> str:
@@ -164,7 +236,7 @@ def _value(file: InputFile, place: str, source: str, strings: dict[str, str]) ->
     ]
     if sum(map(len, parts)) > limits.FIELD_CHARACTERS:
         raise text.field_too_long(file, f"the entry on {place}")
-    return re.sub(r"\s+", " ", "".join(parts))
+    return "".join(parts)
 
 
 def _pieces(file: InputFile) -> Iterator[tuple[int, str]]:

@@ -14,7 +14,8 @@ NAMES = {
     "author": "author_list|Author full names|Book Author Full Names|AF|FAU",
     "authors": "authors|author|Author Names|Author Name|Author(s)|Author/s|authorString|contributors|creators|creator|"
     "authorships.author.display_name|authorships.raw_author_name|first authors|AU|A1|Book Authors|Inventors|"
-    "Autor|Autoren|Autores|Auteur|Auteurs|Autori|作者|Author-作者|Authors, Primary|First Author",
+    "Autor|Autoren|Autores|Auteur|Auteurs|Autori|作者|Author-作者|Authors, Primary|"
+    "Authors List|First Author",
     "organisations": "Group Authors|Corporate Author|Corporate Authors|Book Group Authors|CorpAuthor|Collective Name",
     "year": "year|Publication Year|Published Year|Pub Year|Year of Publication|Year Published|PY|YR|"
     "PublicationDateYear|Jahr|Année|Año|Ano|Anno|Jaar|年份|年|Year-年",
@@ -42,7 +43,8 @@ NAMES = {
     "noted_doi": "Extra",
     "doi_if_alone": "url|link|Article URL",
     "pmid": "pmid|PubMed ID|Medline PMID|PubMed|externalIds.PubMed|ids.pmid|PM",
-    "noted_pmid": "Extra|note",
+    "noted_pmid": "note",
+    "noted_extra_pmid": "Extra",
     "linked_pmid": "ids.pmid|pmid|url|link",
     "issn": "issn|ISSNs|eISSN|ISSN Print|ISSN Electronic|Print ISSN|Electronic ISSN|elecISSN|ISSN/ISBN|ISBN/ISSN|SN|"
     "primary_location.source.issn",
@@ -68,7 +70,7 @@ NAMES = {
     "series": "series|Series Title|Book Series Title|collection-title",
     "report_number": "Report Number",
     "patent_number": "Patent Number",
-    "pmcid": "pmcid|PMC ID|PMC|ids.pmcid|externalIds.PubMedCentral",
+    "pmcid": "pmcid|PMC ID|PMC|pubMedCentralId|ids.pmcid|externalIds.PubMedCentral",
     "noted_pmcid": "Extra|note|Identifiers",
     "linked_pmcid": "PM",
     "accession_number": "Accession Number|AN|UT (Unique WOS ID)|EID|PUI|StoreId|CENTRAL ID|UI|archive_location",
@@ -102,7 +104,8 @@ COLUMNS = Dialect(
         {"Covidence #": ".", "key": "^rayyan-", "Publication ID": r"^pub\.", "StoreId": ".", "plink": "."},
         _ONE_NAME_AN_ITEM,
     ),
-    Variant({"shortDBName": "^(cmedm|mdc|mnh)$"}, {"pmid": "an"}),
+    Variant({"shortDBName": "."}, {"type": "isiType", "publication_types": "docTypes|docType|pubTypes|pubType"}),
+    Variant({"shortDBName": "^(cmedm|mdc|mnh)$", "longDBName": "^MEDLINE"}, {"pmid": "pmid|an|accessionNumber"}),
     # Web of Science's workbook
     Variant({"UT (Unique WOS ID)": "."}, {"type": "Publication Type", "publication_types": "Document Type"}),
     # Ovid, whose Source is a whole citation
@@ -149,6 +152,7 @@ KEYS = Dialect(NAMES | _PIPELINE)
 CSL_KEYS = Dialect(
     NAMES
     | {"journal": _NO_SOURCE, "issue": "issue", "keywords": "keyword|subject", "editors": "", "database": "archive"}
+    | {"noted_extra_pmid": "note|extra"}
 )
 PUBLISH_OR_PERISH_KEYS = Dialect(NAMES)
 WEB_OF_SCIENCE = Dialect(

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from webapp.errors import InputError
 from webapp.formats import archive, counting, json_reader, spreadsheet, tables, text
-from webapp.formats.types import Counter, Entry, InputFile, Problem, Reading, Unreadable
+from webapp.formats.types import Counter, Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.papers.reading import (
+    authors,
     bibtex,
     database_xml,
     endnote_xml,
+    identifier_lists,
     json_records,
     pubmed_text,
     ris,
@@ -49,19 +51,36 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     for column, field in mapping.items():
         if field and field not in RULES:
             raise InputError(f"Column {column!r} is mapped to {field!r}, which is not a field of a paper.")
+    reading = _recognise(file, mapping)
+    reading.items = authors.settled(reading.items)
+    return reading
+
+
+def _recognise(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     if archive.is_archive(file):
         archive.open_zip(file)  # It may be a damaged workbook.
         raise Unreadable(file.name, "it is a zip within a zip; unpack the outer one first")
     unread_formats.refuse_by_bytes(file)
     if spreadsheet.is_workbook(file):
-        return table_records.read(file, mapping)
+        return _table_or_list(file, mapping)
     head = text.head(file)
     if json_reader.looks_like_json(file):
         return json_records.read(file, mapping)
     if marked := _marked_format(head) or (_PUBMED_TEXT.sign.match(head) and _PUBMED_TEXT):
         return Reading(marked.name, _at_least_one(file, marked.name, marked.read(file)), counter=marked.counter)
     unread_formats.refuse_by_text(file, head)
-    return table_records.read(file, mapping)
+    return _table_or_list(file, mapping)
+
+
+def _table_or_list(file: InputFile, mapping: Mapping[str, str]) -> Reading:
+    try:
+        return table_records.read(file, mapping)
+    except Unreadable as refusal:
+        # A workbook that was refused for another cause would only be refused again, as slowly.
+        may_be_list = isinstance(refusal, UnknownColumns) or not spreadsheet.is_workbook(file)
+        if may_be_list and (listed := identifier_lists.read(file)):
+            return listed
+        raise
 
 
 def _marked_format(head: str) -> Format | None:

@@ -56,9 +56,9 @@ class Dialect:
         self._signs = lru_cache(maxsize=2048)(self._find_signs)
 
     def mapped(self, mapping: Mapping[str, str]) -> "Dialect":
-        """With the user's names, which outrank its own. A name mapped to "" is not read."""
+        """With the user's names, which outrank its own, the last one most. A name mapped to "" is not read."""
         dialect = Dialect(self.names, *self.variants, key=self.key, rules=self.rules, missing=self.missing)
-        dialect.mapping = {self.key(name): rule for name, rule in mapping.items()}
+        dialect.mapping = {self.key(name): rule for name, rule in reversed(list(mapping.items()))}
         return dialect
 
     def known(self) -> dict[str, str]:

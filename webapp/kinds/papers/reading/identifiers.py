@@ -17,7 +17,7 @@ _PMID = re.compile(
 )
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,.'\s]\d{3}){1,2}")
 _LABELLED_PMID = re.compile(r"\b(?:pmid|pubmed(?: id)?|medline|nlm|mdl-)[: ]{0,3}([1-9]\d{0,8})\b", re.IGNORECASE)
-_NUMBER = re.compile(r"(?:(?<![\w-])|(?<=\b[EP]))\d[\d-]{6,15}[\dXx](?![\w-])")
+_NUMBER = re.compile(r"(?:(?<![\w-])|(?<=\b[EP])|(?<=IS[SB]N-))\d[\d-]{6,15}[\dXx](?![\w-])")
 _URL = re.compile(r"(?:https?|ftp)://[^\s]+|(?<!\S)www\.[^\s]+|^(?:[a-z\d-]+\.){1,5}[a-z]{2,6}/\S+$", re.IGNORECASE)
 _URL_BREAK = re.compile(r"[;,|](?=https?://)")
 _WEB_ENDING = re.compile(
@@ -89,6 +89,14 @@ def serial_numbers(text: str) -> tuple[list[str], list[str]]:
         elif len(digits) in (10, 13):
             isbns.append(number)
     return issns, isbns
+
+
+def has_check_digit(number: str) -> bool:
+    """Whether the last digit of an ISSN or an ISBN is the one that the others demand."""
+    digits = [10 if digit == "X" else int(digit) for digit in number.replace("-", "")]
+    if len(digits) == 13:
+        return digits[:2] == [9, 7] and (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
+    return sum(weight * digit for weight, digit in enumerate(reversed(digits), 1)) % 11 == 0
 
 
 def urls(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from webapp.formats import counting, json_reader
 from webapp.formats.json_reader import JsonItem
 from webapp.formats.tables import column_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
-from webapp.kinds.papers.reading import columns, json_authors, table_records
+from webapp.kinds.papers.reading import authors, columns, table_records
 from webapp.kinds.papers.reading.assembly import KEYS, assemble
 from webapp.kinds.papers.reading.dialect import Dialect, Values
 from webapp.kinds.papers.reading.own_output import OWN_KEYS
@@ -54,9 +54,9 @@ def _check_holds_papers(file: InputFile, objects: list[dict[str, Any]], mapping:
         raise Unreadable(file.name, 'it holds a table column by column. Write an object a paper (orient="records")')
     known = table_records.columns(mapping)
     found, preview = _as_table(objects)
-    rules = [known.fields.get(column_key(key)) for key in found]
-    is_untitled = all(rules) and not {"doi", "abstract", "authors"}.isdisjoint(rules)
-    if not (is_untitled or any(rule in known.required for rule in rules)):
+    # Where records have no title, only a key with a few words in it could be the title under another name.
+    worded = {key for row in preview for key, cell in zip(found, row, strict=True) if " " in cell}
+    if not known.score([key for key in found if key in worded or column_key(key) in known.fields]):
         raise UnknownColumns(file.name, found, preview)
 
 
@@ -125,9 +125,9 @@ def _entry(item: JsonItem, dialect: Dialect, as_given: bool) -> Entry:
             _flatten(key, value, values)
     # A list holds one name an item, so its items are not split as a whole list of authors would be.
     listed = next((key for key in record if key.lower() in _AUTHOR_KEYS and isinstance(record[key], list | dict)), None)
-    people, all_read = json_authors.read(record[listed] if listed and column_key(listed) not in dialect.mapping else [])
+    people, all_read = authors.from_json(record[listed] if listed and column_key(listed) not in dialect.mapping else [])
     found, left = dialect.sort(values)
-    if editors := json_authors.editors(record):
+    if editors := authors.json_editors(record):
         found["editors"] = editors
     if people:
         found["author_list"] = people

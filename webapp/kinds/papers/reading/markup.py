@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from html.entities import html5
 
 _BLOCKS = "p|div|br|h[1-6]|li|ul|ol|sec|title|abstract|abstracttext|list|list-item"
@@ -17,6 +18,20 @@ _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ") | dict.fromkeys([0xAD, 0x200B, 0xFEFF], "")
 # UTF-8 that was read as Windows-1252: a lead byte, then a continuation byte.
 _MOJIBAKE = re.compile("[ÂÃÄÅÎÏÐÑáâãäåæçèéï][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
+_MISREAD_ACCENTS = {
+    letter.encode().decode(code_page): letter
+    for letter in map(chr, range(0xE1, 0xFF))
+    for code_page in ("cp1252", "cp1250")
+}
+_PAIR = f"(?:{'|'.join(_MISREAD_ACCENTS)})"
+_MISREAD_IN_A_WORD = re.compile(f"(?<=[a-z]){_PAIR}|(?<=[A-Z]){_PAIR}(?=[a-z])")
+"""As in "HÃ¥kansson", which is too little for ftfy to go on."""
+# Web of Science spells out some characters. An accent stands after its letter.
+_SPELLED_OUT = {
+    **{"spacing diaeresis": "\u0308", "acute accent": "\u0301", "grave accent": "\u0300", "spacing cedilla": "\u0327"},
+    **{"spacing macron": "\u0304", "middle dot": "·", "euro": "€", "mu": "μ", "new para": " "},
+}
+_SPELLED = re.compile(f"<({'|'.join(_SPELLED_OUT)})>")
 
 
 def clean(text: str) -> str:
@@ -25,10 +40,14 @@ def clean(text: str) -> str:
         from ftfy import fix_encoding
 
         text = fix_encoding(text)
+    if "Ã" in text or "Ă" in text:
+        text = _MISREAD_IN_A_WORD.sub(lambda found: _MISREAD_ACCENTS[found[0]], text)
     if "&" in text:
         text = decode_entities(text)
     if "<" in text:
         text = _without_tags(text)
+        if _SPELLED.search(text):
+            text = unicodedata.normalize("NFC", _SPELLED.sub(lambda found: _SPELLED_OUT[found[1]], text))
     if not text.isprintable():
         return " ".join(text.translate(_CONTROLS).split())
     return " ".join(text.split()) if "  " in text else text.strip()

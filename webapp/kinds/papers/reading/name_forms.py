@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from webapp.kinds.papers.reading import registers
+
 PARTICLES = {
     *("van", "von", "der", "den", "de", "del", "della", "delle", "dei", "degli", "di", "da", "das", "do", "dos", "du"),
     *("la", "le", "les", "el", "al", "ter", "ten", "te", "op", "het", "'t", "zu", "zur", "vom", "bin", "ibn", "st."),
@@ -23,27 +25,66 @@ ORGANISATION = re.compile(
     r"taskforce|task|team|trial(?:ists)?|union|universi\w+|working|workgroup|world|for|of|"
     r"clinic|cohort|fund|health(?:care)?|international|library|medic(?:al|ine)|museum|national|pharma\w*|public|"
     r"therapeutics|biosciences|biotech\w*|technologies|"
-    r"research|school|sciences?|statistics|trust|(?-i:the))\b",
+    r"research|school|sciences?|statistics|trust|(?-i:the)|grp|"
+    # In other languages. Where these stop short, a file's habits may still show it.
+    r"minist[eèé]r[ei]\w*|ministerstvo|minist[eè]re|organi[sz]a[cçtz]\w+|as+oci[aç][cçtz]\w+|funda[cç]\w+|fonda[tz]\w+|"
+    r"f[eé]d[eé]ra[cçtz]\w+|comis+[iã]\w+|comit[eéê]|comitato|conse(?:il|jo|lho)|consiglio|secretar[ií]a|ag[eê]nc[ei]a?|"
+    r"agenzia|a[ck]ad[eé]mi[ae]|sociedade|società|istituto|instytut|gruppo|colegio|col[lé]+[eè]ge|autorité|centro|"
+    r"na[cz]ional\w*|nationale|mondiale|mundial|salud|saúde|santé|sanità|gobierno|governo|direcci[oó]n|departamento|"
+    r"\w*(?:gesellschaft|ministerium|organisation|institutet?|verband|\w{3}verein|vereinigung|stiftung|kommission|ausschuss|"
+    r"gemeinschaft|gruppe|zentrum|anstalt|\wkammer|styrelsen|myndigheten|direktoratet|vereniging)|bundes\w+|stichting|"
+    r"towarzystwo|ministerstwo|bakanlığı|derneği|kurumu|kementerian|(?-i:für|voor|pour|för)|"
+    r"министерство|организация|институт|общество|ассоциация|академия|университет|центр|служба)\b"
+    r"|学会|學會|协会|協会|協會|委员会|委員会|委員會|研究[所院会班]|大学|大學|中心|[课課]题组|工作组|协作组|労働省|科学省|センター"
+    r"|학회|협회|위원회|연구[원소]|대학교|복지부|관리청",
     re.IGNORECASE,
 )
-NOBODY = re.compile(
+_NOBODY = re.compile(
     r"\W*+(?:anon(?:ymous)?|et\.? al|others|n/a|unknown"
     r"|no authors?(?: names?)?(?: available| listed| indicated| found)?"
     r"|no authorship,? indicated|indicated, no authorship|null|authors? unknown)?\W*",
     re.IGNORECASE,
 )
 SUFFIX = re.compile(r"(?:Jr|Sr|Jnr)\.?|II|III|2nd|3rd|[4-9]th")
+_NEVER_A_FAMILY_NAME = {
+    *("group", "committee", "consortium", "society", "association", "organization", "organisation", "investigators"),
+    *("collaboration", "collaborators", "network", "university", "institute", "foundation", "commission"),
+}
 _INITIAL = re.compile(r"-?[^\W\d_]")
+_EAST_ASIAN_WORD = re.compile("[\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\uac00-\ud7a3]{1,6}")
+_WHOLE_EAST_ASIAN_NAME = re.compile(
+    "[\uac00-\ud7a3]{3}|[王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何高林罗羅郑鄭梁谢謝宋唐许許韩韓冯馮邓鄧曹彭曾肖"
+    "董袁潘于蒋蔣蔡余杜叶葉程苏蘇魏吕呂丁任沈姚卢盧姜崔钟鍾谭譚陆陸汪范廖贾賈夏韦付方邹孟熊秦邱薛侯雷][\u3400-\u9fff]{1,2}"
+)
+"""A Korean name of three syllables, or a Chinese one that starts with one of the commonest family names."""
+_PATRONYMIC = re.compile(r"\w+(?:[вь]ич|[ое]вна|івна|ична)")
+
+
+def is_nobody(text: str) -> bool:
+    """Whether it stands where there is no name, as "Anonymous" and a trial's number do."""
+    if _NOBODY.fullmatch(text):
+        return True
+    return registers.is_number(text.strip(" ,."))
 
 
 def organisation(name: str) -> str:
+    first, comma, rest = name.partition(",")
+    if comma and is_turned_organisation(first, rest):
+        name = f"{rest} {first}"
     return " ".join(name.replace(",", " ").split())
+
+
+def is_turned_organisation(family: str, given: str) -> bool:
+    """Whether another program took it for a person, and wrote "Organization, World Health"."""
+    return family.lower() in _NEVER_A_FAMILY_NAME and len(given.strip()) > 3 and not has_initial(given)
 
 
 def person(family: str, given: str) -> str:
     family, given = organisation(family), organisation(given.removeprefix("null"))
     if not (family and given):
         return family or given
+    if is_turned_organisation(family, given):
+        return f"{given} {family}"
     return f"{family}, {_given_names(given, family.isupper())}"
 
 
@@ -74,6 +115,23 @@ def is_initials(word: str) -> bool:
     return len(letters) <= 3 or (len(letters) <= 5 and sum(map(letters.count, "AEIOU")) <= int(len(letters) == 4))
 
 
+def has_initial(name: str) -> bool:
+    return any(len(word) == 1 or word.endswith(".") for word in name.split())
+
+
+def east_asian_names(text: str) -> list[str]:
+    """The names in a text that is all Chinese, Japanese or Korean words. Each has its family name first."""
+    words = text.split()
+    if not all(map(_EAST_ASIAN_WORD.fullmatch, words)) or has_organisation_word(text):
+        return []
+    # A space parts the two halves of one name, or else whole names.
+    if len(words) == 2 and not all(map(_WHOLE_EAST_ASIAN_NAME.fullmatch, words)):
+        return [f"{words[0]}, {words[1]}"]
+    if len(words) > 2 and max(map(len, words)) == 1:
+        return [f"{words[0]}, {''.join(words[1:])}"]
+    return words
+
+
 def has_organisation_word(text: str) -> bool:
     return any(map(_is_organisation_word, text.split()))
 
@@ -97,7 +155,7 @@ def is_organisation(name: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def one_name(text: str) -> str:
     """A name without a comma: "Lee AB", "A. B. Lee", "Ann van Lee" or an organisation."""
-    if NOBODY.fullmatch(text):
+    if is_nobody(text):
         return ""
     words = text.split()
     if len(words) == 1:
@@ -105,6 +163,8 @@ def one_name(text: str) -> str:
         return person(family, initials) if dot and len(family) > 1 and is_initials(initials + dot) else words[0]
     if len(words) > 8 or is_organisation(text):
         return " ".join(words)
+    if len(words) == 3 and _PATRONYMIC.fullmatch(words[2]) and not _PATRONYMIC.fullmatch(words[1]):
+        return person(words[0], " ".join(words[1:]))
     if words[-1].endswith(".") and len(words[-1]) > 2 and words[-1].count(".") == 1:
         words[-1] = words[-1] if SUFFIX.fullmatch(words[-1]) else words[-1][:-1]
     suffix = [words.pop()] if len(words) > 2 and SUFFIX.fullmatch(words[-1]) else []

@@ -4,14 +4,15 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from webapp.kinds.papers.reading.bylines import only_names, without_degrees
+from webapp.kinds.papers.reading.bylines import only_names
 from webapp.kinds.papers.reading.name_forms import (
-    NOBODY,
     ORGANISATION,
     PARTICLES,
     SUFFIX,
+    east_asian_names,
     has_organisation_word,
     is_initials,
+    is_nobody,
     is_organisation,
     one_name,
     organisation,
@@ -36,11 +37,16 @@ _LONGEST = 300
 def split_authors(text: str) -> list[str]:
     """The names in a list of authors, however it is spelled."""
     text = only_names(text)
-    parts = [part for part in _SEPARATOR.split(text) if part.strip()] if _is_separated(text) else [text]
+    parts = items(text)
     # Google Scholar ends every name with a semicolon, which shows that "García López, Juan Carlos;" is one.
     if len(parts) > 1 or (text.count(",") == 1 and text.rstrip().endswith(";")):
         return [name for part in parts for name in listed_name(part)]
     return _split_at_and(" ".join(parts[0].split()), alone=True) if parts else []
+
+
+def items(text: str) -> list[str]:
+    """The parts between separators that no name can hold. A comma is not one."""
+    return list(filter(None, map(str.strip, _SEPARATOR.split(text) if _is_separated(text) else [text])))
 
 
 def _is_separated(text: str) -> bool:
@@ -56,14 +62,25 @@ def listed_name(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _listed_name(text: str) -> list[str]:
-    text = without_degrees(" ".join(only_names(text).split())).removeprefix("and ").removeprefix("& ")
-    if text.endswith(",") and text.count(",") == 1 and not any(map(is_initials, text[:-1].split()[1:])):
-        return [] if NOBODY.fullmatch(text) else [organisation(text)]  # EndNote's mark of a corporate name
+    text = " ".join(only_names(text).rstrip(";").split()).removeprefix("and ").removeprefix("& ")
+    if _is_marked_as_organisation(text):
+        return [] if is_nobody(text) else [organisation(text)]
     if _TWO_PARTNERS.fullmatch(text):
         return [text]
     if found := _INITIALS_APART.fullmatch(text):
         return [person(found[1], f"{found[2]} {found[3]}")]
     return _split_at_and(text, alone=False)
+
+
+def _is_marked_as_organisation(text: str) -> bool:
+    """EndNote ends a corporate name with a comma, or doubles the first comma within it."""
+    if ",," in text.rstrip(","):
+        return has_organisation_word(text)
+    if not text.endswith(","):
+        return False
+    if text.count(",") > 1:
+        return is_organisation(text[:-1]) and is_organisation(text.partition(",")[0])
+    return not any(map(is_initials, text[:-1].split()[1:]))
 
 
 def split_pairs(text: str) -> list[str]:
@@ -132,9 +149,11 @@ def _one_organisation(left: str, right: str) -> bool:
 def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
     if (plain := _FAMILY_COMMA_GIVEN.fullmatch(text)) and not has_organisation_word(text):
         return (person(*plain.groups()),)
-    if NOBODY.fullmatch(text):
+    if is_nobody(text):
         return ()
     parts = [part for piece in _COMMA.split(text) if (part := piece.strip())]
+    if not text.isascii() and any(" " in part for part in parts) and all(map(east_asian_names, parts)):
+        return tuple(name for part in parts for name in east_asian_names(part))
     if len(parts) == 1:
         pieces = _RUN_TOGETHER.split(parts[0])
         run_together = len(pieces) > 1 and _FAMILY_THEN_INITIAL.fullmatch(pieces[0])

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from webapp.formats.types import Entry
 from webapp.kinds.papers.fields import FIELDS, LABELLED, Tidy, tidied_as
+from webapp.kinds.papers.reading.authors import certain
 from webapp.kinds.papers.reading.columns import NAMES
 from webapp.kinds.papers.reading.dialect import Dialect, Values
 from webapp.kinds.papers.reading.rules import RULES, Rule, Take
@@ -59,8 +60,8 @@ OWN_RULES = (
     # A cell or a labelled line holds a whole list.
     | {f"joined_{name}": Rule(name, _separated if name in _PROSE else _joined, Take.ALL) for name in _LISTS}
     | {
-        "author": Rule("author_list", _one, Take.ONE_NAME),
-        "joined_authors": Rule("author_list", _joined, Take.ONE_NAME),
+        "author": Rule("author_list", lambda name: [certain(name)], Take.ONE_NAME),
+        "joined_authors": Rule("author_list", lambda text: list(map(certain, _joined(text))), Take.ONE_NAME),
         "abstract": Rule("abstract", _one, Take.ONE_NAME),
         "url": Rule("urls", _one, Take.ALL),
         "other_urls": Rule("more_urls", _one, Take.ALL),

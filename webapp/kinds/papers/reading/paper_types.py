@@ -37,7 +37,8 @@ _WORDS = {
     "conferences|conference papers & proceedings|conference proceedings article",
     "book": "books|authored book",
     "thesis": "dissertations & theses|dissertation abstract|doctoral dissertation|phd thesis|master's thesis",
-    "report": "reports|technical report|working paper|working papers|discussion paper",
+    "report": "reports - research|reports - evaluative|reports - descriptive|"
+    "reports|technical report|working paper|working papers|discussion paper",
 }
 _CODES_IN_WORDS = {"inpr": "In press", "abst": "Abstract", "unpb": "Unpublished", "unpd": "Unpublished"} | {
     "phdthesis": "PhD Thesis",

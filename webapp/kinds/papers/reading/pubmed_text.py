@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from webapp import limits
 from webapp.formats import text
-from webapp.formats.types import Entry, InputFile, Problem
+from webapp.formats.types import Entry, InputFile, Problem, cut_after_record, cut_in_record
 from webapp.kinds.papers.reading.dialect import Dialect, Values
 
 SIGN = re.compile(r"\A\s*\d{1,6}[.:] \S(?s:.*?)\bPMID:\s\d")
 FIRST_LINE = r"PMID:\s"
 
 _START = re.compile(r"\d{1,6}([.:]) (?=\S)")
+_NEXT_NUMBER = re.compile(r"\n\n\d{1,6}[.:]? ?\Z")
 _PMID = re.compile(r"\bPMID:\s+(\d+)")
 _IS_CITATION = re.compile(r"[^.?!]+\. \d{4}(?: [A-Z][a-z]{2}|[;:.])")
 _NAME = r"[^\s,.:]+(?: [^\s,.:]+){0,4} [^\W\da-z]{1,4}(?: (?:Jr|Sr|II|III|\d[a-z]{2}))?"
@@ -42,10 +43,12 @@ def read(file: InputFile) -> Iterator[Entry | Problem]:
         if pmids := _PMID.findall(source):
             values["pmid"] = pmids[-1:]
         else:
-            yield Problem(place, "The file stops in the middle of this record. Download the export again.")
+            yield cut_in_record(place)
         values["pmcid"] = re.findall(r"PMCID:\s+(PMC\d+)", source)[-1:]
         values["status"] = ["Ahead of print"] * bool(re.search(r"ahead\s+of\s+print", source[:2000]))
         yield _DIALECT.entry({name: found for name, found in values.items() if any(found)}, place, source.strip())
+        if _NEXT_NUMBER.search(source[-10:]):
+            yield cut_after_record(place)
 
 
 def _records(file: InputFile) -> Iterator[tuple[int, str]]:

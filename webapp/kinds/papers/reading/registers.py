@@ -30,12 +30,18 @@ _REGISTERS = {
 }
 _NAMES = list(_REGISTERS)
 _NUMBER = re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(f'({pattern})' for pattern in _REGISTERS.values())})(?!\d)")
+_LIKE_A_NUMBER = re.compile(r"[A-Za-z][A-Za-z/.-]{0,20}(?!(?:19|20)\d\d$)\d{4}[\w/.-]{0,25}")
 # A paper's own page may cite a trial's number too.
 _PAGE = re.compile(r"https?://[^/]*(?:trial|ctr|drks|rctn|rct\.|who\.int|umin|cris\.|ensai|onderzoek)", re.IGNORECASE)
 
 
 def numbers(text: str) -> list[str]:
     return [found[0] for found in _NUMBER.finditer(text)]
+
+
+def is_number(word: str) -> bool:
+    """Whether it is a trial's number: a listed register's, or letters and then more digits than a year has."""
+    return _LIKE_A_NUMBER.fullmatch(word) is not None or (" " not in word and _NUMBER.search(word) is not None)
 
 
 def own_number(text: str) -> list[str]:

@@ -21,6 +21,7 @@ _SYNTAX = tagged.Syntax(
     titles={"TI", "T1"},
     years={"PY", "Y1"},
     lists={"KW", "AU", "A1", "UR", "SN", "M3"},
+    notes={"N1", "RN"},
 )
 # Pasting through mail or a web page changes the spacing. In other files such a line is more likely wrapped text.
 _LOOSE_SYNTAX = replace(_SYNTAX, line=re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])[ \t\xa0]{1,3}-(?:\s|$)(.*)"))
@@ -47,7 +48,8 @@ DIALECT = Dialect(
         "noted_doi": "M2",
         "doi_if_alone": "L3|L1|M3|UR|L2",
         "pmid": "PM",
-        "noted_pmid": "M2|N1",
+        "noted_pmid": "N1",
+        "noted_extra_pmid": "M2",
         "linked_pmid": "UR|L2",
         "issn": "SN",
         "abstract": "AB|N2",
@@ -80,7 +82,7 @@ DIALECT = Dialect(
     Variant({"TY": "^(RPRT|GOVDOC)"}, {"report_number": "SN|M1", "series": "T3|T2"}),
     Variant({"TY": "^PAT"}, {"patent_number": "SN|IS", "issue": "", "issn": ""}),
     # ProQuest, whose notes give its number for the journal as "PMID"
-    Variant({"UR": r"proquest\.com"}, {"noted_pmid": "M2"}),
+    Variant({"UR": r"proquest\.com"}, {"noted_pmid": ""}),
     # EBSCO, whose T2 is a subtitle unless it is the only venue
     Variant({"DP": "EBSCO", "UR": r"ebscohost\.com"}, {"labelled_pmid": "AN", "subtitle": "T2"}),
     # Embase.com
@@ -91,9 +93,17 @@ DIALECT = Dialect(
     # Scopus
     Variant({"DB": "^Scopus", "UR": r"scopus\.com"}, {"pmid": "C2", "journal": "JF|T2|BT|JO|C3"}),
     # Cochrane CENTRAL
-    Variant({"AN": r"^CN-\d", "UR": r"cochranelibrary\.com"}, {"labelled_pmid": "C3", "journal": "JF|T2|JO"}),
-    # Web of Science, whose C3 is an affiliation
-    Variant({"AN": "^(WOS|MEDLINE):"}, {"labelled_pmid": "AN", "journal": "JF|T2|BT|JO", "place": "PI"}),
+    Variant(
+        {"AN": r"^CN-\d", "UR": r"cochranelibrary\.com"},
+        {"labelled_pmid": "C3", "journal": "JF|T2|JO", "registration_if_alone": "AU|A1"},
+    ),
+    # Web of Science, whose C3 is an affiliation. Its A1 is a group among the authors, or else made the whole volume.
+    Variant(
+        {"AN": "^(WOS|MEDLINE):"}, {"labelled_pmid": "AN", "journal": "JF|T2|BT|JO", "place": "PI", "groups": "A1"}
+    ),
+    Variant({"TY": "^(CONF|CPAPER|CHAP)"}, {"groups": ""}),
+    # LILACS and the other databases of BVS, which give titles and abstracts in several languages
+    Variant({"DP": "bvsalud", "DB": "^LILACS"}, {"translations": "TI|TT", "keyword": "KW|MH", "labelled_pmid": "ID"}),
     # PubMed through a reference manager
     Variant({"DP": "^NLM$", "DB": "^(PubMed|cmedm|mdc|mnh)$"}, {"pmid": "AN"}),
     # Ovid, whose A2 is a list of investigators or of cited authors, and whose T3 names comments and errata

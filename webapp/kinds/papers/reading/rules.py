@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from webapp.kinds.papers.fields import FIELDS, Tidy
-from webapp.kinds.papers.reading import dates, identifiers, name_forms, names, registers
+from webapp.kinds.papers.reading import authors, dates, identifiers, name_forms, names, notes, registers
 from webapp.kinds.papers.reading.markup import clean, decode_entities
 
 _RANGE_DASH = re.compile(r" ?[-‐‑‒–—−]+ ?")
@@ -18,9 +18,14 @@ _ABOUT_OTHERS = re.compile(
     r"PCID:|DOCID:|Source type:|Comment (?:in|on)|Erratum|Update (?:in|of)|Retract", re.IGNORECASE
 )
 """Notes in which a PMID is another paper's, or ProQuest's number for the journal."""
-_REFERENCES = "References: "
-"""Scopus puts them in a note."""
-_OVID_TYPE = re.compile(r" ?\[(?:Article|Review|Editorial|Letter|Report|Abstract|Miscellaneous(?: Article)?)\]\.?$")
+_REFERENCES_LABEL = "References: "
+_REFERENCES = re.compile(_REFERENCES_LABEL + r"(?s:.{0,2000}?)(?:\(\d{4}\)|\d{4}[;,]|https?://)")
+"""Scopus puts them in a note. A person's note may start with the same word."""
+_OVID_TYPE = re.compile(
+    r"(?<=[.?!\"”)\w]) ?\[(?:Article|Review|Editorial|Letter|Report|Abstract|Miscellaneous(?: Article)?|Book Review"
+    r"|Correction|Column|News|Obituary|References)\]\.?$"
+)
+_THOUSANDS = re.compile(r"(?<![\d,.])([1-9]\d?)[,.'’ ](\d{3})(?=$|-)")
 _SPREADSHEET_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 _NOTHING = {"0", "-", "0-0", "n/a", "na", "n.pag", "n.pag-n.pag", "no pagination", "no pagination specified", "n/a-n/a"}
 _COPYRIGHT = re.compile(
@@ -80,26 +85,47 @@ def _number(text: str) -> str:
         return text
     text = _SPREADSHEET_NUMBER.sub(r"\1", _LABEL.sub("", clean(text)))
     text = _RANGE_DASH.sub("-", dates.unspoiled_range(text)).strip("-+")
+    text = _without_thousands_marks(text)
     # Zotero takes Embase's affiliations for the issue.
     is_prose = len(text) > 40 and not any(map(str.isdigit, text[:8]))
     return "" if is_prose or text.lower() in _NOTHING else text
+
+
+def _without_thousands_marks(text: str) -> str:
+    """In "12,345-350" the comma parts two pages, since the range would otherwise end far below its start."""
+    plain = _THOUSANDS.sub(r"\1\2", text)
+    ends = plain.split("-")
+    is_one_range = len(ends) <= 2 and all(map(str.isdecimal, ends))
+    is_list = len(ends) == 2 and len(ends[1]) < len(ends[0]) - 1
+    return plain if is_one_range and not is_list else text
 
 
 def _abstract(text: str) -> list[str]:
     return [] if _COPYRIGHT.match(text) or not (text := clean(text)) else [text]
 
 
-def _author_text(text: str) -> str:
-    is_plain = text.isascii() and text.isprintable() and "&" not in text
-    return text if is_plain else "\n".join(map(clean, text.split("\n")))
+def _authors(split: Callable[[str], list[str]]) -> Rule:
+    return Rule("author_list", partial(authors.from_text, split=split), Take.ONE_NAME)
+
+
+def _number_as_author(text: str) -> str:
+    """CENTRAL gives a registration its number for an author."""
+    word = text.rstrip(", ")
+    return registers.own_number(word)[0] if registers.is_number(word) else ""
+
+
+def _groups(text: str) -> list[str]:
+    return [] if "," in text else [clean(text)]
 
 
 def _terms(text: str) -> list[str]:
+    if listed := [item for item in authors.printed_list(text) if isinstance(item, str)]:
+        return list(filter(None, map(_label, listed)))
     return list(filter(None, map(_label, _LIST_BREAK.split(decode_entities(text) if "&" in text else text))))
 
 
 def _terms_or_commas(text: str) -> list[str]:
-    return _terms(text if _LIST_BREAK.search(text) else text.replace(",", ";"))
+    return _terms(text if _LIST_BREAK.search(text) or text.startswith(("['", '["')) else text.replace(",", ";"))
 
 
 def _urls(text: str) -> list[str]:
@@ -110,10 +136,10 @@ def _marked_doi(text: str) -> str:
     return identifiers.bare_doi(text) if text.endswith("[doi]") else ""
 
 
-def _noted(label: str, read: Callable[[str], Any]) -> Callable[[str], Any]:
+def _noted(label: str, read: Callable[[str], Any], after: str = r"[\n;.] ?") -> Callable[[str], Any]:
     """Reads the value of a "PMID: 123" line in a note."""
-    pattern = re.compile(rf"(?:^|<p>|[\n;.] ?){label}: ?([^\n<]+)", re.IGNORECASE)
-    return lambda text: read(found[1]) if not text.startswith(_REFERENCES) and (found := pattern.search(text)) else ""
+    pattern = re.compile(rf"(?:^|<p>|{after}){label}: ?([^\n<]+)", re.IGNORECASE)
+    return lambda text: read(found[1]) if not _REFERENCES.match(text) and (found := pattern.search(text)) else ""
 
 
 def _matching(pattern: re.Pattern[str], group: int = 0) -> Callable[[str], str]:
@@ -124,13 +150,14 @@ def _paragraphs(text: str) -> list[str]:
     return [paragraph for piece in text.split("\n") if (paragraph := clean(piece))]
 
 
-def _note(text: str) -> list[str]:
-    return [note] if not text.startswith(_REFERENCES) and (note := clean(text)) else []
+def _notes(text: str) -> list[str]:
+    return list(filter(None, (clean(note) for note in notes.parted(text) if not _REFERENCES.match(note))))
 
 
 def _references(text: str) -> list[str]:
     """One by one, since a single accent would double the memory that Python needs for all of them."""
-    return text.removeprefix(_REFERENCES).split("; ") if text.startswith(_REFERENCES) else []
+    listed = filter(_REFERENCES.match, notes.parted(text) if _REFERENCES_LABEL in text else ())
+    return [one.strip() for note in listed for one in note.removeprefix(_REFERENCES_LABEL).split("; ")]
 
 
 def _pmid_in_note(text: str) -> str:
@@ -139,13 +166,15 @@ def _pmid_in_note(text: str) -> str:
 
 _noted_doi = _noted("DOI", identifiers.own_doi)
 _noted_pmid = _noted("(?:PMID|PubMed ID)", identifiers.pmid)
+# Zotero's CSV joins the lines of Extra with spaces. All that stands there is about the record itself.
+_extra_pmid = _noted("(?:PMID|PubMed ID)", identifiers.pmid, after=r"[\s;.,]")
 
 _TIDYING: dict[Tidy, tuple[Callable[[str], Any], Take]] = {
     Tidy.TEXT: (_label, Take.FIRST),
     Tidy.TITLE: (title, Take.FIRST),
     Tidy.NUMBER: (_number, Take.FIRST),
     Tidy.TERMS: (_terms, Take.ALL),
-    Tidy.NAMES: (lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
+    Tidy.NAMES: (lambda text: authors.all_names(authors.from_text(text, names.listed_name)), Take.ONE_NAME),
     Tidy.PARAGRAPHS: (_paragraphs, Take.ALL),
 }
 
@@ -153,13 +182,13 @@ _SPECIAL_RULES = {
     "id": Rule("id", str),
     "typed_title": Rule("title", lambda text: _OVID_TYPE.sub("", title(text))),
     "subtitle": Rule("subtitle", title),
-    "author": Rule("author_list", lambda text: names.listed_name(_author_text(text)), Take.ONE_NAME),
-    "authors": Rule("author_list", lambda text: names.split_authors(_author_text(text)), Take.ONE_NAME),
-    "paired_authors": Rule("author_list", lambda text: names.split_pairs(_author_text(text)), Take.ONE_NAME),
-    "run_together_authors": Rule(
-        "author_list", lambda text: names.split_run_together(_author_text(text)), Take.ONE_NAME
-    ),
-    "family_first_author": Rule("author_list", lambda text: names.family_first(_author_text(text)), Take.ONE_NAME),
+    "translations": Rule("translations", lambda text: [title(text)], Take.ALL, partial=True),
+    "author": _authors(names.listed_name),
+    "authors": _authors(names.split_authors),
+    "paired_authors": _authors(names.split_pairs),
+    "run_together_authors": _authors(names.split_run_together),
+    "family_first_author": _authors(names.family_first),
+    "groups": Rule("groups", _groups, Take.ALL),
     "sponsor": Rule("organisations", lambda text: [name_forms.organisation(clean(text.split("|")[0]))], Take.ONE_NAME),
     "organisations": Rule("organisations", lambda text: list(map(name_forms.organisation, _terms(text))), Take.ALL),
     "year": Rule("year", dates.year),
@@ -178,13 +207,15 @@ _SPECIAL_RULES = {
     "pmid": Rule("pmid", identifiers.pmid),
     "labelled_pmid": Rule("pmid", identifiers.labelled_pmid, partial=True),
     "noted_pmid": Rule("pmid", _pmid_in_note, partial=True),
+    "noted_extra_pmid": Rule("pmid", _extra_pmid, partial=True),
     "pmcid": Rule("pmcid", identifiers.pmcid),
-    "noted_pmcid": Rule("pmcid", _noted("PMCID", identifiers.pmcid), partial=True),
+    "noted_pmcid": Rule("pmcid", _noted("PMCID", identifiers.pmcid, after=r"[\s;.,]"), partial=True),
     "linked_pmcid": Rule("pmcid", _matching(_PMC_LINK, 1), partial=True),
     "registration": Rule("registration", registers.own_number, Take.ONE_NAME),
+    "registration_if_alone": Rule("number_as_author", _number_as_author),
     "registration_numbers": Rule("registration_numbers", registers.numbers, Take.ALL),
     "accession_number": Rule("accession_number", clean),
-    "notes": Rule("notes", _note, Take.ALL),
+    "notes": Rule("notes", _notes, Take.ALL),
     "references": Rule("references", _references, Take.ALL),
     "linked_pmid": Rule("pmid", _matching(_PUBMED_LINK, 1)),
     "issn": Rule("issn", _repeated(lambda text: identifiers.serial_numbers(text)[0]), Take.ALL),

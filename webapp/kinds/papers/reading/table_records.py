@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from webapp.formats import counting, tables
 from webapp.formats.csv_writer import unguarded
 from webapp.formats.tables import Columns, Line, column_key
-from webapp.formats.types import Entry, InputFile, Layout, Problem, Reading
+from webapp.formats.types import Entry, InputFile, Problem, Reading
 from webapp.kinds.papers.reading import parts
 from webapp.kinds.papers.reading.columns import COLUMNS, WEB_OF_SCIENCE
 from webapp.kinds.papers.reading.dialect import Dialect
@@ -19,18 +19,19 @@ _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum|summe|count:?", re.IGNORECA
 _AMBIGUOUS = {"source", "number", "date", "type", "key", "summary", "publication", "page", "published", "month"}
 _OWN_SHEET_COLUMNS = 16
 _OF_EXPORTS = {"eid", "entrezuid", "fulltexturl", "nctnumber", "trialid"}
+_IDENTIFYING = {"doi", "pmid"}
 _EXPECTED = {"authors": {"author", "authors", "organisations", "sponsor"}, "year": {"year", "date", "citation"}}
 
 
 def columns(mapping: Mapping[str, str]) -> Columns:
-    required = {"title", "doi"} if "doi" in mapping.values() else {"title"}
-    return Columns(COLUMNS.known(), required, mapping)
+    required = {"title", *_IDENTIFYING.intersection(mapping.values())}
+    return Columns(COLUMNS.known(), required, mapping, sufficient={*_IDENTIFYING, "authors", "author"})
 
 
 def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     format, header, first, lines = tables.read_lines(file, columns(mapping))
     layout = _dialect(header).mapped(mapping).layout(header, first)
-    certain = not {"authors", "year", "doi", "journal", "abstract"}.isdisjoint(layout.fields)
+    certain = not {"authors", "year", "doi", "pmid", "journal", "abstract"}.isdisjoint(layout.fields)
     keys = set(map(column_key, header))
     # A database's export has many columns, or one of its own. A sheet of one's own may use these words for anything.
     guessed = (
@@ -41,7 +42,7 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     )
     return Reading(
         format,
-        _entries(lines, {**mapping, **_parted_by_semicolons(layout)}),
+        _entries(lines, mapping),
         certain,
         counting.TABLE_ROWS.get(format),
         layout._replace(guessed=guessed),
@@ -50,7 +51,7 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
 
 def _entries(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:
     for item in parts.entries(partial(_entry, tuple(mapping.items())), _rows(lines, mapping)):
-        if isinstance(item, Entry) and not any(map(item.data.get, ("title", "doi", "authors", "journal"))):
+        if isinstance(item, Entry) and not any(map(item.data.get, ("title", "doi", "pmid", "authors", "journal"))):
             yield Problem(
                 item.place, "The row has no title, authors, journal or DOI. It was kept, but may be no paper."
             )
@@ -93,19 +94,6 @@ def _is_total(line: Line) -> bool:
     """Its first cell says so, and the others hold only numbers."""
     cells = iter(line.cells.values())
     return bool(_TOTAL.fullmatch(next(cells, ""))) and not any(re.search(r"[^\W\d_]", cell) for cell in cells)
-
-
-def _parted_by_semicolons(layout: Layout) -> dict[str, str]:
-    """Where a column parts its names by semicolons, a lone "García López, Juan Carlos" in it is one person."""
-    of_authors = [at for at, field in enumerate(layout.fields) if field == "authors"]
-    parted = len(of_authors) == 1 and any(
-        ";" in row[of_authors[0]] and "," in row[of_authors[0]] for row in layout.rows
-    )
-    return (
-        {layout.columns[of_authors[0]]: "author"}
-        if parted and "author" in column_key(layout.columns[of_authors[0]])
-        else {}
-    )
 
 
 def _dialect(header: tuple[str, ...]) -> Dialect:

@@ -7,13 +7,16 @@ from itertools import pairwise
 
 from webapp import limits
 from webapp.formats import text
-from webapp.formats.types import Entry, InputFile, Problem
+from webapp.formats.types import Entry, InputFile, Problem, cut_after_record, cut_in_record
 from webapp.kinds.papers.reading import parts
 
 Pairs = list[tuple[str, str]]
 """Each tag with its value."""
 
 _WORD_PROCESSED = re.compile(r"[%A-Z][A-Z0-9]{1,3}:?[ \xa0]{0,3}(?:[-–][ \xa0])?")
+_UNFINISHED_PROSE = re.compile(r"(?:\S+ ){30}.*[^\W\dA-Z]$")
+_MANY_RECORDS = 10
+"""If so many records end with one tag, a last one without it is not whole."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Syntax:
     """Tags after which a line without a tag is another value, and not more of the same one."""
     indented_lists: bool = False
     """Whether that holds for an indented line too."""
+    notes: Collection[str] = ()
+    """Tags whose values keep their line breaks, unless the next line is indented."""
     ignored: Collection[str] = ()
     noise: re.Pattern[str] | None = None
     """Lines that stand between records in a format that does not mark their ends."""
@@ -38,6 +43,8 @@ class Syntax:
     """In a format that marks no ends, the tag that a whole record ends with."""
     without_last: Collection[str] = ()
     """Tags of the records that do without it."""
+    end_of_file: re.Pattern[str] | None = None
+    """In a format that marks it, found in a file's last line."""
 
 
 @dataclass(slots=True)
@@ -49,6 +56,7 @@ class Block:
     tags: list[tuple[str, list[str], int]] = field(default_factory=list)
     """Each tag, the pieces of its value, and the position of its line in `lines`."""
     started: bool = False
+    closed: bool = False
     size: int = 0
 
     @property
@@ -72,28 +80,85 @@ def entries(file: InputFile, syntax: Syntax, read: parts.Read) -> Iterator[Entry
 
 
 def _checked(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
-    """The records, with a warning if the file seems to stop in the middle of the last."""
-    last: Block | None = None
-    usual_end, records = None, 0
-    for block in _blocks(file, syntax):
-        if isinstance(block, Block):
-            if last and last.tags:
-                records += 1
-                usual_end = last.tags[-1][0] if usual_end in (None, last.tags[-1][0]) or syntax.last else ""
-            last = block
-        yield block
-    if last and not syntax.end:
-        tags, broken_line = {tag for tag, _, _ in last.tags}, not last.lines[-1].endswith("\n")
-        if syntax.last:
-            stops = (
-                syntax.last not in tags
-                and (broken_line or usual_end == syntax.last)
-                and tags.isdisjoint(syntax.without_last)
-            )
-        else:
-            stops = broken_line and records > 0 and (usual_end not in tags if usual_end else len(tags) < 4)
-        if stops:
-            yield Problem(last.place, "The file stops in the middle of this record. Download the export again.")
+    """The records, with a warning if the file stops too early."""
+    ending = _Ending(syntax)
+    held: list[Problem] = []
+    for found in _blocks(file, syntax, ending.follow(_numbered(file, syntax))):
+        if isinstance(found, Problem):
+            yield found
+            continue
+        yield from held
+        ending.see(found)
+        yield found
+        unclosed = f"The record has no {syntax.end} line, so it may have been cut short."
+        held = [Problem(found.place, unclosed)] if syntax.end and found.started and not found.closed else []
+    cut = ending.cut()
+    yield from [cut] if cut else held
+
+
+class _Ending:
+    """Learns how a file's records end, to judge whether the last one is whole."""
+
+    def __init__(self, syntax: Syntax) -> None:
+        self._syntax = syntax
+        self._last: Block | None = None
+        self._last_line, self._line_number = "", 0
+        self._is_broken = False
+        """Whether the last line has no line end."""
+        self._earlier = self._earlier_closed = 0
+        self._endings: dict[str, str] = {}
+        """The tags that earlier records ended with, each with its latest value."""
+
+    def follow(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        for number, line in lines:
+            self._is_broken = line[-1] != "\n"
+            if not line.isspace():
+                self._line_number, self._last_line = number, line
+            yield number, line
+
+    def see(self, block: Block) -> None:
+        if self._last and self._last.tags:
+            tag, pieces, _ = self._last.tags[-1]
+            self._endings[tag] = pieces[-1]
+            self._earlier += 1
+            self._earlier_closed += self._last.closed
+        self._last = block
+
+    def cut(self) -> Problem | None:
+        last, line, syntax = self._last, self._last_line, self._syntax
+        if not last:
+            return None
+        is_broken = self._is_broken
+        if syntax.end and not last.closed:
+            # A file that was typed by hand may close none of its records.
+            return cut_in_record(last.place) if self._earlier_closed or is_broken or not self._earlier else None
+        if not syntax.end and not self._is_whole(last, is_broken):
+            return cut_in_record(last.place)
+        begins_another = is_broken and f"{syntax.start}  -".startswith(line) and line != syntax.end
+        lacks_mark = syntax.end_of_file and self._earlier and not syntax.end_of_file.search(line)
+        return cut_after_record(f"line {self._line_number}") if begins_another or lacks_mark else None
+
+    def _is_whole(self, last: Block, is_broken: bool) -> bool:
+        """Exports end in a line end, but an editor or a clipboard may drop it from a file that is whole."""
+        syntax, tags = self._syntax, {tag for tag, _, _ in last.tags}
+        lacks_last = syntax.last and tags.isdisjoint((syntax.last, *syntax.without_last))
+        if lacks_last and (set(self._endings) == {syntax.last} or (is_broken and not self._earlier)):
+            return False
+        if not is_broken:
+            ends_alike = len(self._endings) == 1 and self._earlier >= _MANY_RECORDS
+            return not (ends_alike and tags.isdisjoint(self._endings) and last.lines[-1].strip())
+        tag, pieces, position = last.tags[-1]
+        value, usual = pieces[-1], self._endings.get(tag, "")
+        if syntax.noise and syntax.noise.match(self._last_line):
+            return not self._last_line.startswith("Record #")
+        is_scrap = position < len(last.lines) - 1 and not (last.lines[-1][0].isspace() or " " in value)
+        if is_scrap and (len(value) <= len(tag) + 2 or not last.lines[-2].strip()):
+            return False  # The start of a tag
+        if not value or value.endswith("\ufffd") or (usual.endswith(".") and _UNFINISHED_PROSE.match(" ".join(pieces))):
+            return False
+        if tag == syntax.last:
+            return value.endswith(".") or not usual.endswith(".")
+        return (tag in self._endings or not self._earlier) and not (usual != value and usual.startswith(value))
 
 
 def _starts_record(block: Block, tag: str, syntax: Syntax) -> bool:
@@ -111,12 +176,12 @@ def _starts_record(block: Block, tag: str, syntax: Syntax) -> bool:
     )
 
 
-def _blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
+def _blocks(file: InputFile, syntax: Syntax, lines: Iterator[tuple[int, str]]) -> Iterator[Block | Problem]:
     block: Block | None = None
     closed: Block | None = None
     in_value = False
     match, start, end, ignored, noise = syntax.line.match, syntax.start, syntax.end, syntax.ignored, syntax.noise
-    for number, line in _numbered(file, syntax):
+    for number, line in lines:
         found = match(line if line.isascii() or line[:6].isascii() else _retyped(line))
         if closed and not (found and found[1] not in (start, end, *syntax.titles)):
             # Tags right after the end, and parted from what follows, belong to the record before: Ovid's NL does.
@@ -135,7 +200,7 @@ def _blocks(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
                 if tag in syntax.lists and (syntax.indented_lists or not line[0].isspace()):
                     block.tags.append((tag, [piece], len(block.lines)))
                 else:
-                    pieces.append(piece)
+                    pieces.append(f"\n{piece}" if tag in syntax.notes and not line[0].isspace() else piece)
         elif tag in ignored:
             in_value = False
         elif tag == end:
@@ -196,11 +261,10 @@ def _finish(file: InputFile, block: Block, syntax: Syntax, closed: bool) -> Iter
                 yield Problem(block.place, "These tagged lines belong to no record, and were left out.")
             return
         yield Problem(block.place, f"The record has no {syntax.start} line. It was read all the same.")
-    elif syntax.end and not closed:
-        yield Problem(block.place, f"The record has no {syntax.end} line, so it may have been cut short.")
     for position, part in enumerate(_parted(block, syntax)):
         if position:
             yield Problem(part.place, "Two records run together here, and were parted. Check both.")
+        part.closed = closed or not block.started
         yield part
 
 

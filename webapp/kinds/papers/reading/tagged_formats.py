@@ -37,7 +37,7 @@ def _sign(pattern: str) -> re.Pattern[str]:
 
 _MEDLINE = TaggedFormat(
     "PubMed MEDLINE",
-    _sign(r"^(?:PMID- ?\d|OWN - [A-Z])"),
+    _sign(r"^(?:PMID- ?\d|OWN - (?!ERIC)[A-Z])"),
     "PMID-",
     Syntax(
         re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)"),
@@ -84,6 +84,38 @@ _MEDLINE = TaggedFormat(
     ),
 )
 
+_ERIC = TaggedFormat(
+    "ERIC nbib",
+    _sign(r"^OWN - ERIC"),
+    "OWN -",
+    Syntax(re.compile(r"(?=.{4} ?-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)"), start="OWN", titles={"TI"}, years={"DP"}),
+    Dialect(
+        {
+            "id": "OID",
+            "accession_number": "OID",
+            "database": "OWN",
+            "title": "TI",
+            "author": "AU",
+            "organisations": "CN",
+            "year": "DP",
+            "journal": "JT",
+            "volume": "VI",
+            "issue": "IP",
+            "pages": "PG",
+            "doi_if_alone": "AID",
+            "url": "LID|AID",
+            "issn": "ISSN|ISBN",
+            "abstract": "AB",
+            "keyword": "OT",
+            "language": "LA",
+            "publication_types": "PT",
+        },
+        # A document that is in no journal has its publisher in JT.
+        Variant({"OID": "^ED"}, {"journal": "", "publisher": "JT"}),
+        key=str,
+    ),
+)
+
 _WEB_OF_SCIENCE = TaggedFormat(
     "Web of Science tagged",
     _sign(r"^(?:FN [^\n]{0,80}\n+VR \d|PT [A-Z] *\n+[A-Z][A-Z0-9] \S)"),
@@ -97,6 +129,7 @@ _WEB_OF_SCIENCE = TaggedFormat(
         lists={"AU", "AF", "BA", "BF", "BE", "CA", "GP", "CR", "C1"},
         indented_lists=True,
         ignored={"FN", "VR", "EF"},
+        end_of_file=re.compile(r"^EF\b"),
     ),
     columns.WEB_OF_SCIENCE,
 )
@@ -111,6 +144,7 @@ _ENDNOTE = TaggedFormat(
         titles={"%T"},
         years={"%D"},
         lists={"%K", "%A", "%U", "%@"},
+        notes={"%Z", "%<"},
         any_start=True,
     ),
     Dialect(
@@ -173,7 +207,7 @@ _OVID = TaggedFormat(
     Dialect(
         {
             "id": "UI|AN",
-            "title": "TI",
+            "typed_title": "TI",
             "original_title": "OT",
             "author": "FA|AU",
             "organisations": "CA",
@@ -189,6 +223,7 @@ _OVID = TaggedFormat(
             "issue": "IP",
             "pages": "PG",
             "doi": "DO|DOI",
+            "doi_if_alone": "DI",
             "pmid": "PM|PMID",
             "issn": "IS|ES|EN|IT|IB",
             "abstract": "AB",
@@ -242,6 +277,7 @@ _COCHRANE = TaggedFormat(
             "id": "ID",
             "title": "TI",
             "family_first_author": "AU",
+            "registration_if_alone": "AU",
             "accession_number": "ID",
             "year": "YR",
             "journal": "SO",
@@ -264,7 +300,7 @@ _REFWORKS = TaggedFormat(
     "RefWorks tagged",
     _sign(r"^RT [A-Z][^\n]{0,60}\n+[A-Z][A-Z0-9] \S"),
     "RT ",
-    Syntax(re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"), start="RT", titles={"T1"}, years={"YR"}),
+    Syntax(re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"), start="RT", titles={"T1"}, years={"YR"}, notes={"NO"}),
     Dialect(
         dict(ris.DIALECT.names)
         | {"type": "RT", "year": "YR", "date": "FD", "volume": "VO", "last_page": "OP", "original_title": "OT"}
@@ -314,4 +350,7 @@ _NOTE_EXPRESS = TaggedFormat(
     ),
 )
 
-FORMATS = (_MEDLINE, _WEB_OF_SCIENCE, _ENDNOTE, _OVID, _OVID_LABELLED, _COCHRANE, _REFWORKS, _CNKI, _NOTE_EXPRESS)
+FORMATS = (
+    *(_MEDLINE, _ERIC, _WEB_OF_SCIENCE, _ENDNOTE, _OVID, _OVID_LABELLED),
+    *(_COCHRANE, _REFWORKS, _CNKI, _NOTE_EXPRESS),
+)

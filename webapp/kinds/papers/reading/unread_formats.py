@@ -36,7 +36,6 @@ _BY_TEXT = {
     r"^RECORD \d+\s+TITLE\b": "it is Embase's plain text. In Embase, export as RIS",
     r"^Record: \d+\s+Title:": "it is EBSCO's plain text. In EBSCO, export as RIS",
     r"^Study \d+:\s+(?:NCT Number|Title):": "it is ClinicalTrials.gov's plain text. Download the studies as CSV",
-    r"\A(?:\d{5,9}\n){3}": "it is a list of PMIDs. Paste them into PubMed, and save the results in the format PubMed",
 }
 
 

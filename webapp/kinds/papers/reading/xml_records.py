@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from webapp import limits
 from webapp.formats import text
-from webapp.formats.types import Entry, InputFile, Problem, Unreadable
+from webapp.formats.types import Entry, InputFile, Problem, Unreadable, cut_after_record, cut_in_record
 from webapp.kinds.papers.reading.dialect import Dialect, Values
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)
 # A prefix may be declared on the file's root, which a record on its own lacks.
 _PREFIX = re.compile(r"(</?| )(?!xml)[A-Za-z]{2,10}:(?=[A-Za-z-]{1,40}(?:=[\"']|[ />]))")
 _TAG = re.compile(r"<[^<>]*:[^<>]*>")
+_ROOT = re.compile(r"<([A-Za-z][\w:.-]*)")
 _MOST_ELEMENTS = 500_000
 
 
@@ -33,7 +34,11 @@ def read(
 
     if "<!ENTITY" in text.head(file):
         raise Unreadable(file.name, "it declares XML entities, which no export needs and which are not safe to read")
-    for number, (line, source) in enumerate(_records(file, "|".join(tags), "|".join(inner)), 1):
+    for number, found in enumerate(_records(file, tags, inner), 1):
+        if isinstance(found, Problem):
+            yield found
+            continue
+        line, source = found
         place = f"record {number}, line {line}"
         if source.count("<") > _MOST_ELEMENTS:
             raise Unreadable(file.name, f"{place} has more than the limit of {_MOST_ELEMENTS:,} XML tags")
@@ -44,7 +49,7 @@ def read(
             record = fromstring(mended, forbid_dtd=True)
         except (ParseError, ValueError) as error:
             why = str(error).partition(":")[0].partition("(")[0].strip()
-            yield Problem(place, f"The record is damaged or cut short ({why}), and was left out.", True)
+            yield Problem(place, f"The record is damaged ({why}), and was left out.", True)
             continue
         values = values_of(record)
         if any(len(value) > limits.FIELD_CHARACTERS for found in values.values() for value in found):
@@ -52,9 +57,11 @@ def read(
         yield dialect.entry(values, place, source)
 
 
-def _records(file: InputFile, tags: str, inner: str) -> Iterator[tuple[int, str]]:
+def _records(file: InputFile, tags: Sequence[str], inner: Sequence[str]) -> Iterator[tuple[int, str] | Problem]:
     """Each record's line and text. What lies between two records is given too, if it looks like the rest of one."""
-    boundaries, remains = re.compile(rf"<(?:{tags})(?: [^<>]{{0,200}})?>|</(?:{tags})>"), re.compile(f"<(?:{inner})>")
+    names = "|".join(tags)
+    boundaries = re.compile(rf"<(?:{names})(?: [^<>]{{0,200}})?>|</(?:{names})>")
+    remains = re.compile(f"<(?:{'|'.join(inner)})>")
     buffer, line, searched, is_open = "", 1, 0, False
     for chunk in text.chunks(file):
         buffer, start = buffer + chunk, 0
@@ -69,5 +76,11 @@ def _records(file: InputFile, tags: str, inner: str) -> Iterator[tuple[int, str]
         buffer = buffer[start:]
         if len(buffer) > limits.RECORD_CHARACTERS:
             raise text.record_too_long(file, f"the record on line {line}")
-    if is_open or remains.search(buffer):
+    root = _ROOT.search(re.sub(r"<!--.*?-->", "", text.head(file)[:4000], flags=re.DOTALL))
+    is_closed = not root or root[1] in tags or f"</{root[1]}>" in buffer
+    if is_open and (not is_closed or (root and root[1] in tags)):
+        yield cut_in_record(f"line {line}", skipped=True)
+    elif is_open or remains.search(buffer):
         yield line, buffer
+    elif not is_closed:
+        yield cut_after_record(f"line {line}")

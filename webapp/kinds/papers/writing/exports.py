@@ -9,13 +9,13 @@ from webapp.formats.csv_writer import write_csv
 from webapp.formats.json_writer import write_array
 from webapp.kinds.base import Export
 from webapp.kinds.papers.fields import FIELDS, Tidy, tidied_as
+from webapp.kinds.papers.reading.notes import own_notes
 from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
 from webapp.kinds.papers.writing.bibtex import write_bibtex
 from webapp.kinds.papers.writing.carried import carried_tags
 from webapp.kinds.papers.writing.covidence import write_covidence
 from webapp.kinds.papers.writing.csl import write_csl
 from webapp.kinds.papers.writing.merged import MergedPaper, as_paper, merged_papers, pipeline_objects
-from webapp.kinds.papers.writing.notes import own_notes
 from webapp.kinds.papers.writing.related import papers_with_related
 from webapp.kinds.papers.writing.report_files import REPORT_EXPORTS
 from webapp.kinds.papers.writing.ris import ENDNOTE, PLAIN, ZOTERO, write_ris

@@ -1,0 +1,83 @@
+"""Reads a list of DOIs or PMIDs, as text or as a sheet of one column."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from webapp.formats import spreadsheet, text
+from webapp.formats.types import Counter, Entry, InputFile, Problem, Reading
+from webapp.kinds.papers.reading import identifiers
+from webapp.kinds.papers.reading.assembly import assemble
+
+FORMAT = "List of DOIs or PMIDs"
+
+_LINES_JUDGED = 50
+_SHARE_NEEDED = 0.8
+# A DOI may hold a comma or a semicolon, so one parts two items only if an identifier or a space follows.
+_BETWEEN = re.compile(r"""(?:[\s"']|(?<=\s)OR(?=\s)|[,;|](?=[\s"',;]|$|10\.\d{4}|https?:|doi:|PMID|\d{5,9}\b))+""")
+_LABEL = re.compile(r"^(?:[-*•]|\[?\d{1,4}[.)\]])\s+|\b(?:doi|pmid):?\s+|\[(?:pmid|uid|doi)\]", re.IGNORECASE)
+_PMID = re.compile(
+    r"(?:pmid:?|https?://[\w.]*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)?([1-9]\d{0,8})(?:\.0|/)?", re.IGNORECASE
+)
+_SHORTEST_TELLING_PMID = 5
+"""Shorter numbers are more likely years or row numbers."""
+_NAMES_PMIDS = re.compile(r"pmid|pubmed|medline", re.IGNORECASE)
+
+_Line = tuple[str, str]
+"""Its place and its text."""
+
+
+def read(file: InputFile) -> Reading | None:
+    """None unless the file is such a list. A heading may stand above it."""
+    first = list(islice(_lines(file), _LINES_JUDGED))
+    has_heading = len(first) > 1 and not _found(first[0][1])
+    found = [_found(line) for _, line in first[has_heading:]]
+    telling = [one for one in found if any(key == "doi" or len(it) >= _SHORTEST_TELLING_PMID for key, it in one)]
+    if not telling or len(telling) < _SHARE_NEEDED * len(found):
+        return None
+    if has_heading:
+        # Under a heading, numbers may be any database's, and several on a line are a table's columns.
+        has_numbers = any(key == "pmid" for one in found for key, _ in one)
+        if (has_numbers and not _NAMES_PMIDS.search(first[0][1])) or len({key for key, _ in telling[0]}) > 1:
+            return None
+    return Reading(FORMAT, _entries(islice(_lines(file), has_heading, None)), counter=Counter(rb"[\s,;|]", _count))
+
+
+def _lines(file: InputFile) -> Iterator[_Line]:
+    lines: Iterable[_Line]
+    if spreadsheet.is_workbook(file):
+        lines = ((row.place, row.raw) for _, rows in spreadsheet.sheets(file) for row in rows)
+    else:
+        lines = ((f"line {number}", line) for number, line in enumerate(text.lines(file), 1))
+    return ((place, line.strip()) for place, line in lines if line.strip(' \t\n,;"\xa0'))
+
+
+def _found(line: str) -> list[tuple[str, str]]:
+    """The field and value of each identifier in a line that holds nothing else."""
+    found = []
+    for item in filter(None, _BETWEEN.split(_LABEL.sub("", line))):
+        pmid, doi = _PMID.fullmatch(item), identifiers.own_doi(item)
+        if pmid:
+            found.append(("pmid", pmid[1]))
+        elif doi:
+            found.append(("doi", doi))
+        else:
+            return []
+    # A short number beside a longer one is a year or a row's number.
+    is_row = len(found) > 1 and any(len(value) < _SHORTEST_TELLING_PMID for _, value in found)
+    return [] if is_row else found
+
+
+def _entries(lines: Iterator[_Line]) -> Iterator[Entry | Problem]:
+    for place, line in lines:
+        found = _found(line)
+        if not found:
+            yield Problem(place, f"This line is no DOI or PMID, and was left out: {line[:80]!r}", True)
+        elif len(found) == len(dict(found)):
+            yield assemble(dict(found), {}, place, line)  # A DOI and a PMID on one line are one paper's.
+        else:
+            yield from (assemble({key: value}, {}, place, value) for key, value in found)
+
+
+def _count(file: InputFile, most: int) -> int:
+    return sum(1 for _ in islice(_lines(file), most))

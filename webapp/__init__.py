@@ -1,3 +1,3 @@
 """Twinsift's implementation. Nothing here is public: programs use the `twinsift` package."""
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"

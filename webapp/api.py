@@ -19,10 +19,11 @@ from webapp.audit.log import logged_decision
 from webapp.batch import intake
 from webapp.batch import outcome as in_memory
 from webapp.batch.inputs import Inputs, PathName, read_files
-from webapp.batch.outputs import exports, write_files
+from webapp.batch.outputs import exports, refuse_inputs, write_files
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.kinds.base import Export, Kind
+from webapp.kinds.settings import named_sources, require_sources, resolve
 
 
 @runtime_checkable
@@ -41,8 +42,10 @@ Source = str | PathLike[str] | Sequence[Mapping[str, Any]] | Frame
 class Library:
     """The records that `read` found."""
 
-    def __init__(self, kind: Kind[Any], inputs: Inputs, rows: Sequence[int | None]) -> None:
-        self._kind, self._inputs, self._rows = kind, inputs, rows
+    def __init__(self, kind: Kind[Any], inputs: Inputs, rows: Sequence[int | None], paths: Sequence[Path]) -> None:
+        self._kind, self._inputs, self._rows, self._paths = kind, inputs, rows, paths
+        self.manifest = [line._asdict() for line in inputs.manifest]
+        """What became of each file: it was taken, or it repeated another."""
         self.records: list[dict[str, Any]] = [record.data for record in inputs.records]
         """Each record as read, in input order."""
         self.problems = [f"{batch.file}, {p.place}: {p.message}" for batch in inputs.batches for p in batch.problems]
@@ -52,8 +55,8 @@ class Library:
 class Result:
     """What `deduplicate` found. Records are named by their index in `Library.records`."""
 
-    def __init__(self, outcome: in_memory.MemoryOutcome, rows: Sequence[int | None]) -> None:
-        self._outcome = outcome
+    def __init__(self, outcome: in_memory.MemoryOutcome, rows: Sequence[int | None], paths: Sequence[Path]) -> None:
+        self._outcome, self._paths = outcome, paths
         self.clusters = [[member.id - 1 for member in cluster.members] for cluster in outcome.clusters()]
         """Every cluster, single records too."""
         asked = (one for one in outcome.decisions() if one.state == "asked")
@@ -83,6 +86,7 @@ class Result:
         target, offered = Path(path), exports(self._outcome.kind)
         alike = (file for file in offered if target.suffix and file.endswith(target.suffix.lower()))
         export = self._named(name or (target.name if target.name in offered else next(alike, target.name)))
+        refuse_inputs([target], self._paths)
         write_files({target: lambda: export.write(self._outcome)})
 
     def _named(self, name: str | None) -> Export:
@@ -97,7 +101,9 @@ def read(*sources: Source, kind: str = "papers", columns: Mapping[str, str] | No
     chosen = kinds.get(kind)
     files = [_as_file(source, number) for number, source in enumerate(sources, 1)]
     inputs = read_files(chosen, files, intake.checked_mapping(chosen, columns or {}))
-    return Library(chosen, inputs, _rows(inputs, {file.name for file in files if isinstance(file, InputFile)}))
+    lists = {file.name for file in files if isinstance(file, InputFile)}
+    paths = [Path(file).absolute() for file in files if not isinstance(file, InputFile)]
+    return Library(chosen, inputs, _rows(inputs, lists), paths)
 
 
 def _rows(inputs: Inputs, lists: Container[str]) -> list[int | None]:
@@ -156,4 +162,6 @@ def _plain(value: Any) -> Any:
 
 def deduplicate(library: Library, **settings: str | float | bool) -> Result:
     """Find the duplicates by local rules and models. It touches no database and asks no provider."""
-    return Result(in_memory.deduplicate(library._kind, library._inputs, settings), library._rows)
+    kind, inputs = library._kind, library._inputs
+    require_sources(named_sources(kind.settings, resolve(kind.settings, settings)), inputs.names())
+    return Result(in_memory.deduplicate(kind, inputs, settings), library._rows, library._paths)

@@ -36,4 +36,4 @@ def groups(outcome):
 
 def verdict(outcome):
     """What became of a run's two records."""
-    return "merge" if outcome.counts.clusters == 1 else "review" if outcome.counts.awaiting_review else "separate"
+    return "merge" if outcome.counts.account.papers == 1 else "review" if outcome.counts.awaiting_review else "separate"

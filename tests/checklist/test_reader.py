@@ -41,7 +41,7 @@ def test_an_item_with_a_faulty_field_is_reported_and_kept(fields, named):
 def test_what_is_no_item_is_reported_and_the_rest_is_read(damaged):
     outcome = run(f"[\n{json.dumps(item())},\n{damaged},\n{json.dumps(item(OTHER))}\n]".encode())
     assert [(problem.place, problem.skipped) for problem in problems(outcome)] == [("item 2", True)]
-    assert outcome.counts.records == 2
+    assert outcome.counts.account.records == 2
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"some notes\n", "not JSON"), ([{"name": "x"}], "not a checklist")])

@@ -46,7 +46,7 @@ def test_a_detail_merges_only_where_the_claim_that_has_it_is_kept():
 def test_a_prefix_that_many_claims_have_is_no_subject():
     claims = ["the menu opens", "fines are rounded", "logs rotate weekly", "a loan can be renewed", "covers are cached"]
     outcome = run([item(f"AC: {claim}") for claim in claims])
-    assert (outcome.counts.clusters, outcome.counts.awaiting_review) == (5, 0)
+    assert (outcome.counts.account.papers, outcome.counts.awaiting_review) == (5, 0)
 
 
 def test_a_restatement_in_another_file_is_put_to_judges():

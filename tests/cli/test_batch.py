@@ -122,8 +122,11 @@ def test_a_pipelines_own_keys_and_its_word_for_the_type_pass_through(twinsift):
     assert json.loads(twinsift("papers --inputs - -o - --yes", stdin=once).stdout) == [merged]
 
 
-def test_a_preferred_source_that_no_record_has_is_pointed_out(twinsift):
-    assert "preferred source, “c”" in twinsift("papers --inputs a.json -o - --yes --prefer-source c").stderr
+@pytest.mark.parametrize("flags", ["--prefer-source c", "--rank-sources a c --project P --data-dir data"])
+def test_a_preferred_source_that_no_record_has_is_refused_with_the_names(twinsift, flags):
+    done = twinsift(f"papers --inputs a.json b.json -o - --yes {flags}")
+    assert (done.returncode, "called “c”. The names are: a, b." in done.stderr) == (2, True)
+    assert "no project" in twinsift("export endnote.ris --project P --data-dir data").stderr or "data" not in flags
     assert "preferred source" not in twinsift("papers --inputs a.json -o - --yes --prefer-source A").stderr
 
 

@@ -12,7 +12,7 @@ def test_a_project_moves_to_another_data_folder(twinsift_process, tmp_path):
     assert twinsift_process("export-project --project A/B --data-dir here").stderr == "Wrote A-B.twinsift.\n"
     assert "Imported “A/B”" in twinsift_process("import-project A-B.twinsift --data-dir there").stderr
     moved = twinsift_process("export dedup_log.json --project A/B --data-dir there -o -").stdout
-    assert json.loads(moved) == json.loads((tmp_path / "out/dedup_log.json").read_bytes())
+    assert json.loads(moved) == json.loads((tmp_path / "out/dedup_log.json").read_bytes()) | {"outputs": []}
 
 
 def test_a_wrong_name_or_file_is_refused(twinsift):

@@ -32,7 +32,12 @@ def test_a_summary_does_not_share_standard_output(twinsift):
 
 @pytest.mark.parametrize(
     ("first", "second", "pattern"),
-    [("", "", "*.json"), ("", "", "*"), ("-o first.json", "-o second.json", "*.json"), ("--log logs/l", "", "*.json")],
+    [
+        ("", "", "*.json"),
+        ("", "", "*"),
+        ("-o first.json", "-o second.json", "*.json"),
+        ("--log logs/l", "--log logs/l", "*.json"),
+    ],
 )
 def test_a_wildcard_gives_the_same_result_the_second_time(twinsift, tmp_path, first, second, pattern):
     def run(flags):

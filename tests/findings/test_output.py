@@ -78,7 +78,7 @@ def test_nearness_lowers_the_likeness_that_is_needed():
             quote,
             "Those who left the panel by the last wave may be poorer tenants.",
         )
-        return run({A: one, B: other}).counts.clusters
+        return run({A: one, B: other}).counts.account.papers
 
     assert (clusters(45), clusters(500)) == (1, 2)
 
@@ -99,7 +99,7 @@ def test_a_pair_that_awaits_review_stays_apart_with_a_cross_reference():
 def test_a_general_finding_does_not_choose_between_two_particular_ones():
     titles = {A: "No error bars", B: "No error bars in Figure 2", C: "No error bars in Figure 5"}
     outcome = run({path: finding(title, None) for path, title in titles.items()})
-    assert (outcome.counts.clusters, outcome.counts.awaiting_review) == (3, 2)
+    assert (outcome.counts.account.papers, outcome.counts.awaiting_review) == (3, 2)
 
 
 def test_the_output_follows_what_a_person_decided():

@@ -25,7 +25,7 @@ PAIRS = list(labelled_pairs())
 
 def verdict(findings):
     counts = run(findings).counts
-    return "merge" if counts.clusters == 1 else "review" if counts.awaiting_review else "separate"
+    return "merge" if counts.account.papers == 1 else "review" if counts.awaiting_review else "separate"
 
 
 def test_different_problems_never_merge_and_nearly_all_duplicates_merge_or_go_to_review():
@@ -65,7 +65,7 @@ def test_one_kind_of_problem_in_many_places_is_many_findings_and_no_questions():
         f"holistic/{n}": finding("Missing citation", 100 * n + 1, claim, "No source is given for this claim.")
         for n, claim in enumerate(claims)
     })  # fmt: skip
-    assert (outcome.counts.clusters, outcome.counts.awaiting_review) == (5, 0)
+    assert (outcome.counts.account.papers, outcome.counts.awaiting_review) == (5, 0)
 
 
 LONG = (

@@ -12,7 +12,7 @@ from webapp.batch.outcome import deduplicate
 from webapp.batch.outputs import exports
 from webapp.formats.types import Unreadable
 from webapp.kinds.papers import KIND
-from webapp.kinds.papers.databases import recognise
+from webapp.kinds.papers.databases import Origins
 
 ARTICLE = {
     "title": "Mud and carbon",
@@ -203,7 +203,9 @@ def test_an_export_gives_its_fields_and_names_its_database(name):
     entries, problems = read(content)
     assert (len(entries), problems) == (1, [])
     assert {field: entries[0].data.get(field) for field in expected} == expected
-    assert recognise(entries).database == database
+    origins = Origins()
+    origins.see(entries[0])
+    assert origins.search().database == database
 
 
 def test_records_whose_title_comes_before_their_type_keep_their_own_fields():

@@ -2,6 +2,7 @@
 
 from webapp import kinds
 from webapp.audit.batches import Batch
+from webapp.audit.searches import Search
 from webapp.batch.inputs import Inputs
 from webapp.engine.types import Record
 from webapp.judges.asking import ask
@@ -27,7 +28,7 @@ def paper(number, title=None, **fields):
 
 
 def inputs_of(records):
-    return Inputs(list(records), [Batch(1, "input.json", "input", "JSON", "", len(records), [])])
+    return Inputs(list(records), [Batch(1, "input.json", "JSON", "", len(records), search=Search("input"))])
 
 
 def pairs(count):

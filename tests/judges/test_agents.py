@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.judges.making import PAPERS, inputs_of, paper
-from webapp.batch.inputs import Inputs, read_files
+from webapp.batch.inputs import read_files
 from webapp.batch.outcome import deduplicate
 from webapp.formats.types import InputFile
 from webapp.judges.agents import emit, read_emitted
@@ -23,7 +23,7 @@ def read_back(inputs):
     result = deduplicate(PAPERS, inputs, {"doi_only": True})
     content = b"".join(emit(PAPERS, [], result))
     emitted = read_emitted(PAPERS, InputFile("pairs.json", io.BytesIO(content)))
-    return Inputs(emitted.records, emitted.batches)
+    return emitted.inputs
 
 
 @given(TEXT, VALUES)

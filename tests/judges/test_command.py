@@ -251,7 +251,7 @@ def test_with_no_verdicts_ingest_writes_all_that_a_plain_run_does():
     dedup("--emit-pairs", "pairs.json", "--prefer-source", "scopus")
     assert ingest([]) == 0
     assert (written(), load("out/out.json")) == (OUTPUTS, papers)
-    assert all(load()[key] == plain[key] for key in plain if key != "run")
+    assert all(load()[key] == plain[key] for key in plain if key not in ("run", "outputs"))
 
 
 @pytest.mark.parametrize("name", kinds.NAMES)

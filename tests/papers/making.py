@@ -7,6 +7,7 @@ import orjson
 from webapp.audit.outcome import Cluster
 from webapp.batch.inputs import gather
 from webapp.batch.intake import take_in
+from webapp.batch.manifest import Manifest
 from webapp.batch.outcome import deduplicate
 from webapp.engine.types import Record
 from webapp.formats.types import InputFile
@@ -52,15 +53,15 @@ def merged(*papers, chosen=None, picks=None, typed=None, **settings):
     return KIND.merge(Cluster(records(*papers), chosen, picks or {}, typed or {}), resolve(KIND.settings, settings))
 
 
-def outcome(files, screened=(), **settings):
+def outcome(files, screened=(), known=(), described=(), **settings):
     """`files` takes each file's name to its bytes, or to the objects of a pipeline's JSON."""
     given = [
         InputFile(name, BytesIO(one if isinstance(one, bytes) else orjson.dumps(one))) for name, one in files.items()
     ]
-    incoming = take_in(KIND, given, {})
-    for one in incoming:
-        one.batch.screened = one.file.name in screened
-    return deduplicate(KIND, gather(incoming), settings)
+    manifest = Manifest(KIND)
+    for file in given:
+        manifest.take(file, "screened" if file.name in screened else "known" if file.name in known else "hits")
+    return deduplicate(KIND, gather(take_in(KIND, given, {}), manifest, described), settings)
 
 
 def exported(result, name):

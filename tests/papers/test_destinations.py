@@ -33,7 +33,7 @@ def test_an_item_has_the_users_note_its_sources_and_one_note_of_provenance():
     [its_id] = ids(outcome(SEARCH)).values()
     assert lines(outcome(SEARCH), "N1") == [
         "Ask for &lt;data>",
-        "Sources: embase; scopus",
+        "Sources: embase; Scopus",
         "Twinsift provenance | Record from: embase: Embase, L615 | Record from: scopus: Scopus, 2-s2.0-85"
         f" | Twinsift ID: {its_id}",
     ]

@@ -19,7 +19,7 @@ def test_the_example_reads_cleanly_and_uses_only_test_dois(example):
 
 
 def test_the_example_has_merges_related_pairs_and_a_short_review_queue(example):
-    assert example.counts.removed >= 15
+    assert example.counts.account.duplicates >= 15
     assert 3 <= example.counts.awaiting_review <= 5
     assert len({decision.judgement.relation for decision in example.decisions()} - {""}) >= 3
 

@@ -46,12 +46,12 @@ def test_what_looks_wrong_is_said_once(read, warning):
 )
 def test_the_database_is_recognised_from_the_records(line, name, platform, method):
     search = batch(line).search
-    assert (search.name, search.platform, search.method) == (name, platform, method)
+    assert (search.name, search.platform, search.method) == (name or "export", platform, method)
 
 
 def test_a_library_of_records_from_several_databases_is_named_after_none():
     mixed = ris("TI  - Mud", "DB  - Scopus") * 5 + ris("TI  - Sand", "DB  - cin20") * 5
-    assert read_files(KIND, [as_file(mixed)]).batches[0].search.name == ""
+    assert read_files(KIND, [as_file(mixed)]).batches[0].search.name == "export"
 
 
 def test_the_22_files_of_a_real_review_are_four_searches(shared):

@@ -6,10 +6,12 @@ import pytest
 
 from tests.papers.making import exported, outcome
 from tests.samples import paper
-from webapp.audit.batches import Unread
+from webapp.audit.manifest import Line
 from webapp.audit.outcome import Effort
-from webapp.audit.searches import KNOWN, Search
+from webapp.audit.rounds import Round
+from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
+from webapp.batch.grouping import Described
 from webapp.formats.types import Problem
 from webapp.kinds.papers import KIND
 
@@ -29,10 +31,8 @@ SEARCHES = {
 
 
 def run(files=FILES, screened=(), searches=SEARCHES, **settings):
-    result = outcome(files, screened, **settings)
-    for batch in result.run.batches:
-        batch.search = searches.get(batch.file, batch.search)
-    return result
+    described = [Described([file], search.details) for file, search in searches.items() if file in files]
+    return outcome(files, screened, described=described, **settings)
 
 
 def update():
@@ -46,9 +46,9 @@ def texts(result):
 
 def test_an_update_counts_only_its_own_records_and_its_rows_add_up():
     assert KIND.report(update()).rows == [
-        ("Records identified from medline", 4),
-        ("Records identified from trials", 2),
-        ("Records identified from cited", 3),
+        ("Records identified from MEDLINE", 4),
+        ("Records identified from ClinicalTrials.gov", 2),
+        ("Records identified from Reference lists", 3),
         ("Records identified, in total", 9),
         ("Of those, from databases", 4),
         ("Of those, from registers", 2),
@@ -74,7 +74,7 @@ def test_the_methods_of_a_plain_run_claim_nothing_that_was_not_done():
 
 
 def test_the_methods_name_the_searches_the_settings_and_all_that_people_and_models_did():
-    result = run(screened=["old.json"], versions="separate", prefer_source="trials")
+    result = run(screened=["old.json"], versions="separate", prefer_source="MEDLINE")
     result.run.batches[1].problems.append(Problem("line 3", "Cut short.", True))
     result.run.facts["judged"] = {"model-x": 30, "agent": 2}
     result.counts.effort, result.counts.spot_check = Effort(12, 40), SpotCheck(7, 695, 60, 60, 0)
@@ -85,7 +85,7 @@ def test_the_methods_name_the_searches_the_settings_and_all_that_people_and_mode
         "MEDLINE reported 5 results, but its export held 4.",
         "1 record in the exported files could not be read",
         "were kept as separate records",
-        "we preferred those from trials",
+        "we preferred those from MEDLINE",
         "logged as model-x and agent, judged 32 candidate pairs",
         "We made 12 decisions",
         "We decided 40 pairs in bulk",
@@ -108,7 +108,7 @@ def test_the_day_on_which_an_update_was_started_is_not_given_as_the_day_of_its_s
 def test_last_times_output_is_not_reported_as_what_each_database_had_found():
     files = {"last.json": [paper(0, source="scopus"), paper(1, source="embase")], "new.json": [paper(2)]}
     table = KIND.report(run(files, screened=["last.json"])).tables[0]
-    assert [(*row[:2], row[-2]) for row in table.rows] == [("First searches", "last", 2), ("Update 1", "new", 1)]
+    assert [(*row[:2], row[-2]) for row in table.rows] == [("Screened before", "last", 2), ("Update 1", "new", 1)]
 
 
 def test_a_run_by_doi_alone_does_not_claim_to_compare_titles():
@@ -136,8 +136,60 @@ def test_the_figure_has_prismas_boxes_and_a_column_for_other_methods():
     lines = texts(update())
     assert lines.index("Identification of new studies via other methods") > lines.index("Records screened (n = 3)")
     wanted = {"Databases (n = 4)", "MEDLINE (n = 4)", "Registers (n = 2)", "Duplicate records removed (n = 2)"}
-    assert wanted | {"Citation searching (n = 3)", "Records left to assess (n = 1)"} <= set(lines)
+    assert wanted | {"Citation searching (n = 3)", "Reports sought for retrieval (n = 1)"} <= set(lines)
+    assert lines.count("Records removed before screening:") == 1
+    assert lines[-1].endswith("not sought: duplicates (n = 1); screened in an earlier round (n = 1).")
     assert b"style" not in exported(update(), "prisma.svg")
+
+
+def test_previous_studies_have_a_column_only_once_they_are_given():
+    result = update()
+    assert "Previous studies" not in texts(result)
+    result.run.rounds = [Round(previous_studies=12, previous_reports=15)]
+    assert "Previous studies Studies included in previous version of review (n = 12)" in " ".join(texts(result))
+    assert ("Reports of studies included in the previous version of the review", 15) in KIND.report(result).rows
+    cells = [cell.text for cell in docx.Document(io.BytesIO(exported(result, "dedup_report.docx"))).tables[0]._cells]
+    assert "Previous studies" in cells
+
+
+def ebsco(*databases):
+    records = (
+        f"TY  - JOUR\nTI  - {paper(n)['title']}\nDP  - EBSCOhost\nDB  - {db}\nER  - \n"
+        for n, db in enumerate(databases)
+    )
+    return "".join(records).encode()
+
+
+def test_a_search_of_several_databases_is_reported_with_each_ones_count_and_never_as_its_platform():
+    result = run({"q.ris": ebsco("GreenFILE", "CAB Abstracts", "CAB Abstracts")})
+    report = KIND.report(result)
+    assert "from EBSCOhost databases came from CAB Abstracts (n = 2) and GreenFILE (n = 1)." in report.methods
+    assert ("Of those from EBSCOhost databases, in CAB Abstracts", 2) in report.rows
+    assert "CAB Abstracts, in EBSCOhost (n = 2)" in texts(result)
+    assert result.run.batches[0].search.database == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "warned"),
+    [("CINAHL-query_A", True), ("embase2024", True), ("psycinfo+cinahl", False), ("eric's central search", False)],
+)
+def test_a_file_or_a_search_that_is_named_for_a_database_which_it_does_not_hold_gets_a_warning(name, warned):
+    content = ebsco("APA PsycInfo", "CAB Abstracts")
+    warnings = run({f"{name}.ris": content}).run.batches[0].check["warnings"]
+    assert any("come from APA PsycInfo, CAB Abstracts" in warning for warning in warnings) == warned
+    named = run({"q.ris": content}, searches={"q.ris": Search(name, platform="EBSCOhost")})
+    assert bool(KIND.warnings(named)) == warned
+    assert ("Its name says" in exported(named, "dedup_report.md").decode()) == warned
+
+
+def test_the_report_lists_what_is_still_to_be_given():
+    assert KIND.report(update()).to_do == [
+        "Still to be given for ClinicalTrials.gov: the strategy.",
+        "Still to be given for Reference lists: the date.",
+    ]
+    assert KIND.report(run({"a.json": [paper(0)]})).to_do == [
+        "Still to be given for a: the platform, date and strategy."
+    ]
 
 
 def test_the_figure_keeps_a_name_as_text():
@@ -150,7 +202,7 @@ def test_the_figure_wraps_long_names_and_sums_the_smallest_of_many_searches():
     records = [paper(0, source="W" * 5000), paper(0, source="W" * 5000), *(paper(1, source=f"s{n}") for n in range(99))]
     lines = texts(run({"a.json": records}))
     assert max(line.count("W") for line in lines) <= 20
-    assert "77 other searches (n = 77)" in lines
+    assert "77 others (n = 77)" in lines
 
 
 def test_an_empty_project_has_a_report():
@@ -167,7 +219,9 @@ def test_the_markdown_lists_files_problems_and_notes_as_plain_text():
     lines = exported(result, "dedup_report.md").decode().splitlines()
     name = r"my\_\[new\]\|\_file\_.json"
     assert "| Records left to screen | 1 |" in lines
-    assert any(line.startswith(f"| {name} |") and line.endswith(f"| no | {batch.sha256} | 1 | 52 |") for line in lines)
+    assert any(
+        line.startswith(f"| {name} |") and line.endswith(f"| identified | {batch.sha256} | 1 | 52 |") for line in lines
+    )
     assert rf"- {name}, line 0 (skipped): No \<end\> # tag" in lines
     assert f"- {name}: 2 more, which the log lists." in lines
     assert r"- A block was \*cut\*." in lines
@@ -175,13 +229,13 @@ def test_the_markdown_lists_files_problems_and_notes_as_plain_text():
 
 def test_the_word_document_has_the_paragraph_the_figure_the_table_and_the_strategies():
     result = update()
-    result.run.unread.append(Unread("scan\0.pdf", "it is a PDF"))
+    result.run.manifest.append(Line("scan\0.pdf", "refused", "it is a PDF"))
     document = docx.Document(io.BytesIO(exported(result, "dedup_report.docx")))
     paragraphs = [paragraph.text for paragraph in document.paragraphs]
     cells = [cell.text.replace("\xa0", " ") for table in document.tables for row in table.rows for cell in row.cells]
     assert {KIND.report(result).methods, "1 exp Sleep/\n2 <night>"} <= set(paragraphs)
     assert "Warning: scan .pdf is not in these counts: it is a PDF." in paragraphs
-    assert "Searched on 5 March 2026. Records: 2. Not recorded: the strategy." in paragraphs
+    assert "Searched on 5 March 2026. Records: 2. Still to be given: the strategy." in paragraphs
     assert {"Records screened (n = 3)", "Ovid", "Update 1"} <= set(cells)
     widths = {column.cells[0].text: column.width for column in document.tables[2].columns}
     assert widths["Search"] > 1.5 * widths["Records"]
@@ -189,7 +243,7 @@ def test_the_word_document_has_the_paragraph_the_figure_the_table_and_the_strate
 
 def test_known_papers_stay_out_of_the_counts_and_exports_and_measure_each_database():
     files = {"a.json": [paper(0), paper(1), paper(2)], "b.json": [paper(2), paper(3)]}
-    result = run(files | {"known.json": [paper(0), paper(2), paper(5)]}, searches={"known.json": KNOWN})
+    result = run(files | {"known.json": [paper(0), paper(2), paper(5)]}, known=["known.json"])
     report = KIND.report(result)
     assert report.rows == KIND.report(run(files)).rows
     assert exported(result, "merged_results.ris") == exported(run(files), "merged_results.ris")

@@ -9,7 +9,7 @@ from webapp.engine.types import SAME_STUDY
 from webapp.kinds.papers import KIND
 from webapp.store import listing
 from webapp.store.folder import Store
-from webapp.store.history import corrections, edits, overrides
+from webapp.store.history import corrections, edits, overrides, searches
 
 
 @pytest.fixture
@@ -57,5 +57,5 @@ def test_a_filtered_export_names_the_report_that_a_person_linked(bench):
 def test_the_ranking_of_sources_survives_a_rename(bench):
     bench.add([article(issue="2")], "fuller.json")
     bench.edit(edits.change_settings, {"source_ranking": ["batch", "fuller"]})
-    bench.edit(edits.name_source, 1, "MEDLINE")
+    bench.edit(searches.move, [1], "MEDLINE")
     assert bench.json()[0]["sources"] == ["MEDLINE", "fuller"]

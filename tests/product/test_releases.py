@@ -12,11 +12,15 @@ from pathlib import Path
 import pytest
 
 from benchmarks.server import TWINSIFT, Server
+from tests.store.bench import Bench
+from tests.store.test_account import closed_files
 from webapp import kinds
 from webapp.cli.main import COMMANDS, build_parser
+from webapp.store.folder import Store
+from webapp.store.history import edits
 
 ROOT = Path(__file__).resolve().parents[2]
-RELEASES = ("617739f",)
+RELEASES = ("617739f", "30f332d")
 
 
 @pytest.fixture(scope="module", params=RELEASES)
@@ -146,3 +150,49 @@ def test_its_python_example_runs(release, tmp_path):
     (example,) = re.findall(r"```python\n(.*?)```", (release / "docs/python.md").read_text("utf-8"), re.DOTALL)
     call(sys.executable, "-c", example, cwd=tmp_path)
     assert (tmp_path / "merged_results.ris").read_text("utf-8").count("TY  - ") == 1
+
+
+WITH_UPDATES = """
+import json, sys
+from pathlib import Path
+from tests.samples import paper
+from tests.store.bench import Bench
+from webapp.store.folder import Store
+from webapp.store.history import edits, searches
+
+def scopus(*numbers):
+    record = "TY  - JOUR\\nTI  - {title}\\nDO  - {doi}\\nDB  - Scopus\\nER  - \\n"
+    return "".join(record.format(**paper(number)) for number in numbers)
+
+bench = Bench(Store.open(Path(sys.argv[1])))
+bench.add(scopus(0, 1).encode(), "part1.ris")
+bench.add([paper(1), paper(2)], "hand.json")
+bench.add([paper(5)], "late.json")
+bench.edit(searches.describe, 1, {"date": "2025-01-05", "strategy": "sleep", "expected": "2"})
+bench.edit(edits.change_settings, {"source_ranking": ["part1", "hand"]})
+bench.edit(edits.withdraw, [3], True)
+bench.edit(searches.start_update, "2025-06-01")
+bench.add(scopus(2, 3).encode(), "part2.ris")
+bench.edit(searches.start_update, "2026-01-01")
+bench.add(scopus(3, 4).encode(), "part3.ris")
+bench.add([paper(0), paper(5)], "known.json")
+bench.edit(searches.mark_known, [6])
+print(bench.export("dedup_log.json").decode())
+"""
+
+
+@pytest.mark.parametrize("release", ["30f332d"], indirect=True)
+def test_a_project_with_updates_gets_its_rounds_as_they_stood(release, tmp_path):
+    program = f"import sys; sys.path.insert(0, {str(release)!r})\n{WITH_UPDATES}"
+    old = json.loads(call(sys.executable, "-X", "utf8", "-c", program, tmp_path, cwd=release))
+    bench = Bench(Store.open(tmp_path), 1)
+    new = bench.json("dedup_log.json")
+    for part in "rounds", "searches":
+        assert len(old[part]) == len(new[part])
+        assert all(now.items() >= was.items() for was, now in zip(old[part], new[part], strict=True))
+    assert new["settings"]["source_ranking"] == ["Scopus", "hand"]
+    assert [files["new_records.ris"].count(b"TY  - ") for files in closed_files(bench).values()] == [3, 1]
+    assert [one["doi"] for one in bench.json("new_records.json")] == ["10.5555/sample.4"]
+    bench.edit(edits.withdraw, [3], False)
+    assert len(bench.json("new_records.json")) == 2
+    assert bench.differences() == []

@@ -15,7 +15,8 @@ from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench, take_out
 from webapp.errors import InputError
 from webapp.store import batches, review_queue, sampling
-from webapp.store.history import edits, overrides, searches
+from webapp.store import rounds as stored_rounds
+from webapp.store.history import edits, overrides, rounds, searches
 from webapp.web.app import create_app
 
 
@@ -113,7 +114,7 @@ def test_a_spot_check_is_of_an_earlier_run_once_the_files_change_and_is_not_repl
 def test_a_spot_check_draws_only_merges_that_the_report_counts(bench):
     bench.add([paper(0), paper(1), paper(1)], "benchmark.json")
     bench.add([*copies(0, 3), paper(1)], "found.json")
-    bench.edit(searches.mark_known, [1])
+    bench.edit(searches.set_role, [1], "known")
     bench.do(sampling.draw, 60, 1)
     assert bench.see(lambda outcome: outcome.spot_check.population) == rows(bench)["Duplicates removed by rules"] == 2
 
@@ -129,7 +130,7 @@ def test_the_report_page_gives_one_bound(bench):
 def test_the_counts_follow_a_rename_of_a_file_that_names_its_own_sources(bench):
     bench.add([paper(0, source="ssrn"), paper(1, source="scholar")], "merged.json")
     assert rows(bench)["Records identified from ssrn"] == 1
-    action = bench.edit(edits.name_source, 1, "Last year")
+    action = bench.edit(searches.move, [1], "Last year")
     assert rows(bench)["Records identified from Last year"] == 2
     bench.undo(action)
     assert rows(bench)["Records identified from ssrn"] == 1
@@ -154,9 +155,9 @@ def test_the_parts_of_an_export_are_one_search_that_keeps_its_details(bench):
     bench.add(scopus(1), "part2.ris")
     (search,) = bench.json("dedup_log.json")["searches"]
     assert [search[key] for key in ("name", "date", "batches", "records")] == ["Scopus", "2026-01-05", [1, 2], 2]
-    assert [one["sources"] for one in bench.json()] == [["part1"], ["part2"]]
+    assert [one["sources"] for one in bench.json()] == [["Scopus"], ["Scopus"]]
     assert "reported 3, but the files hold 2" in page(bench, "/files")
-    bench.edit(searches.start_update, "2027-01-05")
+    bench.edit(rounds.start_update, "2027-01-05")
     bench.add(scopus(2), "later.ris")
     assert [(one["round"], one["date"]) for one in bench.json("dedup_log.json")["searches"]] == [
         (1, "2026-01-05"),
@@ -172,18 +173,53 @@ def test_the_pages_speak_of_searches_and_give_their_files_common_warning_once(be
     bench.add(scopus(range(20, 41)), "part2.ris")
     bench.add([paper(0)], "hand.json")
     bench.add([paper(1)], "benchmark.json")
-    bench.edit(searches.mark_known, [4])
+    bench.edit(searches.set_role, [4], "known")
     assert re.findall(r"Only in (\w+: \d+)", page(bench, "/")) == ["Scopus: 41", "hand: 1"]
     assert "42 papers" in page(bench, "/clusters") and "42 papers" in page(bench, "/clusters?state=new")
-    assert "41 papers" in page(bench, "/clusters?searches=Scopus")
+    assert "41 papers" in page(bench, "/clusters?only=Scopus")
     assert "part1" not in page(bench, "/report") + page(bench, "/pairs/1/21").partition("original texts")[0]
     assert page(bench, "/files").count("have no abstract") == 1
 
 
 def test_an_update_without_files_asks_for_them(bench):
     bench.add([paper(0)])
-    bench.edit(searches.start_update, "2026-04-01")
+    bench.edit(rounds.start_update, "2026-04-01")
     assert "no files yet" in page(bench, "/") and "no files yet" in page(bench, "/report")
+
+
+def table(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def closed_files(bench):
+    """Of each closed round, by its number."""
+    with bench.store.read(bench.id) as project:
+        return {
+            one.number: {
+                name: b"".join(stored_rounds.download(project, one.number, name))
+                for name in stored_rounds.downloads(project, one.number)
+            }
+            for one in stored_rounds.every(project)[:-1]
+        }
+
+
+def assert_each_paper_is_in_one_round(bench, log, found, to_screen):
+    """A paper is new, or was screened elsewhere, or is one that a closed round exported, and that no other is."""
+    exported = []
+    for number, files in closed_files(bench).items():
+        (stated,) = [one for one in log["rounds"] if one["round"] == number]
+        assert stated["new"] == files["new_records.ris"].count(b"TY  - ") == len(table(files["new_records.csv"]))
+        exported += table(files["new_records.csv"])
+    elsewhere = {file["batch"] for file in log["files"] if file["role"] == "screened"}
+    screened_elsewhere = {record["cluster"] for record in found if record["batch"] in elsewhere}
+    assert not to_screen & screened_elsewhere
+    left = {record["cluster"] for record in found} - to_screen - screened_elsewhere
+    titles = {
+        cluster: {one["data"]["title"] for one in log["records"] if one["cluster"] == cluster} for cluster in left
+    }
+    if not any(line["reason"] == "it was withdrawn" for line in log["manifest"]):
+        assert all(its & {row["title"] for row in exported} for its in titles.values())
+    assert len(left) <= len(exported)
 
 
 def assert_true(bench):
@@ -194,14 +230,17 @@ def assert_true(bench):
     found = [record for record in log["records"] if record["batch"] not in known]
     now = [record for record in found if record["batch"] not in screened]
     clusters = {record["cluster"] for record in now}
-    again = clusters & {record["cluster"] for record in found if record["batch"] in screened}
+    to_screen = {row["twinsift_cluster"] for row in table(bench.export("new_records.csv"))}
+    again, carried = clusters - to_screen, to_screen - clusters
     new = bench.export("new_records.ris").count(b"TY  - ")
-    assert stated["Records identified, in total"] == len(now)
+    assert stated["Records identified, in total"] == len(now) + len(carried)
+    assert stated.get("Records carried over from earlier searches", 0) == len(carried)
     assert stated["Duplicates removed, in total"] == len(now) - len(clusters)
     assert stated.get("Unique records screened before", 0) == len(again)
-    assert stated["Records left to screen"] == new == len(clusters - again)
+    assert stated["Records left to screen"] == new == len(to_screen)
     for source, count in Counter(record["source"] for record in now).items():
         assert stated[f"Records identified from {source}"] == count
+    assert_each_paper_is_in_one_round(bench, log, found, to_screen)
 
     # Whatever the rules' merges alone would remove is theirs, and the rest is people's.
     part = {record["ref"]: {record["ref"]} for record in log["records"]}
@@ -222,7 +261,8 @@ def assert_true(bench):
     overview, report = page(bench, "/"), page(bench, "/report")
     if "Unique records screened before" in stated:
         assert (
-            f"{len(now)} found {len(now) - len(clusters)} duplicates {len(again)} screened before {new} new" in overview
+            f"{len(now) + len(carried)} found {len(now) - len(clusters)} duplicates "
+            f"{len(again)} screened before {new} new" in overview
         )
         assert f"All rounds: {len(found)} records, {papers} unique paper" in overview
         assert removed == len(found) - papers
@@ -233,7 +273,7 @@ def assert_true(bench):
     assert not screened or (f"{new} new paper" in overview and f"{new} new paper" in page(bench, "/export"))
     assert all(f"{item} {count}" in report for item, count in stated.items())
     assert (
-        f"leaving {len(clusters)} unique" in report
+        f"leaving {len(clusters | carried)} unique" in report
         and f"Records screened (n = {new})" in bench.export("prisma.svg").decode()
     )
     assert bench.differences() == []
@@ -263,9 +303,9 @@ def test_after_any_steps_every_number_equals_a_count_of_the_exports(store, seed)
     steps = [
         upload,
         confirm,
-        lambda: bench.edit(searches.start_update, "2026-06-01"),
-        lambda: bench.edit(searches.mark_screened, file(), chance.random() < 0.5),
-        lambda: bench.edit(searches.mark_known, file()),
+        lambda: bench.edit(rounds.start_update, "2026-06-01"),
+        lambda: bench.edit(searches.set_role, file(), chance.choice(["hits", "screened", "known"])),
+        lambda: bench.edit(searches.move, file(), chance.choice(["1", "Other"])),
         lambda: bench.edit(edits.withdraw, file(), chance.random() < 0.5),
         lambda: bench.do(overrides.decide_pair, *some(2), chance.random() < 0.5),
         lambda: bench.do(take_out, *some(1)),
@@ -273,7 +313,11 @@ def test_after_any_steps_every_number_equals_a_count_of_the_exports(store, seed)
         lambda: done and bench.undo(done.pop(chance.randrange(len(done)))) and None,
     ]
     upload()
-    for step in chance.choices(steps, [4, 2, 1, 1, 0.5, 1, 3, 2, 2, 2], k=18):
+    for step in chance.choices(steps, [4, 2, 3, 1.5, 0.5, 1.5, 3, 2, 2, 2], k=18):
+        before = closed_files(bench)
         with suppress(InputError):
             done.extend(filter(None, [step()]))
+        after = closed_files(bench)
+        assert all(after[number] == files for number, files in before.items() if number in after)
+        assert len(after) >= len(before) or step is steps[-1]
         assert_true(bench)

@@ -5,7 +5,7 @@ import pytest
 
 from tests.samples import as_json, paper, unsure_pair
 from webapp.store import batches, changes, listing, originals
-from webapp.store.history import edits, overrides, searches
+from webapp.store.history import overrides, searches
 
 
 def listed(bench):
@@ -63,7 +63,7 @@ def test_a_table_waits_for_its_columns_to_be_mapped(bench):
 
 def test_only_records_that_were_not_screened_are_new(bench):
     bench.add([paper(0), paper(1)], "old.json")
-    bench.edit(searches.mark_screened, [1], True)
+    bench.edit(searches.set_role, [1], "screened")
     bench.add([paper(1), paper(2)], "update.json")
     assert [one["title"] for one in bench.json("new_records.json")] == [paper(2)["title"]]
     assert found(bench, state="new") == [4]
@@ -72,14 +72,19 @@ def test_only_records_that_were_not_screened_are_new(bench):
 def test_filters_and_counts_follow_sources_and_overrides(bench):
     bench.add([paper(0), paper(1), *unsure_pair()], "a.json")
     bench.add([paper(0), paper(2)], "b.json")
-    bench.edit(edits.name_source, 2, "Scopus")
+    bench.edit(searches.move, [2], "Scopus")
     assert found(bench, source="Scopus") == [1, 6]
     assert found(bench, only=("a", "Scopus")) == found(bench, size="2") == found(bench, rule="exact-copy") == [1]
     assert (found(bench, year=2011), found(bench, state="review")) == ([2], [3, 4])
     bench.do(overrides.decide_pair, 3, 4, True)
     assert (found(bench, state="review"), found(bench, state="edited")) == ([], [3])
     counts = bench.see(lambda outcome: outcome.counts)
-    assert (counts.records, counts.clusters, *map(counts.account.removed_by.get, ("rule", "person"))) == (6, 4, 1, 1)
+    assert (counts.account.records, counts.account.papers, *map(counts.account.removed_by.get, ("rule", "person"))) == (
+        6,
+        4,
+        1,
+        1,
+    )
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def columns(path):
 
 def test_the_migrations_match_the_tables(store):
     def ours(name, type_, _):
-        return not (type_ == "table" and name.startswith("search"))
+        return not (type_ == "table" and name.startswith("record_index"))
 
     with store.database.read() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": ours})
@@ -59,6 +59,26 @@ def test_a_database_of_each_released_format_opens_whole(fixture, tmp_path):
         bench.run_again()
         assert bench.differences() == []
         assert any(decision["by"] == "person" for decision in bench.json("dedup_log.json")["decisions"])
+
+
+def test_the_edits_of_an_earlier_release_can_still_be_undone_and_redone(tmp_path):
+    (tmp_path / "twinsift.sqlite").write_bytes(gzip.decompress((RELEASED / "format-0001.sqlite.gz").read_bytes()))
+    bench = Bench(Store.open(tmp_path), 1)
+
+    def files():
+        return [(one["source"], one["role"]) for one in bench.json("dedup_log.json")["files"]]
+
+    assert "fitted score" not in bench.export("dedup_report.md").decode()
+    assert files() == [("old", "screened"), ("Scopus", "hits")]
+    edits = [
+        one["id"] for one in bench.json("dedup_log.json")["history"] if one["type"] == "edit" and not one["undone"]
+    ]
+    for action in reversed(edits):
+        bench.undo(action)
+    assert files() == [("old", "hits"), ("new", "hits"), ("withdrawn", "hits")]
+    for action in edits:
+        bench.redo(action)
+    assert files() == [("old", "screened"), ("Scopus", "hits")]
 
 
 def test_every_format_has_a_fixture():

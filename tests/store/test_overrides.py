@@ -9,7 +9,7 @@ from tests.store.bench import ANN, Bench, take_out
 from webapp.engine.types import SAME_STUDY, Override
 from webapp.errors import InputError
 from webapp.store import review_queue, sampling, tables
-from webapp.store.history import edits, overrides
+from webapp.store.history import edits, overrides, searches
 from webapp.store.history.splitting import Splitter
 from webapp.store.outcome import StoredOutcome
 
@@ -101,8 +101,8 @@ def test_a_stale_action_is_refused_with_its_reason(bench):
     bench.undo(action)
     with pytest.raises(InputError, match="already been undone"):
         bench.undo(action)
-    first = bench.edit(edits.name_source, 1, "Scopus")
-    bench.edit(edits.name_source, 1, "Embase")
+    first = bench.edit(searches.move, [1], "Scopus")
+    bench.edit(searches.move, [1], "Embase")
     with pytest.raises(InputError, match="later change"):
         bench.undo(first)
 

@@ -1,89 +1,40 @@
-"""The one account of what was found and who removed what. Every reported number is counted here, directly."""
+"""The one account of what was found and who removed what. Every reported number is counted here, from the fates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
+from webapp.audit import fates
 from webapp.audit.batches import Batch
-from webapp.audit.searches import MAIN_METHODS, Search
+from webapp.audit.fates import Fate, Placement
+from webapp.audit.rounds import Round, RoundCount, SearchCount, name_of
+from webapp.audit.searches import NO_ROUND, Search
 from webapp.engine.groups import Groups
-from webapp.engine.types import LEARNED
-
-
-class Placement(NamedTuple):
-    record: int
-    batch: int
-    source: str
-    cluster: int
-
+from webapp.engine.types import COUNTED_ROLES, LEARNED, Role
 
 Link = tuple[int, int, str]
 """Two merged records, and who gets the credit: "rule", "learned", "model" or "person"."""
 
 
 @dataclass
-class SearchCount:
-    search: Search
-    """It always has a name."""
-    round: int
-    batches: list[Batch] = field(default_factory=list)
-    records: int = 0
-    clusters: set[int] = field(default_factory=set, repr=False)
-    only_here: int = 0
-    """Its clusters that no other search of its round found."""
+class Found:
+    """What a search's files hold now, whichever round it is of."""
+
+    count: SearchCount
+    clusters: set[int]
 
     @property
-    def differs(self) -> bool:
-        """Whether its files hold another number of records than the database reported."""
-        return self.search.expected not in (None, self.records)
+    def name(self) -> str:
+        return self.count.search.name
 
 
-@dataclass
-class Flow:
-    """One column of PRISMA's flow diagram. Each record is a duplicate, was screened before, or is new."""
+class SourceCount(NamedTuple):
+    """A record counts under its first source, and a paper under its kept record's."""
 
-    identified: int = 0
-    duplicates: int = 0
-    screened_before: int = 0
-    new: int = 0
-
-    def __add__(self, other: "Flow") -> "Flow":
-        return Flow(*(ours + theirs for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
-
-
-@dataclass
-class Round:
-    """The first searches, or one update."""
-
-    number: int
-    date: str = ""
-    searches: list[SearchCount] = field(default_factory=list)
-    sources: Counter[str] = field(default_factory=Counter)
-    main: Flow = field(default_factory=Flow)
-    other: Flow = field(default_factory=Flow)
-    """A record of another method is a duplicate if a database or a register found it too."""
-    removed_by: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def total(self) -> Flow:
-        return self.main + self.other
-
-    def identified(self, method: str) -> int:
-        return sum(one.records for one in self.searches if one.search.method == method)
-
-    @cached_property
-    def overlaps(self) -> dict[tuple[str, ...], list[int]]:
-        """The clusters that exactly each set of its searches found, the commonest first."""
-        finders: dict[int, tuple[str, ...]] = defaultdict(tuple)
-        for one in self.searches:
-            for cluster in one.clusters:
-                finders[cluster] += (one.search.name,)
-        found = defaultdict(list)
-        for cluster, names in finders.items():
-            found[names].append(cluster)
-        return dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0])))
+    source: str
+    records: int
+    kept: int
 
 
 class Yield(NamedTuple):
@@ -99,14 +50,22 @@ class Yield(NamedTuple):
 
 @dataclass
 class Account:
-    rounds: list[Round]
+    rounds: list[RoundCount]
     """The last is the present one, which may be empty."""
-    known: list[SearchCount]
+    found: list[Found]
+    known: list[Found]
+    """Each set of known papers."""
+    sources: list[SourceCount]
     removed_by: Counter[str]
-    """Over every record, known papers too."""
+    """Over all rounds."""
+    no_longer_apart: int
+    """How many fewer the papers that closed rounds handed over are now, since some were merged or withdrawn."""
+    record_fates: dict[int, Fate] = field(repr=False)
+    paper_fates: dict[int, Fate] = field(repr=False)
+    """By cluster."""
 
     @property
-    def present(self) -> Round:
+    def present(self) -> RoundCount:
         return self.rounds[-1]
 
     @property
@@ -119,37 +78,45 @@ class Account:
 
     @property
     def records(self) -> int:
-        """Those that the searches of all rounds found."""
-        return sum(one.total.identified for one in self.rounds)
+        """The records that count, of all rounds."""
+        return sum(source.records for source in self.sources)
 
     @property
     def papers(self) -> int:
-        return sum(one.total.new for one in self.rounds)
+        """The papers that those are, and that an export of everything holds."""
+        return sum(source.kept for source in self.sources)
 
     @property
     def duplicates(self) -> int:
-        return sum(one.total.duplicates + one.total.screened_before for one in self.rounds)
+        return self.records - self.papers
 
-    def missed(self, known: SearchCount) -> list[int]:
-        return sorted(known.clusters.difference(*(search.clusters for search in self.searches)))
+    def clusters_with(self, fate: Fate) -> list[int]:
+        return [cluster for cluster, its_fate in self.paper_fates.items() if its_fate is fate]
 
-    def yields(self, known: SearchCount | None = None) -> list[Yield]:
-        """For each database, or each search that names none."""
+    @property
+    def counted_records(self) -> list[int]:
+        return [record for record, fate in self.record_fates.items() if fate is not Fate.NOT_COUNTED]
+
+    def missed(self, known: Found) -> list[int]:
+        return sorted(cluster for cluster in known.clusters if self.paper_fates[cluster] is Fate.NOT_COUNTED)
+
+    def yields(self, known: Found) -> list[Yield]:
+        """One for each database, or for each search that names none."""
         records: Counter[str] = Counter()
         clusters: dict[str, set[int]] = defaultdict(set)
-        for one in self.searches:
-            name = one.search.database or one.search.name
-            records[name] += one.records
+        for one in self.found:
+            name = one.count.search.database or one.name
+            records[name] += one.count.records
             clusters[name] |= one.clusters
-        wanted = known.clusters if known else set()
         alone = _found_once(clusters.values())
         return [
-            Yield(name, records[name], len(its), len(its & alone), len(its & wanted)) for name, its in clusters.items()
+            Yield(name, records[name], len(its), len(its & alone), len(its & known.clusters))
+            for name, its in clusters.items()
         ]
 
 
 def by_decider(removed_by: Counter[str]) -> dict[str, int]:
-    """As the log's decisions name them, where a learned merge is a rule's."""
+    """The credits as the log's decisions name them, where a learned merge is a rule's."""
     return {
         "rule": removed_by["rule"] + removed_by[LEARNED],
         "model": removed_by["model"],
@@ -161,77 +128,114 @@ def link(a: int, b: int, by: str, rule: str) -> Link:
     return a, b, LEARNED if rule == LEARNED else by
 
 
-def present_round(batches: Iterable[Batch]) -> int:
-    return 1 + max((batch.round for batch in batches if batch.screened and batch.counted), default=0)
-
-
-def count(
-    batches: Sequence[Batch], dates: Sequence[str], placements: Iterable[Placement], links: Iterable[Link]
-) -> Account:
-    """`links` tie each cluster together. Of two that join the same parts, the first gets the credit."""
-    present = present_round(batches)
-    round_of = {batch.id: batch.round_among(present) for batch in batches}
-    rounds = {number: Round(number) for number in sorted({*round_of.values(), present} - {0})}
-    searches: dict[tuple[int, str], SearchCount] = {}
-
-    def search_of(batch: Batch, source: str) -> SearchCount:
-        # Last time's output holds one record a paper, so it cannot tell what each of its sources had found.
-        number, name = round_of[batch.id], batch.search.name or (batch.source if batch.screened else source)
-        search = searches.setdefault((number, name), SearchCount(replace(batch.search, name=name), number))
-        if not (search.batches and search.batches[-1] is batch):
-            search.batches.append(batch)
-        return search
-
-    parts: dict[int, dict[str, list[Placement]]] = {batch.id: defaultdict(list) for batch in batches}
-    for placement in placements:
-        parts[placement.batch][placement.source].append(placement)
-    rounds_held: dict[int, int] = {}
-    for batch in batches:
-        # A search that found nothing is reported too.
-        for source, placed in parts[batch.id].items() or [(batch.source, [])]:
-            search = search_of(batch, source)
-            search.records += len(placed)
-            search.clusters.update([one.cluster for one in placed])
-            rounds_held |= dict.fromkeys([one.record for one in placed], 1 << search.round)
-            if search.round and placed:
-                rounds[search.round].sources[source] += len(placed)
-
-    earlier: set[int] = set()
-    for number, one in rounds.items():
-        one.searches = [search for search in searches.values() if search.round == number]
-        stated = dates[number - 1] if number <= len(dates) else ""
-        one.date = stated or max((search.search.date for search in one.searches), default="")
-        earlier |= _fill_flows(one, earlier)
-    known = [search for search in searches.values() if not search.round]
-    return Account(list(rounds.values()), known, _credit(links, rounds_held, rounds))
-
-
-def without_known(links: Iterable[tuple[int, int]], known: Iterable[int]) -> Iterator[tuple[int, int]]:
-    """The links that remove a record which a search found. The others only tie a known paper's record to the rest."""
-    groups, unfound = Groups(), set(known)
-    for a, b in links:
-        parts = {groups.of(a), groups.of(b)}
-        if not parts & unfound:
-            yield a, b
-        elif not parts <= unfound:
-            unfound -= parts
+def removing(links: Iterable[Link], among: Iterable[int]) -> Iterator[Link]:
+    """The links that each make one of these records a duplicate of another, directly or through other records."""
+    groups, holding = Groups(), set(among)
+    for one in links:
+        a, b = groups.of(one[0]), groups.of(one[1])
+        if a == b:
+            continue
+        if a in holding and b in holding:
+            yield one
+        elif a in holding or b in holding:
+            holding |= {a, b}
         groups.join(a, b)
 
 
-def _fill_flows(one: Round, earlier: set[int]) -> set[int]:
-    """Returns the round's clusters."""
-    seen: set[int] = set()
-    alone = _found_once(search.clusters for search in one.searches)
-    for search in sorted(one.searches, key=lambda search: search.search.method not in MAIN_METHODS):
-        flow = one.main if search.search.method in MAIN_METHODS else one.other
-        first_here = search.clusters - seen
-        flow.identified += search.records
-        flow.duplicates += search.records - len(search.clusters) + len(search.clusters & seen)
-        flow.screened_before += len(first_here & earlier)
-        flow.new += len(first_here - earlier)
-        search.only_here = len(search.clusters & alone)
-        seen |= first_here
-    return seen
+def count(
+    rounds: Sequence[Round],
+    searches: Sequence[Search],
+    batches: Sequence[Batch],
+    placements: Iterable[tuple[int, int, str, int]],
+    links: Sequence[Link],
+    kept: Container[int],
+    witnesses: set[int],
+) -> Account:
+    """Count a run.
+
+    `searches` are those that are reported even with no files. `placements` give each record's id, batch, source and
+    cluster. `links` tie each cluster together, and of two that join the same parts the first gets the credit. `kept`
+    has each cluster's kept record.
+    """
+    *closed, present = rounds
+    open_searches = [search for search in searches if search.round in (NO_ROUND, present.number)]
+    found, members = _place(open_searches, batches, placements)
+    paper_fates = {cluster: fates.of_paper(its, witnesses) for cluster, its in members.items()}
+    placed = [one for cluster, its in members.items() for one in fates.of_records(its, paper_fates[cluster], kept)]
+    counted = [record for record, fate in placed if fate is not Fate.NOT_COUNTED]
+    handed = {record.cluster for record, _ in placed if record.id in witnesses}
+
+    by_id = {search.id: search for search in searches}
+    earlier = [RoundCount.of_closed(one, one.numbers, by_id) for one in closed if one.numbers]
+    still_there = sum(paper_fates[cluster] is Fate.SCREENED for cluster in handed)
+    no_longer_apart = sum(one.total.new for one in earlier) - still_there
+
+    def tally(number: int, date: str, role: Role) -> RoundCount:
+        name = name_of(number, [one.name for one in earlier], any(batch.role == "screened" for batch in batches))
+        its_found = [one for one in found if (one.count.search.round, one.count.search.role) == (number, role)]
+        counts = RoundCount(number, name, date, _compared(its_found))
+        its_records = [record.id for record in counted if record.search.round == number]
+        counts.removed_by.update(decider for _, _, decider in removing(links, its_records))
+        return counts
+
+    screened, now = tally(NO_ROUND, "", "screened"), tally(present.number, present.date, "hits")
+    _fill_flows(screened, now, placed, handed)
+    every_round = [screened, *earlier, now] if screened.searches else [*earlier, now]
+    for one in every_round:
+        one.date = one.date or max((search.search.date for search in one.searches), default="")
+    return Account(
+        every_round,
+        [one for one in found if one.count.search.role in COUNTED_ROLES],
+        [one for one in found if one.count.search.role == "known"],
+        _sources(counted, kept),
+        Counter(decider for _, _, decider in removing(links, [record.id for record in counted])),
+        no_longer_apart,
+        {record.id: fate for record, fate in placed},
+        paper_fates,
+    )
+
+
+def _place(
+    searches: Sequence[Search], batches: Sequence[Batch], placements: Iterable[tuple[int, int, str, int]]
+) -> tuple[list[Found], dict[int, list[Placement]]]:
+    """What each search found, and the members of each cluster."""
+    found: dict[tuple[int, Role, str], Found] = {}
+
+    def found_by(search: Search) -> Found:
+        return found.setdefault((search.round, search.role, search.name), Found(SearchCount(search), set()))
+
+    by_source: dict[int, dict[str, list[tuple[int, int]]]] = {batch.id: defaultdict(list) for batch in batches}
+    for record, batch_id, source, cluster in placements:
+        by_source[batch_id][source].append((record, cluster))
+    named = {(batch.search.round, batch.role, batch.source): batch.search for batch in batches}
+    members: dict[int, list[Placement]] = defaultdict(list)
+    for batch in batches:
+        # A file with no records still shows that its search was run.
+        for source, records in by_source[batch.id].items() or [(batch.source, [])]:
+            search = named.get((batch.search.round, batch.role, source)) if batch.search.by_source else batch.search
+            one = found_by(search or replace(batch.search, name=source))
+            one.count.source = "" if search else source
+            one.count.records += len(records)
+            if batch.id not in one.count.batches[-1:]:
+                one.count.batches.append(batch.id)
+                one.count.files.append(batch.file)
+                one.count.databases.update(batch.check.get("databases", {}))
+            for record, cluster in records:
+                one.clusters.add(cluster)
+                members[cluster].append(Placement(record, one.count.search, source, cluster))
+    for search in searches:
+        found_by(search)
+    for one in found.values():
+        one.count.papers = len(one.clusters)
+    return list(found.values()), members
+
+
+def _compared(searches: Sequence[Found]) -> list[SearchCount]:
+    """The counts of one round's searches, with what each alone found."""
+    alone = _found_once(one.clusters for one in searches)
+    for one in searches:
+        one.count.only_here = len(one.clusters & alone)
+    return [one.count for one in searches]
 
 
 def _found_once(sets: Iterable[set[int]]) -> set[int]:
@@ -243,19 +247,35 @@ def _found_once(sets: Iterable[set[int]]) -> set[int]:
     return seen - again
 
 
-def _credit(links: Iterable[Link], rounds_held: dict[int, int], rounds: dict[int, Round]) -> Counter[str]:
-    """A link removes one of a round's records if it joins two parts that each hold one. `rounds_held` is a bit mask."""
-    groups = Groups()
-    credits: Counter[tuple[str, int]] = Counter()
-    for a, b, decider in links:
-        a, b = groups.of(a), groups.of(b)
-        if a != b:
-            credits[decider, rounds_held[a] & rounds_held[b]] += 1
-            rounds_held[min(a, b)] = rounds_held[a] | rounds_held[b]
-            groups.join(a, b)
-    overall: Counter[str] = Counter()
-    for (decider, mask), links_made in credits.items():
-        overall[decider] += links_made
-        for number, one in rounds.items():
-            one.removed_by[decider] += links_made * (mask >> number & 1)
-    return overall
+def _fill_flows(
+    screened: RoundCount, present: RoundCount, placed: Iterable[tuple[Placement, Fate]], handed: Container[int]
+) -> None:
+    """`handed` has the clusters that a closed round handed over."""
+    for record, fate in placed:
+        search = record.search
+        if search.role == "screened":
+            flow = screened.main if search.is_main else screened.other
+            # These files are where their papers enter the account, unless a closed round has counted them.
+            is_new = record.cluster not in handed
+        elif search.round == present.number and fate is not Fate.NOT_COUNTED:
+            flow = present.main if search.is_main else present.other
+            is_new = fate is Fate.TO_SCREEN
+        elif fate is Fate.TO_SCREEN:
+            present.carried_over += 1
+            flow, is_new = present.main, True
+        else:
+            continue
+        flow.identified += 1
+        if fate is Fate.DUPLICATE:
+            flow.duplicates += 1
+        elif is_new:
+            flow.new += 1
+        else:
+            flow.screened_before += 1
+
+
+def _sources(counted: Sequence[Placement], kept: Container[int]) -> list[SourceCount]:
+    """In the order of input."""
+    records = Counter(record.source for record in sorted(counted, key=lambda record: record.id))
+    papers = Counter(record.source for record in counted if record.id in kept)
+    return [SourceCount(source, number, papers[source]) for source, number in records.items()]

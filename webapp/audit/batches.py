@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
-from webapp.audit.searches import Search
+from webapp.audit.searches import NAME_LENGTH, Search
+from webapp.controls import on_one_line
+from webapp.engine.types import Role
 from webapp.formats.types import Problem
 
 
@@ -24,6 +26,8 @@ class ImportCheck(TypedDict, total=False):
     """Of a table: the field that each column gave."""
     guessed: bool
     """Whether those columns were guessed from their names, and nobody has confirmed them."""
+    databases: dict[str, int]
+    """How many of its records come from each database, as far as they say."""
     warnings: list[str]
 
 
@@ -33,38 +37,32 @@ class Batch:
 
     id: int
     file: str
-    source: str
     format: str
     sha256: str
-    records: int
-    problems: list[Problem]
-    screened: bool = False
+    records: int = 0
+    problems: list[Problem] = field(default_factory=list)
     check: ImportCheck = field(default_factory=ImportCheck)
     search: Search = field(default_factory=Search)
-    round: int = 1
-    """Which of the earlier rounds it belongs to, if it was screened before."""
 
     @property
-    def counted(self) -> bool:
-        """Known papers are matched with the rest, but no search found them."""
-        return self.search.method != "known"
+    def source(self) -> str:
+        """The source of those of its records that name none of their own."""
+        return self.search.name
+
+    @property
+    def role(self) -> Role:
+        return self.search.role
+
+    @property
+    def skipped(self) -> int:
+        """How many of its records could not be read."""
+        return sum(problem.skipped for problem in self.problems)
 
     @property
     def needs_a_look(self) -> bool:
         return bool(self.problems or self.check.get("warnings") or self.check.get("guessed"))
 
-    def round_among(self, present: int) -> int:
-        """Its round's number, given that of the present one. Known papers have 0."""
-        return 0 if not self.counted else self.round if self.screened else present
-
-
-class Unread(NamedTuple):
-    """A file of a project whose records are in none of its counts."""
-
-    file: str
-    cause: str
-
 
 def source_name(file_name: str) -> str:
-    """A batch's source, until the user renames it."""
-    return PurePosixPath(file_name).stem.strip() or "input"
+    """The name of a file's search, if its records do not show where they come from."""
+    return on_one_line(PurePosixPath(file_name).stem)[:NAME_LENGTH] or "input"

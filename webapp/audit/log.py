@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from webapp.audit.account import Account, SearchCount, by_decider
+from webapp.audit.account import Account, by_decider
 from webapp.audit.batches import Batch
+from webapp.audit.fates import Fate
 from webapp.audit.outcome import Counts, Outcome
+from webapp.audit.rounds import RoundCount, SearchCount
 from webapp.engine.types import LEARNED, Decision, Evidence, Record
 from webapp.formats.json_writer import write_object
 
@@ -16,21 +18,25 @@ FORMAT = 1
 def write_log(
     outcome: Outcome, extras: Mapping[str, Any], warnings: Sequence[str], searched: bool = False
 ) -> Iterator[bytes]:
-    run = outcome.run
+    run, account = outcome.run, outcome.counts.account
+    record_fates = account.record_fates if searched else {}
     return write_object(
         {
             "format": FORMAT,
             "kind": run.kind,
             "twinsift_version": run.version,
+            # Near the start, where a later command looks for it without reading the rest.
+            "outputs": [written._asdict() for written in run.outputs],
             "run": {"id": run.id, "started": run.started, "finished": run.finished, "seconds": run.seconds},
             "settings": dict(run.settings),
-            "files": [_file(batch) for batch in run.batches],
-            "unread_files": [unread._asdict() for unread in run.unread],
+            "manifest": [line._asdict() for line in run.manifest],
+            "files": [_file(batch, run.is_earlier(batch)) for batch in run.batches],
+            "unread_files": [{"file": line.file, "cause": line.reason} for line in run.unread],
             "notes": [*run.notes, *run.caveats, *warnings],
-            **(_searches(outcome.counts.account) if searched else {}),
+            **(_searches(account) if searched else {}),
             "stats": logged_stats(outcome.counts) | extras.get("stats", {}),
             **run.facts,
-            "records": (_record(record, cluster) for record, cluster in outcome.records()),
+            "records": (_record(record, cluster, record_fates.get(record.id)) for record, cluster in outcome.records()),
             "decisions": map(logged_decision, outcome.decisions()),
             "history": outcome.actions(),
             **{key: value for key, value in extras.items() if key != "stats"},
@@ -38,30 +44,32 @@ def write_log(
     )
 
 
-def _file(batch: Batch) -> dict[str, Any]:
+def _file(batch: Batch, is_earlier: bool) -> dict[str, Any]:
     return {
         "batch": batch.id,
         "file": batch.file,
         "source": batch.source,
         "format": batch.format,
         "sha256": batch.sha256,
-        "screened": batch.screened,
+        "role": batch.role,
+        "screened": is_earlier,
         "records": batch.records,
-        "skipped": sum(problem.skipped for problem in batch.problems),
+        "skipped": batch.skipped,
         "problems": [problem._asdict() for problem in batch.problems],
         "check": batch.check,
     }
 
 
 def logged_stats(counts: Counts) -> dict[str, Any]:
+    account = counts.account
     stats: dict[str, Any] = {
-        "total_input": counts.records,
-        "clusters": counts.clusters,
-        "duplicates_removed": counts.removed,
-        "removed_by": by_decider(counts.account.removed_by),
-        "removed_by_learning": counts.account.removed_by[LEARNED],
+        "total_input": account.records,
+        "clusters": account.papers,
+        "duplicates_removed": account.duplicates,
+        "removed_by": by_decider(account.removed_by),
+        "removed_by_learning": account.removed_by[LEARNED],
         "awaiting_review": counts.awaiting_review,
-        "sources": [source._asdict() for source in counts.sources],
+        "sources": [source._asdict() for source in account.sources],
     }
     if check := counts.spot_check:
         stats["spot_check"] = check._asdict() | {"upper_bound": round(check.upper_bound, 6)}
@@ -70,22 +78,31 @@ def logged_stats(counts: Counts) -> dict[str, Any]:
 
 def _searches(account: Account) -> dict[str, Any]:
     def search(one: SearchCount) -> dict[str, Any]:
-        files = [batch.id for batch in one.batches]
-        return vars(one.search) | {"batches": files, "records": one.records, "papers": len(one.clusters)}
+        counts = {"batches": one.batches, "records": one.records, "papers": one.papers, "databases": one.databases}
+        return one.search.details | counts
 
-    rounds = [
-        {"round": one.number, "date": one.date, **vars(one.total), "removed_by": by_decider(one.removed_by)}
-        | {"databases_and_registers": vars(one.main), "other_methods": vars(one.other)}
-        for one in account.rounds
-    ]
     return {
-        "searches": [search(one) | {"round": one.round, "only_here": one.only_here} for one in account.searches],
-        "rounds": rounds,
-        "known_papers": [search(one) | {"missed": list(map(str, account.missed(one)))} for one in account.known],
+        "searches": [search(one) | {"round": one.search.round, "only_here": one.only_here} for one in account.searches],
+        "rounds": list(map(logged_round, account.rounds)),
+        "known_papers": [search(one.count) | {"missed": list(map(str, account.missed(one)))} for one in account.known],
     }
 
 
-def _record(record: Record, cluster: int) -> dict[str, Any]:
+def logged_round(one: RoundCount) -> dict[str, Any]:
+    return {
+        "round": one.number,
+        "name": one.name,
+        "date": one.date,
+        "closed": one.closed,
+        **vars(one.total),
+        "carried_over": one.carried_over,
+        "removed_by": by_decider(one.removed_by),
+        "databases_and_registers": vars(one.main),
+        "other_methods": vars(one.other),
+    }
+
+
+def _record(record: Record, cluster: int, fate: Fate | None) -> dict[str, Any]:
     return {
         "ref": str(record.id),
         "id": record.input_id,
@@ -93,6 +110,7 @@ def _record(record: Record, cluster: int) -> dict[str, Any]:
         "file": record.file,
         "batch": record.batch,
         "cluster": str(cluster),
+        **({"fate": fate} if fate else {}),
         "data": record.data,
     }
 

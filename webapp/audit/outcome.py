@@ -1,13 +1,18 @@
 """A finished deduplication as exports see it, whether it lives in memory or in the database."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
+from webapp.audit import fates
 from webapp.audit.account import Account
-from webapp.audit.batches import Batch, Unread
+from webapp.audit.batches import Batch
+from webapp.audit.fates import Fate
+from webapp.audit.manifest import Line
+from webapp.audit.rounds import Round
+from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
-from webapp.engine.types import Decision, Facts, Record, Settings
+from webapp.engine.types import COUNTED_ROLES, Decision, Facts, Record, Settings
 
 Worked = TypeVar("Worked")
 
@@ -24,14 +29,15 @@ class Cluster(NamedTuple):
     """For each field that a person typed, the text. An empty one clears the field."""
     memo: dict[str, Any] | None = None
     """Where a kind may keep what it worked out from these members, if the outcome is in memory."""
+    whole_id: int = 0
+    """Its id, where members have been left out."""
 
     @property
     def id(self) -> int:
-        return self.members[0].id
+        return self.whole_id or self.members[0].id
 
-    @property
-    def screened(self) -> bool:
-        return any(member.screened for member in self.members)
+    def fate(self, outcome: "Outcome") -> Fate:
+        return fates.of_paper(self.members, outcome.witnesses)
 
     def remembered(self, name: str, work_out: Callable[[], Worked]) -> Worked:
         if self.memo is None:
@@ -40,12 +46,19 @@ class Cluster(NamedTuple):
             self.memo[name] = work_out()
         return cast(Worked, self.memo[name])
 
-    def without(self, batches: Container[int]) -> "Cluster | None":
-        """Less its members from these batches, if it has any others."""
-        members = [member for member in self.members if member.batch not in batches]
-        if len(members) == len(self.members):
+    def counted(self) -> "Cluster":
+        """The paper that it stands for. A known paper's record is no part of that, unless there is no other."""
+        members = [member for member in self.members if member.role in COUNTED_ROLES]
+        if len(members) in (0, len(self.members)):
             return self
-        return self._replace(members=members, memo=None) if members else None
+        return self._replace(members=members, memo=None, whole_id=self.id)
+
+
+class Written(NamedTuple):
+    """A file that a command wrote. A later one knows it by this, and does not take it for input."""
+
+    file: str
+    sha256: str
 
 
 @dataclass
@@ -62,29 +75,31 @@ class Run:
     batches: list[Batch]
     notes: list[str] = field(default_factory=list)
     facts: Facts = field(default_factory=Facts)
-    unread: list[Unread] = field(default_factory=list)
-    round_dates: Sequence[str] = ()
+    method: str = ""
+    """How it matched, in the words of the version that made it."""
+    manifest: list[Line] = field(default_factory=list)
+    rounds: Sequence[Round] = field(default_factory=lambda: [Round()])
+    """The closed ones, and then the present one."""
+    searches: Sequence[Search] = ()
+    """Those that are reported even with no files."""
+    outputs: list[Written] = field(default_factory=list)
+
+    @property
+    def unread(self) -> list[Line]:
+        """The inputs that the counts leave out."""
+        return [line for line in self.manifest if line.status == "refused"]
 
     @property
     def caveats(self) -> list[str]:
-        """What the counts leave out."""
-        return [f"{one.file} is not in these counts: {one.cause.rstrip('.')}." for one in self.unread]
+        return list(map(str, self.unread))
 
     @property
-    def known_batches(self) -> set[int]:
-        return {batch.id for batch in self.batches if not batch.counted}
+    def is_update(self) -> bool:
+        return len(self.rounds) > 1 or any(batch.role == "screened" for batch in self.batches)
 
-
-class SourceCount(NamedTuple):
-    """A record counts under its first source, and a cluster under its kept record's."""
-
-    source: str
-    records: int
-    kept: int
-
-    @property
-    def removed(self) -> int:
-        return self.records - self.kept
+    def is_earlier(self, batch: Batch) -> bool:
+        """Whether a file is counted, but not as a part of the present round."""
+        return batch.role in COUNTED_ROLES and batch.search.round < self.rounds[-1].number
 
 
 class Effort(NamedTuple):
@@ -96,23 +111,10 @@ class Effort(NamedTuple):
 
 @dataclass
 class Counts:
-    sources: list[SourceCount]
     account: Account
     awaiting_review: int
     effort: Effort = field(default_factory=Effort)
     spot_check: SpotCheck | None = None
-
-    @property
-    def records(self) -> int:
-        return sum(source.records for source in self.sources)
-
-    @property
-    def clusters(self) -> int:
-        return sum(source.kept for source in self.sources)
-
-    @property
-    def removed(self) -> int:
-        return self.account.removed_by.total()
 
 
 class Outcome(Protocol):
@@ -124,6 +126,10 @@ class Outcome(Protocol):
     @property
     def counts(self) -> Counts: ...
 
+    @property
+    def witnesses(self) -> set[int]:
+        """One record of each paper that a closed round handed over: see `fates.witnesses`."""
+
     def records(self) -> Iterator[tuple[Record, int]]:
         """Every record with its cluster's id, in input order."""
 
@@ -132,6 +138,12 @@ class Outcome(Protocol):
 
     def decisions(self) -> Iterator[Decision]:
         """The decisions of people that are in force, then those of rules and models."""
+
+    def mixed_clusters(self) -> Iterator[Cluster]:
+        """The few clusters of which `Kind.is_mixed` holds, in id order."""
+
+    def related(self, relations: Collection[str]) -> Iterator[tuple[Decision, tuple[Cluster, Cluster]]]:
+        """The decisions of rules that keep two clusters apart as having one of these relations, with the clusters."""
 
     def actions(self) -> Iterator[dict[str, Any]]:
         """What people did, with its undos, oldest first, as the log shows it."""

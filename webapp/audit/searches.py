@@ -1,10 +1,12 @@
 """A literature search, as PRISMA-S asks for it to be reported."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from webapp.controls import on_one_line
+from webapp.engine.types import Role
 from webapp.errors import InputError
 
 METHODS = {
@@ -14,20 +16,23 @@ METHODS = {
     "websites": "Websites",
     "organisations": "Organisations",
     "other": "Other method",
-    "known": "Known papers, not counted",
 }
 MAIN_METHODS = ("database", "register")
 """PRISMA's flow diagram gives the other methods a column of their own."""
-_NAME_LENGTH = 200
+DETAILS = ("name", "database", "platform", "method", "date", "strategy", "expected")
+"""What a person can say of a search."""
+KNOWN_PAPERS = "Known papers"
+NO_ROUND = 0
+"""The round of the files that no search of the project found: known papers, and those screened before."""
+NAME_LENGTH = 200
 _STRATEGY_LENGTH = 100_000
 
 
 @dataclass(frozen=True)
 class Search:
-    """Every file of a search carries it. Files of one round with the same name are one search."""
+    """A named group of any number of files. For a kind that has no searches, it is a source and only has a name."""
 
     name: str = ""
-    """If empty, each of the file's sources is a search of that name."""
     database: str = ""
     platform: str = ""
     method: str = "database"
@@ -35,25 +40,59 @@ class Search:
     strategy: str = ""
     expected: int | None = None
     """The number of results that the database reported."""
+    id: int = 0
+    round: int = 1
+    role: Role = "hits"
+    """The role of all its files."""
+    by_source: bool = False
+    """Whether each source that its records name is reported as a search, since nobody has called them one."""
 
-    def among(self, others: Iterable["Search"]) -> "Search":
-        """For a search that was just recognised: the one of its round that it is a part of, or else itself."""
-        searches = [other for other in others if other.method != "known"] if self.name else []
-        for other in reversed(searches):
-            if other.name and (other.database, other.platform) == (self.database, self.platform):
-                return other
-        # One database on two platforms is two searches.
-        taken = self.platform and any(other.name == self.name for other in searches)
-        return replace(self, name=f"{self.name} ({self.platform})") if taken else self
+    @property
+    def details(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in DETAILS}
+
+    @property
+    def is_main(self) -> bool:
+        return self.method in MAIN_METHODS
 
     def changed(self, given: Mapping[str, Any]) -> "Search":
-        """With these details, as a user wrote them."""
-        known = [field.name for field in fields(self)]
-        if unknown := sorted(given.keys() - set(known)):
-            raise InputError(f"A search has no {unknown[0]!r}. It has: {', '.join(known)}.")
-        return replace(
-            self, **{name: _checked(name, "" if value is None else str(value)) for name, value in given.items()}
-        )
+        """The search with these details, as a user wrote them."""
+        if unknown := sorted(given.keys() - set(DETAILS)):
+            raise InputError(f"A search has no {unknown[0]!r}. It has: {', '.join(DETAILS)}.")
+        details = {name: _checked(name, "" if value is None else str(value)) for name, value in given.items()}
+        search = replace(self, **details)
+        called_one = search.name != self.name or search.expected is not None
+        return replace(search, by_source=False) if called_one else search
+
+    def in_role(self, role: Role, present: int) -> "Search":
+        """A new search for its files, once they have this role. `present` is the number of the present round."""
+        if role == "known":
+            return Search(KNOWN_PAPERS, round=NO_ROUND, role=role)
+        if role == "hits":
+            return replace(self, id=0, round=present, role=role)
+        # Last time's output holds one record a paper, so it cannot tell what each of its sources had found.
+        return replace(self, id=0, round=NO_ROUND, role=role, by_source=False)
+
+    @property
+    def origin(self) -> list[str]:
+        """Of a search that was just recognised: what the parts of one export have in common. Else it is empty."""
+        return [self.database, self.platform, self.method] if self.database or self.platform else []
+
+    def or_namesake(self, named: Callable[[str], "Search | None"]) -> "Search":
+        """For a search that was just recognised: the one that has its name already, or else itself."""
+        namesake = named(self.name)
+        if namesake is None:
+            return self
+        if self.platform and namesake.platform and self.platform.casefold() not in namesake.platform.casefold():
+            # One database on two platforms is two searches.
+            longer_name = f"{self.name} ({self.platform})"
+            return named(longer_name) or replace(self, name=longer_name)
+        return namesake
+
+
+def of_origin(database: str, platform: str, method: str = "database") -> Search:
+    """The search that records of this origin come from. A platform is no database, so it never names one alone."""
+    return Search(database or f"{platform} databases", database, platform, method)
 
 
 def checked_date(text: str) -> str:
@@ -63,20 +102,23 @@ def checked_date(text: str) -> str:
         raise InputError(f"“{text[:40]}” is not a date. Write it as YYYY-MM-DD.") from None
 
 
+def checked_count(what: str, text: str) -> int | None:
+    """A whole number as a user wrote it, or None if they wrote nothing."""
+    digits = text.replace(",", "").replace(" ", "")
+    if text and not (digits.isdecimal() and len(digits) < 10):
+        raise InputError(f"{what} must be a whole number, not “{text[:40]}”.")
+    return int(digits) if text else None
+
+
 def _checked(name: str, text: str) -> Any:
-    text = text.replace("\r\n", "\n").strip() if name == "strategy" else " ".join(text.split())
-    if len(text) > (most := _STRATEGY_LENGTH if name == "strategy" else _NAME_LENGTH):
+    text = text.replace("\r\n", "\n").strip() if name == "strategy" else on_one_line(text)
+    most = _STRATEGY_LENGTH if name == "strategy" else NAME_LENGTH
+    if len(text) > most:
         raise InputError(f"A search's {name} can have at most {most:,} characters.")
     if name == "date":
         return checked_date(text)
     if name == "expected":
-        digits = text.replace(",", "").replace(" ", "")
-        if text and not (digits.isdecimal() and len(digits) < 10):
-            raise InputError(f"The expected count must be a whole number, not “{text[:40]}”.")
-        return int(digits) if text else None
+        return checked_count("The expected count", text)
     if name == "method" and text not in METHODS:
         raise InputError(f"A search's method must be one of {', '.join(METHODS)}, not “{text[:40]}”.")
     return text
-
-
-KNOWN = Search("Known papers", method="known")

@@ -1,8 +1,10 @@
 """Rebuilds a log's clusters from its decisions and overrides alone, and lists what does not agree."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from webapp.audit.fates import Fate
 from webapp.audit.log import FORMAT, logged_decision
 from webapp.audit.outcome import Outcome
 from webapp.engine.groups import Groups
@@ -84,11 +86,33 @@ def _verify(log: dict[str, Any]) -> Verification:
         if len(parts_of_one) > 1:
             differences.append(f"The decisions merge records that the log keeps apart: {_listed(parts_of_one)}.")
 
+    counted = [record for record in records if record.get("fate") != Fate.NOT_COUNTED]
+    papers = {record["cluster"] for record in counted}
     stats = log.get("stats", {})
-    for key, count in (("total_input", len(records)), ("clusters", len(logged))):
+    for key, count in (("total_input", len(counted)), ("clusters", len(papers))):
         if stats.get(key, count) != count:
             differences.append(f"stats.{key} is {stats[key]}, but the log holds {count}.")
-    return Verification(len(records), len(rebuilt), differences)
+    if any("fate" in record for record in records):
+        differences += _unaccounted(counted, log["rounds"])
+    return Verification(len(counted), len(papers), differences)
+
+
+def _unaccounted(records: list[dict[str, Any]], rounds: list[dict[str, Any]]) -> Iterator[str]:
+    """Where the records' fates disagree with their clusters, or with the rounds' numbers."""
+    standing_for: dict[Any, list[str]] = defaultdict(list)
+    for record in records:
+        its_fates = standing_for[record["cluster"]]
+        if record["fate"] != Fate.DUPLICATE:
+            its_fates.append(record["fate"])
+    for cluster, its_fates in standing_for.items():
+        if its_fates != [Fate.TO_SCREEN] and set(its_fates) != {Fate.SCREENED}:
+            yield f"Cluster {cluster} is neither one paper to screen nor screened before."
+    to_screen = sum(record["fate"] == Fate.TO_SCREEN for record in records)
+    if rounds[-1]["new"] != to_screen:
+        yield f"The present round has {rounds[-1]['new']} new papers, but {to_screen} records are to be screened."
+    for one in rounds:
+        if one["identified"] != one["duplicates"] + one["screened_before"] + one["new"]:
+            yield f"The numbers of round {one['round']} do not add up."
 
 
 def _standing_overrides(history: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from webapp.audit.batches import ImportCheck
+from webapp.audit.batches import ImportCheck, source_name
 from webapp.controls import on_one_line
 from webapp.formats import archive, spreadsheet
 from webapp.formats.types import Entry, InputFile, Layout
@@ -64,6 +64,11 @@ class Checker:
             sample=list(map(self._shown, sample)),
             warnings=self.inspector.warnings(self._filled, self._records),
         )
+        if databases := self.inspector.databases():
+            check["databases"] = databases
+            platform = self.inspector.search().platform
+            if misnamed := self._kind.misnamed(source_name(self._file.name), platform, databases):
+                check["warnings"].append(misnamed)
         if letters := list(self._letters or self._signs):
             check["letters"] = letters
         if advice := self.inspector.advice(self._filled):

@@ -4,18 +4,23 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from webapp.audit.batches import Batch
+from webapp.audit.manifest import Line
+from webapp.audit.rounds import Round
+from webapp.audit.searches import Search
 from webapp.batch import intake
+from webapp.batch.grouping import Described, group
+from webapp.batch.manifest import Manifest
 from webapp.batch.shelf import Shelf
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Record
-from webapp.formats.types import InputFile, Problem, Unreadable
+from webapp.formats.types import InputFile, Unreadable
 from webapp.kinds.base import Kind
 
 PathName = str | os.PathLike[str]
@@ -25,21 +30,37 @@ PathName = str | os.PathLike[str]
 class Inputs:
     records: list[Record] = field(default_factory=list)
     batches: list[Batch] = field(default_factory=list)
+    manifest: list[Line] = field(default_factory=list)
+    searches: Sequence[Search] = field(default_factory=list)
+    """Those that are reported even with no files."""
+    rounds: Sequence[Round] = field(default_factory=lambda: [Round()])
+
+    def names(self) -> set[str]:
+        """The names of its searches, and of the sources that its records give."""
+        searches = [*self.searches, *(batch.search for batch in self.batches)]
+        return {search.name for search in searches} | {name for record in self.records for name in record.sources}
 
 
-def gather(incoming: Iterable[intake.Incoming], shelf: Shelf | None = None) -> Inputs:
-    inputs = Inputs()
+def gather(
+    incoming: Sequence[intake.Incoming],
+    manifest: Manifest,
+    described: Sequence[Described] = (),
+    shelf: Shelf | None = None,
+) -> Inputs:
+    """`incoming` are the files that the manifest takes."""
+    inputs = Inputs(batches=[one.batch for one in incoming], manifest=manifest.lines)
     with without_gc():
-        for _, batch, entries in incoming:
-            if twin := next((other for other in inputs.batches if other.sha256 == batch.sha256), None):
-                batch.problems.append(Problem("whole file", f"It is the same file as {twin.file}, and was read again."))
-            own_source = (batch.source,)
+        for file, batch, entries, _ in incoming:
             records = (
-                Record(ref, entry.data, entry.sources or own_source, batch.file, entry.id, batch.id, batch.screened)
+                Record(ref, entry.data, entry.sources, batch.file, entry.id, batch.id, manifest.roles[file])
                 for ref, entry in enumerate(entries, len(inputs.records) + 1)
             )
             inputs.records += map(shelf.lighten, records) if shelf else records
-            inputs.batches.append(batch)
+    # A search is known only once its files have been read to their ends.
+    inputs.searches = group(inputs.batches, list(manifest.roles.values()), described)
+    sources = {batch.id: (batch.source,) for batch in inputs.batches}
+    for record in inputs.records:
+        record.sources = record.sources or sources[record.batch]
     return inputs
 
 
@@ -67,8 +88,13 @@ def printable(name: str) -> str:
 def read_files(
     kind: Kind[Any], sources: Iterable[PathName | InputFile], mapping: Mapping[str, str] | None = None
 ) -> Inputs:
+    """A path counts once however often its bytes are given. A file in memory is the caller's own, and always counts."""
+    manifest = Manifest(kind)
     with ExitStack() as stack:
-        files = (one if isinstance(one, InputFile) else stack.enter_context(opened(one)) for one in sources)
-        return gather(
-            intake.take_in(kind, [part for file in files for part in intake.unpacked(kind, file)], mapping or {})
-        )
+        for source in sources:
+            if isinstance(source, InputFile):
+                for part in intake.unpacked(kind, source):
+                    manifest.take(part)
+            else:
+                manifest.offer(stack.enter_context(opened(source)))
+        return gather(intake.take_in(kind, list(manifest.roles), mapping or {}), manifest)

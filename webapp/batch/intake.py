@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from webapp import kinds, limits
 from webapp.audit.batches import Batch, source_name
+from webapp.audit.searches import Search
 from webapp.batch import own_files
 from webapp.batch.checking import Checker
 from webapp.engine.types import Progress, silent
@@ -45,6 +46,8 @@ class Incoming(NamedTuple):
     file: InputFile
     batch: Batch
     entries: Iterator[Entry]
+    own_sources: set[str]
+    """Those that its records name, once they have been taken."""
 
 
 def too_large(name: str) -> Unreadable:
@@ -69,9 +72,10 @@ def take_in(
     readings = [(file, recognise(kind, file, mapping)) for file in files]
     counting.check_count([(file, reading.counter) for file, reading in readings if reading.counter], held)
 
-    def entries(file: InputFile, reading: Reading, batch: Batch) -> Iterator[Entry]:
+    def entries(file: InputFile, reading: Reading, batch: Batch, own_sources: set[str]) -> Iterator[Entry]:
         nonlocal held
         size, checker = file.size, Checker(kind, file, reading.layout)
+        first_sources = set()
         for item in reading.items:
             if isinstance(item, Problem):
                 batch.problems.append(item)
@@ -81,20 +85,30 @@ def take_in(
             batch.records += 1
             counting.check_room(file, held := held + 1)
             checker.see(item)
+            own_sources.update(item.sources)
+            first_sources.add(item.sources[0] if item.sources else "")
             yield item
-        earlier = (one.batch.search for one in incoming if one.batch.screened == batch.screened)
-        batch.check, batch.search = checker.result(), checker.inspector.search().among(earlier)
+        batch.check, batch.search = checker.result(), checker.inspector.search()
+        if not batch.search.name:
+            batch.search = _unrecognised(file.name, first_sources)
 
     incoming: list[Incoming] = []
     for number, (file, reading) in enumerate(readings, 1):
-        batch = Batch(number, file.name, source_name(file.name), reading.format, file.sha256, 0, [])
-        incoming.append(Incoming(file, batch, entries(file, reading, batch)))
+        batch = Batch(number, file.name, reading.format, file.sha256)
+        own_sources: set[str] = set()
+        incoming.append(Incoming(file, batch, entries(file, reading, batch, own_sources), own_sources))
     return incoming
+
+
+def _unrecognised(file_name: str, first_sources: set[str]) -> Search:
+    """The search of a file that shows no database. It has the name that all its records give, or else the file's."""
+    own_name = min(first_sources) if len(first_sources) == 1 else ""
+    return Search(own_name or source_name(file_name), by_source=True)
 
 
 def recognise(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Reading:
     """Only a file that this kind refuses, or is unsure of, is shown to the other kinds."""
-    if (own := own_files.identify(kind, file)) and own.advice:
+    if own := own_files.identify(file):
         raise Unreadable(file.name, f"it is {own.what}, not a list of {kind.noun}s. {own.advice}.")
     try:
         reading = kind.read(file, mapping)

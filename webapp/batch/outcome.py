@@ -3,14 +3,14 @@
 import time
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from webapp import __version__, clock
 from webapp.audit import account
-from webapp.audit.account import Placement, link
-from webapp.audit.outcome import Cluster, Counts, Run, SourceCount
+from webapp.audit.account import link
+from webapp.audit.outcome import Cluster, Counts, Run
 from webapp.batch.inputs import Inputs
 from webapp.engine.clustering import Clustering, cluster
 from webapp.engine.learning import learned
@@ -37,7 +37,13 @@ class MemoryOutcome:
             inputs.batches,
             job.notes,
             job.facts,
+            kind.method,
+            inputs.manifest,
+            inputs.rounds,
+            inputs.searches,
         )
+        self.witnesses: set[int] = set()
+        """Only a project has closed rounds, and it counts its papers once the run is stored."""
         self._records = {record.id: record for record in inputs.records}
         self._learned: list[Decision] = []
         with without_gc():
@@ -55,7 +61,7 @@ class MemoryOutcome:
         self._members: dict[int, list[Record]] = {}
         for record in self.inputs.records:
             self._members.setdefault(self.clustering.cluster_of(record.id), []).append(record)
-        self.__dict__.pop("tally", None)
+        self.__dict__.pop("counts", None)
         self.run.finished, self.run.seconds = clock.now(), round(time.monotonic() - self._began, 3)
 
     def learn(self, accepted: Mapping[tuple[int, int], float]) -> None:
@@ -78,13 +84,12 @@ class MemoryOutcome:
 
     @cached_property
     def counts(self) -> Counts:
-        records = Counter(record.source for record in self.inputs.records)
-        kept = Counter(self.kind.keep(one, self.run.settings).source for one in self.clusters())
-        placements = (Placement(record.id, record.batch, record.source, cluster) for record, cluster in self.records())
-        joined = (link(one.a, one.b, one.by, one.judgement.rule) for one in self.decisions() if one.state == "joined")
+        run = self.run
+        kept = {self.kind.keep(one, run.settings).id for one in self.clusters()}
+        placements = ((record.id, record.batch, record.source, cluster) for record, cluster in self.records())
+        joined = [link(one.a, one.b, one.by, one.judgement.rule) for one in self.decisions() if one.state == "joined"]
         return Counts(
-            [SourceCount(source, count, kept[source]) for source, count in records.items()],
-            account.count(self.inputs.batches, (), placements, joined),
+            account.count(run.rounds, run.searches, run.batches, placements, joined, kept, self.witnesses),
             awaiting_review=sum(one.state == "asked" for one in self.decisions()),
         )
 
@@ -96,6 +101,14 @@ class MemoryOutcome:
 
     def decisions(self) -> Iterator[Decision]:
         return iter(self.clustering.decisions)
+
+    def mixed_clusters(self) -> Iterator[Cluster]:
+        return (one for one in self.clusters() if len(one.members) > 1 and self.kind.is_mixed(one.members))
+
+    def related(self, relations: Collection[str]) -> Iterator[tuple[Decision, tuple[Cluster, Cluster]]]:
+        for one in self.decisions():
+            if one.judgement.relation in relations and one.state == "apart":
+                yield one, (self.cluster_of(one.a), self.cluster_of(one.b))
 
     def actions(self) -> Iterator[dict[str, Any]]:
         return iter(())

@@ -6,7 +6,7 @@ import signal
 import stat
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import fsync
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 from webapp.audit.log import LOG_FILE, write_log
 from webapp.audit.outcome import Outcome
 from webapp.engine.pipeline import without_gc
+from webapp.errors import InputError
 from webapp.kinds.base import Export, Kind
 
 STANDARD_OUTPUT = Path("-")
@@ -31,6 +32,23 @@ def log_export(kind: Kind[Any]) -> Export:
 def exports(kind: Kind[Any]) -> dict[str, Export]:
     """All that a kind can write, by file name, with the main output first."""
     return {export.file: export for export in (*kind.exports, log_export(kind))}
+
+
+def refuse_inputs(targets: Iterable[Path], inputs: Collection[Path]) -> None:
+    """An output never replaces an input, by whichever link or spelling of its name."""
+    read = {_identity(path) for path in inputs if path.is_file()}
+    for path in targets:
+        if path.is_file() and path != STANDARD_OUTPUT and _identity(path) in read:
+            raise InputError(
+                f"{path} is an input, and would be overwritten. Choose another name or folder. "
+                "If it is only an earlier output, delete it first."
+            )
+
+
+def _identity(path: Path) -> object:
+    status = path.stat()
+    # Some network drives give every file the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
 
 
 def write_files(files: Mapping[Path, Writer]) -> None:

@@ -2,17 +2,21 @@
 
 import re
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import orjson
+
+from webapp.audit.outcome import Written
 from webapp.formats import json_reader, text
 from webapp.formats.types import InputFile, Unreadable
-from webapp.kinds.base import Kind
 
 
 class OwnFile(NamedTuple):
+    """One of Twinsift's files that is never input. An output is none of these, since it can be read again."""
+
     what: str
-    advice: str = ""
-    """What to do instead of reading it. An output has none, since it is valid input."""
+    advice: str
+    """What to do instead of reading it."""
 
 
 _LOG = OwnFile("a Twinsift log", "Use the merged records beside it instead")
@@ -21,7 +25,6 @@ _VERDICTS = OwnFile("a file of verdicts on pairs", "Give it to --ingest-verdicts
 _PROJECT = OwnFile(
     "a project file", "Open it with “Import project”, on the dashboard's first page, or with `twinsift import-project`"
 )
-OUTPUT = OwnFile("Twinsift's own output")
 
 _STARTS = {
     _LOG: re.compile(r'\s*\{\s*"format":\s*\d+,\s*"kind"'),
@@ -29,13 +32,15 @@ _STARTS = {
 }
 _ITEM_KEYS = {_LOG: {"ref", "cluster", "data"}, _VERDICTS: {"i", "j", "decision"}}
 _PAIRS_KEY = re.compile(rb'"(?:doi_merge_log|pairs)":\s*\[')
+_OUTPUTS = re.compile(rb'"outputs":\s*(\[.*?\]),\s*"run":', re.DOTALL)
+_OUTPUTS_WITHIN = 1 << 16
 
 
 def is_project(file: InputFile) -> bool:
     return file.start(16) == b"SQLite format 3\0" and b"alembic_version" in file.start(1 << 17)
 
 
-def identify(kind: Kind[Any], file: InputFile) -> OwnFile | None:
+def identify(file: InputFile) -> OwnFile | None:
     if is_project(file):
         return _PROJECT
     head = text.head(file)
@@ -49,4 +54,16 @@ def identify(kind: Kind[Any], file: InputFile) -> OwnFile | None:
             keys = {key.lower() for key in json_reader.keys_of(json_reader.sampled(file, 1)[0])}
             if own := next((own for own, its_keys in _ITEM_KEYS.items() if its_keys <= keys), None):
                 return own
-    return OUTPUT if any(mark in head for mark in kind.output_marks) else None
+    return None
+
+
+def outputs_in(file: InputFile) -> list[Written]:
+    """The outputs that a log lists, if the file is one."""
+    start = file.start(_OUTPUTS_WITHIN)
+    listed = _OUTPUTS.search(start)
+    if not (listed and _STARTS[_LOG].match(start.decode(errors="replace"))):
+        return []
+    try:
+        return [Written(**entry) for entry in orjson.loads(listed[1])]
+    except (ValueError, TypeError):
+        return []

@@ -1,31 +1,37 @@
 """The command of a kind that reads files and writes merged ones, such as `twinsift papers`."""
 
 import argparse
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from webapp import kinds
 from webapp.audit.log import LOG_FILE
 from webapp.batch import intake
-from webapp.batch.inputs import opened
+from webapp.batch.inputs import opened, printable
+from webapp.batch.manifest import Manifest
 from webapp.batch.outputs import STANDARD_OUTPUT, exports
 from webapp.cli import judging, options, searches
-from webapp.cli.folder import choose_files, expanded, without_own_files
+from webapp.cli.folder import Outputs, expanded, in_folder, reason_to_skip, swept_up
 from webapp.cli.request import Request
 from webapp.cli.steps import carry_out
 from webapp.cli.terminal import say
+from webapp.engine.types import Role
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.judges import examples
 from webapp.kinds.base import Export, Kind
+
+_PREVIOUS = ("previous_studies", "previous_reports")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = kinds.get(parser.get_default("command"))
     main = kind.exports[0].file
     parser.set_defaults(folder_pattern="*", screened=[], known=[], searches="", map=[], no_header=False)
-    parser.set_defaults(says_unverified=False)
+    parser.set_defaults(says_unverified=False, start_update=None, **dict.fromkeys(_PREVIOUS))
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--inputs", nargs="+", action="extend", metavar="FILE", help="files to read; - is standard input"
@@ -73,9 +79,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="FILE",
             help="files screened before; new_records.* leave them out",
         )
+        parser.add_argument(
+            "--start-update",
+            nargs="?",
+            const="",
+            metavar="DATE",
+            help="with --project: close its round first, so that the files are an update",
+        )
+        for what in "studies", "reports":
+            parser.add_argument(
+                f"--previous-{what}", type=_count, metavar="N", help=f"{what} in the review's previous version"
+            )
     parser.add_argument("--examples", default="", metavar="FILE", help="pairs that you have decided, to guide a judge")
     options.add_common(parser, kind)
     judging.add_arguments(parser)
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10):
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number")
+    return int(text)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -85,37 +108,90 @@ def run(arguments: argparse.Namespace) -> int:
         setattr(arguments, flag, [path for name in getattr(arguments, flag) or () for path in expanded(name)])
     if not (arguments.inputs or arguments.input_dir or arguments.ingest_verdicts or arguments.project):
         raise InputError("Name the files to read with --inputs, or their folder with --input-dir.")
+    if arguments.start_update is not None and not arguments.project:
+        raise InputError("--start-update needs --project. Without one, give last time's files with --screened.")
     if arguments.says_unverified and not arguments.no_verify:
         say("Note: nothing is verified online. DOIs and other details stay as the files give them.")
     if arguments.examples:
         arguments.context = "\n\n".join(filter(None, [arguments.context, _examples(arguments)]))
     with ExitStack() as stack:
-        chosen: dict[str, InputFile] = {}
-        others = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
-        if arguments.input_dir:
-            chosen = choose_files(kind, arguments.input_dir, arguments.folder_pattern, others, stack)
-        screened = {Path(path).resolve() for path in arguments.screened}
-        named = screened | {Path(path).resolve() for path in (*arguments.known, arguments.searches, arguments.examples)}
-        inputs = [path for path in chosen if Path(path).resolve() not in named]
-        inputs += without_own_files(kind, arguments.inputs or (), others, named)
-        paths = [*arguments.screened, *inputs, *arguments.known]
-        said = intake.checked_encoding(arguments.encoding), not arguments.no_header
-        files = []
-        for path in paths:
-            file = chosen.get(path) or stack.enter_context(opened(path))
-            files.append(
-                (
-                    InputFile(file.name, file.stream, *said) if said != ("", True) else file,
-                    Path(path).resolve() in screened,
-                )
-            )
-        described = [
-            *(searches.read(arguments.searches) if arguments.searches else ()),
-            *searches.known(arguments.known),
-        ]
-        protected = [Path(path) for path in (*paths, arguments.searches, arguments.examples) if path]
-        request = Request(kind, files, _mapping(kind, arguments.map), outputs, protected, searches=described)
+        chooser = _Chooser(kind, arguments, outputs, stack)
+        chooser.choose()
+        request = Request(
+            kind,
+            chooser.manifest,
+            _mapping(kind, arguments.map),
+            outputs,
+            chooser.read,
+            searches=searches.read(arguments.searches) if arguments.searches else (),
+            earlier_outputs=chooser.earlier.still_in({path.parent for path in outputs}),
+            start_update=arguments.start_update,
+            previous={name: count for name in _PREVIOUS if (count := getattr(arguments, name)) is not None},
+        )
         return carry_out(request, arguments).exit_code
+
+
+class _Chooser:
+    """Goes through all the paths that the flags name, and fills the manifest. The files stay open on the stack."""
+
+    def __init__(
+        self, kind: Kind[Any], arguments: argparse.Namespace, outputs: Mapping[Path, Export], stack: ExitStack
+    ) -> None:
+        self._kind, self._arguments, self._stack = kind, arguments, stack
+        self._targets = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
+        self._encoding = intake.checked_encoding(arguments.encoding)
+        self.manifest = Manifest(kind)
+        self.read = [Path(name) for name in (arguments.searches, arguments.examples) if name]
+        """The paths of all inputs."""
+        folders = {Path(name).parent for name in arguments.inputs} | set(filter(None, [arguments.input_dir]))
+        self.earlier = Outputs(folders, [path for path, export in outputs.items() if export.file == LOG_FILE])
+
+    def choose(self) -> None:
+        arguments = self._arguments
+        with_other_use = {path.resolve() for path in (*self.read, *map(Path, [*arguments.screened, *arguments.known]))}
+        for name in arguments.screened:
+            self._offer(name, self._open(name), "screened")
+        if arguments.input_dir:
+            self._choose_in(arguments.input_dir, with_other_use)
+        inputs = [name for name in arguments.inputs if Path(name).resolve() not in with_other_use]
+        skipped = swept_up(inputs, self._targets, self.earlier)
+        for name in inputs:
+            if what := skipped.get(Path(name).resolve()):
+                self.manifest.skip(printable(Path(name).name), what)
+            else:
+                self._offer(name, self._open(name), "hits")
+        for name in arguments.known:
+            self._offer(name, self._open(name), "known")
+        for line in self.manifest.lines:
+            if arguments.input_dir or line.status != "taken":
+                say(str(line))
+        if arguments.input_dir and "hits" not in self.manifest.roles.values():
+            say(f"{arguments.input_dir} holds no input files.")
+
+    def _choose_in(self, folder: Path, with_other_use: Collection[Path]) -> None:
+        for path, plain_reason in in_folder(folder, self._arguments.folder_pattern):
+            if path.resolve() in with_other_use:
+                continue
+            if plain_reason:
+                self.manifest.skip(printable(path.name), plain_reason)
+                continue
+            file = self._open(str(path))
+            if reason := reason_to_skip(self._kind, file, self.earlier):
+                self.manifest.skip(file.name, reason)
+                # Windows could not replace an output that is still open.
+                file.stream.close()
+            else:
+                self._offer(str(path), file, "hits")
+
+    def _open(self, name: str) -> InputFile:
+        file = self._stack.enter_context(opened(name))
+        return InputFile(file.name, file.stream, self._encoding, not self._arguments.no_header)
+
+    def _offer(self, name: str, file: InputFile, role: Role) -> None:
+        path = Path(name)
+        self.read.append(path)
+        modified = datetime.fromtimestamp(path.stat().st_mtime, UTC) if name != "-" and path.is_file() else None
+        self.manifest.offer(file, role, modified)
 
 
 def _examples(arguments: argparse.Namespace) -> str:
@@ -129,13 +205,17 @@ def _outputs(kind: Kind[Any], arguments: argparse.Namespace) -> dict[Path, Expor
     output: Path = arguments.output
     main, *others = exports(kind).values()
     planned = [(output, main)]
+    may_be_update = arguments.screened or arguments.project or arguments.ingest_verdicts
     for export in others:
+        wanted = export._replace(only_in_update=False) if export.file in arguments.export else export
+        if wanted.only_in_update and not may_be_update:
+            continue
         if export.file == LOG_FILE and arguments.log:
             planned.append((arguments.log, export))
-        elif export.beside and output != STANDARD_OUTPUT and (arguments.screened or not export.needs_screened):
-            planned.append((output.parent / export.beside.format(stem=output.stem), export))
+        elif export.beside and output != STANDARD_OUTPUT:
+            planned.append((output.parent / export.beside.format(stem=output.stem), wanted))
         elif export.file in arguments.export:
-            planned.append((output.parent / export.file, export))
+            planned.append((output.parent / export.file, wanted))
     places: dict[Path, Export] = {}
     for path, export in planned:
         if (first := places.setdefault(path.resolve(), export)) is not export:

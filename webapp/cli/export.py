@@ -5,11 +5,11 @@ from pathlib import Path
 
 from webapp.batch.outputs import exports, write_files
 from webapp.cli import options
-from webapp.cli.steps import check_targets
+from webapp.cli.steps import check_targets, refuse_stored
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
 from webapp.errors import InputError
 from webapp.plurals import counted
-from webapp.store import deliveries, listing
+from webapp.store import deliveries, listing, rounds
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
 from webapp.zotero import sending
@@ -22,12 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--to-zotero", action="store_true", help="send the papers that were not yet sent to Zotero")
     parser.add_argument("--project", required=True, metavar="NAME", help="the project to export")
     parser.add_argument("-o", "--output", type=options.file_to_write, metavar="FILE", help="default: NAME")
+    parser.add_argument("--round", type=int, metavar="N", help="the file as it was when this round was closed")
     options.add_data_dir(parser)
 
     filters = parser.add_argument_group("only the papers that pass all of these filters")
     filters.add_argument("--search", default="", metavar="WORDS", help="in the title, the authors or an identifier")
-    filters.add_argument("--source", default="", metavar="NAME", help="found in this source")
-    filters.add_argument("--only", nargs="+", default=[], metavar="NAME", help="found in these sources and no other")
+    filters.add_argument("--source", default="", metavar="NAME", help="found by this search")
+    filters.add_argument("--only", nargs="+", default=[], metavar="NAME", help="found by these searches and no other")
     filters.add_argument("--year", type=int, help="published in this year")
     filters.add_argument("--state", default="", choices=listing.STATES, help="new: not screened before")
     filters.add_argument("--size", default="", choices=listing.SIZES, help="merged from this many records")
@@ -49,10 +50,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--year must be a year of four digits, not {arguments.year}.")
     named = {name: getattr(arguments, name) for name in ("source", "size", "rule", "year", "state")}
     wanted = listing.Filter(arguments.search, only=tuple(arguments.only), **named)
+    if arguments.round is not None and (arguments.to_zotero or wanted != listing.Filter()):
+        raise InputError("--round writes a closed round's file as it was. It cannot be filtered, or sent to Zotero.")
     with store.read(project_id) as project:
-        sources = StoredOutcome(project).about["all_sources"]
-    if strange := [name for name in (wanted.source, *wanted.only) if name and name not in sources]:
-        raise InputError(f"The project has no source “{strange[0]}”. Its sources are: {', '.join(sources)}.")
+        listing.checked(StoredOutcome(project), wanted)
     return (_send if arguments.to_zotero else _write)(store, project_id, wanted, arguments)
 
 
@@ -63,7 +64,12 @@ def _write(store: Store, project_id: int, wanted: listing.Filter, arguments: arg
         if arguments.name not in offered:
             raise InputError(f"There is no output {arguments.name!r}. The outputs are: {', '.join(offered)}.")
         check_targets([path], ())
-        write_files({path: lambda: listing.write(offered[arguments.name], outcome, wanted)})
+        refuse_stored([path], outcome.run.batches)
+        if arguments.round is None:
+            content = listing.write(offered[arguments.name], outcome, wanted)
+        else:
+            content = rounds.download(project, arguments.round, arguments.name)
+        write_files({path: lambda: content})
         if wanted != listing.Filter():
             say(f"The filters leave {counted(len(listing.exported_ids(outcome, wanted)), 'paper')}.")
     say(f"Wrote {path}.")

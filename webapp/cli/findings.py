@@ -8,6 +8,7 @@ from pathlib import Path
 
 from webapp import kinds
 from webapp.audit.outcome import Outcome
+from webapp.batch.manifest import Manifest
 from webapp.batch.outputs import log_export
 from webapp.cli import judging, options
 from webapp.cli.request import Request
@@ -45,9 +46,11 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.log.resolve() == (folder / main.file).resolve():
             raise InputError(f"{arguments.log} is the output. Choose another name for the log.")
         outputs[arguments.log] = log_export(kind)
-    files = [] if arguments.ingest_verdicts else [(InputFile(".review", io.BytesIO(pack(folder))), False)]
+    manifest = Manifest(kind)
+    if not arguments.ingest_verdicts:
+        manifest.offer(InputFile(".review", io.BytesIO(pack(folder))))
     findings = [*folder.rglob(ISSUE), *folder.rglob(INVESTIGATION)]
-    ending = carry_out(Request(kind, files, {}, outputs, findings, replaces=True), arguments)
+    ending = carry_out(Request(kind, manifest, {}, outputs, findings, replaces=True), arguments)
     if not ending.saved:
         return ending.exit_code
     (total,) = totals

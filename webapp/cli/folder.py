@@ -3,51 +3,76 @@
 import glob
 import os
 import re
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from webapp.audit.log import LOG_FILE
+from webapp.audit.outcome import Written
 from webapp.batch import intake, own_files
 from webapp.batch.inputs import opened
-from webapp.batch.outputs import exports
-from webapp.cli.terminal import say
 from webapp.errors import InputError
 from webapp.formats import text
 from webapp.formats.types import InputFile
 from webapp.kinds.base import Kind
 
+_OWN_OUTPUT = "Twinsift's own output"
 # A file with one of these endings is meant as input, so if it is damaged that is an error and no reason to skip it.
 _DATA_ENDINGS = re.compile(r"\.(?:bib|ciw|csv|enw|jsonl?|nbib|ris|tsv|xlsx?|xml|zip)", re.IGNORECASE)
 _CLAIM_VERDICTS = re.compile(r'"(?:verdict|canonical_id)"\s*:', re.IGNORECASE)
 _EMPTY_LIST = re.compile(r'\s*(?:```\w*\s*)?(?:\{\s*"verdicts":\s*)?\[\s*\]')
 
 
-def choose_files(
-    kind: Kind[Any], folder: Path, pattern: str, outputs: Collection[Path], stack: ExitStack
-) -> dict[str, InputFile]:
-    """The files stay open on `stack`, so that what was learnt of each here is not worked out again."""
+class Outputs:
+    """What earlier commands wrote, as their logs list it. Only a file with exactly those bytes is an output."""
+
+    def __init__(self, folders: Iterable[Path], logs: Iterable[Path]) -> None:
+        candidates = {*logs, *(path for folder in folders for path in (folder / LOG_FILE, *folder.glob("*.json")))}
+        self.written: set[Written] = set()
+        for path in filter(Path.is_file, candidates):
+            with opened(path) as file:
+                self.written.update(own_files.outputs_in(file))
+
+    def holds(self, file: InputFile) -> bool:
+        """A copy under another name is the user's, who may have made it to be read."""
+        return any(one.file == file.name and one.sha256 == file.sha256 for one in self.written)
+
+    def still_in(self, folders: Collection[Path]) -> list[Written]:
+        return sorted(one for one in self.written if any(self._is_at(folder / one.file, one) for folder in folders))
+
+    @staticmethod
+    def _is_at(path: Path, written: Written) -> bool:
+        if not path.is_file():
+            return False
+        with opened(path) as file:
+            return file.sha256 == written.sha256
+
+
+def in_folder(folder: Path, pattern: str) -> Iterator[tuple[Path, str]]:
+    """Each entry of the folder, with the reason to skip it if its name shows one."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder.")
-    own_names = exports(kind).keys()
-    own_paths = {path.resolve() for path in outputs}
-    chosen = {}
     for path in sorted(folder.glob(pattern)):
-        if not path.is_file() or path.name.startswith((".", "~$")):
-            continue
-        own = path.name in own_names or path.resolve() in own_paths
-        if (
-            reason := "Twinsift's own output"
-            if own
-            else _reason_to_skip(kind, file := stack.enter_context(opened(path)))
-        ):
-            say(f"Skipping {path.name}: {reason}.")
+        if path.name.startswith((".", "~$")):
+            yield path, "it is a hidden or temporary file"
         else:
-            say(f"Taking {path.name}")
-            chosen[str(path)] = file
-    if not chosen:
-        say(f"{folder} holds no input files.")
-    return chosen
+            yield path, "" if path.is_file() else "it is a folder" if path.is_dir() else "it is no ordinary file"
+
+
+def reason_to_skip(kind: Kind[Any], file: InputFile, outputs: Outputs) -> str:
+    """For a file that was not named, but lay in the folder. In doubt there is none."""
+    if outputs.holds(file):
+        return _OWN_OUTPUT
+    if own := own_files.identify(file):
+        return own.what
+    head = text.head(file)
+    if _EMPTY_LIST.match(head):
+        return "it is an empty list"
+    if _CLAIM_VERDICTS.search(head) and not intake.plainly_holds(kind, file):
+        return "it holds verdicts"
+    if _DATA_ENDINGS.fullmatch(Path(file.name).suffix) or intake.plainly_holds(kind, file):
+        return ""
+    return "not a known format"
 
 
 def expanded(name: str) -> list[str]:
@@ -61,48 +86,29 @@ def expanded(name: str) -> list[str]:
     raise InputError(f"No file matches {name}.")
 
 
-def without_own_files(
-    kind: Kind[Any], names: Sequence[str], outputs: Collection[Path], taken: Collection[Path]
-) -> list[str]:
-    """`--inputs`, less the files that other flags have `taken`, and what a wildcard swept up of an earlier run.
+def swept_up(names: Sequence[str], targets: Collection[Path], outputs: Outputs) -> dict[Path, str]:
+    """The files of an earlier run that a wildcard brought into `--inputs`, each with what it is.
 
     An output is valid input. So a folder's are skipped only where they came with a file that nobody would name:
     a log, say, or the very file that this run writes.
     """
-    paths = {name: Path(name).resolve() for name in names}
-    files = [path for name, path in paths.items() if name != "-" and path.is_file()]
-    targets = {path.resolve() for path in outputs}
+    files = [Path(name).resolve() for name in names if name != "-" and Path(name).is_file()]
+    resolved_targets = {path.resolve() for path in targets}
     skipped: dict[Path, str] = {}
     for folder in {path.parent for path in files}:
         named = {path for path in files if path.parent == folder}
-        own = {path: found for path in named - set(taken) if len(named) > 1 and (found := _own(kind, path))}
-        if own.keys() < named and any(
-            found.advice or (path in targets and named.issuperset(folder.glob(f"[!.]*{path.suffix}")))
-            for path, found in own.items()
-        ):
-            skipped |= {path: found.what for path, found in own.items()}
-    for path, what in sorted(skipped.items()):
-        say(f"Skipping {path.name}: {what}.")
-    return [name for name in names if paths[name] not in taken and paths[name] not in skipped]
+        own = {path: what for path in named if len(named) > 1 and (what := _own(path, outputs))}
+        has_no_input = any(what != _OWN_OUTPUT for what in own.values())
+        rewritten = resolved_targets.intersection(own)
+        is_whole_ending = any(named.issuperset(folder.glob(f"[!.]*{path.suffix}")) for path in rewritten)
+        if own.keys() < named and (has_no_input or is_whole_ending):
+            skipped |= own
+    return skipped
 
 
-def _own(kind: Kind[Any], path: Path) -> own_files.OwnFile | None:
+def _own(path: Path, outputs: Outputs) -> str:
     with opened(path) as file:
-        if own_files.is_project(file):
-            return None
-        return own_files.identify(kind, file) or (own_files.OUTPUT if path.name in exports(kind) else None)
-
-
-def _reason_to_skip(kind: Kind[Any], file: InputFile) -> str:
-    if own := own_files.identify(kind, file):
-        return own.what
-    head = text.head(file)
-    if _EMPTY_LIST.match(head):
-        return "it is an empty list"
-    if _CLAIM_VERDICTS.search(head) and not intake.plainly_holds(kind, file):
-        return "it holds verdicts"
-    return (
-        ""
-        if _DATA_ENDINGS.fullmatch(Path(file.name).suffix) or intake.plainly_holds(kind, file)
-        else "not a known format"
-    )
+        if outputs.holds(file):
+            return _OWN_OUTPUT
+        own = None if own_files.is_project(file) else own_files.identify(file)
+        return own.what if own else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from webapp import kinds
-from webapp.batch.inputs import Inputs, opened
+from webapp.batch.inputs import opened
 from webapp.batch.outcome import MemoryOutcome, deduplicate
 from webapp.batch.outputs import write_files
 from webapp.cli.options import given_settings
@@ -19,6 +19,7 @@ from webapp.judges.options import ASKS, JUDGES, JudgeOptions, providers, recheck
 from webapp.judges.pairs import of_run
 from webapp.judges.prompts import size_of
 from webapp.kinds.base import Kind
+from webapp.kinds.settings import named_sources, require_sources
 from webapp.plurals import counted
 
 _WARNINGS_SHOWN = 20
@@ -85,9 +86,11 @@ def ingest(kind: Kind[Any], arguments: argparse.Namespace) -> MemoryOutcome:
     emitted = _read_emitted(kind, arguments)
     if getattr(arguments, "inputs", None) or getattr(arguments, "input_dir", None):
         say(f"The records come from {arguments.ingest_verdicts[0]}, so the input files are not used.")
-    settings = {**emitted.settings, **given_settings(kind, arguments)}
+    given = given_settings(kind, arguments)
+    require_sources(named_sources(kind.settings, given), emitted.inputs.names())
+    settings = {**emitted.settings, **given}
     with progress_bar() as progress:
-        outcome = deduplicate(kind, Inputs(emitted.records, emitted.batches), settings, progress)
+        outcome = deduplicate(kind, emitted.inputs, settings, progress)
     _take(outcome, emitted, arguments.ingest_verdicts[1], None)
     return outcome
 

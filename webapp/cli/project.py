@@ -4,10 +4,12 @@ import argparse
 import pickle
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import IO, Any
 
 from filelock import Timeout
 
+from webapp.batch.grouping import Described, group
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import MemoryOutcome
 from webapp.cli import judging
@@ -17,15 +19,21 @@ from webapp.cores import in_parts
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import Entry
 from webapp.judges.answers import AnswerStore
-from webapp.store import batches, projects
+from webapp.kinds.settings import named_sources, require_sources
+from webapp.store import batches, projects, rounds, searches
 from webapp.store.folder import Store
-from webapp.store.history import edits, searches
+from webapp.store.history import edits
+from webapp.store.history import searches as search_edits
 from webapp.store.history.actions import Actor, login_name
+from webapp.store.history.rounds import describe as describe_round
+from webapp.store.history.rounds import start_update
+from webapp.store.manifest import pass_over
 from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Project
 from webapp.store.runs import execute, queue
 
 
-def set_aside(spool: IO[bytes], incoming: list[Incoming]) -> list[Incoming]:
+def spooled(spool: IO[bytes], incoming: list[Incoming]) -> list[Incoming]:
     """Read the files to their ends. Their entries wait in a temporary file, since they can be many."""
 
     def replay(parts: list[int]) -> Iterator[Entry]:
@@ -48,6 +56,7 @@ def stored_outcome(
     request: Request, incoming: list[Incoming], settings: dict[str, Any], arguments: argparse.Namespace
 ) -> Iterator[StoredOutcome]:
     store = Store.open(arguments.data_dir)
+    require_sources(named_sources(request.kind.settings, settings), _names(store, request, incoming, arguments.project))
     project_id = _find_or_create(store, request, arguments.project)
     lock = store.work_lock(project_id)
     try:
@@ -56,6 +65,8 @@ def stored_outcome(
         say("Waiting for this project's current run to finish.")
         lock.acquire()
     try:
+        if request.start_update is not None:
+            _start_update(store, project_id, request, request.start_update)
         _work(store, project_id, _store_inputs(store, project_id, request, incoming, settings), arguments)
         with store.write(project_id) as project:
             last = queue.latest(project)
@@ -81,11 +92,41 @@ def _work(store: Store, project_id: int, parsed: dict[int, Incoming], arguments:
         execute.work_on(store, project_id, lambda *report: progress(*report), execute.Command(parsed, consult))
 
 
+def _names(store: Store, request: Request, incoming: list[Incoming], project_name: str) -> set[str]:
+    """The names of the searches and the sources that the project has, or is about to get."""
+    batches_alone = [replace(one.batch) for one in incoming]
+    without_files = group(batches_alone, list(request.manifest.roles.values()), request.searches)
+    names = {search.name for search in (*without_files, *(batch.search for batch in batches_alone))}
+    names.update(*(one.own_sources for one in incoming))
+    with store.database.read() as connection:
+        if project_id := projects.named(connection, project_name):
+            project = projects.load(connection, project_id)
+            names.update(search.name for search in searches.shown(project))
+            names.update(StoredOutcome(project).about["all_sources"] if project.current_run else ())
+    return names
+
+
+def _start_update(store: Store, project_id: int, request: Request, date: str) -> None:
+    with progress_bar() as progress:
+        execute.work_on(store, project_id, progress)
+    with store.write(project_id) as project:
+        present, given = rounds.present(project), {file.sha256 for file in request.manifest.roles}
+        closed = rounds.closed_batches(project)
+        in_update = {row.sha256 for row in batches.listed(project) if row.role == "hits" and row.id not in closed}
+        is_empty = not in_update and not any(search.round == present for search in searches.listed(project))
+        # Given twice, the command must not close the update that it started, and call its papers screened.
+        if closed and (is_empty or (in_update and in_update <= given)):
+            say("The update has been started already.")
+        else:
+            start_update(project, Actor(login_name()), date)
+            say(f"Closed round {present}. Its files stay as they are: see `twinsift export --round {present}`.")
+
+
 def _find_or_create(store: Store, request: Request, name: str) -> int:
     with store.database.write() as connection:
         project_id = projects.named(connection, name)
         if project_id is None:
-            if not request.files:
+            if not request.manifest.roles:
                 raise InputError(
                     f"There is no project called “{name}” in {store.folder}, and no files to start it with."
                 )
@@ -99,35 +140,61 @@ def _find_or_create(store: Store, request: Request, name: str) -> int:
 def _store_inputs(
     store: Store, project_id: int, request: Request, incoming: list[Incoming], settings: dict[str, Any]
 ) -> dict[int, Incoming]:
-    actor = Actor(login_name())
-    receipts = [
-        (batches.receive(store, project_id, one.file, actor.who, dict(request.mapping)), one) for one in incoming
-    ]
+    actor, manifest = Actor(login_name()), request.manifest
+    receipts: list[tuple[batches.Receipt, Incoming]] = []
+    claimed: set[int] = set()
+    for one in incoming:
+        offer = batches.Offer(manifest.roles[one.file], one.batch.search, manifest.modified.get(one.file), claimed)
+        receipt = batches.receive(store, project_id, one.file, actor.who, dict(request.mapping), offer)
+        receipts.append((receipt, one))
+        claimed.add(receipt.batch.id)
     parsed = {}
     with store.write(project_id) as project:
-        for (name, batch, known), one in receipts:
-            told = request.mapping or one.file.named_encoding or not one.file.has_header
-            if known and told and (dict(request.mapping), one.file.options) != (batch.mapping, batch.options):
-                say(f"The project already has {name}, as {batch.file}, and reads it again as you have asked.")
-                batches.read_again(project, actor.who, batch.id, request.mapping, one.file.options)
-                parsed[batch.id] = one
-            elif not known:
-                parsed[batch.id] = one
-            elif not request.replaces:
-                withdrawn = ", and it stays withdrawn" * batch.withdrawn
-                say(f"The project already has {name}, as {batch.file}{withdrawn}.")
-        if screened := [receipt.batch.id for receipt, one in receipts if one.batch.screened]:
-            searches.mark_screened(project, actor, screened, True)
-        described = [
-            edits.Change("search", vars(one.batch.search), receipt.batch.id)
-            for receipt, one in receipts
-            if any(search.holds(one.batch) for search in request.searches)
-        ]
-        edits.apply(project, actor, "Described the searches", described)
+        pass_over(project, (line for line in manifest.lines if line.status != "taken"))
+        closed = rounds.closed_batches(project)
+        for receipt, one in receipts:
+            if not receipt.known or _meet_again(project, actor, request, receipt, one):
+                parsed[receipt.batch.id] = one
+        open_files = [(receipt, one) for receipt, one in receipts if receipt.batch.id not in closed]
+        for role in "screened", "known":
+            if given := [r.batch.id for r, one in open_files if r.known and manifest.roles[one.file] == role]:
+                search_edits.set_role(project, actor, given, role)
+        for described in request.searches:
+            its_files = [receipt.batch.id for receipt, _ in open_files if described.holds(receipt.file)]
+            if its_files or not any(described.holds(receipt.file) for receipt, _ in receipts):
+                _describe(project, actor, described, its_files)
+        previous = {name: str(count) for name, count in request.previous.items()}
+        describe_round(project, actor, rounds.present(project), previous)
         if request.replaces and receipts:
-            given = {receipt.batch.id for receipt, _ in receipts}
             for batch in batches.listed(project):
-                edits.withdraw(project, actor, [batch.id], batch.id not in given)
+                edits.withdraw(project, actor, [batch.id], batch.id not in claimed)
         edits.change_settings(project, actor, settings)
         queue.add(project, "Command line")
     return parsed
+
+
+def _meet_again(project: Project, actor: Actor, request: Request, receipt: batches.Receipt, one: Incoming) -> bool:
+    """Deal with a file that the project already has. Returns whether it is to be read again."""
+    name, batch, _ = receipt
+    if batch.search_id is None:
+        batches.place(project, batch.id, name, one.batch.search, request.manifest.roles[one.file])
+    told = request.mapping or one.file.named_encoding or not one.file.has_header
+    if told and (dict(request.mapping), one.file.options) != (batch.mapping, batch.options):
+        say(f"The project already has {name}, as {batch.file}, and reads it again as you have asked.")
+        batches.read_again(project, actor.who, batch.id, request.mapping, one.file.options)
+        return True
+    if not request.replaces:
+        withdrawn = ", and it stays withdrawn" if batch.withdrawn else ""
+        say(f"The project already has {name}, as {batch.file}{withdrawn}.")
+    return False
+
+
+def _describe(project: Project, actor: Actor, described: Described, batch_ids: list[int]) -> None:
+    if not batch_ids:
+        if described.name:
+            search_edits.add_without_files(project, actor, {**described.details, "name": described.name})
+        return
+    name = described.name or batches.get(project, batch_ids[0]).source
+    search_edits.move(project, actor, batch_ids, name)
+    for search_id in {batches.get(project, batch_id).search_id for batch_id in batch_ids}:
+        search_edits.describe(project, actor, search_id, {**described.details, "name": name})

@@ -1,24 +1,31 @@
 """What a deduplicating command was asked to do."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from webapp.cli.searches import Described
-from webapp.formats.types import InputFile
+from webapp.audit.outcome import Written
+from webapp.batch.grouping import Described
+from webapp.batch.manifest import Manifest
 from webapp.kinds.base import Export, Kind
 
 
 @dataclass
 class Request:
     kind: Kind[Any]
-    files: Sequence[tuple[InputFile, bool]]
-    """Each file, and whether it was screened before."""
+    manifest: Manifest
     mapping: Mapping[str, str]
     outputs: Mapping[Path, Export]
+    """Those that are `only_in_update` are written if the outcome turns out to be one."""
     protected: Sequence[Path] = ()
     """The inputs, which no output may replace."""
     replaces: bool = False
     """Whether the files take the place of a project's batches, rather than adding to them."""
     searches: Sequence[Described] = ()
+    earlier_outputs: Sequence[Written] = ()
+    """What earlier commands wrote beside this one's outputs. The new log goes on listing them."""
+    start_update: str | None = None
+    """The date of the update that is to be started first, which may be empty."""
+    previous: Mapping[str, Any] = field(default_factory=dict)
+    """What was said of the review's previous version: fields of a `Round`."""

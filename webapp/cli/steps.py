@@ -1,27 +1,33 @@
 """The steps that every deduplicating command takes: read, match, judge, sum up, ask and save."""
 
 import argparse
+import hashlib
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from webapp import cores
-from webapp.audit.outcome import Outcome
+from webapp.audit.batches import Batch
+from webapp.audit.outcome import Outcome, Written
+from webapp.audit.rounds import Round
 from webapp.batch import intake
-from webapp.batch.inputs import gather
+from webapp.batch.grouping import check_described
+from webapp.batch.inputs import gather, opened, printable
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import deduplicate
-from webapp.batch.outputs import STANDARD_OUTPUT, write_files
+from webapp.batch.outputs import STANDARD_OUTPUT, refuse_inputs, write_files
 from webapp.batch.shelf import Shelf
-from webapp.cli import judging, options, searches
+from webapp.cli import judging, options
 from webapp.cli.request import Request
 from webapp.cli.summary import for_scripts, show_check, sum_up
 from webapp.cli.terminal import confirm, print_json, progress_bar, require_terminal, say
 from webapp.engine.pipeline import without_gc
 from webapp.errors import InputError
+from webapp.kinds.base import Export
+from webapp.kinds.settings import named_sources, require_sources
 
 Kept = TypeVar("Kept")
 AWAITING_REVIEW = 3
@@ -44,57 +50,73 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
     judging.check(arguments)
 
     with without_gc(), cores.sharing(), _outcome(request, settings, arguments, asks) as outcome:
-        saved = not arguments.emit_pairs and _save(request, outcome, asks)
+        is_update = outcome.run.is_update
+        outputs = {path: export for path, export in request.outputs.items() if is_update or not export.only_in_update}
+        saved = not arguments.emit_pairs and _save(request, outputs, outcome, asks)
         if arguments.json:
-            print_json(for_scripts(kind, outcome, targets if saved or arguments.emit_pairs else ()))
+            print_json(for_scripts(kind, outcome, targets if arguments.emit_pairs else outputs if saved else ()))
         if saved and outcome.run.facts.get("judging", {}).get("stopped"):
             return Ending(1, saved)
         return Ending(AWAITING_REVIEW if arguments.fail_on_review and outcome.counts.awaiting_review else 0, saved)
 
 
-def _save(request: Request, outcome: Outcome, asks: bool) -> bool:
+def _save(request: Request, outputs: Mapping[Path, Export], outcome: Outcome, asks: bool) -> bool:
+    # A file that this command has read from another place may well have the name and the bytes of an old output.
+    given = {file.sha256 for file in request.manifest.roles}
+    refuse_stored(outputs, [batch for batch in outcome.run.batches if batch.sha256 not in given])
     sum_up(request.kind, outcome)
-    if asks and not confirm(f"Save {_listed(request.outputs)}?"):
+    if asks and not confirm(f"Save {_listed(outputs)}?"):
         say("No files were written.")
         return False
+    names = {path.name for path in outputs}
+    outcome.run.outputs = [one for one in request.earlier_outputs if one.file not in names]
     with progress_bar() as progress:
         progress("Writing", 0, 0)
-        write_files({path: partial(export.write, outcome) for path, export in request.outputs.items()})
-    say(f"Wrote {_listed(request.outputs)}.")
+        write_files({path: partial(_noting, path, export, outcome) for path, export in outputs.items()})
+    say(f"Wrote {_listed(outputs)}.")
     return True
 
 
-def check_targets(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
-    protected = {path.resolve() for path in inputs}
+def _noting(path: Path, export: Export, outcome: Outcome) -> Iterator[bytes]:
+    """Writes an output, and adds it to those that the log lists. The log comes last."""
+    digest = hashlib.sha256()
+    for piece in export.write(outcome):
+        digest.update(piece)
+        yield piece
+    outcome.run.outputs.append(Written(printable(path.name), digest.hexdigest()))
+
+
+def refuse_stored(targets: Iterable[Path], batches: Sequence[Batch]) -> None:
+    """A project does not know where its files came from, so it knows them by their names and their bytes."""
+    for path in filter(Path.is_file, targets):
+        with opened(path) as file:
+            if any(batch.file == file.name and batch.sha256 == file.sha256 for batch in batches):
+                refuse_inputs([path], [path])
+
+
+def check_targets(targets: Collection[Path], inputs: Collection[Path]) -> None:
+    refuse_inputs(targets, inputs)
     for path in targets:
-        if path != STANDARD_OUTPUT and path.resolve() in protected:
-            raise InputError(f"{path} is an input, and would be overwritten. Choose another name.")
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
         if blocking := next((parent for parent in path.parents if parent.is_file()), None):
             raise InputError(f"{path} cannot be written, because {blocking} is a file and not a folder.")
 
 
-def _read(request: Request, keep: Callable[[list[Incoming]], Kept]) -> Kept:
-    """Every file is read to its end here, so that a bad one is refused before anything is stored or written."""
-    files = {part: screened for file, screened in request.files for part in intake.unpacked(request.kind, file)}
-    with progress_bar() as progress:
-        incoming = intake.take_in(request.kind, list(files), request.mapping, progress=progress)
-        for file, batch, _ in incoming:
-            batch.screened = files[file]
-        kept = keep(incoming)
-    searches.apply(request.searches, [one.batch for one in incoming])
-    for one in incoming:
-        show_check(one.batch)
-    return kept
-
-
 @contextmanager
 def _outcome(
     request: Request, settings: dict[str, Any], arguments: argparse.Namespace, asks: bool
 ) -> Iterator[Outcome]:
+    kind, manifest = request.kind, request.manifest
+    check_described(request.searches, manifest.lines)
+
     def read(keep: Callable[[list[Incoming]], Kept]) -> Kept:
-        kept = _read(request, keep)
+        """Every file is read to its end here, so that a bad one is refused before anything is stored or written."""
+        with progress_bar() as progress:
+            incoming = intake.take_in(kind, list(manifest.roles), request.mapping, progress=progress)
+            kept = keep(incoming)
+        for one in incoming:
+            show_check(one.batch)
         if asks:
             require_terminal("saving")
         return kept
@@ -103,17 +125,19 @@ def _outcome(
         from webapp.cli import project
 
         with tempfile.TemporaryFile() as spool:
-            incoming = read(partial(project.set_aside, spool))
+            incoming = read(partial(project.spooled, spool))
             with project.stored_outcome(request, incoming, settings, arguments) as stored:
                 yield stored
         return
-    with closing(Shelf(request.kind.bulk)) as shelf:
-        inputs = read(partial(gather, shelf=shelf))
+    with closing(Shelf(kind.bulk)) as shelf:
+        inputs = read(partial(gather, manifest=manifest, described=request.searches, shelf=shelf))
         if arguments.ingest_verdicts:
-            yield judging.ingest(request.kind, arguments)
+            yield judging.ingest(kind, arguments)
         else:
+            require_sources(named_sources(kind.settings, settings), inputs.names())
+            inputs.rounds = [Round(**request.previous)]
             with progress_bar() as progress:
-                outcome = deduplicate(request.kind, inputs, settings, progress)
+                outcome = deduplicate(kind, inputs, settings, progress)
             judging.consult(outcome, arguments)
             yield outcome
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from webapp.audit.batches import Batch
-from webapp.audit.log import logged_stats
+from webapp.audit.log import logged_round, logged_stats
 from webapp.audit.outcome import Outcome
 from webapp.cli.terminal import say
 from webapp.kinds.base import Kind
@@ -46,7 +46,7 @@ def sum_up(kind: Kind[Any], outcome: Outcome) -> None:
         say(f"Note: {note}")
     for caveat in outcome.run.caveats:
         say(f"Warning: {caveat}")
-    for one in account.searches:
+    for one in account.present.searches:
         if one.differs:
             say(
                 f"Warning: {one.search.name} reported {one.search.expected:,} results, and its files "
@@ -64,8 +64,20 @@ def sum_up(kind: Kind[Any], outcome: Outcome) -> None:
             f"This update found {counted(total.identified, 'record')}: "
             f"{counted(total.new, 'new ' + kind.noun)} to screen."
         )
+        _show_changes(kind, outcome)
     for known in account.known:
-        say(f"{known.search.name}: the searches missed {len(account.missed(known)):,} of {len(known.clusters):,}.")
+        say(f"{known.name}: the searches missed {len(account.missed(known)):,} of {len(known.clusters):,}.")
+
+
+def _show_changes(kind: Kind[Any], outcome: Outcome) -> None:
+    changes = list(kind.changes(outcome))
+    if changes:
+        papers = len({cluster.id for cluster, _ in changes})
+        say(f"Of those screened before, {papers:,} {'has' if papers == 1 else 'have'} changed:")
+    for cluster, change in changes[:_PROBLEMS_SHOWN]:
+        say(f"  {change}: {kind.summary(kind.keep(cluster, outcome.run.settings).data).title}")
+    if len(changes) > _PROBLEMS_SHOWN:
+        say("  changed_records.csv lists them all.")
 
 
 def for_scripts(kind: Kind[Any], outcome: Outcome, written: Iterable[Path]) -> dict[str, Any]:
@@ -74,6 +86,8 @@ def for_scripts(kind: Kind[Any], outcome: Outcome, written: Iterable[Path]) -> d
         "kind": kind.name,
         "stats": logged_stats(outcome.counts),
         "files": [{"file": one.file, "records": one.records, "problems": len(one.problems)} for one in run.batches],
+        "manifest": [line._asdict() for line in run.manifest],
+        **({"rounds": list(map(logged_round, outcome.counts.account.rounds))} if kind.searched else {}),
         "notes": [*run.notes, *run.caveats, *kind.warnings(outcome)],
         "written": list(map(str, written)),
     }

@@ -12,6 +12,15 @@ Settings = Mapping[str, Any]
 Verdict = Literal["merge", "separate", "review"]
 Level = Literal["equal", "close", "missing", "conflict"]
 Decider = Literal["rule", "model", "person"]
+Role = Literal["hits", "screened", "known", "reference"]
+"""What a file, and so each of its records, is for:
+
+hits       a search found them
+screened   they were screened before the project began, or outside it
+known      the searches should find them. They are in no count and no export
+reference  they only take part in matching
+"""
+COUNTED_ROLES: tuple[Role, ...] = ("hits", "screened")
 Progress = Callable[[str, int, int], None]
 """Takes a stage's name, the work done and its total (0 if unknown). It may raise, to cancel the run."""
 
@@ -81,7 +90,7 @@ class Record:
     file: str = ""
     input_id: str | None = None
     batch: int = 1
-    screened: bool = False
+    role: Role = "hits"
     _fingerprint: bytes = field(default=b"", init=False, repr=False, compare=False)
 
     @property

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from webapp.audit.batches import Batch
+from webapp.audit.manifest import Line
 from webapp.audit.outcome import Cluster, Outcome
-from webapp.audit.searches import Search
-from webapp.engine.types import Data, Record, Settings
+from webapp.audit.rounds import Round
+from webapp.audit.searches import NO_ROUND, Search
+from webapp.batch.inputs import Inputs
+from webapp.engine.types import Data, Record, Role, Settings
 from webapp.formats import json_reader
 from webapp.formats.json_writer import write_object
 from webapp.formats.types import InputFile, Problem, Unreadable
@@ -31,8 +34,7 @@ _HOW_TO_REPLY = (
 class Emitted(NamedTuple):
     """An emitted file, read back: all that the run started from, and the pairs by their `i` and `j`."""
 
-    records: list[Record]
-    batches: list[Batch]
+    inputs: Inputs
     settings: Settings
     pairs: dict[tuple[int, int], Key]
 
@@ -63,8 +65,8 @@ def emit(
         "format": FORMAT,
         "kind": kind.name,
         "run": run.id,
-        "total_input": outcome.counts.records,
-        "clusters": outcome.counts.clusters,
+        "total_input": sum(batch.records for batch in run.batches),
+        "clusters": len(outcome.counts.account.paper_fates),
         "pairs": len(pairs),
         "instructions": f"{guidance(kind, context)}\n\n{_HOW_TO_REPLY}",
         "settings": dict(run.settings),
@@ -75,7 +77,10 @@ def emit(
             "pairs": map(shown, pairs),
             f"{kind.noun.split()[-1]}s": (_merged(kind, cluster, run.settings) for cluster in outcome.clusters()),
             **kind.emitted_extras(outcome),
-            "files": (vars(batch) | {"problems": list(map(list, batch.problems))} for batch in run.batches),
+            "files": (_file(batch, run.is_earlier(batch)) for batch in run.batches),
+            "manifest": [line._asdict() for line in run.manifest],
+            "searches": [search.details for search in run.searches if search.round == run.rounds[-1].number],
+            "round": vars(run.rounds[-1]),
             "records": (
                 {"fingerprint": record.fingerprint().hex(), "record": record} for record, _ in outcome.records()
             ),
@@ -83,6 +88,17 @@ def emit(
     )
     # Reading drops a bare byte order mark wherever it stands, which would change a record that holds one.
     return (piece.replace(BOM_UTF8, rb"\ufeff") for piece in pieces)
+
+
+def _file(batch: Batch, is_earlier: bool) -> Data:
+    search = batch.search.details | {"id": batch.search.id, "by_source": batch.search.by_source}
+    return vars(batch) | {
+        "problems": list(map(list, batch.problems)),
+        "source": batch.source,
+        "search": search,
+        "role": batch.role,
+        "screened": is_earlier,
+    }
 
 
 def _merged(kind: Kind[Any], cluster: Cluster, settings: Settings) -> Data:
@@ -108,25 +124,39 @@ def read_emitted(kind: Kind[Any], file: InputFile) -> Emitted:
         if len(records) != meta["total_input"]:
             raise Unreadable(file.name, f"it has {len(records)} of its {meta['total_input']} records. Emit it again.")
         part = "files"
-        batches = list(map(_batch, document[part]))
+        present = Round(**document.get("round", {}))
+        batches = {entry["id"]: _batch(entry, present.number) for entry in document[part]}
+        for record in records.values():
+            record.role = batches[record.batch].role
+        manifest = [Line(**line) for line in document.get("manifest", ())]
+        searches = [Search(**details, round=present.number) for details in document.get("searches", ())]
+        inputs = Inputs(list(records.values()), list(batches.values()), manifest, searches, [present])
         part = "pairs"
         pairs = {(pair["i"], pair["j"]): key_of(*(records[ref] for ref in pair["refs"])) for pair in document[part]}
         part = "settings"
-        return Emitted(list(records.values()), batches, dict(meta[part]), pairs)
+        return Emitted(inputs, dict(meta[part]), pairs)
     except (LookupError, TypeError, ValueError):
         raise Unreadable(
             file.name, f"its {part} were changed or removed after it was written. Emit it again."
         ) from None
 
 
-def _batch(entry: Data) -> Batch:
+def _batch(entry: Data, present: int) -> Batch:
+    """Not every release wrote a file's role, its import check or its search."""
+    details = entry.get("search", {})
+    role: Role = "screened" if entry["screened"] else entry.get("role", "hits")
+    if details.get("method") == "known":
+        role, details = "known", details | {"method": "database"}
+    if not details.get("name"):
+        details = details | {"name": entry["source"], "by_source": role == "hits"}
+    search = Search(**details, role=role, round=present if role == "hits" else NO_ROUND)
     problems = [Problem(*problem) for problem in entry["problems"]]
-    given: Data = entry | {"problems": problems, "search": Search(**entry.get("search", {}))}
-    return Batch(**given)
+    read = entry["id"], entry["file"], entry["format"], entry["sha256"], entry["records"]
+    return Batch(*read, problems, entry.get("check", {}), search)
 
 
 def _record(file: InputFile, entry: Data) -> Record:
-    record = Record(**entry["record"])
+    record = Record(**{key: entry["record"][key] for key in ("id", "data", "sources", "file", "input_id", "batch")})
     record.sources = tuple(record.sources)
     if record.fingerprint().hex() != entry["fingerprint"] or not record.source:
         raise Unreadable(file.name, f"record {record.id} was changed after the file was written. Emit it again.")

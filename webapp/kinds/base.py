@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from importlib.resources.abc import Traversable
 from typing import Any, NamedTuple, Protocol
 
+from webapp.audit.fates import Handed
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.searches import Search
 from webapp.engine.types import Data, Item, Job, Judgement, Matching, Record, Settings
@@ -52,8 +53,10 @@ class Export(NamedTuple):
     write: Callable[[Outcome], Iterator[bytes]]
     beside: str = ""
     """Its name beside the output of `-o D/N.json`, where "{stem}" is N. Empty if only the dashboard offers it."""
-    needs_screened: bool = False
-    """Offered only when some batch was screened before."""
+    only_in_update: bool = False
+    """Offered only once some papers were screened before."""
+    of_round: bool = False
+    """Whether a round stores it when it is closed, so that it can be had unchanged later."""
     is_destination: bool = False
     """Whether it is made for another program, which its label names."""
     filterable: bool = False
@@ -96,8 +99,8 @@ class Report(NamedTuple):
     files: Sequence[str] = ()
     """The exports that hold this report."""
     tables: Sequence[ReportTable] = ()
-    rows_by_search: Sequence[tuple[str, int]] = ()
-    """For the page. `rows` have one for each source, which is often each file."""
+    to_do: Sequence[str] = ()
+    """What the user has yet to give or to check before publishing it."""
 
 
 class Inspector:
@@ -120,6 +123,10 @@ class Inspector:
     def search(self) -> Search:
         """The search that the file comes from, as far as its content shows."""
         return Search()
+
+    def databases(self) -> dict[str, int]:
+        """How many of the file's records come from each database, as far as they say."""
+        return {}
 
 
 class Kind(Matching[Item], Protocol[Item]):
@@ -153,8 +160,8 @@ class Kind(Matching[Item], Protocol[Item]):
     searched: bool = False
     """Whether its files come from literature searches, which have rounds and a PRISMA report."""
     follow_ups: Sequence[FollowUp] = ()
-    output_marks: Sequence[str] = ()
-    """Text near the start of its exports, and of no ordinary input, by which `--input-dir` skips them."""
+    method: str = ""
+    """How it matches, as a clause for a methods paragraph. Each run stores it."""
     bulk: str = ""
     """The key of a mapping in its records that only exports read. A run may keep it on disk."""
     reads_folders: bool = False
@@ -251,6 +258,18 @@ class Kind(Matching[Item], Protocol[Item]):
 
     def report(self, outcome: Outcome) -> Report | None:
         return None
+
+    def misnamed(self, name: str, platform: str, databases: Mapping[str, int], /) -> str:
+        """A sentence, if a file or a search of this name holds other databases than its name says."""
+        return ""
+
+    def is_mixed(self, members: Sequence[Record]) -> bool:
+        """Whether these members show a paper in different states. Only such a cluster can be among the `changes`."""
+        return False
+
+    def handed(self, cluster: Cluster, settings: Settings) -> Handed:
+        """How to know this paper again, once it has been handed over."""
+        return Handed([member.id for member in cluster.members])
 
     def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
         """The clusters that were screened before and that a later round has changed, each with what happened."""

@@ -1,6 +1,6 @@
 """A kind's settings, declared once for the command line, the settings page and the Python API."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from webapp.errors import InputError
@@ -53,3 +53,19 @@ def resolve(declared: Sequence[Setting], given: Mapping[str, Any]) -> dict[str, 
         known = ", ".join(setting.name for setting in declared) or "none"
         raise InputError(f"Unknown setting: {', '.join(sorted(unknown))}. The settings are: {known}.")
     return {setting.name: setting.parse(given.get(setting.name, setting.default)) for setting in declared}
+
+
+def named_sources(declared: Sequence[Setting], settings: Mapping[str, Any]) -> Iterator[str]:
+    for setting in declared:
+        value = settings.get(setting.name)
+        if setting.names_source and value:
+            yield from [value] if isinstance(value, str) else value
+
+
+def require_sources(names: Iterable[str], existing: Collection[str]) -> None:
+    """Refuse a name that no search or source has, since it would silently do nothing."""
+    folded = {name.casefold() for name in existing}
+    for name in names:
+        if name.casefold() not in folded:
+            known = ", ".join(sorted(existing, key=str.casefold)) or "none yet"
+            raise InputError(f"There is no search or source called “{name}”. The names are: {known}.")

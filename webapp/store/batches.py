@@ -1,24 +1,26 @@
 """Takes files in and keeps their bytes. A run reads them: see `runs.read`."""
 
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Select, select
 
 from webapp import clock
-from webapp.audit.batches import source_name
+from webapp.audit.manifest import Line
+from webapp.audit.searches import Search
 from webapp.batch import intake
+from webapp.engine.types import Role
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile, Unreadable
-from webapp.store import originals
+from webapp.store import manifest, originals, rounds, searches
 from webapp.store.database import Row
 from webapp.store.folder import Store
-from webapp.store.projects import NAME_LENGTH, Missing, Project
+from webapp.store.projects import Missing, Project
 from webapp.store.runs import queue
-from webapp.store.tables import action, batch, chunk
+from webapp.store.tables import action, batch, chunk, search
 
 _ABANDONED_AFTER = timedelta(days=1)
 _VISIBLE = ("waiting", "ready", "unmapped", "refused")
@@ -32,6 +34,19 @@ class Receipt(NamedTuple):
     """Whether the project already had this very file, as `batch`."""
 
 
+class Offer(NamedTuple):
+    """What a command knows of a file that it has read. An upload knows none of it."""
+
+    role: Role = "hits"
+    recognised: Search | None = None
+    modified: datetime | None = None
+    claimed: Container[int] = ()
+    """The batches that the command's other files have turned out to be."""
+
+
+_UPLOAD = Offer()
+
+
 def upload(store: Store, project_id: int, file: InputFile, who: str) -> list[Receipt]:
     """Store a file, or each file in a zip, and ask for a run. Once this returns, the upload cannot be lost."""
     with store.read(project_id) as project:
@@ -39,11 +54,13 @@ def upload(store: Store, project_id: int, file: InputFile, who: str) -> list[Rec
     return [receive(store, project_id, part, who, {}) for part in intake.unpacked(kind, file)]
 
 
-def receive(store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str]) -> Receipt:
+def receive(
+    store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str], offer: Offer = _UPLOAD
+) -> Receipt:
     digest = file.sha256
     with store.write(project_id) as project:
-        if twin := _twin(project, digest):
-            return Receipt(file.name, twin, True)
+        if twin := twin_of(project, file, offer):
+            return _repeated(project, file, twin)
         batch_id = _insert(
             project, file.name, who, state="receiving", sha256=digest, mapping=mapping, options=file.options
         )
@@ -57,9 +74,11 @@ def receive(store: Store, project_id: int, file: InputFile, who: str, mapping: d
             discard_removed(store, project_id)
         raise
     with store.write(project_id) as project:
-        if twin := _twin(project, digest):
+        if twin := twin_of(project, file, offer):
             update(project, batch_id, state="removed")
-            return Receipt(file.name, twin, True)
+            return _repeated(project, file, twin)
+        if offer.recognised:
+            place(project, batch_id, file.name, offer.recognised, offer.role)
         update(project, batch_id, state="waiting")
         queue.add(project, "Files added")
         return Receipt(file.name, get(project, batch_id), False)
@@ -77,19 +96,59 @@ def discard_removed(store: Store, project_id: int) -> None:
         store.database.shrink()
 
 
-def _twin(project: Project, digest: str) -> Row | None:
-    query = select(batch).where(project.owns(batch), batch.c.sha256 == digest, batch.c.state.in_(_KEPT))
-    return project.connection.execute(query).first()
+def twin_of(project: Project, file: InputFile, offer: Offer) -> Row | None:
+    """The batch that this file repeats. A search that is run again may find the very same records, and repeats none."""
+    same_bytes = _with_search(project).where(batch.c.sha256 == file.sha256, batch.c.state.in_(_KEPT))
+    twins = project.connection.execute(same_bytes.order_by(batch.c.id.desc())).all()
+    closed = rounds.closed_batches(project) if twins else set()
+
+    def role_of(twin: Row) -> Role:
+        return "screened" if twin.id in closed else twin.role or "hits"
+
+    for twin in twins:
+        if role_of(twin) == offer.role:
+            return twin
+    for twin in twins:
+        if twin.file != file.name or twin.id in offer.claimed or (twin.id in closed and offer.role != "hits"):
+            continue
+        # A screened file that has lain unchanged since it was added is not the result of a new search.
+        is_old = offer.modified and offer.modified.replace(microsecond=0) <= datetime.fromisoformat(twin.created)
+        if is_old or (role_of(twin), offer.role) != ("screened", "hits"):
+            return twin
+    return None
 
 
-def listed(project: Project) -> list[Row]:
-    query = select(batch).where(project.owns(batch), batch.c.state.in_(_VISIBLE)).order_by(batch.c.id)
+def _repeated(project: Project, file: InputFile, twin: Row) -> Receipt:
+    if file.name != twin.file:
+        manifest.pass_over(project, [Line.of_repeat(file.name, twin.file, file.sha256)])
+    return Receipt(file.name, twin, True)
+
+
+def place(project: Project, batch_id: int, file: str, recognised: Search, role: Role) -> None:
+    """Put a file that has just been read into its search."""
+    its_search = searches.for_file(project, file, recognised, role)
+    update(project, batch_id, search_id=its_search.id, origin=recognised.origin)
+
+
+def _with_search(project: Project) -> Select[Any]:
+    """Batches with the `source` and the `role` that their searches give them, which are null until they are read."""
+    of_batch = (search.c.project_id == batch.c.project_id) & (search.c.id == batch.c.search_id)
+    columns = select(batch, search.c.name.label("source"), search.c.role)
+    return columns.outerjoin_from(batch, search, of_batch).where(project.owns(batch))
+
+
+def listed(project: Project, *conditions: ColumnElement[bool]) -> list[Row]:
+    query = _with_search(project).where(batch.c.state.in_(_VISIBLE), *conditions).order_by(batch.c.id)
     return list(project.connection.execute(query))
 
 
+def has_any(project: Project) -> bool:
+    query = select(batch.c.id).where(project.owns(batch), batch.c.state.in_(_VISIBLE)).limit(1)
+    return project.connection.scalar(query) is not None
+
+
 def get(project: Project, batch_id: int) -> Row:
-    query = select(batch).where(project.owns(batch), batch.c.id == batch_id, batch.c.state.in_(_VISIBLE))
-    if row := project.connection.execute(query).first():
+    for row in listed(project, batch.c.id == batch_id):
         return row
     raise Missing("This file is no longer in the project.")
 
@@ -138,11 +197,9 @@ def refuse(project: Project, who: str, error: Unreadable) -> None:
 
 
 def _insert(project: Project, file: str, who: str, **values: Any) -> int:
-    batch_id, source = project.next_id(batch), source_name(file)[:NAME_LENGTH]
+    batch_id = project.next_id(batch)
     project.connection.execute(
-        batch.insert().values(
-            project_id=project.id, id=batch_id, file=file, source=source, who=who, created=clock.now(), **values
-        )
+        batch.insert().values(project_id=project.id, id=batch_id, file=file, who=who, created=clock.now(), **values)
     )
     return batch_id
 

@@ -236,10 +236,17 @@ def _as_json(value: Any) -> str:
     return orjson.dumps(value).decode()
 
 
+def _encoder(type_: object) -> Callable[[Any], str | bytes | None] | None:
+    if isinstance(type_, PackedJSON):
+        return PackedJSON.pack
+    if isinstance(type_, JSON) and type_.none_as_null:
+        return lambda value: None if value is None else _as_json(value)
+    return _as_json if isinstance(type_, JSON) else None
+
+
 def insertion(table: Table, rows: Sequence[Mapping[str, Any]]) -> Callable[[Connection], object]:
     """Encodes whole rows now, so that the write lock is held only while SQLite stores them."""
-    encoders: dict[type, Callable[[Any], str | bytes]] = {JSON: _as_json, PackedJSON: PackedJSON.pack}
-    columns = [(column.name, encoders.get(type(column.type))) for column in table.columns]
+    columns = [(column.name, _encoder(column.type)) for column in table.columns]
     values = [tuple([encode(row[name]) if encode else row[name] for name, encode in columns]) for row in rows]
     names = ", ".join(f'"{name}"' for name, _ in columns)
     statement = f'INSERT INTO "{table.name}" ({names}) VALUES ({", ".join("?" * len(columns))})'

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from webapp.audit.outcome import Cluster
-from webapp.engine.clustering import Clustering
-from webapp.engine.types import Decision, Evidence, Judgement, Record, Settings, fingerprint
+from webapp.engine.types import COUNTED_ROLES, Decision, Evidence, Judgement, Record, Settings, fingerprint
 from webapp.kinds.base import Kind
 from webapp.store.database import Row
 from webapp.store.history import actions
@@ -96,18 +95,19 @@ def cluster_rows(
     kind: Kind[Any],
     settings: Settings,
     records: Iterable[Record],
-    clustering: Clustering,
+    cluster_of: Callable[[int], int],
+    decisions: Iterable[Decision],
     overrides: Sequence[actions.Standing],
 ) -> Iterator[dict[str, Any]]:
     """`records` are in id order."""
     members, links = defaultdict(list), defaultdict(list)
     for record in records:
-        members[clustering.cluster_of(record.id)].append(record)
-    for one in clustering.decisions:
+        members[cluster_of(record.id)].append(record)
+    for one in decisions:
         if one.state == "joined":
-            links[clustering.cluster_of(one.a)].append(one.judgement)
+            links[cluster_of(one.a)].append(one.judgement)
     decided = (row if row.type in actions.PAIR_TYPES else row._replace(b=0) for row in overrides)
-    edited = set(map(clustering.cluster_of, actions.named_by(decided)))
+    edited = set(map(cluster_of, actions.named_by(decided)))
     checked_in: dict[int, set[int]] = defaultdict(set)
     for row in overrides:
         if row.type == "checked":
@@ -121,18 +121,21 @@ def cluster_rows(
             weakest = min((link.confidence for link in links.get(cluster_id, ())), default=1.0)
             weakest = SINGLE if len(its_members) == 1 else weakest
         summary, several = kind.summary(data), len(its_members) > 1
+        counted = [member for member in its_members if member.role in COUNTED_ROLES]
         yield {
             "run_id": run_id,
             "id": cluster_id,
             "size": len(its_members),
             "kept": kept.id,
             "kept_source": kept.source,
-            "sources": tags(source for member in its_members for source in member.sources),
+            "sources": tags(source for member in counted for source in member.sources),
             "rules": tags(link.rule for link in links.get(cluster_id, ())),
             "weakest": weakest,
             "year": summary.year,
             "warning": summary.warning,
             "edited": cluster_id in edited,
+            "counted": bool(counted),
+            "mixed": len(counted) > 1 and kind.is_mixed(counted),
             "doubt": doubt(kind, its_members, weakest) if several else NO_MERGE,
             # One look must have taken in every member, so a cluster that gains a record is checked again.
             "checked": several and bool(set.intersection(*(checked_in.get(one.id, set()) for one in its_members))),

@@ -1,18 +1,20 @@
 """Finds clusters: the filtered list, and what an export of it holds."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, func, select
 
+from webapp.audit.fates import Fate
 from webapp.audit.outcome import Cluster
-from webapp.cores import in_parts
 from webapp.engine.types import Decision, Record
 from webapp.errors import InputError
 from webapp.kinds.base import Export, Summary
-from webapp.store import derived, search
+from webapp.kinds.settings import require_sources
+from webapp.store import derived, searches, text_index
 from webapp.store.database import Row, among
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
@@ -51,14 +53,12 @@ class Filter:
     query: str = ""
     source: str = ""
     only: tuple[str, ...] = ()
-    """Found in all of these sources, and in no other."""
+    """Found by all of these searches, and by no other."""
     size: str = ""
     rule: str = ""
     year: int | None = None
     state: str = ""
     band: str = ""
-    searches: tuple[str, ...] = ()
-    """Found by all of these searches, and by no other of the present round."""
 
 
 class Page(NamedTuple):
@@ -75,21 +75,8 @@ def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int) -> Page
     kept = outcome.stored.some([row.kept for row in rows])
     clusters = [(row, summary(outcome, row, kept[row.kept])) for row in rows]
     if wanted == Filter():
-        return Page(clusters, outcome.cluster_count - len(_unfound(outcome)), True)
+        return Page(clusters, outcome.cluster_count, True)
     return Page(clusters, skipped + min(len(ids), COUNTED) if ids else 0, len(ids) <= COUNTED)
-
-
-def _load(outcome: StoredOutcome, ids: Sequence[int]) -> list[Cluster]:
-    query = select(membership.c.cluster, membership.c.id).where(
-        outcome.owns(membership), among(membership.c.cluster, ids)
-    )
-    placed = sorted(outcome.connection.execute(query))
-    records = outcome.stored.some([member for _, member in placed])
-    members = defaultdict(list)
-    for cluster_id, member in placed:
-        members[cluster_id].append(records[member])
-    choose = derived.chooser(actions.standing(outcome.project, records))
-    return [choose(members[cluster_id]) for cluster_id in ids]
 
 
 def exported_ids(outcome: StoredOutcome, wanted: Filter) -> list[int]:
@@ -98,12 +85,24 @@ def exported_ids(outcome: StoredOutcome, wanted: Filter) -> list[int]:
     return sorted(outcome.connection.scalars(query))
 
 
-def _unfound(outcome: StoredOutcome) -> set[int]:
-    """The clusters of known papers alone. No search found them, so they are in no list of what was found."""
-    if not (known := outcome.known_records):
-        return set()
-    found = outcome.clusters_of(outcome.with_fellows(known) - known)
-    return set(outcome.clusters_of(known).values()) - set(found.values())
+def overlaps(outcome: StoredOutcome) -> dict[tuple[str, ...], int]:
+    """How many papers exactly each set of searches found, the commonest first. In an update, of the new papers."""
+    wanted = Filter(state="new" if outcome.account.is_update else "")
+    query = select(cluster.c.sources).where(outcome.owns(cluster), *_conditions(outcome, wanted))
+    found = Counter(outcome.connection.scalars(query))
+    return {tuple(derived.untag(tags)): found[tags] for tags in sorted(found, key=lambda tags: (-found[tags], tags))}
+
+
+def checked(outcome: StoredOutcome, wanted: Filter) -> Filter:
+    """Refuse a filter that names no search or source. A name may be written in any case."""
+    existing = [*outcome.about["all_sources"], *(search.name for search in searches.listed(outcome.project))]
+    require_sources(filter(None, (wanted.source, *wanted.only)), set(existing))
+    spelled = {name.casefold(): name for name in existing}
+
+    def as_stored(name: str) -> str:
+        return name if name in existing else spelled.get(name.casefold(), "")
+
+    return replace(wanted, source=as_stored(wanted.source), only=tuple(map(as_stored, wanted.only)))
 
 
 class Selection(StoredOutcome):
@@ -111,11 +110,14 @@ class Selection(StoredOutcome):
 
     def __init__(self, whole: StoredOutcome, ids: Sequence[int]) -> None:
         super().__init__(whole.project)
-        self._ids = ids
+        self._whole, self._ids = whole, ids
+
+    @cached_property
+    def witnesses(self) -> set[int]:
+        return self._whole.witnesses
 
     def clusters(self) -> Iterator[Cluster]:
-        for part in in_parts(self._ids):
-            yield from _load(self, part)
+        return self.load(self._ids)
 
     def decisions(self) -> Iterator[Decision]:
         members = select(membership.c.id).where(self.owns(membership), among(membership.c.cluster, self._ids))
@@ -134,9 +136,8 @@ def write(export: Export, outcome: StoredOutcome, wanted: Filter) -> Iterator[by
 
 def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bool]]:
     holding = select(membership.c.cluster).where(outcome.owns(membership))
-    conditions: list[ColumnElement[bool]] = []
-    if unfound := _unfound(outcome):
-        conditions.append(~among(cluster.c.id, unfound))
+    wanted = checked(outcome, wanted)
+    conditions: list[ColumnElement[bool]] = [cluster.c.counted.is_(True)]
     if wanted.query:
         named = cluster.c.id.in_(holding.where(_named_by(outcome, wanted.query)))
         typed = _found_by_typed_values(outcome, wanted.query)
@@ -146,10 +147,6 @@ def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bo
             conditions.append(func.instr(column, derived.tags([name])) > 0)
     if wanted.only:
         conditions.append(cluster.c.sources == derived.tags(wanted.only))
-    if wanted.searches:
-        overlaps = outcome.account.present.overlaps
-        found = (its for names, its in overlaps.items() if set(names) == set(wanted.searches))
-        conditions.append(among(cluster.c.id, next(found, ())))
     if wanted.size:
         conditions.append((cluster.c.size + 0).between(*SIZES[wanted.size]))
     if wanted.year is not None:
@@ -157,7 +154,9 @@ def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bo
     if wanted.band:
         low, high = BANDS[wanted.band]
         conditions += [cluster.c.weakest >= low, cluster.c.weakest < high]
-    if wanted.state:
+    if wanted.state == "new":
+        conditions.append(among(cluster.c.id, outcome.account.clusters_with(Fate.TO_SCREEN)))
+    elif wanted.state:
         asked = select(decision).where(outcome.owns(decision), decision.c.state == "asked")
         ends = asked.with_only_columns(decision.c.a).union_all(asked.with_only_columns(decision.c.b))
         conditions.append(
@@ -166,7 +165,6 @@ def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bo
                 "review": cluster.c.id.in_(holding.where(membership.c.id.in_(ends))),
                 "edited": cluster.c.edited.is_(True),
                 "warning": cluster.c.warning != "",
-                "new": cluster.c.id.not_in(holding.where(outcome.screened())),
             }[wanted.state]
         )
     return conditions
@@ -176,17 +174,17 @@ def _named_by(outcome: StoredOutcome, query: str) -> ColumnElement[bool]:
     """Whether a row of `membership` matches: "#12" is that record, and anything else is searched for."""
     if query.startswith("#") and query[1:].isdecimal() and len(query) < 12:
         return membership.c.id == int(query[1:])
-    terms = search.terms_of(query)
-    words = [term for term in terms if not search.year_in(term)]
+    terms = text_index.terms_of(query)
+    words = [term for term in terms if not text_index.year_in(term)]
     # One or two letters alone would match most of the project.
     unfinished = bool(words) and words[-1] == terms[-1] and (len(terms) > 1 or len(words[0]) > 2)
     found: list[ColumnElement[bool]] = (
-        [membership.c.id.in_(search.matching(outcome.project.id, words, unfinished))] if words or not terms else []
+        [membership.c.id.in_(text_index.matching(outcome.project.id, words, unfinished))] if words or not terms else []
     )
     for term in set(terms) - set(words):
-        # The first release did not index years, so the cluster's own counts too.
-        of_year = select(cluster.c.id).where(outcome.owns(cluster), cluster.c.year == search.year_in(term))
-        in_words = membership.c.id.in_(search.matching(outcome.project.id, [term], False))
+        # A year may be the paper's, though not this record's.
+        of_year = select(cluster.c.id).where(outcome.owns(cluster), cluster.c.year == text_index.year_in(term))
+        in_words = membership.c.id.in_(text_index.matching(outcome.project.id, [term], False))
         found.append(in_words | membership.c.cluster.in_(of_year.correlate(None)))
     return and_(*found)
 
@@ -194,11 +192,11 @@ def _named_by(outcome: StoredOutcome, query: str) -> ColumnElement[bool]:
 def _found_by_typed_values(outcome: StoredOutcome, query: str) -> list[int]:
     """The index holds records as they were read, so the few clusters with typed values are searched one by one."""
     typed = select(override.c.a, override.c.value).where(outcome.project.owns(override), override.c.type == "typed")
-    records = [row.a for row in outcome.connection.execute(typed) if any(search.found_in(row.value or "", query))]
+    records = [row.a for row in outcome.connection.execute(typed) if any(text_index.found_in(row.value or "", query))]
     found = []
-    for one in _load(outcome, list(set(outcome.clusters_of(records).values()))) if records else ():
+    for one in outcome.load(list(set(outcome.clusters_of(records).values()))):
         summary = outcome.kind.summary(outcome.kind.merge(one, outcome.settings).data)
-        if all(search.found_in(f"{summary.title} {summary.byline} {summary.identifiers} {summary.year}", query)):
+        if all(text_index.found_in(f"{summary.title} {summary.byline} {summary.identifiers} {summary.year}", query)):
             found.append(one.id)
     return found
 

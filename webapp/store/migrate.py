@@ -11,6 +11,7 @@ from alembic.script import ScriptDirectory
 
 from webapp import assets
 from webapp.errors import StorageError
+from webapp.store import upgrading
 from webapp.store.database import Damaged, Database, explained
 
 _ALEMBIC = threading.Lock()
@@ -44,6 +45,8 @@ def migrate(database: Database, *, backups: Path | None, scripts: Path | None = 
     with _ALEMBIC, database.write() as connection:
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+        if revision:
+            upgrading.finish(connection, revision)
     if revision and backups:
         database.shrink()
 

@@ -1,26 +1,41 @@
 """A project's published run, with people's overrides in it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 from sqlalchemy import ColumnElement, Table, func, select
 
-from webapp.audit import account
-from webapp.audit.account import Account, Link, Placement, link
-from webapp.audit.batches import Unread
-from webapp.audit.outcome import Cluster, Counts, Effort, Run, SourceCount
+from webapp.audit import account, fates
+from webapp.audit.account import Account, Link, link
+from webapp.audit.fates import Handed
+from webapp.audit.manifest import Line
+from webapp.audit.outcome import Cluster, Counts, Effort, Run
+from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
+from webapp.cores import in_parts
 from webapp.engine.groups import Groups
-from webapp.engine.types import LEARNED, SAME_STUDY, Decider, Decision, Facts, Judgement, Record, Settings
-from webapp.store import derived, tables
+from webapp.engine.types import (
+    COUNTED_ROLES,
+    LEARNED,
+    SAME_STUDY,
+    Decider,
+    Decision,
+    Facts,
+    Judgement,
+    Record,
+    Settings,
+)
+from webapp.store import derived, manifest, rounds, searches, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions, samples
 from webapp.store.history.actions import Standing
 from webapp.store.projects import Missing, Project
 from webapp.store.records import Records
-from webapp.store.tables import action, batch, cluster, decision, membership, override, record
+from webapp.store.tables import action, cluster, decision, handed, membership, override, record
 
 PERSON_RULES = {
     "person-same": "A person marked the two records as the same.",
@@ -28,12 +43,6 @@ PERSON_RULES = {
     "rest-of-cluster": "They were in one cluster that a person took other records out of, and stay together.",
 }
 REST_RULE = "rest-of-cluster"
-_LEFT_OUT = {
-    "refused": "",
-    "unmapped": "its columns have not been mapped",
-    "waiting": "it has not been read yet",
-    "ready": "no run has finished since it was added",
-}
 _accounts: dict[tuple[Any, ...], tuple[Account, Effort]] = {}
 
 
@@ -49,15 +58,17 @@ class About(TypedDict):
     seconds: float
     notes: list[str]
     facts: Facts
-    batches: list[tuple[int, str]]
-    """Each one's id, and its source as the run saw it."""
-    sources: dict[str, int]
-    """How many records have each as their first source."""
-    readings: NotRequired[list[int]]
+    method: str
+    batches: list[tuple[int, int, str]]
+    """Each one's id, and the id and the name of its search as the run saw them."""
+    records: int
+    counted_records: int
+    readings: list[int]
     """Each batch's reading."""
     answers: int
     """The last of the judges' answers that it applied."""
     all_sources: list[str]
+    """Of the records that are counted."""
     rules: list[str]
     """Those that proposed a merge."""
 
@@ -78,9 +89,14 @@ class StoredOutcome:
         self.about: About
         self.about, self.cluster_count = self.connection.execute(columns).one()
         self.settings = {s.name: self.about["settings"].get(s.name, s.default) for s in self.kind.settings}
-        self.stored = Records(project, dict(self.about["batches"]))
+        self.stored = Records(project, self._searches_of_batches())
         self._tied: dict[Decider, Groups] = {"rule": Groups(), "model": Groups()}
         self._traced: set[int] = set()
+
+    def _searches_of_batches(self) -> dict[int, Search]:
+        """Their details are today's, since a run does not depend on those."""
+        by_id = searches.by_id(self.project)
+        return {number: replace(by_id[its], name=name) for number, its, name in self.about["batches"]}
 
     def owns(self, table: Table) -> ColumnElement[bool]:
         return table.c.run_id == self.run_id
@@ -147,8 +163,8 @@ class StoredOutcome:
     def basis(self) -> list[Any]:
         """All that decides the automatic merges. A sample speaks only of runs with the basis that it was drawn on."""
         about = self.about
-        inputs = [[number for number, _ in about["batches"]], about.get("readings", [])]
-        inputs.append(sorted(self.run.known_batches))
+        uncounted = [batch.id for batch in self.run.batches if batch.role not in COUNTED_ROLES]
+        inputs = [[batch.id for batch in self.run.batches], about["readings"], uncounted]
         matching = {s.name: self.settings[s.name] for s in self.kind.settings if s.matches}
         return [*inputs, matching, about["version"], about["facts"].get("judged", {}), LEARNED in about["rules"]]
 
@@ -158,50 +174,57 @@ class StoredOutcome:
             return None
         *earlier, (drawn, judged) = every
         detail, answers = drawn.detail, list(judged.values())
-        outdated = detail["basis"] != self.basis if "basis" in detail else drawn.at < self.about["finished"]
+        outdated = detail["basis"] != self.basis
         sample = detail["seed"], detail["population"], len(detail["pairs"])
         return SpotCheck(*sample, len(answers), answers.count(False), outdated, sum(bool(one[1]) for one in earlier))
 
     @cached_property
-    def unread(self) -> list[Unread]:
-        held = [number for number, _ in self.about["batches"]]
-        query = select(batch.c.file, batch.c.state, batch.c.error).where(
-            self.project.owns(batch), batch.c.state.in_(_LEFT_OUT), ~batch.c.withdrawn, batch.c.id.not_in(held)
-        )
-        return [Unread(row.file, _LEFT_OUT[row.state] or row.error) for row in self.connection.execute(query)]
+    def manifest(self) -> list[Line]:
+        return manifest.lines(self.project, {number for number, _, _ in self.about["batches"]})
+
+    @property
+    def unread(self) -> list[Line]:
+        return [line for line in self.manifest if line.status == "refused"]
 
     @cached_property
     def run(self) -> Run:
-        about = self.about
+        about, batches = self.about, self.stored.batches()
+        every_round = rounds.every(self.project)
+        with_files = {batch.search.id for batch in batches if batch.search.round == every_round[-1].number}
         return Run(
             *(about["id"], about["kind"], about["version"], self.settings),
-            *(about["started"], about["finished"], about["seconds"], self.stored.batches()),
+            *(about["started"], about["finished"], about["seconds"], batches),
             notes=about["notes"],
             facts=about["facts"],
-            unread=self.unread,
-            round_dates=self.project.round_dates,
+            method=about["method"],
+            manifest=self.manifest,
+            rounds=every_round,
+            searches=[one for one in searches.reported(self.project) if one.id not in with_files],
         )
 
     @cached_property
-    def known_records(self) -> set[int]:
-        """Those of the files of known papers."""
-        if not (known := self.run.known_batches):
-            return set()
-        query = select(record.c.id).where(self.project.owns(record), record.c.batch_id.in_(known))
-        return set(self.connection.scalars(query))
+    def witnesses(self) -> set[int]:
+        in_run = select(membership.c.id).where(self.owns(membership), membership.c.id == handed.c.id).exists()
+        # Nearly every paper still has its first record, and only the rest need a closer look.
+        found = set(self.connection.scalars(select(handed.c.id).where(self.project.owns(handed), in_run)).all())
+        query = select(handed.c.records, handed.c.identity).where(self.project.owns(handed), ~in_run)
+        rest = [Handed(*row) for row in self.connection.execute(query)]
+        present = self.clusters_of([member for paper in rest for member in paper.records])
+        return found | fates.witnesses(rest, present, lambda more: self._identities(found | more))
 
-    @cached_property
-    def search_names(self) -> dict[int, str]:
-        """Of each batch. It is empty where the file's sources are its searches."""
-        query = select(batch.c.id, batch.c.search).where(self.project.owns(batch))
-        return {row.id: row.search.get("name", "") for row in self.connection.execute(query)}
+    def _identities(self, witnesses: Collection[int]) -> dict[str, int]:
+        """A member of each cluster that holds none of these records, by the paper's id."""
+        held = set(self.clusters_of(witnesses).values())
+        query = select(cluster.c.id).where(self.owns(cluster), cluster.c.counted, ~among(cluster.c.id, held))
+        papers = (self.kind.handed(one, self.settings) for one in self.load(self.connection.scalars(query).all()))
+        identities: dict[str, int] = {}
+        for paper in papers:
+            identities.setdefault(paper.identity, paper.records[0])
+        return identities
 
     @cached_property
     def counts(self) -> Counts:
-        query = select(cluster.c.kept_source, func.count()).where(self.owns(cluster)).group_by(cluster.c.kept_source)
-        kept = {row[0]: row[1] for row in self.connection.execute(query)}
-        sources = [SourceCount(source, count, kept.get(source, 0)) for source, count in self.about["sources"].items()]
-        return Counts(sources, self.account, self.awaiting_review, self._accounted[1], self.spot_check)
+        return Counts(self.account, self.awaiting_review, self._accounted[1], self.spot_check)
 
     @property
     def account(self) -> Account:
@@ -212,7 +235,7 @@ class StoredOutcome:
         """It takes a pass over every record, so the last one is kept until something is done to its project."""
         overrides = select(func.count()).where(self.project.owns(override))
         state = self.about["id"], self.project.id, self.project.next_id(action), self.connection.scalar(overrides)
-        key = str(self.connection.engine.url), *state
+        key = str(self.connection.engine.url), rounds.present(self.project), *state
         if (found := _accounts.get(key)) is None:
             found = self._count()
             _accounts.clear()
@@ -221,19 +244,21 @@ class StoredOutcome:
 
     def _count(self) -> tuple[Account, Effort]:
         columns = membership.c.id, record.c.batch_id, membership.c.source, membership.c.cluster
-        held = record.c.batch_id.in_([number for number, _ in self.about["batches"]])
         placed = select(*columns).where(
-            self.project.owns(record), held, self.owns(membership), membership.c.id == record.c.id
+            self.project.owns(record), self.owns(membership), membership.c.id == record.c.id
         )
-        merges = select(decision.c.a, decision.c.b, decision.c.by, decision.c.rule).where(self.owns(decision))
-        # In a run of the first release, a merge that a person confirmed only "agrees".
-        queries = (merges.where(decision.c.state == state).order_by(decision.c.id) for state in ("joined", "agrees"))
-        automatic = [link(*row) for query in queries for row in self.connection.execute(query).all()]
+        merges = select(decision.c.a, decision.c.b, decision.c.by, decision.c.rule)
+        merges = merges.where(self.owns(decision), decision.c.state == "joined").order_by(decision.c.id)
+        automatic = [link(*row) for row in self.connection.execute(merges).all()]
         rows = self.in_force(actions.standing(self.project))
         by_hand = [link(one.a, one.b, one.by, "") for one in self.of_people(rows) if one.state == "joined"]
-        placements = map(Placement._make, self.connection.execute(placed).all())
-        found = account.count(self.run.batches, self.project.round_dates, placements, automatic + by_hand)
+        run, placements = self.run, self.connection.execute(placed).all()
+        links = automatic + by_hand
+        found = account.count(run.rounds, run.searches, run.batches, placements, links, self._kept(), self.witnesses)
         return found, _effort(rows, automatic)
+
+    def _kept(self) -> set[int]:
+        return set(self.connection.scalars(select(cluster.c.kept).where(self.owns(cluster))).all())
 
     def of_people(self, rows: list[Standing]) -> Iterator[Decision]:
         """These overrides as decisions, newest first. A split is one decision for each two clusters that it parts."""
@@ -269,11 +294,6 @@ class StoredOutcome:
         reason = f"They were in one cluster, and stayed together when {row.who} took other records out of it."
         return Decision(a, b, Judgement("merge", REST_RULE, 1.0, reason), next(credited, "person"), "joined")
 
-    def screened(self) -> ColumnElement[bool]:
-        """Whether a row of `membership` is a record that was screened before."""
-        batches = select(batch.c.id).where(self.project.owns(batch), batch.c.screened)
-        return membership.c.id.in_(select(record.c.id).where(self.project.owns(record), record.c.batch_id.in_(batches)))
-
     def _placed(self, *order: ColumnElement[int]) -> Iterator[tuple[Record, int]]:
         query = self.stored.query(membership.c.cluster).where(self.owns(membership), membership.c.id == record.c.id)
         return ((self.stored.build(row), row[-1]) for row in self.connection.execute(query.order_by(*order)))
@@ -290,6 +310,31 @@ class StoredOutcome:
         yield from self.of_people(self.in_force(actions.standing(self.project)))
         query = select(decision).where(self.owns(decision)).order_by(decision.c.id)
         yield from map(derived.decision_of, self.connection.execute(query))
+
+    def load(self, ids: Sequence[int]) -> Iterator[Cluster]:
+        """The clusters with these ids, in this order."""
+        for part in in_parts(ids):
+            query = select(membership.c.cluster, membership.c.id)
+            placed = sorted(
+                self.connection.execute(query.where(self.owns(membership), among(membership.c.cluster, part)))
+            )
+            records = self.stored.some([member for _, member in placed])
+            members = defaultdict(list)
+            for cluster_id, member in placed:
+                members[cluster_id].append(records[member])
+            choose = derived.chooser(actions.standing(self.project, records))
+            yield from (choose(members[cluster_id]) for cluster_id in part)
+
+    def mixed_clusters(self) -> Iterator[Cluster]:
+        query = select(cluster.c.id).where(self.owns(cluster), cluster.c.mixed.is_(True))
+        return self.load(sorted(self.connection.scalars(query)))
+
+    def related(self, relations: Collection[str]) -> Iterator[tuple[Decision, tuple[Cluster, Cluster]]]:
+        apart = self.owns(decision), decision.c.state == "apart", decision.c.relation.in_(relations)
+        found = [derived.decision_of(row) for row in self.connection.execute(select(decision).where(*apart))]
+        cluster_of = self.clusters_of(actions.named_by(found))
+        clusters = {one.id: one for one in self.load(sorted(set(cluster_of.values())))}
+        return ((one, (clusters[cluster_of[one.a]], clusters[cluster_of[one.b]])) for one in found)
 
     def actions(self) -> Iterator[dict[str, Any]]:
         return actions.for_log(self.project)

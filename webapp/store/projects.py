@@ -29,7 +29,6 @@ class Project:
     kind: Kind[Any]
     settings: Settings
     current_run: int | None
-    round_dates: list[str]
 
     def owns(self, table: Table) -> ColumnElement[bool]:
         return table.c.project_id == self.id
@@ -56,7 +55,7 @@ def load(connection: Connection, project_id: int) -> Project:
         raise Missing("This project does not exist. It may have been deleted.")
     kind = kinds.get(row.kind)
     settings = {setting.name: row.settings.get(setting.name, setting.default) for setting in kind.settings}
-    return Project(connection, row.id, row.name, kind, settings, row.current_run, row.round_dates)
+    return Project(connection, row.id, row.name, kind, settings, row.current_run)
 
 
 def named(connection: Connection, name: str) -> int | None:
@@ -66,7 +65,9 @@ def named(connection: Connection, name: str) -> int | None:
 
 def create(connection: Connection, name: str, kind: str) -> int:
     values = {"name": unused_name(connection, name), "kind": kinds.get(kind).name, "created": clock.now()}
-    return int(connection.execute(tables.project.insert().values(values)).lastrowid)
+    project_id = int(connection.execute(tables.project.insert().values(values)).lastrowid)
+    connection.execute(tables.search_round.insert().values(project_id=project_id, id=1))
+    return project_id
 
 
 def clean_name(name: str) -> str:
@@ -101,12 +102,9 @@ def delete(project: Project) -> None:
 def listed(connection: Connection) -> list[Listed]:
     project, run = tables.project, tables.run
     rows = connection.execute(
-        select(project, run.c.clusters, run.c.about["sources"].label("sources"))
+        select(project, run.c.clusters, run.c.about["counted_records"].label("records"))
         .outerjoin(run, run.c.id == project.c.current_run)
         .where(project.c.name.is_not(None))
         .order_by(project.c.id.desc())
     )
-    return [
-        Listed(r.id, r.name, kinds.get(r.kind), r.created, sum((r.sources or {}).values()), r.clusters or 0)
-        for r in rows
-    ]
+    return [Listed(r.id, r.name, kinds.get(r.kind), r.created, r.records or 0, r.clusters or 0) for r in rows]

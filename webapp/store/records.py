@@ -6,42 +6,44 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, select
 
-from webapp.audit.batches import Batch, source_name
+from webapp.audit.batches import Batch
 from webapp.audit.searches import Search
-from webapp.engine.types import Record
+from webapp.engine.types import Record, Role
 from webapp.formats.types import Problem
-from webapp.store import originals
+from webapp.store import originals, searches
 from webapp.store.database import Row, among
-from webapp.store.projects import NAME_LENGTH, Missing, Project
+from webapp.store.projects import Missing, Project
 from webapp.store.tables import batch, record
 
 
-def batches_in_use(project: Project) -> dict[int, str]:
-    """The source of each batch that the next run will take."""
-    query = select(batch.c.id, batch.c.source).where(project.owns(batch), batch.c.state == "ready", ~batch.c.withdrawn)
-    return {row.id: row.source for row in project.connection.execute(query.order_by(batch.c.id))}
+def batches_in_use(project: Project) -> dict[int, Search]:
+    """The search of each batch that the next run will take."""
+    query = select(batch.c.id, batch.c.search_id)
+    query = query.where(project.owns(batch), batch.c.state == "ready", ~batch.c.withdrawn)
+    by_id = searches.by_id(project)
+    return {row.id: by_id[row.search_id] for row in project.connection.execute(query.order_by(batch.c.id))}
 
 
-def as_batch(row: Row, source: str) -> Batch:
+def _as_batch(row: Row, search: Search) -> Batch:
     problems = [Problem(*problem) for problem in row.problems]
-    read = row.format, row.sha256, row.records, problems
-    return Batch(row.id, row.file, source, *read, row.screened, row.check, Search(**row.search), row.round)
+    return Batch(row.id, row.file, row.format, row.sha256, row.records, problems, row.check, search)
 
 
 class Records:
-    def __init__(self, project: Project, sources: Mapping[int, str]) -> None:
-        """`sources` names the batches as a run saw them, so that a later renaming cannot unbalance its counts."""
-        self._project, self._sources = project, sources
-        rows = project.connection.execute(
-            select(batch.c.id, batch.c.file, batch.c.source, batch.c.screened).where(project.owns(batch))
-        )
-        self._batches = {row.id: ((sources.get(row.id, row.source),), row.file, row.screened) for row in rows}
-        # A name that the user gave outranks the sources that a file's records name.
-        self._renamed = {
-            number
-            for number, ((source,), file, _) in self._batches.items()
-            if source != source_name(file)[:NAME_LENGTH]
-        }
+    def __init__(self, project: Project, in_run: Mapping[int, Search]) -> None:
+        """`in_run` has each batch's search as a run saw it, so that a later change cannot unbalance its counts."""
+        self._project, self._in_run = project, in_run
+
+    @cached_property
+    def _batches(self) -> dict[int, tuple[tuple[str], str, Role]]:
+        """The source, the file and the role of each batch that has records, withdrawn ones too."""
+        query = select(batch.c.id, batch.c.file, batch.c.search_id)
+        query = query.where(self._project.owns(batch), batch.c.search_id.is_not(None))
+        found = {}
+        for row in self._project.connection.execute(query).all():
+            search = self._in_run.get(row.id) or searches.get(self._project, row.search_id)
+            found[row.id] = (search.name,), row.file, search.role
+        return found
 
     def query(self, *more: Any) -> Select[Any]:
         columns = record.c.id, record.c.batch_id, record.c.input_id, record.c.sources, record.c.data
@@ -49,15 +51,13 @@ class Records:
 
     def build(self, row: Row) -> Record:
         record_id, batch_id, input_id, own_sources, data = row[:5]
-        sources, file, screened = self._batches[batch_id]
-        if own_sources and batch_id not in self._renamed:
-            sources = tuple(own_sources)
-        return Record(record_id, data, sources, file, input_id, batch_id, screened)
+        sources, file, role = self._batches[batch_id]
+        return Record(record_id, data, tuple(own_sources) or sources, file, input_id, batch_id, role)
 
     def all(self) -> Iterable[Record]:
         query = (
             self.query()
-            .where(record.c.batch_id.in_(self._sources), ~record.c.dropped)
+            .where(among(record.c.batch_id, self._in_run), ~record.c.dropped)
             .order_by(record.c.batch_id, record.c.id)
         )
         return map(self.build, self._project.connection.execute(query))
@@ -83,5 +83,5 @@ class Records:
         return row.place, originals.texts(self._project, row.batch_id)(row.raw, row.span)
 
     def batches(self) -> list[Batch]:
-        query = select(batch).where(self._project.owns(batch), batch.c.id.in_(self._sources)).order_by(batch.c.id)
-        return [as_batch(row, self._sources[row.id]) for row in self._project.connection.execute(query)]
+        query = select(batch).where(self._project.owns(batch), among(batch.c.id, self._in_run)).order_by(batch.c.id)
+        return [_as_batch(row, self._in_run[row.id]) for row in self._project.connection.execute(query)]

@@ -4,7 +4,7 @@ import random
 
 from sqlalchemy import func, select
 
-from webapp.audit.account import without_known
+from webapp.audit.account import removing
 from webapp.errors import InputError
 from webapp.store.history import actions, overrides
 from webapp.store.history.actions import Actor
@@ -20,8 +20,8 @@ def draw(outcome: StoredOutcome, actor: Actor, size: int, seed: int) -> int:
     if not 1 <= size <= LARGEST:
         raise InputError(f"A sample has from 1 to {LARGEST:,} merges.")
     query = select(decision.c.a, decision.c.b).where(outcome.owns(decision), decision.c.state == "joined")
-    joined = [(a, b) for a, b in outcome.connection.execute(query.order_by(decision.c.id))]
-    merges = list(without_known(joined, outcome.known_records))
+    joined = [(a, b, "") for a, b in outcome.connection.execute(query.order_by(decision.c.id))]
+    merges = [(a, b) for a, b, _ in removing(joined, outcome.account.counted_records)]
     if not merges:
         raise InputError("There are no automatic merges to check.")
     pairs = random.Random(seed).sample(merges, min(size, len(merges)))

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, case, func, select
+from sqlalchemy import ColumnElement, case, func, select
 
 from webapp.engine.types import AMBIGUOUS_RULE
-from webapp.store import derived
 from webapp.store.database import Row
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import cluster, decision, membership
@@ -13,7 +12,6 @@ from webapp.store.tables import cluster, decision, membership
 PAGE = 20
 DOUBTFUL = 1.5
 """The doubt from which a merge deserves a look: about one plain contradiction, such as in the year or the pages."""
-_SCORED_AT_ONCE = 2000
 _UNCHECKED = cluster.c.checked.is_(False)
 MERGES: dict[str, tuple[ColumnElement[bool], ...]] = {
     "doubtful": (_UNCHECKED, cluster.c.doubt >= DOUBTFUL),
@@ -33,9 +31,9 @@ def progress(outcome: StoredOutcome) -> Progress:
     return Progress(*(outcome.count(cluster, *MERGES[name]) for name in Progress._fields))
 
 
-def doubtful(outcome: StoredOutcome) -> int | None:
-    """How many doubtful merges nobody has checked, or None while that is not known."""
-    return None if is_unscored(outcome) else outcome.count(cluster, *MERGES["doubtful"])
+def doubtful(outcome: StoredOutcome) -> int:
+    """How many doubtful merges nobody has checked."""
+    return outcome.count(cluster, *MERGES["doubtful"])
 
 
 def is_checked(outcome: StoredOutcome, cluster_id: int) -> bool:
@@ -49,28 +47,6 @@ def merges(outcome: StoredOutcome, which: str, number: int) -> list[Row]:
     order = cluster.c.doubt.desc(), cluster.c.id.desc()
     shown = outcome.connection.scalars(ids.order_by(*order).offset((number - 1) * PAGE).limit(PAGE)).all()
     return outcome.rows(cluster, shown)
-
-
-def _unscored(outcome: StoredOutcome) -> tuple[ColumnElement[bool], ...]:
-    return outcome.owns(cluster), _UNCHECKED, cluster.c.doubt.is_(None)
-
-
-def is_unscored(outcome: StoredOutcome) -> bool:
-    return outcome.connection.scalar(select(cluster.c.id).where(*_unscored(outcome)).limit(1)) is not None
-
-
-def score_some(outcome: StoredOutcome) -> bool:
-    """Give a part of a first-release run its doubts, and change nothing else of it. Returns whether any was left."""
-    query = select(cluster.c.id, cluster.c.size, cluster.c.weakest).where(*_unscored(outcome))
-    scores = []
-    for row in outcome.connection.execute(query.limit(_SCORED_AT_ONCE)).all():
-        members = list(outcome.stored.some(outcome.member_ids(row.id)).values()) if row.size > 1 else ()
-        doubt = derived.doubt(outcome.kind, members, row.weakest) if members else derived.NO_MERGE
-        scores.append({"key": row.id, "doubt": doubt})
-    if scores:
-        update = cluster.update().where(outcome.owns(cluster), cluster.c.id == bindparam("key"))
-        outcome.connection.execute(update, scores)
-    return bool(scores)
 
 
 def by_model(outcome: StoredOutcome, verdict: str, number: int) -> list[Row]:

@@ -89,10 +89,10 @@ def _faults_of_results(outcome: StoredOutcome) -> Iterator[str]:
     last_decision = rows(select(func.coalesce(func.max(decision.c.id), -1)).where(outcome.owns(decision))).scalar_one()
     if (
         listed != set(rows(sizes))
-        or len(listed) != outcome.cluster_count
-        or outcome.count(membership) != sum(outcome.about["sources"].values())
+        or outcome.count(cluster, cluster.c.counted) != outcome.cluster_count
+        or outcome.count(membership) != outcome.about["records"]
         or outcome.count(decision) != last_decision + 1
     ):
         yield "its counts do not add up"
-    if outcome.counts.clusters != outcome.cluster_count or verify_outcome(outcome).differences:
+    if outcome.account.papers != outcome.cluster_count or verify_outcome(outcome).differences:
         yield "its clusters do not follow from its decisions"

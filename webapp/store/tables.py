@@ -75,8 +75,39 @@ project = Table(
     _required("settings", JSON, dict),
     Column("current_run", Integer),
     _required("created", Text),
-    _required("round_dates", JSON, list),
     sqlite_autoincrement=True,
+)
+
+# The present round is the first that has no `numbers`. Any after it are left from a close that was undone.
+search_round = Table(
+    "search_round",
+    metadata,
+    _in_project(),
+    _key("id"),
+    _required("date", Text, ""),
+    Column("previous_studies", Integer),
+    Column("previous_reports", Integer),
+    Column("numbers", JSON(none_as_null=True)),  # See `audit.rounds.Numbers`.
+)
+
+# A `Search`. Rows are never deleted, so that an edit can be undone. One with no files shows only if it is `listed`.
+search = Table(
+    "search",
+    metadata,
+    _in_project(),
+    _key("id"),
+    _required("round", Integer),
+    _required("role", Text),
+    _required("name", Text),
+    _required("database", Text),
+    _required("platform", Text),
+    _required("method", Text),
+    _required("date", Text),
+    _required("strategy", Text),
+    Column("expected", Integer),
+    _required("by_source", Boolean),
+    _required("listed", Boolean, False),
+    Index("search_by_name", "project_id", "name"),
 )
 
 batch = Table(
@@ -85,7 +116,6 @@ batch = Table(
     _in_project(),
     _key("id"),
     _required("file", Text),
-    _required("source", Text),
     _required("sha256", Text),
     _required("state", Text),  # receiving, waiting, ready, unmapped, refused or removed
     _required("created", Text),
@@ -95,16 +125,52 @@ batch = Table(
     _required("records", Integer, 0),
     _required("problems", JSON, list),
     _required("error", Text, ""),
-    _required("preview", JSON, dict),
     _required("withdrawn", Boolean, False),
-    _required("screened", Boolean, False),
-    _required("search", JSON, dict),  # A `Search`.
-    _required("round", Integer, 1),
+    Column("search_id", Integer),  # Null until it has been read.
+    Column("former_search", Integer),  # Its search before it was given another role.
+    _required("origin", JSON, list),  # See `Search.origin`.
     _required("options", JSON, dict),  # What the user said of the file: arguments of `InputFile`.
     _required("check", JSON, dict),  # An `ImportCheck`.
     _required("readers", Integer, 0),  # The `intake.READERS` that read it.
     _required("reading", Integer, 0),  # Which of its readings is in use.
     _required("request", JSON, dict),  # Who has asked for it to be read again, and how.
+    Index("batch_by_content", "project_id", "sha256"),
+    Index("batch_by_file", "project_id", "file"),
+    Index("batch_by_origin", "project_id", "origin"),
+    Index("batch_by_search", "project_id", "search_id"),
+)
+
+# The lines of the manifest for the files that were offered and did not become batches.
+passed_over = Table(
+    "passed_over",
+    metadata,
+    _in_project(),
+    Column("file", Text, primary_key=True),
+    Column("status", Text, primary_key=True),
+    _required("reason", Text),
+    _required("sha256", Text),
+)
+
+# A paper that a closed round handed over: see `audit.fates.Handed`.
+handed = Table(
+    "handed",
+    metadata,
+    _in_project(),
+    _key("round"),
+    _key("id"),  # The first of its records.
+    _required("records", JSON),
+    _required("identity", Text),
+)
+
+# The downloads of a closed round, as they were at its close, in compressed pieces.
+handover = Table(
+    "handover",
+    metadata,
+    _in_project(),
+    _key("round"),
+    Column("file", Text, primary_key=True),
+    _key("id"),
+    _required("content", LargeBinary),
 )
 
 # A batch's original bytes, in compressed pieces: see `originals`.
@@ -227,7 +293,7 @@ run = Table(
     _required("error", Text, ""),
     _required("about", JSON, dict),  # An `outcome.About`.
     _required("changes", JSON, dict),
-    _required("clusters", Integer, 0),
+    _required("clusters", Integer, 0),  # Those that are counted.
     Index("run_by_project", "project_id"),
     Index("run_by_state", "state"),
     sqlite_autoincrement=True,
@@ -269,9 +335,12 @@ membership = Table(
 )
 
 
+_FILTERED_BY = ("counted", "size", "sources", "rules", "weakest", "year", "warning", "edited")
+
+
 def _sorted_by(column: str) -> Index:
     """It holds all that the filters test, so a filter that few clusters pass costs one pass over one index."""
-    tested = [name for name in ("size", "sources", "rules", "weakest", "year", "warning", "edited") if name != column]
+    tested = [name for name in _FILTERED_BY if name != column]
     return Index(f"cluster_by_{column}", "run_id", column, "id", *tested)
 
 
@@ -290,11 +359,14 @@ cluster = Table(
     Column("year", Integer),
     _required("warning", Text),
     _required("edited", Boolean),
-    Column("doubt", Float),  # Null in a run of the first release, until the audit sheet is opened.
+    _required("counted", Boolean),  # False if no search found it, as with a known paper.
+    _required("mixed", Boolean),  # See `Kind.is_mixed`.
+    _required("doubt", Float),
     _required("checked", Boolean),
     Column("digest", Integer),  # Of the merged record, so that the next run can tell whether it changed.
     Column("summary", JSON),  # Of the merged record, for lists. Null where it is the kept record's own.
     Index("cluster_by_doubt", "run_id", "checked", "doubt", "id"),
+    Index("cluster_by_mixed", "run_id", "mixed"),
     _sorted_by("weakest"),
     _sorted_by("size"),
     _sorted_by("year"),
@@ -313,5 +385,10 @@ change = Table(
 )
 
 # Parents come before their children.
-OF_PROJECT = (batch, chunk, record, shelved, action, override, answer, delivery)
+OF_PROJECT = (
+    *(search_round, search, batch, passed_over, handed, handover),
+    *(chunk, record, shelved, action, override, answer, delivery),
+)
+OF_BYTES = (chunk, handover)
+"""Their rows are large, so few are copied or deleted at a time."""
 OF_RUN = (decision, membership, cluster, change)

@@ -17,7 +17,7 @@ from webapp import clock
 from webapp.cores import in_parts
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile, Unreadable
-from webapp.store import batches, projects, search, soundness, tables
+from webapp.store import batches, projects, soundness, tables, text_index
 from webapp.store.database import Damaged, Database
 from webapp.store.folder import Store
 from webapp.store.migrate import NewerFormat, is_current, migrate, revision_of
@@ -133,13 +133,12 @@ def _adopt(store: Store, originals: list[Project]) -> list[int]:
 def _index(original: Project, target: Database, copy_id: int) -> None:
     records = select(tables.record.c.id, tables.record.c.input_id, tables.record.c.data)
     for rows in in_parts(original.connection.execute(records.where(original.owns(tables.record)))):
-        words = search.rows(copy_id, ((row.id, row.input_id, original.kind.summary(row.data)) for row in rows))
-        target.insert_many(search.table, words)
+        words = text_index.rows(copy_id, ((row.id, row.input_id, original.kind.summary(row.data)) for row in rows))
+        target.insert_many(text_index.table, words)
 
 
 def _reserve(target: Database, original: Project) -> int:
     values: dict[str, Any] = {"kind": original.kind.name, "settings": dict(original.settings), "created": clock.now()}
-    values["round_dates"] = original.round_dates
     with target.write() as connection:
         return int(connection.execute(tables.project.insert().values(values)).lastrowid)
 
@@ -155,7 +154,7 @@ def _finish(connection: Connection, copy_id: int, original: Project) -> None:
 def _copy(original: Project, target: Database, copy_id: int) -> None:
     def copy_rows(table: Table, where: ColumnElement[bool], **new: Any) -> None:
         rows = original.connection.execute(select(table).where(where)).mappings()
-        target.insert_many(table, ({**row, **new} for row in rows), size=2 if table is tables.chunk else 2000)
+        target.insert_many(table, ({**row, **new} for row in rows), size=2 if table in tables.OF_BYTES else 2000)
 
     for table in tables.OF_PROJECT:
         copy_rows(table, original.owns(table), project_id=copy_id)

@@ -6,10 +6,11 @@ import orjson
 from flask import Blueprint, g, request
 
 from webapp import kinds
+from webapp.audit.batches import source_name
 from webapp.audit.log import logged_decision, logged_stats
 from webapp.engine.types import Record
 from webapp.errors import InputError
-from webapp.store import batches, derived, joins, listing, projects, review_queue
+from webapp.store import batches, derived, joins, listing, manifest, projects, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions, edits, overrides, undo
 from webapp.store.history.actions import Actor
@@ -64,8 +65,10 @@ def _run(project: Project) -> Json:
 
 
 def _file(batch: Row) -> Json:
-    keys = "id", "file", "source", "state", "format", "records", "error", "withdrawn"
-    return {key: getattr(batch, key) for key in keys} | {"problems": len(batch.problems)}
+    keys = "id", "file", "state", "format", "records", "error", "withdrawn"
+    # Its search is not known before it has been read.
+    belonging = {"source": batch.source or source_name(batch.file), "role": batch.role or "hits"}
+    return {key: getattr(batch, key) for key in keys} | belonging | {"problems": len(batch.problems)}
 
 
 def _project(project: Project) -> Json:
@@ -76,6 +79,7 @@ def _project(project: Project) -> Json:
         "kind": project.kind.name,
         "settings": project.settings,
         "files": list(map(_file, batches.listed(project))),
+        "manifest": [line._asdict() for line in (outcome.manifest if outcome else manifest.lines(project, ()))],
         "run": _run(project),
         "stats": logged_stats(outcome.counts) if outcome else None,
         "notes": [*outcome.run.notes, *outcome.run.caveats, *project.kind.warnings(outcome)] if outcome else [],

@@ -10,7 +10,6 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 from flask import Blueprint, current_app, flash, g, get_flashed_messages, redirect, render_template, request
 from werkzeug import Response
 
-from webapp.engine.types import Record
 from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.store import answers, review_queue
@@ -145,12 +144,6 @@ def render(template: str, seen: Project | StoredOutcome, /, **values: Any) -> st
     values |= {"run": run, "unapplied": answers.unapplied(project) if run and run.state != "done" else []}
     values["steps"] = partial(steps.steps, project, found)
     return render_template(template, project=project, kind=project.kind, outcome=found, **values)
-
-
-def search_name(record: Record) -> str:
-    """Where a record came from, in the user's words: its file's name says little."""
-    shown: StoredOutcome | None = g.get("outcome")
-    return (shown.search_names.get(record.batch) if shown else "") or record.source
 
 
 def undone_note(a: int, b: int) -> str:

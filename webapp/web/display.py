@@ -69,7 +69,6 @@ def field_label(kind: Kind[Any], name: str) -> str:
 
 
 def install(app: Flask) -> None:
-    app.jinja_env.globals.update(search_name=context.search_name)
     app.jinja_env.globals.update(undone_note=context.undone_note, model_said=model_said, messages=context.messages)
     app.jinja_env.filters.update(
         count=count, percent=percent, moment=moment, condensed=marking.condensed, rule_name=rule_name, spelled=spelled

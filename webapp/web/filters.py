@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import request
 
+from webapp.errors import InputError
 from webapp.store import listing
 from webapp.web import context
 
@@ -18,8 +19,14 @@ def wanted() -> listing.Filter:
         year=context.number("year", 0) or None,
         state=context.choice("state", listing.STATES),
         band=context.choice("band", listing.BANDS),
-        searches=tuple(request.args.getlist("searches")),
     )
+
+
+def refuse_others(*allowed: str) -> None:
+    """A filter that is misspelled would silently give every paper."""
+    names = ["q" if name == "query" else name for name in vars(listing.Filter())]
+    if unknown := sorted(request.args.keys() - {*names, *allowed}):
+        raise InputError(f"There is no filter “{unknown[0][:40]}”. The filters are: {', '.join(names)}.")
 
 
 def query(wanted: listing.Filter) -> dict[str, Any]:

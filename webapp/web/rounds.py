@@ -1,15 +1,17 @@
 """Arranges a project's files for their page: rounds, with searches in them, with files in those."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from webapp.audit.account import Account, SearchCount, present_round
-from webapp.audit.searches import Search
+from webapp.audit.account import Account
+from webapp.audit.rounds import Round, SearchCount, name_of
+from webapp.audit.searches import KNOWN_PAPERS, NO_ROUND, Search
+from webapp.store import rounds, searches
 from webapp.store.database import Row
-from webapp.store.records import as_batch
+from webapp.store.projects import Project
 
 _NUMBER = re.compile(r"\d[\d,.]*")
 
@@ -26,6 +28,10 @@ class ShownSearch:
         return sum(row.records for row in self.files if not row.withdrawn)
 
     @property
+    def databases(self) -> Counter[str]:
+        return sum((Counter(row.check.get("databases", {})) for row in self.files if not row.withdrawn), Counter())
+
+    @property
     def shared_warnings(self) -> list[dict[str, str]]:
         """Each warning that several of its files have, but for its numbers: as each of those files has it."""
         alike: dict[str, dict[str, str]] = defaultdict(dict)
@@ -36,26 +42,36 @@ class ShownSearch:
 
 
 class ShownRound(NamedTuple):
-    number: int
-    """0 for known papers, which are in no round."""
-    date: str
+    name: str
     searches: list[ShownSearch]
+    round: Round | None = None
+    """None for the files that are in no round: known papers, and those that were screened elsewhere."""
 
 
-def arrange(rows: Sequence[Row], dates: Sequence[str], account: Account | None) -> list[ShownRound]:
+def arrange(project: Project, rows: Sequence[Row], account: Account | None) -> list[ShownRound]:
     """The present round first, and known papers last. Only files that were read are in any."""
-    read = [(row, as_batch(row, row.source)) for row in rows if row.state == "ready"]
-    present = present_round(batch for row, batch in read if not row.withdrawn)
-    rounds: dict[int, dict[str, ShownSearch]] = {present: {}}
-    for row, batch in read:
-        name = batch.search.name or batch.source
-        its_round = rounds.setdefault(batch.round_among(present), {})
-        its_round.setdefault(name, ShownSearch(replace(batch.search, name=name))).files.append(row)
-    by_file = {row.id: search for its_round in rounds.values() for search in its_round.values() for row in search.files}
-    for count in [*account.searches, *account.known] if account else ():
-        if search := by_file.get(count.batches[0].id):
-            search.counts.append(count)
+    shown = {search.id: ShownSearch(search) for search in searches.shown(project)}
+    for row in rows:
+        if row.state == "ready":
+            shown[row.search_id].files.append(row)
+    for found in [*account.found, *account.known] if account else ():
+        if found.count.search.id in shown:
+            shown[found.count.search.id].counts.append(found.count)
+
+    *closed, present = rounds.every(project)
+    numbers = {NO_ROUND, *(one.number for one in closed)}
+    by_place = defaultdict(list)
+    for one in shown.values():
+        # A file that was withdrawn from a round which has since been undone would join the present one.
+        number = one.search.round if one.search.round in numbers else present.number
+        by_place[number, one.search.role].append(one)
+    screened, known = by_place[NO_ROUND, "screened"], by_place[NO_ROUND, "known"]
+    earlier = [ShownRound(one.numbers["name"], by_place[one.number, "hits"], one) for one in closed if one.numbers]
+    has_screened = any(not row.withdrawn for one in screened for row in one.files)
+    name = name_of(present.number, [one.name for one in earlier], has_screened)
+    others = ShownRound(name_of(NO_ROUND, [], True), screened), ShownRound(KNOWN_PAPERS, known)
     return [
-        ShownRound(number, dates[number - 1] if 0 < number <= len(dates) else "", list(rounds[number].values()))
-        for number in sorted(rounds, reverse=True)
+        ShownRound(name, by_place[present.number, "hits"], present),
+        *reversed(earlier),
+        *(one for one in others if one.searches),
     ]

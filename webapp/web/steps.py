@@ -51,7 +51,7 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
     states = (
         (unread, f"{counted(unread, 'file')} not read", f"{counted(len(outcome.about['batches']), 'file')} read"),
         (pairs, f"{counted(pairs, 'pair')} to answer", "Nothing to answer"),
-        (doubtful != 0, counted(doubtful, "doubtful merge") if doubtful else "Not begun", "Nothing doubtful"),
+        (doubtful, counted(doubtful, "doubtful merge"), "Nothing doubtful"),
     )
     for n, (open_, todo, done) in enumerate(states):
         found[n] = found[n]._replace(state="todo" if open_ else "done", says=todo if open_ else done)

@@ -9,7 +9,6 @@ from filelock import Timeout
 from webapp.errors import InputError
 from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.writing.exports import cited_papers
-from webapp.kinds.papers.writing.merged import merged_paper
 from webapp.kinds.papers.writing.ris import write_ris
 from webapp.store import deliveries, listing
 from webapp.store.deliveries import Detail
@@ -59,10 +58,9 @@ def standing(outcome: StoredOutcome, wanted: listing.Filter) -> Standing:
     known, gone = deliveries.delivered(outcome)
     ids = listing.exported_ids(outcome, wanted)
     if gone:
-        for whole in listing.Selection(outcome, [one for one in ids if one not in known]).clusters():
-            cluster = whole.without(outcome.run.known_batches)
-            if cluster and (state := gone.get(merged_paper(cluster, outcome.settings).paper[ID])):
-                known[whole.id] = state
+        for cluster in outcome.load([one for one in ids if one not in known]):
+            if state := gone.get(outcome.kind.handed(cluster, outcome.settings).identity):
+                known[cluster.id] = state
     states = [known.get(one) for one in ids]
     return Standing([one for one in ids if one not in known], states.count("sent"), states.count("unknown"))
 

@@ -48,7 +48,6 @@ class Checklist(Kind[Item]):
     )
     rules = matching.RULES
     judge_guide = _GUIDE
-    output_marks = ('\n  "merged_from": ',)
 
     def __init__(self) -> None:
         about = "The kept items, renumbered, each with the ids that it stands for."

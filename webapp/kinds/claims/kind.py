@@ -59,7 +59,7 @@ def _completeness(member: Record) -> tuple[object, ...]:
 
 def merge_ratio(outcome: Outcome) -> float:
     counts = outcome.counts
-    return counts.removed / counts.records if counts.records else 0.0
+    return counts.account.duplicates / counts.account.records if counts.account.records else 0.0
 
 
 class Claims(Kind[Claim]):
@@ -77,7 +77,6 @@ class Claims(Kind[Claim]):
     columns = (Field("claim_id", "Claim id"), *fields)
     key_fields = ("claim_text", "date", "source_reference")
     rules = RULES
-    output_marks = ('"canonical_claims"', '"given_for"', '"claims_without_verdict"')
     judge_guide = JUDGE_GUIDE
     settings = (
         Setting("threshold", "Confidence threshold", "A likely pair below this confidence goes to review.", 0.7),
@@ -209,7 +208,7 @@ class Claims(Kind[Claim]):
                 f"The merge ratio is {ratio:.2f}, above {HIGH_RATIO}: nearly every claim is a duplicate. "
                 "Check that the right column was read as the text, and that no batch was given many times."
             ]
-        if ratio < LOW_RATIO and outcome.run.settings["expect_duplicates"] and outcome.counts.records:
+        if ratio < LOW_RATIO and outcome.run.settings["expect_duplicates"] and outcome.counts.account.records:
             return [
                 f"The merge ratio is {ratio:.2f}, below {LOW_RATIO}, though duplicates were expected. "
                 "Check that every batch was given, and look at the pairs that await review."

@@ -1,58 +1,98 @@
-"""Recognises the database that a file was exported from, by what it writes into each record."""
+"""Recognises the databases that a file was exported from, by what they write into each record."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from webapp.audit.searches import Search
+from webapp.audit.searches import NAME_LENGTH, Search, of_origin
 from webapp.formats.types import Entry
 
 _AGREEING = 0.8
 """The share of the records that must name one database. A reference manager's library mixes several."""
+_RECOGNISED_FROM = 50
 _LOOKED_AT = 200_000
+_DATABASES_NAMED = 3
 
 
 class Sign(NamedTuple):
     database: str
+    """Empty for a platform that hosts many, where each record says which it is from."""
     platform: str
     pattern: str
     """Sought in a record's original text."""
     method: str = "database"
 
 
-def _on_ovid(database: str, codes: str, name: str) -> Sign:
-    """Ovid names the database by a code in each link, or in the field DB."""
-    return Sign(database, "Ovid", rf"ovid\S{{0,120}}&(?:amp;)?D=(?:{codes})|{name}")
-
-
-def _on_ebsco(database: str, codes: str) -> Sign:
-    return Sign(database, "EBSCOhost", rf'(?:\bdb=|^DB  - |shortDbName=")(?:{codes})\b')
+class Platform(NamedTuple):
+    code: re.Pattern[str]
+    """Finds the code of a record's database in its original text."""
+    codes: Mapping[str, str]
+    """Patterns for codes, with the database that each stands for."""
 
 
 _CENTRAL = "Cochrane CENTRAL"
+_PLATFORMS = {
+    "Ovid": Platform(
+        re.compile(r"ovid\S{0,120}&(?:amp;)?D=(\w+)"),
+        {
+            r"(?:med|mes|prem|pmnm|ppez)\w*": "MEDLINE",
+            r"o?em(?!c[ar]|cr)\w*": "Embase",
+            r"psy[cbh]\w*": "APA PsycInfo",
+            "cctr": _CENTRAL,
+            r"eric\w*": "ERIC",
+            r"(?:cag|cgh)\w*": "Global Health",
+        },
+    ),
+    "EBSCOhost": Platform(
+        re.compile(r'(?:\bdb=|^DB  - (?=[a-z0-9]{3,5}\s*$)|shortDbName=")(\w+)', re.MULTILINE),
+        {
+            "cin20|ccm|rzh|jlh|cul|c8h": "CINAHL",
+            "psyh": "APA PsycInfo",
+            "cmedm|mdc|mnh": "MEDLINE",
+            "eric": "ERIC",
+            "aph|a9h|asn|afh|a2h": "Academic Search",
+            "bth|buh|bsu": "Business Source",
+            "s3h|sph": "SPORTDiscus",
+            "i3h|cja": "Criminal Justice Abstracts",
+        },
+    ),
+    "Web of Science": Platform(
+        re.compile(r"\b(WOS|MEDLINE|ZOOREC|BCI|BIOSIS|BIOABS|CABI|INSPEC|KJD|SCIELO|FSTA|PQDT|PPRN):\w"),
+        {
+            "WOS": "Web of Science Core Collection",
+            "MEDLINE": "MEDLINE",
+            "ZOOREC": "Zoological Record",
+            "BCI": "BIOSIS Citation Index",
+            "BIOSIS": "BIOSIS Previews",
+            "BIOABS": "Biological Abstracts",
+            "CABI": "CABI",
+            "INSPEC": "Inspec",
+            "KJD": "KCI-Korean Journal Database",
+            "SCIELO": "SciELO Citation Index",
+            "FSTA": "FSTA",
+            "PQDT": "ProQuest Dissertations & Theses Citation Index",
+            "PPRN": "Preprint Citation Index",
+        },
+    ),
+}
+_SEGMENTS = {
+    "MEDLINE": re.compile(r"Ovid MEDLINE"),
+    "Embase": re.compile(r"Embase\b"),
+    "APA PsycInfo": re.compile(r"(?:APA )?Psyc(?:Info|INFO)\b"),
+    _CENTRAL: re.compile(r"EBM Reviews - Cochrane Central"),
+}
+"""Ovid names each segment of these databases differently."""
+_COVERAGE = re.compile(r"\s*<[^>]*>")
 _SIGNS = (
-    _on_ovid("MEDLINE", "med|mes|prem|pmnm|ppez", r"Ovid MEDLINE"),
-    _on_ovid("Embase", "em|oem", r"Embase(?: Classic\+Embase)? <\d|Ovid Technologies\W+(?:DB\W+)?Embase"),
-    _on_ovid("APA PsycInfo", "psy", r"Psyc(?:Info|INFO) <"),
-    _on_ovid(_CENTRAL, "cctr", "EBM Reviews - Cochrane Central"),
-    _on_ovid("ERIC", "eric", r"ERIC <\d"),
-    _on_ovid("Global Health", "cag|cgh", r"Global Health <\d"),
-    _on_ebsco("CINAHL", "cin20|ccm|rzh|jlh|cul|c8h"),
-    _on_ebsco("APA PsycInfo", "psyh"),
-    _on_ebsco("MEDLINE", "cmedm|mdc|mnh"),
-    _on_ebsco("ERIC", "eric"),
-    _on_ebsco("Academic Search", "aph|a9h|asn|afh|a2h"),
-    _on_ebsco("Business Source", "bth|buh|bsu"),
-    _on_ebsco("SPORTDiscus", "s3h|sph"),
-    _on_ebsco("Criminal Justice Abstracts", "i3h|cja"),
-    Sign("", "EBSCOhost", r"^DP  - EBSCO|ebscohost\.com|research\.ebsco\.com"),
+    Sign("", "Ovid", r"ovid\S{0,120}&(?:amp;)?D=|Ovid Technologies|Ovid MEDLINE|EBM Reviews - "),
+    Sign("", "Ovid", r"(?:Embase|PsycInfo|PsycINFO|ERIC|Global Health) <\d"),
+    Sign("", "EBSCOhost", r"^DP  - EBSCO|ebscohost\.com|research\.ebsco\.com|shortDbName=\""),
+    Sign("", "EBSCOhost", rf"(?:\bdb=|^DB  - )(?:{'|'.join(_PLATFORMS['EBSCOhost'].codes)})\b"),
     Sign("", "ProQuest", r"proquest\.com\S{0,300}/docview/"),
     Sign("Embase", "Embase.com", r"embase\.com/(?:search|records)"),
     Sign("Scopus", "", r"scopus\.com/|^DB  - Scopus|source ?= ?\{Scopus\}|\b2-s2\.0-\d"),
-    Sign("Web of Science Core Collection", "Web of Science", r"\bWOS:\w{15}"),
-    Sign("MEDLINE", "Web of Science", r"\bMEDLINE:\d"),
-    Sign("Zoological Record", "Web of Science", r"\bZOOR\d{8}"),
+    Sign("", "Web of Science", r"\bWOS:\w{15}|\b(?:MEDLINE|BCI|BIOSIS|BIOABS|CABI|INSPEC|KJD|PQDT|PPRN|ZOOREC):\w{5}"),
     Sign(_CENTRAL, "Cochrane Library", r"cochranelibrary\.com/central|^ID: CN-\d"),
     Sign("Cochrane Database of Systematic Reviews", "Cochrane Library", r"cochranelibrary\.com/cdsr|^ID: CD\d"),
     Sign("PubMed", "", r"^PMID- ?\d|<Pubmed(?:Book)?Article>|^PMID: \d|^DP  - NLM|(?:^|[,\"])/pubmed/\d"),
@@ -71,26 +111,117 @@ _SIGNS = (
     Sign("Google Scholar", "", r'"GS:\d|scholar\.google\.com/scholar\?cites|^@\w+\{[a-z]+\d{4}[a-z]+,\n  title=\{'),
 )
 _PATTERNS = [(sign, re.compile(sign.pattern, re.MULTILINE)) for sign in _SIGNS]
+_WELL_KNOWN = {
+    "MEDLINE": r"(?i)medline|pubmed",
+    "Embase": r"(?i)embase",
+    "CINAHL": r"(?i)cinahl",
+    "PsycInfo": r"(?i)psych?\W?info",
+    "Scopus": r"(?i)scopus",
+    "Web of Science": r"(?i)web\W?of\W?science|\bwos\b",
+    # These two are ordinary words as well, so they count only in capitals, or alone.
+    "the Cochrane Library": r"(?i:cochrane|^central$)|\bCENTRAL\b",
+    "ERIC": r"(?i:^eric$)|\bERIC\b",
+}
+"""The databases that people name their files for."""
 
 
-def recognise(entries: Sequence[Entry]) -> Search:
-    """From a file's first records. A file whose records name their own sources is no database's export."""
+class Origins:
+    """Follows a file's records, and tells which databases they come from."""
+
+    def __init__(self) -> None:
+        self._first: list[Entry] | None = []
+        """None once there were enough to recognise the sign."""
+        self._sign: Sign | None = None
+        self._stated: Counter[tuple[str, ...]] = Counter()
+        self._records = 0
+
+    def see(self, entry: Entry) -> None:
+        self._records += 1
+        if self._first is None:
+            self._count(entry)
+            return
+        self._first.append(entry)
+        if len(self._first) == _RECOGNISED_FROM:
+            self._recognise()
+
+    def search(self) -> Search:
+        databases = self.databases()
+        if self._sign is None:
+            return Search()
+        is_one = len(databases) == 1 and sum(databases.values()) >= _AGREEING * self._records
+        return of_origin(next(iter(databases)) if is_one else "", self._sign.platform, self._sign.method)
+
+    def databases(self) -> dict[str, int]:
+        """ProQuest lists every database that holds a record. It counts under the one that explains most records."""
+        self._recognise()
+        left = Counter({names: count for names, count in self._stated.items() if names})
+        found = {}
+        while left:
+            holding: Counter[str] = Counter()
+            for names, count in left.items():
+                holding.update(dict.fromkeys(names, count))
+            name, count = holding.most_common(1)[0]
+            explained = [names for names in left if name in names]
+            # Of two databases that hold the very same records, either may be the one that was searched.
+            if len(set.intersection(*map(set, explained))) == 1:
+                found[name] = count
+            for names in explained:
+                del left[names]
+        return found
+
+    def _recognise(self) -> None:
+        if self._first is not None:
+            first, self._first = self._first, None
+            self._sign = _sign_of(first)
+            for entry in first:
+                self._count(entry)
+
+    def _count(self, entry: Entry) -> None:
+        if self._sign:
+            self._stated[(self._sign.database,) if self._sign.database else _stated(self._sign.platform, entry)] += 1
+
+
+def _sign_of(entries: Sequence[Entry]) -> Sign | None:
+    """A file whose records name their own sources is no database's export."""
     if not entries or any(entry.sources for entry in entries):
-        return Search()
+        return None
     for sign, pattern in _PATTERNS:
         # Most signs fail on the first few records, and need not see the rest.
         if any(pattern.search(entry.raw, 0, _LOOKED_AT) for entry in entries[:3]):
             found = [entry for entry in entries if pattern.search(entry.raw, 0, _LOOKED_AT)]
             if len(found) >= _AGREEING * len(entries):
-                database = sign.database or _stated_database(found)
-                return Search(database or sign.platform, database, sign.platform, sign.method)
+                return sign
     if all("Source Register" in entry.data.get("extra", ()) for entry in entries):
-        return Search("WHO ICTRP", "WHO ICTRP", method="register")
-    return Search()
+        return Sign("WHO ICTRP", "", "", "register")
+    return None
 
 
-def _stated_database(entries: Sequence[Entry]) -> str:
-    """A platform lists every one of its databases that holds a record. The one that was searched is on all."""
-    names = Counter(name.strip() for entry in entries for name in entry.data.get("database", "").split(";"))
-    everywhere = [name for name, count in names.items() if name and count == len(entries)]
-    return str(everywhere[0])[:200] if len(everywhere) == 1 else ""
+def _stated(platform_name: str, entry: Entry) -> tuple[str, ...]:
+    """The databases that a record from this platform says it is in."""
+    written = entry.data.get("database", "")
+    platform = _PLATFORMS.get(platform_name)
+    code = platform.code.search(entry.raw, 0, _LOOKED_AT) if platform else None
+    if platform and code:
+        for pattern, name in platform.codes.items():
+            if re.fullmatch(pattern, code[1]):
+                return (name,)
+        if written == code[1]:
+            return (f"{platform_name} database “{written}”",)
+    names = (_COVERAGE.sub("", name).strip()[:NAME_LENGTH] for name in written.split(";"))
+    whole = (next((whole for whole, segment in _SEGMENTS.items() if segment.match(name)), name) for name in names)
+    return tuple(dict.fromkeys(filter(None, whole)))
+
+
+def misnamed(name: str, platform: str, databases: Mapping[str, int]) -> str:
+    """A sentence, if the name speaks of well-known databases and the records come from none of them."""
+    words = re.sub(r"[\W\d_]+", " ", name).strip()
+    named = [database for database, pattern in _WELL_KNOWN.items() if re.search(pattern, words)]
+    held = [platform, *databases]
+    if not (named and databases) or any(re.search(_WELL_KNOWN[one], other) for one in named for other in held):
+        return ""
+    largest = sorted(databases, key=databases.__getitem__, reverse=True)
+    others = ", and others" if len(largest) > _DATABASES_NAMED else ""
+    return (
+        f"Its name says {named[0]}, but its records come from {', '.join(largest[:_DATABASES_NAMED])}{others}. "
+        "Check that you searched and exported the database that you meant to."
+    )

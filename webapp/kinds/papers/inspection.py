@@ -9,7 +9,7 @@ from webapp.audit.searches import Search
 from webapp.engine.types import Data
 from webapp.formats.types import Entry
 from webapp.kinds.base import Inspector
-from webapp.kinds.papers import databases
+from webapp.kinds.papers.databases import Origins
 from webapp.kinds.papers.reading import identifiers, name_forms, without_abstracts
 from webapp.kinds.papers.reading.dates import AMBIGUOUS
 from webapp.plurals import counted
@@ -21,7 +21,6 @@ _MANY_PAPERS = 4
 """Two or three titles under one identifier are usually one paper's translations, or a letter and its reply."""
 _FEWEST = 10
 """In a smaller file, a field can be missing from most records by chance."""
-_RECOGNISED_FROM = 50
 _NEEDED = {
     "title": "Duplicates cannot be found without titles. Check the columns, or export the file again with all fields.",
     "authors": "Matching is weaker without them. Check the columns, or export the file again with all fields.",
@@ -58,7 +57,7 @@ class PaperInspector(Inspector):
         """How many records lack an identifier, and have one under this name among their extras."""
         self._unclear_date = ""
         self._latest_year = str(date.today().year + 2)
-        self._first: list[Entry] = []
+        self._origins = Origins()
 
     def see_columns(self, columns: Sequence[str]) -> None:
         self._columns = columns
@@ -81,8 +80,7 @@ class PaperInspector(Inspector):
         self._registrations += data.get("type") == "registration"
         if not self._unclear_date and (day := data.get("extra", {}).get(AMBIGUOUS)):
             self._unclear_date = f"Dates such as {day}, at {entry.place}, could have the day or the month first, so "
-        if len(self._first) < _RECOGNISED_FROM:
-            self._first.append(entry)
+        self._origins.see(entry)
         for oddity, holds in (
             ("a link in the journal's name", _LINK.search(data.get("journal", ""))),
             ("a title that is only a number or a link", title and (title.isdecimal() or _LINK.match(title))),
@@ -109,7 +107,10 @@ class PaperInspector(Inspector):
         return [self._without_abstracts] if self._without_abstracts and not filled.get("abstract") else []
 
     def search(self) -> Search:
-        return databases.recognise(self._first)
+        return self._origins.search()
+
+    def databases(self) -> dict[str, int]:
+        return self._origins.databases()
 
     def _missing(self, filled: Mapping[str, int], records: int) -> Iterator[str]:
         for field, advice in _NEEDED.items():

@@ -5,6 +5,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Any
 
+from webapp.audit.fates import Handed
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings
 from webapp.formats.types import InputFile, Reading
@@ -14,10 +15,12 @@ from webapp.kinds.papers.checking import PaperChecks
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.guide import JUDGE_GUIDE
 from webapp.kinds.papers.matching import PaperMatching, is_retracted
+from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.searching import PaperSearches
 from webapp.kinds.papers.writing.exports import EXPORTS
 from webapp.kinds.papers.writing.log import log_extras
-from webapp.kinds.papers.writing.report import report
+from webapp.kinds.papers.writing.merged import merged_paper
+from webapp.kinds.papers.writing.report import misnamed_searches, report
 from webapp.kinds.settings import Setting
 
 _SHOWN = tuple(Field(field.name, field.label, field.pickable) for field in FIELDS if field.shown)
@@ -60,7 +63,10 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     typable = tuple(field.name for field in _SHOWN if field.pickable)
     exports = EXPORTS
     judge_guide = JUDGE_GUIDE
-    output_marks = ('\n  "alt_url": ', "\nDP  - Twinsift", "twinsift_sources")
+    method = (
+        "matches DOIs and then compares titles, authors, years, venues, volumes, issues, pages, abstracts and other "
+        "identifiers, by rules and a fitted score"
+    )
     bulk = "extra"
     confirms_saving = True
 
@@ -83,10 +89,17 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
         return merging.ranked(members, settings)[0]
 
     def keep(self, cluster: Cluster, settings: Settings) -> Record:
-        return merging.kept_first(cluster, settings)[0]
+        return merging.kept_first(cluster.counted(), settings)[0]
 
     def merge(self, cluster: Cluster, settings: Settings) -> Merged:
+        cluster = cluster.counted()
         return merging.merge(cluster, merging.kept_first(cluster, settings), settings)
+
+    def handed(self, cluster: Cluster, settings: Settings) -> Handed:
+        merged = merged_paper(cluster.counted(), settings)
+        # The screener judged the paper by its title, which need not be the kept record's.
+        members = sorted(merged.members, key=lambda member: member.data["title"] != merged.paper["title"])
+        return Handed([member.id for member in members], merged.paper[ID])
 
     def check_typed(self, field: str, text: str) -> str:
         return typed.checked(field, text)
@@ -98,15 +111,15 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
         return log_extras(outcome)
 
     def warnings(self, outcome: Outcome) -> list[str]:
-        preferred = merging.source_ranking(outcome.run.settings)
-        if not preferred:
-            return []
-        present = {source.casefold() for record, _ in outcome.records() for source in record.sources}
-        return [
-            f"No record comes from the preferred source, “{source}”, so that setting had no effect."
-            for source in preferred
-            if source.casefold() not in present
-        ]
+        found = list(misnamed_searches(outcome.counts.account))
+        if preferred := merging.source_ranking(outcome.run.settings):
+            present = {source.casefold() for record, _ in outcome.records() for source in record.sources}
+            found += [
+                f"No record comes from the preferred source, “{source}”, so that setting had no effect."
+                for source in preferred
+                if source.casefold() not in present
+            ]
+        return found
 
     def report(self, outcome: Outcome) -> Report:
         return report(outcome.run, outcome.counts)

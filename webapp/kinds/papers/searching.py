@@ -1,10 +1,13 @@
 """What papers add as records that come from literature searches: the check of a file, and what an update changed."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
+from webapp.audit.fates import Fate
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Record
 from webapp.kinds.base import Inspector
+from webapp.kinds.papers import databases
 from webapp.kinds.papers.inspection import KEY_FIELDS, PaperInspector
 from webapp.kinds.papers.matching import Stage, is_retracted, stage
 from webapp.kinds.papers.matching.paper import prepare
@@ -20,21 +23,37 @@ class PaperSearches:
     def inspector(self) -> Inspector:
         return PaperInspector()
 
+    def misnamed(self, name: str, platform: str, found: Mapping[str, int], /) -> str:
+        return databases.misnamed(name, platform, found)
+
+    def is_mixed(self, members: Sequence[Record]) -> bool:
+        states = {(is_retracted(member.data), stage(member.data)) for member in members}
+        return len(states) > 1 or len(set(updates(members).values())) > 1
+
     def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
         return changes(outcome)
 
 
 def changes(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
     """Each paper that was screened before, with what the present round says has become of it."""
-    noticed = dict(_noticed(outcome))
-    known = outcome.run.known_batches
-    for whole in outcome.clusters():
-        cluster = whole.without(known)
-        if cluster and cluster.screened:
-            before = [member for member in cluster.members if member.screened]
-            now = [member for member in cluster.members if not member.screened]
-            found = dict.fromkeys([*_changed(before, now), *filter(None, (noticed.get(one.id) for one in before))])
-            yield from ((cluster, change) for change in found)
+    run = outcome.run
+    if not run.is_update:
+        return
+    earlier = {batch.id for batch in run.batches if run.is_earlier(batch)}
+    clusters: dict[int, Cluster] = {}
+    found: dict[int, list[str]] = defaultdict(list)
+    for cluster in outcome.mixed_clusters():
+        members = cluster.counted().members
+        before = [member for member in members if member.batch in earlier]
+        now = [member for member in members if member.batch not in earlier]
+        if before and cluster.fate(outcome) is Fate.SCREENED:
+            clusters[cluster.id] = cluster
+            found[cluster.id] += _changed(before, now)
+    for cluster, change in _noticed(outcome):
+        clusters[cluster.id] = cluster
+        found[cluster.id].append(change)
+    for cluster_id in sorted(clusters):
+        yield from ((clusters[cluster_id].counted(), change) for change in dict.fromkeys(found[cluster_id]))
 
 
 def _changed(before: Sequence[Record], now: Sequence[Record]) -> Iterator[str]:
@@ -51,14 +70,12 @@ def _changed(before: Sequence[Record], now: Sequence[Record]) -> Iterator[str]:
         yield "Updated"
 
 
-def _noticed(outcome: Outcome) -> Iterator[tuple[int, str]]:
-    """The screened records to which the present round brings an erratum or a retraction notice that is new."""
-    for decision in outcome.decisions():
-        if (change := _NOTICES.get(decision.judgement.relation)) and decision.verdict == "separate":
-            clusters = [outcome.cluster_of(end) for end in (decision.a, decision.b)]
-            old, new = sorted(clusters, key=lambda cluster: not cluster.screened)
-            if old.screened and not new.screened and _is_notice(new) and new.without(outcome.run.known_batches):
-                yield next(member.id for member in old.members if member.screened), change
+def _noticed(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
+    """The screened papers to which the present round brings an erratum or a retraction notice that is new."""
+    for decision, clusters in outcome.related(_NOTICES):
+        by_fate = {cluster.fate(outcome): cluster for cluster in clusters}
+        if by_fate.keys() == {Fate.SCREENED, Fate.TO_SCREEN} and _is_notice(by_fate[Fate.TO_SCREEN]):
+            yield by_fate[Fate.SCREENED], _NOTICES[decision.judgement.relation]
 
 
 def _is_notice(cluster: Cluster) -> bool:

@@ -1,6 +1,6 @@
-"""Changes to a project's name and settings and to a batch's marks, each kept in the history with its old value."""
+"""Changes to a project's name, settings, files, searches and rounds, each kept in the history with its old value."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -8,23 +8,28 @@ from sqlalchemy import select
 from webapp.engine.types import Settings
 from webapp.errors import InputError
 from webapp.kinds.settings import resolve
-from webapp.store import batches, projects
+from webapp.store import batches, projects, rounds, searches, tables
 from webapp.store.database import Row
 from webapp.store.history import actions
 from webapp.store.history.actions import Actor
 from webapp.store.projects import Project
 from webapp.store.runs import queue
-from webapp.store.tables import batch
 
 _FILES_NAMED = 3
-_RUN_CAUSES = {"settings": "Settings changed", "source": "Source renamed", "withdrawn": "File withdrawn or restored"}
+_RUN_CAUSES = {
+    ("project", "settings"): "Settings changed",
+    ("search", "name"): "Source renamed",
+    ("batch", "search_id"): "Files moved or marked",
+    ("batch", "withdrawn"): "File withdrawn or restored",
+}
 
 
 class Change(NamedTuple):
     field: str
     value: Any
-    batch: int | None = None
-    """None for a field of the project."""
+    table: str = "project"
+    id: int | None = None
+    """The row, unless the field is the project's own."""
 
 
 def rename(project: Project, actor: Actor, name: str) -> int | None:
@@ -39,31 +44,15 @@ def change_settings(project: Project, actor: Actor, given: Settings) -> int | No
     return apply(project, actor, summary, [Change("settings", settings)])
 
 
-def name_source(project: Project, actor: Actor, batch_id: int, source: str) -> int | None:
-    source = projects.clean_name(source)
-    row = batches.get(project, batch_id)
-    return apply(project, actor, f"Named the source of {row.file} “{source}”", source_changes(project, [row], source))
-
-
-def source_changes(project: Project, rows: Sequence[Row], source: str) -> list[Change]:
-    """Gives these batches one source. A setting that names a source follows it, once no file has the old name."""
-    renamed = {row.id for row in rows}
-    staying = {row.source.casefold() for row in batches.listed(project) if row.id not in renamed}
-    gone = {row.source.casefold() for row in rows} - staying
-
-    def follow(name: str) -> str:
-        return source if name.casefold() in gone else name
-
-    settings = dict(project.settings)
-    for name in (setting.name for setting in project.kind.settings if setting.names_source):
-        value = settings[name]
-        settings[name] = follow(value) if isinstance(value, str) else type(value)(dict.fromkeys(map(follow, value)))
-    return [*(Change("source", source, row.id) for row in rows), Change("settings", settings)]
-
-
 def withdraw(project: Project, actor: Actor, batch_ids: Collection[int], withdrawn: bool) -> int | None:
     summary = f"{'Withdrew' if withdrawn else 'Restored'} {named(project, batch_ids)}"
-    return apply(project, actor, summary, [Change("withdrawn", withdrawn, one) for one in batch_ids])
+    return apply(project, actor, summary, [Change("withdrawn", withdrawn, "batch", one) for one in batch_ids])
+
+
+def note_upload(project: Project, actor: Actor, row: Row) -> None:
+    """Undoing an upload withdraws it."""
+    change = {"table": "batch", "id": row.id, "field": "withdrawn", "before": True, "after": False}
+    actions.append(project, actor, "upload", f"Added {row.file}", {"changes": [change]})
 
 
 def named(project: Project, batch_ids: Collection[int]) -> str:
@@ -81,38 +70,64 @@ def spelled(value: object) -> str:
 def apply(project: Project, actor: Actor, summary: str, changes: Iterable[Change]) -> int | None:
     """Makes the changes as one action, and returns it, or None if they change nothing."""
     made = []
-    for field, value, batch_id in changes:
-        if (before := _value(project, field, batch_id)) != value:
-            _set(project, field, batch_id, value)
-            made.append({"field": field, "batch": batch_id, "before": before, "after": value})
-    return actions.append(project, actor, "edit", summary, {"changes": made}) if made else None
+    for change in changes:
+        before = _value(project, change)
+        if before != change.value:
+            _set(project, change)
+            place = {"table": change.table, "id": change.id, "field": change.field}
+            made.append(place | {"before": before, "after": change.value})
+    if not made:
+        return None
+    searches.take_in_strays(project)
+    return actions.append(project, actor, "edit", summary, {"changes": made})
 
 
 def replay(project: Project, detail: dict[str, Any], forward: bool) -> None:
-    """Undo an edit, or redo it. An upload, and an edit of the first release, is its one change."""
-    for change in detail.get("changes", [detail]):
-        field, batch_id = change["field"], change["batch"]
-        expected, value = (change["before"], change["after"]) if forward else (change["after"], change["before"])
-        if field == "settings":
+    """Undo an edit, or redo it."""
+    for made in detail["changes"] if forward else reversed(detail["changes"]):
+        expected, value = (made["before"], made["after"]) if forward else (made["after"], made["before"])
+        if made["field"] == "settings":
             # Only those that it changed, since a later release may have more.
             own = [name for name in value if value[name] != expected.get(name)]
             expected, value = ({**project.settings, **{name: side[name] for name in own}} for side in (expected, value))
-        if _value(project, field, batch_id) != expected:
+        change = Change(made["field"], value, made["table"], made["id"])
+        if _value(project, change) != expected:
             raise InputError("This has been changed again since. Undo the later change first.")
-        _set(project, field, batch_id, value)
+        _set(project, change)
+    searches.take_in_strays(project)
 
 
-def _value(project: Project, field: str, batch_id: int | None) -> Any:
-    if batch_id is None:
-        return getattr(project, field)
-    return project.connection.scalar(select(batch.c[field]).where(project.owns(batch), batch.c.id == batch_id))
+def _value(project: Project, change: Change) -> Any:
+    """The value that the change would replace."""
+    if change.id is None:
+        return getattr(project, change.field)
+    table = tables.metadata.tables[change.table]
+    return project.connection.scalar(select(table.c[change.field]).where(project.owns(table), table.c.id == change.id))
 
 
-def _set(project: Project, field: str, batch_id: int | None, value: Any) -> None:
-    if batch_id is not None:
-        batches.update(project, batch_id, **{field: value})
-    else:
+def _set(project: Project, change: Change) -> None:
+    field, value, table_name, row_id = change
+    if row_id is None:
         project.update(**{field: projects.unused_name(project.connection, value) if field == "name" else value})
         setattr(project, field, value)
-    if field in _RUN_CAUSES and batches.listed(project):
-        queue.add(project, _RUN_CAUSES[field])
+    else:
+        _refuse_if_closed(project, change, row_id)
+        table = tables.metadata.tables[table_name]
+        project.connection.execute(
+            table.update().where(project.owns(table), table.c.id == row_id).values({field: value})
+        )
+    if (table_name, field) in _RUN_CAUSES and batches.has_any(project):
+        queue.add(project, _RUN_CAUSES[table_name, field])
+
+
+def _refuse_if_closed(project: Project, change: Change, row_id: int) -> None:
+    """A closed round keeps its searches and their files, since its numbers rest on them."""
+    if change.field == "search_id" and row_id in rounds.closed_batches(project):
+        raise InputError(
+            f"{batches.get(project, row_id).file} is counted in a closed round, and stays there. "
+            "Reopen that round to move it or to change its role."
+        )
+    if change.table == "search" and change.field in ("listed", "method"):
+        its = searches.get(project, row_id)
+        if its.role == "hits" and its.round < rounds.present(project):
+            raise InputError(f"“{its.name}” is counted in a closed round. Reopen that round to change this.")

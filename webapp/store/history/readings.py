@@ -10,7 +10,7 @@ from sqlalchemy.dialects.sqlite import insert
 from webapp.cores import in_parts
 from webapp.engine.types import Data
 from webapp.errors import InputError
-from webapp.store import batches, search
+from webapp.store import batches, text_index
 from webapp.store.projects import Project
 from webapp.store.tables import record, shelved
 
@@ -67,7 +67,7 @@ def switch(project: Project, batch_id: int, before: dict[str, Any], after: dict[
     content = {name: restore.excluded[name] for name in (*_CONTENT[3:], "dropped")}
     connection.execute(restore.on_conflict_do_update(index_elements=["project_id", "id"], set_=content))
     for rows in in_parts(connection.execute(select(shelved.c.id, shelved.c.input_id, shelved.c.data).where(*wanted))):
-        words = search.rows(project.id, ((row.id, row.input_id, project.kind.summary(row.data)) for row in rows))
-        connection.execute(search.table.insert().prefix_with("OR REPLACE"), words)
+        words = text_index.rows(project.id, ((row.id, row.input_id, project.kind.summary(row.data)) for row in rows))
+        connection.execute(text_index.table.insert().prefix_with("OR REPLACE"), words)
     connection.execute(shelved.delete().where(*wanted))
     batches.update(project, batch_id, **after)

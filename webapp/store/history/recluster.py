@@ -74,10 +74,10 @@ def recluster(outcome: StoredOutcome, seeds: Collection[int]) -> None:
             connection.execute(table.update().where(outcome.owns(table), table.c.id == bindparam("key")), changes)
 
     members = [records[record] for record in sorted(records)]
-    rows = list(
-        derived.cluster_rows(outcome.run_id, outcome.kind, outcome.settings, members, clustering, reach.overrides)
-    )
-    old = tables.cluster.delete().where(outcome.owns(tables.cluster), among(tables.cluster.c.id, records))
-    growth = len(rows) - connection.execute(old).rowcount
+    clustered = members, clustering.cluster_of, clustering.decisions, reach.overrides
+    rows = list(derived.cluster_rows(outcome.run_id, outcome.kind, outcome.settings, *clustered))
+    old = among(tables.cluster.c.id, records)
+    growth = sum(row["counted"] for row in rows) - outcome.count(tables.cluster, old, tables.cluster.c.counted)
+    connection.execute(tables.cluster.delete().where(outcome.owns(tables.cluster), old))
     connection.execute(tables.cluster.insert(), rows)
     connection.execute(run.update().where(run.c.id == outcome.run_id).values(clusters=run.c.clusters + growth))

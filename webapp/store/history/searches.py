@@ -1,135 +1,156 @@
-"""Groups a project's files into searches and rounds. Each change is one edit."""
+"""What a person can do to a project's searches: describe them, move files between them, and change a file's role."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from webapp.audit.account import present_round
-from webapp.audit.searches import KNOWN, Search, checked_date
+from webapp.audit.batches import source_name
+from webapp.audit.searches import Search, of_origin
+from webapp.engine.types import Role
 from webapp.errors import InputError
-from webapp.store import batches
+from webapp.store import batches, rounds, searches
 from webapp.store.database import Row
 from webapp.store.history import edits
 from webapp.store.history.actions import Actor
 from webapp.store.history.edits import Change
 from webapp.store.projects import Project, clean_name
-from webapp.store.records import as_batch
+
+_MARKED_AS = {"hits": "found by a search", "screened": "already screened", "known": "known papers"}
 
 
-def _rows(project: Project, batch_ids: Collection[int]) -> list[Row]:
-    if not batch_ids:
-        raise InputError("Tick at least one file first.")
-    return [batches.get(project, one) for one in sorted(batch_ids)]
-
-
-def _round(row: Row) -> int:
-    """0 for the present one."""
-    return row.round if row.screened else 0
-
-
-def _in_use(project: Project) -> list[Row]:
-    return [row for row in batches.listed(project) if row.state == "ready" and not row.withdrawn]
-
-
-def _present_round(project: Project) -> int:
-    return present_round(as_batch(row, row.source) for row in _in_use(project))
-
-
-def search_of(row: Row) -> Search:
-    return Search(**row.search)
-
-
-def _name(row: Row) -> str:
-    return search_of(row).name or row.source
-
-
-def _fellows(project: Project, row: Row, name: str) -> list[Row]:
-    """The files of the search with this name in this file's round. Known papers are in no round."""
-
-    def place(one: Row) -> int:
-        return -1 if search_of(one).method == "known" else _round(one)
-
-    return [one for one in batches.listed(project) if _name(one) == name and place(one) == place(row)]
-
-
-def for_new_file(project: Project, row: Row, recognised: Search) -> Search:
-    """Another part of an export joins the search that has the first, under whatever name that now has."""
-    return recognised.among(search_of(other) for other in _in_use(project) if _round(other) == _round(row))
-
-
-def describe(project: Project, actor: Actor, batch_id: int, details: Mapping[str, Any]) -> int | None:
-    """Change the details of this file's search. A new name is also the new source of its files."""
-    row = batches.get(project, batch_id)
-    old_name, rows = _name(row), _fellows(project, row, _name(row))
-    name = " ".join(str(details.get("name") or old_name).split())
-    renamed = name != old_name
-    if renamed and _fellows(project, row, name):
+def describe(project: Project, actor: Actor, search_id: int, details: Mapping[str, Any]) -> int | None:
+    old = searches.get(project, search_id)
+    new = old.changed({**details, "name": str(details.get("name") or "").strip() or old.name})
+    if new.name == old.name:
+        return edits.apply(project, actor, f"Changed the details of the search “{new.name}”", _differences(old, new))
+    if searches.named(project, old.round, old.role, new.name):
         raise InputError(
-            f"There is already a search called “{name}”. To join them, tick the files and move them there."
+            f"There is already a search called “{new.name}”. To join them, tick the files and move them there."
         )
-    search = search_of(row).changed({**details, "name": name if renamed else search_of(row).name})
-    changes = [Change("search", vars(search), one.id) for one in rows]
-    if renamed:
-        changes += edits.source_changes(project, rows, name)
-    summary = (
-        f"Renamed the search “{old_name}” to “{name}”" if renamed else f"Changed the details of the search “{name}”"
-    )
-    return edits.apply(project, actor, summary, changes)
+    changes = [*_differences(old, new), _rankings_following(project, [old], new.name)]
+    return edits.apply(project, actor, f"Renamed the search “{old.name}” to “{new.name}”", changes)
+
+
+def add_without_files(project: Project, actor: Actor, details: Mapping[str, Any]) -> int | None:
+    """Record a search of the present round that has no export, as when it found nothing."""
+    name, present = clean_name(str(details.get("name") or "")), rounds.present(project)
+    old = searches.named(project, present, "hits", name) or searches.add(project, Search(name, round=present))
+    changes = [*_differences(old, old.changed(details)), Change("listed", True, "search", old.id)]
+    return edits.apply(project, actor, f"Added the search “{name}”", changes)
+
+
+def remove(project: Project, actor: Actor, search_id: int) -> int | None:
+    """Take back `add_without_files`."""
+    summary = f"Removed the search “{searches.get(project, search_id).name}”"
+    return edits.apply(project, actor, summary, [Change("listed", False, "search", search_id)])
 
 
 def move(project: Project, actor: Actor, batch_ids: Collection[int], name: str) -> int | None:
-    """Into the search of that name, or a new one. It becomes their source too."""
-    rows, name = _rows(project, batch_ids), clean_name(name)
-    changes = []
-    for row in rows:
-        model = search_of(next(iter(_fellows(project, row, name)), rows[0]))
+    """Put files into the search of this name, or into a new one. They keep their round and their role."""
+    name = clean_name(name)
+    by_place: dict[tuple[int, Role], dict[Search, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for row in _read_files(project, batch_ids):
+        its = searches.get(project, row.search_id)
+        if its.name != name:
+            by_place[its.round, its.role][its].add(row.id)
+    changes: list[Change] = []
+    emptied: list[Search] = []
+    for leaving in by_place.values():
+        left_empty = [one for one, files in leaving.items() if searches.files_in_use(project, one.id) <= files]
+        changes += _moved(project, leaving, left_empty, name)
+        emptied += left_empty
+    changes.append(_rankings_following(project, emptied, name))
+    what = "search" if project.kind.searched else "source"
+    return edits.apply(project, actor, f"Moved {edits.named(project, batch_ids)} to the {what} “{name}”", changes)
+
+
+def _moved(project: Project, leaving: Mapping[Search, set[int]], emptied: list[Search], name: str) -> Iterator[Change]:
+    """`leaving` has the files that leave each search of one round. A search that is emptied passes its details on."""
+    first = next(iter(leaving))
+    home = searches.named(project, first.round, first.role, name)
+    if home is None and emptied:
+        home, *emptied = emptied
+    elif home is None:
         # A search that is split off keeps its database, but is not the same query.
-        fresh = Search(name, model.database, model.platform, model.method)
-        search = model.changed({"name": name}) if _fellows(project, row, name) else fresh
-        changes.append(Change("search", vars(search), row.id))
-    summary = f"Moved {edits.named(project, batch_ids)} to the search “{name}”"
-    return edits.apply(project, actor, summary, changes + edits.source_changes(project, rows, name))
+        home = searches.add(project, replace(first, name=name, date="", strategy="", expected=None, by_source=False))
+    joined = home.changed({"name": name})
+    has_files = bool(searches.files_in_use(project, home.id))
+    for one in emptied:
+        joined = _taking_details(joined, one, has_files)
+        has_files = True
+        yield Change("listed", False, "search", one.id)
+    yield from _differences(home, joined)
+    for files in leaving.values():
+        yield from (Change("search_id", home.id, "batch", batch_id) for batch_id in sorted(files))
 
 
-def mark_known(project: Project, actor: Actor, batch_ids: Collection[int]) -> int | None:
-    rows = _rows(project, batch_ids)
-    changes = [Change("search", vars(KNOWN), row.id) for row in rows] + [
-        Change("screened", False, row.id) for row in rows
-    ]
-    return edits.apply(project, actor, f"Marked {edits.named(project, batch_ids)} as known papers", changes)
+def _taking_details(home: Search, emptied: Search, has_files: bool) -> Search:
+    blanks = {name: getattr(emptied, name) for name in ("date", "strategy") if not getattr(home, name)}
+    expected = home.expected
+    if emptied.expected is not None and expected is None and not has_files:
+        expected = emptied.expected
+    elif emptied.expected is not None and expected is not None and has_files:
+        expected += emptied.expected
+    return replace(home, **blanks, expected=expected)
 
 
-def mark_screened(project: Project, actor: Actor, batch_ids: Collection[int], screened: bool) -> int | None:
-    """Into the latest of the earlier rounds, or back into the present one."""
-    rows = [row for row in _rows(project, batch_ids) if row.screened != screened]
-    changes = _closing(rows, max(_present_round(project) - 1, 1)) if screened else []
-    changes += [Change("screened", False, row.id) for row in rows if not screened]
-    summary = f"Marked {edits.named(project, batch_ids)} as {'already' if screened else 'not yet'} screened"
-    return edits.apply(project, actor, summary, changes)
+def set_role(project: Project, actor: Actor, batch_ids: Collection[int], role: Role) -> int | None:
+    def changes() -> Iterator[Change]:
+        # Each is made before the next is worked out, so that the parts of one search find each other.
+        for row in _read_files(project, batch_ids):
+            if row.role != role:
+                if row.role == "hits":
+                    yield Change("former_search", row.search_id, "batch", row.id)
+                yield Change("search_id", _in_role(project, row, role).id, "batch", row.id)
+
+    return edits.apply(project, actor, f"Marked {edits.named(project, batch_ids)} as {_MARKED_AS[role]}", changes())
 
 
-def start_update(project: Project, actor: Actor, date: str) -> int | None:
-    """All that the project holds counts as screened, and the files that come next are a new round."""
-    present, date = _present_round(project), checked_date(date)
-    rows = [row for row in batches.listed(project) if row.state == "ready" and not row.screened]
-    changes = _closing(rows, present)
-    if not any(search_of(row).method != "known" and not row.withdrawn for row in rows):
-        raise InputError("This round has no files yet. Add its searches before you start another.")
-    dates = [*(project.round_dates + [""] * present)[:present], date]
-    return edits.apply(
-        project, actor, f"Started an update{f' on {date}' if date else ''}", [*changes, Change("round_dates", dates)]
-    )
+def _in_role(project: Project, row: Row, role: Role) -> Search:
+    """The search that a file joins in its new role. It is the one that it had, as far as that is known."""
+    present = rounds.present(project)
+    if row.role != "known":
+        model = searches.get(project, row.search_id)
+    elif row.former_search:
+        model = searches.get(project, row.former_search)
+    else:
+        model = of_origin(*row.origin) if row.origin else Search(source_name(row.file), by_source=True)
+    if role == "hits" and row.former_search:
+        former = searches.get(project, row.former_search)
+        if former.round == present and former.name == model.name:
+            return searches.named(project, present, role, former.name) or former
+    return searches.namesake_or_new(project, model.in_role(role, present))
 
 
-def date_round(project: Project, actor: Actor, number: int, date: str) -> int | None:
-    if not 1 <= number <= _present_round(project):
-        raise InputError("This project has no such round.")
-    dates = project.round_dates + [""] * (number - len(project.round_dates))
-    dates[number - 1] = checked_date(date)
-    return edits.apply(project, actor, f"Dated round {number} {date or 'as unknown'}", [Change("round_dates", dates)])
+def _read_files(project: Project, batch_ids: Collection[int]) -> list[Row]:
+    if not batch_ids:
+        raise InputError("Tick at least one file first.")
+    rows = [batches.get(project, one) for one in sorted(batch_ids)]
+    for row in rows:
+        if row.search_id is None:
+            raise InputError(f"{row.file} has not been read, so it is in no search yet.")
+    return rows
 
 
-def _closing(rows: Sequence[Row], number: int) -> list[Change]:
-    searched = [row for row in rows if search_of(row).method != "known"]
-    return [
-        change for row in searched for change in (Change("screened", True, row.id), Change("round", number, row.id))
-    ]
+def _differences(old: Search, new: Search) -> list[Change]:
+    return [Change(name, value, "search", old.id) for name, value in vars(new).items() if value != getattr(old, name)]
+
+
+def _rankings_following(project: Project, renamed: Collection[Search], name: str) -> Change:
+    """A setting that names a search follows it to its new name, unless another search still has the old one."""
+    ids = {one.id for one in renamed}
+    staying = {one.name.casefold() for one in searches.shown(project) if one.id not in ids}
+    gone = {one.name.casefold() for one in renamed} - staying
+
+    def follow(old: str) -> str:
+        return name if old.casefold() in gone else old
+
+    settings = dict(project.settings)
+    for setting in project.kind.settings:
+        value = settings[setting.name]
+        if setting.names_source:
+            settings[setting.name] = (
+                follow(value) if isinstance(value, str) else list(dict.fromkeys(map(follow, value)))
+            )
+    return Change("settings", settings)

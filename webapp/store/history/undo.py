@@ -6,7 +6,7 @@ from webapp.errors import InputError
 from webapp.plurals import counted
 from webapp.store import answers, learning, review_queue
 from webapp.store.database import Row
-from webapp.store.history import actions, edits, readings
+from webapp.store.history import actions, edits, readings, rounds
 from webapp.store.history.actions import Actor
 from webapp.store.history.recluster import recluster
 from webapp.store.history.samples import AGREE
@@ -57,6 +57,10 @@ def _replay_edit(project: Project, row: Row, standing: bool) -> None:
     edits.replay(project, row.detail, forward=standing)
 
 
+def _replay_round(project: Project, row: Row, standing: bool) -> None:
+    rounds.replay(project, row.detail, forward=standing)
+
+
 def _switch_reading(project: Project, row: Row, standing: bool) -> None:
     sides = row.detail["before"], row.detail["after"]
     readings.switch(project, row.detail["batch"], *(sides if standing else reversed(sides)))
@@ -81,6 +85,7 @@ def _recluster(project: Project, row: Row, standing: bool) -> None:
 _EFFECTS: dict[str, Callable[[Project, Row, bool], None]] = {
     "edit": _replay_edit,
     "upload": _replay_edit,
+    rounds.ACTION: _replay_round,
     readings.ACTION: _switch_reading,
     answers.ACTION: _run_again,
     learning.ACTION: _run_again,

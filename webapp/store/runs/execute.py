@@ -20,7 +20,7 @@ from webapp.errors import InputError, StorageError
 from webapp.judges import answers as model_answers
 from webapp.judges.asking import ask
 from webapp.judges.options import JudgeOptions
-from webapp.store import learning, search, tables
+from webapp.store import learning, rounds, searches, tables, text_index
 from webapp.store.answers import ProjectAnswers
 from webapp.store.database import DISK_FULL, Row
 from webapp.store.folder import Store
@@ -97,7 +97,7 @@ def _deduplicate(
     answers = ProjectAnswers(store, project_id, run.judge.get("who", ""))
     with store.read(project_id) as project:
         stored = Records(project, batches_in_use(project))
-        inputs = Inputs(batches=stored.batches())
+        inputs = Inputs(batches=stored.batches(), searches=searches.reported(project), rounds=rounds.every(project))
         total = sum(batch.records for batch in inputs.batches)
         shelf = stack.enter_context(closing(Shelf(project.kind.bulk)))
         for record in stored.all():
@@ -135,8 +135,8 @@ def _purge(store: Store, project_id: int) -> None:
         run_ids = connection.scalars(select(tables.run.c.id).where(tables.run.c.project_id == project_id)).all()
     for table in tables.OF_RUN:
         database.delete_many(table, table.c.run_id.in_(run_ids))
-    search.forget(database, project_id)
+    text_index.forget(database, project_id)
     for table in (tables.run, *reversed(tables.OF_PROJECT)):
-        database.delete_many(table, table.c.project_id == project_id, size=4 if table is tables.chunk else 2000)
+        database.delete_many(table, table.c.project_id == project_id, size=4 if table in tables.OF_BYTES else 2000)
     database.delete_many(tables.project, tables.project.c.id == project_id)
     database.shrink()

@@ -1,12 +1,12 @@
 """Writes a run's rows under its own id, and then moves the project's pointer to it."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 from sqlalchemy import select
 
 from webapp.batch.outcome import MemoryOutcome
+from webapp.engine.types import COUNTED_ROLES
 from webapp.store import batches, changes, derived, review_queue, tables
 from webapp.store.answers import unapplied
 from webapp.store.folder import Store
@@ -37,8 +37,9 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
 
     clustering = outcome.clustering
     after = {record.id: clustering.cluster_of(record.id) for record in records}
-    cluster_count = len(set(after.values()))
-    total, written = len(clustering.decisions) + len(records) + cluster_count, 0
+    counted_records = [record for record in records if record.role in COUNTED_ROLES]
+    cluster_count = len({after[record.id] for record in counted_records})
+    total, written = len(clustering.decisions) + len(records) + len(set(after.values())), 0
 
     def counted(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         nonlocal written
@@ -49,7 +50,8 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
     now: dict[int, tuple[int, int | None]] = {}
 
     def cluster_rows() -> Iterator[dict[str, Any]]:
-        for row in derived.cluster_rows(run_id, outcome.kind, outcome.run.settings, records, clustering, overrides):
+        clustered = records, clustering.cluster_of, clustering.decisions, overrides
+        for row in derived.cluster_rows(run_id, outcome.kind, outcome.run.settings, *clustered):
             if row["size"] > 1:
                 now[row["id"]] = row["kept"], row["digest"]
             yield row
@@ -67,9 +69,10 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
     about = cast(About, told) | {
         "readings": readings,
         "answers": answers,
-        "batches": [(batch.id, batch.source) for batch in outcome.inputs.batches],
-        "sources": Counter(record.source for record in records),
-        "all_sources": sorted({source for record in records for source in record.sources}),
+        "batches": [(batch.id, batch.search.id, batch.source) for batch in outcome.inputs.batches],
+        "records": len(records),
+        "counted_records": len(counted_records),
+        "all_sources": sorted({source for record in counted_records for source in record.sources}),
         "rules": sorted({r.judgement.rule for r in clustering.decisions if r.judgement.verdict == "merge"}),
     }
     with store.write(project_id) as project:

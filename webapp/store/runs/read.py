@@ -16,10 +16,10 @@ from webapp.errors import StorageError
 from webapp.formats import counting
 from webapp.formats.types import Entry, UnknownColumns, Unreadable
 from webapp.plurals import counted
-from webapp.store import answers, batches, originals, search
+from webapp.store import answers, batches, originals, text_index
 from webapp.store.database import Row, insertion
 from webapp.store.folder import Store
-from webapp.store.history import actions, edits, readings, searches
+from webapp.store.history import actions, edits, readings
 from webapp.store.history.readings import Identity
 from webapp.store.projects import Missing, Project
 from webapp.store.runs.queue import Stopped
@@ -31,27 +31,36 @@ def read_waiting(store: Store, project_id: int, progress: Progress, parsed: dict
     while True:
         discard_unfinished(store, project_id)
         with store.read(project_id) as project:
-            rows = [row for row in batches.listed(project) if row.state == "waiting" or row.request]
-        if not rows:
+            waiting = batches.listed(project, (batch.c.state == "waiting") | (batch.c.request != {}))
+        if not waiting:
             return
-        row = rows[0]
-        how = row.request or {"mapping": row.mapping, "options": row.options}
-        try:
-            with ExitStack() as stack:
-                if not (incoming := parsed.pop(row.id, None)):
-                    file = stack.enter_context(batches.opened(store, project_id, row, how["options"]))
-                    with store.read(project_id) as project:
-                        held = project.next_id(record) - 1 - row.records
-                    (incoming,) = intake.take_in(project.kind, [file], how["mapping"], held, progress)
-                (_read_again if row.request else _read)(store, project_id, row, incoming)
-        except Unreadable as error:
-            _refuse(store, project_id, row, error)
-        except (Stopped, Missing, StorageError, OSError, MemoryError):
-            raise
-        except Exception as error:
-            # One file that trips a reader must not hold up the project's other files for good.
-            logging.getLogger(__name__).exception("Reading %s failed", row.file)
-            _refuse(store, project_id, row, Unreadable(row.file, f"Twinsift failed while reading it ({error!r})."))
+        for row in waiting:
+            if not _read_one(store, project_id, row, progress, parsed.pop(row.id, None)):
+                discard_unfinished(store, project_id)
+
+
+def _read_one(store: Store, project_id: int, row: Row, progress: Progress, incoming: Incoming | None) -> bool:
+    """Returns whether its records were kept."""
+    how = row.request or {"mapping": row.mapping, "options": row.options}
+    with store.read(project_id) as project:
+        if not _still_wanted(project, row):
+            return False
+        held = project.next_id(record) - 1 - row.records
+    try:
+        with ExitStack() as stack:
+            if incoming is None:
+                file = stack.enter_context(batches.opened(store, project_id, row, how["options"]))
+                (incoming,) = intake.take_in(project.kind, [file], how["mapping"], held, progress)
+            return (_read_again if row.request else _read)(store, project_id, row, incoming)
+    except Unreadable as error:
+        _refuse(store, project_id, row, error)
+    except (Stopped, Missing, StorageError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        # One file that trips a reader must not hold up the project's other files for good.
+        logging.getLogger(__name__).exception("Reading %s failed", row.file)
+        _refuse(store, project_id, row, Unreadable(row.file, f"Twinsift failed while reading it ({error!r})."))
+    return False
 
 
 def _still_wanted(project: Project, row: Row) -> Row | None:
@@ -82,7 +91,7 @@ def _what_was_read(read: Batch) -> dict[str, Any]:
     return found | {"check": read.check, "readers": intake.READERS}
 
 
-def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> None:
+def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
     with store.read(project_id) as project:
         kind, first = project.kind, project.next_id(record)
     key = {"project_id": project_id, "batch_id": row.id, "dropped": False}
@@ -90,22 +99,22 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> None:
     for entries in in_parts(enumerate(incoming.entries, first), 1000):
         counting.check_room(incoming.file, entries[-1][0])
         rows = [key | {"id": number} | _columns(entry, finder) for number, entry in entries]
-        words = search.rows(project_id, ((number, entry.id, kind.summary(entry.data)) for number, entry in entries))
-        insertions = insertion(record, rows), insertion(search.table, words)
+        words = text_index.rows(project_id, ((number, entry.id, kind.summary(entry.data)) for number, entry in entries))
+        insertions = insertion(record, rows), insertion(text_index.table, words)
         with store.database.write(bulk=True) as connection:
             for insert in insertions:
                 insert(connection)
     with store.write(project_id) as project:
-        if now := _still_wanted(project, row):
-            its_search = now.search or vars(searches.for_new_file(project, now, incoming.batch.search))
-            batches.update(
-                project, row.id, state="ready", error="", search=its_search, **_what_was_read(incoming.batch)
-            )
-            # Undoing an upload withdraws it.
-            detail = {"field": "withdrawn", "batch": row.id, "before": True, "after": False}
-            actions.append(project, actions.Actor(row.who), "upload", f"Added {row.file}", detail)
-            if kind.reads_folders:
-                edits.withdraw(project, actions.Actor(row.who), _earlier_versions(project, row.id), True)
+        now = _still_wanted(project, row)
+        if now is None:
+            return False
+        if now.search_id is None:
+            batches.place(project, row.id, row.file, incoming.batch.search, "hits")
+        batches.update(project, row.id, state="ready", error="", **_what_was_read(incoming.batch))
+        edits.note_upload(project, actions.Actor(row.who), row)
+        if kind.reads_folders:
+            edits.withdraw(project, actions.Actor(row.who), _earlier_versions(project, row.id), True)
+    return True
 
 
 def _earlier_versions(project: Project, batch_id: int) -> list[int]:
@@ -116,7 +125,7 @@ def _earlier_versions(project: Project, batch_id: int) -> list[int]:
     return [row.id for row in batches.listed(project) if row.id in earlier and not row.withdrawn]
 
 
-def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> None:
+def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
     """The new records are shelved bit by bit under passing numbers, and then take the old ones' place at once."""
     request, database = row.request, store.database
     key = {"project_id": project_id, "batch_id": row.id, "reading": request["reading"]}
@@ -159,6 +168,7 @@ def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> 
             summary = f"Read {row.file} again: {counted(len(new), 'record')}, of which {changed:,} new or changed"
             detail = {"batch": row.id, "before": before, "after": after}
             actions.append(project, actions.Actor(request["who"]), readings.ACTION, summary, detail)
+    return now is not None
 
 
 def discard_unfinished(store: Store, project_id: int) -> None:
@@ -168,9 +178,9 @@ def discard_unfinished(store: Store, project_id: int) -> None:
         first = project.connection.scalar(
             select(func.min(record.c.id + 0)).where(project.owns(record), record.c.batch_id.in_(unread))
         )
-        requests = [(row.id, row.request["reading"]) for row in batches.listed(project) if row.request]
+        requests = [(row.id, row.request["reading"]) for row in batches.listed(project, batch.c.request != {})]
     if first:
-        search.forget(store.database, project_id, first)
+        text_index.forget(store.database, project_id, first)
         store.database.delete_many(record, project.owns(record), record.c.id >= first)
     for batch_id, reading in requests:
         its_shelf = shelved.c.batch_id == batch_id, shelved.c.reading == reading

@@ -12,19 +12,9 @@ from webapp.web.display import VERDICTS
 blueprint = context.project_blueprint("check")
 
 
-def score_old_run() -> None:
-    """In parts, so that other writers get their turn."""
-    with context.outcome() as outcome:
-        left = sheet.is_unscored(outcome)
-    while left:
-        with context.outcome(write=True) as outcome:
-            left = sheet.score_some(outcome)
-
-
 @blueprint.get("/check")
 def merges() -> str:
     which = context.choice("show", sheet.MERGES, "doubtful")
-    score_old_run()
     with context.outcome() as outcome:
         progress = sheet.progress(outcome)
         total = getattr(progress, which)

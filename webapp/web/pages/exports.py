@@ -7,7 +7,8 @@ from flask import abort, g, request
 from werkzeug import Response
 
 from webapp.batch.outputs import exports
-from webapp.store import listing, transfer
+from webapp.errors import InputError
+from webapp.store import listing, rounds, transfer
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, filters
 
@@ -40,13 +41,14 @@ def index() -> str:
     query = filters.query(wanted)
     with context.outcome() as outcome:
         offered = [export for export in exports(outcome.kind).values() if export.filterable or not query]
-        is_update = not query and any(batch.screened for batch in outcome.run.batches)
+        is_update = not query and outcome.run.is_update
         return context.render(
             "export.html",
             outcome,
             destinations=[export for export in offered if export.is_destination],
-            of_update=[export for export in offered if export.needs_screened and is_update],
-            others=[export for export in offered if not (export.is_destination or export.needs_screened)],
+            of_update=[export for export in offered if export.only_in_update and is_update],
+            others=[export for export in offered if not (export.is_destination or export.only_in_update)],
+            of_closed_round=[] if query else [export for export in offered if export.of_round],
             query=query,
             listed=len(listing.exported_ids(outcome, wanted)) if query else None,
         )
@@ -57,7 +59,14 @@ def download(name: str) -> Response:
     with context.reading() as project:
         export = exports(project.kind).get(name) or abort(404)
     wanted = filters.wanted()
-    response = stream(lambda outcome: listing.write(export, outcome, wanted), export.file)
+    filters.refuse_others("inline", "round", "sort", "page")
+    if "round" not in request.args:
+        response = stream(lambda outcome: listing.write(export, outcome, wanted), export.file)
+    elif wanted == listing.Filter():
+        number = context.number("round")
+        response = stream(lambda outcome: rounds.download(outcome.project, number, name), f"round-{number}-{name}")
+    else:
+        raise InputError("A closed round's file is kept as it was, and cannot be filtered.")
     if "inline" in request.args:
         del response.headers["Content-Disposition"]
     return response

@@ -11,14 +11,14 @@ from typing import Any
 from flask import g, request, url_for
 from werkzeug import Response
 
-from webapp.audit.searches import METHODS, Search
+from webapp.audit.searches import DETAILS, METHODS
 from webapp.batch import intake
 from webapp.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile, Layout, Unreadable
 from webapp.store import batches, originals
 from webapp.store.database import Row
-from webapp.store.history import edits, searches
+from webapp.store.history import edits, rounds, searches
 from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
@@ -31,9 +31,9 @@ _LEAVE, _IGNORE = "leave", "ignore"
 _CHANGES: dict[str, Callable[[Project, Actor, list[int]], int | None]] = {
     "withdraw": partial(edits.withdraw, withdrawn=True),
     "restore": partial(edits.withdraw, withdrawn=False),
-    "screened": partial(searches.mark_screened, screened=True),
-    "unscreened": partial(searches.mark_screened, screened=False),
-    "known": searches.mark_known,
+    "screened": partial(searches.set_role, role="screened"),
+    "unscreened": partial(searches.set_role, role="hits"),
+    "known": partial(searches.set_role, role="known"),
 }
 
 
@@ -46,7 +46,7 @@ def index() -> str:
             "files.html",
             project,
             batches=rows,
-            rounds=arrange(rows, project.round_dates, account),
+            rounds=arrange(project, rows, account),
             outdated=list(filter(batches.is_outdated, rows)),
             methods=METHODS,
             today=date.today().isoformat(),
@@ -82,7 +82,11 @@ def take_uploads(project_id: int) -> None:
     repeated = [receipt for receipt in store_uploads(project_id)[0] if receipt.known]
     for name, batch, _ in repeated[:_MESSAGES_SHOWN]:
         told = f"{name} is the same file as {batch.file}, which this project already has, so it was not added again."
-        context.tell(told + " That one is withdrawn; restore it below." * batch.withdrawn, tone="warning")
+        if batch.withdrawn:
+            told += " That one is withdrawn; restore it below."
+        elif batch.role == "known":
+            told += " That one is marked as known papers."
+        context.tell(told, tone="warning")
     if len(repeated) > _MESSAGES_SHOWN:
         context.tell(f"The project already has {len(repeated) - _MESSAGES_SHOWN} more of these files.", tone="warning")
 
@@ -103,9 +107,8 @@ def _as_batches(files: list[InputFile], reads_folders: bool) -> Iterator[list[In
 @blueprint.post("/files/<int:batch_id>/source")
 def name_source(batch_id: int) -> Response:
     with context.writing() as project:
-        action = edits.name_source(project, context.actor(), batch_id, request.form.get("source", ""))
-    if action:
-        context.tell("The source was renamed.", undo=action)
+        action = searches.move(project, context.actor(), [batch_id], request.form.get("source", ""))
+        context.tell_of(project, action)
     return context.back()
 
 
@@ -124,25 +127,49 @@ def change_chosen() -> Response:
     return context.back()
 
 
-@blueprint.post("/files/<int:batch_id>/search")
-def describe_search(batch_id: int) -> Response:
-    details = {name: request.form[name] for name in vars(Search()) if name in request.form}
+def _details() -> dict[str, str]:
+    return {name: request.form[name] for name in DETAILS if name in request.form}
+
+
+@blueprint.post("/searches")
+def add_search() -> Response:
     with context.writing() as project:
-        context.tell_of(project, searches.describe(project, context.actor(), batch_id, details))
+        context.tell_of(project, searches.add_without_files(project, context.actor(), _details()))
+    return context.back()
+
+
+@blueprint.post("/searches/<int:search_id>")
+def describe_search(search_id: int) -> Response:
+    with context.writing() as project:
+        context.tell_of(project, searches.describe(project, context.actor(), search_id, _details()))
+    return context.back()
+
+
+@blueprint.post("/searches/<int:search_id>/remove")
+def remove_search(search_id: int) -> Response:
+    with context.writing() as project:
+        context.tell_of(project, searches.remove(project, context.actor(), search_id))
     return context.back()
 
 
 @blueprint.post("/rounds")
 def start_update() -> Response:
     with context.writing() as project:
-        context.tell_of(project, searches.start_update(project, context.actor(), request.form.get("date", "")))
+        context.tell_of(project, rounds.start_update(project, context.actor(), request.form.get("date", "")))
     return context.back()
 
 
 @blueprint.post("/rounds/<int:number>")
-def date_round(number: int) -> Response:
+def describe_round(number: int) -> Response:
     with context.writing() as project:
-        context.tell_of(project, searches.date_round(project, context.actor(), number, request.form.get("date", "")))
+        context.tell_of(project, rounds.describe(project, context.actor(), number, request.form))
+    return context.back()
+
+
+@blueprint.post("/rounds/<int:number>/reopen")
+def reopen_round(number: int) -> Response:
+    with context.writing() as project:
+        context.tell_of(project, rounds.reopen(project, context.actor(), number))
     return context.back()
 
 

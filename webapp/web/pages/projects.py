@@ -11,11 +11,12 @@ from werkzeug import Response
 
 from webapp import kinds
 from webapp.batch import own_files
+from webapp.engine.types import COUNTED_ROLES
 from webapp.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile
 from webapp.kinds.settings import Setting
-from webapp.store import batches, projects, transfer
+from webapp.store import batches, projects, searches, transfer
 from webapp.store.history import edits
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
@@ -105,7 +106,7 @@ def set_name() -> Response:
 @one.get("/settings")
 def settings() -> str:
     with context.reading() as project:
-        sources = dict.fromkeys(batch.source for batch in batches.listed(project))
+        sources = dict.fromkeys(search.name for search in searches.shown(project) if search.role in COUNTED_ROLES)
         if project.current_run:
             sources = dict.fromkeys([*StoredOutcome(project).about["all_sources"], *sources])
         return context.render("settings.html", project, sources=list(sources))

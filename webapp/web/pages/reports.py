@@ -6,11 +6,10 @@ from flask import abort, request, url_for
 from werkzeug import Response
 
 from webapp.errors import InputError
-from webapp.store import changes, sampling, sheet
+from webapp.store import changes, listing, sampling, sheet
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
 from webapp.web.comparison import compare
-from webapp.web.pages.check import score_old_run
 
 blueprint = context.project_blueprint("reports")
 _LISTED = 500
@@ -21,12 +20,12 @@ def overview() -> str | Response:
     with context.reading() as project:
         if project.current_run is None:
             return htmx.go(url_for("files.index"))
-    score_old_run()
     with context.outcome() as outcome:
         return context.render(
             "overview.html",
             outcome,
             counts=outcome.counts,
+            overlaps=listing.overlaps(outcome),
             notes=[*outcome.run.notes, *outcome.kind.warnings(outcome)],
             progress=sheet.progress(outcome),
             verdicts=changes.of_run(outcome.project, outcome.run_id).get("verdicts", 0),
@@ -49,7 +48,7 @@ def known() -> str:
     with context.outcome() as outcome:
         _require_searches(outcome)
         account = outcome.account
-        missed = {one.search.name: account.missed(one) for one in account.known}
+        missed = {one.name: account.missed(one) for one in account.known}
         records = outcome.stored.some([cluster for clusters in missed.values() for cluster in clusters[:_LISTED]])
         report = outcome.kind.report(outcome)
         tables = report.tables[-len(missed) :] if report and missed else ()

@@ -98,10 +98,9 @@ def _for(destination: str, file: str, how: str, write: Callable[[Outcome], Itera
 
 
 def _only_new(form: str, write: Callable[[Outcome], Iterator[bytes]], *, beside: bool) -> Export:
-    file, how = f"new_records.{form.lower()}", "Only the papers that are in no file which was screened before."
-    return Export(
-        file, f"New papers as {form}", how, write, file if beside else "", needs_screened=True, filterable=True
-    )
+    file, how = f"new_records.{form.lower()}", "Only the papers that were not screened before."
+    label = f"New papers as {form}"
+    return Export(file, label, how, write, file if beside else "", only_in_update=True, of_round=True, filterable=True)
 
 
 _ZOTERO = _for(
@@ -129,7 +128,7 @@ EXPORTS = (
     _for(
         "Covidence",
         "covidence.zip",
-        "One file a source, within Covidence's limits. Unzip it, and import each file under its source. Covidence "
+        "One file a search, within Covidence's limits. Unzip it, and import each file under its source. Covidence "
         "will not see the duplicates, so take the PRISMA numbers from Twinsift's report.",
         _written(write_covidence),
     ),

@@ -1,6 +1,6 @@
 """Draws the top of a PRISMA 2020 flow diagram. It uses attributes alone, so it shows under a strict CSP."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 from unicodedata import east_asian_width
@@ -8,9 +8,10 @@ from unicodedata import east_asian_width
 from webapp.audit.outcome import Counts, Run
 from webapp.kinds.papers.writing import flow
 
-_WIDTH, _BOX_WIDTH, _LEFT, _RIGHT = 820, 340, 66, 464
+_BOX_WIDTH, _MARGIN, _LEFT, _ARROW_LENGTH, _BETWEEN_COLUMNS = 340, 16, 66, 58, 28
 _FONT, _LEADING, _PADDING, _INDENT, _GAP = 14, 20, 14, 14, 44
-_INK = "#1a1a1a"
+_TOP, _SMALLEST_BOX = 62, 104
+_INK, _MAIN_COLOUR, _SIDE_COLOUR, _STAGE_COLOUR = "#1a1a1a", "#ffd966", "#dbdbdb", "#bdd7ee"
 
 
 class _Line(NamedTuple):
@@ -20,42 +21,57 @@ class _Line(NamedTuple):
 
 
 def draw(run: Run, counts: Counts) -> str:
-    parts, end = [], 0
-    for column in flow.columns(counts):
-        drawn, end = _column(column, end + 16)
-        parts += drawn
+    columns = flow.columns(run, counts)
+    upper = max(_height(box) for column in columns for box in (column.identified, column.removed))
+    lower = max(_height(column.left) for column in columns)
+    second = _TOP + upper + _GAP
+    parts = [
+        _band("Identification", _MARGIN, _TOP, 34, upper, _STAGE_COLOUR),
+        _band("Screening", _MARGIN, second, 34, lower, _STAGE_COLOUR),
+    ]
+    x = _LEFT
+    for column in columns:
+        parts += _column(column, x, upper, lower)
+        x += _width_of(column) + _BETWEEN_COLUMNS
+    width, end = x - _BETWEEN_COLUMNS + _MARGIN, second + lower
     for note in flow.footnotes(run, counts):
         end += 22
-        parts.append(f'<text x="{_LEFT}" y="{end}" font-size="12">{note}</text>')
-    height, total = end + 16, counts.account.present.total
+        parts.append(f'<text x="{_LEFT}" y="{end}" font-size="12">{escape(note)}</text>')
+    height, total = end + _MARGIN, counts.account.present.total
     summary = f"Identified: {total.identified:,}. Duplicates: {total.duplicates:,}. To screen: {total.new:,}."
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" role="img" fill="{_INK}" '
-            f'viewBox="0 0 {_WIDTH} {height}" font-family="Arial, Helvetica, sans-serif" font-size="{_FONT}">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" role="img" fill="{_INK}" '
+            f'viewBox="0 0 {width} {height}" font-family="Arial, Helvetica, sans-serif" font-size="{_FONT}">',
             f"<title>PRISMA 2020 flow diagram: identification</title><desc>{summary}</desc>",
-            f'<rect width="{_WIDTH}" height="{height}" fill="#fff"/>',
+            f'<rect width="{width}" height="{height}" fill="#fff"/>',
             *parts,
             "</svg>\n",
         ]
     )
 
 
-def _column(column: flow.Column, y: int) -> tuple[list[str], int]:
-    """Its shapes from `y` down, and where they end."""
-    identified, removed, left = ([line for item in box for line in _wrapped(item)] for box in column[1:])
-    top, upper, lower = y + 46, max(_height(identified), _height(removed)), _height(left)
-    middle, second, centre = top + upper // 2, top + upper + _GAP, _LEFT + _BOX_WIDTH // 2
-    return [
-        _band(column.heading, _LEFT, y, _WIDTH - _LEFT - 16, 32, "#ffd966"),
-        _band("Identification", 16, top, 34, upper, "#bdd7ee"),
-        _band("Screening", 16, second, 34, lower, "#bdd7ee"),
-        _box(identified, _LEFT, top, upper),
-        _box(removed, _RIGHT, middle - _height(removed) // 2, _height(removed)),
-        _box(left, _LEFT, second, lower),
-        _arrow(f"M{_LEFT + _BOX_WIDTH} {middle}H{_RIGHT - 8}", f"M{_RIGHT} {middle}l-10 -5v10z"),
-        _arrow(f"M{centre} {top + upper}V{second - 8}", f"M{centre} {second}l-5 -10h10z"),
-    ], second + lower
+def _width_of(column: flow.Column) -> int:
+    if column.removed:
+        return 2 * _BOX_WIDTH + _ARROW_LENGTH
+    return max(_BOX_WIDTH, round(_width(column.heading)))
+
+
+def _column(column: flow.Column, x: int, upper: int, lower: int) -> Iterator[str]:
+    """Its shapes from `x` rightwards. `upper` and `lower` are the heights of the two rows."""
+    width = _width_of(column)
+    yield _band(column.heading, x, _MARGIN, width, 32, _MAIN_COLOUR if column.removed else _SIDE_COLOUR)
+    if not column.removed:
+        x += (width - _BOX_WIDTH) // 2
+    yield _box(column.identified, x, _TOP, upper)
+    if column.removed:
+        right, middle, height = x + _BOX_WIDTH + _ARROW_LENGTH, _TOP + upper // 2, _height(column.removed)
+        yield _box(column.removed, right, middle - height // 2, height)
+        yield _arrow(f"M{x + _BOX_WIDTH} {middle}H{right - 8}", f"M{right} {middle}l-10 -5v10z")
+    if column.left:
+        centre, second = x + _BOX_WIDTH // 2, _TOP + upper + _GAP
+        yield _box(column.left, x, second, lower)
+        yield _arrow(f"M{centre} {_TOP + upper}V{second - 8}", f"M{centre} {second}l-5 -10h10z")
 
 
 def _wrapped(item: flow.Item) -> list[_Line]:
@@ -83,11 +99,16 @@ def _width(text: str) -> float:
     return _FONT * sum(map(ems, text))
 
 
-def _height(lines: Sequence[_Line]) -> int:
-    return max(104, len(lines) * _LEADING + 2 * _PADDING)
+def _lines(items: Sequence[flow.Item]) -> list[_Line]:
+    return [line for item in items for line in _wrapped(item)]
 
 
-def _box(lines: Sequence[_Line], x: int, y: int, height: int) -> str:
+def _height(items: Sequence[flow.Item]) -> int:
+    return max(_SMALLEST_BOX, len(_lines(items)) * _LEADING + 2 * _PADDING)
+
+
+def _box(items: Sequence[flow.Item], x: int, y: int, height: int) -> str:
+    lines = _lines(items)
     parts = [f'<rect x="{x}" y="{y}" width="{_BOX_WIDTH}" height="{height}" fill="none" stroke="{_INK}"/>']
     baseline = y + (height - len(lines) * _LEADING) // 2 + _FONT + 1
     for number, line in enumerate(lines):

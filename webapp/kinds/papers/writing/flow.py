@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from webapp.audit.account import SearchCount
 from webapp.audit.outcome import Counts, Run
+from webapp.audit.rounds import Round, RoundCount, SearchCount
 from webapp.audit.searches import MAIN_METHODS, METHODS
 from webapp.plurals import counted
 
@@ -22,61 +22,81 @@ class Item(NamedTuple):
 
 
 class Column(NamedTuple):
+    """A box that is empty is not drawn."""
+
     heading: str
     identified: list[Item]
     removed: list[Item]
     left: list[Item]
 
 
-def columns(counts: Counts) -> list[Column]:
-    """Of the present round. Other methods have a column only if there are any."""
+def columns(run: Run, counts: Counts) -> list[Column]:
+    """The columns of the present round, from left to right, as PRISMA's templates have them."""
     account, present = counts.account, counts.account.present
     heading = f"Identification of {'new ' * account.is_update}studies via"
+    return [
+        *_previous_studies(run.rounds[-1]),
+        _databases_and_registers(f"{heading} databases and registers", present, account.is_update),
+        *_other_methods(f"{heading} other methods", present),
+    ]
 
-    def of(method: str) -> list[SearchCount]:
-        return [one for one in present.searches if one.search.method == method]
 
-    def screened_before(count: int) -> Iterator[Item]:
-        yield Item("Records removed for other reasons", count, 1)
-        if account.is_update:
-            yield Item("Screened in an earlier round", count, 2)
+def _previous_studies(given: Round) -> Iterator[Column]:
+    items = [
+        Item("Studies included in previous version of review", given.previous_studies),
+        Item("Reports of studies included in previous version of review", given.previous_reports),
+    ]
+    if stated := [item for item in items if item.records is not None]:
+        yield Column("Previous studies", stated, [], [])
 
+
+def _databases_and_registers(heading: str, present: RoundCount, is_update: bool) -> Column:
+    flow = present.main
     identified = [Item("Records identified from:")]
     for method, label in zip(MAIN_METHODS, ("Databases", "Registers"), strict=True):
-        identified += [Item(label, present.identified(method), 1), *_searches(of(method))]
+        searches = [one for one in present.searches if one.search.method == method]
+        identified += [Item(label, present.identified(method), 1), *_searches(searches)]
+    if present.carried_over:
+        identified.append(Item("Carried over from earlier searches", present.carried_over, 1))
     removed = [
         Item("Records removed before screening:"),
-        Item("Duplicate records removed", present.main.duplicates, 1),
+        Item("Duplicate records removed", flow.duplicates, 1),
         Item("Records marked as ineligible by automation tools", 0, 1),
-        *screened_before(present.main.screened_before),
+        Item("Records removed for other reasons", flow.screened_before, 1),
     ]
-    found = [
-        Column(f"{heading} databases and registers", identified, removed, [Item("Records screened", present.main.new)])
-    ]
-    if others := [method for method in METHODS if method not in MAIN_METHODS and of(method)]:
-        identified = [
-            Item("Records identified from:"),
-            *(Item(METHODS[one], present.identified(one), 1) for one in others),
-        ]
-        removed = [removed[0], Item("Duplicate records removed", present.other.duplicates, 1)]
-        removed += screened_before(present.other.screened_before) if account.is_update else ()
-        found.append(
-            Column(f"{heading} other methods", identified, removed, [Item("Records left to assess", present.other.new)])
-        )
-    return found
+    if is_update:
+        removed.append(Item("Screened in an earlier round", flow.screened_before, 2))
+    return Column(heading, identified, removed, [Item("Records screened", flow.new)])
+
+
+def _other_methods(heading: str, present: RoundCount) -> Iterator[Column]:
+    """PRISMA gives this column no box for removals, so a footnote explains the difference."""
+    used = {one.search.method for one in present.searches if not one.search.is_main}
+    if used:
+        found = [Item(label, present.identified(method), 1) for method, label in METHODS.items() if method in used]
+        sought = Item("Reports sought for retrieval", present.other.new)
+        yield Column(heading, [Item("Records identified from:"), *found], [], [sought])
 
 
 def _searches(searches: Sequence[SearchCount]) -> Iterator[Item]:
-    ordered = sorted(searches, key=lambda one: -one.records)
-    shown = ordered if len(ordered) <= _MOST_SEARCHES else ordered[: _MOST_SEARCHES - 1]
-    for one in shown:
-        name = one.search.name
-        yield Item(printable(name[:_LONGEST_NAME]) + "…" * (len(name) > _LONGEST_NAME), one.records, 2)
-    if rest := ordered[len(shown) :]:
-        yield Item(f"{len(rest):,} other searches", sum(one.records for one in rest), 2)
+    """A search that spans several databases is shown as those databases."""
+    parts = []
+    for one in searches:
+        spanned = [(f"{name}, in {one.search.platform or one.search.name}", n) for name, n in one.by_database]
+        parts += spanned or [(one.search.name, one.records)]
+    parts.sort(key=lambda part: -part[1])
+    shown = parts if len(parts) <= _MOST_SEARCHES else parts[: _MOST_SEARCHES - 1]
+    for name, records in shown:
+        yield Item(printable(name[:_LONGEST_NAME]) + "…" * (len(name) > _LONGEST_NAME), records, 2)
+    if rest := parts[len(shown) :]:
+        yield Item(f"{len(rest):,} others", sum(records for _, records in rest), 2)
 
 
 def footnotes(run: Run, counts: Counts) -> Iterator[str]:
+    other = counts.account.present.other
+    not_sought = [Item("duplicates", other.duplicates), Item("screened in an earlier round", other.screened_before)]
+    if reasons := [str(item) for item in not_sought if item.records]:
+        yield f"Records from other methods that were not sought: {'; '.join(reasons)}."
     if pairs := counts.awaiting_review:
         yield f"Not yet reviewed, and counted as distinct: {counted(pairs, 'pair')} of possible duplicates."
     if run.unread:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from webapp.audit.account import Link, removing
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.groups import Groups
 from webapp.engine.types import AMBIGUOUS_RULE, CONFIDENCE, COPY_RULE, Data, Decision, Judgement, Record
@@ -15,22 +16,24 @@ _SECOND_OPINION = "model-second-opinion"
 
 def log_extras(outcome: Outcome) -> dict[str, Any]:
     by_doi = Groups()
-    removed_by_doi = asked = 0
+    links: list[Link] = []
+    asked = 0
     for decision in outcome.decisions():
         a, b, _, by = decision[:4]
         if by == "model":
             asked += 1
         elif decision.verdict == "merge" and not by_doi.together(a, b) and _is_by_doi(decision, outcome):
             by_doi.join(a, b)
-            removed_by_doi += 1
-    counts = outcome.counts
+            links.append((a, b, by))
+    account = outcome.counts.account
+    removed_by_doi = len(list(removing(links, account.counted_records)))
     return {
         "doi_merges": _doi_merges(outcome, by_doi),
         "llm_merges": _llm_merges(outcome) if asked else [],
         "stats": {
-            "total_input": counts.records,
-            "after_doi_dedup": counts.records - removed_by_doi,
-            "after_llm_dedup": counts.clusters,
+            "total_input": account.records,
+            "after_doi_dedup": account.records - removed_by_doi,
+            "after_llm_dedup": account.papers,
             "llm_pairs_checked": asked,
         },
     }
@@ -46,7 +49,7 @@ def _is_by_doi(decision: Decision, outcome: Outcome) -> bool:
 
 
 def _doi_merges(outcome: Outcome, by_doi: Groups) -> Iterator[Data]:
-    for cluster in outcome.clusters():
+    for cluster in map(Cluster.counted, outcome.clusters()):
         if len(cluster.members) == 1:
             continue
         groups: dict[int, list[Record]] = defaultdict(list)

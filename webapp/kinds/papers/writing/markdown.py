@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from webapp.audit.batches import Batch
 from webapp.audit.outcome import Counts, Run
 from webapp.controls import on_one_line
+from webapp.engine.types import COUNTED_ROLES
 from webapp.kinds.papers.writing.flow import printable
 from webapp.kinds.papers.writing.report import report
 
@@ -21,34 +23,39 @@ def _lines(run: Run, counts: Counts) -> Iterator[str]:
     numbers = report(run, counts)
     yield f"# Deduplication report\n\nTwinsift {run.version}, run {run.id}, finished {run.finished}."
     yield from (f"\n**Warning:** {_plain(caveat)}" for caveat in run.caveats)
+    if numbers.to_do:
+        yield "\n## Before you publish\n"
+        yield from (f"- {_plain(task)}" for task in numbers.to_do)
     yield f"\n## {numbers.title}\n"
     yield from _table(("Item", "Count"), numbers.rows, numeric=1)
     yield f"\n## Methods\n\n{_plain(numbers.methods)}"
     for table in numbers.tables:
         yield f"\n## {_plain(table.title)}\n\n{table.note}\n"
-        yield from _table(table.header, table.rows, numeric=3)
+        yield from _table(table.header, table.rows, numeric=sum(map(table.is_numeric, range(len(table.header)))))
     for one in counts.account.searches:
         if one.search.strategy:
             yield f"\n## Strategy: {_plain(one.search.name)}{f', {one.search.date}' * bool(one.search.date)}\n"
             yield from (f"    {line}" for line in printable(one.search.strategy).split("\n"))
-    earlier = ", those of earlier rounds too, so these are not the update's PRISMA numbers" * counts.account.is_update
-    yield f"\n## Sources\n\nOver all files{earlier}. A paper counts as kept under the source of its kept record.\n"
-    sources = ((source.source, source.records, source.removed, source.kept) for source in counts.sources)
-    yield from _table(("Source", "Identified", "Removed", "Kept"), sources, numeric=3)
     yield "\n## Files\n"
     files = (
-        (
-            *(batch.file, batch.source, batch.format, "yes" if batch.screened else "no", batch.sha256),
-            *(batch.records, sum(problem.skipped for problem in batch.problems)),
-        )
+        (batch.file, batch.source, batch.format, _use(run, batch), batch.sha256, batch.records, batch.skipped)
         for batch in run.batches
     )
-    yield from _table(("File", "Source", "Format", "Screened before", "SHA-256", "Read", "Skipped"), files, numeric=2)
+    yield from _table(("File", "Search", "Format", "Counted as", "SHA-256", "Read", "Skipped"), files, numeric=2)
+    if repeated := [line for line in run.manifest if line.status == "repeated"]:
+        yield ""
+        yield from (f"- {_plain(f'{line.file} was not counted: {line.reason}.')}" for line in repeated)
     yield "\n## Reading problems\n"
     yield from list(_problems(run)) or ["None."]
     if run.notes:
         yield "\n## Notes\n"
         yield from (f"- {_plain(note)}" for note in run.notes)
+
+
+def _use(run: Run, batch: Batch) -> str:
+    if batch.role not in COUNTED_ROLES:
+        return "not counted"
+    return "screened before" if run.is_earlier(batch) else "identified"
 
 
 def _problems(run: Run) -> Iterator[str]:

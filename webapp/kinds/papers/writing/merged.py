@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
+from webapp.audit.fates import Fate
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings
 from webapp.kinds.papers import merging, voting
@@ -58,11 +59,12 @@ def _provenance(member: Record, paper: Data) -> list[str]:
 
 
 def merged_papers(outcome: Outcome, *, only_new: bool = False, only_duplicated: bool = False) -> Iterator[MergedPaper]:
-    settings, known = outcome.run.settings, outcome.run.known_batches
+    settings = outcome.run.settings
+    wanted = (Fate.TO_SCREEN,) if only_new else (Fate.TO_SCREEN, Fate.SCREENED)
     given: dict[str, int] = {}
     for whole in outcome.clusters():
-        cluster = whole.without(known) if known else whole
-        if cluster is None or (only_new and cluster.screened) or (only_duplicated and len(cluster.members) == 1):
+        cluster = whole.counted()
+        if cluster.fate(outcome) not in wanted or (only_duplicated and len(cluster.members) == 1):
             continue
         merged = merged_paper(cluster, settings)
         its_id = merged.paper[ID]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from webapp.audit.account import Round, SearchCount, by_decider
+from webapp.audit.account import by_decider
 from webapp.audit.outcome import Counts, Run
-from webapp.audit.searches import KNOWN, MAIN_METHODS
+from webapp.audit.rounds import RoundCount, SearchCount
+from webapp.audit.searches import KNOWN_PAPERS
 from webapp.audit.spot_check import SpotCheck
 from webapp.engine.types import LEARNED
 from webapp.kinds.papers.merging import source_ranking
@@ -44,21 +45,27 @@ def _were(count: int) -> str:
 
 def _identified(run: Run, counts: Counts) -> Iterator[str]:
     account, present = counts.account, counts.account.present
-    main = [one for one in present.searches if one.search.method in MAIN_METHODS]
-    other = [one for one in present.searches if one.search.method not in MAIN_METHODS]
+    main = [one for one in present.searches if one.search.is_main]
+    other = [one for one in present.searches if not one.search.is_main]
     dates = {one.search.date for one in main}
     one_day = next(iter(dates)) if len(dates) == 1 else ""
     subject = "The searches"
     if account.is_update:
         earlier = sum(one.total.new for one in account.rounds[:-1])
         yield f"Earlier searches had yielded {counted(earlier, 'unique record')}."
+        if fewer := account.no_longer_apart:
+            yield f"Of those, {fewer:,} {'has' if fewer == 1 else 'have'} since been merged with another, or withdrawn."
         subject = "The updated searches"
         if present.date and not any(dates):
             # It is the day on which the update was started, which need not be the day of any search.
             subject = f"The update of {spelled(present.date)}"
     when = f", run on {spelled(one_day)}," if one_day else ""
     sources = f" from {listed([_search(one, dated=not one_day) for one in main])}" if main else ""
-    yield f"{subject}{when} identified {counted(present.main.identified, 'record')}{sources}."
+    found = present.main.identified - present.carried_over
+    yield f"{subject}{when} identified {counted(found, 'record')}{sources}."
+    for one in main:
+        if parts := [f"{database} (n = {records:,})" for database, records in one.by_database]:
+            yield f"The records from {one.search.name} came from {listed(parts)}."
     if other:
         sources = listed([_search(one, dated=True) for one in other])
         yield f"Other methods identified {counted(present.other.identified, 'record')}: {sources}."
@@ -66,8 +73,12 @@ def _identified(run: Run, counts: Counts) -> Iterator[str]:
         if one.differs:
             reported = counted(one.search.expected or 0, "result")
             yield f"{one.search.name} reported {reported}, but its export held {one.records:,}."
-    batches = {batch.id: batch for one in present.searches for batch in one.batches}.values()
-    if skipped := sum(problem.skipped for batch in batches for problem in batch.problems):
+    if carried := present.carried_over:
+        yield (
+            f"A further {counted(carried, 'record')} {_were(carried)} carried over from earlier searches, "
+            "not having been screened then."
+        )
+    if skipped := sum(batch.skipped for batch in run.batches if batch.search.round == present.number):
         yield f"A further {counted(skipped, 'record')} in the exported files could not be read."
     if unread := len(run.unread):
         yield f"{counted(unread, 'exported file')} had not been read, and {'is' if unread == 1 else 'are'} not counted."
@@ -75,9 +86,10 @@ def _identified(run: Run, counts: Counts) -> Iterator[str]:
 
 def _search(one: SearchCount, dated: bool) -> str:
     search = one.search
-    platform = f"via {search.platform}" if search.platform not in search.name else ""
+    origin = [search.database] if search.database not in search.name and not one.by_database else []
+    origin += [f"via {search.platform}"] if search.platform not in search.name else []
     day = f"searched on {spelled(search.date)}" if dated and search.date else ""
-    return f"{search.name} ({'; '.join(filter(None, (platform, day, f'n = {one.records:,}')))})"
+    return f"{search.name} ({'; '.join(filter(None, (' '.join(origin), day, f'n = {one.records:,}')))})"
 
 
 def _matching(run: Run, counts: Counts) -> Iterator[str]:
@@ -86,10 +98,7 @@ def _matching(run: Run, counts: Counts) -> Iterator[str]:
     if settings["doi_only"]:
         yield f"{tool}, by matching DOIs only."
     else:
-        yield (
-            f"{tool} (strictness: {settings['strictness']}), which matches DOIs and then compares titles, authors, "
-            "years, venues, volumes, issues, pages, abstracts and other identifiers, by rules and a fitted score."
-        )
+        yield f"{tool} (strictness: {settings['strictness']}), which {run.method}."
         overridden = any(counts.effort) and settings["versions"] != "review"
         yield (
             "Preprints and their published versions, and updates of a Cochrane review, "
@@ -132,7 +141,7 @@ def _removed(counts: Counts) -> Iterator[str]:
         )
 
 
-def _duplicates(one: Round, is_update: bool) -> str:
+def _duplicates(one: RoundCount, is_update: bool) -> str:
     total = one.total
     left = counted(total.new + total.screened_before, "unique record")
     if not total.duplicates:
@@ -153,7 +162,7 @@ def _checked(counts: Counts) -> Iterator[str]:
     for known in counts.account.known:
         wanted = len(known.clusters)
         found = wanted - len(counts.account.missed(known))
-        named = f" in the set “{known.search.name}”" * (known.search.name != KNOWN.name)
+        named = f" in the set “{known.name}”" * (known.name != KNOWN_PAPERS)
         searches = "The searches of all rounds" if is_update else "The searches"
         yield f"{searches} retrieved {found:,} of the {counted(wanted, 'known paper')}{named}."
 

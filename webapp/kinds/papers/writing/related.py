@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from webapp.audit.outcome import Outcome
-from webapp.engine.types import SAME_STUDY, Data
+from webapp.engine.types import COUNTED_ROLES, SAME_STUDY, Data
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.matching.paper import prepare
 from webapp.kinds.papers.reading.own_output import SEPARATOR
@@ -63,7 +63,7 @@ def _of(merged: MergedPaper, links: dict[int, list[tuple[int, str]]], outcome: O
         found += [("other version", data) for data in others if data["doi"] or data.get("journal")]
     for other, relation in {link for member in merged.members for link in links.get(member.id, ())}:
         record = outcome.record(other)
-        if record.batch not in outcome.run.known_batches:
+        if record.role in COUNTED_ROLES:
             found.append((_role(relation, record.data, merged.paper), record.data))
     return found
 

@@ -1,13 +1,15 @@
 """The identification numbers of PRISMA 2020, and the tables of searches that PRISMA-S asks for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from webapp.audit.account import Account, Round, SearchCount, by_decider
+from webapp.audit.account import Account, by_decider
 from webapp.audit.outcome import Counts, Run
+from webapp.audit.rounds import SearchCount
 from webapp.audit.searches import METHODS
 from webapp.engine.types import LEARNED
 from webapp.kinds.base import Report, ReportTable
-from webapp.kinds.papers.writing.methods import DECIDERS, methods
+from webapp.kinds.papers.databases import misnamed
+from webapp.kinds.papers.writing.methods import DECIDERS, listed, methods
 from webapp.plurals import counted
 
 FIGURE = "prisma.svg"
@@ -17,18 +19,25 @@ _FILES = ("dedup_report.docx", FIGURE, "prisma.csv", "searches.csv", "dedup_repo
 def report(run: Run, counts: Counts) -> Report:
     account = counts.account
     title = f"PRISMA 2020: identification{', in this update' if account.is_update else ''}"
-    tables = [searches_table(account), *rounds_table(account), *yield_tables(account)]
-    rows = list(_rows(counts, account.present.sources.items()))
-    shown = list(_rows(counts, ((one.search.name, one.records) for one in account.present.searches)))
-    return Report(title, rows, methods(run, counts), FIGURE, _FILES, tables, shown)
+    tables = [searches_table(account), *databases_table(account), *rounds_table(account), *yield_tables(account)]
+    to_do = [*misnamed_searches(account), *_still_to_give(account)]
+    return Report(title, list(_rows(run, counts)), methods(run, counts), FIGURE, _FILES, tables, to_do)
 
 
-def _rows(counts: Counts, origins: Iterable[tuple[str, int]]) -> Iterator[tuple[str, int]]:
-    """Of the present round."""
-    present = counts.account.present
+def _rows(run: Run, counts: Counts) -> Iterator[tuple[str, int]]:
+    """The numbers of the present round."""
+    present, given = counts.account.present, run.rounds[-1]
     total = present.total
-    for origin, records in origins:
-        yield f"Records identified from {origin}", records
+    if given.previous_studies is not None:
+        yield "Studies included in the previous version of the review", given.previous_studies
+    if given.previous_reports is not None:
+        yield "Reports of studies included in the previous version of the review", given.previous_reports
+    for one in present.searches:
+        yield f"Records identified from {one.search.name}", one.records
+        for database, records in one.by_database:
+            yield f"Of those from {one.search.name}, in {database}", records
+    if present.carried_over:
+        yield "Records carried over from earlier searches", present.carried_over
     yield "Records identified, in total", total.identified
     yield "Of those, from databases", present.identified("database")
     yield "Of those, from registers", present.identified("register")
@@ -44,11 +53,6 @@ def _rows(counts: Counts, origins: Iterable[tuple[str, int]]) -> Iterator[tuple[
     yield "Pairs awaiting review, counted as distinct", counts.awaiting_review
 
 
-def round_name(one: Round, account: Account) -> str:
-    position = [other.number for other in account.rounds].index(one.number)
-    return f"Update {position}" if position else "First searches"
-
-
 def searches_table(account: Account) -> ReportTable:
     header = ["Search", "Method", "Platform", "Date", "Expected", "Records", "Found only here"]
     rows: list[list[str | int]] = []
@@ -58,15 +62,25 @@ def searches_table(account: Account) -> ReportTable:
             expected = "" if search.expected is None else search.expected
             details = METHODS[search.method], search.platform, search.date, expected
             row: list[str | int] = [search.name, *details, count.records, count.only_here]
-            rows.append([round_name(one, account), *row] if account.is_update else row)
+            rows.append([one.name, *row] if account.is_update else row)
     note = f"“Found only here” counts the papers that no other search{' of the same round' * account.is_update} found."
     return ReportTable("Searches", note, ["Round"] * account.is_update + header, rows)
+
+
+def databases_table(account: Account) -> Iterator[ReportTable]:
+    rows = [(one.search.name, *part) for one in account.present.searches for part in one.by_database]
+    if rows:
+        note = "These searches each covered several databases. Each record counts under the one that it names."
+        yield ReportTable("Databases", note, ("Search", "Database", "Records"), rows)
 
 
 def rounds_table(account: Account) -> Iterator[ReportTable]:
     if account.is_update:
         header = "Round", "Date", "Identified", "Duplicates", "Screened before", "New"
-        rows = [(round_name(one, account), one.date, *vars(one.total).values()) for one in account.rounds]
+        rows = []
+        for one in account.rounds:
+            total = one.total
+            rows.append((one.name, one.date, total.identified, total.duplicates, total.screened_before, total.new))
         note = (
             "Each record of a round is a duplicate within it, a paper that an earlier round found, or a new paper. "
             "Duplicates that had been removed from a file before it was added are not counted."
@@ -97,7 +111,7 @@ def yield_tables(account: Account) -> Iterator[ReportTable]:
             "the share of the known papers that a database found, and precision the share of its papers that are known."
         ) + " The table counts all rounds together." * account.is_update
         header = "Database", "Records", "Papers", "Found only here", "Known papers found", "Sensitivity", "Precision"
-        yield ReportTable(known.search.name, note, header, rows)
+        yield ReportTable(known.name, note, header, rows)
 
 
 def _share(part: int, whole: int) -> str:
@@ -108,7 +122,29 @@ def _share(part: int, whole: int) -> str:
     return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
-def unreported(search: SearchCount) -> list[str]:
+def unreported(count: SearchCount) -> list[str]:
     """What PRISMA-S asks for that the search lacks."""
-    needed = ("date", "strategy") if search.search.method in ("database", "register") else ("date",)
-    return [name for name in needed if not getattr(search.search, name)]
+    search = count.search
+    needed = ["date", "strategy"] if search.is_main else ["date"]
+    # A database that was recognised with no platform, such as PubMed or Scopus, is searched on its own site.
+    if search.method == "database" and (search.platform or not count.databases):
+        needed.insert(0, "platform")
+    if search.method == "database" and search.platform and not count.databases:
+        needed.insert(0, "database")
+    return [name for name in needed if not getattr(search, name)]
+
+
+def _still_to_give(account: Account) -> Iterator[str]:
+    for one in account.present.searches:
+        if missing := unreported(one):
+            yield f"Still to be given for {one.search.name}: the {listed(missing)}."
+
+
+def misnamed_searches(account: Account) -> Iterator[str]:
+    for one in account.present.searches:
+        search = one.search
+        named = filter(
+            None, (misnamed(name, search.platform, one.databases) for name in (search.name, search.database))
+        )
+        if warning := next(named, None):
+            yield f"The search “{search.name}”: {warning}"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from webapp.audit.account import SearchCount
 from webapp.audit.outcome import Cluster, Outcome
-from webapp.audit.searches import Search
+from webapp.audit.rounds import SearchCount
+from webapp.audit.searches import DETAILS
 from webapp.formats.csv_writer import write_csv
 from webapp.kinds.base import Export
 from webapp.kinds.papers import merging
@@ -30,11 +30,12 @@ def _numbers(outcome: Outcome) -> Iterator[bytes]:
 
 def _searches(outcome: Outcome) -> Iterator[bytes]:
     def row(one: SearchCount) -> list[str]:
-        details = ("" if value is None else value for value in vars(one.search).values())
-        files = "; ".join(batch.file for batch in one.batches)
-        return list(map(str, (one.round, *details, one.records, len(one.clusters), one.only_here, files)))
+        details = ("" if value is None else value for value in one.search.details.values())
+        databases = "; ".join(f"{name} ({records})" for name, records in one.databases.items())
+        counts = one.records, one.papers, one.only_here
+        return list(map(str, (one.search.round, *details, *counts, "; ".join(one.files), databases)))
 
-    header = "round", *vars(Search()), "records", "papers", "found_only_here", "files"
+    header = "round", *DETAILS, "records", "papers", "found_only_here", "files", "databases"
     return write_csv(header, map(row, outcome.counts.account.searches))
 
 
@@ -47,10 +48,10 @@ def _known(outcome: Outcome) -> Iterator[bytes]:
     account = outcome.counts.account
 
     def found_by(cluster: int) -> str:
-        return "; ".join(dict.fromkeys(one.search.name for one in account.searches if cluster in one.clusters))
+        return "; ".join(dict.fromkeys(one.name for one in account.found if cluster in one.clusters))
 
     rows = (
-        [known.search.name, *_cited(outcome.cluster_of(cluster), outcome), found_by(cluster)]
+        [known.name, *_cited(outcome.cluster_of(cluster).counted(), outcome), found_by(cluster)]
         for known in account.known
         for cluster in sorted(known.clusters)
     )
@@ -62,7 +63,7 @@ def _changed(outcome: Outcome) -> Iterator[bytes]:
     return write_csv(("change", *_CITED, "twinsift_cluster"), rows)
 
 
-REPORT_EXPORTS = (
+_EXPORTS = (
     Export(
         "dedup_report.docx",
         "Report for Word",
@@ -90,6 +91,8 @@ REPORT_EXPORTS = (
         "Screened papers that changed",
         "Those that are now retracted, corrected, published or updated.",
         _changed,
-        needs_screened=True,
+        beside="changed_records.csv",
+        only_in_update=True,
     ),
 )
+REPORT_EXPORTS = tuple(export._replace(of_round=True) for export in _EXPORTS)

@@ -16,7 +16,7 @@ from webapp.kinds.base import ReportTable
 from webapp.kinds.papers.writing import flow
 from webapp.kinds.papers.writing.flow import printable
 from webapp.kinds.papers.writing.methods import listed, spelled
-from webapp.kinds.papers.writing.report import report, round_name, unreported
+from webapp.kinds.papers.writing.report import report, unreported
 
 _FLOW_WIDTHS = Cm(7.4), Cm(1.2), Cm(7.4)
 _TEXT_WIDTH = 16
@@ -32,10 +32,12 @@ def write_word(run: Run, counts: Counts) -> bytes:
     )
     for caveat in run.caveats:
         document.add_paragraph().add_run(printable(f"Warning: {caveat}")).bold = True
+    for task in numbers.to_do:
+        document.add_paragraph(printable(task), "Caption")
     document.add_heading("Methods", 1)
     document.add_paragraph(printable(numbers.methods))
     document.add_heading("PRISMA 2020 flow diagram", 1)
-    for column in flow.columns(counts):
+    for column in flow.columns(run, counts):
         _add_flow(document, column)
     for note in flow.footnotes(run, counts):
         document.add_paragraph(note, "Caption")
@@ -61,12 +63,15 @@ def _blank() -> Any:
 
 
 def _add_flow(document: Any, column: flow.Column) -> None:
-    table = document.add_table(5, 3)
+    """A page is too narrow for the columns side by side, so each is a table of its own."""
+    table = document.add_table(5 if column.left else 3, 3)
     _set_widths(table, _FLOW_WIDTHS)
     heading = table.cell(0, 0).merge(table.cell(0, 2))
     _decorate(heading, f'<w:shd {nsdecls("w")} w:val="clear" w:fill="FFD966"/>')
     _write(heading, column.heading, centred=True).bold = True
     for (row, position), items in {(2, 0): column.identified, (2, 2): column.removed, (4, 0): column.left}.items():
+        if not items:
+            continue
         cell = table.cell(row, position)
         sides = "".join(f'<w:{side} w:val="single" w:sz="8"/>' for side in ("top", "left", "bottom", "right"))
         _decorate(cell, f"<w:tcBorders {nsdecls('w')}>{sides}</w:tcBorders>")
@@ -74,8 +79,10 @@ def _add_flow(document: Any, column: flow.Column) -> None:
             paragraph = cell.add_paragraph() if number else cell.paragraphs[0]
             paragraph.add_run(str(item).replace("n = ", "n\xa0=\xa0"))
             paragraph.paragraph_format.left_indent = Cm(0.45 * item.indent)
-    _write(table.cell(2, 1), "→", centred=True).font.size = Pt(16)
-    _write(table.cell(3, 0), "↓", centred=True).font.size = Pt(16)
+    if column.removed:
+        _write(table.cell(2, 1), "→", centred=True).font.size = Pt(16)
+    if column.left:
+        _write(table.cell(3, 0), "↓", centred=True).font.size = Pt(16)
     for cell in (cell for row in table.rows for cell in row.cells):
         cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.CENTER
         for paragraph in cell.paragraphs:
@@ -138,15 +145,13 @@ def _add_strategies(document: Any, counts: Counts) -> None:
     for one in account.rounds:
         for count in one.searches:
             search = count.search
-            document.add_heading(
-                printable(search.name) + f" ({round_name(one, account).lower()})" * account.is_update, 2
-            )
+            document.add_heading(printable(search.name) + f" ({one.name.lower()})" * account.is_update, 2)
             facts = [
                 f"Database: {search.database}." * (search.database not in ("", search.name)),
                 f"Platform: {search.platform}." * bool(search.platform),
                 f"Searched on {spelled(search.date)}." if search.date else "",
                 f"Records: {count.records:,}.",
-                f"Not recorded: the {listed(missing)}." if (missing := unreported(count)) else "",
+                f"Still to be given: the {listed(missing)}." if (missing := unreported(count)) else "",
             ]
             document.add_paragraph(printable(" ".join(filter(None, facts))))
             if search.strategy:

@@ -10,7 +10,7 @@ from webapp.kinds.base import Summary
 from webapp.store.database import Database
 
 # An FTS5 table, which only the migration can create. A row's id is its project's, shifted, plus its record's.
-table = Table("search", MetaData(), Column("rowid", Integer, primary_key=True), Column("words", Text))
+table = Table("record_index", MetaData(), Column("rowid", Integer, primary_key=True), Column("words", Text))
 _SHIFT = 32
 _MOST_TERMS = 40
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")

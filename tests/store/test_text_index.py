@@ -25,9 +25,11 @@ FOUND = {
 @pytest.mark.parametrize("indexed_years", [True, False])
 def test_search_finds_what_people_type(bench, monkeypatch, indexed_years):
     if not indexed_years:
-        rows = listing.search.rows
+        rows = listing.text_index.rows
         monkeypatch.setattr(
-            listing.search, "rows", lambda n, records: rows(n, [(*r[:2], r[2]._replace(year=None)) for r in records])
+            listing.text_index,
+            "rows",
+            lambda n, records: rows(n, [(*r[:2], r[2]._replace(year=None)) for r in records]),
         )
     bench.add(
         [

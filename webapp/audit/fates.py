@@ -1,0 +1,98 @@
+"""What became of each paper and each record. Every list, count, export and sentence goes by these functions."""
+
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from webapp.audit.searches import Search
+from webapp.engine.types import COUNTED_ROLES, Role
+
+
+class Fate(StrEnum):
+    TO_SCREEN = "to screen"
+    SCREENED = "screened before"
+    DUPLICATE = "duplicate"
+    """Only of a record: another one stands for its paper."""
+    NOT_COUNTED = "not counted"
+    """No search found it, as with a known paper."""
+
+
+class Member(Protocol):
+    @property
+    def id(self) -> int: ...
+
+    @property
+    def role(self) -> Role: ...
+
+
+class Placement(NamedTuple):
+    """A record, as far as counting needs it."""
+
+    id: int
+    search: Search
+    source: str
+    cluster: int
+
+    @property
+    def role(self) -> Role:
+        return self.search.role
+
+
+class Handed(NamedTuple):
+    """A paper that a closed round handed over for screening."""
+
+    records: Sequence[int]
+    """Its records at the time, starting with the one whose title the screener saw."""
+    identity: str = ""
+    """Its Twinsift id, by which it is known again if all those records leave the project."""
+
+
+def witnesses(
+    handed: Iterable[Handed], present: Container[int], identities: Callable[[set[int]], Mapping[str, int]]
+) -> set[int]:
+    """One record for each paper that was handed over. Only the cluster that holds it was screened.
+
+    So when a merge is taken apart later, one piece was screened and the other is new. `present` has the run's records.
+    `identities` gives a member of each cluster that holds none of the given records, by the cluster's Twinsift id.
+    """
+    found, gone = set(), set()
+    for paper in handed:
+        witness = next((record for record in paper.records if record in present), None)
+        if witness is None:
+            gone.add(paper.identity)
+        else:
+            found.add(witness)
+    if gone:
+        found |= {record for identity, record in identities(found).items() if identity in gone}
+    return found
+
+
+def of_paper(members: Iterable[Member], witnesses: Container[int]) -> Fate:
+    is_counted = was_screened = False
+    for member in members:
+        is_counted |= member.role in COUNTED_ROLES
+        was_screened |= member.role == "screened" or member.id in witnesses
+    if not is_counted:
+        return Fate.NOT_COUNTED
+    return Fate.SCREENED if was_screened else Fate.TO_SCREEN
+
+
+def of_records(members: Sequence[Placement], paper: Fate, kept: Container[int]) -> Iterator[tuple[Placement, Fate]]:
+    """The fate of each member of a cluster whose own fate is `paper`.
+
+    One record stands for a paper that is to be screened. For one that was screened, one record of each round does.
+    """
+
+    def precedence(member: Placement) -> tuple[int, bool, bool, int]:
+        # A record of another method is the duplicate, if a database or a register found the paper too.
+        return -member.search.round, not member.search.is_main, member.id not in kept, member.id
+
+    rounds_with_one: set[int] = set()
+    for member in sorted(members, key=precedence) if len(members) > 1 else members:
+        if member.role not in COUNTED_ROLES:
+            yield member, Fate.NOT_COUNTED
+        elif member.search.round in rounds_with_one or (rounds_with_one and paper is Fate.TO_SCREEN):
+            yield member, Fate.DUPLICATE
+        else:
+            rounds_with_one.add(member.search.round)
+            yield member, paper

@@ -1,0 +1,115 @@
+"""Closes a round, which makes its papers and numbers a fact, and reopens it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import select
+
+from webapp.audit.fates import Fate
+from webapp.audit.searches import checked_count, checked_date
+from webapp.cores import in_parts
+from webapp.errors import InputError
+from webapp.store import batches, rounds, searches
+from webapp.store.history import actions, edits
+from webapp.store.history.actions import Actor
+from webapp.store.history.edits import Change
+from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Missing, Project
+from webapp.store.records import batches_in_use
+from webapp.store.runs import queue
+from webapp.store.tables import batch, handed, handover, search_round
+
+ACTION = "round"
+_FILES_NAMED = 5
+_COUNTS = {"previous_studies": "The number of studies", "previous_reports": "The number of reports"}
+
+
+def start_update(project: Project, actor: Actor, date: str) -> int:
+    """Close the present round. The files that come next are a new one."""
+    number, date = rounds.present(project), checked_date(date)
+    _close(project, number)
+    _update(project, rounds.present(project), date=date)
+    summary = f"Started an update{f' on {date}' if date else ''}"
+    return actions.append(project, actor, ACTION, summary, {"round": number, "closes": True})
+
+
+def reopen(project: Project, actor: Actor, number: int) -> int:
+    name = _reopen(project, number)
+    return actions.append(project, actor, ACTION, f"Reopened “{name}”", {"round": number, "closes": False})
+
+
+def replay(project: Project, detail: Mapping[str, Any], forward: bool) -> None:
+    """A round that is closed again hands over what it holds then."""
+    (_close if detail["closes"] == forward else _reopen)(project, detail["round"])
+
+
+def describe(project: Project, actor: Actor, number: int, given: Mapping[str, str]) -> int | None:
+    """Change those of a round's date and previous numbers that are given."""
+    if number not in [one.number for one in rounds.every(project)]:
+        raise Missing("This project has no such round.")
+    values: dict[str, Any] = {name: checked_count(what, given[name]) for name, what in _COUNTS.items() if name in given}
+    summary = f"Changed the details of round {number}"
+    if "date" in given:
+        values["date"] = checked_date(given["date"])
+    changes = [Change(name, value, search_round.name, number) for name, value in values.items()]
+    return edits.apply(project, actor, summary, changes)
+
+
+def _close(project: Project, number: int) -> None:
+    if not project.kind.searched:
+        raise InputError(f"Only searches for papers have rounds, and this project holds {project.kind.noun}s.")
+    if number != rounds.present(project):
+        raise InputError("This is not the present round, so it cannot be closed.")
+    unread = [row.file for row in batches.listed(project, batch.c.state != "ready")]
+    if unread:
+        more = " and others" if len(unread) > _FILES_NAMED else ""
+        raise InputError(
+            f"The round cannot be closed before all its files are read: {', '.join(unread[:_FILES_NAMED])}{more}. "
+            "Wait for them, map their columns or remove them, and then start the update."
+        )
+    last = queue.latest(project)
+    if last and last.state != "done":
+        raise InputError("The results are not up to date. Let the run finish, or run again, and then start the update.")
+    if not (project.current_run and StoredOutcome(project).account.present.searches):
+        raise InputError("This round has no searches yet. Add them before you start another.")
+    hand_over(StoredOutcome(project))
+
+
+def hand_over(outcome: StoredOutcome) -> None:
+    """Store the present round's downloads, papers and numbers. The next round is then the present one."""
+    project, account = outcome.project, outcome.account
+    number = account.present.number
+    for export in outcome.kind.exports:
+        if export.of_round:
+            rounds.store_download(project, number, export.file, export.write(outcome))
+    for clusters in in_parts(outcome.load(sorted(account.clusters_with(Fate.TO_SCREEN)))):
+        papers = [outcome.kind.handed(cluster, outcome.settings) for cluster in clusters]
+        key = {"project_id": project.id, "round": number}
+        project.connection.execute(handed.insert(), [key | one._asdict() | {"id": one.records[0]} for one in papers])
+    _update(project, number, numbers=account.present.as_numbers())
+    later = select(search_round.c.id).where(project.owns(search_round), search_round.c.id > number)
+    if project.connection.scalar(later) is None:
+        project.connection.execute(search_round.insert().values(project_id=project.id, id=number + 1))
+
+
+def _reopen(project: Project, number: int) -> str:
+    """Returns the round's name."""
+    *closed, present = rounds.every(project)
+    last = closed[-1] if closed else None
+    if not (last and last.numbers and last.number == number):
+        raise InputError("Only the round that was closed last can be reopened.")
+    in_use = [*batches_in_use(project).values(), *searches.listed(project)]
+    if names := sorted({search.name for search in in_use if search.round == present.number}):
+        raise InputError(
+            f"The update has searches of its own ({', '.join(names[:_FILES_NAMED])}), which would fall into the "
+            "earlier round. Withdraw their files first, and remove any search that has none."
+        )
+    for table in handed, handover:
+        project.connection.execute(table.delete().where(project.owns(table), table.c.round == number))
+    _update(project, number, numbers=None)
+    return str(last.numbers["name"])
+
+
+def _update(project: Project, number: int, **values: Any) -> None:
+    its_row = project.owns(search_round), search_round.c.id == number
+    project.connection.execute(search_round.update().where(*its_row).values(values))

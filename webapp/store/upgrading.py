@@ -1,0 +1,117 @@
+"""Finishes a migration, in its transaction, with the steps that need today's code: a kind's merging and its exports.
+
+A migration cannot take these steps itself, since it must never change, and that code does.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from webapp.audit.account import Account
+from webapp.audit.manifest import Line
+from webapp.audit.outcome import Effort
+from webapp.audit.searches import NO_ROUND, Search
+from webapp.audit.spot_check import SpotCheck
+from webapp.cores import in_parts
+from webapp.engine.pipeline import without_gc
+from webapp.engine.types import COUNTED_ROLES
+from webapp.store import derived, projects, rounds, searches, text_index
+from webapp.store.database import insertion
+from webapp.store.history import actions
+from webapp.store.history.rounds import hand_over
+from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Project
+from webapp.store.tables import action, batch, cluster, decision, membership, record, run, search_round
+
+
+@without_gc()
+def finish(connection: Connection, old_format: str) -> None:
+    if old_format >= "0003":
+        return
+    for listed in projects.listed(connection):
+        project = projects.load(connection, listed.id)
+        _index_years(project)
+        if project.current_run:
+            _derive_again(StoredOutcome(project))
+            _give_samples_a_basis(StoredOutcome(project))
+            _close_earlier_rounds(project)
+
+
+def _index_years(project: Project) -> None:
+    """The first release left them out of the text index."""
+    its_batches = select(batch.c.id).where(project.owns(batch), batch.c.readers == 0)
+    query = select(record.c.id, record.c.input_id, record.c.data)
+    query = query.where(project.owns(record), record.c.batch_id.in_(its_batches))
+    for rows in in_parts(project.connection.execute(query)):
+        words = text_index.rows(project.id, ((row.id, row.input_id, project.kind.summary(row.data)) for row in rows))
+        project.connection.execute(text_index.table.insert().prefix_with("OR REPLACE"), words)
+
+
+def _derive_again(outcome: StoredOutcome) -> None:
+    """Work out the rows of the clusters and the names of the sources. The clusters themselves stay as they are."""
+    connection = outcome.connection
+    placed = list(outcome.records())
+    records, cluster_of = [one for one, _ in placed], {one.id: its_cluster for one, its_cluster in placed}
+    joined = select(decision).where(outcome.owns(decision), decision.c.state == "joined")
+    decisions = [derived.decision_of(row) for row in connection.execute(joined)]
+    overrides = actions.among_records(actions.standing(outcome.project), cluster_of)
+    clustered = records, cluster_of.__getitem__, decisions, overrides
+    for rows in in_parts(derived.cluster_rows(outcome.run_id, outcome.kind, outcome.settings, *clustered)):
+        insertion(cluster, rows)(connection)
+    naming = membership.update().where(outcome.owns(membership), membership.c.id == bindparam("key"))
+    for part in in_parts(records):
+        connection.execute(naming, [{"key": one.id, "source": one.source} for one in part])
+
+    counted = [one for one in records if one.role in COUNTED_ROLES]
+    sources = sorted({source for one in counted for source in one.sources})
+    about = {**outcome.about, "counted_records": len(counted), "all_sources": sources}
+    papers = len({cluster_of[one.id] for one in counted})
+    connection.execute(run.update().where(run.c.id == outcome.run_id).values(about=about, clusters=papers))
+
+
+def _give_samples_a_basis(outcome: StoredOutcome) -> None:
+    """The first release stored none. Its sample speaks of the present run if it was drawn after that."""
+    project = outcome.project
+    query = select(action).where(project.owns(action), action.c.type == "spot-check")
+    for row in project.connection.execute(query).all():
+        if "basis" not in row.detail:
+            basis: list[Any] = outcome.basis if row.at >= outcome.about["finished"] else []
+            its_row = action.update().where(project.owns(action), action.c.id == row.id)
+            project.connection.execute(its_row.values(detail=row.detail | {"basis": basis}))
+
+
+def _close_earlier_rounds(project: Project) -> None:
+    last = project.connection.scalar(select(func.max(search_round.c.id)).where(project.owns(search_round)))
+    while rounds.present(project) != last:
+        hand_over(_AtItsClose(project))
+    searches.take_in_strays(project)
+
+
+class _AtItsClose(StoredOutcome):
+    """The outcome without the rounds after the present one, whose records only hold the clusters together."""
+
+    def _searches_of_batches(self) -> dict[int, Search]:
+        present = rounds.present(self.project)
+        return {
+            number: replace(search, role="reference", round=NO_ROUND) if search.round > present else search
+            for number, search in super()._searches_of_batches().items()
+        }
+
+    def _kept(self) -> set[int]:
+        return {self.kind.keep(one, self.settings).id for one in self.clusters()}
+
+    @cached_property
+    def _accounted(self) -> tuple[Account, Effort]:
+        return self._count()
+
+    @cached_property
+    def manifest(self) -> list[Line]:
+        """A file that is still unread belongs to the present round."""
+        return [line for line in super().manifest if line.status != "refused"]
+
+    @cached_property
+    def spot_check(self) -> SpotCheck | None:
+        """It was drawn from all rounds, so the present one reports it."""
+        return None

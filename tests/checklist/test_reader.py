@@ -71,3 +71,13 @@ def test_every_field_reads_as_text():
     shown = {field.name: KIND.text(data, field.name) for field in KIND.fields}
     assert (shown["lines"], shown["lite_probe"], shown["claim_signature"]) == ("4-9", '{"string":"x"}', "")
     assert KIND.summary(data).byline == "src/queue.py:4-9"
+
+
+@pytest.mark.parametrize("wrap", [lambda items: items, lambda items: {"batch": 7, "items": items}])
+def test_an_array_of_batches_is_read_and_their_ids_are_told_apart(wrap):
+    batches = [wrap([item(), "stray"]), wrap([]), wrap([item(), item(OTHER, id="mine:VC-2")])]
+    outcome = run(batches)
+    assert [kept["merged_from"] for kept in output(outcome)] == [["batch1:VC-1", "batch3:VC-1"], ["mine:VC-2"]]
+    assert [problem.place for problem in problems(outcome)] == ["batch 1, item 2"]
+    assert plainly_holds(KIND, as_file(batches))
+    assert len(set(output(run(batches, batches))[0]["merged_from"])) == 4

@@ -19,7 +19,7 @@ def test_different_claims_never_merge_and_rewordings_merge_or_go_to_review(place
     for label, *claims in PAIRS:
         found[label, verdict(run([item(claim, **place) for claim in claims]))].append(claims)
     assert found["different", "merge"] == found["same", "separate"] == []
-    assert len(found["same", "merge"]) >= (26 if place else 20)
+    assert len(found["same", "merge"]) >= (24 if place else 20)
 
 
 SHORT = "export() writes the monthly report"
@@ -82,7 +82,7 @@ def test_the_manual_names_every_rule_and_its_examples_hold():
 
 CASES = [
     pytest.param(case, id=case["name"])
-    for name in ("checklist", "checklist-more")
+    for name in ("checklist", "checklist-more", "checklist-edges")
     for case in json.loads((Path(__file__).parent / f"cases/{name}.json").read_text(encoding="utf-8"))
 ]
 
@@ -92,3 +92,41 @@ def test_the_cases_give_their_groups(case):
     outcome = run(case["records"])
     assert groups(outcome) == case["groups"] or (case.get("or_review") and verdict(outcome) == "review")
     assert outcome.counts.awaiting_review >= len(case.get("review", []))
+
+
+@pytest.mark.parametrize("rest", [" template", "'s footer", " field", " method", " of the branch", " index page"])
+@pytest.mark.parametrize("place", [{}, {"source_line": 7}])
+def test_one_more_noun_may_be_another_subject(rest, place):
+    assert verdict(run([item(SHORT, **place), item(SHORT + rest, **place)])) == "review"
+
+
+def probing(file="src/queue.py", string="limit = 3"):
+    return {"lite_probe": {"kind": "string_present", "string": string, "file": file}}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (probing("src/a.py"), probing("src/b.py"), "separate"),
+        (probing("src/a.py"), probing("./src/a.py"), "merge"),
+        (probing(), probing(file=None), "merge"),
+        (probing(), probing(string="limit = 30"), "review"),
+        ({"verify_against": "charge() in pay.py"}, {"verify_against": "send() in mail.py"}, "separate"),
+        ({"verify_against": "charge() in pay.py"}, {"verify_against": "refund() in pay.py"}, "review"),
+        ({"verify_against": "the billing schema"}, {"verify_against": "the mail schema"}, "review"),
+        ({"verify_against": ["a.py", "b.py"]}, {"verify_against": ["a.py", "c.py"]}, "review"),
+        ({"verify_against": "charge() in pay.py"}, {"verify_against": "pay.py: charge()"}, "merge"),
+    ],
+)
+def test_one_sentence_with_two_targets_is_two_checks(first, second, expected):
+    assert verdict(run([item(**first), item(**second)])) == expected
+    # Nor does an item with no target tie them together.
+    assert len(groups(run([item(**first), item(), item(**second)]))) == (1 if expected == "merge" else 2)
+
+
+def test_the_kept_item_takes_an_authored_members_provenance_and_excerpt():
+    authored = item(claim_signature="s", claim_provenance="source_authored", source_excerpt="# never None")
+    longer = item(f"{SHORT} at length, and more", claim_signature="s", source_line=3, source_excerpt="x = 1")
+    (kept,) = output(run([authored, longer | {"claim_provenance": "generated_paraphrase"}]))
+    assert kept["claim"] == longer["claim"]
+    assert (kept["claim_provenance"], kept["source_excerpt"]) == ("source_authored", "# never None")

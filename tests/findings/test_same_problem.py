@@ -33,13 +33,13 @@ def test_different_problems_never_merge_and_nearly_all_duplicates_merge_or_go_to
     for label, findings, titles in PAIRS:
         found[label, verdict(findings)].append(titles)
     assert found["different", "merge"] == []
-    assert len(found["same", "merge"]) >= 42
+    assert len(found["same", "merge"]) >= 41
     assert len(found["same", "separate"]) <= 2
 
 
 CASES = [
     pytest.param(case, id=case["name"])
-    for name in ("review", "review-more")
+    for name in ("review", "review-more", "review-edges")
     for case in json.loads((Path(__file__).parent / f"cases/{name}.json").read_text(encoding="utf-8"))
 ]
 
@@ -104,3 +104,51 @@ def test_the_order_of_a_pair_does_not_matter():
 def test_the_manual_names_every_rule():
     manual = (Path(__file__).parents[2] / "docs/findings.md").read_text(encoding="utf-8")
     assert [rule for rule in KIND.rules if f"`{rule}`" not in manual] == []
+
+
+def at(file, line, **fields):
+    return finding(line=0, location={"file": file, "lines": [line, line]}, **fields)
+
+
+SWALLOWED = {
+    "title": "Exception is swallowed",
+    "quote": "except (OSError, ValueError) as error: logger.debug(error); return default_value_for(request)",
+    "description": "The handler swallows the exception, so failures are silent.",
+}
+UNSHOWN = {"title": "Unsupported claim", "quote": "results are available on request", "description": "No data."}
+
+
+@pytest.mark.parametrize(
+    ("fields", "first", "second"),
+    [
+        (SWALLOWED, ("a.py", 40), ("b.py", 40)),
+        (SWALLOWED, ("a.py", 40), ("a.py", 400)),
+        ({"title": "Undefined variable user_id"}, ("a.js", 40), ("b.js", 40)),
+        (UNSHOWN, ("main.tex", 40), ("main.tex", 400)),
+        (UNSHOWN, ("methods.tex", 40), ("results.tex", 40)),
+    ],
+)
+def test_one_stock_fault_in_two_places_is_two_findings(fields, first, second):
+    findings = {"holistic/a": at(*first, **fields), "holistic/b": at(*second, **fields)}
+    assert verdict(findings) != "merge"
+    unplaced = {"holistic/c": finding(line=0, verdict="uncertain", **fields)}
+    assert not any({"holistic/a", "holistic/b"} <= set(group) for group in members(run(findings | unplaced)))
+    assert verdict(findings | {"holistic/b": at(first[0], first[1] + 2, **fields)}) == "merge"
+
+
+def test_a_stock_phrase_in_two_far_chunks_is_two_findings_even_without_lines():
+    findings = {f"chunks/body-{n}-aa/claims": finding(line=0, **UNSHOWN) for n in ("02", "14")}
+    assert verdict(findings) != "merge"
+
+
+def test_a_symbol_is_one_subject_in_all_the_files_of_a_document():
+    assert verdict({"holistic/a": at("intro.tex", 4), "holistic/b": at("model.tex", 90)}) == "merge"
+
+
+@pytest.mark.parametrize(
+    ("title", "category"), [("No test that the exception is swallowed", "bug"), (SWALLOWED["title"], "stale_comment")]
+)
+def test_a_bug_and_other_work_on_the_same_lines_are_two_findings(title, category):
+    bug, other = at("a.py", 40, category="bug", **SWALLOWED), at("a.py", 41, **SWALLOWED | {"title": title})
+    other["investigation"]["category"] = category
+    assert verdict({"holistic/a": bug, "holistic/b": other}) == "review"

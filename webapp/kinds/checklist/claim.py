@@ -15,8 +15,10 @@ _SYNONYMS = """
     missing absent | entry item | flag option | argument parameter | dict dictionary | string str | integer int
     boolean bool | not no never cannot without non
 """
-_IDLE = "function method must should verify make cause even exactly"
-_LIGHT = "object field flag variable constant endpoint given passing equal exception"
+_IDLE_NOUNS = "function method"
+_IDLE = f"{_IDLE_NOUNS} must should verify make cause even exactly"
+_LIGHT_NOUNS = "field flag variable constant endpoint exception"
+_LIGHT = f"{_LIGHT_NOUNS} object given passing equal"
 _NEGATIONS = frozenset({"not", "nicht", "kein", "keine", "pas", "nunca", "não", "niet", "не"})
 _LIMITS = _NEGATIONS | {"only", "unless", "except", "until", "or", "least", "most"}
 _RELATIONS = ("after", "before", "from", "into", "not", "than", "to")
@@ -65,6 +67,19 @@ def _keys(words: str) -> frozenset[str]:
 def says_nothing(added: Sequence[Term]) -> bool:
     """Whether these are words that a rewording adds or drops freely. Set against other words, they still count."""
     return all(term.key in _keys(_LIGHT) for term in added)
+
+
+def narrowing_noun(one: Claim, other: Claim) -> str:
+    """Words such as "payment method", where the other claim has only "payment". Empty if there are none.
+
+    After a name, as in "the --force flag", a noun only says what sort of thing the name is.
+    """
+    theirs = {term.key for term in other.sequence}
+    for before, term in pairwise(one.sequence):
+        is_added = term.sort == "word" and term.key not in theirs and before.key in theirs
+        if is_added and before.sort == "word" and term.key in _keys(f"{_LIGHT_NOUNS} {_IDLE_NOUNS}"):
+            return f"{before.written} {term.written}"
+    return ""
 
 
 def own_terms(one: Claim, other: Claim, ignored: str = "") -> list[Term]:
@@ -130,6 +145,16 @@ def _roles_change(a: Claim, b: Claim) -> bool:
 
 
 def adds_a_detail(longer: Claim, shorter: Claim, added: Sequence[Term]) -> bool:
-    """Whether the longer only runs on for a few words, within the same clause."""
+    """Whether the longer only runs on with an adverb or a short phrase, within the same clause.
+
+    A word that follows directly may make another subject of the one before, as in "the account avatar".
+    """
+    at = longer.sequence.index(added[0])
+    before = longer.sequence[max(at - 1, 0)]
+    opens_a_phrase = before.sort == "filler" and before.key != "of"
+    is_a_measure = "number" in (before.sort, added[0].sort)
+    is_an_adverb = len(added) == 1 and added[0].written.endswith("ly")
+    if not (opens_a_phrase or is_a_measure or is_an_adverb):
+        return False
     ends_so = list(longer.terms.values())[-len(added) :] == list(added) and shorter.sequence[-1].sort != "filler"
     return ends_so and len(added) < len(shorter.terms) >= 3 and longer.clauses <= shorter.clauses

@@ -1,7 +1,10 @@
 """A checklist item as matching sees it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
+
+import orjson
 
 from webapp.engine.types import Data
 from webapp.kinds.checklist.claim import Claim, read_claim
@@ -9,6 +12,9 @@ from webapp.kinds.defects.lines import Lines, parse_lines, tidy_path
 from webapp.kinds.defects.notation import fold
 from webapp.kinds.defects.terms import LONGEST
 from webapp.kinds.defects.values import as_keyword, as_text
+
+BATCH_PREFIX = re.compile(r"([^:]+):.")
+"""The start of an id such as "batch2:VC-1"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,22 +27,40 @@ class Item:
     """Whether it has a `source_line`. Between two that do, the longer claim is kept."""
     text: str
     claim: Claim
-    probe: tuple[str, str]
-    """The kind of its probe and the string that the probe looks for."""
+    probe: str
+    """All that its probe says, but for its place."""
+    probed_file: str
+    """The file that its probe reads. It is empty if there is no probe."""
+    against: str
+    """Its `verify_against`: what the claim is to be checked against."""
+    target: Claim
+    """The terms of that."""
 
 
 def prepare(data: Data) -> Item:
     text = " ".join(as_text(data.get("claim")).split())
+    file = tidy_path(as_text(data.get("source_file")))
+    probe = probe_of(data)
+    sought = {key: value for key, value in probe.items() if key not in ("file", "line_range") and value is not None}
+    against = " ".join(against_of(data).split())
     return Item(
         signature=as_text(data.get("claim_signature")),
-        file=tidy_path(as_text(data.get("source_file"))),
+        file=file,
         category=as_keyword(data.get("category")),
         lines=lines_of(data),
         anchored=parse_lines(data.get("source_line")) is not None,
         text=text,
         claim=read_claim(fold(text[:LONGEST])),
-        probe=(as_text(probe_of(data).get("kind")), as_text(probe_of(data).get("string"))),
+        probe=orjson.dumps(sought, option=orjson.OPT_SORT_KEYS).decode() if sought else "",
+        probed_file=tidy_path(as_text(probe.get("file"))) or (file if sought else ""),
+        against=against,
+        target=read_claim(fold(against[:LONGEST])),
     )
+
+
+def against_of(data: Data) -> str:
+    value = data.get("verify_against")
+    return orjson.dumps(value).decode() if value and isinstance(value, list | dict) else as_text(value)
 
 
 def probe_of(data: Data) -> dict[str, Any]:

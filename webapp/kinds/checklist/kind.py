@@ -6,21 +6,23 @@ from importlib.resources.abc import Traversable
 
 import orjson
 
-from webapp.audit.outcome import Outcome
+from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
 from webapp.formats.json_writer import write_array
 from webapp.formats.types import InputFile, Reading
-from webapp.kinds.base import Export, Field, Kind, Summary
+from webapp.kinds.base import Export, Field, Kind, Merged, Summary
 from webapp.kinds.checklist import matching, reader
 from webapp.kinds.checklist.item import Item, lines_of, prepare, probe_of
 from webapp.kinds.checklist.output import merged_items
 from webapp.kinds.defects.lines import parse_lines
 from webapp.kinds.defects.values import as_keyword, as_text
 
+_AUTHORED = "source_authored"
 _GUIDE = """\
 Two checklist items are duplicates when one check would settle both: their claims are about the same subject (the \
 same function, key, file or string) and the same property of it, however they are worded. Extra detail in one claim \
-does not make it another item. A shared subject, file or line is not enough.
+does not make it another item. A shared subject, file or line is not enough. One sentence that is checked against \
+two things is two checks.
 
 Duplicates:
 - "parse_port() raises ValueError for an empty string" and "An empty string makes parse_port() throw ValueError".
@@ -45,6 +47,7 @@ class Checklist(Kind[Item]):
         Field("claim_signature", "Signature", pickable=False),
         Field("verification_mode", "Mode", pickable=False),
         Field("lite_probe", "Probe", pickable=False),
+        Field("verify_against", "Checked against", pickable=False),
     )
     rules = matching.RULES
     judge_guide = _GUIDE
@@ -63,7 +66,8 @@ class Checklist(Kind[Item]):
         return prepare(data)
 
     def copy_key(self, item: Item, settings: Settings) -> Hashable | None:
-        return (item.signature, item.file, item.category, item.lines, item.text, item.probe) if item.text else None
+        check = item.probe, item.probed_file, item.against
+        return (item.signature, item.file, item.category, item.lines, item.text, check) if item.text else None
 
     def match(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         return matching.match(items, job)
@@ -82,6 +86,18 @@ class Checklist(Kind[Item]):
             return anchored, len(as_text(data.get("claim"))) if anchored else 0, probed, -record.id
 
         return max(members, key=rank)
+
+    def merge(self, cluster: Cluster, settings: Settings) -> Merged:
+        """What the source itself asserts is checked more strictly, so a paraphrase must not hide that."""
+        kept, data = super().merge(cluster, settings)
+        members = (member.data for member in (kept, *cluster.members))
+        authored = [one for one in members if as_keyword(one.get("claim_provenance")) == _AUTHORED]
+        if not authored:
+            return Merged(kept, data)
+        source = next((one for one in authored if one.get("source_excerpt")), authored[0])
+        return Merged(
+            kept, data | {key: source[key] for key in ("claim_provenance", "source_excerpt") if key in source}
+        )
 
     def summary(self, data: Data) -> Summary:
         return Summary(

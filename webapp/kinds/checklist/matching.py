@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from webapp.engine.types import Conflict, Evidence, Job, Judgement
-from webapp.kinds.checklist.claim import adds_a_detail, disagreement, own_terms, says_nothing
+from webapp.kinds.checklist.claim import adds_a_detail, disagreement, narrowing_noun, own_terms, says_nothing
 from webapp.kinds.checklist.item import Item
 from webapp.kinds.defects.index import Candidates, pairs
 from webapp.kinds.defects.lines import Lines, distance
@@ -27,6 +27,7 @@ RULES = {
     "restated": "One claim may restate the other, under another file or category, or without a line.",
     "no-file": "The claims agree, but neither item names its file.",
     "other-subject": "The claims are about different identifiers.",
+    "other-target": "The items are checked against different things, or their probes read different files.",
     "other-property": "The claims have too little in common.",
     "other-file": "The source files differ.",
     "other-category": "The categories differ.",
@@ -104,9 +105,13 @@ def compare(a: Item, b: Item) -> Judgement:
 
 
 def conflict(a: Item, b: Item) -> Conflict | None:
-    """Keeps a general claim from tying together two that each add something of their own to it."""
+    """Keeps a general item from tying together two that each add something of their own to it."""
     if (a.file, a.category) != (b.file, b.category) or (a.signature and a.signature == b.signature):
         return None
+    if other_target := _other_target(a, b):
+        return Conflict(f"Two items in these clusters are two checks. {other_target}")
+    if doubt := _doubt_of_checks(a, b):
+        return Conflict(f"Two items in these clusters may be two checks: {doubt}.", binds_models=False)
     own_a, own_b = _own(a, b), _own(b, a)
     if (
         own_a
@@ -133,6 +138,8 @@ def _apply_rules(a: Item, b: Item, similarity: float, rarity: Rarity) -> Ruling:
         return Ruling(
             "separate", "other-subject", f"The claims are about different things: {against(first_a, first_b)}."
         )
+    if a.file == b.file and (other_target := _other_target(a, b)):
+        return Ruling("separate", "other-target", other_target)
     alike = f"The claims' similarity is {similarity:.2f}"
     if elsewhere := _other_place(a, b):
         # In one file and category, two distant lines are two things to check.
@@ -140,7 +147,7 @@ def _apply_rules(a: Item, b: Item, similarity: float, rarity: Rarity) -> Ruling:
             return elsewhere
         return Ruling("review", "restated", f"{elsewhere.reason} {alike}, so one may restate the other.")
 
-    same_probe = bool(a.probe[1]) and a.probe == b.probe
+    same_probe = bool(a.probe) and a.probe == b.probe
     doubt = _doubt(a, b, own_a, own_b)
     least = ALIKE / 2 if any(rarity.is_rare(name.key) for name in names) else ALIKE
     if doubt and similarity < least and not same_probe:
@@ -177,10 +184,31 @@ def _other_place(a: Item, b: Item) -> Ruling | None:
     return None
 
 
-def _doubt(a: Item, b: Item, own_a: Sequence[Term], own_b: Sequence[Term]) -> str:
-    (kind_a, x), (kind_b, y) = a.probe, b.probe
-    if x and y and (kind_a != kind_b or (x not in y and y not in x)):
+def _other_target(a: Item, b: Item) -> str:
+    """Why the two are plainly two checks, even if their claims are one sentence. Empty if they are not."""
+    if a.probed_file and b.probed_file and a.probed_file != b.probed_file:
+        first, second = sorted((a.probed_file, b.probed_file))
+        return f"Their probes read different files: “{first}” against “{second}”."
+    names_a, names_b = ([term for term in one.target.terms.values() if term.is_name] for one in (a, b))
+    own_a, own_b = own_terms(a.target, b.target), own_terms(b.target, a.target)
+    if names_a and names_b and set(names_a) <= set(own_a) and set(names_b) <= set(own_b):
+        return f"They are checked against different things: {against(names_a[0], names_b[0])}."
+    return ""
+
+
+def _doubt_of_checks(a: Item, b: Item) -> str:
+    """A merge keeps one item's probe and target, so the other's must ask for nothing else."""
+    if a.probe and b.probe and a.probe != b.probe:
         return "their probes look for different things"
+    if not (a.against and b.against) or a.against == b.against:
+        return ""
+    has_same_terms = a.target.terms and not (own_terms(a.target, b.target) or own_terms(b.target, a.target))
+    return "" if has_same_terms else "they may be checked against different things"
+
+
+def _doubt(a: Item, b: Item, own_a: Sequence[Term], own_b: Sequence[Term]) -> str:
+    if doubt := _doubt_of_checks(a, b):
+        return doubt
     if a.text and a.text == b.text:
         return ""
     if not (a.claim.terms and b.claim.terms):
@@ -191,6 +219,8 @@ def _doubt(a: Item, b: Item, own_a: Sequence[Term], own_b: Sequence[Term]) -> st
         return f"each has words of its own, such as {against(own_a[0], own_b[0])}"
     longer, shorter, added = (a, b, own_a) if own_a else (b, a, own_b)
     is_kept = a.anchored and b.anchored and len(longer.text) > len(shorter.text)
+    if noun := narrowing_noun(a.claim, b.claim) or narrowing_noun(b.claim, a.claim):
+        return f"only one says “{noun}”, which may be another subject"
     if not says_nothing(added) and not (is_kept and adds_a_detail(longer.claim, shorter.claim, added)):
         return f"only one says “{' '.join(term.written for term in added[:5])}”, which may be a second point"
     return ""

@@ -8,8 +8,9 @@ from itertools import count
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings
 from webapp.kinds.base import Merged
+from webapp.kinds.checklist.item import BATCH_PREFIX
+from webapp.kinds.defects.values import as_text
 
-_PREFIX = re.compile(r"([^:]+):.")
 _BATCH_NAME = re.compile(r"batch[-_ ]?(\d+)", re.IGNORECASE)
 
 
@@ -26,7 +27,12 @@ def merged_items(outcome: Outcome, merge: Callable[[Cluster, Settings], Merged])
 
 def _original_id(record: Record, prefixes: dict[int, str]) -> str:
     original = record.input_id or f"ref-{record.id}"
-    return f"{prefixes[record.batch]}:{original}" if prefixes and not _PREFIX.match(original) else original
+    return f"{prefixes[record.batch]}:{original}" if prefixes and not _given_prefix(record) else original
+
+
+def _given_prefix(record: Record) -> str:
+    found = BATCH_PREFIX.match(as_text(record.data.get("id")))
+    return found[1] if found else ""
 
 
 def _prefixes(outcome: Outcome) -> dict[int, str]:
@@ -39,8 +45,8 @@ def _prefixes(outcome: Outcome) -> dict[int, str]:
         return {}
     carried: dict[str, set[int]] = {}
     for record, _ in outcome.records():
-        if prefix := _PREFIX.match(record.input_id or ""):
-            carried.setdefault(prefix[1], set()).add(record.batch)
+        if prefix := _given_prefix(record):
+            carried.setdefault(prefix, set()).add(record.batch)
 
     names = {batch.id: f"batch{found[1]}" for batch in batches if (found := _BATCH_NAME.search(batch.source))}
     uses = Counter(names.values())

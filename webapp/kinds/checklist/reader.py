@@ -1,11 +1,15 @@
 """Reads batches of checklist items. An item that lacks something is kept, because a lost check is never run."""
 
 from collections.abc import Iterator
+from typing import Any
+
+import orjson
 
 from webapp.engine.types import Data
 from webapp.formats import counting, json_reader
+from webapp.formats.json_wrappers import list_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
-from webapp.kinds.checklist.item import probe_of
+from webapp.kinds.checklist.item import BATCH_PREFIX, probe_of
 from webapp.kinds.defects.lines import parse_lines
 from webapp.kinds.defects.values import as_text
 
@@ -18,14 +22,43 @@ def read(file: InputFile) -> Reading:
     if not json_reader.looks_like_json(file):
         raise Unreadable(file.name, "it is not JSON. A checklist is a JSON array of items.")
     sample, items = json_reader.sampled(file)
-    keys = json_reader.keys_of(sample)
+    keys = json_reader.keys_of(item for value in sample for item in _batch_in(value) or [value])
     certain = bool(keys & _OWN_KEYS) or (keys >= _USUAL_KEYS and not keys & _KEYS_OF_CLAIMS)
     return Reading("Checklist JSON", _entries(file, items), certain, counting.JSON_ITEMS)
 
 
+def _batch_in(value: Any) -> list[Any] | None:
+    """The items of a member of the array that is itself a batch: a list, or an object round one."""
+    while isinstance(value, dict) and "claim" not in value and _OWN_KEYS.isdisjoint(value):
+        key = list_key(value)
+        if key is None:
+            return None
+        value = value[key]
+    return value if isinstance(value, list) else None
+
+
+def _unbatched(items: Iterator[json_reader.JsonItem | Problem]) -> Iterator[tuple[json_reader.JsonItem | Problem, str]]:
+    """Each item, with the name of its batch if the file is an array of batches."""
+    batches = 0
+    for item in items:
+        if isinstance(item, Problem) or (batch := _batch_in(item.value)) is None:
+            yield item, ""
+            continue
+        batches += 1
+        for number, value in enumerate(batch, 1):
+            raw = orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+            yield json_reader.JsonItem(value, f"batch {batches}, item {number}", raw), f"batch{batches}"
+
+
+def _id_of(data: Data, batch: str) -> str | None:
+    """Each batch counts from VC-1, so an id within an array of batches gets its batch's name."""
+    given = as_text(data.get("id"))
+    return f"{batch}:{given}" if batch and given and not BATCH_PREFIX.match(given) else given or None
+
+
 def _entries(file: InputFile, items: Iterator[json_reader.JsonItem | Problem]) -> Iterator[Entry | Problem]:
     any_item = any_claim = False
-    for item in items:
+    for item, batch in _unbatched(items):
         any_item = True
         if isinstance(item, Problem):
             yield item
@@ -34,7 +67,7 @@ def _entries(file: InputFile, items: Iterator[json_reader.JsonItem | Problem]) -
         else:
             any_claim = any_claim or "claim" in item.value or "claim_signature" in item.value
             yield from (Problem(item.place, fault) for fault in _faults(item.value))
-            yield Entry(item.value, item.place, item.raw, as_text(item.value.get("id")) or None)
+            yield Entry(item.value, item.place, item.raw, _id_of(item.value, batch))
     if any_item and not any_claim:
         raise Unreadable(file.name, 'none of its items has a "claim", so it is not a checklist.')
 

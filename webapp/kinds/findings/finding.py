@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from webapp.engine.types import Data
 from webapp.kinds.defects.notation import fold
 from webapp.kinds.defects.terms import LONGEST, Term, read_terms
+from webapp.kinds.defects.values import as_keyword
 from webapp.kinds.findings.location import Chunk, Location, chunk_of, parse_location
 from webapp.kinds.findings.problems import OVERLOADED, UNDEFINED, problems_in, without_problems
 from webapp.kinds.findings.record import text_of, value_of
 
 _BRIEF = 20
 """The most terms in a description that is too brief for its wording to tell much."""
+_PARTICULAR, _PARTICULAR_WITH_A_FIGURE = 7, 4
+"""The fewest terms in a quote that is no stock phrase, and the fewest if one of them is a number or a name."""
+_OF_TESTS = re.compile(r"(?<![a-z])(?:(?:un)?test(?:s|ed|ing)?|coverage)(?![a-z])", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[^.\s]{4}[.;])\s+(?=[^\d(])")
 _MARKUP = re.compile(r"\\(?:left|right|[,;:! ])|[\s${}\"'.,;…]")
 
@@ -35,6 +39,15 @@ class Finding:
     """The symbols, equations and so on that its title names. An undefined symbol may be named elsewhere."""
     topic: list[Term]
     """Its title without the words for a well-known problem."""
+    category: str
+    of_tests: bool
+    """Whether its title or its category speaks of tests."""
+
+    @property
+    def quotes_a_stock_phrase(self) -> bool:
+        """Whether its quote says so little that a document may have it anywhere, as with "data not shown"."""
+        has_figure = any(term.sort == "number" or term.is_name for term in self.quote)
+        return len(self.quote) < (_PARTICULAR_WITH_A_FIGURE if has_figure else _PARTICULAR)
 
 
 def prepare(data: Data) -> Finding:
@@ -52,6 +65,7 @@ def prepare(data: Data) -> Finding:
         candidates = described_symbols[:1] if brief else described_symbols
         if len({term.key for term in candidates or quoted_symbols}) == 1:
             subjects.append((candidates or quoted_symbols)[0])
+    category = as_keyword(value_of(data, "category"))
     return Finding(
         texts,
         text_of(data, "spotter") or text_of(data, "path").rpartition("/")[2],
@@ -65,6 +79,8 @@ def prepare(data: Data) -> Finding:
         problems,
         subjects,
         topic,
+        category,
+        bool(_OF_TESTS.search(f"{heading} {category}")),
     )
 
 

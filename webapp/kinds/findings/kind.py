@@ -59,9 +59,9 @@ class Review(Kind[Finding]):
         return prepare(data)
 
     def copy_key(self, item: Finding, settings: Settings) -> Hashable | None:
-        """Without a quote or lines, the same words in two chunks may be about two passages."""
-        chunk = None if item.passage or item.location.lines else item.chunk
-        return (item.texts, item.location, item.spotter, chunk) if any(item.texts[:2]) else None
+        """Without lines, the same words in two chunks may be about two passages."""
+        chunk = None if item.location.lines else item.chunk
+        return (item.texts, item.location, item.spotter, item.category, chunk) if any(item.texts[:2]) else None
 
     def match(self, items: Sequence[Finding], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         return matching.match(items, job)

@@ -10,6 +10,7 @@ from webapp.kinds.findings.record import text_of
 
 _FILE_AND_LINES = re.compile(r"(.+?)(?::\s?L?|#L|,? \(?lines? )(\d{1,9})(?:\s?[-–—]\s?L?(\d{1,9})|:\d+)?\)?")
 _CHUNK = re.compile(r"chunks/(.+)-(\d{1,6})-[^-/]+/([^/]+)")
+_DOCUMENT = re.compile(r"\.(?:tex|ltx|typ|[rq]?md|markdown|rst|adoc|txt|pdf|docx?|odt)$", re.IGNORECASE)
 
 
 class Location(NamedTuple):
@@ -17,10 +18,19 @@ class Location(NamedTuple):
     lines: Lines | None = None
     understood: bool = True
 
-    def gap(self, other: "Location") -> int | None:
-        """The lines between the two, if they are in one file. One path may leave out the other's leading folders."""
+    @property
+    def is_code(self) -> bool:
+        """Whether the file has an ending, and not that of a document."""
+        return "." in self.file and not _DOCUMENT.search(self.file)
+
+    def in_other_file(self, other: "Location") -> bool:
+        """Whether the two name different files. One path may leave out the other's leading folders."""
         short, long = sorted((self.file, other.file), key=len)
-        if self.lines and other.lines and short and f"/{long}".endswith(f"/{short}"):
+        return bool(short) and not f"/{long}".endswith(f"/{short}")
+
+    def gap(self, other: "Location") -> int | None:
+        """The lines between the two, if they are in one file."""
+        if self.lines and other.lines and self.file and other.file and not self.in_other_file(other):
             return self.lines.gap(other.lines)
         return None
 

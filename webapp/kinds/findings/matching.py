@@ -9,7 +9,7 @@ from webapp.kinds.defects.lines import Lines
 from webapp.kinds.defects.similarity import Ruling
 from webapp.kinds.defects.terms import Term, against, stem
 from webapp.kinds.findings.finding import Finding
-from webapp.kinds.findings.pair import NEAR, Pair, Weighed, weigh
+from webapp.kinds.findings.pair import NEAR, Pair, Weighed, in_code, in_two_places, weigh
 from webapp.kinds.findings.problems import UNDEFINED
 
 RULES = {
@@ -92,9 +92,37 @@ def compare(a: Finding, b: Finding) -> Judgement:
 
 
 def conflict(a: Finding, b: Finding) -> Conflict | None:
-    """Keeps a finding that fits two others from tying together two subjects."""
-    clash = _other_subjects(a, b)
-    return Conflict(f"Two findings in these clusters are about different things: {clash}.") if clash else None
+    """Keeps a finding that fits two others from tying together two subjects, two places or two corrections."""
+    if clash := _other_subjects(a, b):
+        return Conflict(f"Two findings in these clusters are about different things: {clash}.")
+    if _are_two_occurrences(a, b):
+        return Conflict("Two findings in these clusters are about two places.", binds_models=False)
+    if other_work := _other_work(a, b):
+        return Conflict(f"Of two findings in these clusters, {other_work}.", binds_models=False)
+    return None
+
+
+def _are_two_occurrences(a: Finding, b: Finding) -> bool:
+    """A symbol means one thing all through a document. A name in code does not, and nor does a stock phrase."""
+    if not in_two_places(a, b):
+        return False
+    if in_code(a, b):
+        return True
+    if _keys(a.subjects) & _keys(b.subjects) or UNDEFINED in a.problems & b.problems:
+        return False
+    return a.location.in_other_file(b.location) or (
+        bool(a.passage) and a.passage == b.passage and a.quotes_a_stock_phrase
+    )
+
+
+def _other_work(a: Finding, b: Finding) -> str:
+    """A bug, its missing test and its stale comment have one subject and many words in common, but three fixes."""
+    is_document = bool(a.location.file or b.location.file) and not in_code(a, b)
+    if a.of_tests != b.of_tests and not is_document:
+        return "only one is about tests"
+    if in_code(a, b) and a.category and b.category and a.category != b.category:
+        return f"one has the category “{min(a.category, b.category)}” and the other “{max(a.category, b.category)}”"
+    return ""
 
 
 def _decide(pair: Pair) -> Judgement:
@@ -114,11 +142,12 @@ def _apply_rules(pair: Pair) -> Ruling:
         if pair.score >= REVIEW and not (pair.brief or UNDEFINED in pair.problems):
             return _unsure(f"They are alike, but name {clash}.")
         return Ruling("separate", "other-subject", f"They are about different things: {clash}.")
-    if _same_term(pair):
+    in_one_place = not _are_two_occurrences(a, b)
+    if in_one_place and _same_term(pair):
         if _names_more(pair):
             return _unsure(f"Both report {UNDEFINED}, but one names more than the other.")
         return Ruling("merge", "same-problem", f"Both report {UNDEFINED}, and name the same one.")
-    tied = _same_subject(pair)
+    tied = in_one_place and _same_subject(pair)
     if pair.problems and pair.brief and tied and (pair.same_passage or pair.subjects):
         if doubt := _doubt(pair):
             return _unsure(f"Both report {min(pair.problems)}, but {doubt}.")
@@ -189,6 +218,8 @@ def _doubt(pair: Pair) -> str:
     a, b = pair.a, pair.b
     if _names_more(pair):
         return "one names more things than the other"
+    if other_work := _other_work(a, b):
+        return other_work
     for part, x, y in (("titles", a.topic, b.topic), ("descriptions", a.description, b.description)):
         own_a, own_b = _own(x, b.title + b.description), _own(y, a.title + a.description)
         if own_a and own_b:

@@ -49,12 +49,27 @@ def weigh(findings: Sequence[Finding]) -> tuple[list[Weighed], Rarity]:
     return weighed, said
 
 
+def in_two_places(a: Finding, b: Finding) -> bool:
+    """Whether their files, their lines or else their chunks show that the two are far from each other."""
+    gap = a.location.gap(b.location)
+    if gap is not None:
+        return gap > NEAR
+    if a.location.in_other_file(b.location):
+        return True
+    return bool(a.chunk and b.chunk and not a.chunk.adjoins(b.chunk))
+
+
+def in_code(a: Finding, b: Finding) -> bool:
+    return a.location.is_code or b.location.is_code
+
+
 class Pair:
     def __init__(self, x: Weighed, y: Weighed, rarity: Rarity) -> None:
         self.x, self.y, self.rarity = x, y, rarity
         self.a, self.b = a, b = x.finding, y.finding
         self.gap = a.location.gap(b.location)
         self.near = self.gap is not None and self.gap <= NEAR
+        self.far = in_two_places(a, b)
         self.adjacent = bool(a.chunk and b.chunk and a.chunk.adjoins(b.chunk) and a.spotter == b.spotter)
         self.titles, self.quotes = cosine(x.title, y.title), cosine(x.quote, y.quote)
         self.brief = a.brief or b.brief
@@ -71,6 +86,18 @@ class Pair:
 
     @cached_property
     def same_passage(self) -> bool:
+        """Whether they quote one passage, or one claim that a document repeats, and not only the same words."""
+        a, b = self.a, self.b
+        if not self.same_quote or a.location.in_other_file(b.location):
+            return False
+        if self.near or (a.chunk and b.chunk and not self.far):
+            return True
+        if self.far and in_code(a, b):
+            return False
+        return bool(self.rare_subjects) or not (a.quotes_a_stock_phrase or b.quotes_a_stock_phrase)
+
+    @cached_property
+    def same_quote(self) -> bool:
         """One quote holds the other, or most of it."""
         short, long = sorted((self.a.passage, self.b.passage), key=len)
         if (len(short) >= 12 and short in long) or (len(short) >= 4 and short == long):
@@ -103,7 +130,7 @@ class Pair:
                 "title", level(a.texts[0], b.texts[0], self.titles >= 0.3 or bool(self.problems)), round(self.titles, 2)
             ),
             Evidence("description", level(a.texts[1], b.texts[1], descriptions >= 0.25), round(descriptions, 2)),
-            Evidence("quoted_text", level(a.passage, b.passage, self.same_passage), round(self.quotes, 2)),
+            Evidence("quoted_text", level(a.passage, b.passage, self.same_quote), round(self.quotes, 2)),
             Evidence("location", level(str(a.location), str(b.location), self.near)),
             Evidence("spotter", level(a.spotter, b.spotter)),
         )

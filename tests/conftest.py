@@ -72,7 +72,7 @@ def shared():
 def no_user_state(tmp_path_factory):
     """No test sees the user's keys, providers or cached verdicts."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.endswith(("_API_KEY", "_BASE_URL"))]:
+        for name in [name for name in os.environ if name.endswith(("_API_KEY", "_BASE_URL", "_WORKSPACE_ID"))]:
             patch.delenv(name)
         patch.setenv("TWINSIFT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield

@@ -51,6 +51,8 @@ CONFLICTS = {
     """),
     "quantity": pairs("""
         Fares rose 5%. | Fares rose 5.5%.
+        Bus fares across town rose 5%. | The price of a ticket to ride went up 9%, angering commuters.
+        More than 200 people marched. | 150 people marched.
         The balance was -5. | The balance was 5.
         The rate is 0.5%. | The rate is 5%.
         The rate is .5%. | The rate is 5%.
@@ -137,6 +139,8 @@ CONFLICTS = {
         No, dams are safe. | No dams are safe.
         The drug works. | The drug doesn't work.
         The water is safe. | The water is unsafe.
+        The strike was legal. | The strike was illegal.
+        Regulators did not approve the vaccine for young kids. | Regulators approved the vaccine after long trials.
         The minister met the donors. | The minister never met the donors.
         The council passed the budget. | The council failed to pass the budget.
         There is evidence of fraud. | There is no evidence of fraud.
@@ -150,7 +154,6 @@ CONFLICTS = {
         Schools must close. | Schools should close.
         The fire was arson. | The fire was probably arson.
         Arden closed the mill. | Arden plans to close the mill.
-        The dam is safe. | The dam is safe?
         The group hacked the bank. | The group tried to hack the bank.
         Fares will rise. | Fares will rise if the subsidy ends.
         Fares Rise In Leeds And York | Fares May Rise In Leeds And York
@@ -233,10 +236,42 @@ NEVER_MERGED = pairs("""
     Arden opened a depot in Leeds. | France has a new Arden depot.
     I balanced the budget. | The governor balanced the budget.
     The price is 1,5 euros. | The price is 15 euros.
+    The dam is safe. | The dam is safe?
+    A. Okafor won the seat. | B. Okafor won the seat.
+    1.5 million people left. | 7.5 million people left.
+    https://a.example/1 | https://a.example/2
+    The war lasted 1994-96. | The war lasted 1994-98.
+    He kept the Leeds mill and sold the York depot. | He sold the Leeds mill and retained the York depot.
 """)
 """Different, though no guard can be certain of it."""
 
+DOUBTS = pairs("""
+    The dam is safe. | The dam is safe?
+    Has Arden closed the Leeds mill? | Arden has closed the Leeds mill.
+    Will fares rise in June? | Fares will rise in June.
+    Gov. Okafor signed the order. | Governor Okafor signed the order.
+    The Dept. of Health closed the ward. | The Department of Health closed the ward.
+    President Okafor signed the order. | Maria Okafor signed the order.
+    Migrants were housed in the barracks. | Immigrants were housed in the barracks.
+    The new road is 2 km long. | The new road is 2,000 m long.
+    More than 200 people joined the march. | 250 people joined the march.
+    https://a.example/login is down again. | https://b.example/login is down again.
+    Hackers attacked www.a.example | Hackers attacked www.b.example
+    The report is at https://a.example/1 | The report is at https://a.example/2
+    The cell row[1] is empty. | The cell row[4] is empty.
+    The odds ratio was 2 [1, 4]. | The odds ratio was 2 [1, 9].
+""")
+"""Perhaps one fact, so they go to review, and a judge may merge them."""
+
 NEAR_IDENTICAL = pairs("""
+    Arden closed the mill https://t.example/3v6e7A5 | RT @news24: Arden closed the mill. pic.example.com/DF8rZ55
+    Arden closed the mill.[12][13] | Arden closed the mill [citation needed].
+    Arden closed the mill.² | Arden closed the mill (Okafor et al., 2019).
+    Arden [2] closed the mill [3, 7]. | [Arden](https://a.example/9) closed the mill.
+    (3) Arden closed the mill. | 12. Arden closed the mill.
+    b) Arden closed the mill. | • Arden closed the mill.
+    The war lasted 1998–02. | The war lasted 1998-2002.
+    Arden won the league in 1994/95. | Arden won the league in 1994-1995.
     The U.S. economy grew 3 per cent. | The United States economy grew by 3%.
     The fine was $2.5 million. | The fine was 2,500,000 dollars.
     The fine was £3m. | The fine was GBP 3 million.

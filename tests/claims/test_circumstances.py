@@ -2,6 +2,7 @@ import pytest
 
 from tests.claims.running import file, groups, rules, run_files
 from webapp.engine.types import Decision, Judgement
+from webapp.errors import InputError
 from webapp.judges.prompts import describe
 from webapp.kinds.claims import KIND
 
@@ -75,5 +76,55 @@ def test_a_partner_is_found_among_many_that_differ_only_in_the_field():
 def test_a_field_that_no_claim_has_is_pointed_out():
     assert (
         "“twon” must agree, but no claim has it"
-        in said("Fares rose.", {"town": "York"}, must_agree="twon").run.notes[0]
+        in said("Fares rose.", {"town": "York"}, must_agree="twon").run.notes[1]
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "He was born in 1950.",
+        "The company cut 500 jobs.",
+        "In 2020, the firm cut 500 jobs.",
+        "Last year the firm cut 500 jobs.",
+        "The Company cut 500 jobs.",
+        "The CEO resigned in March.",
+        "Its revenue doubled.",
+        "Shares of the company fell.",
+        "Soon they left.",
+        "Police arrested her on Monday.",
+        "This study had 40 subjects.",
+    ],
+)
+def test_a_claim_that_names_nobody_is_a_question_across_sources_and_a_copy_within_one(text):
+    result = said(text, {"source": "a.txt"}, {"source": "b.txt"}, {"source": "A.txt"}, {})
+    assert groups(result) == [[0, 2], [1], [3]]
+    assert result.counts.awaiting_review >= 2
+    assert groups(said(text, {}, {})) == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Okafor said that he was ill.", "The FDA approved it.", "The mayor of Leeds resigned.", "Cats lick their paws."],
+)
+def test_sources_do_not_matter_to_a_claim_that_names_its_subject(text):
+    assert groups(said(text, {"source": "a.txt"}, {"source": "b.txt"})) == [[0, 1]]
+
+
+def test_a_link_is_the_source_of_a_claim_that_names_nobody():
+    claims = [{"id": n, "text": f"This video shows the flood https://t.example/{n}x"} for n in range(2)]
+    assert rules(run_files(file(claims))) == [("review", "possible-difference")]
+
+
+@pytest.mark.parametrize("names", [["doc"], ("doc", "page"), "doc"])
+def test_fields_that_must_agree_may_be_a_list(names):
+    assert groups(said("Fares rose.", {"doc": "a"}, {"doc": "b"}, must_agree=names)) == [[0], [1]]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"must_agree": 3}, {"must_agree": [1]}, {"must_agree": None}, {"threshold": True}, {"nli_model": ["a"]}],
+)
+def test_a_setting_of_the_wrong_type_is_refused(setting):
+    with pytest.raises(InputError, match=f"{next(iter(setting))} must be"):
+        said("Fares rose.", {}, **setting)

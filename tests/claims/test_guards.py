@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.claims.cases import CONFLICTS, NEAR_IDENTICAL, NEVER_MERGED, PARAPHRASES
+from tests.claims.cases import CONFLICTS, DOUBTS, NEAR_IDENTICAL, NEVER_MERGED, PARAPHRASES
 from tests.claims.running import groups, rules, run
 from webapp.engine.types import Decision, Judgement
+from webapp.judges.answers import Answer, decisions, key_of
 from webapp.kinds.claims import KIND
 from webapp.kinds.claims.differences import ASPECTS
 
@@ -48,6 +49,28 @@ def test_near_identical_claims_merge_with_no_model(a, b):
 @pytest.mark.parametrize(("a", "b"), PARAPHRASES)
 def test_a_paraphrase_is_no_conflict(a, b):
     assert conflict(a, b) is None
+
+
+def judged_same(result):
+    answer = Answer(*key_of(result.record(1), result.record(2)), True, 0.95, "One fact.", "judge")
+    result.apply(decisions(result, [answer]))
+    return groups(result)
+
+
+@pytest.mark.parametrize(("a", "b"), DOUBTS)
+def test_a_doubt_goes_to_review_and_a_judges_confident_yes_settles_it(a, b):
+    result = run(a, b)
+    assert [verdict for verdict, _ in rules(result)] == ["review"]
+    assert judged_same(result) == [[0, 1]]
+
+
+def test_a_guard_only_doubts_two_sentences_that_are_built_differently():
+    texts = "Okafor made a single.", 'Her first album came after the number one single "If You Go".'
+    assert not conflict(*texts).binds_models
+    assert judged_same(run(*texts)) == [[0, 1]]
+    result = run(*texts)
+    result.apply([Decision(1, 2, Judgement("merge", "model-general", 0.9, "It follows.", model="local"), "model")])
+    assert groups(result) == [[0], [1]]
 
 
 def test_a_refused_near_match_is_logged_with_what_differs():

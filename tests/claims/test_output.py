@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 from pathlib import Path
 
@@ -6,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.claims.running import batch, file, output, run, run_files
+from webapp.engine.types import Override
 from webapp.formats.types import Unreadable
 from webapp.kinds.claims import KIND
 from webapp.kinds.claims.output import InvalidOutput, faults
@@ -30,6 +33,7 @@ def test_the_output_accounts_for_every_claim():
     ]
     assert document["duplicate_mappings"] == [
         {"original_claim_id": "c1", "canonical_id": canonical_id, "similarity_notes": KIND.rules["same-statement"]}
+        | {"relation": "same", "same_as": "c0"}
     ]
     assert document["singleton_claims"] == ["c2", "c3"]
     assert list(document["merge_statistics"].values()) == [4, 1, 1, 2, 2]
@@ -144,15 +148,17 @@ def propagated(verdicts, name="verdicts.json"):
 
 def test_a_verdict_is_copied_to_every_duplicate_and_the_rest_are_listed():
     canonical_id = output(run(*CLAIMS))["canonical_claims"][0]["canonical_id"]
+    alone = output(run(*CLAIMS))["singleton_canonical_ids"]["c2"]
     verdict = {"verdict": "false", "evidence": [{"url": "https://example.org"}]}
     given_for = [{"canonical_id": canonical_id, **verdict}, {"claim_id": "c2", "verdict": "true"}, {"id": "zz"}]
     assert propagated(given_for) == {
         "verdicts": [
             {"claim_id": "c0", "canonical_id": canonical_id, "given_for": canonical_id, **verdict},
             {"claim_id": "c1", "canonical_id": canonical_id, "given_for": canonical_id, **verdict},
-            {"claim_id": "c2", "canonical_id": None, "given_for": "c2", "verdict": "true"},
+            {"claim_id": "c2", "canonical_id": alone, "given_for": "c2", "verdict": "true"},
         ],
         "claims_without_verdict": ["c3"],
+        "withheld": [],
         "unknown_ids": ["zz"],
     }
 
@@ -192,6 +198,59 @@ def test_a_result_that_is_something_else_is_refused():
 def test_the_dashboard_propagates_as_the_command_does():
     verdicts = [{"claim_id": "c0", "verdict": "true"}]
     assert json.loads(b"".join(KIND.follow_ups[0].apply(run(*CLAIMS), file(verdicts)))) == propagated(verdicts)
+
+
+BRIDGE = ("The bridge closed.", "The bridge closed in March.", "the bridge closed", "In March, the bridge closed.")
+
+
+def spread(result, verdicts, name="verdicts.json"):
+    found = json.loads(b"".join(propagate(file(output(result)), file(verdicts, name))))
+    assert [one["claim_id"] for one in found["withheld"] if one["reason"]] == found["claims_without_verdict"]
+    return {copy["claim_id"]: copy["verdict"] for copy in found["verdicts"]}
+
+
+@pytest.mark.parametrize("verdict", ["false", False, "unverifiable", "mostly true"])
+def test_a_general_claim_is_still_to_verify_unless_the_specific_one_is_true(verdict):
+    assert spread(run(*BRIDGE), {"c1": verdict}) == {"c1": verdict, "c3": verdict}
+
+
+@pytest.mark.parametrize("verdict", ["true", True, "Correct", "SUPPORTED", "confirmed", "verified"])
+def test_a_true_verdict_passes_to_the_general_claim_but_never_from_it(verdict):
+    assert spread(run(*BRIDGE), {"c1": verdict}) == dict.fromkeys(IDS, verdict)
+    assert spread(run(*BRIDGE), {"c0": verdict}) == {"c0": verdict, "c2": verdict}
+
+
+def test_a_general_claim_may_have_a_verdict_of_its_own():
+    assert list(spread(run(*BRIDGE), {"c1": "false", "c2": "true"}).values()) == ["true", "false"] * 2
+
+
+@pytest.mark.parametrize(
+    ("other", "gets_it"), [("The crossing was shut in March.", True), ("The crossing was shut.", False)]
+)
+def test_a_fold_that_a_person_made_is_told_from_a_paraphrase(other, gets_it):
+    result = run(BRIDGE[1], other)
+    result.override([Override("same", 1, 2)])
+    assert ("c1" in spread(result, {"c0": "false"})) is gets_it
+
+
+def test_the_list_to_verify_has_each_claim_once_and_comes_back_with_verdicts():
+    claims = batch(*BRIDGE, "=He left.", "=He left.")
+    result = run_files(file([claim | {"source": "ab"[n % 2] if n > 3 else "a"} for n, claim in enumerate(claims)]))
+    listed, table = (b"".join(export.write(result)) for export in KIND.exports[1:])
+    group, *alone = json.loads(listed)
+    assert group["canonical_id"] == output(result)["canonical_claims"][0]["canonical_id"]
+    assert (group["claim_text"], group["member_claim_ids"]) == (BRIDGE[3], IDS)
+    assert group["general_claim_ids"] == ["c0", "c2"]
+    assert [(one["member_claim_ids"], one["source_reference"]) for one in alone] == [(["c4"], "a"), (["c5"], "b")]
+    assert alone[0]["canonical_id"] != alone[1]["canonical_id"]
+
+    rows = list(csv.reader(io.StringIO(table.decode("utf-8-sig"))))
+    assert (rows[1][4], rows[2][1]) == ("c0; c1; c2; c3", "'=He left.")
+    filled = io.StringIO()
+    csv.writer(filled).writerows([*row, said] for row, said in zip(rows, ("verdict", "true", "false", ""), strict=True))
+    found = json.loads(b"".join(propagate(file(output(result)), file(filled.getvalue(), "checked.csv"))))
+    assert [copy["verdict"] for copy in found["verdicts"]] == ["true"] * 4 + ["false"]
+    assert ("claim_text" in found["verdicts"][0], found["claims_without_verdict"]) == (False, ["c5"])
 
 
 def test_the_page_on_claims_names_every_rule_and_setting():

@@ -38,11 +38,15 @@ def vector(*values):
     return np.array(values, dtype=np.float32)
 
 
-def test_without_the_extra_the_run_says_what_it_did_and_how_to_get_more(monkeypatch):
+def test_without_the_extra_the_run_says_what_it_did_and_how_to_get_more(monkeypatch, tmp_path):
     monkeypatch.setattr(semantic, "find_spec", lambda name: None)
-    (note,) = run(*PARAPHRASE, local_models="auto").run.notes
-    assert "went to review" in note
-    assert "python run.py --semantic" in note
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    key, (note, _) = next(iter(output(run(*PARAPHRASE, local_models="auto", must_agree="town")).items()))
+    assert key == "notes"
+    assert note.startswith("Claims were matched without the local language models")
+    assert note.endswith('`python -m pip install "twinsift[semantic]"`.')
+    (tmp_path / "twinsift-installed.txt").touch()
+    assert run(*PARAPHRASE, local_models="auto").run.notes[0].endswith("`python run.py --semantic`.")
     with pytest.raises(InputError, match="not installed"):
         run(*PARAPHRASE, local_models="auto", nli_model="mine")
 
@@ -124,6 +128,14 @@ def test_a_claim_that_does_not_name_its_subject_reaches_review_only_if_it_would_
     assert rules(result) == [("review", "unnamed-subject")]
     assert "Maria Okafor" in next(result.decisions()).judgement.reason
     assert output(judged(named, "She spent her whole life in Porto, and never saw Lisbon."))["uncertain_merges"] == []
+
+
+@with_models
+def test_a_claim_that_names_nobody_does_not_fold_into_one_from_another_source():
+    claims = batch("The company closed a mill.", "The company closed a mill in Leeds.")
+    for sources, clusters in (("aa", 1), ("ab", 2)):
+        given = [claim | {"source": source} for claim, source in zip(claims, sources, strict=True)]
+        assert len(groups(run_files(file(given), local_models="auto"))) == clusters
 
 
 @with_models

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from hashlib import sha256
@@ -138,7 +139,7 @@ def test_a_dead_letter_is_logged_its_pair_stays_in_review_and_the_next_run_retri
     save("in/book.json", [{"title": title, "authors": name, "doi": "10.5555/book"} for title, name in chapters])
     servers["deepseek"].script = [status(400)]
     flags = ("--yes", "--judge", "deepseek", "--ask", "unsure")
-    assert dedup(*flags) == 0
+    assert dedup(*flags) == 1
     assert (load()["judging"]["dead_letters"][0]["pairs"], load()["stats"]["awaiting_review"]) == ([[1, 2]], 1)
     assert dedup(*flags) == 0
     assert (load()["judging"]["dead_letters"], load()["stats"]["awaiting_review"]) == ([], 0)
@@ -154,7 +155,7 @@ def test_a_wrong_model_exits_1_says_what_to_correct_and_keeps_the_local_results(
 
 def test_a_refusal_is_shown_without_advice_to_run_again(servers, keys, capsys):
     servers["deepseek"].then = chooses(refusal="I will not.")
-    assert dedup("--yes", "--judge", "deepseek") == 0
+    assert dedup("--yes", "--judge", "deepseek") == 1
     said = capsys.readouterr().err
     assert "the model refused: I will not." in said and "Run the command again" not in said
 
@@ -325,3 +326,33 @@ def test_a_project_keeps_its_verdicts_from_providers_and_agents(servers, keys):
     assert sorted(one["model"] for one in by_model()) == ["agent", "deepseek-flash"]
     assert not Path("cache").exists()
     assert not any(KEYS["deepseek"].encode() in path.read_bytes() for path in Path("data").rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("project", [(), ("--project", "otters", "--data-dir", "data")])
+def test_dead_letters_exit_1_with_the_outputs_written_and_the_failure_in_the_json(servers, keys, capsys, project):
+    servers["deepseek"].then = status(400, "No such thing.")
+    assert dedup("--yes", "--json", "--judge", "deepseek", *project) == 1
+    told = json.loads(capsys.readouterr().out)
+    assert told["error"].startswith("3 pairs got no verdict") and "No such thing." in told["error"]
+    assert (len(told["judging"]["dead_letters"][0]["pairs"]), len(told["written"]), written()) == (3, 4, OUTPUTS)
+    # A later run that asks nobody has not failed.
+    assert dedup("--yes", "--json", "--judge", "none", *project) == 0
+    assert json.loads(capsys.readouterr().out)["error"] is None
+
+
+def test_a_judge_whose_server_is_not_running_exits_1(capsys, monkeypatch):
+    monkeypatch.setattr("webapp.judges.dispatch.RETRIES", 0)
+    with socket.socket() as idle:
+        idle.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{idle.getsockname()[1]}/v1"
+        assert dedup("--yes", "--json", "--judge", "openai", "--base-url", url, "--model", "local") == 1
+    assert "the connection failed" in json.loads(capsys.readouterr().out)["error"]
+    assert written() == OUTPUTS
+
+
+def test_pairs_from_a_project_are_not_ingested_without_it(capsys):
+    project = ("--project", "otters", "--data-dir", "data")
+    assert dedup("--emit-pairs", "pairs.json", *project) == 0
+    assert (ingest([]), written()) == (2, [])
+    assert 'Add --project "otters"' in capsys.readouterr().err
+    assert ingest([], *project) == 0

@@ -130,3 +130,24 @@ def test_choosing_a_provider_loads_no_sdk(keys):
         "print(len(o.providers(o.JudgeOptions('auto'))), {'openai', 'anthropic', 'httpx2'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "2 set()"
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("ANTHROPIC_WORKSPACE_ID", "wrkspc_01"),
+        ("ANTHROPIC_CUSTOM_HEADERS", "X-A: b\nAnthropic-Workspace-Id: wrkspc_01"),
+    ],
+)
+def test_a_workspace_goes_to_anthropic_alone(servers, keys, monkeypatch, variable, value):
+    monkeypatch.setenv(variable, value)
+    for judge, server in servers.items():
+        judged(judge)
+        headers = {name.lower(): said for name, said in server.requests[0].headers.items()}
+        assert headers.get("anthropic-workspace-id") == ("wrkspc_01" if judge == "anthropic" else None)
+        assert "x-a" not in headers
+
+
+def test_a_key_that_lacks_its_workspace_stops_the_run_and_names_the_variable(servers, keys):
+    servers["anthropic"].then = status(400, "anthropic-workspace-id is required for this key")
+    assert "ANTHROPIC_WORKSPACE_ID" in judged("anthropic")[0]["stopped"]

@@ -72,7 +72,7 @@ def consult(outcome: MemoryOutcome, arguments: argparse.Namespace, store: Answer
     """
     options = _options(arguments)
     if arguments.emit_pairs:
-        _emit(outcome, options, Path(arguments.emit_pairs))
+        _emit(outcome, options, Path(arguments.emit_pairs), arguments.project or "")
     elif arguments.ingest_verdicts:
         _take(outcome, _read_emitted(outcome.kind, arguments), arguments.ingest_verdicts[1], store)
     elif providers(options):
@@ -84,6 +84,11 @@ def consult(outcome: MemoryOutcome, arguments: argparse.Namespace, store: Answer
 def ingest(kind: Kind[Any], arguments: argparse.Namespace) -> MemoryOutcome:
     """Rebuild the outcome from the emitted file, and apply the verdicts."""
     emitted = _read_emitted(kind, arguments)
+    if emitted.project:
+        raise InputError(
+            f"{arguments.ingest_verdicts[0]} came from the project “{emitted.project}”, and a run without that "
+            f'project would ignore its decisions. Add --project "{emitted.project}", and --data-dir if it had one.'
+        )
     if getattr(arguments, "inputs", None) or getattr(arguments, "input_dir", None):
         say(f"The records come from {arguments.ingest_verdicts[0]}, so the input files are not used.")
     given = given_settings(kind, arguments)
@@ -104,13 +109,14 @@ def _options(arguments: argparse.Namespace) -> JudgeOptions:
     return JudgeOptions(**given)
 
 
-def _emit(outcome: MemoryOutcome, options: JudgeOptions, path: Path) -> None:
+def _emit(outcome: MemoryOutcome, options: JudgeOptions, path: Path, project: str) -> None:
     pairs = of_run(outcome, options.ask)
     _warn_if_many(outcome, [(outcome.record(a), outcome.record(b)) for a, b in pairs], options, "write")
-    write_files({path: lambda: agents.emit(outcome.kind, pairs, outcome, options.context)})
+    write_files({path: lambda: agents.emit(outcome.kind, pairs, outcome, options.context, project)})
     for note in outcome.run.notes:
         say(f"Note: {note}")
-    say(f"Wrote {counted(len(pairs), 'pair')} to {path}. Apply verdicts on them with --ingest-verdicts.")
+    flags = "--ingest-verdicts and the same --project" if project else "--ingest-verdicts"
+    say(f"Wrote {counted(len(pairs), 'pair')} to {path}. Apply verdicts on them with {flags}.")
 
 
 def _warn_if_many(outcome: MemoryOutcome, pairs: list[tuple[Record, Record]], options: JudgeOptions, verb: str) -> None:
@@ -193,6 +199,6 @@ def _sum_up(report: dict[str, Any]) -> None:
     for lasting, advice in ((True, "Asking again is unlikely to help."), (False, "Run the command again to retry.")):
         if letters := [letter for letter in report["dead_letters"] if letter["lasting"] == lasting]:
             failed = counted(sum(len(letter["pairs"]) for letter in letters), "pair")
-            say(f"Warning: {failed} got no verdict. {advice} {letters[0]['trace'][-1]}")
+            say(f"Error: {failed} got no verdict. {advice} {letters[0]['trace'][-1]}")
     if report["stopped"]:
         say(f"Error: {report['stopped']} The local results and the verdicts so far are kept.")

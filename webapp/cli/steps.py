@@ -26,6 +26,7 @@ from webapp.cli.summary import for_scripts, show_check, sum_up
 from webapp.cli.terminal import confirm, print_json, progress_bar, require_terminal, say
 from webapp.engine.pipeline import without_gc
 from webapp.errors import InputError
+from webapp.judges.answers import failure
 from webapp.kinds.base import Export
 from webapp.kinds.settings import named_sources, require_sources
 
@@ -55,7 +56,7 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
         saved = not arguments.emit_pairs and _save(request, outputs, outcome, asks)
         if arguments.json:
             print_json(for_scripts(kind, outcome, targets if arguments.emit_pairs else outputs if saved else ()))
-        if saved and outcome.run.facts.get("judging", {}).get("stopped"):
+        if saved and failure(outcome.run.facts):
             return Ending(1, saved)
         return Ending(AWAITING_REVIEW if arguments.fail_on_review and outcome.counts.awaiting_review else 0, saved)
 

@@ -8,6 +8,8 @@ from webapp.audit.batches import Batch
 from webapp.audit.log import logged_round, logged_stats
 from webapp.audit.outcome import Outcome
 from webapp.cli.terminal import say
+from webapp.engine.types import Facts, without
+from webapp.judges.answers import failure
 from webapp.kinds.base import Kind
 from webapp.plurals import counted, percent
 
@@ -84,10 +86,21 @@ def for_scripts(kind: Kind[Any], outcome: Outcome, written: Iterable[Path]) -> d
     run = outcome.run
     return {
         "kind": kind.name,
+        "error": failure(run.facts) or None,
         "stats": logged_stats(outcome.counts),
         "files": [{"file": one.file, "records": one.records, "problems": len(one.problems)} for one in run.batches],
         "manifest": [line._asdict() for line in run.manifest],
         **({"rounds": list(map(logged_round, outcome.counts.account.rounds))} if kind.searched else {}),
         "notes": [*run.notes, *run.caveats, *kind.warnings(outcome)],
         "written": list(map(str, written)),
+        **_of_judges(run.facts),
     }
+
+
+def _of_judges(facts: Facts) -> dict[str, Any]:
+    """The log has the rest: the instructions, and what was sent and came back for each dead letter."""
+    told: dict[str, Any] = {"ingested": facts["ingested"]} if "ingested" in facts else {}
+    if (report := facts.get("judging")) and not report.get("earlier"):
+        letters = [{key: one[key] for key in ("pairs", "trace", "lasting")} for one in report["dead_letters"]]
+        told["judging"] = without(report, "instructions") | {"dead_letters": letters}
+    return told

@@ -57,9 +57,10 @@ class _Clusterer:
         if not judgement.firm:
             if reason := self.automatic.why_apart(a, b):
                 return Conflict(reason, "review")
+            is_local = decision.by == "rule" or (judgement.model and not decision.from_judge)
             for x in left:
                 for y in right:
-                    if (conflict := self.veto(x, y)) and (conflict.binds_models or decision.by == "rule"):
+                    if (conflict := self.veto(x, y)) and (conflict.binds_models or is_local):
                         return conflict
         if judgement.rule == COPY_RULE:
             right = [member for member in right if member != b]

@@ -139,7 +139,7 @@ class Conflict(NamedTuple):
     reason: str
     verdict: Literal["review", "separate"] = "review"
     binds_models: bool = True
-    """False if it stops only a rule, since a model that has read both records may know better."""
+    """False if it stops only rules and local models, since a judge that has read both records may know better."""
 
 
 class Decision(NamedTuple):

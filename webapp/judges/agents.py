@@ -37,6 +37,8 @@ class Emitted(NamedTuple):
     inputs: Inputs
     settings: Settings
     pairs: dict[tuple[int, int], Key]
+    project: str = ""
+    """The project that it came from, which has decisions that the file does not."""
 
 
 def emit(
@@ -44,6 +46,7 @@ def emit(
     pairs: Sequence[tuple[int, int]],
     outcome: Outcome,
     context: str = "",
+    project: str = "",
 ) -> Iterator[bytes]:
     """The file for an agent. `pairs` are record ids, and `i` and `j` are the places of their clusters in `outcome`."""
     run = outcome.run
@@ -64,6 +67,7 @@ def emit(
         "twinsift": run.version,
         "format": FORMAT,
         "kind": kind.name,
+        **({"project": project} if project else {}),
         "run": run.id,
         "total_input": sum(batch.records for batch in run.batches),
         "clusters": len(outcome.counts.account.paper_fates),
@@ -134,7 +138,7 @@ def read_emitted(kind: Kind[Any], file: InputFile) -> Emitted:
         part = "pairs"
         pairs = {(pair["i"], pair["j"]): key_of(*(records[ref] for ref in pair["refs"])) for pair in document[part]}
         part = "settings"
-        return Emitted(inputs, dict(meta[part]), pairs)
+        return Emitted(inputs, dict(meta[part]), pairs, str(meta.get("project", "")))
     except (LookupError, TypeError, ValueError):
         raise Unreadable(
             file.name, f"its {part} were changed or removed after it was written. Emit it again."

@@ -6,7 +6,8 @@ from typing import NamedTuple, Protocol
 from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.ambiguity import withhold_ambiguous
 from webapp.engine.pipeline import Matches
-from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Judgement, Record
+from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Facts, Judgement, Record
+from webapp.plurals import counted
 
 _ORDER = ("separate", "merge", "review")
 
@@ -52,6 +53,17 @@ def standing(answers: Iterable[Answer]) -> dict[Key, tuple[Answer, Answer | None
         elif answer.key in newest:
             newest[answer.key] = newest[answer.key][0], answer
     return newest
+
+
+def failure(facts: Facts) -> str:
+    """Why some of the pairs that this run put to a judge have no verdict. Empty if all have one."""
+    report = facts.get("judging")
+    if not report or report.get("earlier"):
+        return ""
+    if report["stopped"] or not report["dead_letters"]:
+        return str(report["stopped"])
+    failed = counted(sum(len(letter["pairs"]) for letter in report["dead_letters"]), "pair")
+    return f"{failed} got no verdict. {report['dead_letters'][0]['trace'][-1]}"
 
 
 def decisions(outcome: MemoryOutcome, answers: Iterable[Answer]) -> list[Decision]:

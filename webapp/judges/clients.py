@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import orjson
 
 from webapp import __version__
-from webapp.judges.options import Provider
+from webapp.judges.options import WORKSPACE_HEADER, Provider
 from webapp.judges.prompts import SCHEMA
 
 MAX_TOKENS = 8000
@@ -75,6 +75,10 @@ class Fault(Exception):
         return self.status in (400, 403, 429) and not soon_over and bool(_SPEND_LIMIT.search(self.body))
 
     @property
+    def no_workspace(self) -> bool:
+        return self.status == 400 and WORKSPACE_HEADER in self.body.lower()
+
+    @property
     def no_model(self) -> bool:
         return self.status in (400, 403, 404, 422) and bool(_NO_MODEL.search(self.body))
 
@@ -122,6 +126,8 @@ class Client(ABC):
         request.headers["User-Agent"] = f"twinsift/{__version__}"
         if self.provider.key:
             request.headers["Authorization"] = f"Bearer {self.provider.key}"
+        if self.provider.workspace:
+            request.headers[WORKSPACE_HEADER] = self.provider.workspace
 
     async def send(self, system: str, prompt: str) -> Reply:
         """Raises `Fault`, and nothing else."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from webapp.judges.answers import Answer
 from webapp.judges.clients import Client, Fault, open_client
-from webapp.judges.options import JudgeOptions, Provider, without_keys
+from webapp.judges.options import WORKSPACE, JudgeOptions, Provider, without_keys
 from webapp.judges.pace import Pace
 from webapp.judges.prompts import Bundle, corrected
 from webapp.judges.verdicts import Invalid, read_reply
@@ -215,6 +215,8 @@ def _stop_if_hopeless(provider: Provider, fault: Fault, has_replied: bool) -> No
     if fault.spend_limit:
         remedy = "Raise the limit in the provider's console, or wait until it resets."
         raise Stopped(f"{provider.label} says that a spend limit was reached ({_brief(fault)}). {remedy}")
+    if fault.no_workspace:
+        raise Stopped(f"{provider.label} needs the key's workspace ({_brief(fault)}). Put its id in {WORKSPACE}.")
     if fault.no_model:
         remedy = "Correct the model's name, or install that model on the server."
         raise Stopped(f"{provider.label} does not offer the model “{provider.model}” ({_brief(fault)}). {remedy}")

@@ -11,6 +11,9 @@ JUDGES = ("auto", "none", "deepseek", "anthropic", "openai")
 ASKS = ("unsure", "wide")
 SERVER_KEY = "TWINSIFT_API_KEY"
 """The key of a compatible server that is not the one `OPENAI_API_KEY` belongs to."""
+WORKSPACE = "ANTHROPIC_WORKSPACE_ID"
+"""Names the workspace, for an Anthropic key that is not tied to one."""
+WORKSPACE_HEADER = "anthropic-workspace-id"
 
 
 class BadOption(InputError):
@@ -91,6 +94,7 @@ class Provider:
     base_url: str
     key_variable: str
     key: str = field(repr=False)
+    workspace: str = field(default="", repr=False)
 
     def __str__(self) -> str:
         return f"{self.label} ({self.model} at {self.base_url})"
@@ -146,7 +150,19 @@ def _hosted(name: str, model: str, base_url: str = "") -> Provider:
     if not (key := _key(service.key_variable)):
         raise InputError(f"{service.label} needs a key: set {service.key_variable} in the environment.")
     url = _checked_url(base_url or _variable(service.url_variable) or service.url, service.url_variable)
-    return Provider(name, service.label, _RETIRED.get(model, model) or service.model, url, service.key_variable, key)
+    model = _RETIRED.get(model, model) or service.model
+    workspace = _workspace() if name == "anthropic" else ""
+    return Provider(name, service.label, model, url, service.key_variable, key, workspace)
+
+
+def _workspace() -> str:
+    """The SDK's users give it among their custom headers, one a line. No other header is taken from there."""
+    headers = (line.partition(":") for line in _variable("ANTHROPIC_CUSTOM_HEADERS").splitlines())
+    custom = (value.strip() for name, _, value in headers if name.strip().lower() == WORKSPACE_HEADER)
+    workspace = _variable(WORKSPACE) or next(custom, "")
+    if not (workspace.isascii() and workspace.isprintable()):
+        raise InputError(f"The workspace's id holds a character that no id has. Copy it into {WORKSPACE} again.")
+    return workspace
 
 
 def _compatible(model: str, base_url: str) -> Provider:

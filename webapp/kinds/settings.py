@@ -1,6 +1,7 @@
 """A kind's settings, declared once for the command line, the settings page and the Python API."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from webapp.errors import InputError
@@ -21,6 +22,8 @@ class Setting(NamedTuple):
     in_dashboard: bool = True
     matches: bool = True
     """Whether it can change which records are merged."""
+    lists_names: bool = False
+    """Whether its text is names with commas between. A program may then give a list instead."""
 
     @property
     def option(self) -> str:
@@ -37,13 +40,19 @@ class Setting(NamedTuple):
             return value
         if isinstance(self.default, float):
             try:
-                if 0 <= (number := float(value)) <= 1:
-                    return number
-            except (TypeError, ValueError):
+                if not isinstance(value, bool) and 0 <= float(value) <= 1:
+                    return float(value)
+            except (TypeError, ValueError, OverflowError):
                 pass
             raise InputError(f"{self.name} must be a number from 0 to 1, not {value!r}.")
         if self.choices and value not in self.choices:
             raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
+        if self.lists_names and isinstance(value, list | tuple):
+            if not all(isinstance(name, str) and "," not in name for name in value):
+                raise InputError(f"{self.name} must be a list of names without commas, not {value!r}.")
+            return ",".join(value)
+        if not isinstance(value, str | PurePath):
+            raise InputError(f"{self.name} must be {'a list of names' if self.lists_names else 'text'}, not {value!r}.")
         return str(value)
 
 

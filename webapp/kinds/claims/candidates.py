@@ -43,12 +43,8 @@ def in_each_scope(claims: Sequence[Claim], find: Callable[[Sequence[int]], Itera
     for n, claim in enumerate(claims):
         scopes[claim.scope].append(n)
     groups: list[Sequence[int]] = [range(len(claims))]
-    groups += (group for group in scopes.values() if 1 < len(group) < len(claims) and _is_scoped(claims[group[0]]))
+    groups += (group for group in scopes.values() if 1 < len(group) < len(claims) and any(claims[group[0]].scope))
     return {ordered(group[i], group[j]) for group in groups for i, j in find(group)}
-
-
-def _is_scoped(claim: Claim) -> bool:
-    return bool(claim.required or claim.voice.speaker or claim.voice.source)
 
 
 def by_words(claims: Sequence[Claim], progress: Progress) -> set[Pair]:

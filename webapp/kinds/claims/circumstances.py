@@ -1,11 +1,13 @@
-"""What a claim's other fields say of it: who "I" is, and the fields that the user has said must agree."""
+"""What a claim's other fields say of it: who "I" or "he" is, and the fields that the user has said must agree."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from webapp.engine.types import Data, Settings
-from webapp.kinds.claims import dates
+from webapp.kinds.claims import dates, lexicon, markers
 from webapp.kinds.claims.reading import COLUMNS, id_text, plain_name
+from webapp.kinds.claims.terms import GUESSED, Term
 
 _SPEAKER = (
     *("speaker", "speaker_name", "speaker_id", "claimant", "said_by", "stated_by", "made_by", "attributed_to"),
@@ -22,6 +24,8 @@ _WE = re.compile(
     r"|this (?:country|nation|state|city|town|county|government|administration|party|company))\b",
     re.IGNORECASE,
 )
+_OF_A_PERSON = lexicon.words("he she him her his")
+_POINTING = _OF_A_PERSON | lexicon.words("it they its their this that these those the")
 
 
 class Voice(NamedTuple):
@@ -47,6 +51,48 @@ def voice(data: Data) -> Voice:
         return Voice()
     named = _comparable(speaker(data))
     return Voice(found[0], named, "" if named else _comparable(data.get("source_reference")))
+
+
+def source(data: Data, links: Sequence[str]) -> str:
+    """Where a claim comes from. A link in its text says as much as a source reference."""
+    return " ".join(filter(None, (_comparable(data.get("source_reference")), *links)))
+
+
+def unnamed_subject(terms: Sequence[Term]) -> str:
+    """The words, such as "he" or "the company", by which a claim that names nobody points into its source."""
+    if any(_is_a_name(terms, at) for at, term in enumerate(terms) if term.sort == "name"):
+        return ""
+    for at, term in enumerate(terms):
+        if term.form in _OF_A_PERSON or (term.form in _POINTING and _may_be_the_subject(terms, at)):
+            words = terms[at : at + 1 + (term.form == "the")]
+            return " ".join(word.form for word in words)
+    return ""
+
+
+def _may_be_the_subject(terms: Sequence[Term], at: int) -> bool:
+    """Whether it opens a clause, or follows only a date, an adverb or the verb of a question."""
+    if at == 0:
+        return True
+    before = terms[at - 1]
+    if before.clause != terms[at].clause or before.sort == "time" or before.form in markers.SAYING:
+        return True
+    if at == 2 and terms[0].unit == "relative":
+        return True
+    if at == 2 and before.form == "of":
+        return True  # "Shares of the company fell."
+    return at == 1 and (before.sort in ("auxiliary", "marker", "name") or before.form.endswith("ly"))
+
+
+def _is_a_name(terms: Sequence[Term], at: int) -> bool:
+    """False for a capital that only opens the sentence, as in "Soon he left", or marks a role: "the Company"."""
+    term = terms[at]
+    after = terms[at + 1] if at + 1 < len(terms) else None
+    if term.unit == GUESSED:
+        return not (after and after.form in ("he", "she", "it", "they"))
+    stands_alone = at > 0 and terms[at - 1].form == "the" and not (after and after.sort == "name")
+    if not stands_alone or term.unit == "place":
+        return True
+    return not (term.form in markers.OFFICERS or lexicon.is_common_noun(term.form))
 
 
 def speaker(data: Data) -> str:

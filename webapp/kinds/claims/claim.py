@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from webapp.engine.types import Data, Settings
-from webapp.kinds.claims import circumstances, dates, lexicon, terms, wording
+from webapp.kinds.claims import circumstances, dates, lexicon, terms, trimming, wording
 from webapp.kinds.claims.terms import Term
 
 CONTENT = frozenset(("name", "word", "amount", "time"))
@@ -25,7 +25,7 @@ class Claim:
     normal: str
     """Its normalised text."""
     text: str
-    """Its text with relative dates aligned, which is what a model reads."""
+    """Its text without links and citations, and with relative dates aligned, which is what a model reads."""
     aligned: str
     """That text, normalised."""
     terms: Sequence[Term]
@@ -40,6 +40,10 @@ class Claim:
     when: str
     """The date that was taken out of the gist."""
     voice: circumstances.Voice
+    source: str
+    """Its source reference, and the links in its text."""
+    embedded: tuple[str, ...]
+    """The links and citations that may be a part of its sentence."""
     data: Data
     required: tuple[tuple[str, str], ...] = ()
     """The fields that must agree, with its values. `under` sets them."""
@@ -50,17 +54,36 @@ class Claim:
         return replace(self, required=circumstances.required(self.data, settings))
 
     @property
-    def scope(self) -> Hashable:
+    def scope(self) -> tuple[Hashable, ...]:
         """Only claims of one scope merge unasked."""
-        return self.voice.speaker, self.voice.source, self.required
+        source = self.source if self.source and self.unnamed_subject else ""
+        return self.voice.speaker, self.voice.source, source, self.required
+
+    @property
+    def unnamed_subject(self) -> str:
+        return circumstances.unnamed_subject(self.terms)
+
+    @property
+    def says(self) -> frozenset[str]:
+        """The stems of what it says of those whom it names."""
+        return frozenset(term.stem for term in self.terms if term.sort in CONTENT and term.sort != "name")
 
     @property
     def leans_on_context(self) -> bool:
         """Whether it speaks of something that it does not name, such as "she" or "the film"."""
-        return any(
+        return not self.subject or any(
             term.form in _THIRD_PERSON or (term.form == "the" and after.sort == "word")
             for term, after in pairwise(self.terms)
         )
+
+    def names_not_in(self, other: "Claim") -> str:
+        """The names that it has and the other lacks, as written: its subject, or else all the rest."""
+        theirs = other.text.casefold()
+        if self.subject and self.subject.casefold() not in theirs:
+            return self.subject
+        own = {term.form for term in self.terms if term.sort == "name" and term.stem not in other.stems}
+        names = (found[0] for found in _OPENING_NAME.finditer(self.text))
+        return ", ".join(name for name in names if not own.isdisjoint(wording.normalise(name).split()))
 
     @property
     def subject(self) -> str:
@@ -83,7 +106,7 @@ class Claim:
 
 
 def prepare(data: Data) -> Claim:
-    given = data["claim_text"]
+    given, links, embedded = trimming.trim(data["claim_text"])
     text = dates.align(given, dates.parse(data["date"]) if "date" in data else None)
     tokens = wording.tokens(text)
     aligned = wording.normal_form(tokens)
@@ -101,6 +124,8 @@ def prepare(data: Data) -> Claim:
         gist=gist,
         when=when,
         voice=circumstances.voice(data),
+        source=circumstances.source(data, links),
+        embedded=embedded,
         data=data,
     )
 

@@ -23,6 +23,9 @@ _RELATIVE = re.compile(
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)")
 _ISO_IN_TEXT = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+_SHORT_RANGE = re.compile(r"(?<![\d/-])((?:1\d|20)\d\d) ?(?:--?|[–/]) ?(\d\d|(?:1\d|20)\d\d)(?![\w%]|[-/.,]\d)")
+_LONGEST_RANGE = 60
+"""The most years in a range whose end has two digits. "2020-03" is a month."""
 
 
 def parse(value: object) -> date | None:
@@ -50,8 +53,9 @@ def _is_date(found: re.Match[str]) -> bool:
 
 
 def align(text: str, made_on: date | None) -> str:
-    """The text with its ISO dates spelled out, and its relative dates too if `made_on` is known."""
+    """The text with its ISO dates and ranges of years spelled out, and its relative dates too if `made_on` is known."""
     text = _ISO_IN_TEXT.sub(lambda found: _day(day) if (day := parse(found[0])) else found[0], text)
+    text = _SHORT_RANGE.sub(_full_range, text)
     if made_on is None:
         return text
 
@@ -63,6 +67,12 @@ def align(text: str, made_on: date | None) -> str:
         return found[0]
 
     return _RELATIVE.sub(absolute, text)
+
+
+def _full_range(found: re.Match[str]) -> str:
+    first = int(found[1])
+    years = (int(found[2]) - first) % 100 if len(found[2]) == 2 else int(found[2]) - first
+    return f"{first}-{first + years}" if 0 < years <= _LONGEST_RANGE else found[0]
 
 
 def _day(day: date) -> str:

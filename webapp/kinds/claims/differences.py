@@ -35,8 +35,16 @@ class Difference(NamedTuple):
     certain: bool
     arguable: bool = False
     """Whether it rests on a guess, such as that a word is a name. A model may then still send the pair to review."""
+    grave: bool = False
+    """Whether it is a doubt that no chain of merges may cross either. A judge or a person can still settle it."""
+    anchored: bool = False
+    """Whether it is at one spot of both claims, so that it is plain however the rest of them is worded."""
     restates: bool = False
-    """Whether it may be one figure put in two ways. Models cannot count, so only a person is asked."""
+    """Whether it may be one fact in two forms that local models cannot compare, such as "doubled" and "by 100%"."""
+
+    def doubted(self) -> "Difference":
+        reason = self.reason.replace("They differ", "They may differ").replace("” have changed", "” may have changed")
+        return self._replace(reason=reason, certain=False, grave=True)
 
 
 def differ(aspect: str, a: str, b: str, *, certain: bool = True) -> Difference:

@@ -32,12 +32,17 @@ def negation(a: Side, b: Side) -> Iterator[Difference]:
         return
     # "did not rise" and "stayed flat" may agree, so it is certain only where the very thing denied is shared.
     direct = any(side.governs_shared(term) for side, terms in ((a, left), (b, right)) for term in terms)
-    certain = direct or any(prefixed) or not (a.own or b.own)
-    yield differ(
+    certain = direct or any(map(_is_denied_word, prefixed[0] + prefixed[1])) or not (a.own or b.own)
+    found = differ(
         "negation",
         *(" … ".join(t.form for t in terms) for terms in (left + prefixed[0], right + prefixed[1])),
         certain=certain,
     )
+    yield found._replace(anchored=direct and a.subject() == b.subject())
+
+
+def _is_denied_word(term: Term) -> bool:
+    return not term.form.startswith(markers.ADJECTIVE_PREFIXES) or lexicon.is_adjective(term.form[2:])
 
 
 def _denials(side: Side) -> list[Term]:
@@ -68,6 +73,9 @@ def modality(a: Side, b: Side) -> Iterator[Difference]:
     left, right = _unshared(a, b, markers.MODALS)
     if left or right:
         classes = {markers.MODALS[term.form] for term in left + right}
+        if classes == {"?"}:
+            yield Difference("modality", "One asks what the other states.", certain=False, restates=True)
+            return
         certain = classes != {"possible", "able"} and not (
             classes <= {"intended", "expected"} and _foretells(a) and _foretells(b)
         )
@@ -142,7 +150,7 @@ def _auxiliary_tense(a: Side, x: Term, b: Side, y: Term) -> Iterator[Difference]
     if _TENSES[x.form] == _TENSES[y.form] or not (first and second and {first.stem, second.stem} <= a.shared):
         return
     if not (lexicon.is_past(first.form) or lexicon.is_past(second.form) or "been" in (a.after(x), b.after(y))):
-        yield differ("tense", x.form, y.form)
+        yield differ("tense", x.form, y.form)._replace(arguable=True)
     # "has closed" and "was closed" tell of one event.
     elif first.stem == second.stem and {x.form, y.form}.isdisjoint(("has", "have")):
         yield differ("tense", x.form, y.form, certain=False)
@@ -178,7 +186,10 @@ def attribution(a: Side, b: Side) -> Iterator[Difference]:
             if term.stem not in a.shared:
                 says_that = term.form not in markers.FINDING and (a if left else b).after(term) == "that"
                 certain = term.form in _ATTRIBUTING or says_that
-                yield differ("attribution", term.form, "", certain=certain)
+                # A headline names its source, and the next one on the same event does not.
+                yield differ("attribution", term.form, "", certain=certain)._replace(
+                    arguable=term.form in markers.SAYING
+                )
         return
     first, second = _speaker(a, left[0]), _speaker(b, right[0])
     own = [[term.form for term in speaker if term.stem not in a.shared] for speaker in (first, second)]

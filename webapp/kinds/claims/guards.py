@@ -1,18 +1,24 @@
 """The ways in which two claims that look alike state different facts."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
 
 from webapp.kinds.claims import amounts, framing, lexicon, markers, roles
 from webapp.kinds.claims.claim import LONGEST, Claim
 from webapp.kinds.claims.differences import Difference, Side, differ, sides
-from webapp.kinds.claims.terms import GUESSED, Term
+from webapp.kinds.claims.terms import ABBREVIATIONS, Term
 
+REWORDED = 5
+"""From this many words that only one has, two claims are built differently, and the guards may misread them."""
 _SIGNS = frozenset("+#=≠±")
 _LITTLE = lexicon.stem("little")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_ROUNDING = 0.1
+_CEILINGS = ("less than", "at most")
 _TIME_BOUNDS = frozenset(("before", "after", "since", "until", "by"))
 
 
@@ -20,18 +26,32 @@ class Checked(NamedTuple):
     conflict: Difference | None
     """Why the two are certainly not one fact."""
     doubt: Difference | None
-    """Why they may not be. Only a person can merge them."""
+    """Why they may not be. Only a person or a judge can merge them."""
+
+    @property
+    def is_grave(self) -> bool:
+        return bool(self.conflict or (self.doubt and self.doubt.grave))
 
 
 def check(a: Claim, b: Claim) -> Checked:
     """The answer is the same whichever claim comes first."""
-    if (a.aligned, a.voice, a.required) > (b.aligned, b.voice, b.required):
+    if _order(a) > _order(b):
         a, b = b, a
     outer = of_circumstances(a, b)
     if outer and outer.certain:
         return Checked(outer, None)
     conflict, doubt = _check_passages(a, b) if max(len(a.terms), len(b.terms)) > LONGEST else _check_sentences(a, b)
-    return Checked(conflict, None) if conflict else Checked(None, outer or doubt)
+    if conflict:
+        return Checked(conflict, None)
+    return Checked(None, doubt if doubt and doubt.grave else outer or doubt)
+
+
+def _order(claim: Claim) -> tuple[object, ...]:
+    return claim.aligned, claim.voice, claim.required, claim.source, claim.embedded, claim.text
+
+
+def is_reworded(a: Claim, b: Claim) -> bool:
+    return len(a.stems ^ b.stems) >= REWORDED
 
 
 def of_circumstances(a: Claim, b: Claim) -> Difference | None:
@@ -51,16 +71,31 @@ def of_circumstances(a: Claim, b: Claim) -> Difference | None:
             found.append(Difference("speaker", reason, False))
     elif bool(one.word) != bool(other.word) and (said := one if one.word else other).is_singular:
         found.append(Difference("speaker", f"Only one says “{said.word}”, which depends on who is speaking.", False))
+    if a.source != b.source and (unnamed := _unnamed_across_sources(a, b)):
+        reason = f"“{unnamed}” names nobody, and nothing shows that it means the same in both sources."
+        found.append(Difference("subject", reason, False))
+    if a.embedded != b.embedded:
+        shown = (" ".join(claim.embedded)[:80] for claim in (a, b))
+        found.append(differ("reference", *shown, certain=False))
     return max(found, key=lambda difference: difference.certain, default=None)
+
+
+def _unnamed_across_sources(a: Claim, b: Claim) -> str:
+    """A claim with no source may be from the other's. That is enough only if the other names its subject."""
+    one, other = a.unnamed_subject, b.unnamed_subject
+    return one or other if (one and other) or (a.source and b.source) else ""
 
 
 def _check_sentences(a: Claim, b: Claim) -> Checked:
     left, right = sides(a, b)
     guess = doubt = None
+    reworded = is_reworded(a, b)
     for guard in _GUARDS:
         for difference in guard(left, right):
+            if difference.certain and reworded and not difference.anchored:
+                difference = difference.doubted()
             if not difference.certain:
-                doubt = doubt or difference
+                doubt = difference if doubt is None or difference.grave > doubt.grave else doubt
             elif difference.arguable:
                 guess = guess or difference
             else:
@@ -93,20 +128,25 @@ def _unmatched(own: Sequence[Term], other: Sequence[Term]) -> list[Term]:
 
 def _figures(a: Side, b: Side) -> Iterator[Difference]:
     left, right = _unmatched(a.claim.figures, b.claim.figures), _unmatched(b.claim.figures, a.claim.figures)
+    # An amount that meets a bound of the other claim is no rival to that claim's other amounts.
+    fitting = {term for x in left for y in right if _within(x, y) or _within(y, x) for term in (x, y)}
     for x in left:
         for y in right:
+            anchored = _at_one_spot(a, x, b, y)
             if x.sort == y.sort == "time":
                 if x.unit == y.unit:
-                    yield differ("time", x.form, y.form)
+                    yield differ("time", x.form, y.form)._replace(anchored=anchored)
             elif x.sort == y.sort:
                 if x.unit == y.unit:
                     is_period = x.unit == amounts.ORDINAL and a.after(x) in ("quarter", "half", "centuri")
                     found = differ("time" if is_period else "quantity", x.form, y.form)
-                    # 250 is one way to be more than 200.
-                    yield found._replace(arguable=bool(x.bound) != bool(y.bound))
+                    yield found.doubted() if x in fitting or y in fitting else found._replace(anchored=anchored)
                 else:
                     comparable = (x.unit and y.unit) or a.after(x) == b.after(y)
-                    yield differ("unit", x.form, y.form, certain=bool(comparable))
+                    found = differ("unit", x.form, y.form, certain=bool(comparable))
+                    # With another number too, it may be one amount in two units.
+                    is_converted = x.unit and y.unit and _value(x) != _value(y)
+                    yield found.doubted() if is_converted else found._replace(anchored=anchored)
             elif {x.unit, y.unit} == {"year", ""} and (a.before(x), a.after(x)) == (b.before(y), b.after(y)):
                 yield differ("quantity", x.form, y.form)
     for side, other, own, theirs in ((a, b, left, right), (b, a, right, left)):
@@ -117,6 +157,29 @@ def _figures(a: Side, b: Side) -> Iterator[Difference]:
                 yield differ("quantity", term.form, "one")
 
 
+def _at_one_spot(a: Side, x: Term, b: Side, y: Term) -> bool:
+    """Whether two figures measure one thing: each is its claim's only one in that unit, or has the same words by it."""
+    if (a.before(x), a.after(x)) == (b.before(y), b.after(y)):
+        return True
+    is_alone = all(sum(t.unit == term.unit for t in side.claim.figures) == 1 for side, term in ((a, x), (b, y)))
+    return is_alone and (x.sort == "amount" or a.link_before(x) == b.link_before(y))
+
+
+def _value(amount: Term) -> float | None:
+    found = _NUMBER.search(amount.stem)
+    return float(found[0]) if found else None
+
+
+def _within(amount: Term, bounded: Term) -> bool:
+    """Whether an amount is one way to meet the other's bound, as 250 is to be more than 200."""
+    value, limit = _value(amount), _value(bounded)
+    if value is None or limit is None or amount.unit != bounded.unit or amount.bound not in ("", "about"):
+        return False
+    if bounded.bound in ("about", "nearly"):
+        return abs(value - limit) <= _ROUNDING * abs(limit)
+    return value > limit if bounded.bound in ("more than", "at least") else bounded.bound in _CEILINGS and value < limit
+
+
 def _bounds(a: Side, b: Side) -> Iterator[Difference]:
     for x in a.claim.figures:
         twins = [y for y in b.claim.figures if y.stem == x.stem]
@@ -125,7 +188,9 @@ def _bounds(a: Side, b: Side) -> Iterator[Difference]:
             if amounts.BRACKETED in bounds:
                 yield Difference("quantity", f"Only one has {x.stem} in brackets, which can mark a loss.", False)
             else:
-                yield differ("bound", x.form, twins[0].form, certain=bounds != {"", "about"})
+                found = differ("bound", x.form, twins[0].form, certain=bounds != {"", "about"})
+                # Reports of one event often differ in no more than an "at least".
+                yield found._replace(arguable="" in bounds, anchored=True)
         if len(twins) != 1:
             continue
         links = a.link_before(x), b.link_before(twins[0])
@@ -136,7 +201,7 @@ def _bounds(a: Side, b: Side) -> Iterator[Difference]:
             if not _TIME_BOUNDS.isdisjoint(links) and "of" not in links:
                 yield differ("time", *shown, certain=all(links))
         elif (set(links) in ({"to", ""}, {"from", ""}) and a.moves() and b.moves()) or set(links) == {"to", "by"}:
-            yield differ("quantity", *shown)
+            yield differ("quantity", *shown)._replace(anchored=True)
 
 
 def _names(a: Side, b: Side) -> Iterator[Difference]:
@@ -151,14 +216,33 @@ def _names(a: Side, b: Side) -> Iterator[Difference]:
             # A country that one claim adds is no rival to a person whom the other names elsewhere.
             if not (same_slot or is_place) and "place" in (x.unit, y.unit):
                 continue
-            # Alex may be Alexander, and Eduard may be Edward.
-            short, long = sorted((x.form, y.form), key=len)
-            alike = len(short) > 3 and (long.startswith(short) or OSA.distance(short, long, score_cutoff=1) == 1)
-            same_slot = same_slot and (x.unit == y.unit == "place" or not alike)
             found = differ("place" if is_place else "entity", x.form.title(), y.form.title(), certain=same_slot)
-            yield found._replace(arguable=GUESSED in (x.unit, y.unit))
+            if x.unit == y.unit == "place":
+                yield found._replace(anchored=(a.before(x), a.after(x)) == (b.before(y), b.after(y)))
+            elif _may_be_one_name(x.form, y.form) or ("place" in (x.unit, y.unit) and not is_place):
+                yield differ(found.aspect, x.form.title(), y.form.title(), certain=False)
+            elif same_slot and ("place" in (x.unit, y.unit) or _is_title(a, x) or _is_title(b, y)):
+                # A city lies in a country, and a title stands for a first name.
+                yield found.doubted()
+            else:
+                yield found._replace(arguable=True)
     if {claim.terms[0].form for claim in (a.claim, b.claim) if claim.terms} in ({"he", "she"}, {"his", "her"}):
         yield differ("entity", a.claim.terms[0].form, b.claim.terms[0].form)
+
+
+def _may_be_one_name(x: str, y: str) -> bool:
+    """Alex may be Alexander, Eduard may be Edward, and Sen. and Dept. stand for Senator and Department."""
+    short, long = sorted((x, y), key=len)
+    if len(short) > 3 and OSA.distance(short, long, score_cutoff=1) == 1:
+        return True
+    return len(short) > 1 and short[0] == long[0] and LCSseq.similarity(short, long) == len(short)
+
+
+def _is_title(side: Side, term: Term) -> bool:
+    """Whether it is an ordinary noun before a name that both claims have, as in "President Okafor"."""
+    leads_a_name = side.extends_a_name(term) and side.after(term) in side.shared
+    is_a_noun = len(term.form) > 1 and lexicon.is_common_noun(term.form)
+    return leads_a_name and (term.form in ABBREVIATIONS or is_a_noun)
 
 
 def _unknown_names(side: Side, other: Side) -> list[Term]:
@@ -193,7 +277,8 @@ def _contrasts(a: Side, b: Side) -> Iterator[Difference]:
                 if any(other == group and its != side for _, other, its in markers.SIDES.get(y.stem, ())):
                     # "X bought Y" and "Y was sold to X" are one fact, told from either end.
                     converse = a.subject() != b.subject() and a.subject() in b.claim.stems
-                    yield differ(aspect, x.form, y.form, certain=not (converse or _compare_from_either_end(a, b)))
+                    found = differ(aspect, x.form, y.form, certain=not (converse or _compare_from_either_end(a, b)))
+                    yield found._replace(anchored=aspect == "direction" and a.before(x) == b.before(y))
 
 
 def _compare_from_either_end(a: Side, b: Side) -> bool:
@@ -227,7 +312,7 @@ def _lookalikes(a: Side, b: Side) -> Iterator[Difference]:
             alike = (
                 x.sort == y.sort == "word" and shorter > 4 and OSA.distance(x.form, y.form, score_cutoff=edits) <= edits
             )
-            if alike and lexicon.is_word(x.form) and lexicon.is_word(y.form):
+            if alike and x.form[0] == y.form[0] and lexicon.is_word(x.form) and lexicon.is_word(y.form):
                 yield Difference("entity", f"“{x.form}” and “{y.form}” look alike, but are two words.", certain=False)
 
 
@@ -293,7 +378,8 @@ def _small_words(a: Side, b: Side) -> Iterator[Difference]:
 
 
 def _roles(a: Side, b: Side) -> Iterator[Difference]:
-    if found := roles.swap(a.claim, b.claim) or roles.swap_of_like_names(a.claim, b.claim):
+    pair = a.claim, b.claim
+    if found := roles.swap(*pair) or roles.swap_of_like_names(*pair) or roles.displacement(*pair):
         verb = "have" if found.certain else "may have"
         yield Difference("roles", f"“{found.first}” and “{found.second}” {verb} changed places.", found.certain)
 

@@ -10,7 +10,7 @@ from webapp.audit.outcome import Outcome
 from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Export, Field, FollowUp, Kind, Summary
-from webapp.kinds.claims import candidates, circumstances, claim, guards, matcher, output, reading, rules
+from webapp.kinds.claims import candidates, circumstances, claim, guards, matcher, output, reading, rules, to_verify
 from webapp.kinds.claims.claim import Claim
 from webapp.kinds.claims.propagate import propagate_document
 from webapp.kinds.claims.rules import RULES
@@ -26,6 +26,8 @@ Two claims are duplicates when they state the same fact, however it is worded. A
 of a more specific one that says all it says.
 They are different when they differ in entity, time, tense, place, quantity, unit, bound, quantifier, direction, \
 who does what to whom, negation, modality or attribution. "I" and "we" stand for the claim's speaker. \
+"He" or "the company" may be another one in another source. \
+A question is a duplicate of the claim that it asks about. Links, citations and list numbers are no part of a claim. \
 Read a relative date against the claim's own date.
 
 Duplicates:
@@ -92,6 +94,7 @@ class Claims(Kind[Claim]):
             "Fields that must agree",
             "Names of fields or columns, with commas between. Claims that differ in one of them stay apart.",
             "",
+            lists_names=True,
         ),
         Setting("expect_duplicates", "Expect duplicates", "Warn if fewer than 5% of the claims are duplicates.", False),
         Setting(
@@ -115,13 +118,27 @@ class Claims(Kind[Claim]):
                 lambda outcome: output.write(output.build(outcome, self.merge)),
                 beside="{stem}.json",
             ),
+            Export(
+                "claims_to_verify.json",
+                "Claims to verify (JSON)",
+                "Each claim that needs a verdict, once, with its canonical id and the claims that it stands for.",
+                lambda outcome: to_verify.as_json(outcome, self.merge),
+                beside="claims_to_verify.json",
+            ),
+            Export(
+                "claims_to_verify.csv",
+                "Claims to verify (CSV)",
+                "The same list as a table. Add a column “verdict”, and upload it to copy the verdicts to duplicates.",
+                lambda outcome: to_verify.as_csv(outcome, self.merge),
+                beside="claims_to_verify.csv",
+            ),
         )
         self.follow_ups = (
             FollowUp(
                 "propagate",
                 "Copy verdicts to duplicates",
                 "Upload JSON or a table with a canonical_id or claim_id for each verdict. "
-                "You get back a verdict for every claim that was merged with it.",
+                "You get back a verdict for every claim that says the same, and a list of those still to verify.",
                 "propagated_verdicts.json",
                 self._propagate,
             ),
@@ -142,7 +159,7 @@ class Claims(Kind[Claim]):
 
     def copy_key(self, item: Claim, settings: Settings) -> Hashable | None:
         # "Yesterday" is not one day in claims that were made on two.
-        return (item.normal, item.aligned, item.under(settings).scope) if item.normal else None
+        return (item.normal, item.aligned, item.embedded, item.under(settings).scope) if item.normal else None
 
     def match(self, items: Sequence[Claim], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         return matcher.match([item.under(job.settings) for item in items], job)
@@ -153,8 +170,10 @@ class Claims(Kind[Claim]):
         return ((i, j) for i, j in pairs if not guards.check(items[i], items[j]).conflict)
 
     def conflict(self, a: Claim, b: Claim, settings: Settings) -> Conflict | None:
-        found = guards.check(a.under(settings), b.under(settings)).conflict
-        return Conflict(found.reason) if found else None
+        conflict, doubt = guards.check(a.under(settings), b.under(settings))
+        if conflict:
+            return Conflict(conflict.reason)
+        return Conflict(doubt.reason, binds_models=False) if doubt and doubt.grave else None
 
     def compare(self, a: Claim, b: Claim, settings: Settings) -> Judgement:
         return rules.hold_if_unsure(rules.judge(a.under(settings), b.under(settings)), settings)

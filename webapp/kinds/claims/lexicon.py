@@ -109,6 +109,17 @@ def is_word(word: str) -> bool:
     return _dictionary()(word)
 
 
+def is_common_noun(word: str) -> bool:
+    """Whether the dictionary has its plural. It holds many names too, but few of their plurals."""
+    plural = word[:-1] + "ies" if word.endswith("y") else word + "es" if word.endswith(("s", "x", "h")) else word + "s"
+    return is_word(plural)
+
+
+def is_adjective(word: str) -> bool:
+    """Whether the dictionary has an adverb that is made from it."""
+    return is_word(word + "ly") or (word.endswith("le") and is_word(word[:-1] + "y"))
+
+
 def is_past(word: str) -> bool:
     return word not in _NOT_PAST and (word.endswith("ed") or IRREGULAR.get(word, word) != word)
 

@@ -10,7 +10,9 @@ NEGATIONS = frozenset(
         "false_that untrue falsely wrongly myth"
     )
 )
-NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "anti")
+ADJECTIVE_PREFIXES = ("in", "im", "il", "ir")
+"""These deny only an adjective: an immigrant is a migrant."""
+NEGATING_PREFIXES = ("un", "dis", "non", "anti", *ADJECTIVE_PREFIXES)
 
 MODALS = table(
     "possible may might could possibly perhaps maybe potentially, probable probably likely, unlikely, "
@@ -44,6 +46,7 @@ FINDING = words(
 MULTIPLES = {stem("double"): "100%", stem("triple"): "200%", stem("quadruple"): "300%", stem("halve"): "50%"}
 """The change that each stands for."""
 
+OFFICERS = ("ceo", "cfo", "cto", "coo", "chairman")
 RISE_OR_FALL = (
     "rise up higher gain surge soar jump raise hike boost expand double widen improve more strengthen accelerate"
     "|fall down lower shrink plunge slump cut reduce halve narrow worsen less fewer weaken slow dip slash"
@@ -90,7 +93,7 @@ _CONTRASTS = {
         "child|adult",
         "mean average|median",
         "gross|net",
-        "ceo|cfo|cto|coo|chairman",
+        "|".join(OFFICERS),
     ),
     "time": ("spring|summer|autumn|winter", "morning|afternoon|evening night"),
     "unit": ("minute|hour hourly|day daily|week|month|year annual",),

@@ -25,7 +25,9 @@ def match(claims: Sequence[Claim], job: Job) -> Iterator[tuple[int, int, Judgeme
     judged |= _folds_in_doubt(claims, judged)
     for (i, j), judgement in judged.items():
         if judgement.verdict != "separate" or (judgement.evidence[0].score or 0) >= rules.LIKELY:
-            yield i, j, rules.hold_if_unsure(judgement, job.settings)
+            held = rules.hold_if_unsure(judgement, job.settings)
+            # The general claim of a fold comes second, which is how the output knows it in a stored run too.
+            yield (j, i, held._replace(sparse="b")) if held.sparse == "a" else (i, j, held)
 
 
 def _folds_in_doubt(claims: Sequence[Claim], judged: dict[Pair, Judgement]) -> dict[Pair, Judgement]:
@@ -44,7 +46,7 @@ def _folds_in_doubt(claims: Sequence[Claim], judged: dict[Pair, Judgement]) -> d
         if judgement.verdict == "merge" and judgement.sparse:
             general, specific = (i, j) if judgement.sparse == "a" else (j, i)
             others = sorted(rivals[general])[: 4 * candidates.NEIGHBOURS]
-            if any(other != specific and guards.check(claims[specific], claims[other]).conflict for other in others):
+            if any(other != specific and guards.check(claims[specific], claims[other]).is_grave for other in others):
                 rule = "fits-conflicting"
                 held[i, j] = Judgement("review", rule, 0.5, rules.RULES[rule], judgement.evidence)
     return held

@@ -9,6 +9,7 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Record, Settings
 from webapp.formats.json_writer import write_object
 from webapp.kinds.base import Merged
+from webapp.kinds.claims import folds
 from webapp.kinds.claims.reading import SUPPLIED_IDS, id_text, plain_name
 from webapp.kinds.claims.wording import normalise
 
@@ -60,19 +61,21 @@ def _canonical_id(*parts: str) -> str:
     return "canon-" + blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()
 
 
-def _canonical_claims(outcome: Outcome, merge: Merge, ids: dict[int, str]) -> tuple[list[Document], list[str]]:
+def _canonical_claims(outcome: Outcome, merge: Merge, ids: dict[int, str]) -> tuple[list[Document], dict[str, str]]:
+    """The groups, and each singleton's canonical id by its own."""
     groups: list[Document] = []
-    singletons = []
+    singletons = {}
     for cluster in outcome.clusters():
         members = [ids[member.id] for member in cluster.members]
-        if len(members) == 1:
-            singletons.append(members[0])
-            continue
         kept: Record = merge(cluster, outcome.run.settings).kept
+        # Named by its text, so that a downstream verdict never passes to a claim that says something else.
+        canonical_id = _canonical_id(normalise(kept.data["claim_text"]))
+        if len(members) == 1:
+            singletons[members[0]] = canonical_id
+            continue
         groups.append(
             {
-                # Named by its text, so that a downstream verdict never passes to a claim that says something else.
-                "canonical_id": _canonical_id(normalise(kept.data["claim_text"])),
+                "canonical_id": canonical_id,
                 "canonical_text": kept.data["claim_text"],
                 "original_claim_ids": members,
                 "source_claim_ids": members,
@@ -84,46 +87,64 @@ def _canonical_claims(outcome: Outcome, merge: Merge, ids: dict[int, str]) -> tu
     for group in groups:
         if uses[group["canonical_id"]] > 1:
             group["canonical_id"] = _canonical_id(group["canonical_id"], *sorted(group["original_claim_ids"]))
-    return groups, singletons
+    uses.update(singletons.values())
+    return groups, {claim: _canonical_id(name, claim) if uses[name] > 1 else name for claim, name in singletons.items()}
+
+
+def _mappings(outcome: Outcome, groups: list[Document], ids: dict[int, str]) -> list[Document]:
+    numbers = {name: record for record, name in ids.items()}
+    group_of = {numbers[member]: group["canonical_id"] for group in groups for member in group["original_claim_ids"]}
+    notes: dict[int, str] = {}
+    merges = defaultdict(list)
+    for decision in outcome.decisions():
+        if decision.state == "joined" and decision.a in group_of and group_of[decision.a] == group_of.get(decision.b):
+            merges[group_of[decision.a]].append(decision)
+            notes.setdefault(decision.a, decision.judgement.reason)
+            notes.setdefault(decision.b, decision.judgement.reason)
+    records = {record.id: record for record, _ in outcome.records() if record.id in group_of}
+    mappings = []
+    for group in groups:
+        members = [records[numbers[member]] for member in group["original_claim_ids"]]
+        kept = records[numbers[group["representative_claim_id"]]]
+        mappings += [
+            {
+                "original_claim_id": ids[record],
+                "canonical_id": group["canonical_id"],
+                "similarity_notes": notes.get(record, "A person merged these claims."),
+                "relation": standing.relation,
+                "same_as": ids[standing.same_as],
+            }
+            for record, standing in folds.standings(members, kept, merges[group["canonical_id"]]).items()
+            if record != kept.id
+        ]
+    return mappings
 
 
 def build(outcome: Outcome, merge: Merge) -> Document:
     """The output. Raises `InvalidOutput` rather than return one that fails validation."""
     ids = claim_ids(outcome)
     groups, singletons = _canonical_claims(outcome, merge, ids)
-    notes: dict[str, str] = {}
-    uncertain = []
-    for decision in outcome.decisions():
-        a, b, judgement = ids[decision.a], ids[decision.b], decision.judgement
-        if decision.state == "joined":
-            notes.setdefault(a, judgement.reason)
-            notes.setdefault(b, judgement.reason)
-        elif decision.state == "asked":
-            uncertain.append(
-                {
-                    "claim_id_a": a,
-                    "claim_id_b": b,
-                    "uncertainty_reason": decision.blocked_by or judgement.reason,
-                    "recommendation": "manual_review",
-                    "claim_text_a": outcome.record(decision.a).data["claim_text"],
-                    "claim_text_b": outcome.record(decision.b).data["claim_text"],
-                    "confidence": round(judgement.confidence, 4),
-                }
-            )
-    mappings = [
+    mappings = _mappings(outcome, groups, ids)
+    uncertain = [
         {
-            "original_claim_id": member,
-            "canonical_id": group["canonical_id"],
-            "similarity_notes": notes.get(member, "A person merged these claims."),
+            "claim_id_a": ids[decision.a],
+            "claim_id_b": ids[decision.b],
+            "uncertainty_reason": decision.blocked_by or decision.judgement.reason,
+            "recommendation": "manual_review",
+            "claim_text_a": outcome.record(decision.a).data["claim_text"],
+            "claim_text_b": outcome.record(decision.b).data["claim_text"],
+            "confidence": round(decision.judgement.confidence, 4),
         }
-        for group in groups
-        for member in group["original_claim_ids"]
-        if member != group["representative_claim_id"]
+        for decision in outcome.decisions()
+        if decision.state == "asked"
     ]
     document = {
+        # First, since a run without the models merges few claims, and must not pass for a full one.
+        **({"notes": list(outcome.run.notes)} if outcome.run.notes else {}),
         "canonical_claims": groups,
         "duplicate_mappings": mappings,
-        "singleton_claims": singletons,
+        "singleton_claims": list(singletons),
+        "singleton_canonical_ids": singletons,
         "merge_statistics": {
             "input_claim_count": len(ids),
             "canonical_claim_count": len(groups),

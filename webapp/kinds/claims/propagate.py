@@ -1,15 +1,21 @@
 """Copies the verdicts that were reached on canonical claims to their duplicates."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from webapp.formats import json_reader, tables
-from webapp.formats.json_writer import write_object
 from webapp.formats.types import InputFile, Problem, Unreadable
-from webapp.kinds.claims.output import Document
+from webapp.kinds.claims import to_verify
+from webapp.kinds.claims.output import Document, write
 from webapp.kinds.claims.reading import id_text, plain_name
 
 _ID_NAMES = ("canonical_id", "claim_id", "representative_claim_id", "id")
+_TRUE = ("true", "correct", "supported", "confirmed", "verified")
+_WHY_WITHHELD = {
+    "general": "It says less than the canonical claim, so it may be true though that claim was not found to be.",
+    "other": "It says something that the canonical claim does not.",
+    "canonical": "A verdict was given only for another claim of its group, which does not say the same.",
+}
 
 
 class _Verdict(NamedTuple):
@@ -17,43 +23,82 @@ class _Verdict(NamedTuple):
     fields: dict[str, Any]
     place: str
 
+    @property
+    def is_true(self) -> bool:
+        said = (value for key, value in self.fields.items() if plain_name(key) == "verdict")
+        return str(next(said, "")).strip().lower() in _TRUE
 
-class _Group(NamedTuple):
+
+class _Member(NamedTuple):
+    claim_id: str
     canonical_id: str | None
-    members: list[str]
+    canonical: str
+    """The id of its group's canonical claim."""
+    same_as: str
+    """The id of the claim that stands for all those that say just what it does."""
+    relation: str
 
 
 def propagate(result: InputFile, verdicts: InputFile) -> Iterator[bytes]:
     """`result` is a merged_claims.json. Bad input raises `Unreadable` here, before anything is written."""
     document = json_reader.load(result)
     try:
-        groups = _groups(document)
-    except (KeyError, TypeError):
+        members = _members(document)
+    except (KeyError, TypeError, AttributeError, IndexError):
         raise Unreadable(result.name, "it is not the output of `twinsift claims`.") from None
-    return _spread(groups, verdicts)
+    return _spread(members, verdicts)
 
 
 def propagate_document(document: Document, verdicts: InputFile) -> Iterator[bytes]:
-    return _spread(_groups(document), verdicts)
+    return _spread(_members(document), verdicts)
 
 
-def _groups(document: Document) -> list[_Group]:
-    merged = [
-        _Group(str(group["canonical_id"]), list(map(str, group["original_claim_ids"])))
-        for group in document["canonical_claims"]
-    ]
-    return merged + [_Group(None, [str(claim)]) for claim in document["singleton_claims"]]
+def _members(document: Document) -> list[_Member]:
+    mappings = {str(mapping["original_claim_id"]): mapping for mapping in document.get("duplicate_mappings", ())}
+    members = []
+    for group in document["canonical_claims"]:
+        claims = list(map(str, group["original_claim_ids"]))
+        canonical = str(group.get("representative_claim_id", claims[0]))
+        for claim in claims:
+            mapping = mappings.get(claim, {})
+            same_as, relation = str(mapping.get("same_as", canonical)), str(mapping.get("relation", "same"))
+            members.append(_Member(claim, str(group["canonical_id"]), canonical, same_as, relation))
+    canonical_ids = document.get("singleton_canonical_ids", {})
+    singletons = map(str, document["singleton_claims"])
+    return members + [_Member(claim, canonical_ids.get(claim), claim, claim, "same") for claim in singletons]
 
 
-def _spread(groups: list[_Group], file: InputFile) -> Iterator[bytes]:
-    position = {name: n for n, group in enumerate(groups) for name in (group.canonical_id, *group.members) if name}
-    reached: dict[int, _Verdict] = {}
+def _spread(members: list[_Member], file: InputFile) -> Iterator[bytes]:
+    statements = {member.canonical_id: member.canonical for member in members if member.canonical_id}
+    statements |= {member.claim_id: member.same_as for member in members}
+    reached, unknown = _by_statement(file, statements)
+    judged_groups = {member.canonical for member in members if member.same_as in reached}
+    copies, without, withheld = [], [], []
+    for member in members:
+        names = {"claim_id": member.claim_id, "canonical_id": member.canonical_id}
+        verdict, of_canonical = reached.get(member.same_as), reached.get(member.canonical)
+        if verdict is None and member.relation == "general" and of_canonical and of_canonical.is_true:
+            verdict = of_canonical
+        if verdict:
+            names["given_for"] = verdict.given_for
+            copies.append(names | verdict.fields | names)
+            continue
+        without.append(member.claim_id)
+        if member.canonical in judged_groups:
+            cause = "canonical" if of_canonical is None else "general" if member.relation == "general" else "other"
+            withheld.append(names | {"reason": _WHY_WITHHELD[cause]})
+    return write({"verdicts": copies, "claims_without_verdict": without, "withheld": withheld, "unknown_ids": unknown})
+
+
+def _by_statement(file: InputFile, statements: Mapping[str, str]) -> tuple[dict[str, _Verdict], list[str]]:
+    """The verdict on each statement that has one, and the ids that name none."""
+    reached: dict[str, _Verdict] = {}
     unknown = []
-    for verdict in _read(file, position):
-        if verdict.given_for not in position:
+    for verdict in _read(file, statements):
+        if verdict.given_for not in statements:
             unknown.append(verdict.given_for)
             continue
-        first = reached.setdefault(position[verdict.given_for], verdict)
+        first = reached.setdefault(statements[verdict.given_for], verdict)
         if first.fields != verdict.fields:
             raise Unreadable(
                 file.name,
@@ -62,15 +107,7 @@ def _spread(groups: list[_Group], file: InputFile) -> Iterator[bytes]:
             )
     if unknown and not reached:
         raise Unreadable(file.name, f"none of its ids, such as {unknown[0]!r}, is in the result.")
-
-    def copies() -> Iterator[dict[str, Any]]:
-        for n, verdict in sorted(reached.items()):
-            for member in groups[n].members:
-                names = {"claim_id": member, "canonical_id": groups[n].canonical_id, "given_for": verdict.given_for}
-                yield names | verdict.fields | names
-
-    without = (member for n, group in enumerate(groups) if n not in reached for member in group.members)
-    return write_object({"verdicts": copies(), "claims_without_verdict": without, "unknown_ids": iter(unknown)})
+    return reached, unknown
 
 
 def _read(file: InputFile, known: Collection[str]) -> Iterator[_Verdict]:
@@ -81,7 +118,12 @@ def _read(file: InputFile, known: Collection[str]) -> Iterator[_Verdict]:
         given_for = next((names[name] for name in _ID_NAMES if names.get(name)), None)
         if given_for is None:
             raise Unreadable(file.name, f"{place}: the verdict has neither a canonical_id nor a claim_id.")
-        yield _Verdict(given_for, {key: value for key, value in row.items() if plain_name(key) not in _ID_NAMES}, place)
+        # The list of claims to verify may come back with a column added, and some of its rows not yet filled in.
+        is_listed = "member_claim_ids" in names
+        passed_over = (*_ID_NAMES, *to_verify.COLUMNS) if is_listed else _ID_NAMES
+        fields = {key: value for key, value in row.items() if plain_name(key) not in passed_over}
+        if given_for not in known or any(value not in (None, "") for value in fields.values()):
+            yield _Verdict(given_for, fields, place)
 
 
 def _rows(file: InputFile, known: Collection[str]) -> Iterator[tuple[str, Any]]:

@@ -1,8 +1,9 @@
 """Finds things that have changed places: who does what to whom, and which figure belongs to what."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import combinations, groupby, pairwise
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from itertools import combinations, groupby, pairwise, permutations
 from typing import NamedTuple
 
 from webapp.kinds.claims import lexicon
@@ -11,6 +12,7 @@ from webapp.kinds.claims.terms import Term
 
 _MUTUAL = frozenset(map(lexicon.stem, lexicon.words("meet marry married merge border divorce partner equal")))
 _MOST_RUNS = 24
+_MOST_OTHER_WORDS = 8
 
 
 class Run(NamedTuple):
@@ -96,6 +98,29 @@ def swap_of_like_names(a: Claim, b: Claim) -> Swap | None:
     return None
 
 
+def displacement(a: Claim, b: Claim) -> Swap | None:
+    """A word that has moved into the place of another, as "sold" has from "he sold A and kept B" to "he held A and
+    sold B". A swap is hidden in this way when one of its two words is also reworded."""
+    if not is_reordering(a, b):
+        return None
+    left, right = _skeleton(a.terms), _skeleton(b.terms)
+    matcher = SequenceMatcher(None, [term.stem for term in left], [term.stem for term in right], autojunk=False)
+    uses = Counter(term.stem for term in (*left, *right))
+    once = {stem for stem in a.stems & b.stems if uses[stem] == 2}
+    replaced = [
+        (left[start:end], right[other_start:other_end])
+        for change, start, end, other_start, other_end in matcher.get_opcodes()
+        if change == "replace"
+    ]
+    for (first, in_its_place), (second, in_the_seconds_place) in permutations(replaced, 2):
+        moved = once & {term.stem for term in first} & {term.stem for term in in_the_seconds_place}
+        # `swap` has already passed two words that only change places, as the items of a list may.
+        is_plain_swap = [term.stem for term in second] == [term.stem for term in in_its_place]
+        if moved and not is_plain_swap and _has_content(in_its_place) and _has_content(second):
+            return Swap(_shown(first), _shown(second), certain=False)
+    return None
+
+
 def _whole_names(terms: Sequence[Term]) -> list[tuple[str, ...]]:
     """Less those with an "'s", which move without changing their role: "York's mayor", "the mayor of York"."""
     runs = groupby(terms, key=lambda term: (term.sort == "name" or term.form == "'s", term.clause))
@@ -104,18 +129,37 @@ def _whole_names(terms: Sequence[Term]) -> list[tuple[str, ...]]:
 
 
 def is_reordering(a: Claim, b: Claim) -> bool:
-    """Whether the two have nearly the same words, in an order that voice and dates do not explain."""
+    """Whether the two have nearly the same words, in an order that voice, dates and lists do not explain."""
     shared = a.stems & b.stems
-    if len(a.stems ^ b.stems) > min(4, len(shared) // 2):
+    if len(a.stems ^ b.stems) > min(_MOST_OTHER_WORDS, len(shared) // 2):
         return False
     one_voice = (a.active is a.terms) == (b.active is b.terms)
-    left, right = (
-        dict.fromkeys(
-            t.stem for t in (claim.terms if one_voice else claim.active) if t.stem in shared and t.sort != "time"
-        )
-        for claim in (a, b)
-    )
-    return list(left) != list(right)
+
+    def order(claim: Claim, arrange: Callable[[Sequence[Term]], Sequence[Term]]) -> list[str]:
+        terms = arrange(claim.terms if one_voice else claim.active)
+        return list(dict.fromkeys(term.stem for term in terms if term.stem in shared and term.sort != "time"))
+
+    return all(order(a, arrange) != order(b, arrange) for arrange in (_skeleton, _with_pairs_sorted, _as_compounds))
+
+
+def _as_compounds(terms: Sequence[Term]) -> list[Term]:
+    """One order for "the mayor of York" and "York's mayor"."""
+    words = _skeleton(terms)
+    for at in range(1, len(words) - 1):
+        if words[at].form == "of" and words[at - 1].sort == "word" and words[at + 1].sort == "name":
+            words[at - 1], words[at + 1] = words[at + 1], words[at - 1]
+    return words
+
+
+def _with_pairs_sorted(terms: Sequence[Term]) -> list[Term]:
+    """One order for "Arden and Belmar" and "Belmar and Arden"."""
+    words = (term for term in terms if term.sort != "article")
+    runs = [list(run) for _, run in groupby(words, key=lambda term: (term.sort == "name", term.clause))]
+    for at in range(len(runs) - 2):
+        first, link, second = runs[at : at + 3]
+        if first[0].sort == second[0].sort == "name" and [term.form for term in link] == ["and"]:
+            runs[at], runs[at + 2] = sorted((first, second), key=_shown)
+    return [term for run in runs for term in run]
 
 
 def _skeleton(terms: Sequence[Term]) -> list[Term]:
@@ -177,5 +221,5 @@ def _is_list(terms: Sequence[Term], x: Run, y: Run) -> bool:
     return any(term.form in lexicon.COORDINATORS for term in terms[x.end : y.end + 6])
 
 
-def _shown(run: Run) -> str:
-    return " ".join(term.form for term in run.terms)
+def _shown(part: Run | list[Term]) -> str:
+    return " ".join(term.form for term in (part.terms if isinstance(part, Run) else part))

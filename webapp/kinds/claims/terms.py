@@ -38,7 +38,7 @@ _PLAIN_MONTHS = frozenset(MONTHS) - {"may", "march"}
 _BEFORE_A_TIME = lexicon.words("in on of since until by from to before after during last this next early late mid")
 _RELATIVE_DAYS = lexicon.words("yesterday today tonight tomorrow")
 _SPANS = frozenset(("year", "quarter", "month", "week", "weekend", "night", *MONTHS, *WEEKDAYS))
-_ABBREVIATIONS = lexicon.words("mr mrs ms dr prof st jr sr inc ltd co corp gen gov sen rep mt vs")
+ABBREVIATIONS = lexicon.words("mr mrs ms dr prof st jr sr inc ltd co corp gen gov sen rep mt vs")
 _SORTS: dict[str, Sort] = {
     **dict.fromkeys(lexicon.PRONOUNS, "pronoun"),
     **dict.fromkeys(lexicon.ARTICLES, "article"),
@@ -61,7 +61,7 @@ def read(tokens: Sequence[str]) -> list[Term]:
         if word in BREAKS:
             # A comma between a day and its year breaks nothing, nor does the full stop of an initial.
             in_date = word == "," and bool(terms) and terms[-1].unit == "day"
-            clause += not in_date and not (word == "." and (len(before) == 1 or before in _ABBREVIATIONS))
+            clause += not in_date and not (word == "." and (len(before) == 1 or before in ABBREVIATIONS))
             at += 1
             continue
         clause += word in lexicon.SUBORDINATORS

@@ -116,7 +116,7 @@ def _deduplicate(
     stored_answers = answers.load()
     if not run.judge and "judging" in facts and (stored_answers or not facts["judging"]["answered"]):
         # Unless they were undone, the verdicts carry over, and so does the account of them and of what failed.
-        job.facts["judging"] = facts["judging"] | {"stopped": ""}
+        job.facts["judging"] = facts["judging"] | {"stopped": "", "earlier": True}
 
     # A run that has paid for a judge is published even if another waits, so that its report is not lost.
     reporter.replaceable = not run.judge

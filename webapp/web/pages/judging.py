@@ -97,7 +97,7 @@ def send() -> Response:
 @blueprint.get("/judge/pairs.json")
 def emit() -> Response:
     def write(outcome: StoredOutcome) -> Iterator[bytes]:
-        return agents.emit(outcome.kind, review_queue.for_a_judge(outcome), outcome)
+        return agents.emit(outcome.kind, review_queue.for_a_judge(outcome), outcome, project=outcome.project.name)
 
     return stream(write, "pairs.json")
 

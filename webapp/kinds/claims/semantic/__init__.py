@@ -3,8 +3,10 @@
 Nothing here imports PyTorch until a model has something new to read.
 """
 
+import sys
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
+from pathlib import Path
 
 from webapp.engine.types import Job, Judgement
 from webapp.errors import InputError
@@ -17,24 +19,26 @@ DEFAULT_MODELS = {
     "nli_model": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
 }
 
-_INSTEAD = "Only exact and near-identical claims were merged, and likely paraphrases went to review."
-_NOT_INSTALLED = (
-    f"The local language models are not installed. {_INSTEAD} To merge paraphrases too, start Twinsift with "
-    '`python run.py --semantic`, or install the extra: `pip install ".[semantic]"` in its folder.'
-)
+_WITHOUT = "Claims were matched without the local language models, so most paraphrases were not merged."
+
+
+def _install_command() -> str:
+    """`run.py` keeps an environment of its own, which a plain `pip` would not reach."""
+    is_run_py = Path(sys.prefix, "twinsift-installed.txt").exists()
+    return "python run.py --semantic" if is_run_py else 'python -m pip install "twinsift[semantic]"'
 
 
 def judge(claims: Sequence[Claim], by_rules: Mapping[Pair, Judgement], job: Job) -> dict[Pair, Judgement]:
     """The judgements that add to those of the rules, or replace them. With no models there are none, and a note."""
     job.facts["models"] = {}
     if job.settings["local_models"] == "off":
-        job.notes.append(f"The local language models are turned off. {_INSTEAD}")
+        job.notes.insert(0, f"{_WITHOUT} They are turned off. To use them, set `--local-models auto`.")
         return {}
     names = {setting: str(job.settings[setting]) for setting in DEFAULT_MODELS}
     if find_spec("sentence_transformers") is None:
         if names != DEFAULT_MODELS:
-            raise InputError('A model was named, but the extra is not installed: `pip install ".[semantic]"`.')
-        job.notes.append(_NOT_INSTALLED)
+            raise InputError(f"A model was named, but the extra is not installed: `{_install_command()}`.")
+        job.notes.insert(0, f"{_WITHOUT} They are not installed. To add them, run `{_install_command()}`.")
         return {}
     if len(claims) < 2:
         return {}
@@ -47,9 +51,10 @@ def judge(claims: Sequence[Claim], by_rules: Mapping[Pair, Judgement], job: Job)
     except models.Unavailable as error:
         if error.model not in DEFAULT_MODELS.values():
             raise InputError(str(error)) from error
-        job.notes.append(
-            f"{error} {_INSTEAD} To merge paraphrases too, run again with a connection to Hugging Face, "
-            "or name folders that hold the models with --embedding-model, --screening-model and --nli-model."
+        job.notes.insert(
+            0,
+            f"{_WITHOUT} {error} To use them, run again with a connection to Hugging Face, "
+            "or name folders that hold the models with --embedding-model, --screening-model and --nli-model.",
         )
         return {}
     job.facts["models"] = local.facts()

@@ -13,7 +13,7 @@ from webapp.kinds.claims.candidates import Pair, ordered
 from webapp.kinds.claims.claim import LONGEST, Claim
 from webapp.kinds.claims.differences import Difference
 from webapp.kinds.claims.semantic.cache import Vector
-from webapp.kinds.claims.semantic.models import LocalModels, Model, Reader
+from webapp.kinds.claims.semantic.models import LocalModels, Reader
 
 _NEIGHBOURS = 10
 _COSINES = (0.4, 0.55, 0.65)
@@ -23,26 +23,46 @@ _FAINT = 0.25
 """The least cosine of a pair in which one claim does not name its subject, and so looks less like the other."""
 _ALIKE = 0.7
 """The cosine from which a pair goes to review unless a model finds a contradiction."""
+_CLOSE, _OWN_WORDS = 0.8, 2
+"""Below this cosine, two claims that each have this many words of their own merge only if the models are sure."""
 _WORTH_DECIDING = 0.05
 _WORTH_ASKING = 0.2
-_MUTUAL = 0.75
+_MUTUAL = 0.9
 _SURE = 0.9
 _SCREENING_WEIGHT = 0.25
 _MOST_CONFIDENCE = 0.97
 """A model is never near-certain: it is sure of some pairs that are different."""
-_REWORDED = 5
-"""How many words two claims must differ in before a model may send a pair that a guard refused to review."""
 _FOLLOWS = 0.75
 _LENDINGS = 2
-"""To how many of its closest partners a claim lends its subject."""
+"""How many of its closest partners a claim is held against in the second look."""
+_MOSTLY, _NEARLY = 0.5, 0.65
+"""The share of a claim's words that another must hold for the large model to read the two, and for a question."""
+_FEWEST_HELD = 3
+_CLOSEST_ALIKE = 0.6
+"""The same as `_ALIKE`, for two brief claims of which each is the other's closest partner."""
 _SHORT = 8
 """The most words of content in a claim that models read surely, in whatever order another claim has them."""
+_BRIEF = 12
+"""The most words of content in a claim that tells of one thing. Longer ones are often alike only in their topic."""
 _ROWS = 256
 
 
 class _Entailment(NamedTuple):
     entails: float
     contradicts: float
+
+
+class _Offer(NamedTuple):
+    """A claim that may follow from a fuller one."""
+
+    general: int
+    fuller: int
+    lent: str
+    """The names that the fuller claim lacks, and is read as being about."""
+    premise: str
+    contained: float
+    """The share of the general claim's other words that the fuller one has."""
+    is_nearly_contained: bool
 
 
 @dataclass
@@ -55,6 +75,8 @@ class _Case:
     ways: list[Pair]
     reordered: bool
     """Nearly the same words in another order. Models are at their worst on these, so each must entail the other."""
+    is_closest: bool = False
+    """Whether neither claim has a closer partner before the models."""
     screened: dict[Pair, _Entailment] = field(default_factory=dict)
     decided: dict[Pair, _Entailment] = field(default_factory=dict)
 
@@ -106,55 +128,82 @@ def judge(
         verdict = _verdict(case, claims[case.pair[0]], claims[case.pair[1]])
         model = models.decide if case.decided else models.screen
         judged[case.pair] = verdict._replace(model=model.name) if verdict.rule.startswith("model-") else verdict
-    return judged | _unnamed_subjects(claims, cosines, {**by_rules, **judged}, models.screen)
+    return judged | _second_look(claims, cosines, {**by_rules, **judged}, models)
 
 
-def _unnamed_subjects(
-    claims: Sequence[Claim], cosines: Mapping[Pair, float], judged: Mapping[Pair, Judgement], screen: Model
+def _second_look(
+    claims: Sequence[Claim], cosines: Mapping[Pair, float], judged: Mapping[Pair, Judgement], models: LocalModels
 ) -> dict[Pair, Judgement]:
-    """ "She joined the academy in 2001" does not entail "Okafor joined the academy" until it is lent that name.
+    """Questions on pairs that are still apart, though one claim may hold all that the other says.
 
-    Only a person knows who "she" is, so such a pair goes to review. A claim is in one such pair at most.
+    "She joined the academy in 2001" does not entail "Okafor joined the academy" until it is lent that name. Only a
+    person or a judge knows who "she" is, so nothing merges here.
     """
-    merged = {n for pair, judgement in judged.items() if judgement.verdict == "merge" for n in pair}
-    subjects, leans = [claim.subject for claim in claims], [claim.leans_on_context for claim in claims]
-    offers = sorted(
-        (-cosine - len(claims[vague].stems & claims[named].stems) / len(claims[named].stems), vague, named)
-        for pair, cosine in cosines.items()
-        for vague, named in (pair, pair[::-1])
-        if leans[vague] and subjects[named] and not merged.issuperset(pair)
-        if cosine >= _COSINES[0] or len(claims[vague].stems & claims[named].stems) > 1
-    )
-    tried: Counter[int] = Counter()
-    lent = []
-    for _, vague, named in offers:
-        if tried[named] < _LENDINGS and _may_borrow(claims[vague], claims[named]):
-            tried[named] += 1
-            lent.append((vague, named))
-    answers = screen([(f"{subjects[named]}: {claims[vague].text}", claims[named].text) for vague, named in lent])
+    offers = _offers(claims, cosines, judged)
+    inputs = [(offer.premise, claims[offer.general].text) for offer in offers]
+    chances = [round(float(entails), 2) for entails, _ in models.screen(inputs)]
+    # The small model loses its way in a long sentence.
+    unsure = [
+        n
+        for n, offer in enumerate(offers)
+        if chances[n] < _FOLLOWS and (chances[n] >= _WORTH_DECIDING or offer.contained >= _MOSTLY)
+    ]
+    decided = dict(zip(unsure, models.decide([inputs[n] for n in unsure]), strict=True))
     asked = {}
-    placed: set[int] = set()
-    for (vague, named), (entails, _) in zip(lent, answers, strict=True):
-        pair, chance = ordered(vague, named), round(float(entails), 2)
-        if chance < _FOLLOWS or not placed.isdisjoint(pair):
-            continue
-        placed.update(pair)
-        if pair not in judged or judged[pair].verdict != "review":
-            reason = (
-                f"A local language model finds that one follows from the other, if both are about {subjects[named]}."
-            )
-            evidence = _evidence(claims[vague], claims[named], cosines[pair], chance)
-            asked[pair] = Judgement("review", "unnamed-subject", 0.5, reason, evidence, model=screen.name)
+    questions: Counter[int] = Counter()
+    for n, offer in enumerate(offers):
+        chance, model = chances[n], models.screen
+        follows = chance >= _FOLLOWS
+        if n in decided:
+            (chance, contradicts), model = (round(float(value), 2) for value in decided[n]), models.decide
+            follows = chance >= _WORTH_ASKING or (offer.is_nearly_contained and contradicts < 0.5)
+        pair = ordered(offer.general, offer.fuller)
+        if follows and pair not in asked and not questions[offer.general] and questions[offer.fuller] < _LENDINGS:
+            questions.update(pair)
+            a, b = claims[offer.general], claims[offer.fuller]
+            evidence = _evidence(a, b, cosines[pair], chance)
+            if offer.lent and chance >= 0.5:
+                reason = (
+                    f"A local language model finds that one follows from the other, if both are about {offer.lent}."
+                )
+                asked[pair] = Judgement("review", "unnamed-subject", 0.5, reason, evidence, model=model.name)
+            else:
+                question = rules.question(a, b, guards.check(a, b).doubt, min(max(chance, _WORTH_ASKING), 0.5))
+                asked[pair] = question._replace(evidence=evidence)
     return asked
 
 
-def _may_borrow(vague: Claim, named: Claim) -> bool:
-    """Whether it lacks the other's subject, and is long enough to say the rest."""
-    if named.subject.casefold() in vague.text.casefold() or len(named.stems) - len(named.subject.split()) > len(
-        vague.stems
-    ):
-        return False
-    return not _is_final(guards.check(vague, named).conflict, vague, named)
+def _offers(claims: Sequence[Claim], cosines: Mapping[Pair, float], judged: Mapping[Pair, Judgement]) -> list[_Offer]:
+    """For each claim, the partners that hold most of what it says, the likeliest first."""
+    merged = {n for pair, judgement in judged.items() if judgement.verdict == "merge" for n in pair}
+    says = [claim.says for claim in claims]
+    ranked = []
+    for pair, cosine in cosines.items():
+        if merged.issuperset(pair) or (pair in judged and judged[pair].verdict != "separate"):
+            continue
+        for general, fuller in (pair, pair[::-1]):
+            shared = claims[general].stems & claims[fuller].stems
+            is_general = _are_brief(claims[general]) and len(says[general]) <= len(claims[fuller].stems)
+            if is_general and (cosine >= _COSINES[0] or len(shared) > 1):
+                ranked.append((-cosine - len(shared) / (len(claims[general].stems) or 1), general, fuller))
+    tried: Counter[int] = Counter()
+    offers = []
+    for _, general, fuller in sorted(ranked):
+        a, b = claims[general], claims[fuller]
+        if tried[general] >= _LENDINGS:
+            continue
+        lent = a.names_not_in(b) if b.leans_on_context else ""
+        sought = says[general] if lent else a.stems
+        held = len(sought & b.stems)
+        contained = held / (len(sought) or 1)
+        is_unread = not lent and len(b.stems) > len(a.stems) and contained >= _MOSTLY
+        if (lent or is_unread) and not _is_final(guards.check(a, b).conflict, a, b):
+            tried[general] += 1
+            premise = f"{lent}: {b.text}" if lent else b.text
+            offers.append(
+                _Offer(general, fuller, lent, premise, contained, held >= _FEWEST_HELD and contained >= _NEARLY)
+            )
+    return offers
 
 
 def _nearest(vectors: Vector, progress: Progress) -> Iterator[Pair]:
@@ -181,14 +230,12 @@ def _is_final(found: Difference | None, a: Claim, b: Claim) -> bool:
     """Whether a model has nothing to add to what the guards found."""
     if found is None:
         return False
-    if (
-        found.restates
-        or found.aspect == "field"
-        or (found.aspect == "speaker" and (found.certain or a.normal == b.normal))
-    ):
+    if found.restates or found.aspect == "field" or (found.aspect == "speaker" and found.certain):
+        return True
+    if a.normal == b.normal:
         return True
     # The guards read a small edit surely, but may misread two sentences that are built differently.
-    return found.certain and not found.arguable and len(a.stems ^ b.stems) < _REWORDED
+    return found.certain and not found.arguable and not guards.is_reworded(a, b)
 
 
 def _could_entail(premise: Claim, hypothesis: Claim, doubt: Difference | None) -> bool:
@@ -204,6 +251,7 @@ def _closest(cases: Sequence[_Case]) -> list[_Case]:
     for case in sorted(cases, key=lambda case: (-case.cosine, case.pair)):
         place = min(places[n] for n in case.pair)
         if place < len(_COSINES) and case.cosine >= _COSINES[place]:
+            case.is_closest = not any(places[n] for n in case.pair)
             chosen.append(case)
             for n in case.pair:
                 places[n] += 1
@@ -227,16 +275,35 @@ def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
     uncontradicted, refuted = max(contradictions) < 0.5, min(contradictions) >= _SURE
     evidence = _evidence(a, b, case.cosine, chance)
     holds_up = not case.doubt and (not case.reordered or min(map(case.chance, case.ways)) >= _MUTUAL)
+    # A model that hesitates over two loosely alike claims is often only filling in from what it knows of the world.
+    is_loose = case.cosine < _CLOSE and min(len(a.stems - b.stems), len(b.stems - a.stems)) >= _OWN_WORDS
+    holds_up = holds_up and not (is_loose and chance < _SURE)
     if case.decided and holds_up and uncontradicted and chance >= 0.5:
         sparse = _general_side(case, way, a, b)
         rule = "model-general" if sparse else "model-paraphrase"
         return Judgement("merge", rule, chance, rules.RULES[rule], evidence, sparse=sparse)
     if case.doubt and case.doubt.certain and chance < 0.5:
         return rules.judge(a, b)
-    if (chance >= _WORTH_ASKING and not refuted) or (uncontradicted and case.cosine >= _ALIKE):
+    if (chance >= _least_to_ask(case, a, b) and not refuted) or _is_alike(case, a, b, contradictions):
         return rules.question(a, b, case.doubt, min(max(chance, _WORTH_ASKING), 0.5))._replace(evidence=evidence)
     confidence = round(min(1 - chance, _MOST_CONFIDENCE), 2)
     return Judgement("separate", "model-unrelated", confidence, rules.RULES["model-unrelated"], evidence, firm=refuted)
+
+
+def _least_to_ask(case: _Case, a: Claim, b: Claim) -> float:
+    return 0.5 if case.doubt and case.doubt.grave and not _are_brief(a, b) else _WORTH_ASKING
+
+
+def _is_alike(case: _Case, a: Claim, b: Claim, contradictions: Sequence[float]) -> bool:
+    """Two reports of one event each add a detail of their own, so that neither follows from the other."""
+    if _are_brief(a, b) and case.is_closest and case.cosine >= _CLOSEST_ALIKE and min(contradictions) < 0.5:
+        return True
+    is_in_grave_doubt = case.doubt is not None and case.doubt.grave and not _are_brief(a, b)
+    return case.cosine >= _ALIKE and max(contradictions) < 0.5 and not is_in_grave_doubt
+
+
+def _are_brief(*claims: Claim) -> bool:
+    return all(len(claim.stems) <= _BRIEF for claim in claims)
 
 
 def _evidence(a: Claim, b: Claim, cosine: float, chance: float) -> tuple[Evidence, ...]:

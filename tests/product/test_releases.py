@@ -74,7 +74,8 @@ def stored(release, tmp_path_factory):
     with Server(data, command=command_of(release)) as server:
         for number, kind in enumerate(kinds.NAMES, 1):
             project = server.create(kind, kind)
-            examples = release / "webapp/kinds" / kind / "example"
+            packages = (kind, "findings") if kind == "review" else (kind,)
+            (examples,) = filter(Path.exists, (release / "webapp/kinds" / name / "example" for name in packages))
             files = {path.relative_to(examples.parent).as_posix(): path for path in examples.rglob("*.*")}
             if kind == "claims":
                 server.post(f"{project}/settings", local_models="off")

@@ -60,6 +60,7 @@ def authors_of(content):
         ("日本海洋学会 編集委員会", "日本海洋学会 編集委員会"),
         ("Ministry of Ports, Rivers and Canals,", "Ministry of Ports Rivers and Canals"),
         ("Organization, World Health", "World Health Organization"),
+        ("Zhao WenChao, Zhao WenChao", "Zhao WenChao"),
         ("Suverein, Martje", "Suverein, Martje"),
     ],
 )

@@ -78,3 +78,8 @@ def test_records_typed_without_any_end_are_not_called_cut():
 def test_damage_in_the_last_record_is_not_a_cut():
     assert not is_called_cut('[{"title": "Mud"},\n{"title": "Sand" "year": 2020}\n]\n')
     assert not is_called_cut("@misc{a,\n title={Mud}\n}\n@misc{b,\n title={Sand {}\n}\n")
+
+
+@pytest.mark.parametrize("start", ["Record #2 of 18\nProvi", "2.\n", "T"])
+def test_what_announces_another_record_shows_a_cut(start):
+    assert is_called_cut(ris("TI  - Mud") + "\n" + start)

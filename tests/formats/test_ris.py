@@ -135,3 +135,10 @@ def test_ris_quoted_in_a_cell_does_not_make_a_table_ris():
 
 def test_a_word_processors_spaces_and_dashes_do_not_hide_a_tag():
     assert one(ris("AU  - Lee, A.", "TI\xa0 –\xa0Mud"))["title"] == "Mud"
+
+
+@pytest.mark.parametrize("code", ["RPRT", "CASE", "GEN"])
+def test_what_ebsco_finds_in_a_journals_volume_is_an_article(code):
+    record = ris("TI  - Mud", "JO  - Shores", "VL  - 3", "SN  - 0000-0019").replace("JOUR", code)
+    assert one(record)["type"] != "article"
+    assert one(record.replace("ER  -", "DP  - EBSCOhost\nER  -"))["type"] == "article"

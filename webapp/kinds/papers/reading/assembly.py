@@ -193,3 +193,7 @@ def _classify(found: dict[str, Any]) -> None:
     # Ovid's CENTRAL calls every record a web page.
     if found.get("type") == "webpage" and "journal" in found and ("volume" in found or "issn" in found):
         found["type"] = "article"
+    # EBSCO calls some of a journal's articles reports, cases or nothing at all.
+    is_in_a_journal = {"journal", "volume", "issn"} <= found.keys()
+    if found.get("type") in ("report", "other") and is_in_a_journal and "EBSCO" in found.get("platform", ""):
+        found["type"] = "article"

@@ -202,7 +202,7 @@ def _is_unfinished(source: str) -> bool:
     if not _OWN_KEY.match(source) or source.partition("{")[0].count("("):
         return False
     marks = _MARK.findall(source)
-    return marks.count("{") > marks.count("}") and not re.search(r"(?:\n\}\s*|\}\n\s*)\Z", source[-200:])
+    return marks.count("{") > marks.count("}") and not re.search(r"(?:\n\}\s*|\}\n+)\Z", source[-200:])
 
 
 def _plain_key(start: re.Match[str]) -> str:

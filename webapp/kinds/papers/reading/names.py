@@ -168,6 +168,8 @@ def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
             joined.append(part)
     if not joined:
         return ()
+    if len(joined) == 2 and joined[0] == joined[1] and " " in joined[0]:
+        return (joined[0],)  # CAB gives a name that it cannot part as both the family and the given name.
     if is_organisation(text) and not any(map(_is_person, joined)):
         return (organisation(text),)
     if inverted and len(joined) == 2 and not all(map(_has_initials_and_name, joined)):

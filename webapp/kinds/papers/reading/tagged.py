@@ -1,6 +1,7 @@
 """Splits a file of tagged lines into records. RIS, MEDLINE, Web of Science and the like differ only in their syntax."""
 
 import re
+from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -15,6 +16,8 @@ Pairs = list[tuple[str, str]]
 
 _WORD_PROCESSED = re.compile(r"[%A-Z][A-Z0-9]{1,3}:?[ \xa0]{0,3}(?:[-–][ \xa0])?")
 _UNFINISHED_PROSE = re.compile(r"(?:\S+ ){30}.*[^\W\dA-Z]$")
+_NUMBER_OF_THE_NEXT = re.compile(r"^(?:Record #|\d+\.?\s*\Z)", re.MULTILINE)
+"""Cochrane and Ovid put it before each record of their RIS."""
 _MANY_RECORDS = 10
 """If so many records end with one tag, a last one without it is not whole."""
 
@@ -102,7 +105,8 @@ class _Ending:
     def __init__(self, syntax: Syntax) -> None:
         self._syntax = syntax
         self._last: Block | None = None
-        self._last_line, self._line_number = "", 0
+        self._last_lines: deque[str] = deque([""], maxlen=6)
+        self._line_number = 0
         self._is_broken = False
         """Whether the last line has no line end."""
         self._earlier = self._earlier_closed = 0
@@ -113,7 +117,8 @@ class _Ending:
         for number, line in lines:
             self._is_broken = line[-1] != "\n"
             if not line.isspace():
-                self._line_number, self._last_line = number, line
+                self._line_number = number
+                self._last_lines.append(line)
             yield number, line
 
     def see(self, block: Block) -> None:
@@ -125,7 +130,7 @@ class _Ending:
         self._last = block
 
     def cut(self) -> Problem | None:
-        last, line, syntax = self._last, self._last_line, self._syntax
+        last, line, syntax = self._last, self._last_lines[-1], self._syntax
         if not last:
             return None
         is_broken = self._is_broken
@@ -135,6 +140,9 @@ class _Ending:
         if not syntax.end and not self._is_whole(last, is_broken):
             return cut_in_record(last.place)
         begins_another = is_broken and f"{syntax.start}  -".startswith(line) and line != syntax.end
+        _, end, after_end = "".join(self._last_lines).rpartition(f"\n{syntax.end}")
+        if syntax.end and end and _NUMBER_OF_THE_NEXT.search(after_end):
+            begins_another = True
         lacks_mark = syntax.end_of_file and self._earlier and not syntax.end_of_file.search(line)
         return cut_after_record(f"line {self._line_number}") if begins_another or lacks_mark else None
 
@@ -149,12 +157,13 @@ class _Ending:
             return not (ends_alike and tags.isdisjoint(self._endings) and last.lines[-1].strip())
         tag, pieces, position = last.tags[-1]
         value, usual = pieces[-1], self._endings.get(tag, "")
-        if syntax.noise and syntax.noise.match(self._last_line):
-            return not self._last_line.startswith("Record #")
+        if syntax.noise and syntax.noise.match(self._last_lines[-1]):
+            return not self._last_lines[-1].startswith("Record #")
         is_scrap = position < len(last.lines) - 1 and not (last.lines[-1][0].isspace() or " " in value)
         if is_scrap and (len(value) <= len(tag) + 2 or not last.lines[-2].strip()):
             return False  # The start of a tag
-        if not value or value.endswith("\ufffd") or (usual.endswith(".") and _UNFINISHED_PROSE.match(" ".join(pieces))):
+        is_prose = usual.endswith(".") or not self._earlier
+        if not value or value.endswith((",", "\ufffd")) or (is_prose and _UNFINISHED_PROSE.match(" ".join(pieces))):
             return False
         if tag == syntax.last:
             return value.endswith(".") or not usual.endswith(".")

@@ -139,3 +139,17 @@ def test_a_file_added_during_another_upload_waits_its_turn(user, page, on_first_
     held[0].continue_()
     expect(user.outcome).to_contain_text("12 records, 9 unique")
     assert page.url.endswith("/files")
+
+
+def test_a_cut_file_is_replaced_by_the_whole_one(user, page):
+    whole = as_ris(WRENS, DUNES)
+    user.create()
+    user.upload({"part.ris": whole[:-30]})
+    expect(page.get_by_text("It was cut short")).to_be_visible()
+    user.wait_for_run()
+    page.get_by_label("The whole file").set_input_files(as_files({"whole.ris": whole}))
+    user.press("Replace part.ris")
+    expect(page.locator(".batches")).to_contain_text("Withdrawn")
+    user.wait_for_run()
+    expect(user.outcome).to_contain_text("2 records, 2 unique")
+    expect(page.get_by_text("It was cut short")).to_have_count(0)

@@ -197,3 +197,11 @@ def test_a_missing_temporary_folder_is_named_and_stops_only_a_large_workbook(mon
     monkeypatch.setattr(spreadsheet, "_IN_MEMORY_BYTES", 10)
     with pytest.raises(Unreadable, match=r"the temporary folder \(.*gone\) is missing"):
         read(book)
+
+
+@pytest.mark.parametrize(
+    ("number", "pmid"), [("3.1234567E+07", "31234567"), ("３１２３４５６７", "31234567"), ("3.12E+07", None)]
+)
+def test_a_number_with_an_exponent_is_read_unless_it_was_rounded(number, pmid):
+    paper = one(f"title,year,pmid\nMud,2.019E+03,{number}\n")
+    assert (paper["year"], paper.get("pmid")) == ("2019", pmid)

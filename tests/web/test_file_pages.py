@@ -1,8 +1,11 @@
 import gzip
+import io
 import json
 from pathlib import Path
 
-from tests.browser.library import BEES, DUNES, SEARCHES, UPDATE, WRENS, as_csv
+import pytest
+
+from tests.browser.library import BEES, DUNES, SEARCHES, UPDATE, WRENS, as_csv, as_ris
 from tests.web.visitor import Visitor, select, words
 from webapp.store.folder import Store
 from webapp.web.app import create_app
@@ -100,3 +103,119 @@ def test_checklists_go_from_upload_through_an_override_to_the_download(user):
     user.press("Merge them")
     merged = sorted(sorted(item["merged_from"]) for item in user.export("merged_checklist.json"))
     assert merged == [["batch1:VC-1", "batch2:VC-1"], ["batch1:VC-2", "batch2:VC-2"]]
+
+
+WHOLE = as_ris(WRENS, DUNES, BEES)
+CUT = WHOLE[: WHOLE.index(DUNES.title.encode()) + 12]
+
+
+def test_a_cut_file_is_in_plain_view_and_is_replaced_within_its_search(user):
+    user.start_with({"part.ris": CUT})
+    assert "Download the export again" in user.text(".doubt") and not select(user.page, ".problems")
+    assert "1 file cut short" in user.text("#steps")
+    user.fill("The whole file", {"second try.ris": WHOLE})
+    user.press("Replace")
+    assert "3 records, 3 unique" in user.text("#outcome") and "cut short" not in user.text("body")
+    assert [(file["file"], file["source"]) for file in user.log()["files"]] == [("second try.ris", "part")]
+
+
+@pytest.mark.parametrize(("content", "said"), [(CUT, "very same file"), (b"%PDF-1.7", "a PDF")])
+def test_a_cut_file_stays_if_its_replacement_is_of_no_use(user, content, said):
+    user.start_with({"part.ris": CUT})
+    reply = user.client.post(f"{user.project}/files/1/replace", data={"file": (io.BytesIO(content), "new.ris")})
+    assert reply.status_code == 400 and said in reply.text
+    assert [file["file"] for file in user.log()["files"]] == ["part.ris"]
+
+
+def test_a_whole_copy_that_is_added_beside_the_cut_one_is_noticed(user):
+    user.start_with({"part.ris": CUT, "other.ris": as_ris(BEES, DUNES, WRENS)})
+    assert "counted twice" not in user.text("body")
+    user.upload({"whole.ris": WHOLE})
+    assert "whole.ris starts with the same record" in user.text("body")
+    user.press("Withdraw the cut copy")
+    assert "6 records, 3 unique" in user.text("#outcome")
+
+
+def test_a_warning_is_dismissed_stays_in_the_log_and_can_be_brought_back(user):
+    user.start_with({"mine.csv": f"Title,Authors,Year,Kennung\n{WRENS.title},Abara N,2020,10.5555/a\n".encode()})
+    assert "1 file needs a look" in user.text("#outcome")
+    user.press("Dismiss")
+    assert "looks like a DOI" not in user.text("body") and "needs a look" not in user.text("#outcome")
+    check = user.log()["files"][0]["check"]
+    assert check["dismissed"] == check["warnings"] != []
+    user.undo()
+    assert "looks like a DOI" in user.text(".doubt")
+
+
+def test_a_warning_that_several_files_share_is_dismissed_for_all(user):
+    rows = "TY  - JOUR\nTI  - {}\nDB  - Scopus\nU7  - 10.5555/a\nER  - \n"
+    user.start_with({f"{n}.ris": rows.format(paper.title).encode() for n, paper in enumerate((WRENS, DUNES))})
+    user.press("Dismiss")
+    assert user.texts(".doubt") == []
+
+
+def test_a_count_that_is_not_the_expected_one_shows_in_the_step(user):
+    user.start_with({"whole.ris": WHOLE})
+    for expected, said in ("4", "1 count not as expected"), ("3", "1 file read"):
+        user.post("/searches/1", expected=expected)
+        assert said in user.text("#steps")
+
+
+def test_a_field_moves_to_the_column_that_was_chosen_last(user):
+    user.start_with({"mine.csv": b"Deutsch,English,Who\nSchlick,Mud,Lee A\n"})
+    user.follow("Map columns")
+    user.fill("English", "title")
+    user.press("Read the file")
+    for column, title in ("Deutsch", "Schlick"), ("English", "Mud"):
+        user.open("/files/1/columns")
+        user.fill(column, "title")
+        user.press("Use these columns")
+        assert [paper["title"] for paper in user.export("merged_results.json")] == [title]
+        assert user.log()["files"][0]["check"]["columns"] == {column: "title"}
+
+
+def test_the_title_can_be_ignored_while_something_else_tells_the_papers_apart(user):
+    user.start_with({"mine.csv": b"Title,DOI\nMud,10.5555/a\n"})
+    user.open("/files/1/columns")
+    user.fill("Title", "ignore")
+    user.press("Use these columns")
+    assert [(paper["title"], paper["doi"]) for paper in user.export("merged_results.json")] == [("", "10.5555/a")]
+    reply = user.client.post(f"{user.project}/files/1/columns", data={"column-1": "ignore"})
+    assert reply.status_code == 400 and "Say which column" in reply.text
+    user.open("/files")
+    assert "not recognised" not in user.text("body")
+
+
+def test_a_guessed_encoding_is_shown_and_corrected_after_the_columns_were_mapped(user):
+    user.start_with({"mine.csv": "Straipsnių vardai;Metai\nMiškų įtaka žvejybai;2020\n".encode("cp1257")})
+    user.follow("Map columns")
+    user.fill("Straipsni", "title")
+    user.press("Read the file")
+    assert "Its encoding was guessed to be" in user.text(".batches") and "Miškų" not in user.text(".batches")
+    user.follow("choose another")
+    user.fill("Encoding", "windows-1257")
+    user.press("Read again")
+    assert "guessed to be" not in user.text("body")
+    assert [paper["title"] for paper in user.export("merged_results.json")] == ["Miškų įtaka žvejybai"]
+
+
+def test_claims_dropped_on_the_first_page_get_a_project_of_their_own(user):
+    claims = json.dumps([{"claim_id": "N1", "claim_text": "Bus fares in Harwick rose 12% in 2024."}]).encode()
+    user.go("/")
+    before = len(user.texts(".projects > li"))
+    user.upload({"desk.json": claims})
+    user.press("Make a project of claims")
+    assert "1 record, 1 unique" in user.text("#outcome")
+    user.go("/")
+    assert len(user.texts(".projects > li")) == before + 1
+
+
+def test_an_empty_file_and_a_cut_project_file_get_advice_that_fits(user, papers):
+    project = user.get(f"{user.project}/project.twinsift").data
+    user.start_with({"nothing.ris": b"", "mine.twinsift": project[:500]})
+    assert "Add a search that found nothing" in words(user.row("nothing.ris"))
+    assert user.find("#details-new") is not None
+    assert "It is a project file" in words(user.row("mine.twinsift"))
+    for size in 0, 500, len(project) // 2:
+        reply = user.client.post("/projects/import", data={"file": (io.BytesIO(project[:size]), "mine.twinsift")})
+        assert reply.status_code == 400 and "Export the project again" in reply.text

@@ -9,6 +9,9 @@ from webapp.controls import on_one_line
 from webapp.engine.types import Role
 from webapp.formats.types import Problem
 
+CUT, PROBLEMS = "cut", "problems"
+"""Among the dismissed warnings, these stand for the one that the file was cut short, and for its other problems."""
+
 
 class ImportCheck(TypedDict, total=False):
     """Empty for a file that the first release read."""
@@ -18,6 +21,9 @@ class ImportCheck(TypedDict, total=False):
     letters: list[str]
     """Where the encoding is a guess: a few stretches of text by which a person can judge it."""
     advice: list[str]
+    """What is worth knowing, though nothing is wrong."""
+    cut: str
+    """Where the file stops too early, and what to do."""
     fields: dict[str, float]
     """The share of the records that have each key field."""
     sample: list[dict[str, str]]
@@ -29,6 +35,8 @@ class ImportCheck(TypedDict, total=False):
     databases: dict[str, int]
     """How many of its records come from each database, as far as they say."""
     warnings: list[str]
+    dismissed: list[str]
+    """The warnings that a person has seen and set aside."""
 
 
 @dataclass
@@ -58,9 +66,14 @@ class Batch:
         """How many of its records could not be read."""
         return sum(problem.skipped for problem in self.problems)
 
+    def first_problems(self, most: int) -> list[Problem]:
+        """A cut comes last in the file, and first here, since it can hide any number of records."""
+        return sorted(self.problems, key=lambda problem: not problem.is_cut)[:most]
+
     @property
     def needs_a_look(self) -> bool:
-        return bool(self.problems or self.check.get("warnings") or self.check.get("guessed"))
+        doubts = {*self.check.get("warnings", ()), *(CUT if problem.is_cut else PROBLEMS for problem in self.problems)}
+        return bool(doubts.difference(self.check.get("dismissed", ())) or self.check.get("guessed"))
 
 
 def source_name(file_name: str) -> str:

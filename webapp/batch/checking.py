@@ -3,12 +3,13 @@
 import codecs
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from webapp.audit.batches import ImportCheck, source_name
 from webapp.controls import on_one_line
 from webapp.formats import archive, spreadsheet
-from webapp.formats.types import Entry, InputFile, Layout
+from webapp.formats.types import Entry, InputFile, Layout, Problem
 from webapp.kinds.base import Kind
 from webapp.plurals import counted
 
@@ -54,7 +55,7 @@ class Checker:
             self._note_letters(entry.raw)
         self.inspector.see(entry)
 
-    def result(self) -> ImportCheck:
+    def result(self, problems: Sequence[Problem]) -> ImportCheck:
         sample = self._sample
         if len(sample) > _SAMPLE_SIZE:
             sample = [sample[0], sample[len(sample) // 2], sample[-1]]
@@ -69,6 +70,9 @@ class Checker:
             platform = self.inspector.search().platform
             if misnamed := self._kind.misnamed(source_name(self._file.name), platform, databases):
                 check["warnings"].append(misnamed)
+        for problem in problems:
+            if problem.is_cut:
+                check["cut"] = f"At {problem.place}: {problem.message}"
         if letters := list(self._letters or self._signs):
             check["letters"] = letters
         if advice := self.inspector.advice(self._filled):

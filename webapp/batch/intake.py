@@ -1,5 +1,6 @@
 """The one way in, for the commands, the API and the dashboard: bytes, text, format, records."""
 
+import codecs
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -37,6 +38,7 @@ ENCODINGS = {
     "cp949": "Korean (EUC-KR)",
 }
 """Those that the dashboard offers. The command line takes any that Python knows."""
+_ONLY_GUESSED = {"iso8859-1": "Western European (ISO-8859-1)", "big5hkscs": ENCODINGS["big5"], "utf-8-sig": "UTF-8"}
 _REPORT_EVERY = 1000
 
 
@@ -88,7 +90,7 @@ def take_in(
             own_sources.update(item.sources)
             first_sources.add(item.sources[0] if item.sources else "")
             yield item
-        batch.check, batch.search = checker.result(), checker.inspector.search()
+        batch.check, batch.search = checker.result(batch.problems), checker.inspector.search()
         if not batch.search.name:
             batch.search = _unrecognised(file.name, first_sources)
 
@@ -123,7 +125,12 @@ def recognise(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> R
 def _refuse_other_kind(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> None:
     for other in () if mapping else kinds.every():
         if other is not kind and plainly_holds(other, file):
-            raise Unreadable(file.name, f"it holds {other.noun}s, not {kind.noun}s.") from None
+            raise Unreadable(file.name, holds_instead(kind, other)) from None
+
+
+def holds_instead(kind: Kind[Any], other: Kind[Any]) -> str:
+    """The cause for which a file of the other kind is refused."""
+    return f"it holds {other.noun}s, not {kind.noun}s."
 
 
 def layout(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Layout:
@@ -149,6 +156,19 @@ def checked_mapping(kind: Kind[Any], mapping: Mapping[str, str]) -> dict[str, st
         if field and field not in fields:
             raise InputError(f"The column {column!r} cannot be read as {field!r}. The fields are: {', '.join(fields)}.")
     return dict(mapping)
+
+
+def mapping_in_encoding(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str], encoding: str) -> dict[str, str]:
+    """The same columns' fields, under the names that they have once the file is read in another encoding."""
+    old = layout(kind, file, mapping).columns
+    new = layout(kind, replace(file, named_encoding=encoding), {}).columns
+    renamed = dict(zip(old, new, strict=True)) if len(old) == len(new) else {}
+    return {renamed.get(column, column): field for column, field in mapping.items()}
+
+
+def encoding_label(name: str) -> str:
+    labels = {codecs.lookup(offered).name: label for offered, label in ENCODINGS.items()}
+    return (labels | _ONLY_GUESSED).get(codecs.lookup(name).name, name.upper())
 
 
 def checked_encoding(name: str) -> str:

@@ -19,6 +19,9 @@ class OwnFile(NamedTuple):
     """What to do instead of reading it."""
 
 
+PROJECT_MARK, PROJECT_MARK_AT = b"TwSf", 68
+"""A project file's "application id", in SQLite's header."""
+
 _LOG = OwnFile("a Twinsift log", "Use the merged records beside it instead")
 _PAIRS = OwnFile("a file of emitted pairs", "Give it to --ingest-verdicts, with the verdicts")
 _VERDICTS = OwnFile("a file of verdicts on pairs", "Give it to --ingest-verdicts, after the emitted pairs")
@@ -37,7 +40,10 @@ _OUTPUTS_WITHIN = 1 << 16
 
 
 def is_project(file: InputFile) -> bool:
-    return file.start(16) == b"SQLite format 3\0" and b"alembic_version" in file.start(1 << 17)
+    """The mark in its header outlasts a cut. The first release wrote none."""
+    start = file.start(1 << 17)
+    is_marked = start.startswith(PROJECT_MARK, PROJECT_MARK_AT)
+    return start.startswith(b"SQLite format 3\0") and (is_marked or b"alembic_version" in start)
 
 
 def identify(file: InputFile) -> OwnFile | None:

@@ -7,6 +7,7 @@ from typing import Any
 from webapp.audit.batches import Batch
 from webapp.audit.log import logged_round, logged_stats
 from webapp.audit.outcome import Outcome
+from webapp.batch.intake import encoding_label
 from webapp.cli.terminal import say
 from webapp.engine.types import Facts, without
 from webapp.judges.answers import failure
@@ -25,17 +26,23 @@ def show_check(batch: Batch) -> None:
         say("  Has: " + ", ".join(f"{name} {percent(share)}" for name, share in check["fields"].items()))
     for shown in check["sample"]:
         place, *values = shown.values()
-        say(
-            f"  {place}: "
-            + " | ".join(" ".join(value.split())[:width] for value, width in zip(values, _SAMPLE_WIDTHS, strict=False))
-        )
+        cells = [" ".join(value.split())[:width] for value, width in zip(values, _SAMPLE_WIDTHS, strict=False)]
+        if any(cells):
+            say(f"  {place}: {' | '.join(cells)}")
+    for advice in check.get("advice", ()):
+        say(f"Note: {batch.file}: {advice}")
+    if "letters" in check:
+        say(f"Note: the encoding of {batch.file} was guessed to be {encoding_label(check['encoding'])}, which gives:")
+        for line in check["letters"]:
+            say(f"    {line}")
+        say("  If the letters look wrong, name another with --encoding.")
     if check.get("guessed"):
         columns = ", ".join(f"{column!r} as {field}" for column, field in check["columns"].items())
         say(f"Note: {batch.file} was read by its column names alone: {columns}.")
         say('  Correct one with --map "COLUMN=FIELD", or ignore it with --map "COLUMN=".')
     for warning in check["warnings"]:
         say(f"Warning: {batch.file}: {warning}")
-    for problem in batch.problems[:_PROBLEMS_SHOWN]:
+    for problem in batch.first_problems(_PROBLEMS_SHOWN):
         say(f"Warning: {batch.file}, {problem.place}: {problem.message}")
     if len(batch.problems) > _PROBLEMS_SHOWN:
         say(f"Warning: {batch.file} has {len(batch.problems):,} problems in all; the log lists them.")

@@ -35,13 +35,15 @@ class Receipt(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """What a command knows of a file that it has read. An upload knows none of it."""
+    """What is known of a file before it is stored. A plain upload knows none of it."""
 
     role: Role = "hits"
     recognised: Search | None = None
     modified: datetime | None = None
     claimed: Container[int] = ()
     """The batches that the command's other files have turned out to be."""
+    replaces: Row | None = None
+    """The batch whose search it joins."""
 
 
 _UPLOAD = Offer()
@@ -77,7 +79,9 @@ def receive(
         if twin := twin_of(project, file, offer):
             update(project, batch_id, state="removed")
             return _repeated(project, file, twin)
-        if offer.recognised:
+        if offer.replaces:
+            update(project, batch_id, search_id=offer.replaces.search_id, origin=offer.replaces.origin)
+        elif offer.recognised:
             place(project, batch_id, file.name, offer.recognised, offer.role)
         update(project, batch_id, state="waiting")
         queue.add(project, "Files added")
@@ -183,7 +187,7 @@ def read_again(
 
 
 def confirm_columns(project: Project, batch_id: int) -> None:
-    update(project, batch_id, check=get(project, batch_id).check | {"guessed": False})
+    update(project, batch_id, check=get(project, batch_id).check | {"guessed": False}, error="")
 
 
 def is_outdated(row: Row) -> bool:

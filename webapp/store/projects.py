@@ -1,6 +1,7 @@
 """Projects, and the handle through which the rest of the store reaches one."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
@@ -13,6 +14,9 @@ from webapp.kinds.base import Kind
 from webapp.store import tables
 
 NAME_LENGTH = 200
+
+UNNAMED = "Searches"
+"""How the name of a project begins that was started by dropping files on the first page."""
 
 
 class Missing(InputError):
@@ -83,6 +87,12 @@ def unused_name(connection: Connection, name: str) -> str:
     if named(connection, name) is not None:
         raise InputError(f"There is already a project called “{clean_name(name)}”. Choose another name.")
     return clean_name(name)
+
+
+def name_for_today(connection: Connection, what: str = UNNAMED) -> str:
+    """For a project that is started without a name."""
+    today = date.today()
+    return numbered_name(connection, f"{what} of {today.day} {today:%b %Y}")
 
 
 def numbered_name(connection: Connection, name: str) -> str:

@@ -13,14 +13,14 @@ from pathlib import Path
 from sqlalchemy import Column, ColumnElement, Table, func, select
 
 from webapp.audit.verify import verify_outcome
+from webapp.batch.own_files import PROJECT_MARK, PROJECT_MARK_AT
 from webapp.store import originals
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.tables import action, batch, cluster, decision, delivery, membership, override, record
 
 # SQLite leaves two fields of its header to the application: "user version" and "application id".
-_HEADER_BYTES, _CHECKSUM_AT, _MARK_AT = 100, 60, 68
-_MARK = b"TwSf"
+_HEADER_BYTES, _CHECKSUM_AT = 100, 60
 _WITH_OVERRIDES = ("same", "different", "bulk", "take-out", "keep", "pick")
 
 
@@ -35,7 +35,7 @@ def _checksum(path: Path) -> bytes:
 
 def seal(path: Path) -> None:
     with path.open("r+b") as stream:
-        for position, value in (_CHECKSUM_AT, _checksum(path)), (_MARK_AT, _MARK):
+        for position, value in (_CHECKSUM_AT, _checksum(path)), (PROJECT_MARK_AT, PROJECT_MARK):
             stream.seek(position)
             stream.write(value)
 
@@ -44,7 +44,9 @@ def seal_holds(path: Path) -> bool | None:
     """None if the file has no checksum."""
     with path.open("rb") as stream:
         header = stream.read(_HEADER_BYTES)
-    return header.startswith(_checksum(path), _CHECKSUM_AT) if header.startswith(_MARK, _MARK_AT) else None
+    return (
+        header.startswith(_checksum(path), _CHECKSUM_AT) if header.startswith(PROJECT_MARK, PROJECT_MARK_AT) else None
+    )
 
 
 def faults(project: Project) -> Iterator[str]:

@@ -63,6 +63,8 @@ def export_project(store: Store, project_id: int, *elsewhere: Path) -> Iterator[
 
 def import_projects(store: Store, file: InputFile) -> list[int]:
     """All that the file holds, or none. A project file holds one, and a data folder's backup may hold more."""
+    if not file.size:
+        raise Unreadable(file.name, "it is empty. Export the project again, and wait for the download to finish.")
     if file.start(len(_SQLITE)) != _SQLITE:
         raise Unreadable(file.name, "it is not a Twinsift project file. Make one under a project's Settings.")
     with _scratch_database(store) as source:

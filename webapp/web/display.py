@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from flask import Flask, request, url_for
 
 from webapp import limits
+from webapp.batch import intake
 from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, JUDGE_RULES, Evidence, Judgement
 from webapp.kinds.base import Kind
 from webapp.plurals import counted, percent
@@ -70,6 +71,7 @@ def field_label(kind: Kind[Any], name: str) -> str:
 
 def install(app: Flask) -> None:
     app.jinja_env.globals.update(undone_note=context.undone_note, model_said=model_said, messages=context.messages)
+    app.jinja_env.filters["encoding_label"] = intake.encoding_label
     app.jinja_env.filters.update(
         count=count, percent=percent, moment=moment, condensed=marking.condensed, rule_name=rule_name, spelled=spelled
     )

@@ -32,12 +32,13 @@ class ShownSearch:
         return sum((Counter(row.check.get("databases", {})) for row in self.files if not row.withdrawn), Counter())
 
     @property
-    def shared_warnings(self) -> list[dict[str, str]]:
-        """Each warning that several of its files have, but for its numbers: as each of those files has it."""
-        alike: dict[str, dict[str, str]] = defaultdict(dict)
+    def shared_warnings(self) -> list[dict[int, str]]:
+        """Each warning that several of its files have, but for its numbers: as each of those batches has it."""
+        alike: dict[str, dict[int, str]] = defaultdict(dict)
         for row in self.files:
             for warning in () if row.withdrawn else row.check.get("warnings", ()):
-                alike[_NUMBER.sub("", warning)][row.file] = warning
+                if warning not in row.check.get("dismissed", ()):
+                    alike[_NUMBER.sub("", warning)][row.id] = warning
         return [by_file for by_file in alike.values() if len(by_file) > 1]
 
 

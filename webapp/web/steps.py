@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flask import request
 
 from webapp.plurals import counted
-from webapp.store import sheet
+from webapp.store import doubts, sheet
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 
@@ -47,9 +47,9 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
     if outcome is None or not (outcome.about["batches"] or outcome.unread):
         return [found[0]._replace(state="todo", says="Add your files"), *found[1:]]
 
-    unread, pairs, doubtful = len(outcome.unread), outcome.awaiting_review, sheet.doubtful(outcome)
+    amiss, pairs, doubtful = _amiss_in_files(outcome), outcome.awaiting_review, sheet.doubtful(outcome)
     states = (
-        (unread, f"{counted(unread, 'file')} not read", f"{counted(len(outcome.about['batches']), 'file')} read"),
+        (bool(amiss), amiss, f"{counted(len(outcome.about['batches']), 'file')} read"),
         (pairs, f"{counted(pairs, 'pair')} to answer", "Nothing to answer"),
         (doubtful, counted(doubtful, "doubtful merge"), "Nothing doubtful"),
     )
@@ -57,6 +57,17 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
         found[n] = found[n]._replace(state="todo" if open_ else "done", says=todo if open_ else done)
     provisional = any(open_ for open_, _, _ in states)
     return [*found[:3], found[3]._replace(state="ready", says="May still change" if provisional else "Ready")]
+
+
+def _amiss_in_files(outcome: StoredOutcome) -> str:
+    """The plainest sign that records are missing, if there is any."""
+    if outcome.unread:
+        return f"{counted(len(outcome.unread), 'file')} not read"
+    if cut := doubts.cut_files(outcome.project):
+        return f"{counted(len(cut), 'file')} cut short"
+    if differing := doubts.searches_off_their_count(outcome.project):
+        return f"{counted(differing, 'count')} not as expected"
+    return ""
 
 
 def current(found: list[Step], tab: str) -> Step | None:

@@ -11,14 +11,16 @@ from typing import Any
 from flask import g, request, url_for
 from werkzeug import Response
 
+from webapp import kinds
 from webapp.audit.searches import DETAILS, METHODS
 from webapp.batch import intake
 from webapp.errors import InputError
 from webapp.formats import archive
-from webapp.formats.types import InputFile, Layout, Unreadable
-from webapp.store import batches, originals
+from webapp.formats.types import InputFile, Layout, UnknownColumns, Unreadable
+from webapp.kinds.base import Kind
+from webapp.store import batches, doubts, originals, projects
 from webapp.store.database import Row
-from webapp.store.history import edits, rounds, searches
+from webapp.store.history import actions, edits, rounds, searches
 from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
@@ -48,6 +50,8 @@ def index() -> str:
             batches=rows,
             rounds=arrange(project, rows, account),
             outdated=list(filter(batches.is_outdated, rows)),
+            whole_copies=doubts.whole_copies(project, rows),
+            other_kinds=_other_kinds(project),
             methods=METHODS,
             today=date.today().isoformat(),
         )
@@ -185,18 +189,74 @@ def remove(batch_id: int) -> Response:
 def show(batch_id: int) -> str:
     with context.reading() as project:
         batch = batches.get(project, batch_id)
-        outdated = batches.is_outdated(batch)
-        return context.render("file.html", project, batch=batch, outdated=outdated, encodings=intake.ENCODINGS)
+        return context.render(
+            "file.html",
+            project,
+            batch=batch,
+            outdated=batches.is_outdated(batch),
+            encodings=intake.ENCODINGS,
+            whole_copies=doubts.whole_copies(project, batches.listed(project)),
+            other_kinds=_other_kinds(project),
+        )
+
+
+@blueprint.post("/files/dismiss")
+def dismiss() -> Response:
+    warnings = dict(zip(context.numbers("batch"), request.form.getlist("warning"), strict=False))
+    with context.writing() as project:
+        context.tell_of(project, doubts.dismiss(project, context.actor(), warnings))
+    return context.back()
+
+
+@blueprint.post("/files/<int:batch_id>/replace")
+def replace(batch_id: int) -> Response:
+    file = context.uploads("file")[0]
+    withdrawal = doubts.replace(context.store(), g.project_id, context.actor(), batch_id, file)
+    context.tell(f"{file.name} was added, and the cut copy is withdrawn.", undo=withdrawal)
+    return htmx.go(url_for(".index"))
+
+
+def _other_kinds(project: Project) -> dict[str, Kind[Any]]:
+    """By the cause for which their files are refused here. A folder is not stored whole, so it cannot move on."""
+    return {intake.holds_instead(project.kind, other): other for other in kinds.every() if not other.reads_folders}
+
+
+@blueprint.post("/files/<int:batch_id>/own-project")
+def make_own_project(batch_id: int) -> Response:
+    """Moves the files that hold another kind of record, as this one does, to a new project of that kind."""
+    store = context.store()
+    with context.writing() as project:
+        cause = batches.get(project, batch_id).error
+        kind = _other_kinds(project).get(cause)
+        if kind is None:
+            raise InputError("This file holds no other kind of record.")
+        rows = [row for row in batches.listed(project) if row.state == "refused" and row.error == cause]
+        new_id = projects.create(project.connection, projects.name_for_today(project.connection, kind.label), kind.name)
+    for row in rows:
+        with batches.opened(store, g.project_id, row, row.options) as file:
+            batches.upload(store, new_id, file, context.who())
+    with context.writing() as project:
+        for row in rows:
+            batches.remove(project, row.id)
+    batches.discard_removed(store, g.project_id)
+    with context.writing() as project:
+        # The first page started it for these files alone.
+        if project.name.startswith(projects.UNNAMED) and not (batches.has_any(project) or actions.page(project, 1)):
+            projects.delete(project)
+    return htmx.go(url_for(".index", project_id=new_id))
 
 
 @blueprint.post("/files/<int:batch_id>/again")
 def read_again(batch_id: int) -> Response:
+    with context.reading() as project:
+        batch, kind = batches.get(project, batch_id), project.kind
+    encoding = intake.checked_encoding(request.form.get("encoding", batch.options.get("named_encoding", "")))
+    mapping = batch.mapping
+    if mapping and encoding != batch.options.get("named_encoding", ""):
+        with batches.opened(context.store(), g.project_id, batch, batch.options) as file:
+            mapping = intake.mapping_in_encoding(kind, file, mapping, encoding)
     with context.writing() as project:
-        batch = batches.get(project, batch_id)
-        encoding = intake.checked_encoding(request.form.get("encoding", batch.options.get("named_encoding", "")))
-        batches.read_again(
-            project, context.who(), batch_id, batch.mapping, batch.options | {"named_encoding": encoding}
-        )
+        batches.read_again(project, context.who(), batch_id, mapping, batch.options | {"named_encoding": encoding})
     return context.back()
 
 
@@ -237,26 +297,34 @@ def _shown_choice(column: str, field: str, mapping: Mapping[str, str]) -> str:
 @blueprint.post("/files/<int:batch_id>/columns")
 def map_columns(batch_id: int) -> Response:
     batch, before, options, layout = _table(batch_id)
-    mapping, fields = dict(before), []
+    changed = {}
     for number, (column, field) in enumerate(zip(layout.columns, layout.fields, strict=True)):
         shown = _shown_choice(column, field, before)
-        fields.append(choice := request.form.get(f"column-{number}", shown))
-        if choice == _LEAVE:
-            mapping.pop(column, None)
-        elif choice != shown:
-            mapping[column] = "" if choice == _IGNORE else choice
-    with context.writing() as project:
-        if (
-            mapping == batch.mapping
-            and options["has_header"] == batch.options.get("has_header", True)
-            and batch.state == "ready"
-        ):
+        choice = request.form.get(f"column-{number}", shown)
+        if choice != shown:
+            changed[column] = "" if choice == _IGNORE else choice
+    # A field that is given to another column leaves the one that had it.
+    kept = {column: field for column, field in before.items() if not (field and field in changed.values())}
+    mapping = {column: field for column, field in (kept | changed).items() if field != _LEAVE}
+    has_same_header = options["has_header"] == batch.options.get("has_header", True)
+    if mapping == batch.mapping and has_same_header and batch.state == "ready":
+        with context.writing() as project:
             batches.confirm_columns(project, batch_id)
-        elif set(fields) <= {_LEAVE, _IGNORE}:
-            raise InputError(f"Say which column holds the {project.kind.columns[0].label.lower()}, at least.")
-        else:
+    else:
+        _check_is_enough(batch, mapping, options)
+        with context.writing() as project:
             batches.read_again(project, context.who(), batch_id, mapping, options)
     return htmx.go(url_for(".index"))
+
+
+def _check_is_enough(batch: Row, mapping: Mapping[str, str], options: Mapping[str, Any]) -> None:
+    with context.reading() as project:
+        kind = project.kind
+    with batches.opened(context.store(), g.project_id, batch, options) as file:
+        try:
+            kind.read(file, intake.checked_mapping(kind, mapping))
+        except UnknownColumns:
+            raise InputError(f"Say which column holds the {kind.columns[0].label.lower()}, at least.") from None
 
 
 @blueprint.get("/files/<int:batch_id>/original")

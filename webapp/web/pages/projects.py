@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from datetime import date
 from importlib.resources.abc import Traversable
 from urllib.parse import quote
 
@@ -46,9 +45,8 @@ def start() -> Response:
     store, dropped = context.store(), context.uploads("files", required=False)
     if len(dropped) == 1 and own_files.is_project(dropped[0]):
         return _imported(dropped[0])
-    today = date.today()
     with store.database.write() as connection:
-        name = projects.numbered_name(connection, f"Searches of {today.day} {today:%b %Y}")
+        name = projects.name_for_today(connection)
         project_id = projects.create(connection, name, kinds.NAMES[0])
     take_uploads(project_id)
     # The page is swapped in place, so that files which wait their turn are not forgotten.

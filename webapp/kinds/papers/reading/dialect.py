@@ -71,11 +71,16 @@ class Dialect:
         """How a table with these first rows is read. Of several columns for one field, all may serve in turn."""
         values = {name: [row[at] for row in rows if row[at]] for at, name in enumerate(columns)}
         fields: dict[str, str] = {}
+        mapped = self._mapped_keys(set(map(self.key, columns)))
         for rule, key in _steps(self, self._variants(values, tuple(values))):
-            if not _INCIDENTAL.search(rule):
+            if not _INCIDENTAL.search(rule) and self.rules[rule].key not in mapped:
                 fields.setdefault(key, _SHOWN_AS.get(rule, rule))
         named = fields | self.mapping
         return Layout(list(columns), [named.get(self.key(name), "") for name in columns], rows)
+
+    def _mapped_keys(self, present: Collection[str]) -> set[str]:
+        """What the user has mapped a column to. It is then not filled from a column that was only recognised."""
+        return {self.rules[rule].key for key, rule in self.mapping.items() if rule in self.rules and key in present}
 
     def _variants(self, values: Values, present: tuple[str, ...]) -> frozenset[int]:
         signs = self._signs(present)
@@ -131,8 +136,7 @@ class Dialect:
             spelled.setdefault(self.key(name), []).append(name)
         steps = [(rule, key) for key, rule in self.mapping.items() if rule in self.rules]
         steps += [(other, key) for rule, key in steps for other in _ALSO.get(rule, ())]
-        # A field that the user has mapped is not filled from a column that was only recognised.
-        mapped = {self.rules[rule].key for key, rule in self.mapping.items() if rule in self.rules and key in spelled}
+        mapped = self._mapped_keys(spelled)
         steps += [
             (rule, key)
             for rule, key in _steps(self, variants)

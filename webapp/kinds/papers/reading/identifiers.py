@@ -16,6 +16,7 @@ _PMID = re.compile(
     r"(?:(?:pmid|pubmed|medline|nlm)\W{0,3})?0*([1-9]\d{0,8})(?:[.,]0+)?(?:$|[\s;]|,\D|,\d{5})", re.IGNORECASE
 )
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,.'\s]\d{3}){1,2}")
+_WITH_EXPONENT = re.compile(r"(?P<first>[1-9])[.,](?P<rest>\d{1,16})[Ee]\+?(?P<exponent>\d\d?)")
 _LABELLED_PMID = re.compile(r"\b(?:pmid|pubmed(?: id)?|medline|nlm|mdl-)[: ]{0,3}([1-9]\d{0,8})\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:(?<![\w-])|(?<=\b[EP])|(?<=IS[SB]N-))\d[\d-]{6,15}[\dXx](?![\w-])")
 _URL = re.compile(r"(?:https?|ftp)://[^\s]+|(?<!\S)www\.[^\s]+|^(?:[a-z\d-]+\.){1,5}[a-z]{2,6}/\S+$", re.IGNORECASE)
@@ -61,7 +62,21 @@ def own_doi(text: str) -> str:
     return bare_doi(text) if _OWN_DOI.match(text) else ""
 
 
+def plain_number(text: str) -> str:
+    """A whole number that a spreadsheet wrote as 2.019E+03, unless it rounded digits away, or in full-width digits."""
+    text = text if text.isascii() else normalize("NFKC", text)
+    found = _WITH_EXPONENT.fullmatch(text)
+    if (
+        found
+        and len(found["rest"]) >= int(found["exponent"])
+        and not found["rest"][int(found["exponent"]) :].strip("0")
+    ):
+        return found["first"] + found["rest"][: int(found["exponent"])]
+    return text
+
+
 def pmid(text: str) -> str:
+    text = plain_number(text)
     if _GROUPED_DIGITS.fullmatch(text):
         text = re.sub(r"\D", "", text)  # As a spreadsheet shows a number
     found = _PMID.match(text)

@@ -191,7 +191,7 @@ _SPECIAL_RULES = {
     "groups": Rule("groups", _groups, Take.ALL),
     "sponsor": Rule("organisations", lambda text: [name_forms.organisation(clean(text.split("|")[0]))], Take.ONE_NAME),
     "organisations": Rule("organisations", lambda text: list(map(name_forms.organisation, _terms(text))), Take.ALL),
-    "year": Rule("year", dates.year),
+    "year": Rule("year", lambda text: dates.year(identifiers.plain_number(text))),
     "date": Rule("dates", lambda text: [text] if dates.year(text) or dates.month_and_day(text) else [], Take.ALL),
     "day": Rule("day", _number),
     "status": Rule("status", _matching(_NOT_YET_OUT)),

@@ -341,7 +341,7 @@ _NOTE_EXPRESS = TaggedFormat(
     _sign(r"^\{Reference Type\}:"),
     r"\{Reference Type\}",
     Syntax(
-        re.compile(r"\{([A-Za-z][A-Za-z /]{1,40})\}:(.*)"), start="Reference Type", titles={"Title"}, years={"Year"}
+        re.compile(r"\{([A-Za-z][A-Za-z /\xa0]{1,40})\}:(.*)"), start="Reference Type", titles={"Title"}, years={"Year"}
     ),
     Dialect(
         columns.NAMES

@@ -61,8 +61,13 @@ def _use(run: Run, batch: Batch) -> str:
 def _problems(run: Run) -> Iterator[str]:
     yield from (f"- {_plain(caveat)}" for caveat in run.caveats)
     for batch in run.batches:
-        yield from ("- " + _plain(f"{batch.file}: {warning}") for warning in batch.check.get("warnings", ()))
-        for problem in batch.problems[:_MOST_PROBLEMS]:
+        check = batch.check
+        for warning in check.get("warnings", ()):
+            yield "- " + _plain(f"{batch.file}{' (dismissed)' * (warning in check.get('dismissed', ()))}: {warning}")
+        if "letters" in check:
+            example = check["letters"][0]
+            yield "- " + _plain(f"{batch.file}: Its encoding was guessed to be {check['encoding']}, as in “{example}”.")
+        for problem in batch.first_problems(_MOST_PROBLEMS):
             where = ", ".join(filter(None, (batch.file, problem.place)))
             yield "- " + _plain(f"{where}{' (skipped)' if problem.skipped else ''}: {problem.message}")
         if more := len(batch.problems[_MOST_PROBLEMS:]):

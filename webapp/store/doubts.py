@@ -1,0 +1,75 @@
+"""What looks wrong with a project's files, and what a person can do about it."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import func, select
+
+from webapp.audit.batches import CUT, PROBLEMS
+from webapp.batch import intake
+from webapp.errors import InputError
+from webapp.formats.types import InputFile
+from webapp.store import batches, rounds
+from webapp.store.database import Row
+from webapp.store.folder import Store
+from webapp.store.history import edits
+from webapp.store.history.actions import Actor
+from webapp.store.projects import Project
+from webapp.store.tables import batch, search
+
+
+def dismiss(project: Project, actor: Actor, warnings: Mapping[int, str]) -> int | None:
+    """`warnings` has one for each batch: its text, or `CUT` or `PROBLEMS`. It stays in the log and the report."""
+    changes = []
+    for batch_id, warning in warnings.items():
+        row = batches.get(project, batch_id)
+        if warning not in (CUT, PROBLEMS, *row.check.get("warnings", ())):
+            raise InputError(f"{row.file} has been read again, and no longer has this warning.")
+        dismissed = list(dict.fromkeys([*row.check.get("dismissed", ()), warning]))
+        changes.append(edits.Change("check", row.check | {"dismissed": dismissed}, "batch", batch_id))
+    return edits.apply(project, actor, f"Dismissed a warning about {edits.named(project, warnings)}", changes)
+
+
+def cut_files(project: Project) -> list[Row]:
+    """Those in use that stop too early, unless a person has dismissed that or their round is closed."""
+    rows = batches.listed(project, ~batch.c.withdrawn, batch.c.check[CUT].as_string().is_not(None))
+    closed = rounds.closed_batches(project) if rows else set()
+    return [row for row in rows if row.id not in closed and CUT not in row.check.get("dismissed", ())]
+
+
+def whole_copies(project: Project, rows: Sequence[Row]) -> dict[int, Row | None]:
+    """For each of the `cut_files`, the one among `rows` that seems to be the same export in full."""
+    cut = cut_files(project)
+    closed = rounds.closed_batches(project) if cut else set()
+
+    def is_whole_copy(row: Row, of: Row) -> bool:
+        is_in_use = row.state == "ready" and not row.withdrawn and row.id not in closed and row.role == of.role
+        starts_alike = row.check.get("sample", [])[:1] == of.check["sample"][:1]
+        return is_in_use and starts_alike and CUT not in row.check and row.records >= of.records
+
+    return {one.id: next((row for row in rows if is_whole_copy(row, one)), None) for one in cut}
+
+
+def replace(store: Store, project_id: int, actor: Actor, batch_id: int, file: InputFile) -> int | None:
+    """Add a file in another's place: in its search, and read as it was. Returns the action that withdraws the old."""
+    with store.read(project_id) as project:
+        old, kind = batches.get(project, batch_id), project.kind
+        if old.search_id is None or batch_id in rounds.closed_batches(project):
+            raise InputError(f"{old.file} cannot be replaced, since it is not read or its round is closed.")
+    if file.sha256 == old.sha256:
+        raise InputError(f"{file.name} is the very same file as {old.file}. Export it again from the database.")
+    new, *others = intake.unpacked(kind, InputFile(file.name, file.stream, **old.options))
+    if others:
+        raise InputError(f"{file.name} holds several files. Unpack it, and choose the one that replaces {old.file}.")
+    intake.recognise(kind, new, old.mapping)  # The old one stays if the new one is of no use.
+    batches.receive(store, project_id, new, actor.who, old.mapping, batches.Offer(old.role, replaces=old))
+    with store.write(project_id) as project:
+        return edits.withdraw(project, actor, [batch_id], True)
+
+
+def searches_off_their_count(project: Project) -> int:
+    """How many of the present round's searches hold another number of records than their database reported."""
+    in_use = project.owns(batch), batch.c.search_id == search.c.id, batch.c.state == "ready", ~batch.c.withdrawn
+    held = select(func.coalesce(func.sum(batch.c.records), 0)).where(*in_use).scalar_subquery()
+    is_shown = search.c.listed | select(batch.c.id).where(*in_use).exists()
+    of_round = project.owns(search), search.c.round == rounds.present(project), is_shown
+    return project.connection.execute(select(func.count()).where(*of_round, search.c.expected != held)).scalar_one()

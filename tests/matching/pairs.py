@@ -22,6 +22,13 @@ COCHRANE = BARE | {"journal": "Cochrane Database of Systematic Reviews", "doi": 
 BOOK = {"title": "A field guide to upland mosses", "authors": "Tennant, Iris", "year": "1998", "type": "book"}
 COLUMN = ARTICLE | {"title": "Editorial", "authors": "Oduya, Grace", "pages": ""}
 CITED = {"title": TITLE, "authors": "Oduya, G.; Lindqvist, P."}
+CHAPTER = BARE | {"journal": "Handbook of Night Work", "type": "chapter", "pages": "31-43"}
+ISBNS = "978-0-306-40615-7", "978-1-4028-9462-6"
+SPANISH = {
+    "title": "Consumo de sal y tensión arterial en trabajadores a turnos",
+    "abstract": "Seguimos durante dos años a ochocientos trabajadores a turnos de tres acerías, y medimos la sal en "
+    "su orina y la tensión arterial durante el sueño. Cada gramo de sal elevó la tensión nocturna.",
+}
 PAGE = {"title": "Page not found | Department for Rivers and Coasts", "year": "2022", "type": "webpage"}
 
 
@@ -101,7 +108,34 @@ SAME_PUBLICATION = [
     *each("merge", "same-title", TALK, varied(TALK, "journal", "ICWS", "Proc. 9th Int. Conf. Wearable Sensing (ICWS)")),
     ("merge", "same-title", "", MEETING, MEETING | {"volume": "", "issue": "", "pages": ""}),
     ("merge", "same-citation", "", MEETING, MEETING | {"volume": "1", "issue": ""}),
-    *each("merge", "longer-title", ONLINE, titled(ONLINE, "@: a cohort study", "Research note - @", "@1")),
+    *each("merge", "longer-title", ONLINE, titled(ONLINE, "@: a cohort study", "@1")),
+    ("merge", "title-in-citation", "", *titled(ONLINE, "@", "Oduya G, Lindqvist P. @")),
+    *each("merge", "longer-title", ARTICLE, titled(ARTICLE, "Original research: @", "@ at three steel plants")),
+    *each("merge", "longer-title", ONLINE, titled(ONLINE, "Salt intake and night-time blood pressure in")),
+    ("merge", "longer-title", "", ONLINE, CITED | {"title": f"Research note - {TITLE}"}),
+    ("merge", "same-title", "", *titled(ONLINE, "@", "The @")),
+    ("merge", "same-doi", "", WITH_DOI, BARE | DOI | {"title": f"Original research: {TITLE}"}),
+    ("merge", "same-doi-other-title", "", WITH_DOI, DOI),
+    ("merge", "same-doi-other-title", "", MEETING | DOI, DOI),
+    *each(
+        "merge",
+        "same-doi-other-title",
+        WITH_DOI | {"abstract": ABSTRACT},
+        [BARE | DOI | SPANISH, DOI | SPANISH, WITH_DOI | SPANISH | {"pages": "220-228"}],
+    ),
+    *each(
+        "merge",
+        "same-page",
+        ARTICLE | {"abstract": ABSTRACT},
+        [
+            ARTICLE | SPANISH,
+            ARTICLE | {"title": "[Dietary sodium and nocturnal hypertension of employees]", "abstract": ABSTRACT},
+            *titled(ARTICLE, "Spożycie soli a nocne ciśnienie tętnicze", "轮班工人的食盐摄入与夜间血压"),
+        ],
+    ),
+    ("merge", "same-title", "", ARTICLE, ONLINE | {"volume": "9999", "issue": "9999"}),
+    ("merge", "same-title", "", ARTICLE, ARTICLE | {"pages": "219"}),
+    ("merge", "same-title", "", *varied(BOOK, "isbn", "0-306-40615-2", "9780306406157")),
     ("merge", "longer-title", "", ONLINE, BARE | {"title": "Salt intake and night-time blood …"}),
     *each(
         "merge", "same-title", ONLINE, titled(BARE, "@. J Occup Cardiol 14 (3), 211–219", "@. In: Proc. of the ICWS")
@@ -160,7 +194,6 @@ DOUBTFUL = [
         [
             PREPRINTS[0] | NEW_TITLE,
             BARE | NEW_TITLE,
-            TALK | NEW_TITLE | {"year": "2015", "doi": "10.5555/ws.4"},
             BARE | NEW_TITLE | {"title": "Salt intake and hypertension among night workers"},
         ],
     ),
@@ -242,7 +275,37 @@ DOUBTFUL = [
     ("review", "similar-title", "", *titled(CITED, "@ in Niger", "@ in Nigeria")),
     ("review", "similar-title", "", *titled(WITH_DOI, "@ on omeprazole"), *titled(PREPRINTS[0], "@ on esomeprazole")),
     ("review", "similar-title", "", *titled(ONLINE, "@", "A survey of @")),
-    ("review", "other-year", "", WITH_DOI, *titled(PREPRINTS[3] | {"year": "2020"}, "@ and their families")),
+    ("review", "other-year", "", WITH_DOI, *titled(PREPRINTS[3] | {"year": "2020"}, "@: the role of the canteen")),
+    *each(
+        "review",
+        "added-words",
+        ARTICLE,
+        titled(
+            ONLINE | DOI,
+            "Research note - @",
+            "Sprostowanie do artykułu: @",
+            "Additional file 2 of @",
+            "On @",
+            "Podcast [@]",
+            "Cardiology: @",
+            "Salt: @",
+            "@ : réponse des auteurs",
+            "@ – Leserbrief",
+            "@：作者回复",
+            "@ (video abstract)",
+            "@ and their families",
+            "@, by Grace Oduya",
+            "Salt intake and night-time ambulatory blood pressure in shift workers",
+        ),
+    ),
+    ("review", "added-words", "", ARTICLE, ARTICLE | OTHERS | {"title": f"Kommentar zu: {TITLE}", "pages": ""}),
+    ("review", "shared-doi", "", WITH_DOI, LATER | DOI | {"title": f"Fe de errores de {TITLE}"}),
+    ("review", "shared-doi", "", BARE | DOI, BARE | DOI | {"title": "Noise exposure on the decks of trawlers"}),
+    ("review", "two-dois", "", WITH_DOI, ARTICLE | SPANISH | {"doi": "10.5555/joc.211es"}),
+    ("review", "two-arxiv-numbers", "", *varied(BARE, "journal", "arXiv:1801.99001", "arXiv:1810.99777")),
+    ("review", "book-and-article", "", ONLINE, BARE | {"type": "book"}),
+    ("review", "two-isbns", "", *varied(CHAPTER, "isbn", *ISBNS)),
+    ("review", "conflicting-details", "", ARTICLE, ARTICLE | {"pages": "219-220", "authors": "Oduya, Grace"}),
     ("review", "other-address", "", *varied(PAGE, "url", "https://example.org/floods", "https://example.org/droughts")),
     *(
         (
@@ -337,23 +400,62 @@ RELATED = [
     *each(
         "separate", "other-type", WITH_DOI, [BARE | {"type": "thesis"}, trial("NCT09910011") | BARE], "other version"
     ),
+    ("separate", "other-type", "other version", WITH_DOI, BARE | {"type": "book"}),
+    ("separate", "other-type", "other version", WITH_DOI, BARE | {"isbn": ISBNS[0]}),
+    ("separate", "other-book", "other edition", *varied(BOOK, "isbn", *ISBNS)),
+    (
+        "separate",
+        "meeting-abstract",
+        "meeting abstract",
+        ARTICLE,
+        ONLINE | {"publication_types": ["Journal article", "Conference proceeding"]},
+    ),
+    (
+        "separate",
+        "other-identifier",
+        "similar paper",
+        WITH_DOI | {"abstract": ABSTRACT},
+        TALK | NEW_TITLE | {"year": "2015", "doi": "10.5555/ws.4"},
+    ),
+    (
+        "separate",
+        "own-place",
+        "similar paper",
+        ARTICLE | {"abstract": ABSTRACT},
+        ARTICLE | NEW_TITLE | {"pages": "220-231"},
+    ),
 ]
 DISTINCT = [
+    *each(
+        "separate",
+        "two-items",
+        WITH_DOI | {"pages": "71-73", "abstract": ABSTRACT},
+        [
+            WITH_DOI | {"title": "Salt and the meals of ferry crews", "pages": "73-74"},
+            BARE | DOI | {"title": TITLE.replace("Salt", "Coffee"), "abstract": OTHER_ABSTRACT},
+        ],
+    ),
     ("separate", "other-registration", "", *varied(BARE, "id", "NCT09910011", "NCT09910452")),
     (
         "separate",
         "other-identifier",
-        "",
+        "similar paper",
         *varied(BARE | {"type": "patent"}, "patent_number", "US 9,000,001", "US9000002"),
     ),
     ("separate", "other-registration", "", trial("NCT09910011"), trial("NCT09910452")),
     ("separate", "other-number", "", *titled(ONLINE, "@: 2-year results", "@: 5-year results")),
     ("separate", "other-number", "", *titled(ONLINE, "@: a phase II trial", "@: a phase III trial")),
     ("separate", "other-trial", "", *varied(ONLINE, "abstract", ABSTRACT + " NCT00000001", ABSTRACT + " NCT00000002")),
-    ("separate", "other-identifier", "", BARE | DOI, BARE | {"doi": "10.5555/joc.540"}),
+    ("separate", "other-identifier", "similar paper", BARE | DOI, BARE | {"doi": "10.5555/joc.540"}),
     ("review", "conflicting-details", "", COCHRANE, COCHRANE | {"doi": "10.1002/14651858.CD999002"}),
-    ("separate", "published-elsewhere", "", ARTICLE, ARTICLE | {"year": "2020", "volume": "16", "pages": "40-51"}),
-    ("separate", "published-elsewhere", "", ARTICLE, TALK | {"year": "2015"}),
+    (
+        "separate",
+        "published-elsewhere",
+        "similar paper",
+        ARTICLE,
+        ARTICLE | {"year": "2020", "volume": "16", "pages": "40-51"},
+    ),
+    ("separate", "published-elsewhere", "similar paper", ARTICLE, TALK | {"year": "2015"}),
     (
         "separate",
         "different",

@@ -6,9 +6,24 @@ from pathlib import Path
 import pytest
 
 from benchmarks.large_sets import one_doi
-from tests.matching.pairs import ARTICLE, BARE, DOI, ONLINE, OTHERS, PAIRS, TALK, TITLE, VERSIONS, WITH_DOI, titled
+from tests.matching.pairs import (
+    ABSTRACT,
+    ARTICLE,
+    BARE,
+    DOI,
+    ONLINE,
+    OTHERS,
+    PAIRS,
+    SPANISH,
+    TALK,
+    TITLE,
+    VERSIONS,
+    WITH_DOI,
+    titled,
+)
 from tests.matching.running import PAPERS, asked, groups, prepared, run, settings
 from webapp.kinds.papers.matching import PaperMatching
+from webapp.kinds.papers.matching.decide import THRESHOLDS
 
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text(encoding="utf-8"))
 DOCS = (Path(__file__).parents[2] / "docs" / "matching.md").read_text(encoding="utf-8")
@@ -117,7 +132,7 @@ def test_a_doi_on_many_works_costs_one_note_and_no_question():
     result = run([*papers, papers[0] | {"abstract": "A second record of it."}])
     assert (len(groups(result)), asked(result)) == (8, [])
     assert [papers[0]["doi"] in note for note in result.run.notes] == [True]
-    assert len(asked(run(papers[:3]))) == 3
+    assert [one.judgement.rule for one in run(papers[:3]).decisions()] == ["two-items"] * 3
 
 
 def test_a_record_without_a_doi_does_not_join_two_dois_with_unlike_titles():
@@ -131,11 +146,38 @@ def test_three_records_that_may_be_one_paper_cost_two_questions():
     assert [one.judgement.rule for one in result.decisions()].count("asked-as-group") == 1
 
 
-def test_the_weights_of_the_evidence_add_up_to_the_confidence():
-    judgement = PAPERS.compare(*prepared(titled(ONLINE, "@", "@: a cohort study")), settings())
-    assert 1 / (1 + exp(-sum(one.weight for one in judgement.evidence))) == pytest.approx(
-        judgement.confidence, abs=1e-4
-    )
+@pytest.mark.parametrize("strictness", THRESHOLDS)
+def test_a_merge_or_a_question_is_as_sure_as_its_evidence_and_no_merge_is_below_the_threshold(strictness):
+    torn = [TALK | {"year": "2016"}, BARE | {"year": "2015", "journal": "arXiv"}, WITH_DOI]
+    for records in [torn, *(pair[3:] for pair in PAIRS)]:
+        for judgement in (one.judgement for one in run(records, strictness=strictness).decisions()):
+            if judgement.verdict != "separate" and judgement.rule != "exact-copy":
+                chance = 1 / (1 + exp(-sum(one.weight or 0 for one in judgement.evidence)))
+                assert judgement.confidence == pytest.approx(chance, abs=2e-4), records
+                assert judgement.verdict == "review" or chance >= THRESHOLDS[strictness].merge, records
+
+
+def test_an_equal_abstract_and_equal_pages_count_for_a_merge():
+    rich = ARTICLE | {"abstract": ABSTRACT}
+    weights = {one.field: one.weight for one in PAPERS.compare(*prepared([rich, rich]), settings()).evidence}
+    assert min(weights["abstract"], weights["pages"]) > 0.5
+
+
+def test_abstracts_that_only_start_alike_do_not_merge_two_titles_under_one_doi():
+    background = ABSTRACT * 3
+    results = " ".join(f"liver{n}" for n in range(40)), " ".join(f"kidney{n}" for n in range(40))
+    titles = "Markers of the response of the liver", "Kidney function in a subgroup of the trial"
+    pair = [ONLINE | DOI | {"title": t, "abstract": f"{background} {r}"} for t, r in zip(titles, results, strict=True)]
+    assert groups(run(pair)) == [[0], [1]]
+
+
+def test_matching_by_doi_only_still_merges_a_translation_and_a_bare_doi():
+    assert groups(run([WITH_DOI, WITH_DOI | SPANISH, DOI], doi_only=True)) == [[0, 1, 2]]
+
+
+def test_an_article_does_not_join_two_arxiv_numbers():
+    preprints = [BARE | {"journal": f"arXiv:{number}"} for number in ("1801.99001", "1810.99777")]
+    assert not any({0, 1} <= set(group) for group in groups(run([*preprints, WITH_DOI])))
 
 
 def test_unrelated_papers_are_not_called_alike():

@@ -1,9 +1,9 @@
 from itertools import combinations
 
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from tests.matching.pairs import PAIRS
+from tests.matching.pairs import ABSTRACT, ARTICLE, BARE, ONLINE, PAIRS, PREPRINTS, TITLE
 from tests.matching.running import PAPERS, asked, groups, prepared, run, settings
 from webapp.engine.types import Job
 
@@ -97,3 +97,35 @@ def test_other_records_never_make_unlike_titles_merge(subjects, venues, dated, r
         for venue in venues
     ]
     assert not any({0, 1} <= set(group) for group in groups(run(pair + others)))
+
+
+UNPLACED = [
+    BARE,
+    ONLINE,
+    ONLINE | {"volume": "14", "abstract": ABSTRACT},
+    ONLINE | {"authors": ""},
+    ONLINE | {"doi": "10.5555/joc.900"},
+    *PREPRINTS[:4],
+]
+"""Catalogue records that share no issue, page or identifier with the article."""
+SCRIPTS = ("abcdefghijklmnopqrstuvwxyzéłüß", "абвгдежзиклмнопрст", "更正回复关于播客", "αβγδεζηθ", "0123456789")
+TRICKY = f"{TITLE} on to of de zu re journal review conference report editors proceedings may vol abstract letter"
+any_word = st.sampled_from(TRICKY.split()) | st.sampled_from(SCRIPTS).flatmap(
+    lambda letters: st.text(letters, min_size=1, max_size=12)
+)
+
+
+@given(
+    st.lists(any_word, min_size=1, max_size=6).map(" ".join),
+    st.sampled_from(("{} {}", "{}: {}", "{} - {}", "{}. {}", "{} «{}»", '{} "{}"', "[{}] {}", "({}) {}")),
+    st.sampled_from([ARTICLE | {"abstract": ABSTRACT}, ONLINE, BARE]),
+    st.sampled_from(UNPLACED),
+    st.booleans(),
+    st.sampled_from(("cautious", "balanced", "eager")),
+)
+def test_words_before_a_title_never_merge_unless_something_explains_them(words, form, one, other, swap, strictness):
+    # These are explained: an article, a search engine's mark of a file's type, and the journal's initials.
+    assume(words.lower() not in ("the", "a", "an", "joc", "oc", "b", "c", "pdf", "doc", "html", "book"))
+    plain, longer = (other, one) if swap else (one, other)
+    longer = longer | {"title": form.format(words, TITLE)}
+    assert groups(run([plain, longer], strictness=strictness)) == [[0], [1]]

@@ -212,3 +212,19 @@ def test_an_override_in_a_long_chain_of_merges_takes_no_more_queries_than_in_a_s
         return len(made)
 
     assert queries(200) == queries(5)
+
+
+@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("answered", [True, False])
+def test_taking_a_record_out_does_not_ask_again_what_was_answered_for_its_cluster(store, size, answered):
+    first, other = unsure_pair(1)
+    bench = Bench(store)
+    bench.add([other, *(first | {"abstract": f"Copy {n}"} for n in range(size))])
+    assert bench.clusters() == [[1], list(range(2, size + 2))]
+    if answered:
+        bench.do(overrides.decide_pair, 1, 2, False)
+    action = bench.do(overrides.decide_pair, 2, 3, False) if size == 2 else bench.do(take_out, 3)
+    assert bench.see(lambda outcome: outcome.counts.awaiting_review) == (0 if answered else 2)
+    assert bench.differences() == []
+    bench.undo(action)
+    assert bench.see(lambda outcome: outcome.counts.awaiting_review) == (0 if answered else 1)

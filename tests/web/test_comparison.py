@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.samples import unsure_pair
+from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench
 from webapp.store.folder import Store
 from webapp.store.tables import decision
@@ -40,3 +40,12 @@ def test_a_pairs_page_gives_the_weight_of_each_piece_of_evidence_that_has_one(tm
         re.sub("<[^>]+>", "", chip).strip() for chip in re.findall(r'class="chip \w+">(.*?)</span>', page, re.DOTALL)
     ]
     assert chips == ["Title in conflict −3.1", "DOI equal +2.0", "Year close"]
+
+
+def test_a_pairs_page_says_which_record_is_a_meeting_abstract(tmp_path):
+    store = Store.open(tmp_path)
+    bench = Bench(store)
+    bench.add([paper(1), paper(2), paper(3, issue="Suppl 2", pages="S14")])
+    client = create_app(store).test_client()
+    pages = [client.get(f"/projects/{bench.id}/pairs/1/{other}").text for other in (2, 3)]
+    assert [page.count('<span class="tag">Meeting abstract</span>') for page in pages] == [0, 1]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from webapp.engine.clustering import Veto, cluster
 from webapp.engine.groups import Groups
-from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, Decision
+from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, Decision, Evidence, Judgement
 
 _FAR_WEAKER = 5
 """A fit with this many times the doubt of a record's best is no rival to it."""
@@ -41,11 +41,18 @@ def withhold_ambiguous(decisions: list[Decision], veto: Veto) -> list[Decision]:
 
     result = list(decisions)
     for position in _doubtful(fits):
-        judgement = sparse[position].judgement._replace(
-            verdict="review", rule=AMBIGUOUS_RULE, confidence=0.5, reason=ENGINE_RULES[AMBIGUOUS_RULE]
-        )
-        result[position] = sparse[position]._replace(judgement=judgement)
+        result[position] = sparse[position]._replace(judgement=_withheld(sparse[position].judgement))
     return result
+
+
+def _withheld(merge: Judgement) -> Judgement:
+    """A record that fits two others alike is as likely the one as the other, which cancels the evidence for each."""
+    evidence = merge.evidence
+    if merge.log_odds:
+        evidence += (Evidence("other_fits", "conflict", weight=-round(merge.log_odds, 2)),)
+    return merge._replace(
+        verdict="review", rule=AMBIGUOUS_RULE, confidence=0.5, reason=ENGINE_RULES[AMBIGUOUS_RULE], evidence=evidence
+    )
 
 
 def _doubtful(fits: Sequence[_Fit]) -> set[int]:

@@ -87,10 +87,11 @@ def _prepared(kind: Matching[Any], records: Sequence[Record], job: Job) -> tuple
     return items, copies
 
 
-def _strength(decision: Decision) -> tuple[int, float]:
+def _strength(decision: Decision) -> tuple[int, float, float]:
     judgement = decision.judgement
     if judgement.verdict == "merge":
         tier = 0 if judgement.firm else 3 if judgement.sparse else 2
     else:
         tier = 1 if forbids_merge(decision) else 4 if judgement.verdict == "review" else 5
-    return tier, -judgement.confidence
+    # The surest merges all state one rounded confidence.
+    return tier, -judgement.confidence, -judgement.log_odds

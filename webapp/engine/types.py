@@ -132,6 +132,11 @@ class Judgement(NamedTuple):
     model: str = ""
     """The judge or the kind's own model, where one decided rather than a rule."""
 
+    @property
+    def log_odds(self) -> float:
+        """What the weights of its evidence add up to, or 0 if it has none."""
+        return sum(one.weight or 0 for one in self.evidence)
+
 
 class Conflict(NamedTuple):
     """Why two records may never share a cluster, and what becomes of a merge that this blocks."""

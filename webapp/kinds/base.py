@@ -183,6 +183,10 @@ class Kind(Matching[Item], Protocol[Item]):
 
     def summary(self, data: Data) -> Summary: ...
 
+    def remark(self, data: Data) -> str:
+        """What sort of item a record is, where a person who compares it could overlook that."""
+        return ""
+
     def best(self, members: Sequence[Record], settings: Settings) -> Record:
         """The member to keep when no person has chosen."""
 

@@ -57,10 +57,13 @@ def decide_pair(outcome: StoredOutcome, actor: Actor, a: int, b: int, same: bool
     clusters = outcome.cluster_id(a), outcome.cluster_id(b)
     if not same:
         said = Override("different", a, b, value=relation)
-        if clusters[0] == clusters[1] and len(outcome.member_ids(clusters[0])) > 2:
-            splitter = Splitter(outcome, a)
-            return split(outcome, actor, splitter.plan(splitter.sides(a, b), said), said)
-        return apply(outcome, actor, "different", _marked(outcome, said), [said], (a, b))
+        if clusters[0] != clusters[1]:
+            return apply(outcome, actor, "different", _marked(outcome, said), [said], (a, b))
+        splitter = Splitter(outcome, a)
+        plan = splitter.plan(splitter.sides(a, b), said)
+        if len(splitter.members) > 2:
+            return split(outcome, actor, plan, said)
+        return apply(outcome, actor, "different", _marked(outcome, said), plan.made, (a, b))
     made = [Override("same", a, b)]
     if clusters[0] != clusters[1]:
         # The person merges two whole clusters. An older "different" between other members would eject those.

@@ -5,6 +5,7 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
+from webapp.engine.clustering import BY_PERSON, Clustering
 from webapp.engine.groups import Groups
 from webapp.engine.types import Override
 from webapp.errors import InputError
@@ -94,11 +95,21 @@ class Splitter:
 
         # A group stays whole even if what held it together is now in another.
         while True:
-            cluster_of = self._reach.cluster(made).cluster_of
+            clustering = self._reach.cluster(made)
+            cluster_of = clustering.cluster_of
             pieces = [list({cluster_of(member): member for member in group}.values()) for group in groups]
             if all(len(its) == 1 for its in pieces):
                 break
             made += [Override("same", first, piece) for first, *rest in pieces for piece in rest]
+        made += self._answers_that_still_hold(clustering)
         outsiders = sorted(self.records.keys() - number.keys())
         gained = [[one for one in outsiders if cluster_of(one) == cluster_of(group[0])] for group in groups]
         return Split([list(group) for group in groups], made, gained)
+
+    def _answers_that_still_hold(self, after: Clustering) -> list[Override]:
+        """A person who called another cluster different from this one answered for all its members."""
+        return [
+            Override("different", now.a, now.b)
+            for before, now in zip(self._reach.decisions, after.decisions, strict=True)
+            if before.blocked_by == BY_PERSON and now.state == "asked"
+        ]

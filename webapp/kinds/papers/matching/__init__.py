@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from webapp.engine.types import Conflict, Data, Job, Judgement, Settings
-from webapp.kinds.papers.matching import rules, vetoes
+from webapp.kinds.papers.matching import doubts, rules, vetoes
 from webapp.kinds.papers.matching.comparison import Comparison, best_wording
 from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, DIFFERENT, NO_SHARED_DOI, decide
@@ -17,7 +17,8 @@ from webapp.kinds.settings import Setting
 __all__ = ["Paper", "PaperMatching", "Stage", "is_retracted", "stage"]
 
 RULES = {
-    **{rule.name: rule.reason for rule in (*rules.IDENTIFIERS, *rules.GROUNDS, *rules.DOUBTS)},
+    **{rule.name: rule.reason for rule in rules.GROUNDS},
+    **{rule.name: rule.reason for rule in (*doubts.WITH_IDENTIFIER, *doubts.WITHOUT_IDENTIFIER, doubts.OWN_PLACE)},
     **{veto.name: veto.reason for veto in (*vetoes.IN_KIND, *vetoes.IN_PUBLICATION)},
     **{judgement.rule: judgement.reason for judgement in (ASKED_AS_GROUP, DIFFERENT, NO_SHARED_DOI)},
 }
@@ -43,6 +44,9 @@ class PaperMatching:
     def prepare_all(self, records: Sequence[Data]) -> Iterable[Paper]:
         return prepare_all(records)
 
+    def remark(self, data: Data) -> str:
+        return "Meeting abstract" if prepare(data).is_abstract else ""
+
     def copy_key(self, item: Paper, settings: Settings) -> Hashable | None:
         if not item.doi and (settings["doi_only"] or not _is_identifiable(item)):
             return None
@@ -62,7 +66,9 @@ class PaperMatching:
         if settings["versions"] != "merge" and (rule := vetoes.versions(a, b)):
             return Conflict(_BLOCKED + RULES[rule], settings["versions"])
         if vetoes.differ(a.doi, b.doi) and best_wording(a, b).is_unlike:
-            return Conflict(_BLOCKED + rules.TWO_DOIS.reason, binds_models=False)
+            return Conflict(_BLOCKED + doubts.TWO_DOIS.reason, binds_models=False)
+        if vetoes.have_two_arxiv_numbers(a, b):
+            return Conflict(_BLOCKED + vetoes.TWO_ARXIV_NUMBERS, binds_models=False)
         return None
 
     def compare(self, a: Paper, b: Paper, settings: Settings) -> Judgement:

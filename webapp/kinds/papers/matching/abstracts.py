@@ -7,12 +7,18 @@ from itertools import filterfalse
 from rapidfuzz import fuzz
 
 from webapp.engine.types import Level
+from webapp.kinds.papers.matching.language import language
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
 
 SHORTEST = 100
 """Characters. Anything shorter is a placeholder or a copyright line."""
 
 _READ = 600
+_LONGEST = 5000
+_EQUAL, _CLOSE = 0.93, 0.8
+_SAME_WORDS = 0.8
+"""The share of the shorter abstract's words that another record of it has, in spite of headings and notices."""
+_SNIPPET = 400
 _LABELS = STOP_WORDS | vocabulary(
     "abstract background aim aims objective objectives purpose introduction context methods method results summary"
 )
@@ -34,7 +40,8 @@ def gist(abstract: str) -> str:
     return _telling(abstract[:_READ])
 
 
-def compare_abstracts(a: str, b: str) -> tuple[Level, float | None]:
+def compare_abstracts(a: str, b: str, to_the_end: bool = False) -> tuple[Level, float | None]:
+    """Their starts are compared. `to_the_end` reads on, since one team's reports on a trial often start alike."""
     if len(a) < SHORTEST or len(b) < SHORTEST:
         return "missing", None
     if a == b:
@@ -44,11 +51,20 @@ def compare_abstracts(a: str, b: str) -> tuple[Level, float | None]:
     if length < SHORTEST // 2:
         return "missing", None
     score = fuzz.ratio(gist_a[:length], gist_b[:length]) / 100
-    if score >= 0.8:
-        return "equal" if score >= 0.93 else "close", score
+    if score >= _CLOSE:
+        is_equal = score >= _EQUAL and (not to_the_end or _share_of_words(a, b) >= _SAME_WORDS)
+        return "equal" if is_equal else "close", score
     # A search engine's snippet is a few phrases from anywhere in the paper.
-    is_snippet = any(len(text) < 400 and ("..." in text or "…" in text) for text in (a, b))
-    return ("missing", None) if is_snippet else ("conflict", score)
+    is_snippet = any(len(text) < _SNIPPET and ("..." in text or "…" in text) for text in (a, b))
+    return ("missing", None) if is_snippet or _language(a) != _language(b) else ("conflict", score)
+
+
+_language = lru_cache(maxsize=1 << 8)(language)
+
+
+def _share_of_words(a: str, b: str) -> float:
+    fewer, more = sorted((set(words(text[:_LONGEST])) - _LABELS for text in (a, b)), key=len)
+    return len(fewer & more) / len(fewer)
 
 
 def compare_trials(a: str, b: str) -> Level:

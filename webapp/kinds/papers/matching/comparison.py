@@ -5,15 +5,17 @@ from functools import cached_property, lru_cache
 
 from webapp.engine.types import Evidence, Level
 from webapp.kinds.papers.matching.abstracts import compare_abstracts
+from webapp.kinds.papers.matching.additions import Addition, additions
 from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.debris import without_debris
+from webapp.kinds.papers.matching.language import ENGLISH, UNKNOWN, title_language
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines, compare_garbled
 from webapp.kinds.papers.matching.places import compare_places
 from webapp.kinds.papers.matching.stages import Stage
-from webapp.kinds.papers.matching.titles import content_words, is_clause_of, is_cut_off, own_words
+from webapp.kinds.papers.matching.titles import content_words, is_cut_off, own_words
 from webapp.kinds.papers.matching.venues import VenueMatch, compare_venues
-from webapp.kinds.papers.matching.vetoes import versions
+from webapp.kinds.papers.matching.vetoes import compare_isbns, versions
 from webapp.kinds.papers.matching.wording import Similarity, Wording, compare_titles
 
 _TITLE_LEVELS: dict[int, Level] = {
@@ -31,6 +33,8 @@ _AUTHOR_LEVELS: dict[int, Level] = {
 _VENUE_LEVELS: dict[int, Level] = {VenueMatch.MISSING: "missing", VenueMatch.SIMILAR: "close", VenueMatch.SAME: "equal"}
 _LONGEST_QUEUE = 3
 """Years that an accepted paper may wait for its issue."""
+_SHORT_ITEM = 2
+"""Pages. Items of this length may stand several to a page."""
 _evidence = lru_cache(maxsize=1 << 16)(Evidence)
 
 
@@ -79,6 +83,13 @@ class Comparison:
         self.volume, self.issue, self.pages = compare_places(a.place, b.place)
         self.doi = compare_identifiers(a.doi, b.doi)
         self.pmid = compare_identifiers(a.pmid, b.pmid)
+        self.registration = compare_identifiers(a.registration, b.registration)
+        self.isbn = compare_isbns(a, b)
+        self.same_entry = self.in_series or self.registration == "equal"
+        """Whether they have one number at arXiv, at Cochrane or in a trial register, whose entries get revised."""
+        self.is_identified = self.same_entry or "equal" in (self.doi, self.pmid)
+        self.titles_differ = Similarity.MISSING < title.similarity < Similarity.CONTAINED
+        """Whether neither title is the other, or a stretch of it."""
         self.same_issue = (
             self.volume == self.issue == "equal" and self.pages != "conflict" and by_name != VenueMatch.DISTINCT
         )
@@ -111,7 +122,8 @@ class Comparison:
 
     @cached_property
     def _abstracts(self) -> tuple[Level, float | None]:
-        return compare_abstracts(self.a.data.get("abstract", ""), self.b.data.get("abstract", ""))
+        texts = self.a.data.get("abstract", ""), self.b.data.get("abstract", "")
+        return compare_abstracts(*texts, to_the_end=self.titles_differ)
 
     @property
     def abstract(self) -> Level:
@@ -129,8 +141,43 @@ class Comparison:
     @property
     def may_share_page(self) -> bool:
         """Meeting abstracts and letters stand several to a page, so their page does not identify them."""
-        a, b = self.a, self.b
-        return a.is_abstract or b.is_abstract or max(a.place.pages.length, b.place.pages.length) <= 2
+        return self.has_meeting_abstract or max(self.a.place.pages.length, self.b.place.pages.length) <= _SHORT_ITEM
+
+    @property
+    def has_meeting_abstract(self) -> bool:
+        return self.a.is_abstract or self.b.is_abstract
+
+    @property
+    def has_chapter(self) -> bool:
+        return "chapter" in (self.a.type, self.b.type)
+
+    @property
+    def one_lacks_volume(self) -> bool:
+        return bool(self.a.place.volume) != bool(self.b.place.volume)
+
+    @property
+    def venues_differ(self) -> bool:
+        return self.venue in (VenueMatch.DISTINCT, VenueMatch.UNLIKE)
+
+    @cached_property
+    def _languages(self) -> set[str]:
+        return {title_language(paper.data["title"]) for paper in (self.a, self.b)}
+
+    @property
+    def both_in_english(self) -> bool:
+        return self._languages == {ENGLISH}
+
+    @cached_property
+    def is_translation(self) -> bool:
+        """Whether language accounts for the titles' difference, where a page or an identifier ties the two."""
+        if not self.titles_differ or not (self.same_page or self.is_identified):
+            return False
+        in_two_languages = len(self._languages) > 1 and not self._languages <= {ENGLISH, UNKNOWN}
+        return self.a.translated or self.b.translated or (in_two_languages and self.title.is_unlike)
+
+    @cached_property
+    def additions(self) -> list[Addition]:
+        return additions(self.a, self.b) if self.a.title != self.b.title else []
 
     @property
     def is_cut_off(self) -> bool:
@@ -139,10 +186,8 @@ class Comparison:
 
     @property
     def lost_subtitle(self) -> bool:
-        if self.title.similarity != Similarity.CONTAINED:
-            return False
-        short, long = self._by_length()
-        return is_clause_of(short.title, long.data["title"])
+        is_contained = self.title.similarity == Similarity.CONTAINED
+        return is_contained and any(addition.is_lost_subtitle for addition in self.additions)
 
     def _by_length(self) -> tuple[Paper, Paper]:
         a, b = self.a, self.b
@@ -158,13 +203,19 @@ class Comparison:
             _evidence("year", self.year, None, weight("year")),
             _evidence("journal", _VENUE_LEVELS.get(self.venue, "conflict"), None, weight("journal")),
         ]
-        for name in ("volume", "issue", "pages", "doi", "pmid"):
+        for name in ("volume", "issue", "pages", "doi", "pmid", "isbn"):
             if (level := getattr(self, name)) != "missing":
                 found.append(_evidence(name, level, None, weight(name)))
         if (likeness := self._abstracts[1]) is not None:
             found.append(_evidence("abstract", self.abstract, round(likeness, 2), weight("abstract")))
-        if (level := compare_identifiers(self.a.registration, self.b.registration)) != "missing":
-            found.append(_evidence("registration_numbers", level))
+        if self.registration != "missing":
+            found.append(_evidence("registration_numbers", self.registration, None, weight("registration_numbers")))
+        if self.in_series:
+            found.append(_evidence("work_number", "equal", None, weight("work_number")))
+        if self.is_translation:
+            found.append(_evidence("translation", "close", None, weight("translation")))
+        if weight("doubt"):
+            found.append(_evidence("doubt", "conflict", None, weight("doubt")))
         return tuple(found)
 
 

@@ -1,10 +1,10 @@
-"""Takes a comparison through the vetoes, the identifiers, the doubts and the score, in that order."""
+"""Takes a comparison through the vetoes, the doubts and the score, in that order."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from webapp.engine.types import Judgement, Settings, Verdict
-from webapp.kinds.papers.matching import rules, vetoes
+from webapp.kinds.papers.matching import doubts, rules, vetoes
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.paper import Paper
@@ -33,12 +33,14 @@ ASKED_AS_GROUP = Judgement(
     "Likelier pairs in review already link these two. If those are the same, so are these.",
 )
 
+SIMILAR_PAPER = "similar paper"
+"""The relation of two alike papers by one team that each have their own place."""
+
 _NEAR_MISS = 0.02
-_RETITLED = 0.1
-"""The least chance under a new title. The labelled sets have too few such pairs for the score to know them."""
+"""The chance below which a pair is not worth a line in the log."""
 _SUREST = 0.9999
 _VETOED = 0.95
-"""The least confidence of what a veto or an identifier decides, since the score does not see all that they do."""
+"""What is stated of a separation that a rule makes. The score has no part in it, so its evidence has no weights."""
 
 
 def judge_pairs(
@@ -58,107 +60,120 @@ def judge_pairs(
 def decide(c: Comparison, settings: Settings, score: Score) -> Judgement:
     if veto := vetoes.first(vetoes.IN_KIND, c.a, c.b):
         return _of_another_kind(c, veto, score)
-    if rule := rules.first(rules.IDENTIFIERS, c):
-        return _judged(c, rule, rule.verdict, score.weigh(c), _VETOED)
     thresholds = THRESHOLDS[settings["strictness"]]
-    if veto := vetoes.first(vetoes.IN_PUBLICATION, c.a, c.b):
+    veto = None if vetoes.same_identifier(c.a, c.b) else vetoes.first(vetoes.IN_PUBLICATION, c.a, c.b)
+    if veto:
         return _published_apart(c, veto, score, thresholds)
     weighing = score.weigh(c)
-    if c.version and c.in_series:
-        return _merged(c, settings, weighing, _VETOED)
-    if weighing.chance < _NEAR_MISS and not rules.NEW_TITLE.holds(c):
+    is_hopeless = weighing.chance < _NEAR_MISS and not c.is_identified
+    if is_hopeless and not rules.first(doubts.ALWAYS_ASKED, c):
         return DIFFERENT
-    doubt = rules.first(_doubts(c, settings), c)
-    if weighing.chance >= thresholds.merge and not doubt:
-        return _merged(c, settings, weighing)
-    rule = doubt or rules.LITTLE_EVIDENCE
-    if weighing.chance < thresholds.review and doubt is not rules.NEW_TITLE:
-        return _judged(c, rule, "separate", weighing)
-    if c.version and settings["versions"] == "separate":
-        return _judged(c, rule, "separate", weighing, _VETOED, "other version")
-    # About one in five of the pairs that score well, and that a rule still doubts, are distinct.
-    tempered = weighing._replace(chance=min(weighing.chance, 0.8 + weighing.chance / 20)) if doubt else weighing
-    return _judged(c, rule, rule.verdict, tempered, _VETOED)
+    doubt = doubts.doubt_on(c, is_eager=settings["strictness"] == "eager")
+    if doubt:
+        return _doubted(c, doubt, score.weigh(c, is_doubted=True), settings)
+    if weighing.chance >= thresholds.merge:
+        return _merged(c, weighing, settings)
+    return _doubted(c, doubts.LITTLE_EVIDENCE, weighing, settings)
 
 
-def _doubts(c: Comparison, settings: Settings) -> tuple[Rule, ...]:
-    if settings["strictness"] != "eager":
-        return rules.DOUBTS
-    waived = (rules.OTHER_VENUE, rules.LITTLE_EVIDENCE) if c.is_placed else (rules.OTHER_VENUE,)
-    return tuple(rule for rule in rules.DOUBTS if rule not in waived)
-
-
-def _judged(
-    c: Comparison, rule: Rule | Veto, verdict: Verdict, weighing: Weighing, least: float = 0.0, relation: str = ""
-) -> Judgement:
-    chance = min(max(weighing.chance, 1 - _SUREST), _SUREST)
-    if rule is rules.NEW_TITLE:
-        chance = max(chance, _RETITLED)
-    confidence = {"merge": max(chance, least), "separate": max(1 - chance, least), "review": chance}[verdict]
-    sparse = _sparse(c) if verdict == "merge" else ""
-    evidence = c.evidence(weighing.by_field)
-    return Judgement(verdict, rule.name, round(confidence, 4), rule.reason, evidence, relation, sparse=sparse)
-
-
-def _vetoed(c: Comparison, veto: Veto) -> Judgement:
-    relation = max(c.a.notice, c.b.notice) if veto is vetoes.NOTICE else veto.relation
-    return Judgement("separate", veto.name, _VETOED, veto.reason, c.evidence(), relation)
-
-
-def _merged(c: Comparison, settings: Settings, weighing: Weighing, least: float = 0.0) -> Judgement:
+def _merged(c: Comparison, weighing: Weighing, settings: Settings) -> Judgement:
     rule = rules.first(rules.GROUNDS, c)
     assert rule
+    if not c.version:
+        return _weighed(c, rule, "merge", weighing)
+    if settings["versions"] == "separate":
+        return _kept_apart(c, rule, "other version")
+    return _weighed(c, rule, settings["versions"], weighing)
+
+
+def _doubted(c: Comparison, doubt: Rule, weighing: Weighing, settings: Settings) -> Judgement:
+    is_likely_enough = weighing.chance >= THRESHOLDS[settings["strictness"]].review
+    if not (is_likely_enough or c.is_identified or doubt in doubts.ALWAYS_ASKED):
+        return _weighed(c, doubt, "separate", weighing) if weighing.chance >= _NEAR_MISS else DIFFERENT
     if c.version and settings["versions"] == "separate":
-        return _judged(c, rule, "separate", weighing, _VETOED, "other version")
-    return _judged(c, rule, settings["versions"] if c.version else "merge", weighing, least)
+        return _kept_apart(c, doubt, "other version")
+    if doubt.verdict == "separate":
+        return _kept_apart(c, doubt)
+    return _asked(c, doubt, weighing)
+
+
+def _asked(c: Comparison, rule: Rule, weighing: Weighing) -> Judgement:
+    if doubts.OWN_PLACE.holds(c):
+        return _kept_apart(c, doubts.OWN_PLACE, SIMILAR_PAPER)
+    return _weighed(c, rule, "review", weighing)
+
+
+def _weighed(c: Comparison, rule: Rule, verdict: Verdict, weighing: Weighing) -> Judgement:
+    """A judgement whose confidence is what the weights of its evidence add up to."""
+    chance = min(max(weighing.chance, 1 - _SUREST), _SUREST)
+    confidence = 1 - chance if verdict == "separate" else chance
+    sparse = _sparse(c) if verdict == "merge" else ""
+    evidence = c.evidence(weighing.by_field)
+    return Judgement(verdict, rule.name, round(confidence, 4), rule.reason, evidence, sparse=sparse)
+
+
+def _kept_apart(c: Comparison, rule: Rule | Veto, relation: str = "") -> Judgement:
+    return Judgement("separate", rule.name, _VETOED, rule.reason, c.evidence(), relation)
 
 
 def _of_another_kind(c: Comparison, veto: Veto, score: Score) -> Judgement:
     """A veto is worth stating only of a pair that is alike."""
-    similarity, by_same_people = c.title.similarity, c.authors >= Overlap.MOST
-    if c.doi == "equal" and c.title.is_unlike and not by_same_people:
-        return _judged(c, rules.SHARED_DOI, "review", score.weigh(c))
+    same_team = c.authors >= Overlap.MOST
+    if c.doi == "equal" and c.title.is_unlike and not same_team:
+        if doubts.TWO_ITEMS.holds(c):
+            return _kept_apart(c, doubts.TWO_ITEMS)
+        return _weighed(c, doubts.SHARED_DOI, "review", score.weigh(c, is_doubted=True))
     # The parts of a series have subtitles of their own.
-    least = Similarity.CONTAINED - 2 * (by_same_people + (veto.name == "other-part"))
-    related = similarity >= max(least, Similarity.LOOSE) and c.own_words > 0
-    return _vetoed(c, veto) if related or c.doi == "equal" else DIFFERENT
+    is_series = veto is vetoes.OTHER_PART
+    if same_team and is_series:
+        least = Similarity.LOOSE
+    elif same_team or is_series:
+        least = Similarity.REWORDED
+    else:
+        least = Similarity.CONTAINED
+    is_alike = c.title.similarity >= least and c.own_words > 0
+    if not (is_alike or c.doi == "equal"):
+        return DIFFERENT
+    return _kept_apart(c, veto, max(c.a.notice, c.b.notice) if veto is vetoes.NOTICE else veto.relation)
 
 
 def _published_apart(c: Comparison, veto: Veto, score: Score, thresholds: Thresholds) -> Judgement:
-    if not veto.relation and rules.NEW_TITLE.holds(c):
-        return _judged(c, rules.NEW_TITLE, "review", score.weigh(c))
-    may_be_slip = c.title.similarity >= Similarity.RESPELLED and c.own_words and c.venue >= VenueMatch.SIMILAR
-    if may_be_slip and not veto.relation and (weighing := score.weigh(c)).chance >= thresholds.review:
-        return _judged(c, rules.CONFLICTING_DETAILS, "review", weighing)
+    if not veto.relation:
+        if rule := rules.first((doubts.TWO_DOIS, doubts.OTHER_REGISTER), c):
+            return _weighed(c, rule, "review", score.weigh(c, is_doubted=True))
+        if doubts.NEW_TITLE.holds(c):
+            return _kept_apart(c, veto, SIMILAR_PAPER)
+        may_be_slip = c.title.similarity >= Similarity.RESPELLED and c.own_words and c.venue >= VenueMatch.SIMILAR
+        if may_be_slip and (weighing := score.weigh(c, is_doubted=True)).chance >= thresholds.review:
+            return _asked(c, doubts.CONFLICTING_DETAILS, weighing)
     is_alike = c.own_words and c.title.similarity >= Similarity.REWORDED
-    return _vetoed(c, veto) if is_alike and c.authors not in (Overlap.NONE, Overlap.SOME) else DIFFERENT
+    if not is_alike or c.authors in (Overlap.NONE, Overlap.SOME):
+        return DIFFERENT
+    is_same_text = c.title.similarity >= Similarity.CONTAINED and c.authors >= Overlap.MOST
+    return _kept_apart(c, veto, veto.relation or (SIMILAR_PAPER if is_same_text else ""))
 
 
 def _sparse(c: Comparison) -> Literal["", "a", "b", "both"]:
     """The side that leaves out what could tell the other from a namesake."""
     if c.title.similarity >= Similarity.RESPELLED and (c.doi == "equal" or c.same_page):
         return ""
-    sides: dict[tuple[bool, bool], Literal["a", "b", "both"]] = {
-        (True, False): "a",
-        (False, True): "b",
-        (True, True): "both",
-    }
-    return sides.get((_says_less(c, 0), _says_less(c, 1)), "")
+    if _says_less(c, c.a, c.b):
+        return "both" if _says_less(c, c.b, c.a) else "a"
+    return "b" if _says_less(c, c.b, c.a) else ""
 
 
-def _says_less(c: Comparison, side: int) -> bool:
-    paper, other = (c.b, c.a) if side else (c.a, c.b)
-    is_shorter = c.title.similarity in (Similarity.CONTAINED, Similarity.EXTENDED) and len(paper.title) < len(
-        other.title
-    )
+def _says_less(c: Comparison, paper: Paper, other: Paper) -> bool:
+    is_part_of_other = c.title.similarity in (Similarity.CONTAINED, Similarity.EXTENDED)
+    has_shorter_title = is_part_of_other and len(paper.title) < len(other.title)
     # What a citation adds to a title is more often debris than a subtitle.
-    if not paper.title or (is_shorter and not c.on_own_page and other.is_citation <= paper.is_citation):
+    lacks_words = has_shorter_title and not c.on_own_page and other.is_citation <= paper.is_citation
+    if not paper.title or lacks_words:
         return True
     if Stage.WORKING_PAPER in (paper.stage, other.stage) and paper.stage != other.stage:
         return paper.stage < other.stage
     if c.doi == "equal" or c.same_page or (c.same_issue and c.own_words > 0):
         return False
-    if paper.is_citation or other.is_citation:
+    if c.has_citation:
         return not other.is_citation
     mine, theirs = paper.place, other.place
     return bool(

@@ -27,6 +27,10 @@ _NOTICE_TYPES = {
     "retraction": "retraction",
 }
 _ABSTRACT_TYPES = {"conference abstract", "meeting abstract"}
+_LONGEST_ABSTRACT = 2
+"""Pages, where only a supplement or a remark suggests a meeting abstract."""
+_LONGEST_LISTED_ABSTRACT = 4
+"""Pages, where a database says that the item is from a meeting."""
 _Texts = tuple[str, str, Sequence[str]]
 """A title, a venue and authors."""
 _TEXTS_A_PART = 500
@@ -70,6 +74,16 @@ class Paper:
     def is_cochrane(self) -> bool:
         return self.venue.is_cochrane or self.series_id.startswith(("cd", "mr"))
 
+    @property
+    def arxiv_number(self) -> str:
+        return "" if self.is_cochrane or self.series_id.startswith("10.") else self.series_id
+
+    @property
+    def is_book(self) -> bool:
+        """Whether it is a whole book, by its type or else by having an ISBN and no place in any venue."""
+        stands_alone = not (self.venue.name or self.place.pages.first)
+        return self.type == "book" or (self.type in ("", "other") and "isbn" in self.data and stands_alone)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """For comparing it on another core. The extras stay behind, since they are large and no rule reads them."""
         data, *rest = _ALL_FIELDS(self)
@@ -109,12 +123,9 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
     pages = read_pages(get("pages") or get("article_number", ""))
     supplement = volume_supplement or issue_supplement
     in_supplement = supplement > 0 or pages.prefix in ("s", "a")
-    is_abstract = venue.prints_abstracts or (in_supplement and pages.length <= 2)
-    is_abstract = is_abstract or (pages.length <= 2 and "[abstract]" in get("title", "")[-12:].lower())
-    notice = title.notice
-    for its_type in get("publication_types", ()):
-        notice = notice or _NOTICE_TYPES.get(its_type.lower(), "")
-        is_abstract = is_abstract or its_type.lower() in _ABSTRACT_TYPES
+    types = [one.lower() for one in get("publication_types", ())]
+    notice = title.notice or next(filter(None, map(_NOTICE_TYPES.get, types)), "")
+    is_abstract = venue.prints_abstracts or _is_meeting_abstract(data, types, pages.length, in_supplement)
     its_stage = stage(data)
     is_bare = not (get("doi") or get("pmid") or pages.first)
     return Paper(
@@ -141,6 +152,17 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
         is_abstract,
         is_bare,
         is_bare and not (year or get("type") == "registration"),
+    )
+
+
+def _is_meeting_abstract(data: Data, types: list[str], pages: int, in_supplement: bool) -> bool:
+    if not _ABSTRACT_TYPES.isdisjoint(types):
+        return True
+    # CENTRAL's words for an abstract that a journal printed.
+    if "conference proceeding" in types and "journal article" in types:
+        return pages <= _LONGEST_LISTED_ABSTRACT
+    return pages <= _LONGEST_ABSTRACT and (
+        in_supplement or data.get("title", "").lower().rstrip(" .").endswith("[abstract]")
     )
 
 

@@ -12,6 +12,8 @@ _SUPPLEMENT = re.compile(r"sup|abstr|^s ?\d|\d ?s\b|^\d+\)")
 _BEFORE_SUPPLEMENT = re.compile(r"\s*(?:vol\w*\W*|no\W*|issue |n ?)?(\d{1,9})(?!\d*\))")
 _RANGE = re.compile(r"(?:pp?\.? ?)?([a-z]{0,4})[ .]?(\d{1,12})([a-z]?)(?:\s*[-‐-―−]+\s*[a-z]{0,4}(\d{1,12}))?")
 _ROMAN = re.compile(r"([ivxl]+)(?:\s*[-‐-―−]+\s*[ivxl]+)?$")
+EARLY_VIEW = "9999"
+"""What some publishers give as the volume and the issue of a paper that has none yet."""
 _COUNT = re.compile(r"\d+ ?(?:pp?\b|pages)")
 
 
@@ -33,6 +35,10 @@ class Pages(NamedTuple):
         """Many papers start on page 1, and every editorial on page iii."""
         return self.first > 1 and self.prefix != "roman"
 
+    def touches(self, other: "Pages") -> bool:
+        """Whether one starts on the page where the other ends."""
+        return self.first == other.last or other.first == self.last
+
     @property
     def is_article_number(self) -> bool:
         return not self.last and (self.first > 9999 or self.prefix == "e")
@@ -52,6 +58,8 @@ NO_PAGES = Pages(0, 0)
 @lru_cache(maxsize=1 << 12)
 def read_number(raw: str) -> tuple[int, int]:
     """A volume's or an issue's number, and that of the supplement that it names. Each is 0 if there is none."""
+    if raw == EARLY_VIEW:
+        return 0, 0
     text = raw[:60].lower()
     if numbers := spoiled_numbers(text):
         return min(numbers) if text[0].isdigit() else 0, 0
@@ -126,4 +134,6 @@ def _compare_pages(a: Pages, b: Pages) -> Level:
     # Ahead of print, and in journals that number their articles, every paper starts on page 1.
     if any(pages.first == 1 and pages.last and not pages.prefix for pages in (a, b)):
         return "conflict" if a.last and b.last and abs(a.length - b.length) > 3 else "missing"
-    return "close" if min(max(a[:2]), max(b[:2])) >= max(a.first, b.first) else "conflict"
+    # One item often starts on the page where the one before it ends.
+    earlier, later = sorted((a, b))
+    return "close" if earlier.last > later.first else "conflict"

@@ -1,4 +1,7 @@
-"""The chance that two records are one publication. Each scale adds the log-odds that `score.tsv` gives its level."""
+"""The chance that two records are one publication. It is the sum of the log-odds of their evidence.
+
+Each scale adds what `score.tsv` gives its level, which is fitted to labelled sets. Each sign adds a weight that is set.
+"""
 
 import csv
 from bisect import bisect_right
@@ -9,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from webapp.kinds.papers.matching.comparison import Comparison
+from webapp.kinds.papers.matching.doubts import identifier_is_contradicted
 from webapp.kinds.papers.matching.people import Overlap
-from webapp.kinds.papers.matching.rules import title_in_doubt
 from webapp.kinds.papers.matching.venues import VenueMatch
 from webapp.kinds.papers.matching.wording import Similarity
 
@@ -37,7 +40,7 @@ _AUTHORS = (Overlap.NONE, Overlap.SOME, Overlap.MISSING, Overlap.MOST, Overlap.S
 _VENUES = (VenueMatch.DISTINCT, VenueMatch.UNLIKE, VenueMatch.MISSING, VenueMatch.SIMILAR, VenueMatch.SAME)
 _NO_YES = ("no", "yes")
 
-SCALES = (
+_FIELD_SCALES = (
     # Its weights also hold the odds of a pair before any evidence.
     Scale("title", "wording", [one.name.lower() for one in _WORDING], 2, lambda c: _WORDING.index(c.title.similarity)),
     Scale(
@@ -68,7 +71,6 @@ SCALES = (
         3,
         lambda c: 3 - bisect_right((1, 3, 6), c.unexplained[1]),
     ),
-    Scale("title", "they differ in words that may matter", _NO_YES[::-1], 1, lambda c: not title_in_doubt(c)),
     Scale("title", "one is cut off or lacks a subtitle", _NO_YES, 0, lambda c: c.lost_subtitle or c.is_cut_off),
     Scale(
         "title",
@@ -104,20 +106,70 @@ SCALES = (
     _named("issue", "conflict", "missing", "equal"),
     _named("pages", "conflict", "missing", "close", "equal"),
     Scale("pages", "a page of its own in one volume", _NO_YES, 0, lambda c: c.on_own_page),
-    _named("doi", "conflict", "missing", "equal"),
     _named("abstract", "conflict", "missing", "close", "equal"),
 )
-_LEVELS_OF = [scale.level_of for scale in SCALES]
-_OF_ONE_VERSION = ("year", "journal", "volume", "issue", "pages", "doi")
+DOUBT = Scale("doubt", "a rule doubts the pair", _NO_YES[::-1], 1, lambda c: 1)
+"""Its level is not read off the comparison, since the doubts in force depend on the settings."""
+SCALES = (*_FIELD_SCALES, DOUBT)
+_OF_ONE_VERSION = frozenset(("year", "journal", "volume", "issue", "pages"))
+"""Versions of a work have years, venues and places of their own."""
+_OF_ONE_REVISION = _OF_ONE_VERSION | {"authors", "abstract"}
+"""An entry at arXiv, at Cochrane or in a trial register keeps its number while all these change."""
 
-Levels = tuple[int, ...]
+
+class Sign(NamedTuple):
+    """Evidence that labels cannot weigh, because the labels were made from it or hold too little of it."""
+
+    field: str
+    weight: float
+    holds: Callable[[Comparison], bool]
 
 
-def levels(c: Comparison) -> Levels:
-    if not c.version:
-        return tuple([level_of(c) for level_of in _LEVELS_OF])
-    # Versions of a work have years, venues and places of their own.
-    return tuple([scale.neutral if scale.field in _OF_ONE_VERSION else scale.level_of(c) for scale in SCALES])
+_IDENTIFIER = 10.0
+"""Enough to merge a bare identifier with its paper, or a title with its translation, when nothing speaks against it."""
+_CONTRADICTED_IDENTIFIER = 3.0
+"""Against other details, an identifier is more often a supplement's, a book's or a slip. It cannot outweigh a title."""
+_ENTRY_NUMBER = 12.0
+"""A register gives a number to one work only, so it outweighs even a title that has nothing in common."""
+_OTHER_IDENTIFIER = -5.0
+"""A paper seldom has two, so they about cancel an equal title and equal authors."""
+_TRANSLATION = 4.0
+"""It takes back most of what unlike titles cost, and leaves the verdict to the authors and the place."""
+
+
+def _pmid_counts(c: Comparison) -> bool:
+    """A DOI and a PubMed ID are copied together, so the two say no more than one."""
+    return c.pmid == "equal" and c.doi != "equal"
+
+
+SIGNS = (
+    Sign("doi", _IDENTIFIER, lambda c: c.doi == "equal" and not identifier_is_contradicted(c)),
+    Sign("doi", _CONTRADICTED_IDENTIFIER, lambda c: c.doi == "equal" and identifier_is_contradicted(c)),
+    Sign("doi", _OTHER_IDENTIFIER, lambda c: c.doi == "conflict" and not c.version),
+    Sign("pmid", _IDENTIFIER, lambda c: _pmid_counts(c) and not identifier_is_contradicted(c)),
+    Sign("pmid", _CONTRADICTED_IDENTIFIER, lambda c: _pmid_counts(c) and identifier_is_contradicted(c)),
+    Sign("pmid", _OTHER_IDENTIFIER, lambda c: c.pmid == "conflict" and c.doi != "conflict" and not c.version),
+    Sign("isbn", _OTHER_IDENTIFIER, lambda c: c.isbn == "conflict" and c.doi == "missing"),
+    Sign("registration_numbers", _ENTRY_NUMBER, lambda c: c.registration == "equal"),
+    Sign("work_number", _ENTRY_NUMBER, lambda c: c.in_series and c.doi != "equal"),
+    Sign("translation", _TRANSLATION, lambda c: c.is_translation),
+)
+
+
+class Levels(NamedTuple):
+    """All that the score sees of a pair."""
+
+    scales: tuple[int, ...]
+    signs: tuple[bool, ...]
+
+    def set_weights(self) -> list[tuple[str, float]]:
+        return [(sign.field, sign.weight) for sign, holds in zip(SIGNS, self.signs, strict=True) if holds]
+
+
+def levels(c: Comparison, is_doubted: bool) -> Levels:
+    changeable = _OF_ONE_REVISION if c.same_entry else _OF_ONE_VERSION if c.version else ()
+    found = [scale.neutral if scale.field in changeable else scale.level_of(c) for scale in _FIELD_SCALES]
+    return Levels((*found, not is_doubted), tuple([sign.holds(c) for sign in SIGNS]))
 
 
 class Weighing(NamedTuple):
@@ -132,12 +184,14 @@ class Score:
         self.weights = weights
         self._weighings: dict[Levels, Weighing] = {}
 
-    def weigh(self, c: Comparison) -> Weighing:
-        found = levels(c)
+    def weigh(self, c: Comparison, is_doubted: bool = False) -> Weighing:
+        found = levels(c, is_doubted)
         if found not in self._weighings:
+            fitted = zip(SCALES, self.weights, found.scales, strict=True)
+            lines = [(scale.field, weights[level]) for scale, weights, level in fitted] + found.set_weights()
             by_field: dict[str, float] = {}
-            for scale, weights, level in zip(SCALES, self.weights, found, strict=True):
-                by_field[scale.field] = round(by_field.get(scale.field, 0) + weights[level], 2)
+            for field, weight in lines:
+                by_field[field] = round(by_field.get(field, 0) + weight, 2)
             self._weighings[found] = Weighing(1 / (1 + exp(-sum(by_field.values()))), by_field)
         return self._weighings[found]
 

@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from webapp.engine.types import Data
+from webapp.kinds.papers.matching.places import EARLY_VIEW
 
 
 class Stage(IntEnum):
@@ -79,6 +80,8 @@ def stage(data: Data) -> Stage:
     # A journal's record may carry its preprint's DOI; a volume shows that it is the published version all the same.
     if kind == "preprint" or (is_preprint_doi(data.get("doi", "")) and not (venue and volume)):
         return Stage.WORKING_PAPER
+    if volume == EARLY_VIEW:
+        return Stage.FORTHCOMING
     if not volume.isdigit():
         remarks = " ".join((volume, data.get("pages", ""), *data.get("publication_types", ()))).casefold()
         if FORTHCOMING_WORDS.search(remarks):

@@ -37,7 +37,7 @@ _HEADINGS = STOP_WORDS | vocabulary(
 _NOTE = re.compile(
     r"[\[(]\s*(?:(?:published )?erratum (?:appears|in)\b|retract(?:ed|ion in)\b|corrected and republished|comment in\b"
     r"|reprint(?:ed)? (?:in|from)\b).*"
-    r"|\((?:(?:structured|provisional|extended) abstract|abstract(?: only)?|brief record|review|cochrane review"
+    r"|(?<=.)\((?:(?:structured|provisional|extended) abstract|abstract(?: only)?|brief record|review|cochrane review"
     r"|(?:panel|tutorial|demo|demonstration|poster|keynote|invited|short)(?: (?:session|abstract|paper|talk|address))?"
     r"|multiple letters|letter|editorial|english|in \w+ese|in \w+ish|in french|in german|in russian)\)"
     r"|^\s*(?:retracted(?: article)?|withdrawn)\s*:|^\s*(?:\[(?:pdf|html|book|citation|doc|b|c)\]\s*)+"
@@ -91,7 +91,6 @@ _NOTICE_FORMS = [
     (name, re.compile(rf"^\W*(?:{start})"), re.compile(rf"(?:{_BEFORE_NOTICE})\s*(?:{end})\W*$"))
     for name, (start, end) in _NOTICES.items()
 ]
-_BREAK = re.compile(r"[:;.,?!()\[\]–—/]| -|--|1$")
 _SIGN = re.compile(r"(?<=\w)(?:\+\+?|#|-(?= |$))")
 _PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+[a-z]?|[a-e])\b")
 _NUMBERED_PART = re.compile(r"(?:[.:,–—-] | \(|--|—)(i{1,3}|iv|vi)(?:[.:)] |\)?\.?$)")
@@ -175,6 +174,9 @@ def _without_brackets(text: str) -> tuple[str, str, bool]:
         if _PART.search(folded(remark)) and len(remark) < 20:
             break
         if remark.count(" ") >= 3:
+            # A few words are no translation of a long title in brackets. They say something about it.
+            if 2 * len(words(text[:start])) < len(words(remark)):
+                break
             other = remark
         text = text[:start]
     return text, other, translated
@@ -200,10 +202,3 @@ def signs_differ(raw_a: str, raw_b: str) -> bool:
 
 def is_cut_off(raw: str) -> bool:
     return raw.rstrip().endswith(("…", "..."))
-
-
-def is_clause_of(short: str, raw_long: str) -> bool:
-    """Whether a title is a longer one without its subtitle or its rubric, and not just a phrase in it."""
-    pieces = [folded(piece) for piece in _BREAK.split(raw_long[:LONGEST])]
-    first, last = short.partition(" ")[0], short.rpartition(" ")[2]
-    return any(piece.startswith(first) for piece in pieces) and any(piece.endswith(last) for piece in pieces)

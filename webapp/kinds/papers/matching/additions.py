@@ -1,0 +1,156 @@
+"""Finds the words that one title has before or after the other, and what in the two records explains them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, permutations
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from webapp.kinds.papers.matching.paper import Paper
+from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary
+from webapp.kinds.papers.matching.titles import LONGEST, folded, is_cut_off
+from webapp.kinds.papers.matching.venues import VenueMatch, compare_venues, read_venue
+
+_OPENING = 24
+"""Letters of a title's start that are sought in the other title."""
+_FOUND = 85
+"""How alike, in per cent, the stretch where they are found must be."""
+_SHORTEST_RUN_IN = 4
+"""Fewer letters that are joined to a title's first word are a misspelling, and no word of their own."""
+_FIELD_WIDTH = 150
+"""A title of this many characters may have been cut to fit a database's field."""
+_LINE_WIDTH = 85
+"""The same for a record with no pages or identifier, since search engines cut titles at about a hundred."""
+_ARTICLES = vocabulary("the a an")
+_IN_BYLINES = vocabulary("and et al")
+_BEFORE_SUBTITLE = re.compile(r"[:;.?!(\[–—：？（/]| -|- |--")
+_COMMA = re.compile(",")
+
+# Words after a title can pass for its subtitle, so these have to be known. Words before it need no list.
+_COMPANIONS = {
+    "English": r"errat\w+|corrigend\w+|corrections?|addend\w+|retract(?:ion|ed)|repl(?:y|ies)|rejoinder|responds?"
+    r"|(?:authors?|editors?) response|response (?:to|from|by)\b.*\b(?:et al|letter|comments?|reviewers?|editor)"
+    r"|comments?|commentary|letters?|editorial|correspondence|critique|rebuttal|referee|peer review|reviewers?"
+    r"|book review|reviewed by|^by|decision|podcasts?|videos?|audio|interview|webinar|infographic|slides|poster"
+    r"|presentation|abstract|summary|synopsis|digest|highlights|in brief|press release|supplement\w*|appendix"
+    r"|supporting information|additional file|data ?sets?|data$|code$|figure|fig|table|translation|reprint|cme|quiz",
+    "Spanish and Portuguese": r"fe de err\w+|correc\w+|retrac?ta\w+|respuesta|resposta|replica|comentarios?|cartas?"
+    r"|resena|resenha|resumen|resumo",
+    "French": r"rectificatif|reponses?|commentaires?|lettre|compte rendu|a propos de l ?article|resume",
+    "Italian": r"correzione|rettifica|ritrattazione|risposta|commento|lettera|recensione",
+    "German": r"berichtigung|korrektur|widerruf|antwort|erwiderung|replik|stellungnahme|schlusswort|kommentar\w*"
+    r"|leserbrief\w*|rezension|buchbesprechung|zusammenfassung",
+    "Dutch and Scandinavian": r"rectificatie|correctie|reactie|antwoord|naschrift|commentaar|rettelse|rattelse|svar",
+    "Polish, Czech and Turkish": r"sprostowanie|korekta|odpowiedz|komentarz|recenzja|oprava|odpoved|komentar"
+    r"|duzeltme|yanit\w*|yorum|mektup",
+    "Russian": r"исправлени\w+|поправк\w+|опечатк\w+|ответ|комментари\w+|рецензи\w+|письмо",
+    "Chinese, Japanese and Korean": "|".join(
+        map(
+            folded,
+            ["更正", "勘误", "撤稿", "回复", "答复", "述评", "点评", "訂正", "正誤", "回答", "書評", "정정", "답변"],
+        )
+    ),
+}
+_COMPANION = re.compile(rf"\b(?:{'|'.join(_COMPANIONS.values())})\b")
+
+
+class Addition(NamedTuple):
+    """Words that the title of `longer` has at one end, beyond the title of `shorter`."""
+
+    words: Sequence[str]
+    is_before: bool
+    shorter: Paper
+    longer: Paper
+
+    @property
+    def names_companion(self) -> bool:
+        """Whether the words announce a correction, a reply or some other item about a paper."""
+        return _COMPANION.search(" ".join(self.words)) is not None
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether the two titles, their authors and their venues account for the words."""
+        if self.is_before:
+            return self._is_article or self._is_run_in or self.shorter.data["title"].startswith(("…", "..."))
+        if self.names_companion:
+            return False
+        is_rest_of_title = self.is_lost_subtitle or self.is_cut_short
+        return is_rest_of_title or self._is_run_in or self._is_rest_of_citation or self._is_footnote_mark
+
+    @property
+    def is_lost_subtitle(self) -> bool:
+        """Whether the longer title has a colon or the like just where the shorter ends."""
+        return not self.is_before and self._follows(_BEFORE_SUBTITLE)
+
+    def _follows(self, mark: re.Pattern[str]) -> bool:
+        *clauses, _ = mark.split(self.longer.data["title"][:LONGEST].strip(" ."))
+        last_word = self.shorter.title.rpartition(" ")[2]
+        return any(folded(clause).endswith(last_word) for clause in clauses)
+
+    @property
+    def is_cut_short(self) -> bool:
+        given, last_word = self.shorter.data["title"], self.shorter.title.rpartition(" ")[2]
+        stops_mid_phrase = given.endswith(",") or (last_word in STOP_WORDS and len(last_word) > 1)
+        fills_its_field = len(given) >= (_LINE_WIDTH if self.shorter.is_bare else _FIELD_WIDTH)
+        is_cut = is_cut_off(given) or stops_mid_phrase or fills_its_field
+        return is_cut and not self.is_before
+
+    @property
+    def _is_article(self) -> bool:
+        """Catalogues drop a title's "The" or "A"."""
+        return len(self.words) == 1 and self.words[0] in _ARTICLES
+
+    @property
+    def _is_rest_of_citation(self) -> bool:
+        """A search engine that finds no venue in a reference leaves it in the title, after a comma."""
+        return self.longer.is_bare and not self.longer.venue.name and self._follows(_COMMA)
+
+    @property
+    def _is_footnote_mark(self) -> bool:
+        return list(self.words) == ["1"]
+
+    @property
+    def _is_run_in(self) -> bool:
+        """Whether the words are the paper's authors or its venue's whole name, perhaps with initials and a year."""
+        names = self.shorter.byline.names + self.longer.byline.names
+        telling = [word for word in self.words if len(word) > 1 and not word.isdigit() and word not in _IN_BYLINES]
+        rest = [word for word in telling if f" {word} " not in names]
+        if not rest:
+            return bool(telling)
+        named = read_venue(" ".join(rest))
+        return any(compare_venues(named, paper.venue) == VenueMatch.SAME for paper in (self.shorter, self.longer))
+
+
+def additions(a: Paper, b: Paper) -> list[Addition]:
+    found = []
+    for shorter, longer in permutations((a, b)):
+        before = _words_before(shorter.title, longer.title) or _words_before(shorter.other_title, longer.title)
+        if before:
+            found.append(Addition(before, True, shorter, longer))
+        if mirrored := _words_before(shorter.title[::-1], longer.title[::-1]):
+            found.append(Addition([word[::-1] for word in reversed(mirrored)], False, shorter, longer))
+    return [addition for addition in found if not _has_only_moved(addition)]
+
+
+def _has_only_moved(addition: Addition) -> bool:
+    """Whether the shorter title has the words too, in another place, as when title and subtitle are swapped."""
+    surplus = Counter(addition.longer.title.split()) - Counter(addition.shorter.title.split())
+    telling = set(addition.words) - STOP_WORDS
+    return bool(telling) and telling.isdisjoint(surplus)
+
+
+def _words_before(title: str, other: str) -> list[str]:
+    """The words that `other` has before the place where `title` starts in it. Spaces are often lost, so none count."""
+    tight, other_tight = title.replace(" ", ""), other.replace(" ", "")
+    if not tight or not other_tight:
+        return []
+    start = other_tight.rfind(tight)
+    if start < 0:
+        found = fuzz.partial_ratio_alignment(tight[:_OPENING], other_tight, score_cutoff=_FOUND)
+        start = found.dest_start if found and not found.src_start else 0
+    words = other.split()
+    before = [word for word, end in zip(words, accumulate(map(len, words)), strict=True) if end <= start]
+    run_in = other_tight[sum(map(len, before)) : start]
+    return [*before, run_in] if len(run_in) >= _SHORTEST_RUN_IN else before

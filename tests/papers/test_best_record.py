@@ -1,8 +1,10 @@
 """Each field is chosen on its merits."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.papers.making import TITLE, article, merged, paper, preprint, without
+from tests.papers.making import TITLE, article, merged, paper, preprint, records, without
 from webapp.audit.outcome import Cluster
 from webapp.engine.types import Record
 from webapp.errors import InputError
@@ -187,3 +189,108 @@ def test_a_typed_value_of_the_wrong_form_is_refused(field, text):
 )
 def test_page_numbers_are_made_whole(given, whole):
     assert whole_pages(given) == whole
+
+
+ELSEWHERE = {"journal": "Journal of Dune Studies", "volume": "3", "pages": "7-19", "doi": "10.5555/jds.7"}
+PLACE = ("journal", "volume", "issue", "pages", "doi", "pmid", "issn")
+
+
+def place_of(data):
+    return {field: data[field] for field in PLACE if data.get(field)}
+
+
+def rivals(*papers, chosen=None, **settings):
+    return [member.id for member in KIND.rivals(Cluster(records(*papers), chosen), settings)]
+
+
+def test_a_paper_does_not_get_one_journals_name_and_anothers_doi():
+    ours, theirs = article(doi=""), article(**ELSEWHERE, issue="2", pmid="90000002", issn="0000-0019")
+    assert place_of(merged(ours, ours, theirs).data) == place_of(ours)
+    assert place_of(merged(ours, ours, theirs, paper(doi=ELSEWHERE["doi"])).data) == place_of(ours)
+    assert place_of(merged(ours, theirs, prefer_source="s1").data) == place_of(theirs)
+    assert place_of(merged(ours, ours, theirs, chosen=3).data) == place_of(theirs)
+
+
+@given(st.lists(st.tuples(st.booleans(), st.sets(st.sampled_from(PLACE[1:]))), min_size=2, max_size=6))
+def test_the_place_always_comes_from_one_journal(members):
+    places = [
+        article(issue="1", pmid="90000001", issn="0000-0027"),
+        article(**ELSEWHERE, issue="2", pmid="90000002", issn="0000-0019"),
+    ]
+    taken = place_of(merged(*({"doi": ""} | without(places[side], *gaps) for side, gaps in members)).data)
+    assert any(taken.items() <= place.items() for place in places)
+
+
+def test_two_names_for_one_place_lend_each_other_their_fields():
+    in_book = article(journal="Marshes: New Problems and Solutions", volume="")
+    assert merged(article(doi=""), article(doi=""), in_book).data["doi"] == in_book["doi"]
+
+
+@pytest.mark.parametrize("its_type", ["article", ""])
+def test_a_report_does_not_lend_its_type_to_a_paper_with_a_volume_and_pages(its_type):
+    report = paper(year="2021", type="report")
+    assert merged(report, report, article(type=its_type)).data.get("type", "") == its_type
+
+
+def test_a_conflict_is_left_to_a_person_only_when_nothing_settles_it():
+    ours, theirs = article(), article(**ELSEWHERE)
+    assert rivals(ours, theirs) in ([1, 2], [2, 1])
+    assert sorted(rivals(ours, article(pages="301-309"))) == [1, 2]
+    assert not rivals(ours, ours, theirs)
+    assert not rivals(ours, theirs, chosen=2)
+    assert not rivals(ours, theirs, prefer_source="s2")
+    assert not rivals(ours, article(journal="J Coast Risk", pages="44"), preprint())
+
+
+def test_the_doi_that_most_members_have_beats_a_mistyped_one():
+    mistyped = article(doi="10.5555/jcr.4", abstract=ABSTRACT, url="https://doi.org/10.5555/jcr.4")
+    for sources in ("abc", "aaa", "abb", "aab"):
+        members = [Record(n, one, (sources[n],)) for n, one in enumerate([mistyped, article(), article()])]
+        data = KIND.merge(Cluster(members), {"prefer_source": "a"}).data
+        assert (data["doi"], data["url"]) == ("10.5555/jcr.44", "https://doi.org/10.5555/jcr.44")
+
+
+def test_the_early_view_volume_is_no_volume():
+    early = article(volume="9999", issue="9999", year="2020", abstract=ABSTRACT)
+    assert merged(early, early, article()).data == article(abstract=ABSTRACT)
+    assert merged(early).data == without(early, "volume", "issue")
+
+
+SPANISH = {
+    "title": "Pérdida de marismas y daños por tormentas en las costas",
+    "abstract": "Seguimos cuarenta marismas durante treinta años y relacionamos su pérdida con los daños asegurados.",
+}
+
+
+def test_english_is_preferred_and_the_other_title_kept_unless_a_setting_says_otherwise():
+    members = article(**SPANISH), article(**SPANISH), article(abstract=ABSTRACT)
+    assert merged(*members).data == article(abstract=ABSTRACT, original_title=SPANISH["title"])
+    assert merged(*members[1:], members[2], prefer_original=True).data == article(**SPANISH)
+    assert merged(*members, chosen=2).data == article(**SPANISH)
+
+
+def test_an_english_snippet_does_not_replace_a_whole_abstract():
+    assert merged(article(**SPANISH), article(abstract="We follow the …")).data["abstract"] == SPANISH["abstract"]
+
+
+@pytest.mark.parametrize(
+    "debris",
+    [
+        "[@].",
+        "@. [Review] [41 refs]",
+        "@ (Review)",
+        "@ [Pérdida de marismas y daños por tormentas]",
+        "@☆",
+        TITLE.replace("marsh", "m\ufffdrsh"),
+        TITLE.replace("storm", r"$\mathbf{storm}$"),
+    ],
+)
+def test_a_clean_title_beats_two_with_debris(debris):
+    poorer = article(title=debris.replace("@", TITLE), abstract=ABSTRACT)
+    assert merged(poorer, poorer, article()).data["title"] == TITLE
+
+
+def test_a_heading_is_left_off_but_a_notice_keeps_its_word():
+    assert merged(article(title=f"Original researchTidal{TITLE[5:]}"), article()).data["title"] == TITLE
+    erratum = f"Erratum: {TITLE} (DOI: 10.5555/jcr.44)"
+    assert merged(article(title=erratum), article(), prefer_source="s1").data["title"] == erratum

@@ -236,6 +236,10 @@ class Kind(Matching[Item], Protocol[Item]):
         picked = {name: members[member].data.get(name) for name, member in cluster.picks.items() if member != kept.id}
         return Merged(kept, kept.data | picked)
 
+    def rivals(self, cluster: Cluster, settings: Settings) -> Sequence[Record]:
+        """A member for each side of a conflict that `merge` had no ground to settle. Keeping one of them settles it."""
+        return ()
+
     def check_typed(self, field: str, text: str) -> str:
         """What a person typed, as it is to be kept. Raises `InputError` if the field cannot hold it."""
         return text

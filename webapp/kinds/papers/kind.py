@@ -41,6 +41,13 @@ _SOURCE_RANKING = Setting(
     names_source=True,
     matches=False,
 )
+_PREFER_ORIGINAL = Setting(
+    "prefer_original",
+    "Prefer the original language",
+    "Where duplicates have a title or an abstract both in English and in another language, keep the other language.",
+    default=False,
+    matches=False,
+)
 _NO_KEYWORDS = Setting(
     "no_keywords",
     "Leave keywords out",
@@ -59,7 +66,7 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     )
     fields = _SHOWN
     columns = tuple(Field(field.name, field.label) for field in FIELDS if field.mappable)
-    settings = (*PaperMatching.settings, _PREFER_SOURCE, _SOURCE_RANKING, _NO_KEYWORDS)
+    settings = (*PaperMatching.settings, _PREFER_SOURCE, _SOURCE_RANKING, _PREFER_ORIGINAL, _NO_KEYWORDS)
     typable = tuple(field.name for field in _SHOWN if field.pickable)
     exports = EXPORTS
     judge_guide = JUDGE_GUIDE
@@ -100,6 +107,9 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
         # The screener judged the paper by its title, which need not be the kept record's.
         members = sorted(merged.members, key=lambda member: member.data["title"] != merged.paper["title"])
         return Handed([member.id for member in members], merged.paper[ID])
+
+    def rivals(self, cluster: Cluster, settings: Settings) -> Sequence[Record]:
+        return merging.rivals(cluster.counted(), settings)
 
     def check_typed(self, field: str, text: str) -> str:
         return typed.checked(field, text)

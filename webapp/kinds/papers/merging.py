@@ -8,9 +8,10 @@ from urllib.parse import quote, unquote
 from webapp.audit.outcome import Cluster
 from webapp.engine.types import Data, Record, Settings
 from webapp.kinds.base import Merged
-from webapp.kinds.papers import typed, voting
+from webapp.kinds.papers import citations, typed, voting, wordings
 from webapp.kinds.papers.fields import BY_NAME, FIELDS, Merge, merged_as
 from webapp.kinds.papers.matching import Stage, is_retracted, stage
+from webapp.kinds.papers.matching.places import EARLY_VIEW
 from webapp.kinds.papers.matching.stages import is_preprint_doi
 from webapp.kinds.papers.versions import same_version, updates
 
@@ -24,6 +25,8 @@ _SERIALS = merged_as(Merge.SERIALS)
 _FILLED = merged_as(Merge.FIRST)
 _OF_THE_VERSION = merged_as(Merge.VERSION, Merge.SERIALS)
 _COUNTED = tuple(field.name for field in FIELDS if field.completes)
+_IN_A_VENUE = ("article", "conference", "chapter", "magazine", "newspaper")
+"""The types that go with a journal, a volume and pages."""
 _URL_START = re.compile(r"^https?://(?:www\.|dx\.)?", re.IGNORECASE)
 
 
@@ -72,15 +75,41 @@ def of_kept_version(cluster: Cluster, members: Sequence[Record]) -> Sequence[Rec
 def merge(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Merged:
     """The cluster as one record. `members` are its members in the order of `kept_first`."""
     kept = members[0]
-    if len(members) == 1 and not cluster.typed and not settings.get("no_keywords"):
+    needs_change = cluster.typed or settings.get("no_keywords") or kept.data.get("volume") == EARLY_VIEW
+    if len(members) == 1 and not needs_change:
         return Merged(kept, kept.data)
     return cluster.remembered("merged", lambda: _merged(cluster, members, settings))
+
+
+def rivals(cluster: Cluster, settings: Settings) -> list[Record]:
+    """A member for each side, where they plainly conflict on the paper's place and nothing settles it."""
+    has_choice = cluster.chosen or not {*cluster.picks, *cluster.typed}.isdisjoint(
+        ("journal", "volume", "pages", "doi")
+    )
+    if has_choice or len(cluster.members) == 1:
+        return []
+    members = kept_first(cluster, settings)
+    preferred = {source.casefold() for source in source_ranking(settings)}
+    return citations.rivals(
+        _final(of_kept_version(cluster, members)), merge(cluster, members, settings).data, preferred
+    )
+
+
+def _final(alike: Sequence[Record]) -> Sequence[Record]:
+    """Once a paper is published, what its forthcoming records say of its place no longer holds."""
+    if stage(alike[0].data) != Stage.PUBLISHED:
+        return alike
+    return [member for member in alike if stage(member.data) != Stage.FORTHCOMING]
 
 
 def _merged(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Merged:
     kept, draft = members[0], _Draft(members, of_kept_version(cluster, members), cluster.chosen)
     if len(members) > 1:
         draft.improve()
+        draft.choose_language(settings.get("prefer_original", False))
+    for field in ("volume", "issue"):
+        if draft.data.get(field) == EARLY_VIEW:
+            draft.put(field, None)
     draft.override(cluster.picks, cluster.typed)
     if settings.get("no_keywords"):
         draft.put("keywords", None)
@@ -98,9 +127,10 @@ class _Draft:
         self.alike = alike
         self.alike_ids = {member.id for member in self.alike}
         self.stage = stage(self.kept.data)
-        self.final = self.alike
-        if self.stage == Stage.PUBLISHED:
-            self.final = [member for member in self.alike if stage(member.data) != Stage.FORTHCOMING]
+        self.disputed: set[str] = set()
+        self.agreeing = citations.agreeing(alike, chosen)
+        """The members of the kept version that agree on where it was published."""
+        self.final = _final(self.agreeing)
 
     def put(self, key: str, value: Any) -> None:
         if value or key in _ALWAYS_THERE:
@@ -113,15 +143,19 @@ class _Draft:
             self.put(key, donor.data.get(key))
 
     def improve(self) -> None:
-        kept, others = self.kept.data, [member.data for member in self.members[1:]]
-        present = set(kept).union(*others)
-        # Where no member has another value than the kept record's, there is nothing to vote on.
-        disputed = {key for data in others for key, value in data.items() if value and value != kept.get(key)}
+        if self.agreeing[0] is not self.kept:
+            for field in _OF_THE_VERSION:
+                self.take(field, self.agreeing[0])
+        records = [member.data for member in self.members]
+        present = set().union(*records)
+        # Where no member has another value, there is nothing to vote on.
+        self.disputed = {
+            key for data in records for key, value in data.items() if value and value != self.data.get(key)
+        }
         for field in _VOTED:
-            if field in disputed and (offers := self._offers(field)):
-                donor = voting.best(field, offers, self.alike_ids, self.chosen)
-                if donor is not self.kept:
-                    self.take(field, donor)
+            if field in self.disputed and (offers := self._offers(field)):
+                self._take_best(field, offers)
+        self._fit_type_to_place()
         for field in _UNITED:
             if field in present:
                 self._unite(field)
@@ -141,15 +175,44 @@ class _Draft:
         self._fill("url", (m for m in self.members if m.id in self.alike_ids or not _links_to_doi(m.data)))
         self._follow_doi(self.kept.data["doi"])
 
+    def _take_best(self, field: str, offers: Sequence[Record]) -> None:
+        self.take(field, self._best(field, offers))
+
+    def _best(self, field: str, offers: Sequence[Record]) -> Record:
+        return voting.best(field, offers, self.alike_ids, self.chosen)
+
+    def _fit_type_to_place(self) -> None:
+        """A record that knows nothing of the paper's volume and pages cannot call it a report."""
+        if self.data.get("type") in (*_IN_A_VENUE, None) or not _has_place(self.data):
+            return
+        offers = [one for one in self._offers("type") if _has_place(one.data) or one.data["type"] in _IN_A_VENUE]
+        if offers:
+            self._take_best("type", offers)
+        else:
+            self.put("type", None)
+
+    def choose_language(self, prefer_original: bool) -> None:
+        """Where the members have a text in two languages, the vote is taken again within one of them."""
+        for field in self.disputed.intersection(("title", "abstract")):
+            english, foreign = wordings.by_language(field, self._offers(field))
+            if not (english and foreign):
+                continue
+            translation, original = self._best(field, english), self._best(field, foreign)
+            wanted, other = (original, translation) if prefer_original else (translation, original)
+            is_poorer = voting.is_cut(field, wanted.data[field]) and not voting.is_cut(field, other.data[field])
+            self.take(field, other if is_poorer or other.id == self.chosen else wanted)
+            if field == "title" and self.data["title"] == translation.data["title"]:
+                self.data.setdefault("original_title", original.data["title"])
+
     def _offers(self, field: str) -> list[Record]:
         """The members that may supply this field, and have it."""
         if BY_NAME[field].provisional:
             lenders = self.final
         else:
-            lenders = self.alike if field in _OF_THE_VERSION else list(self.members)
+            lenders = self.agreeing if field in _OF_THE_VERSION else list(self.members)
         offers = [member for member in lenders if member.data.get(field)]
         if field == "year":
-            return offers or [member for member in self.alike if member.data["year"]]
+            return offers or [member for member in self.agreeing if member.data["year"]]
         if field == "date":
             return [member for member in offers if member.data["year"] == self.data["year"]]
         if field == "doi" and self.stage >= Stage.FORTHCOMING:
@@ -216,6 +279,10 @@ class _Draft:
         if before and before != doi and re.search(rf"{re.escape(before)}(?![\w.])", url):
             link = doi and "https://doi.org/" + quote(doi, safe="/():;")
             self.put("url", link)
+
+
+def _has_place(data: Data) -> bool:
+    return bool(data.get("volume") or (data.get("journal") and data.get("pages")))
 
 
 def _links_to_doi(data: Data) -> bool:

@@ -14,6 +14,7 @@ from anyascii import anyascii
 from webapp.engine.types import Data, Record
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.reading.names import split_authors
+from webapp.kinds.papers.wordings import has_debris, is_cleaner, lacks_only_heading
 
 _MOST_COMPARED = 8
 """Candidates are compared in pairs, so a cluster with very many has only its strongest compared."""
@@ -105,8 +106,8 @@ def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: i
             bool(voters),
             not (name == "type" and value in _VAGUE_TYPES),
             not _is_shouted(value),
-            _votes(in_print),
-            _votes(voters)[0],
+            votes(in_print),
+            votes(voters)[0],
             not (name == "pages" and value.startswith("1-")),
             len(voters),
         )
@@ -119,7 +120,8 @@ def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: i
     return spelling(max(candidates, key=merit) if len(candidates) > 1 else candidates[0])
 
 
-def _votes(voters: Sequence[Record]) -> tuple[int, int]:
+def votes(voters: Sequence[Record]) -> tuple[int, int]:
+    """How many sources they come from, and then how many they are."""
     return len({voter.source for voter in voters}), len(voters)
 
 
@@ -141,14 +143,15 @@ def _is_shouted(value: Any) -> bool:
 
 
 def _quality(name: str, value: Any) -> tuple[int, ...]:
-    """Of one value's spellings, the best is whole, is in mixed case and has its accents.
+    """Of one value's spellings, the best is whole, is clean, is in mixed case and has its accents.
 
     MEDLINE ends every title with a full stop and writes journals in lower case, which a citation would then show.
     """
     text = value if isinstance(value, str) else " ".join(value)
     has_accents = not text.isascii() and _ACCENTED.search(text) is not None
     as_cited = sum(map(str.isupper, text)) if name == "journal" else not (name == "title" and text.endswith("."))
-    return not is_cut(name, value), not _is_shouted(text), not text.islower(), has_accents, as_cited
+    is_clean = not (name == "title" and has_debris(text))
+    return not is_cut(name, value), is_clean, not _is_shouted(text), not text.islower(), has_accents, as_cited
 
 
 def _without_lesser_forms(name: str, candidates: list[_Candidate]) -> list[_Candidate]:
@@ -166,18 +169,25 @@ def _without_lesser_forms(name: str, candidates: list[_Candidate]) -> list[_Cand
 
 
 def _title_yields(short: _Candidate, whole: _Candidate) -> bool:
-    start, longer = short.backers[0].data["title"].rstrip(". …"), whole.backers[0].data["title"]
+    given, longer = short.backers[0].data["title"], whole.backers[0].data["title"]
+    if is_cleaner(longer, given):
+        return True
+    if lacks_only_heading(longer, given):
+        return votes(whole.voters) >= votes(short.voters)
+    start = given.rstrip(". …")
     # A full stop shows where the title ends, so what another source runs on with is no part of it.
-    if longer.endswith(".") and re.match(rf"{re.escape(longer[:-1])} \w", start, re.IGNORECASE):
-        return _votes(whole.voters) >= _votes(short.voters)
-    if not (start and longer.lower().startswith(start.lower())):
+    if longer.endswith(".") and re.match(
+        rf"{re.escape(longer[:-1])}(?: \w|(?-i:[A-Z][a-z\u00c0-\u024f]))", start, re.IGNORECASE
+    ):
+        return votes(whole.voters) >= votes(short.voters)
+    if not (start and longer.lower().startswith(start.lower())) or is_cleaner(given, longer):
         return False
     rest = longer[len(start) :]
     # Some exports cut a title at a fixed length, and leave no mark.
     stops_mid_word = start[-1].isalpha() and rest[:1].islower() and " " in rest
     # Others drop the subtitle. But what one source adds to the title that most give is more likely a label.
     lacks_subtitle = (start[-1] + rest).startswith(("? ", f"{start[-1]}: "))
-    return stops_mid_word or (lacks_subtitle and _votes(whole.voters) >= _votes(short.voters))
+    return stops_mid_word or (lacks_subtitle and votes(whole.voters) >= votes(short.voters))
 
 
 def _abstract_yields(short: _Candidate, whole: _Candidate) -> bool:
@@ -202,7 +212,7 @@ def _journal_yields(short: _Candidate, whole: _Candidate) -> bool:
 def _list_yields(short: _Candidate, whole: _Candidate) -> bool:
     # An article may have fewer authors than its preprint, so the longer list needs a vote of its own.
     is_start = whole.key[: len(short.key)] == short.key
-    return is_start and bool(whole.voters) and _votes(short.voters)[0] <= _votes(whole.voters)[0] + 1
+    return is_start and bool(whole.voters) and votes(short.voters)[0] <= votes(whole.voters)[0] + 1
 
 
 def _range_yields(short: _Candidate, whole: _Candidate) -> bool:

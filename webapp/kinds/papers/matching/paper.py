@@ -10,7 +10,7 @@ from typing import Any
 from webapp import cores
 from webapp.engine.types import Data, without
 from webapp.kinds.papers.matching.people import Byline, author_names, read_byline
-from webapp.kinds.papers.matching.places import Place, read_number, read_pages
+from webapp.kinds.papers.matching.places import Place, read_place
 from webapp.kinds.papers.matching.stages import Stage, stage, without_version
 from webapp.kinds.papers.matching.titles import Title, folded, own_words, read_title
 from webapp.kinds.papers.matching.venues import Venue, read_venue
@@ -118,11 +118,9 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
     get = data.get
     year = _YEARS.get(get("year", ""), 0)
     venue = read_venue(get("journal") or get("journal_abbreviation", ""))
-    volume, volume_supplement = read_number(get("volume", ""))
-    issue, issue_supplement = read_number(get("issue", ""))
-    pages = read_pages(get("pages") or get("article_number", ""))
-    supplement = volume_supplement or issue_supplement
-    in_supplement = supplement > 0 or pages.prefix in ("s", "a")
+    place = read_place(data)
+    pages = place.pages
+    in_supplement = place.supplement > 0 or pages.prefix in ("s", "a")
     types = [one.lower() for one in get("publication_types", ())]
     notice = title.notice or next(filter(None, map(_NOTICE_TYPES.get, types)), "")
     is_abstract = venue.prints_abstracts or _is_meeting_abstract(data, types, pages.length, in_supplement)
@@ -140,8 +138,7 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
         byline,
         year,
         venue,
-        # Some databases put the year where they know no volume.
-        Place(0 if year and abs(volume - year) <= 1 else volume, 0 if issue_supplement else issue, pages, supplement),
+        place,
         get("doi", ""),
         get("pmid", ""),
         _series_id(data, venue, its_stage),

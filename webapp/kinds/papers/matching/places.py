@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from webapp.engine.types import Level
+from webapp.engine.types import Data, Level
 from webapp.kinds.papers.reading.dates import spoiled_numbers
 
 _NUMBER = re.compile(r"\d{1,9}")
@@ -53,6 +53,18 @@ class Place(NamedTuple):
 
 
 NO_PAGES = Pages(0, 0)
+
+
+def read_place(data: Data) -> Place:
+    volume, volume_supplement = read_number(data.get("volume", ""))
+    issue, issue_supplement = read_number(data.get("issue", ""))
+    pages = read_pages(data.get("pages") or data.get("article_number", ""))
+    # Some databases put the year where they know no volume.
+    year = data.get("year", "")
+    is_year = year.isdecimal() and abs(volume - int(year)) <= 1
+    return Place(
+        0 if is_year else volume, 0 if issue_supplement else issue, pages, volume_supplement or issue_supplement
+    )
 
 
 @lru_cache(maxsize=1 << 12)

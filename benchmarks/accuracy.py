@@ -9,8 +9,8 @@ from statistics import fmean
 
 from benchmarks.damage import DAMAGES
 from benchmarks.fit import examples, fit
-from benchmarks.labelled import LabelledSet, load
-from benchmarks.scoring import labelled_sets, total
+from benchmarks.labelled import LabelledSet, all_sets
+from benchmarks.scoring import total
 from benchmarks.tables import print_table
 from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.types import COPY_RULE
@@ -42,22 +42,28 @@ def calibration(sets: Sequence[LabelledSet], results: Sequence[MemoryOutcome]) -
 
 
 def main(data: Path) -> None:
-    sets = [load(folder) for folder in labelled_sets(data)]
-    pairs = list(map(examples, sets))
-    held_out = [one.run(fitted=fit(pairs[:at] + pairs[at + 1 :])) for at, one in enumerate(sets)]
-    for title, results in (("Each set left out of the fitting", held_out), ("As shipped", [one.run() for one in sets])):
-        scores = [one.score(result) for one, result in zip(sets, results, strict=True)]
-        rows = [(one.name, len(one.works), *its) for one, its in zip(sets, scores, strict=True)]
-        print_table(title, ("Set", "Records", *_MEASURES), rows)
+    every = all_sets(data)
+    pairs = list(map(examples, every))
+    held_out = [one.run(fitted=fit(pairs[:at] + pairs[at + 1 :])) for at, one in enumerate(every)]
+    for title, results in (
+        ("Each set left out of the fitting", held_out),
+        ("As shipped", [one.run() for one in every]),
+    ):
+        rows = [
+            (one.name, len(one.works), len(one.works) - len(set(one.works.values())), *one.score(result))
+            for one, result in zip(every, results, strict=True)
+        ]
+        print_table(title, ("Set", "Records", "Duplicates", *_MEASURES), rows)
+    sets = [one for one in every if not one.is_search]
     header = ("Verdict", "Stated chance", "Pairs", "Mean stated", "One work by the labels")
-    print_table("Calibration, with each set left out", header, calibration(sets, held_out))
+    print_table("Calibration, with each set left out", header, calibration(every, held_out))
     print_table(
-        "Strictness, over all sets",
+        "Strictness, over the sets that people labelled",
         ("Strictness", *_MEASURES),
         ((level, *total(one.score(one.run(level)) for one in sets)) for level in ("cautious", "balanced", "eager")),
     )
     print_table(
-        "Damaged records, over all sets",
+        "Damaged records, over the same sets",
         ("Damage", *_MEASURES),
         ((name, *total(one.score(one.damaged(damage).run()) for one in sets)) for name, damage in DAMAGES.items()),
     )
@@ -65,5 +71,5 @@ def main(data: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds papers/ and papers-web/")
+    parser.add_argument("data", type=Path, help="the folder that holds papers*/ and searches*/")
     main(parser.parse_args().data)

@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.fit import examples, fit
-from benchmarks.labelled import LabelledSet, load
-from benchmarks.scoring import labelled_sets
+from benchmarks.labelled import LabelledSet, all_sets
 from benchmarks.tables import print_table
 from webapp.engine import learning
 from webapp.engine.types import AMBIGUOUS_RULE, LEARNED, Override
@@ -39,7 +38,7 @@ def simulate(labelled: LabelledSet, fitted: Score, answers: int) -> tuple[object
 
 
 def main(data: Path, name: str) -> None:
-    sets = {folder.name: load(folder) for folder in labelled_sets(data)}
+    sets = {one.name: one for one in all_sets(data)}
     held_out = sets.pop(name)
     fitted = fit(map(examples, sets.values()))
     header = ("Answers", "Duplicates left", "Offered", "Said to be wrong", "Wrong", "Settled", "Right")
@@ -48,6 +47,6 @@ def main(data: Path, name: str) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds papers/ and papers-web/")
+    parser.add_argument("data", type=Path, help="the folder that holds papers*/ and searches*/")
     parser.add_argument("set", help="the set to leave out of the fitting")
     main(*vars(parser.parse_args()).values())

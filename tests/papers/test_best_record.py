@@ -294,3 +294,23 @@ def test_a_heading_is_left_off_but_a_notice_keeps_its_word():
     assert merged(article(title=f"Original researchTidal{TITLE[5:]}"), article()).data["title"] == TITLE
     erratum = f"Erratum: {TITLE} (DOI: 10.5555/jcr.44)"
     assert merged(article(title=erratum), article(), prefer_source="s1").data["title"] == erratum
+
+
+@pytest.mark.parametrize("whole", [f"Salt: {TITLE}", f"RETRACTED: {TITLE}"])
+def test_a_main_title_or_a_retraction_is_no_debris(whole):
+    assert merged(article(title=whole), article(), prefer_source="s1").data["title"] == whole
+
+
+def test_a_title_with_a_remark_does_not_give_way_to_another_wording():
+    ours = article(title=f"{TITLE} (Review)")
+    assert merged(ours, preprint(title=TITLE.replace("loss", "losses"))).data["title"] == ours["title"]
+
+
+def test_the_original_title_is_taken_out_of_the_english_ones_brackets():
+    data = merged(article(title=f"{TITLE} [{SPANISH['title']}]"), article(**SPANISH, original_title=TITLE)).data
+    assert (data["title"], data["original_title"]) == (TITLE, SPANISH["title"])
+
+
+def test_a_record_with_the_papers_doi_lends_its_pubmed_id_whatever_journal_it_names():
+    misfiled = article(journal="Journal of Dune Studies", pages="", pmid="90000002")
+    assert merged(article(), article(), misfiled).data == article(pmid="90000002")

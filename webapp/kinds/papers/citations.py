@@ -34,7 +34,7 @@ class _Citation(NamedTuple):
         found = {
             "journal": not is_one_place and self._names_other_venue(other),
             "volume": volume == "conflict",
-            "pages": pages == "conflict",
+            "pages": pages == "conflict" and self.place.pages.first != other.place.pages.first,
             "doi": bool(self.doi and other.doi) and self.doi != other.doi,
         }
         return {field for field, differs in found.items() if differs}

@@ -202,7 +202,8 @@ class _Draft:
             is_poorer = voting.is_cut(field, wanted.data[field]) and not voting.is_cut(field, other.data[field])
             self.take(field, other if is_poorer or other.id == self.chosen else wanted)
             if field == "title" and self.data["title"] == translation.data["title"]:
-                self.data.setdefault("original_title", original.data["title"])
+                self.put("title", wordings.without_second_title(translation.data["title"], original.data["title"]))
+                self.put("original_title", original.data["title"])
 
     def _offers(self, field: str) -> list[Record]:
         """The members that may supply this field, and have it."""
@@ -210,6 +211,10 @@ class _Draft:
             lenders = self.final
         else:
             lenders = self.agreeing if field in _OF_THE_VERSION else list(self.members)
+        if field in ("pmid", "pmcid") and self.data["doi"]:
+            # A record with the paper's DOI has its PubMed ID too, even if it names the wrong journal.
+            lenders = [one for one in self.alike if one.data["doi"] == self.data["doi"]] + list(lenders)
+            lenders = list({one.id: one for one in lenders}.values())
         offers = [member for member in lenders if member.data.get(field)]
         if field == "year":
             return offers or [member for member in self.agreeing if member.data["year"]]

@@ -14,7 +14,7 @@ from anyascii import anyascii
 from webapp.engine.types import Data, Record
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.reading.names import split_authors
-from webapp.kinds.papers.wordings import has_debris, is_cleaner, lacks_only_heading
+from webapp.kinds.papers.wordings import has_debris, is_cleaner
 
 _MOST_COMPARED = 8
 """Candidates are compared in pairs, so a cluster with very many has only its strongest compared."""
@@ -172,8 +172,6 @@ def _title_yields(short: _Candidate, whole: _Candidate) -> bool:
     given, longer = short.backers[0].data["title"], whole.backers[0].data["title"]
     if is_cleaner(longer, given):
         return True
-    if lacks_only_heading(longer, given):
-        return votes(whole.voters) >= votes(short.voters)
     start = given.rstrip(". …")
     # A full stop shows where the title ends, so what another source runs on with is no part of it.
     if longer.endswith(".") and re.match(

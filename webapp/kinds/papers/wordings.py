@@ -7,46 +7,49 @@ from rapidfuzz import fuzz, utils
 
 from webapp.engine.types import Record
 from webapp.kinds.papers.matching.language import ENGLISH, UNKNOWN, language, title_language
-from webapp.kinds.papers.matching.titles import LONGEST, read_title
+from webapp.kinds.papers.matching.stages import is_retracted
+from webapp.kinds.papers.matching.titles import LONGEST, folded, read_title
 
-_DEBRIS = re.compile(
-    r"^\[.*\]\.?$|(?:^|[ .])\[[^\]]*(?:\]\.?)?$|^\[(?:pdf|html|book|citation)\]"  # Brackets around it, or a remark
-    r"|\((?:review|protocol|(?:structured |provisional )?abstract|vol\.? \w+, [^)]*)\)|\bdoi: ?10\."
-    r"|<[a-z/][^<>]*>|&#?\w+;|\\[a-z]{2}|\$.+\$|\ufffd"  # Markup, and a letter that was lost
-    r"|[*†‡☆]$",  # A footnote's mark
-    re.IGNORECASE,
-)
-_SAME_WORDS = 90
+_DAMAGE = re.compile(r"<[a-z/][^<>]*>|&#?\w+;|\\[a-z]{2}|\$.+\$|\ufffd", re.IGNORECASE)
+"""Markup, and a letter that was lost."""
+_FOOTNOTE_MARKS = ("*", "†", "‡", "☆")
+_SAME_WORDS = 85
 _SAME_LANGUAGE = 75
-"""Both are likenesses of two titles' words, in per cent."""
-_LONGEST_HEADING = 0.6
-"""As a share of the title that follows it."""
+"""Both are likenesses of two titles, in per cent."""
 
 
 def has_debris(title: str) -> bool:
-    return _DEBRIS.search(title[:LONGEST]) is not None
+    """The mark of a retraction is no debris, and nor is the word that makes the title a notice's."""
+    if _DAMAGE.search(title[:LONGEST]) or title.endswith(_FOOTNOTE_MARKS):
+        return True
+    read = read_title(title)
+    has_remark = read.translated or read.text != folded(title[:LONGEST])
+    return has_remark and not read.notice and not is_retracted({"title": title})
 
 
 def is_cleaner(title: str, other: str) -> bool:
-    """Whether it is the other title without debris. It must still say so if it is a notice's."""
-    if has_debris(title) or not has_debris(other):
-        return False
+    """Whether it is the other title without its debris."""
     ours, theirs = read_title(title), read_title(other)
-    return ours.notice == theirs.notice and fuzz.ratio(ours.text, theirs.text) >= _SAME_WORDS
+    if ours.notice != theirs.notice or has_debris(title):
+        return False
+    if _DAMAGE.search(other[:LONGEST]):
+        return fuzz.ratio(ours.text, theirs.text) >= _SAME_WORDS
+    return _has_heading_before(other, title) or (ours.text == theirs.text and has_debris(other))
 
 
-def lacks_only_heading(title: str, other: str) -> bool:
-    """Whether the other title is this one with a section's or a series' heading before it."""
-    if not title[:1].isupper() or len(other) > (1 + _LONGEST_HEADING) * len(title):
+def _has_heading_before(longer: str, title: str) -> bool:
+    """A section's heading runs into a title with no space, and a series' or an abstract's number with no stop."""
+    longer, title = longer.rstrip(". "), title.rstrip(". ")
+    if not (title[:1].isupper() and longer.lower().endswith(title.lower())):
         return False
-    ours, theirs = read_title(title), read_title(other)
-    has_heading = theirs.text.endswith(ours.text) and theirs.text.removesuffix(ours.text) not in (
-        "",
-        "the ",
-        "a ",
-        "an ",
-    )
-    return has_heading and ours.notice == theirs.notice
+    heading = longer[: -len(title)]
+    return heading[-1:].islower() or heading.rstrip()[-1:].isdigit()
+
+
+def without_second_title(title: str, original: str) -> str:
+    """Scopus adds the original title to its translation, in brackets."""
+    translation, bracket, rest = title.partition(" [")
+    return translation if bracket and _are_alike(rest, original) and len(rest) > len(original) / 2 else title
 
 
 def by_language(name: str, offers: Sequence[Record]) -> tuple[list[Record], list[Record]]:

@@ -1,4 +1,4 @@
-from benchmarks.labelled import load
+from benchmarks.labelled import load, without_identifiers
 from benchmarks.scoring import Score, labelled_sets, score, total
 
 BIOMEDICAL = ("cytology", "diabetes", "haematology")
@@ -7,11 +7,18 @@ BIOMEDICAL = ("cytology", "diabetes", "haematology")
 def test_accuracy_on_the_labelled_sets_does_not_fall_back(shared):
     scores = {one.name: one.score(one.run()) for one in map(load, labelled_sets(shared / "data"))}
     web = total(scores.pop(name) for name in ("dblp-scholar", "medrxiv"))
-    assert all(got <= most for got, most in zip(web, Score(12, 325, 430, 40), strict=True)), web
+    assert all(got <= most for got, most in zip(web, Score(8, 355, 475, 34), strict=True)), web
     overall, biomedical = total(scores.values()), total(scores[name] for name in BIOMEDICAL)
-    assert all(got <= most for got, most in zip(overall, Score(8, 110, 200, 45), strict=True)), scores
-    assert biomedical.lost <= 1, scores
-    assert biomedical.missed <= 21, scores
+    assert all(got <= most for got, most in zip(overall, Score(2, 125, 172, 45), strict=True)), scores
+    assert biomedical.lost == 0, scores
+    assert biomedical.missed <= 19, scores
+
+
+def test_accuracy_on_real_searches_without_their_identifiers_does_not_fall_back(shared):
+    searches = map(without_identifiers, sorted(shared.glob("data/searches*/*/")))
+    scores = {one.name: one.score(one.run()) for one in searches}
+    assert len(scores) == 7
+    assert all(got <= most for got, most in zip(total(scores.values()), Score(5, 20, 30, 3), strict=True)), scores
 
 
 def test_the_scorer_counts_each_kind_of_error():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webapp import kinds
-from webapp.store.sheet import DOUBTFUL
+from webapp.store.derived import DOUBTFUL
 
 PAPERS = kinds.get("papers")
 TITLE = "Night shifts and glucose control among hospital nurses"

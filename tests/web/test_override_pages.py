@@ -1,8 +1,10 @@
 """An override does what the user meant, or says why it does not."""
 
+import json
 import re
 
 from tests.browser.library import GLACIERS, LICHENS, SEARCHES, UPDATE, VERSIONS, WRENS, as_ris
+from tests.samples import as_json, paper
 from tests.web.visitor import select, words
 
 
@@ -118,3 +120,21 @@ def test_u_on_the_sheet_undoes_what_was_done_on_a_papers_page_that_was_opened_fr
     user.open("/check?show=rest")
     user.press("Undo the last action here")
     assert [1, 7] in user.clusters()
+
+
+def test_the_sheet_says_where_records_conflict_and_lets_a_person_pick_a_side(user):
+    def exported():
+        user.open("/export")
+        (only,) = json.loads(user.download("merged_results.json"))
+        return only["journal"], only["volume"]
+
+    sides = [("Journal of Estuaries", "12"), ("Annals of Surgery", "12")]
+    user.start_with({f"{v}.json": as_json([paper(0, journal=j, volume=v)]) for j, v in sides})
+    for number, side in enumerate(sides, 1):
+        user.open("/check")
+        assert "nothing settles it" in user.text("#sheet")
+        user.press(f"Use #{number}")
+        assert "nothing settles it" not in user.text("main")
+        assert exported() == side
+        user.open("/check")
+        user.press("Undo the last action here")

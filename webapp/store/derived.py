@@ -14,6 +14,8 @@ SINGLE = 2.0
 """The `weakest` link of a cluster that has none, which sorts it after every merge."""
 NO_MERGE = -1.0
 """The `doubt` of a single record."""
+DOUBTFUL = 1.5
+"""The doubt from which a merge deserves a look: about one plain contradiction, such as in the year or the pages."""
 _LISTED = 400
 _UNSURE = 8
 """The doubt that a link with no confidence at all would add."""
@@ -85,9 +87,10 @@ def chooser(overrides: Iterable[actions.Standing]) -> Callable[[Sequence[Record]
     return choose
 
 
-def doubt(kind: Kind[Any], members: Sequence[Record], weakest: float) -> float:
-    """What contradicts a merge, and how little speaks for it."""
-    return round(kind.doubt([member.data for member in members]) + _UNSURE * (1 - weakest), 4)
+def doubt(kind: Kind[Any], merged: Cluster, settings: Settings, weakest: float) -> float:
+    """What contradicts a merge, and how little speaks for it. A conflict that nothing settles deserves a look."""
+    found = kind.doubt([member.data for member in merged.members]) + _UNSURE * (1 - weakest)
+    return DOUBTFUL if found < DOUBTFUL and kind.rivals(merged, settings) else round(found, 4)
 
 
 def cluster_rows(
@@ -114,10 +117,11 @@ def cluster_rows(
             checked_in[row.a].add(row.action_id)
     choose = chooser(overrides)
     for cluster_id, its_members in members.items():
+        whole = choose(its_members)
         if len(its_members) == 1 and cluster_id not in edited:
             kept, data, weakest = its_members[0], its_members[0].data, SINGLE
         else:
-            kept, data = kind.merge(choose(its_members), settings)
+            kept, data = kind.merge(whole, settings)
             weakest = min((link.confidence for link in links.get(cluster_id, ())), default=1.0)
             weakest = SINGLE if len(its_members) == 1 else weakest
         summary, several = kind.summary(data), len(its_members) > 1
@@ -136,7 +140,7 @@ def cluster_rows(
             "edited": cluster_id in edited,
             "counted": bool(counted),
             "mixed": len(counted) > 1 and kind.is_mixed(counted),
-            "doubt": doubt(kind, its_members, weakest) if several else NO_MERGE,
+            "doubt": doubt(kind, whole, settings, weakest) if several else NO_MERGE,
             # One look must have taken in every member, so a cluster that gains a record is checked again.
             "checked": several and bool(set.intersection(*(checked_in.get(one.id, set()) for one in its_members))),
             "digest": int.from_bytes(fingerprint(data)[:7]) if several else None,

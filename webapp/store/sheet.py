@@ -6,12 +6,11 @@ from sqlalchemy import ColumnElement, case, func, select
 
 from webapp.engine.types import AMBIGUOUS_RULE
 from webapp.store.database import Row
+from webapp.store.derived import DOUBTFUL
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import cluster, decision, membership
 
 PAGE = 20
-DOUBTFUL = 1.5
-"""The doubt from which a merge deserves a look: about one plain contradiction, such as in the year or the pages."""
 _UNCHECKED = cluster.c.checked.is_(False)
 MERGES: dict[str, tuple[ColumnElement[bool], ...]] = {
     "doubtful": (_UNCHECKED, cluster.c.doubt >= DOUBTFUL),

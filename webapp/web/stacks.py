@@ -37,6 +37,8 @@ class Merge(NamedTuple):
     stack: Stack
     seen: str
     """Lets a form prove which members its page showed."""
+    rivals: Sequence[Record]
+    """The sides of a conflict that only a person can settle."""
 
 
 class Pair(NamedTuple):
@@ -82,7 +84,8 @@ def merge(outcome: StoredOutcome, row: Row) -> Merge:
     records = outcome.stored.some([row.kept, *ids[:_MOST_READ]])
     kept, *others = alike_together(outcome.kind, [records.pop(row.kept), *map(records.__getitem__, sorted(records))])
     shown = stack(outcome.kind, [kept, *others[1 - MOST_LINES :]])
-    return Merge(row, listing.summary(outcome, row, kept), derived.untag(row.rules), shown, seen(ids))
+    rivals = outcome.kind.rivals(outcome.cluster_of(row.id), outcome.settings) if len(ids) <= _MOST_READ else ()
+    return Merge(row, listing.summary(outcome, row, kept), derived.untag(row.rules), shown, seen(ids), rivals)
 
 
 def pairs(outcome: StoredOutcome, decisions: Sequence[Decision], held_back: HeldBack | None = None) -> list[Pair]:

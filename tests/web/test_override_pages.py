@@ -129,7 +129,7 @@ def test_the_sheet_says_where_records_conflict_and_lets_a_person_pick_a_side(use
         return only["journal"], only["volume"]
 
     sides = [("Journal of Estuaries", "12"), ("Annals of Surgery", "12")]
-    user.start_with({f"{v}.json": as_json([paper(0, journal=j, volume=v)]) for j, v in sides})
+    user.start_with({f"{j}.json": as_json([paper(0, journal=j, volume=v)]) for j, v in sides})
     for number, side in enumerate(sides, 1):
         user.open("/check")
         assert "nothing settles it" in user.text("#sheet")

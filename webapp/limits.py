@@ -10,3 +10,7 @@ RECORD_CHARACTERS = 16_000_000
 # A workbook, unlike any other file, has to be whole in memory.
 SHEET_BYTES = 200 << 20
 SHEET_CELLS = 5_000_000
+API_BODY_BYTES = 1 << 20
+API_RECORDS_BYTES = 64 << 20
+API_ITEMS = 1000
+"""The most decisions or verdicts in one request, and the most items on a page."""

@@ -1,10 +1,22 @@
+import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import twinsift
+from tests.findings.findings import finding, write_folder
 from tests.samples import as_json, paper, unsure_pair
+from webapp.cli.main import twinsift as command
+from webapp.kinds.claims import semantic
+
+TEXTS = ["Fares rose 12%.", "The mill closed.", "fares rose by twelve percent", "The mill closed down."]
+CLAIMS = [{"id": n, "text": text} for n, text in enumerate(TEXTS)]
+
+
+def claims(*sources, **options):
+    return twinsift.deduplicate(*sources, **{"kind": "claims", "local_models": "off"} | options)
 
 
 def test_the_public_names_are_these_and_no_others():
@@ -31,6 +43,20 @@ def test_files_and_lists_are_read_deduplicated_and_exported(tmp_path):
         (lambda: twinsift.read("gone.ris"), "gone.ris"),
         (lambda: twinsift.read(["a.ris", "b.ris"]), r"read\(\*paths\)"),
         (lambda: twinsift.read([{"title": {1, 2}}]), "JSON cannot"),
+        (lambda: twinsift.read([__file__], kind="claims"), r"read\(\*paths\)"),
+        (lambda: twinsift.read("The mill closed.", kind="claims"), "put them in a list"),
+        (lambda: twinsift.read({"title": ["A", "B"], "year": [1, 2]}), "make a DataFrame"),
+        (lambda: twinsift.read([[paper(0)]]), "is a list, not a dictionary"),
+        (lambda: twinsift.read(7), "must be a list"),
+        (lambda: claims(TEXTS, screened=CLAIMS), "Only papers"),
+        (lambda: claims(TEXTS, must_agree={"doc": 1}), "must be a list of names"),
+        (lambda: claims(twinsift.read(CLAIMS, kind="claims"), CLAIMS), "read already"),
+        (lambda: claims(TEXTS).decide([(1, 3, "yes")]), "'same' or 'different'"),
+        (lambda: claims(TEXTS).decide([(1, -1, "same")]), "not the index"),
+        (lambda: claims([*TEXTS, None]).decide([(1, 4, "same")]), "not the index"),
+        (lambda: claims(TEXTS).decide([{"a": 1, "b": 3}]), "with those keys"),
+        (lambda: claims(TEXTS).apply_verdicts([(1, 3, "yes"), (3, 1, "no")]), "contradict"),
+        (lambda: twinsift.deduplicate([paper(0)]).propagate({}), "among claims"),
         (lambda: twinsift.read(kind="poems"), "The kinds are"),
         (lambda: twinsift.deduplicate(twinsift.read(), colour="red"), "Unknown setting"),
         (lambda: twinsift.deduplicate(twinsift.read(), versions="all"), "must be one of"),
@@ -68,7 +94,7 @@ def test_a_data_frame_is_read_with_its_own_types_and_each_row_gets_a_label():
     library = twinsift.read(frame, frame.tail(1), kind="claims", columns={"Said": "claim_text"})
     assert twinsift.deduplicate(library, local_models="off").labels == [0, None, 0, 1, 1]
     assert (library.records[0]["claim_id"], library.records[0]["date"]) == ("7", "2024-05-05")
-    assert [record["extra"]["0"] for record in library.records[:3]] == [[0.5], "2024-01-02", "2024Q1"]
+    assert [library.records[row]["extra"]["0"] for row in (0, 2, 3)] == [[0.5], "2024-01-02", "2024Q1"]
     with pytest.raises(twinsift.InputError, match="two columns called 'id'"):
         twinsift.read(frame[["id", "id"]])
 
@@ -78,3 +104,127 @@ def test_years_that_pandas_made_floats_or_timestamps_are_years():
     for years in ([2010.0, np.nan], pandas.to_datetime(["2010-03-04", None])):
         frame = pandas.DataFrame({"Title": ["Mud", "Sand"], "Year": years})
         assert [record["year"] for record in twinsift.read(frame).records] == ["2010", ""]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        lambda pandas: TEXTS,
+        lambda pandas: iter(TEXTS),
+        lambda pandas: np.array(TEXTS),
+        lambda pandas: pandas.Series(TEXTS, index=list("wxyz")),
+        lambda pandas: pandas.Series(CLAIMS),
+        lambda pandas: {"claims": TEXTS},
+        lambda pandas: {"batch_id": "b7", "claims": pandas.DataFrame(CLAIMS)},
+        lambda pandas: json.dumps(CLAIMS),
+        lambda pandas: pandas.DataFrame(CLAIMS).to_csv(index=False),
+        lambda pandas: io.StringIO(json.dumps({"claims": CLAIMS})),
+        lambda pandas: io.BytesIO(json.dumps(CLAIMS).encode("utf-16")),
+    ],
+)
+def test_deduplicate_takes_claims_in_any_form(source):
+    result = claims(source(pytest.importorskip("pandas")))
+    assert (result.labels, result.review, result.library.problems) == ([0, 1, 0, 2], [(1, 3)], [])
+    assert result.to_verify[0]["member_claim_ids"] == ["0", "2"]
+
+
+def test_a_wrapper_shows_the_kind_and_gives_its_ids():
+    result = twinsift.deduplicate({"batch_id": "b7", "claims": CLAIMS}, local_models="off")
+    assert json.loads(result.export())["batch_id"] == "b7"
+
+
+def test_an_open_file_is_read_and_never_replaced(tmp_path):
+    (tmp_path / "in.json").write_bytes(as_json([paper(0), paper(0)]))
+    with (tmp_path / "in.json").open(encoding="utf-8") as file:
+        result = twinsift.deduplicate(file)
+    assert result.clusters == [[0, 1]]
+    with pytest.raises(twinsift.InputError, match="is an input"):
+        result.save(tmp_path / "in.json")
+
+
+def test_a_review_folder_or_its_repository_is_read(tmp_path):
+    write_folder(tmp_path / ".review", {"holistic/a": finding(), "holistic/b": finding(line=600)})
+    assert [twinsift.deduplicate(path).clusters for path in (tmp_path, str(tmp_path / ".review"))] == [[[0, 1]]] * 2
+
+
+def test_every_index_is_the_frames_row_though_one_cannot_be_read():
+    frame = pytest.importorskip("pandas").DataFrame({"id": range(5), "text": [None, *TEXTS]})
+    for source in (frame, frame["text"]):
+        result = claims(source)
+        assert (result.clusters, result.review) == ([[1, 3], [2], [4]], [(2, 4)])
+        assert {frozenset((one["a"], one["b"])) for one in result.decisions} == {frozenset((1, 3)), frozenset((2, 4))}
+        assert [record and record["claim_text"] for record in result.library.records] == [None, *TEXTS]
+        (row,) = result.review_rows
+        assert (row["claim_text_a"], row["claim_text_b"]) == (frame["text"][row["a"]], frame["text"][row["b"]])
+        assert "1 record could not be read" in result.notes[-1]
+
+
+def test_fields_that_must_agree_are_obeyed_as_a_list():
+    rows = [{"id": doc, "text": "Fares rose.", "doc": doc} for doc in "ab"]
+    assert claims(rows, must_agree=["doc"]).clusters == [[0], [1]]
+
+
+def test_a_result_without_the_models_leads_with_that_wherever_it_is_shown(monkeypatch):
+    monkeypatch.setattr(semantic, "find_spec", lambda name: None)
+    with pytest.warns(UserWarning, match="without the local language models.*semantic"):
+        result = twinsift.deduplicate([*TEXTS, "<b>Oil</b> fell.", "<b>Oil</b> fell"], kind="claims")
+    note, summary = repr(result).splitlines()
+    assert (note, summary) == (
+        f"Note: {result.notes[0]}",
+        "<twinsift.Result: 6 claims, 2 merged, 4 left, 1 pair to review>",
+    )
+    html = result._repr_html_()
+    assert html.index("without the local") < html.index("&lt;b&gt;Oil") < html.index("The mill closed down.")
+    assert "<b>" not in html
+
+
+def verified(result, folder):
+    result.save(folder / "dedup_log.json")
+    return command(["verify", str(folder / "dedup_log.json")]) == 0
+
+
+def test_decisions_and_verdicts_give_a_new_result_whose_log_verifies(tmp_path):
+    first = claims(TEXTS)
+    judged = first.apply_verdicts([row | {"decision": "yes"} for row in first.review_rows], model="mine")
+    assert (judged.clusters, judged.stats["removed_by"]) == ([[0, 2], [1, 3]], {"rule": 1, "model": 1, "person": 0})
+    assert first.apply_verdicts([{"a": 1, "b": 3, "decision": "yes", "confidence": "low"}]).review == [(1, 3)]
+
+    decided = judged.decide([{"a": 3, "b": 1, "verdict": "Different", "note": "Two mills."}, (0, 2, "same")], who="Ann")
+    assert (decided.clusters, decided.review) == ([[0, 2], [1], [3]], [])
+    assert decided.stats["removed_by"] == {"rule": 1, "model": 0, "person": 0}
+    assert decided.decisions[1]["reason"] == "Ann marked them as different. Note: Two mills."
+    assert decided.apply_verdicts([(1, 3, True)]).clusters == decided.clusters
+
+    rejoined = decided.decide([(0, 1, "same")]).decide([(2, 3, "same")])
+    assert rejoined.clusters == [[0, 1, 2, 3]]
+    assert all(verified(result, tmp_path) for result in (judged, decided, rejoined))
+    assert (first.clusters, json.loads(first.export("dedup_log.json")).get("judged")) == ([[0, 2], [1], [3]], None)
+
+
+def test_review_rows_come_back_as_a_frame_with_some_left_blank():
+    pandas = pytest.importorskip("pandas")
+    result = claims([*TEXTS, "Oil fell in June.", "Oil fell sharply in June."])
+    rows = pandas.DataFrame(sorted(result.review_rows, key=lambda row: row["a"]))
+    rows["verdict"] = ["same", None]
+    assert result.decide(rows).review == [(4, 5)]
+
+
+def test_screened_and_known_papers_follow_the_sources_rows(tmp_path):
+    (tmp_path / "old.json").write_bytes(as_json([paper(0)]))
+    result = twinsift.deduplicate([paper(0), paper(1)], screened=[tmp_path / "old.json"], known=[paper(1), paper(2)])
+    assert (result.labels, result.clusters, result.missed) == ([0, 1], [[0, 2], [1, 3]], [4])
+    assert (result.fates, result.stats["clusters"]) == (["screened before", "to screen"], 2)
+    assert [one["title"] for one in json.loads(result.export("new_records.json"))] == [paper(1)["title"]]
+    assert verified(result, tmp_path)
+
+
+def test_verdicts_are_propagated_from_objects_or_a_file(tmp_path):
+    result = claims(["The bridge closed.", "The bridge closed in March.", "In March the bridge closed"])
+    checked = [claim | {"verdict": "false"} for claim in result.to_verify]
+    Path(tmp_path, "checked.json").write_text(json.dumps(checked), encoding="utf-8")
+    for verdicts in (checked, {1: "false"}, tmp_path / "checked.json"):
+        spread = result.propagate(verdicts)
+        assert ([one["claim_id"] for one in spread["verdicts"]], spread["claims_without_verdict"]) == (
+            ["1", "2"],
+            ["0"],
+        )

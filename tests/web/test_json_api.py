@@ -13,9 +13,11 @@ from tests.samples import as_json, paper, unsure_pair
 from tests.store.bench import Bench
 from webapp.store.folder import Store
 from webapp.store.history import edits
+from webapp.store.runs.execute import work_on
 from webapp.web.app import create_app
 
 WORDS = ("locked", "sealed")
+SAME, YES = {"a": 1, "b": 2, "verdict": "same"}, {"a": 1, "b": 2, "decision": "yes"}
 PAGE = (Path(__file__).parents[2] / "docs" / "http.md").read_text(encoding="utf-8")
 
 
@@ -97,10 +99,12 @@ def client(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("name", "key", "total"), [("clusters", "clusters", 90), ("queue", "pairs", 45)])
-def test_pages_follow_each_other_to_the_end(client, name, key, total):
+@pytest.mark.parametrize("size", [0, 7, 45, 1000])
+def test_pages_follow_each_other_to_the_end(client, name, key, total, size):
     found, page = [], 1
     while page:
-        reply = client.get(f"/api/projects/1/{name}?page={page}").json
+        reply = client.get(f"/api/projects/1/{name}?page={page}" + f"&per_page={size}" * bool(size)).json
+        assert not size or len(reply[key]) == min(size, total - len(found)) > 0
         found, page = found + reply[key], reply["next_page"]
     assert len({one["records"][0]["ref"] for one in found}) == len(found) == total
 
@@ -115,19 +119,32 @@ def test_clusters_can_be_searched_and_filtered(client):
     [
         ("/projects", "{", 400, "not valid JSON"),
         ("/projects", [], 400, "a JSON object"),
-        ("/projects", {}, 400, "“name” must be given"),
-        ("/projects", {"name": "P", "type": "claims"}, 400, "The keys are: name, kind"),
+        ("/projects", {}, 400, "“name”: Field required"),
+        ("/projects", {"name": "P", "type": "claims"}, 400, "The keys are: kind, name"),
         ("/projects", {"name": "P", "kind": "poems"}, 400, "The kinds are"),
         ("/projects", {"name": "P", "settings": {"versions": []}}, 400, "must be one of"),
         ("/projects", {"name": "P", "kind": "claims", "settings": {"nli_model": "x"}}, 400, "command line"),
         ("/projects/1/files", {}, 400, "multipart"),
-        ("/projects/1/decisions", {"a": True, "b": 2, "verdict": "same"}, 400, "“a” must be a whole number"),
-        ("/projects/1/decisions", {"a": 1, "b": 1 << 63, "verdict": "same"}, 400, "“b” must be a whole number"),
-        ("/projects/1/decisions", {"a": 1, "b": 2, "verdict": "merge"}, 400, "same or different"),
+        ("/projects/1/decisions", {"a": True, "b": 2, "verdict": "same"}, 400, "“a”: Input should be a valid integer"),
+        ("/projects/1/decisions", {"a": 1, "b": 1 << 63, "verdict": "same"}, 400, "“b”: Input should be less than"),
+        ("/projects/1/decisions", {"a": 1, "b": 2, "verdict": "merge"}, 400, "'same' or 'different'"),
         ("/projects/1/decisions", {"a": 1, "b": 999, "verdict": "same"}, 404, "Record 999"),
         ("/projects/1/decisions/1/undo", {}, 404, "not a decision"),
         ("/projects/2/queue", None, 404, "no results yet"),
         ("/projects/9", None, 404, "does not exist"),
+        ("/projects", {"name": "P", "kind": "claims", "settings": {"must_agree": 3}}, 400, "a list of names"),
+        ("/projects/1/records", {"records": []}, 400, "at least 1 item"),
+        ("/projects/1/records", {"records": [{"a": "b"}], "columns": {"a": "title"}}, 400, "cannot be read as"),
+        ("/projects/1/run", {"settings": {}}, 400, "It takes none"),
+        ("/projects/1/decisions/batch", {"decisions": [SAME, SAME | {"b": 999}]}, 404, "“decisions.1”: Record 999"),
+        ("/projects/1/verdicts", {"verdicts": [YES | {"decision": "maybe"}]}, 400, "“verdicts.0”"),
+        ("/projects/1/verdicts", {"verdicts": [YES, YES | {"decision": False}]}, 400, "contradict"),
+        ("/projects/1/verdicts", {"verdicts": [YES | {"b": 1}]}, 400, "two different records"),
+        ("/projects/1/queue?per_page=0", None, 400, "“per_page”"),
+        ("/projects/1/queue?limit=5", None, 400, "The keys are: page, per_page"),
+        ("/projects/1/export/nothing.json", None, 404, "this address"),
+        ("/projects/2/export/merged_results.ris", None, 404, "no results yet"),
+        ("", None, 404, "this address"),
         ("/nothing", None, 404, "this address"),
         ("/projects/1/queue", {}, 405, "not allowed"),
     ],
@@ -148,4 +165,100 @@ def test_the_page_lists_every_route(client):
     for rule in client.application.url_map.iter_rules():
         if rule.endpoint.startswith("api."):
             path = re.sub("<.*?>", "N", rule.rule.replace("<int:project_id>", "ID"))
-            assert f"`{'POST' if 'POST' in rule.methods else 'GET'} {path}`" in PAGE
+            (method,) = rule.methods - {"HEAD", "OPTIONS"}
+            assert f"`{method} {path.replace('export/N', 'export/NAME')}`" in PAGE
+
+
+class Script:
+    """Calls the API on a new project of claims, does the worker's job, and holds each reply to its model."""
+
+    def __init__(self, folder):
+        self.store = Store.open(folder)
+        self.client = create_app(self.store).test_client()
+        self.client.post("/api/projects", json={"name": "P", "kind": "claims", "settings": {"local_models": "off"}})
+
+    def __call__(self, method, path="", body=None, **sent):
+        reply = self.client.open(f"/api/projects/1{path}", method=method, json=body, **sent)
+        app = self.client.application
+        endpoint, _ = app.url_map.bind("localhost").match(reply.request.path, method)
+        operation = app.view_functions[endpoint].operation
+        assert reply.status_code == operation.status, reply.json
+        if operation.reply:
+            assert not operation.reply.model_validate(reply.json).model_extra or "clusters/" in path
+        work_on(self.store, 1)
+        return reply.json
+
+    def groups(self):
+        return [[record["ref"] for record in one["records"]] for one in self("GET", "/clusters")["clusters"]]
+
+
+@pytest.fixture
+def call(tmp_path):
+    return Script(tmp_path / "data")
+
+
+def test_records_columns_and_settings_are_obeyed_and_skipped_records_are_listed(call):
+    rows = [{"id": n, "Said": "Fares rose.", "doc": doc} for n, doc in enumerate("ab")] + [{"id": 2, "Said": ""}]
+    call("POST", "/records", {"records": rows, "columns": {"Said": "claim_text"}, "name": "may.json"})
+    assert call.groups() == [[1, 2]]
+    (skipped,) = call("GET", "/skipped")["skipped"]
+    assert (skipped["file"], skipped["place"], skipped["message"]) == ("may.json", "item 3", "It has no claim_text.")
+    changed = call("PATCH", body={"settings": {"must_agree": ["doc"]}, "name": "Q"})
+    assert (changed["name"], changed["settings"]["local_models"], call.groups()) == ("Q", "off", [[1], [2]])
+    assert call("GET")["notes"][0].startswith("Claims were matched without the local language models")
+    assert [one["member_claim_ids"] for one in call("GET", "/export/claims_to_verify.json")] == [["0"], ["1"]]
+    call("PATCH", "/files/1", {"withdrawn": True})
+    assert (call.groups(), call("GET", "/skipped")["total"]) == ([], 0)
+
+
+def test_an_uploads_columns_are_obeyed_then_or_later_and_no_other_field_is_ignored(call):
+    def form(**fields):
+        return {"files": (io.BytesIO(b"No,Said,Heard\n1,Fares rose.,Oil fell.\n"), "a.csv"), **fields}
+
+    def text():
+        return call("GET", "/clusters/1")["merged"]["claim_text"]
+
+    for wrong, message in (({"map": "Said=claim_text"}, "“map”"), ({"columns": "Said"}, "not valid JSON")):
+        assert message in call.client.post("/api/projects/1/files", data=form(**wrong)).json["error"]
+    call("POST", "/files", data=form())
+    assert call("GET")["files"][0]["state"] == "unmapped"
+    assert call("POST", "/files", data=form(columns='{"Said": "claim_text"}'))["files"][0]["known"]
+    assert text() == "Fares rose."
+    call("PATCH", "/files/1", {"columns": {"Heard": "claim_text"}})
+    assert text() == "Oil fell."
+
+
+def test_many_decisions_are_a_persons_and_verdicts_are_a_models(call):
+    texts = [f"Depot {n} {word} gate {n + 100} and yard {n + 200}." for n in range(4) for word in WORDS]
+    call("POST", "/records", {"records": [{"id": n, "text": text} for n, text in enumerate(texts)]})
+    assert call("GET", "/queue")["total"] == 4
+    said = [SAME | {"note": "One gate."}, {"a": 3, "b": 4, "verdict": "different"}]
+    assert len(call("POST", "/decisions/batch", {"decisions": said, "who": "Ann"})["decisions"]) == 2
+    # A model overrules neither a person, nor a guard on depots 2 and 3.
+    verdicts = [YES | {"a": a, "b": b, "confidence": "high"} for a, b in ((3, 4), (5, 6), (5, 7))]
+    action = call("POST", "/verdicts", {"verdicts": verdicts, "model": "my-agent"})
+    assert call.groups() == [[1, 2], [3], [4], [5, 6], [7], [8]]
+    assert call("GET")["stats"]["removed_by"] == {"rule": 0, "model": 1, "person": 1}
+    assert "my-agent" in {one.get("model") for one in call("GET", "/clusters/5")["decisions"]}
+    call("POST", f"/decisions/{action['id']}/undo")
+    assert len(call.groups()) == 7
+
+
+def test_a_run_is_started_and_cancelled_and_a_project_is_deleted(call):
+    assert call.client.post("/api/projects/1/run").json["state"] == "queued"
+    assert call("DELETE", "/run")["state"] == "cancelled"
+    call("POST", "/run")
+    assert call("GET", "/run")["state"] == "done"
+    call("DELETE")
+    assert call.client.get("/api/projects").json == {"projects": []}
+
+
+def test_a_request_to_another_host_name_fails_in_json_too(client):
+    assert "own address" in client.get("/api/projects", headers={"Host": "other.example"}).json["error"]
+
+
+def test_the_description_has_every_route_and_every_schema_that_it_names(client):
+    reply = client.get("/api/openapi.json")
+    routes = [rule for rule in client.application.url_map.iter_rules() if rule.endpoint.startswith("api.")]
+    assert sum(map(len, reply.json["paths"].values())) == len(routes)
+    assert set(re.findall(r'schemas/(\w+)"', reply.text)) == reply.json["components"]["schemas"].keys()

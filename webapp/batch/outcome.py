@@ -87,7 +87,9 @@ class MemoryOutcome:
         run = self.run
         kept = {self.kind.keep(one, run.settings).id for one in self.clusters()}
         placements = ((record.id, record.batch, record.source, cluster) for record, cluster in self.records())
-        joined = [link(one.a, one.b, one.by, one.judgement.rule) for one in self.decisions() if one.state == "joined"]
+        # A merge that a person only confirmed stays credited to the rule or the model that made it.
+        merges = sorted((one for one in self.decisions() if one.state == "joined"), key=lambda one: one.by == "person")
+        joined = [link(one.a, one.b, one.by, one.judgement.rule) for one in merges]
         return Counts(
             account.count(run.rounds, run.searches, run.batches, placements, joined, kept, self.witnesses),
             awaiting_review=sum(one.state == "asked" for one in self.decisions()),

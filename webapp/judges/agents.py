@@ -1,7 +1,7 @@
 """Hands pairs to an outside agent as a file, and reads its verdicts back."""
 
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from webapp.audit.batches import Batch
@@ -24,6 +24,7 @@ from webapp.plurals import counted
 FORMAT = 1
 AGENT = "agent"
 """The model's name in the log, unless a verdict gives one."""
+_MODEL_CHARACTERS = 100
 _HOW_TO_REPLY = (
     'For each of "pairs", compare "a" with "b". Write a JSON array of verdicts such as {"i": 0, "j": 2, '
     '"decision": "yes", "confidence": "high", "rationale": "One sentence."}, where "decision" is "yes" for '
@@ -204,7 +205,24 @@ def _answer(emitted: Emitted, verdict: Any) -> Answer:
     i, j = sorted((number(fields, "i"), number(fields, "j")))
     if (key := emitted.pairs.get((i, j))) is None:
         raise Invalid(f"the pair ({i}, {j}) is unknown: it is not among the emitted pairs")
-    if fields.get("confidence") in (None, ""):
-        fields["confidence"] = "medium"
-    model = " ".join(str(fields.get("model") or "").split())[:100]
-    return verdicts.answer(key, fields, model or AGENT)
+    return _agents_answer(key, fields, AGENT)
+
+
+def _agents_answer(key: Key, fields: Mapping[str, Any], usual_model: str) -> Answer:
+    confidence = "medium" if fields.get("confidence") in (None, "") else fields["confidence"]
+    model = " ".join(str(fields.get("model") or usual_model).split())[:_MODEL_CHARACTERS]
+    return verdicts.answer(key, {**fields, "confidence": confidence}, model or AGENT)
+
+
+def on_records(said: Iterable[tuple[str, Record, Record, Mapping[str, Any]]], model: str) -> list[Answer]:
+    """The answers that a program gives on records, each with its place. One that is `Invalid` spoils them all."""
+    heard: dict[Key, tuple[str, Answer]] = {}
+    for place, a, b, fields in said:
+        try:
+            answer = _agents_answer(key_of(a, b), fields, model)
+        except Invalid as error:
+            raise Invalid(f"{place}: {error}") from None
+        first_place, first = heard.setdefault(answer.key, (place, answer))
+        if first.same != answer.same:
+            raise Invalid(f"{first_place} and {place} contradict each other on one pair")
+    return [answer for _, answer in heard.values()]

@@ -21,6 +21,16 @@ def _answers(project: Project, *where: ColumnElement[bool]) -> list[Answer]:
     return [Answer(*row) for row in project.connection.execute(query.order_by(answer.c.id))]
 
 
+def add(project: Project, who: str, answers: Sequence[Answer], action_id: int | None = None) -> int:
+    """Store some answers under this action, or else under a new one."""
+    summary = f"Took verdicts from {answers[0].model}"
+    action_id = action_id or actions.append(project, actions.Actor(who), ACTION, summary, {})
+    numbered = enumerate(answers, project.next_id(answer))
+    rows = [{"project_id": project.id, "id": n, "action_id": action_id, **one._asdict()} for n, one in numbered]
+    project.connection.execute(answer.insert(), rows)
+    return action_id
+
+
 class ProjectAnswers:
     """An `AnswerStore` that commits answers as they arrive. All that it saves is one action, which can be undone."""
 
@@ -37,11 +47,7 @@ class ProjectAnswers:
         if not answers:
             return
         with self._store.write(self._project_id) as project:
-            summary = f"Took verdicts from {answers[0].model}"
-            action_id = self.action_id or actions.append(project, actions.Actor(self._who), ACTION, summary, {})
-            numbered = enumerate(answers, project.next_id(answer))
-            rows = [{"project_id": project.id, "id": n, "action_id": action_id, **one._asdict()} for n, one in numbered]
-            project.connection.execute(answer.insert(), rows)
+            action_id = add(project, self._who, answers, self.action_id)
         self.action_id = action_id
 
 

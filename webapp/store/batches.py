@@ -49,11 +49,11 @@ class Offer(NamedTuple):
 _UPLOAD = Offer()
 
 
-def upload(store: Store, project_id: int, file: InputFile, who: str) -> list[Receipt]:
+def upload(store: Store, project_id: int, file: InputFile, who: str, mapping: Mapping[str, str] = {}) -> list[Receipt]:
     """Store a file, or each file in a zip, and ask for a run. Once this returns, the upload cannot be lost."""
     with store.read(project_id) as project:
         kind = project.kind
-    return [receive(store, project_id, part, who, {}) for part in intake.unpacked(kind, file)]
+    return [receive(store, project_id, part, who, dict(mapping)) for part in intake.unpacked(kind, file)]
 
 
 def receive(

@@ -67,11 +67,11 @@ class Page(NamedTuple):
     exact: bool
 
 
-def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int) -> Page:
-    skipped = (number - 1) * PAGE
+def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int, size: int = PAGE) -> Page:
+    skipped = (number - 1) * size
     query = select(cluster.c.id).where(outcome.owns(cluster), *_conditions(outcome, wanted)).order_by(*_ORDERS[sort])
     ids = outcome.connection.scalars(query.offset(skipped).limit(COUNTED + 1)).all()
-    rows = outcome.rows(cluster, ids[:PAGE])
+    rows = outcome.rows(cluster, ids[:size])
     kept = outcome.stored.some([row.kept for row in rows])
     clusters = [(row, summary(outcome, row, kept[row.kept])) for row in rows]
     if wanted == Filter():

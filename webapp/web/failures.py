@@ -50,15 +50,20 @@ def install(app: Flask) -> None:
     @app.errorhandler(HTTPException)
     def http(error: HTTPException) -> Response:
         if isinstance(error, SecurityError):
-            return Response("Twinsift answers only at this computer's own address.\n", 400, mimetype="text/plain")
+            message = "Twinsift answers only at this computer's own address."
+            return (
+                _failure(400, message) if _is_for_a_script() else Response(f"{message}\n", 400, mimetype="text/plain")
+            )
         status, most = error.code or 500, request.max_content_length or 0
         if status == 413 and most < limits.FILE_BYTES:
             return _failure(status, f"This request's body can be up to {most >> 20} MiB.")
-        return _failure(status, _MESSAGES.get(status) or str(error.description))
+        response = _failure(status, _MESSAGES.get(status) or str(error.description))
+        response.headers.extend((name, value) for name, value in error.get_headers() if name == "Allow")
+        return response
 
 
 def _is_for_a_script() -> bool:
-    return request.path.startswith(f"{api.PREFIX}/")
+    return f"{request.path}/".startswith(f"{api.PREFIX}/")
 
 
 def _failure(status: int, message: str) -> Response:

@@ -124,7 +124,7 @@ class _Channel(HTTPChannel):
 
     def _project_is_deleted(self) -> bool:
         store: Store = self.server.store
-        if found := re.match(r"/projects/(\d+)/", self.requests[0].path):
+        if found := re.match(r"(?:/api)?/projects/(\d+)/", self.requests[0].path):
             with suppress(Missing), store.read(int(found[1])):
                 return False
         return bool(found)

@@ -63,7 +63,7 @@ def upload() -> Response:
     return context.back()
 
 
-def store_uploads(project_id: int) -> tuple[list[batches.Receipt], list[Unreadable]]:
+def store_uploads(project_id: int, mapping: Mapping[str, str] = {}) -> tuple[list[batches.Receipt], list[Unreadable]]:
     store, who = context.store(), context.who()
     with store.read(project_id) as project:
         reads_folders = project.kind.reads_folders
@@ -73,7 +73,7 @@ def store_uploads(project_id: int) -> tuple[list[batches.Receipt], list[Unreadab
     with _as_batches(context.uploads("files", required=not refusals), reads_folders) as files:
         for file in files:
             try:
-                receipts += batches.upload(store, project_id, file, who)
+                receipts += batches.upload(store, project_id, file, who, mapping)
             except Unreadable as error:
                 refusals.append(error)
     for refusal in refusals:

@@ -248,6 +248,11 @@ NEVER_MERGED = pairs("""
 DOUBTS = pairs("""
     The dam is safe. | The dam is safe?
     Has Arden closed the Leeds mill? | Arden has closed the Leeds mill.
+    Can garlic cure gout? | Garlic cures gout.
+    The old mill opened in the 1990s. | The old mill opened in the '90s.
+    Smoking causes gout (Okafor, 2019). | Smoking causes gout (Lindqvist, 2004).
+    3/7 Arden closed the mill. | #5 Arden closed the mill.
+    Arden closed the mill @user123 | Arden closed the mill @user456
     Will fares rise in June? | Fares will rise in June.
     Gov. Okafor signed the order. | Governor Okafor signed the order.
     The Dept. of Health closed the ward. | The Department of Health closed the ward.
@@ -269,6 +274,7 @@ NEAR_IDENTICAL = pairs("""
     Arden closed the mill.² | Arden closed the mill (Okafor et al., 2019).
     Arden [2] closed the mill [3, 7]. | [Arden](https://a.example/9) closed the mill.
     (3) Arden closed the mill. | 12. Arden closed the mill.
+    Claim 3: Fares rose. | 2) Fares rose. doi:10.5555/123
     b) Arden closed the mill. | • Arden closed the mill.
     The war lasted 1998–02. | The war lasted 1998-2002.
     Arden won the league in 1994/95. | Arden won the league in 1994-1995.

@@ -73,7 +73,8 @@ def modality(a: Side, b: Side) -> Iterator[Difference]:
     left, right = _unshared(a, b, markers.MODALS)
     if left or right:
         classes = {markers.MODALS[term.form] for term in left + right}
-        if classes == {"?"}:
+        # A question needs its "can" or "could" only to be one.
+        if "?" in classes and not (left and right):
             yield Difference("modality", "One asks what the other states.", certain=False, restates=True)
             return
         certain = classes != {"possible", "able"} and not (

@@ -129,7 +129,7 @@ def _unmatched(own: Sequence[Term], other: Sequence[Term]) -> list[Term]:
 def _figures(a: Side, b: Side) -> Iterator[Difference]:
     left, right = _unmatched(a.claim.figures, b.claim.figures), _unmatched(b.claim.figures, a.claim.figures)
     # An amount that meets a bound of the other claim is no rival to that claim's other amounts.
-    fitting = {term for x in left for y in right if _within(x, y) or _within(y, x) for term in (x, y)}
+    fitting = {term for x in left for y in right if _fits(x, y) or _fits(y, x) for term in (x, y)}
     for x in left:
         for y in right:
             anchored = _at_one_spot(a, x, b, y)
@@ -170,8 +170,12 @@ def _value(amount: Term) -> float | None:
     return float(found[0]) if found else None
 
 
-def _within(amount: Term, bounded: Term) -> bool:
-    """Whether an amount is one way to meet the other's bound, as 250 is to be more than 200."""
+def _fits(amount: Term, bounded: Term) -> bool:
+    """Whether an amount is one way to be the other, as 250 is to be more than 200, and the 1990s to be the '90s."""
+    if bounded.stem.endswith("0s") and amount.stem[2:] == bounded.stem:
+        return True
+    if not bounded.bound:
+        return False
     value, limit = _value(amount), _value(bounded)
     if value is None or limit is None or amount.unit != bounded.unit or amount.bound not in ("", "about"):
         return False

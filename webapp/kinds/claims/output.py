@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -61,6 +62,12 @@ def _canonical_id(*parts: str) -> str:
     return "canon-" + blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()
 
 
+@lru_cache(maxsize=1 << 17)
+def _id_of_text(text: str) -> str:
+    """The output, the log and both lists to verify each need it for every claim."""
+    return _canonical_id(normalise(text))
+
+
 def _canonical_claims(outcome: Outcome, merge: Merge, ids: dict[int, str]) -> tuple[list[Document], dict[str, str]]:
     """The groups, and each singleton's canonical id by its own."""
     groups: list[Document] = []
@@ -69,7 +76,7 @@ def _canonical_claims(outcome: Outcome, merge: Merge, ids: dict[int, str]) -> tu
         members = [ids[member.id] for member in cluster.members]
         kept: Record = merge(cluster, outcome.run.settings).kept
         # Named by its text, so that a downstream verdict never passes to a claim that says something else.
-        canonical_id = _canonical_id(normalise(kept.data["claim_text"]))
+        canonical_id = _id_of_text(kept.data["claim_text"])
         if len(members) == 1:
             singletons[members[0]] = canonical_id
             continue

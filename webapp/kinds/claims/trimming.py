@@ -7,8 +7,9 @@ from webapp.kinds.claims import lexicon
 
 _LIST_MARK = re.compile(
     r"""\A\s*(?:
-        (?:\(?\d{1,3}(?:\.\d{1,2}){0,3}\)|\d{1,3}(?:\.\d{1,2}){0,3}\.|\d{1,2}/|\(?(?:[a-z]|[ivx]{1,4})\))\s+(?=\S+\s+\S+\s+\S)
+        (?:\(?\d{1,3}(?:\.\d{1,2}){0,3}\)|\d{1,3}(?:\.\d{1,2}){0,3}\.|\d{1,2}/|\(?(?:[a-z]|[ivx]{1,4})\))\s+(?=\S+\s+\S)
       | (?:[•·▪◦‣*>]|[-–—])\s+(?![\d$€£.])
+      | (?i:claim|item|statement)\ \#?\d{1,4}[:.]\s+
       | RT\ @\w+:\s*
     )""",
     re.VERBOSE,
@@ -17,14 +18,19 @@ _MARKDOWN_LINK = re.compile(r"\[([^\[\]]{1,300})\]\((https?://[^\s()]{1,2000})\)
 _YEAR = r"(?:1[89]|20)\d\d[a-z]?"
 _WORK = rf"[A-Z][\w'’-]{{1,40}}(?: et al\.?,?| (?:and|&) [A-Z][\w'’-]{{1,40}},) {_YEAR}"
 _ASIDE = re.compile(
-    rf"""(?P<link>(?<![\w@.])(?:https?://|www\.|(?:[a-z0-9-]{{1,40}}\.){{1,3}}[a-z]{{2,3}}/(?=\S))
+    rf"""(?P<link>(?<![\w@.])(?:https?://|www\.|(?i:doi):\ ?10\.|(?:[a-z0-9-]{{1,40}}\.){{1,3}}[a-z]{{2,3}}/(?=\S))
             [^\s<>()\[\]]*[^\s<>()\[\].,;:!?"'”’])
       | \[(?:\^?\d{{1,3}}|note\ \d{{1,3}}|citation\ needed)\]
       | (?P<numbers>\[\d{{1,3}}(?:\ ?[,–-]\ ?\d{{1,3}}){{1,20}}\])
+      | (?P<unsure>\A(?:\#\d{{1,3}}|\d{{1,2}}/\d{{1,2}})(?=\ [A-Z])
+            | (?<!\w)[@\#][^\W\d]{{1,40}}\d\w*
+            | \([A-Z][\w'’-]{{1,40}},\ {_YEAR}\))
       | (?<=[^\W\d][.,;])[⁰¹²³⁴-⁹]+
       | \((?-x:{_WORK}(?:; {_WORK}){{0,10}})\)""",
     re.VERBOSE,
 )
+_MAY_HAVE_AN_ASIDE = re.compile(r"[\[(/@#:⁰¹²³⁴-⁹]|www\.")
+"""Far quicker than `_ASIDE`, and false for most claims."""
 _LAST_WORD = re.compile(r"(\S+)\s*\Z")
 _HAS_PATH = re.compile(r"[^/]/[^/]")
 _LEFT_BEHIND = re.compile(r"\s*(?:\(\s*\)|<\s*>)|\s+(?=[.,;:!?](?:\s|\Z))")
@@ -36,12 +42,14 @@ class Trimmed(NamedTuple):
     text: str
     links: tuple[str, ...]
     embedded: tuple[str, ...]
-    """What was taken out, but may be a part of the sentence after all, as in "example.org/a is down"."""
+    """What was taken out, but may be a part of the sentence after all, as in "example.org/a is down" or "(Paris, 2019)"."""
 
 
 def trim(given: str) -> Trimmed:
     links = [found[2] for found in _MARKDOWN_LINK.finditer(given)]
     text = _MARKDOWN_LINK.sub(r"\1", _LIST_MARK.sub("", given))
+    if not _MAY_HAVE_AN_ASIDE.search(text):
+        return Trimmed(text, tuple(links), ())
     asides = list(_ASIDE.finditer(text))
     # Blanks keep each aside's place, and hide the others from it.
     blanked = _ASIDE.sub(lambda found: " " * len(found[0]), text)
@@ -59,7 +67,7 @@ def _is_embedded(aside: re.Match[str], blanked: str, is_last: bool) -> bool:
     before = blanked[max(0, aside.start() - _LOOKED_BACK) : aside.start()]
     found = _LAST_WORD.search(before)
     word = found[1] if found else ""
-    if word.lower() in _GRAMMAR:
+    if aside["unsure"] or word.lower() in _GRAMMAR:
         return True
     if aside["link"]:
         if not is_last:

@@ -23,6 +23,8 @@ _FAINT = 0.25
 """The least cosine of a pair in which one claim does not name its subject, and so looks less like the other."""
 _ALIKE = 0.7
 """The cosine from which a pair goes to review unless a model finds a contradiction."""
+_FAR = 0.65
+"""Below this cosine, two brief claims merge only if they name one person or body."""
 _CLOSE, _OWN_WORDS = 0.8, 2
 """Below this cosine, two claims that each have this many words of their own merge only if the models are sure."""
 _WORTH_DECIDING = 0.05
@@ -275,10 +277,7 @@ def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
     uncontradicted, refuted = max(contradictions) < 0.5, min(contradictions) >= _SURE
     evidence = _evidence(a, b, case.cosine, chance)
     holds_up = not case.doubt and (not case.reordered or min(map(case.chance, case.ways)) >= _MUTUAL)
-    # A model that hesitates over two loosely alike claims is often only filling in from what it knows of the world.
-    is_loose = case.cosine < _CLOSE and min(len(a.stems - b.stems), len(b.stems - a.stems)) >= _OWN_WORDS
-    holds_up = holds_up and not (is_loose and chance < _SURE)
-    if case.decided and holds_up and uncontradicted and chance >= 0.5:
+    if case.decided and holds_up and not _is_loose(case, a, b, chance) and uncontradicted and chance >= 0.5:
         sparse = _general_side(case, way, a, b)
         rule = "model-general" if sparse else "model-paraphrase"
         return Judgement("merge", rule, chance, rules.RULES[rule], evidence, sparse=sparse)
@@ -288,6 +287,18 @@ def _verdict(case: _Case, a: Claim, b: Claim) -> Judgement:
         return rules.question(a, b, case.doubt, min(max(chance, _WORTH_ASKING), 0.5))._replace(evidence=evidence)
     confidence = round(min(1 - chance, _MOST_CONFIDENCE), 2)
     return Judgement("separate", "model-unrelated", confidence, rules.RULES["model-unrelated"], evidence, firm=refuted)
+
+
+def _is_loose(case: _Case, a: Claim, b: Claim, chance: float) -> bool:
+    """Whether the two are too little alike for an entailment to show that they tell of one event."""
+    # "A man died in a crash" follows from the report of any such crash.
+    shares_a_name = any(
+        term.sort == "name" and term.unit != "place" and term.stem in a.stems & b.stems for term in (*a.terms, *b.terms)
+    )
+    if case.cosine < _FAR and _are_brief(a, b) and not shares_a_name:
+        return True
+    # A model that hesitates is often only filling in from what it knows of the world.
+    return chance < _SURE and case.cosine < _CLOSE and min(len(a.stems - b.stems), len(b.stems - a.stems)) >= _OWN_WORDS
 
 
 def _least_to_ask(case: _Case, a: Claim, b: Claim) -> float:

@@ -1,6 +1,7 @@
 """Accuracy and speed on claims: `python -m benchmarks.claims DATA_FOLDER`.
 
-DATA_FOLDER/claims holds JSON Lines of labelled pairs. The rows with models need the extra `semantic`.
+DATA_FOLDER/claims holds JSON Lines of labelled pairs, and DATA_FOLDER/claims-fresh those that nothing was tuned on.
+The rows with models need the extra `semantic`.
 """
 
 import io
@@ -124,10 +125,10 @@ def model_speed(sets: Labelled) -> Iterator[list[str]]:
         yield timed("first run, models loaded", 250)
 
 
-def labelled(data: Path) -> Labelled:
+def labelled(data: Path, folder: str = "claims") -> Labelled:
     return {
         path.stem: [orjson.loads(line) for line in path.read_bytes().splitlines()]
-        for path in sorted((data / "claims").glob("*.jsonl"))
+        for path in sorted((data / folder).glob("*.jsonl"))
     }
 
 
@@ -144,6 +145,8 @@ def main(data: Path) -> None:
     rows = (row for models in (False, True)[: 1 + has_models] for row in accuracy(sets, models))
     shares = "Install", "Pairs", "Same merged", "Different merged", "Same merged or in review", "In review"
     print_table("Accuracy on claims", shares, rows)
+    if has_models and (fresh := labelled(data, "claims-fresh")):
+        print_table("Accuracy on fresh claims", shares, accuracy(fresh, models=True))
 
 
 if __name__ == "__main__":

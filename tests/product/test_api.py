@@ -4,11 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import twinsift
 from tests.findings.findings import finding, write_folder
 from tests.samples import as_json, paper, unsure_pair
+from webapp.audit.verify import verify
 from webapp.cli.main import twinsift as command
+from webapp.formats.types import InputFile
 from webapp.kinds.claims import semantic
 
 TEXTS = ["Fares rose 12%.", "The mill closed.", "fares rose by twelve percent", "The mill closed down."]
@@ -228,3 +232,20 @@ def test_verdicts_are_propagated_from_objects_or_a_file(tmp_path):
             ["1", "2"],
             ["0"],
         )
+
+
+PAIRS = st.lists(st.integers(0, 5), min_size=2, max_size=2, unique=True)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(PAIRS, st.sampled_from(["same", "different"]), st.booleans()), max_size=6))
+def test_a_persons_newest_decision_holds_and_the_counts_add_up_whatever_came_before(steps):
+    result = claims([*TEXTS, TEXTS[0], TEXTS[1]])
+    for (a, b), verdict, by_person in steps:
+        if by_person:
+            result = result.decide([(a, b, verdict)])
+            assert (result.labels[a] == result.labels[b]) == (verdict == "same")
+        else:
+            result = result.apply_verdicts([(a, b, verdict == "same")])
+    assert sum(result.stats["removed_by"].values()) == 6 - len(result.clusters) == 6 - len(result.to_verify)
+    assert verify(InputFile("log.json", io.BytesIO(result.export("dedup_log.json")))).differences == []

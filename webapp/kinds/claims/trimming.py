@@ -42,7 +42,7 @@ class Trimmed(NamedTuple):
     text: str
     links: tuple[str, ...]
     embedded: tuple[str, ...]
-    """What was taken out, but may be a part of the sentence after all, as in "example.org/a is down" or "(Paris, 2019)"."""
+    """What was taken out, but may belong to the sentence, as in "example.org/a is down" or "(Paris, 2019)"."""
 
 
 def trim(given: str) -> Trimmed:

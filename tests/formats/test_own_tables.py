@@ -106,11 +106,13 @@ def test_a_list_of_dois_is_read(content):
         "PMID\n31234567\n9123456\n",
         "PMID: 31234567\nPMID: 9123456\n",
         "31234567,9123456",
+        '["31234567", "9123456"]',
+        "[\n  31234567,\n  9123456\n]\n",
         "31234567[pmid] OR 9123456[pmid]",
         "https://pubmed.ncbi.nlm.nih.gov/31234567/\nhttps://pubmed.ncbi.nlm.nih.gov/9123456/\n",
         workbook([[31234567], [9123456]]),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_list_of_pmids_is_read(content):
     assert [paper["pmid"] for paper in read_papers(content)] == ["31234567", "9123456"]
@@ -127,6 +129,8 @@ def test_numbers_under_another_heading_are_not_taken_for_pmids():
 
 
 def test_json_whose_records_have_no_titles_is_read():
-    assert one('[{"authors": "Rowe, T.", "year": "2001", "journal": "Tide Notes", "rank": 3}]')["year"] == "2001"
+    assert (
+        one('[{"authors": "Rowe, T.", "year": "2001", "journal": "Tide Notes", "why": "on topic"}]')["year"] == "2001"
+    )
     with pytest.raises(UnknownColumns):
         read('[{"authors": "Rowe, T.", "year": "2001", "heading": "Tides of the north"}]')

@@ -36,6 +36,7 @@ from webapp.kinds.papers.reading.names import listed_name, split_authors
         ("Lee AB Jr, Chen B", "Lee, A. B. Jr|Chen, B."),
         ("LI, BO", "LI, BO"),
         ("王伟，李娜", "王伟|李娜"),
+        ("山田, 太郎", "山田, 太郎"),
         ("Board, P. and Study, R. E.", "Board, P.|Study, R. E."),
         ("Shore Pharma, Inc.", "Shore Pharma Inc."),
         ("Food and Drug Administration", "Food and Drug Administration"),

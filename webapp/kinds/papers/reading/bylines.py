@@ -10,7 +10,7 @@ _DEGREE_OR_INITIALS = rf"(?:{_RARELY_INITIALS}|M\.?D|MS|MA|BS|BA|RD|DO|JD)\b\.?"
 _ROLES = (
     r"(?:(?:corresponding|reprint|senior|joint|first|series) )?"
     r"(?:authors?|editors?|inventors?|translators?|compilers?|illustrators?|contributors?|advis[eo]r|supervisor)"
-    r"|hrsg|coord|org\.|orientadora?"
+    r"|autora?|auteure?|verfasser(?:in)?|hrsg|coord|org\.|orientadora?"
 )
 _SHORT_ROLES = r"eds?|trans|comp|dir|red|aut"
 _EMAIL = r"(?:e-?mail(?: address)?: ?)?[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
@@ -21,17 +21,26 @@ _NOT_NAMES = re.compile(
     r"|…|\.\.\.|\(\d{5,}\)|,? ?[(\[]?(?:ORCID:? ?|https?://orcid\.org/)?(?:\d{4}-){3}\d{3}[\dX][)\]]?"
     r"|, (?:1\d|20)\d\d-(?:\d{4})?\.?(?=$|;)"  # A catalogue's years of birth and death
     r"|\b(?:Dr|Prof)\.? (?=[A-Z])"
-    r"|(?<=[a-z]{2})\d\d?(?:,\d\d?){0,5}(?=$|[,;*†]| and )"  # Footnotes
+    r"|(?<=[a-z]{2})\d\d?(?:,\d\d?){0,5}(?=$|[,;*†]| and | [(\[])"  # Footnotes
     r"|(?:\((?:\d{1,3}|#)\))+|[*†‡§¶¹²³⁰⁴-⁹✉]"
     rf"|(?:, ?| ){_DEGREE}"
 )
 _MARK = r"(?:\d\d?|[*†‡§¶#+]{1,4}|\[[SP]\])"
-_LAST_MARKS = re.compile(rf"(?<=[^\W\d_]|[.)]) {_MARK}(?:, ?(?:{_MARK}|[a-z]\b)){{0,9}}(?= ?(?:$|[;\n]))")
+_LAST_MARKS = re.compile(
+    rf"(?<=[^\W\d_]|[.)]) (?:{_MARK}|[a-c](?=,))(?:, ?(?:{_MARK}|[a-z]\b)){{0,9}}(?= ?(?:$|[;\n]))"
+)
 # Every branch starts with a plain character, which lets the search skip through a clean list quickly.
 _MAY_HOLD_ANY = re.compile(
     r"[(\[…<@+*†‡§¶#¹²³⁰⁴-⁹✉0-9]|\.\.|t\.? [Aa]l|T\.? AL|, (?:[Aa]uth|[Ee]dit|[a-z]{4})"
-    r"|Dr|Prof|Ph\.?\s?D|PharmD|PsyD|Sc|MB|Phil|EdD|FRCP"
+    r"| [a-c],|Dr|Prof|Ph\.?\s?D|PharmD|PsyD|Sc|MB|Phil|EdD|FRCP"
 )
+_IN_BRACKETS = re.compile(r"(?<=[\w.]) ?\[[^\[\]]{2,150}\](?=$|[,;\n])")
+"""After a person's name it is a role, in whatever language."""
+_LAST_DEGREES = re.compile(
+    rf"(?:(?:(?<=[A-Z]\.)|(?<=[a-z] [A-Z])), {_DEGREE_OR_INITIALS}|(?<=[a-z]) {_DEGREE_OR_INITIALS}(?= [A-Z]{{2}}))"
+    rf"(?:,? {_DEGREE_OR_INITIALS}){{0,5}}(?=$|;)"
+)
+"""After initials, or two in a row, they cannot be initials themselves."""
 _HAS_DEGREE = re.compile(_DEGREE)
 _AFTER_WHOLE_NAME = re.compile(rf"(?<=[a-z])(?:,? {_DEGREE_OR_INITIALS}){{1,6}}(?=$|[,;]| and )")
 _CREDENTIAL = r"(?!II+\b|JR\b)(?:Ph\.? ?D\.?|[A-Z][a-z]{0,4}\.?[A-Z][\w./-]{0,12})(?: ?\([\w .]{1,20}\))?"
@@ -57,10 +66,13 @@ _AFFILIATION = re.compile(
 
 
 def only_names(text: str) -> str:
+    if text[:1] + text[-1:] in ("[]", "{}") and text.count(text[0]) == 1:
+        text = text[1:-1]
     if "., " in text:
         text = _INITIALS_TWICE.sub(_once, text)
-    if "," in text and _TWO_CAPITALS.search(text):
+    if _TWO_CAPITALS.search(text):
         text = ";".join(map(_without_degrees, _DEGREE_AS_ITEM.sub(", ", text).split(";")))
+        text = _LAST_DEGREES.sub("", text)
     if " JR" in text and text.count(",") < 3:
         text = _SHOUTED_JUNIOR.sub(r"\1 Jr", text)
     if not _MAY_HOLD_ANY.search(text):
@@ -70,6 +82,8 @@ def only_names(text: str) -> str:
     if not has_organisation_word(text) or "," in text:
         text = _LAST_MARKS.sub("", text)
     text = _NOT_NAMES.sub("", text)
+    if "[" in text and not has_organisation_word(text):
+        text = _IN_BRACKETS.sub("", text)
     if has_degrees and "," in text and " " in text.partition(",")[0]:
         text = _AFTER_WHOLE_NAME.sub("", text)
     return _AFFILIATION.sub(_without_affiliation, text) if "(" in text else text
@@ -93,6 +107,6 @@ def _without_degrees(item: str) -> str:
     if not (first or found["more"]):
         return item
     # Without a comma before it, the "MD" of "Lee, Ann MD" is her further initials unless something else tells.
-    follows_dotted_initial = name.endswith(".") and first and "." not in first and first.isupper()
+    follows_dotted_initial = name.endswith(".") and first in ("MD", "MS", "MA", "BS", "BA", "RD", "JD")
     is_degree = first and (found["more"] or found["marks"] or follows_dotted_initial or _SURE_DEGREE.fullmatch(first))
     return f"{name} {first}" if first and not is_degree else name

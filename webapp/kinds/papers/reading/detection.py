@@ -62,19 +62,22 @@ def _recognise(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         raise Unreadable(file.name, "it is a zip within a zip; unpack the outer one first")
     unread_formats.refuse_by_bytes(file)
     if spreadsheet.is_workbook(file):
-        return _table_or_list(file, mapping)
+        return _or_list(table_records.read, file, mapping)
     head = text.head(file)
     if json_reader.looks_like_json(file):
-        return json_records.read(file, mapping)
+        return _or_list(json_records.read, file, mapping)
     if marked := _marked_format(head) or (_PUBMED_TEXT.sign.match(head) and _PUBMED_TEXT):
         return Reading(marked.name, _at_least_one(file, marked.name, marked.read(file)), counter=marked.counter)
     unread_formats.refuse_by_text(file, head)
-    return _table_or_list(file, mapping)
+    return _or_list(table_records.read, file, mapping)
 
 
-def _table_or_list(file: InputFile, mapping: Mapping[str, str]) -> Reading:
+def _or_list(
+    read_it: Callable[[InputFile, Mapping[str, str]], Reading], file: InputFile, mapping: Mapping[str, str]
+) -> Reading:
+    """What a reader refuses may still be a list of identifiers."""
     try:
-        return table_records.read(file, mapping)
+        return read_it(file, mapping)
     except Unreadable as refusal:
         # A workbook that was refused for another cause would only be refused again, as slowly.
         may_be_list = isinstance(refusal, UnknownColumns) or not spreadsheet.is_workbook(file)

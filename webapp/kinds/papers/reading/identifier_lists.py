@@ -15,7 +15,7 @@ _LINES_JUDGED = 50
 _SHARE_NEEDED = 0.8
 # A DOI may hold a comma or a semicolon, so one parts two items only if an identifier or a space follows.
 _BETWEEN = re.compile(r"""(?:[\s"']|(?<=\s)OR(?=\s)|[,;|](?=[\s"',;]|$|10\.\d{4}|https?:|doi:|PMID|\d{5,9}\b))+""")
-_LABEL = re.compile(r"^(?:[-*•]|\[?\d{1,4}[.)\]])\s+|\b(?:doi|pmid):?\s+|\[(?:pmid|uid|doi)\]", re.IGNORECASE)
+_LABEL = re.compile(r"^(?:[-*•]|\[?\d{1,4}[.)\]])\s+|\b(?:doi|pmid):?\s+|\[(?:pmid|uid|doi)\]|^\[|\]$", re.IGNORECASE)
 _PMID = re.compile(
     r"(?:pmid:?|https?://[\w.]*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)?([1-9]\d{0,8})(?:\.0|/)?", re.IGNORECASE
 )
@@ -49,7 +49,7 @@ def _lines(file: InputFile) -> Iterator[_Line]:
         lines = ((row.place, row.raw) for _, rows in spreadsheet.sheets(file) for row in rows)
     else:
         lines = ((f"line {number}", line) for number, line in enumerate(text.lines(file), 1))
-    return ((place, line.strip()) for place, line in lines if line.strip(' \t\n,;"\xa0'))
+    return ((place, line.strip()) for place, line in lines if line.strip(' \t\n,;"[]\xa0'))
 
 
 def _found(line: str) -> list[tuple[str, str]]:

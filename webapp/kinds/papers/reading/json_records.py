@@ -32,6 +32,8 @@ _STUDY = {
 }
 _PAPER_KEYS = {"author", "authors", "doi", "journal", "abstract", "year", "issued", "authorships"}
 _AUTHOR_KEYS = {"author", "authors", "creators", "contributors"}
+_ENOUGH_OWN_KEYS = 3
+"""Whoever uses so many of Twinsift's own keys would call the title "title", if there were one."""
 _OWN_NAMES = {*KEYS, "id", "sources", "alt_url"}
 
 
@@ -56,7 +58,10 @@ def _check_holds_papers(file: InputFile, objects: list[dict[str, Any]], mapping:
     found, preview = _as_table(objects)
     # Where records have no title, only a key with a few words in it could be the title under another name.
     worded = {key for row in preview for key, cell in zip(found, row, strict=True) if " " in cell}
-    if not known.score([key for key in found if key in worded or column_key(key) in known.fields]):
+    is_of_a_pipeline = len(set(KEYS).intersection(found) - {"notes", "type", "date"}) >= _ENOUGH_OWN_KEYS
+    if not (
+        is_of_a_pipeline or known.score([key for key in found if key in worded or column_key(key) in known.fields])
+    ):
         raise UnknownColumns(file.name, found, preview)
 
 

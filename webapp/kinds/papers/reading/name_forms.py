@@ -42,7 +42,7 @@ ORGANISATION = re.compile(
 _NOBODY = re.compile(
     r"\W*+(?:anon(?:ymous)?|et\.? al|others|n/a|unknown"
     r"|no authors?(?: names?)?(?: available| listed| indicated| found)?"
-    r"|no authorship,? indicated|indicated, no authorship|null|authors? unknown)?\W*",
+    r"|no authorship,? indicated|indicated, no authorship|null(?:, null)?|authors? unknown)?\W*",
     re.IGNORECASE,
 )
 SUFFIX = re.compile(r"(?:Jr|Sr|Jnr)\.?|II|III|2nd|3rd|[4-9]th")
@@ -125,7 +125,8 @@ def east_asian_names(text: str) -> list[str]:
     if not all(map(_EAST_ASIAN_WORD.fullmatch, words)) or has_organisation_word(text):
         return []
     # A space parts the two halves of one name, or else whole names.
-    if len(words) == 2 and not all(map(_WHOLE_EAST_ASIAN_NAME.fullmatch, words)):
+    may_be_japanese = all(word[0] in "高林" for word in words)
+    if len(words) == 2 and (may_be_japanese or not all(map(_WHOLE_EAST_ASIAN_NAME.fullmatch, words))):
         return [f"{words[0]}, {words[1]}"]
     if len(words) > 2 and max(map(len, words)) == 1:
         return [f"{words[0]}, {''.join(words[1:])}"]

@@ -31,6 +31,8 @@ _TWO_PARTNERS = re.compile(r"[^\W\d_]{3,} & [^\W\d_]{3,}")
 _INITIALS_APART = re.compile(r"([^,.]+), ?([^\W\d_][a-z][\w-]*), ?((?:[A-Z]\. ?)+)")
 """RefWorks' way with a second initial, as in van Dijk,Joris,D."""
 _STARTS_A_SURNAME = re.compile(r"\b(?:Ma?c|De|Di|Du|La|Le|Van|Fitz)$")
+_SUBJECTS = {"health", "healthcare", "medicine", "research", "science", "sciences", "statistics"}
+"""An organisation's name may go on after these, as in "Department of Health and Human Services"."""
 _LONGEST = 300
 
 
@@ -140,7 +142,9 @@ def _one_organisation(left: str, right: str) -> bool:
     if "," in left or not (has_organisation_word(left) or has_organisation_word(right)):
         return False
     if is_organisation(left):
-        is_open = re.search(r"\b(?:for|of|on)\b", left, re.IGNORECASE) and not ORGANISATION.fullmatch(left.split()[-1])
+        last = left.split()[-1]
+        is_closed = ORGANISATION.fullmatch(last) and last.lower() not in _SUBJECTS
+        is_open = re.search(r"\b(?:for|of|on)\b", left, re.IGNORECASE) and not is_closed
         return not any(map(is_initials, right.split())) and (bool(is_open) or " " not in right)
     return is_organisation(right) and (" " not in left or left.startswith(("US ", "U.S. ", "National ", "The ")))
 
@@ -154,6 +158,8 @@ def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
     parts = [part for piece in _COMMA.split(text) if (part := piece.strip())]
     if not text.isascii() and any(" " in part for part in parts) and all(map(east_asian_names, parts)):
         return tuple(name for part in parts for name in east_asian_names(part))
+    if len(parts) == 2 and not (inverted or text.isascii()) and (both := east_asian_names(" ".join(parts))):
+        return tuple(both)
     if len(parts) == 1:
         pieces = _RUN_TOGETHER.split(parts[0])
         run_together = len(pieces) > 1 and _FAMILY_THEN_INITIAL.fullmatch(pieces[0])

@@ -99,6 +99,7 @@ def test_text_that_only_looks_like_markup_survives(text):
         ("CO<inf>2</inf> in <i>Zostera</i>", "CO2 in Zostera"),
         ("&lt;i&gt;Zostera&lt;/i&gt; &amp;amp; &#946;", "Zostera & β"),
         ('<h4>Aim</h4><p class="x">Wet.<br>Dry.</p>', "Aim Wet. Dry."),
+        ("Mu\u0308ller", "Müller"),
         ("MÃ¼llerâ€™s mud", "Müller’s mud"),
         ("soft\xadware\xa0 and\tmud\0", "software and mud"),
     ],

@@ -31,6 +31,8 @@ _SPELLED_OUT = {
     **{"spacing diaeresis": "\u0308", "acute accent": "\u0301", "grave accent": "\u0300", "spacing cedilla": "\u0327"},
     **{"spacing macron": "\u0304", "middle dot": "·", "euro": "€", "mu": "μ", "new para": " "},
 }
+_LOOSE_ACCENT = re.compile("[\u0300-\u036f\u1161-\u11ff\u3099\u309a]")
+"""macOS stores an accent, and each part of a Korean syllable, as a character of its own."""
 _SPELLED = re.compile(f"<({'|'.join(_SPELLED_OUT)})>")
 
 
@@ -45,9 +47,9 @@ def clean(text: str) -> str:
     if "&" in text:
         text = decode_entities(text)
     if "<" in text:
-        text = _without_tags(text)
-        if _SPELLED.search(text):
-            text = unicodedata.normalize("NFC", _SPELLED.sub(lambda found: _SPELLED_OUT[found[1]], text))
+        text = _SPELLED.sub(lambda found: _SPELLED_OUT[found[1]], _without_tags(text))
+    if not text.isascii() and _LOOSE_ACCENT.search(text):
+        text = unicodedata.normalize("NFC", text)
     if not text.isprintable():
         return " ".join(text.translate(_CONTROLS).split())
     return " ".join(text.split()) if "  " in text else text.strip()

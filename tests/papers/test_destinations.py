@@ -34,7 +34,7 @@ def test_an_item_has_the_users_note_its_sources_and_one_note_of_provenance():
     assert lines(outcome(SEARCH), "N1") == [
         "Ask for &lt;data>",
         "Sources: embase; Scopus",
-        "Twinsift provenance | Record from: embase: Embase, L615 | Record from: scopus: Scopus, 2-s2.0-85"
+        "Twinsift provenance | Record from: embase: Embase, L615 | Record from: Scopus: Scopus, 2-s2.0-85"
         f" | Twinsift ID: {its_id}",
     ]
 

@@ -139,8 +139,11 @@ document.addEventListener("change", (event) => {
   for (const box of event.target.closest("section").querySelectorAll("[type=checkbox]")) box.checked = event.target.checked;
 });
 
-document.addEventListener("htmx:sendError", () => {
-  showFailure("Twinsift cannot be reached, so nothing new was saved. Start it again, then reload this page.").dataset.unreachable = "";
+document.addEventListener("htmx:sendError", ({ target }) => {
+  // A form whose request may have had an effect says so itself, and what it showed of its progress goes.
+  const own = target.dataset.ifLost;
+  if (own) document.querySelectorAll("[data-progress]").forEach((part) => part.remove());
+  showFailure(`${own ?? "Twinsift cannot be reached, so nothing new was saved."} Start it again, then reload this page.`).dataset.unreachable = "";
 });
 
 // A message goes once it may no longer be true: the server is back, the input is being mended, or the run has moved on.

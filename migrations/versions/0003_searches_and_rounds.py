@@ -38,6 +38,8 @@ def upgrade() -> None:
     for name in "search_id", "former_search":
         op.add_column("batch", sa.Column(name, sa.Integer()))
     op.add_column("batch", _required("origin", sa.JSON(), "[]"))
+    op.add_column("run", _required("look_up", sa.JSON(), "{}"))
+    op.create_table("loan", _key("run_id", sa.ForeignKey("run.id")), _key("id"), _required("data", sa.JSON()))
     for project in _rows("SELECT * FROM project", json=("settings", "round_dates")):
         _Project(project).convert()
     _drop_columns("batch", (*_MARKS, "preview"))

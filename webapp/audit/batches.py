@@ -13,6 +13,18 @@ CUT, PROBLEMS = "cut", "problems"
 """Among the dismissed warnings, these stand for the one that the file was cut short, and for its other problems."""
 
 
+class Asked(TypedDict):
+    """What a file of references holds of one service."""
+
+    identifiers: int
+    citations: int
+    """How many of each it answered on."""
+    failed: int
+    first: str
+    last: str
+    """The days of its answers, or of a list's notices."""
+
+
 class ImportCheck(TypedDict, total=False):
     """Empty for a file that the first release read."""
 
@@ -34,6 +46,7 @@ class ImportCheck(TypedDict, total=False):
     """Whether those columns were guessed from their names, and nobody has confirmed them."""
     databases: dict[str, int]
     """How many of its records come from each database, as far as they say."""
+    services: dict[str, Asked]
     warnings: list[str]
     dismissed: list[str]
     """The warnings that a person has seen and set aside."""

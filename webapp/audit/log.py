@@ -112,6 +112,7 @@ def _record(record: Record, cluster: int, fate: Fate | None) -> dict[str, Any]:
         "cluster": str(cluster),
         **({"fate": fate} if fate else {}),
         "data": record.data,
+        **({"loan": record.loan} if record.loan else {}),
     }
 
 

@@ -22,6 +22,7 @@ MAIN_METHODS = ("database", "register")
 DETAILS = ("name", "database", "platform", "method", "date", "strategy", "expected")
 """What a person can say of a search."""
 KNOWN_PAPERS = "Known papers"
+MY_LIBRARY = "Already in my library"
 NO_ROUND = 0
 """The round of the files that no search of the project found: known papers, and those screened before."""
 NAME_LENGTH = 200
@@ -66,8 +67,10 @@ class Search:
 
     def in_role(self, role: Role, present: int) -> "Search":
         """A new search for its files, once they have this role. `present` is the number of the present round."""
-        if role == "known":
-            return Search(KNOWN_PAPERS, round=NO_ROUND, role=role)
+        if self.role == "reference":
+            return self
+        if role in ("known", "library"):
+            return Search(KNOWN_PAPERS if role == "known" else MY_LIBRARY, round=NO_ROUND, role=role)
         if role == "hits":
             return replace(self, id=0, round=present, role=role)
         # Last time's output holds one record a paper, so it cannot tell what each of its sources had found.

@@ -57,11 +57,11 @@ def group(batches: Sequence[Batch], roles: Sequence[Role], described: Sequence[D
     keys = {}
     for batch, role in zip(batches, roles, strict=True):
         recognised = batch.search.in_role(role, _ONLY_ROUND)
-        search = stored(recognised.or_namesake(partial(named_in, role)))
-        keys[batch.id] = role, search.name
+        search = stored(recognised.or_namesake(partial(named_in, recognised.role)))
+        keys[batch.id] = search.role, search.name
     without_files = []
     for one in described:
-        its_batches = [batch for batch in batches if one.holds(batch.file)]
+        its_batches = [batch for batch in batches if one.holds(batch.file) and batch.role != "reference"]
         first = searches[keys[its_batches[0].id]] if its_batches else Search()
         for batch in its_batches:
             role = keys[batch.id][0]

@@ -19,7 +19,7 @@ from webapp.batch.grouping import Described, group
 from webapp.batch.manifest import Manifest
 from webapp.batch.shelf import Shelf
 from webapp.engine.pipeline import without_gc
-from webapp.engine.types import Record
+from webapp.engine.types import ROLES_BESIDE, Record
 from webapp.formats.types import InputFile, Unreadable
 from webapp.kinds.base import Kind
 
@@ -34,6 +34,11 @@ class Inputs:
     searches: Sequence[Search] = field(default_factory=list)
     """Those that are reported even with no files."""
     rounds: Sequence[Round] = field(default_factory=lambda: [Round()])
+    beside: list[Record] = field(default_factory=list)
+    """The records that stay out of the clusters, and are not among `records`."""
+
+    def add(self, record: Record) -> None:
+        (self.beside if record.role in ROLES_BESIDE else self.records).append(record)
 
     def names(self) -> set[str]:
         """The names of its searches, and of the sources that its records give."""
@@ -49,18 +54,21 @@ def gather(
 ) -> Inputs:
     """`incoming` are the files that the manifest takes."""
     inputs = Inputs(batches=[one.batch for one in incoming], manifest=manifest.lines)
+    read: list[Record] = []
     with without_gc():
-        for file, batch, entries, _ in incoming:
+        for _, batch, entries, _ in incoming:
             records = (
-                Record(ref, entry.data, entry.sources, batch.file, entry.id, batch.id, manifest.roles[file])
-                for ref, entry in enumerate(entries, len(inputs.records) + 1)
+                Record(ref, entry.data, entry.sources, batch.file, entry.id, batch.id)
+                for ref, entry in enumerate(entries, len(read) + 1)
             )
-            inputs.records += map(shelf.lighten, records) if shelf else records
+            read += map(shelf.lighten, records) if shelf else records
     # A search is known only once its files have been read to their ends.
     inputs.searches = group(inputs.batches, list(manifest.roles.values()), described)
-    sources = {batch.id: (batch.source,) for batch in inputs.batches}
-    for record in inputs.records:
-        record.sources = record.sources or sources[record.batch]
+    belonging = {batch.id: ((batch.source,), batch.role) for batch in inputs.batches}
+    for record in read:
+        sources, record.role = belonging[record.batch]
+        record.sources = record.sources or sources
+        inputs.add(record)
     return inputs
 
 

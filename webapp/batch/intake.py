@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from webapp import kinds, limits
 from webapp.audit.batches import Batch, source_name
-from webapp.audit.searches import Search
+from webapp.audit.searches import NO_ROUND, Search
 from webapp.batch import own_files
 from webapp.batch.checking import Checker
+from webapp.batch.references import ReferenceChecker
 from webapp.engine.types import Progress, silent
 from webapp.errors import InputError
 from webapp.formats import archive, counting
@@ -76,7 +77,8 @@ def take_in(
 
     def entries(file: InputFile, reading: Reading, batch: Batch, own_sources: set[str]) -> Iterator[Entry]:
         nonlocal held
-        size, checker = file.size, Checker(kind, file, reading.layout)
+        size = file.size
+        checker = ReferenceChecker() if reading.is_reference else Checker(kind, file, reading.layout)
         first_sources = set()
         for item in reading.items:
             if isinstance(item, Problem):
@@ -90,7 +92,11 @@ def take_in(
             own_sources.update(item.sources)
             first_sources.add(item.sources[0] if item.sources else "")
             yield item
-        batch.check, batch.search = checker.result(batch.problems), checker.inspector.search()
+        batch.check = checker.result(batch.problems)
+        if isinstance(checker, Checker):
+            batch.search = checker.inspector.search()
+        else:
+            batch.search = Search(reading.format, round=NO_ROUND, role="reference")
         if not batch.search.name:
             batch.search = _unrecognised(file.name, first_sources)
 

@@ -11,6 +11,7 @@ from webapp import __version__, clock
 from webapp.audit import account
 from webapp.audit.account import link
 from webapp.audit.outcome import Cluster, Counts, Run
+from webapp.batch import references
 from webapp.batch.inputs import Inputs
 from webapp.engine.clustering import Clustering, cluster
 from webapp.engine.learning import learned
@@ -47,6 +48,7 @@ class MemoryOutcome:
         self._records = {record.id: record for record in inputs.records}
         self._learned: list[Decision] = []
         with without_gc():
+            references.lend(kind, inputs.records, inputs.beside, job, overrides)
             self.matches = find(kind, inputs.records, job)
             self.apply(())
 

@@ -1,6 +1,7 @@
 """`twinsift export`: a project's results for another program, whole or filtered, as a file or straight to Zotero."""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
 from webapp.batch.outputs import exports, write_files
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     filters.add_argument("--rule", default="", metavar="NAME", help="merged by this rule")
 
     zotero = parser.add_argument_group("with --to-zotero")
-    zotero.add_argument("--collection", metavar="NAME", help="default: the one that is selected in Zotero")
+    zotero.add_argument("--collection", metavar="NAME", help="default: the one last sent to, or else the one selected in Zotero")
     zotero.add_argument("--zotero-port", metavar="N", help="default: as set in the dashboard")
     zotero.add_argument(
         "--unknown", choices=("arrived", "missing"), help="what became of the papers that Zotero did not confirm"
@@ -81,9 +82,13 @@ def _send(store: Store, project_id: int, wanted: listing.Filter, arguments: argp
     if arguments.unknown:
         asked = [paper["records"][0] for paper in _unknown(store, project_id)]
         sending.answer(store, project_id, asked, asked if arguments.unknown == "arrived" else ())
+    # If Zotero cannot be read, the user is asked below.
+    with suppress(InputError):
+        sending.look_for_unknown(store, project_id, Zotero(port))
     with store.read(project_id) as project:
         before = sending.standing(StoredOutcome(project), wanted)
-    say(f"Sent before: {before.sent:,}. To send: {len(before.waiting):,}.")
+    held = f" Already in your library: {len(before.in_library):,}." if before.in_library else ""
+    say(f"Sent before: {len(before.sent):,}.{held} To send: {len(before.waiting):,}.")
     failed = False
     try:
         if before.waiting:
@@ -96,41 +101,51 @@ def _send(store: Store, project_id: int, wanted: listing.Filter, arguments: argp
         failed = True
     except ReplyLost as error:
         say(f"Error: {error}")
+        failed = True
     if unknown := _unknown(store, project_id):
         say(f"Zotero did not confirm {counted(len(unknown), 'paper')}, sent to “{unknown[0]['target']}”:")
         for paper in unknown:
             say(f"  {paper['title'] or '(no title)'}")
-        say("Look for them there, and run this again with --unknown arrived or --unknown missing.")
+        say("Zotero may go on saving for some minutes. If it lets other programs read it, run this again after that.")
+        say("Otherwise look for them there, and run this again with --unknown arrived or --unknown missing.")
         say("If only some arrived, tick those in the dashboard.")
     return 1 if failed or unknown else 0
 
 
 def _unknown(store: Store, project_id: int) -> list[deliveries.Detail]:
     with store.read(project_id) as project:
-        return [paper for _, paper in deliveries.unknown(project)]
+        return [paper for _, paper in deliveries.unknown(StoredOutcome(project))]
 
 
 def _send_waiting(
     store: Store, project_id: int, wanted: listing.Filter, zotero: Zotero, total: int, arguments: argparse.Namespace
 ) -> None:
-    target = _chosen(zotero.targets(), arguments.collection)
+    targets = zotero.targets()
+    with store.read(project_id) as project:
+        target = _chosen(targets, arguments.collection, sending.usual_target(StoredOutcome(project), targets))
     if not arguments.yes:
         require_terminal("sending")
         if not confirm(f"Send {counted(total, 'paper')} to “{target.name}”?"):
             say("Nothing was sent.")
             return
-    done = 0
+    done, size, is_warned = 0, sending.FIRST_PART, False
     with progress_bar() as progress:
-        while sent := sending.send_part(store, project_id, wanted, zotero, target.id):
-            progress("Sending", done := done + sent, total)
+        while (part := sending.send_part(store, project_id, wanted, zotero, target.id, size)).papers:
+            done, size = done + part.papers, part.next_size
+            if part.without_keywords and not is_warned:
+                say(f"Warning: {sending.KEYWORDS_DROPPED}")
+                is_warned = True
+                if not (arguments.yes or confirm("Go on?")):
+                    break
+            progress("Sending", done, total)
     say(f"Sent {counted(done, 'paper')} to “{target.name}”.")
 
 
-def _chosen(targets: Targets, name: str | None) -> Target:
+def _chosen(targets: Targets, name: str | None, usual: str) -> Target:
     if name:
         fitting = [one for one in targets.every if name in (one.name, one.name.rpartition(" › ")[2])]
     else:
-        fitting = [one for one in targets.every if one.id == targets.selected]
+        fitting = [one for one in targets.every if one.id == usual]
     if len(fitting) != 1:
         choices = "".join(f"\n  {one.name}" for one in fitting or targets.every)
         raise InputError(f"Name one of Zotero's collections with --collection:{choices}")

@@ -70,7 +70,7 @@ def _prepared(kind: Matching[Any], records: Sequence[Record], job: Job) -> tuple
     items: dict[int, Any] = {}
     hashes: dict[int, int] = {}
     # Records lie in memory in the order of input, and are far quicker to go through in that order.
-    for record, item in zip(records, kind.prepare_all([record.data for record in records]), strict=True):
+    for record, item in zip(records, kind.prepare_all([record.matched for record in records]), strict=True):
         if len(items) % _REPORT_EVERY == 0:
             job.progress("Preparing records", len(items), len(records))
         record.fingerprint()

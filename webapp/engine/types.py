@@ -12,15 +12,22 @@ Settings = Mapping[str, Any]
 Verdict = Literal["merge", "separate", "review"]
 Level = Literal["equal", "close", "missing", "conflict"]
 Decider = Literal["rule", "model", "person"]
-Role = Literal["hits", "screened", "known", "reference"]
+Role = Literal["hits", "screened", "known", "reference", "library"]
 """What a file, and so each of its records, is for:
 
 hits       a search found them
 screened   they were screened before the project began, or outside it
 known      the searches should find them. They are in no count and no export
-reference  they only take part in matching
+reference  they lend fields and flags to the records that they fit
+library    the user has them already, so the papers that they fit are not sent to Zotero
 """
 COUNTED_ROLES: tuple[Role, ...] = ("hits", "screened")
+ROLES_BESIDE: tuple[Role, ...] = ("reference", "library")
+"""A run keeps their records out of its clusters: see `batch.references`."""
+REFERENCE = "reference"
+"""The key under which a reference's data says which service gave it, in answer to what, and when."""
+MATCHED, IN_LIBRARY = "matched", "in_library"
+"""Keys of a loan: the values that take part in matching, and whether the user's library holds the record."""
 Progress = Callable[[str, int, int], None]
 """Takes a stage's name, the work done and its total (0 if unknown). It may raise, to cancel the run."""
 
@@ -91,11 +98,18 @@ class Record:
     input_id: str | None = None
     batch: int = 1
     role: Role = "hits"
+    loan: Data | None = None
+    """What the files beside the run's records say of this one."""
     _fingerprint: bytes = field(default=b"", init=False, repr=False, compare=False)
 
     @property
     def source(self) -> str:
         return self.sources[0]
+
+    @property
+    def matched(self) -> Data:
+        """Its data as matching sees it."""
+        return self.data | self.loan[MATCHED] if self.loan and self.loan.get(MATCHED) else self.data
 
     def fingerprint(self) -> bytes:
         self._fingerprint = self._fingerprint or fingerprint(self.data)

@@ -157,6 +157,8 @@ class Reading:
     counter: Counter | None = None
     """None where a tighter limit bounds the number of records."""
     layout: Layout | None = None
+    is_reference: bool = False
+    """Whether its records only lend to others, whatever the file was given as."""
 
 
 class Unreadable(InputError):

@@ -10,7 +10,7 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.rounds import Round
 from webapp.audit.searches import NO_ROUND, Search
 from webapp.batch.inputs import Inputs
-from webapp.engine.types import Data, Record, Role, Settings
+from webapp.engine.types import ROLES_BESIDE, Data, Record, Role, Settings
 from webapp.formats import json_reader
 from webapp.formats.json_writer import write_object
 from webapp.formats.types import InputFile, Problem, Unreadable
@@ -70,7 +70,7 @@ def emit(
         "kind": kind.name,
         **({"project": project} if project else {}),
         "run": run.id,
-        "total_input": sum(batch.records for batch in run.batches),
+        "total_input": sum(batch.records for batch in run.batches if batch.role not in ROLES_BESIDE),
         "clusters": len(outcome.counts.account.paper_fates),
         "pairs": len(pairs),
         "instructions": f"{guidance(kind, context)}\n\n{_HOW_TO_REPLY}",
@@ -162,6 +162,7 @@ def _batch(entry: Data, present: int) -> Batch:
 
 def _record(file: InputFile, entry: Data) -> Record:
     record = Record(**{key: entry["record"][key] for key in ("id", "data", "sources", "file", "input_id", "batch")})
+    record.loan = entry["record"].get("loan")
     record.sources = tuple(record.sources)
     if record.fingerprint().hex() != entry["fingerprint"] or not record.source:
         raise Unreadable(file.name, f"record {record.id} was changed after the file was written. Emit it again.")

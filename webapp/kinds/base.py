@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from webapp.audit.fates import Handed
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.searches import Search
-from webapp.engine.types import Data, Item, Job, Judgement, Matching, Record, Settings
+from webapp.engine.types import Data, Item, Job, Judgement, Matching, Override, Record, Settings
 from webapp.formats.types import Entry, InputFile, Reading
 from webapp.kinds import clashes
 from webapp.kinds.settings import Setting
@@ -177,6 +177,15 @@ class Kind(Matching[Item], Protocol[Item]):
 
     def inspector(self) -> Inspector:
         return Inspector()
+
+    def worth_storing(self, file: InputFile) -> InputFile:
+        """The file as a project keeps it."""
+        return file
+
+    def lend(
+        self, records: Sequence[Record], references: Sequence[Record], job: Job, overrides: Sequence[Override]
+    ) -> None:
+        """Set each record's `loan`. Only a kind that reads files of references is asked to."""
 
     def compare(self, a: Item, b: Item, settings: Settings) -> Judgement:
         """Judge any two records on their own, quickly and with no model, to say why they were not merged."""

@@ -59,6 +59,9 @@ def upload(store: Store, project_id: int, file: InputFile, who: str, mapping: Ma
 def receive(
     store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str], offer: Offer = _UPLOAD
 ) -> Receipt:
+    with store.read(project_id) as project:
+        kind = project.kind
+    file = kind.worth_storing(file)
     digest = file.sha256
     with store.write(project_id) as project:
         if twin := twin_of(project, file, offer):
@@ -110,7 +113,7 @@ def twin_of(project: Project, file: InputFile, offer: Offer) -> Row | None:
         return "screened" if twin.id in closed else twin.role or "hits"
 
     for twin in twins:
-        if role_of(twin) == offer.role:
+        if role_of(twin) in (offer.role, "reference"):
             return twin
     for twin in twins:
         if twin.file != file.name or twin.id in offer.claimed or (twin.id in closed and offer.role != "hits"):

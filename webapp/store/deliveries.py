@@ -4,16 +4,17 @@ A row names the record that was kept when its paper was sent. So if that cluster
 sent and the other does not, and a cluster that grows stays sent.
 """
 
-from collections.abc import Collection, Iterable
-from typing import Literal, NamedTuple, TypedDict
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from webapp import clock
-from webapp.store.database import among
+from webapp.engine.types import IN_LIBRARY
+from webapp.store.database import Row, among
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
-from webapp.store.tables import delivery
+from webapp.store.tables import delivery, loan
 
 State = Literal["sent", "unknown"]
 
@@ -24,6 +25,7 @@ class Detail(TypedDict):
     twinsift_id: str
     title: str
     target: str
+    target_id: NotRequired[str]
     position: int
     """Within its part."""
 
@@ -34,24 +36,44 @@ class Delivered(NamedTuple):
     """By Twinsift id, the papers whose records have all left the project. A new file may bring them back."""
 
 
-def delivered(outcome: StoredOutcome) -> Delivered:
+def _placed(outcome: StoredOutcome, *where: ColumnElement[bool]) -> list[tuple[Row, int | None]]:
+    """Each row, with the cluster that it stands for now."""
     # Sent rows come last, so that they prevail where two papers have since become one.
-    query = select(delivery).where(outcome.project.owns(delivery)).order_by(delivery.c.state.desc())
+    query = select(delivery).where(outcome.project.owns(delivery), *where).order_by(delivery.c.state.desc())
     rows = outcome.connection.execute(query).all()
     cluster_of = outcome.clusters_of([record for row in rows for record in row.detail["records"]])
+    return [(row, next(filter(None, map(cluster_of.get, row.detail["records"])), None)) for row in rows]
+
+
+def delivered(outcome: StoredOutcome) -> Delivered:
     found = Delivered({}, {})
-    for row in rows:
-        if cluster := next((cluster_of[record] for record in row.detail["records"] if record in cluster_of), None):
+    for row, cluster in _placed(outcome):
+        if cluster:
             found.clusters[cluster] = row.state
         else:
             found.gone[row.detail["twinsift_id"]] = row.state
     return found
 
 
-def unknown(project: Project) -> list[tuple[str, Detail]]:
+def in_library(outcome: StoredOutcome) -> set[int]:
+    """The clusters that the user's library holds already."""
+    if not any(batch.role == "library" for batch in outcome.run.batches):
+        return set()
+    loans = outcome.connection.execute(select(loan.c.id, loan.c.data).where(outcome.owns(loan)))
+    return set(outcome.clusters_of([row.id for row in loans if row.data.get(IN_LIBRARY)]).values())
+
+
+def last(project: Project) -> Detail | None:
+    query = select(delivery.c.detail).where(project.owns(delivery)).order_by(delivery.c.at.desc(), delivery.c.id.desc())
+    found: Detail | None = project.connection.scalar(query.limit(1))
+    return found
+
+
+def unknown(outcome: StoredOutcome) -> list[tuple[str, Detail]]:
     """The papers that may or may not have arrived, in the order in which they were sent, each with that time."""
-    query = select(delivery).where(project.owns(delivery), delivery.c.state == "unknown")
-    found = [(row.at, row.detail) for row in project.connection.execute(query)]
+    placed = _placed(outcome, delivery.c.state == "unknown")
+    held = in_library(outcome) if placed else set()
+    found = [(row.at, row.detail) for row, cluster in placed if cluster not in held]
     return sorted(found, key=lambda one: (one[0], one[1]["position"]))
 
 
@@ -69,5 +91,12 @@ def settle(project: Project, *, arrived: Collection[int] = (), missing: Collecti
     project.connection.execute(delivery.delete().where(*in_doubt, among(delivery.c.id, missing)))
 
 
-def forget(project: Project) -> None:
-    project.connection.execute(delivery.delete().where(project.owns(delivery)))
+def forget(outcome: StoredOutcome, papers: Mapping[int, str] | None) -> None:
+    """Forget that papers were sent: these clusters, each with its Twinsift id, or else all."""
+    ids = set(papers.values()) if papers else set()
+    rows = [
+        row.id
+        for row, cluster in _placed(outcome, delivery.c.state == "sent")
+        if papers is None or (cluster in papers if cluster else row.detail["twinsift_id"] in ids)
+    ]
+    outcome.connection.execute(delivery.delete().where(outcome.project.owns(delivery), among(delivery.c.id, rows)))

@@ -118,7 +118,7 @@ def cluster_rows(
     choose = chooser(overrides)
     for cluster_id, its_members in members.items():
         whole = choose(its_members)
-        if len(its_members) == 1 and cluster_id not in edited:
+        if len(its_members) == 1 and cluster_id not in edited and not its_members[0].loan:
             kept, data, weakest = its_members[0], its_members[0].data, SINGLE
         else:
             kept, data = kind.merge(whole, settings)

@@ -21,6 +21,7 @@ from webapp.engine.groups import Groups
 from webapp.engine.types import (
     COUNTED_ROLES,
     LEARNED,
+    ROLES_BESIDE,
     SAME_STUDY,
     Decider,
     Decision,
@@ -89,7 +90,9 @@ class StoredOutcome:
         self.about: About
         self.about, self.cluster_count = self.connection.execute(columns).one()
         self.settings = {s.name: self.about["settings"].get(s.name, s.default) for s in self.kind.settings}
-        self.stored = Records(project, self._searches_of_batches())
+        in_run = self._searches_of_batches()
+        self.has_loans = any(search.role in ROLES_BESIDE for search in in_run.values())
+        self.stored = Records(project, in_run, self.run_id if self.has_loans else None)
         self._tied: dict[Decider, Groups] = {"rule": Groups(), "model": Groups()}
         self._traced: set[int] = set()
 
@@ -163,8 +166,10 @@ class StoredOutcome:
     def basis(self) -> list[Any]:
         """All that decides the automatic merges. A sample speaks only of runs with the basis that it was drawn on."""
         about = self.about
-        uncounted = [batch.id for batch in self.run.batches if batch.role not in COUNTED_ROLES]
-        inputs = [[batch.id for batch in self.run.batches], about["readings"], uncounted]
+        # A library has no part in any merge.
+        read = [one for one in zip(self.run.batches, about["readings"], strict=True) if one[0].role != "library"]
+        uncounted = [batch.id for batch, _ in read if batch.role not in COUNTED_ROLES]
+        inputs = [[batch.id for batch, _ in read], [reading for _, reading in read], uncounted]
         matching = {s.name: self.settings[s.name] for s in self.kind.settings if s.matches}
         return [*inputs, matching, about["version"], about["facts"].get("judged", {}), LEARNED in about["rules"]]
 

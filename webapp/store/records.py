@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import Select, bindparam, null, select
 
 from webapp.audit.batches import Batch
 from webapp.audit.searches import Search
@@ -13,7 +13,7 @@ from webapp.formats.types import Problem
 from webapp.store import originals, searches
 from webapp.store.database import Row, among
 from webapp.store.projects import Missing, Project
-from webapp.store.tables import batch, record
+from webapp.store.tables import batch, loan, record
 
 
 def batches_in_use(project: Project) -> dict[int, Search]:
@@ -30,9 +30,12 @@ def _as_batch(row: Row, search: Search) -> Batch:
 
 
 class Records:
-    def __init__(self, project: Project, in_run: Mapping[int, Search]) -> None:
-        """`in_run` has each batch's search as a run saw it, so that a later change cannot unbalance its counts."""
-        self._project, self._in_run = project, in_run
+    def __init__(self, project: Project, in_run: Mapping[int, Search], lent_in: int | None = None) -> None:
+        """`in_run` has each batch's search as a run saw it, so that a later change cannot unbalance its counts.
+
+        `lent_in` is the run whose loans the records get.
+        """
+        self._project, self._in_run, self._lent_in = project, in_run, lent_in
 
     @cached_property
     def _batches(self) -> dict[int, tuple[tuple[str], str, Role]]:
@@ -47,12 +50,14 @@ class Records:
 
     def query(self, *more: Any) -> Select[Any]:
         columns = record.c.id, record.c.batch_id, record.c.input_id, record.c.sources, record.c.data
-        return select(*columns, *more).where(self._project.owns(record))
+        its_loan = select(loan.c.data).where(loan.c.run_id == self._lent_in, loan.c.id == record.c.id)
+        lent = its_loan.scalar_subquery() if self._lent_in else null()
+        return select(*columns, lent, *more).where(self._project.owns(record))
 
     def build(self, row: Row) -> Record:
-        record_id, batch_id, input_id, own_sources, data = row[:5]
+        record_id, batch_id, input_id, own_sources, data, lent = row[:6]
         sources, file, role = self._batches[batch_id]
-        return Record(record_id, data, tuple(own_sources) or sources, file, input_id, batch_id, role)
+        return Record(record_id, data, tuple(own_sources) or sources, file, input_id, batch_id, role, lent)
 
     def all(self) -> Iterable[Record]:
         query = (

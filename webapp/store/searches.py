@@ -70,7 +70,7 @@ def for_file(project: Project, file: str, recognised: Search, role: Role) -> Sea
     """Another part of an export joins the search that has the earlier ones, under whatever name that now has."""
     present = rounds.present(project)
     wanted = recognised.in_role(role, present)
-    if role != "hits":
+    if wanted.role != "hits":
         return namesake_or_new(project, wanted)
     if recognised.origin:
         is_fellow = batch.c.origin == recognised.origin

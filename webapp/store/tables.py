@@ -42,7 +42,7 @@ class PackedJSON(TypeDecorator[Any]):
         return self.pack
 
     def result_processor(self, dialect: object, coltype: object) -> Any:
-        return lambda stored: orjson.loads(zlib.decompress(stored) if isinstance(stored, bytes) else stored)
+        return lambda stored: stored and orjson.loads(zlib.decompress(stored) if isinstance(stored, bytes) else stored)
 
 
 def _key(name: str, *references: ForeignKey) -> Column[int]:
@@ -286,6 +286,7 @@ run = Table(
     _required("state", Text),  # queued, running, done, failed, cancelled or replaced
     _required("cause", Text),
     _required("judge", JSON, dict),  # Who agreed to send which pairs, with which options.
+    _required("look_up", JSON, dict),  # Who agreed to a look-up, and to which.
     _required("attempts", Integer, 0),
     _required("stage", Text, ""),
     _required("done", Integer, 0),
@@ -332,6 +333,15 @@ membership = Table(
     _required("source", Text),
     Index("membership_by_cluster", "run_id", "cluster"),
     sqlite_with_rowid=False,
+)
+
+# What the files beside a run's records say of one: see `Record.loan`.
+loan = Table(
+    "loan",
+    metadata,
+    _in_run(),
+    _key("id"),  # The record.
+    _required("data", PackedJSON),
 )
 
 
@@ -391,4 +401,4 @@ OF_PROJECT = (
 )
 OF_BYTES = (chunk, handover)
 """Their rows are large, so few are copied or deleted at a time."""
-OF_RUN = (decision, membership, cluster, change)
+OF_RUN = (decision, membership, loan, cluster, change)

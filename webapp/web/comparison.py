@@ -80,7 +80,7 @@ def compare(outcome: StoredOutcome, a_id: int, b_id: int, *, blind: bool = False
             decisions.append(decision)
         elif not together and ends & left and ends & right:
             between.append(decision)
-    items = kind.prepare(a.data), kind.prepare(b.data)
+    items = kind.prepare(a.matched), kind.prepare(b.matched)
     logged = any(decision.by != "person" and not decision.from_judge for decision in decisions)
     afresh = None if logged else kind.compare(*items, outcome.settings)
     conflict = None if together else kind.conflict(*items, outcome.settings)

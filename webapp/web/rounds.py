@@ -50,7 +50,7 @@ class ShownRound(NamedTuple):
 
 
 def arrange(project: Project, rows: Sequence[Row], account: Account | None) -> list[ShownRound]:
-    """The present round first, and known papers last. Only files that were read are in any."""
+    """The present round first, and the files that are in no count last. Only files that were read are in any."""
     shown = {search.id: ShownSearch(search) for search in searches.shown(project)}
     for row in rows:
         if row.state == "ready":
@@ -70,7 +70,12 @@ def arrange(project: Project, rows: Sequence[Row], account: Account | None) -> l
     earlier = [ShownRound(one.numbers["name"], by_place[one.number, "hits"], one) for one in closed if one.numbers]
     has_screened = any(not row.withdrawn for one in screened for row in one.files)
     name = name_of(present.number, [one.name for one in earlier], has_screened)
-    others = ShownRound(name_of(NO_ROUND, [], True), screened), ShownRound(KNOWN_PAPERS, known)
+    others = (
+        ShownRound(name_of(NO_ROUND, [], True), screened),
+        ShownRound(KNOWN_PAPERS, known),
+        ShownRound("Your library", by_place[NO_ROUND, "library"]),
+        ShownRound("References, which fill gaps and flag retractions", by_place[NO_ROUND, "reference"]),
+    )
     return [
         ShownRound(name, by_place[present.number, "hits"], present),
         *reversed(earlier),

@@ -1,1 +1,1 @@
-"""Sends papers to the Zotero app on this computer."""
+"""Sends papers to the Zotero app on this computer, and reads its library."""

@@ -1,11 +1,11 @@
-"""Speaks to the server that Zotero runs for its browser connector.
+"""Speaks to the server that Zotero runs for its browser connector and its local API.
 
 It uses `http.client`, which obeys no proxy and follows no redirect, so nothing can leave this computer.
 """
 
 import uuid
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException, HTTPMessage
 from typing import Any, NamedTuple
 
 import orjson
@@ -48,6 +48,19 @@ class Targets(NamedTuple):
     """The id of the one that is selected in Zotero's window, if that can be saved to."""
 
 
+class Saved(NamedTuple):
+    session: str
+    """By this, `move` knows the items."""
+    has_tags: bool
+    """Whether any of them got a tag."""
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes
+    headers: HTTPMessage
+
+
 class Zotero:
     def __init__(self, port: int) -> None:
         self.port = port
@@ -55,8 +68,8 @@ class Zotero:
     def targets(self) -> Targets:
         """Raises `NotRunning` if nothing answers as Zotero does."""
         try:
-            self._ask("GET", "/connector/ping")
-            _, reply = self._ask("POST", "/connector/getSelectedCollection", b"{}")
+            self.ask("GET", "/connector/ping")
+            reply = self.ask("POST", "/connector/getSelectedCollection", b"{}").body
             found, path, every = orjson.loads(reply), list[str](), []
             for target in found["targets"]:
                 path[target["level"] :] = [target["name"]]
@@ -68,13 +81,29 @@ class Zotero:
             raise NotSaved("Zotero has no library that you may add to.")
         return Targets(every, selected if any(target.id == selected for target in every) else "")
 
-    def save(self, ris: bytes, papers: int) -> str:
-        """Add papers to the collection that is selected in Zotero. Returns the session, by which `move` knows them."""
+    def select(self, target_id: str) -> Target:
+        """Have Zotero's window select a collection. It saves in whatever is selected, even in a shared group."""
+        targets = self.targets()
+        target = next((one for one in targets.every if one.id == target_id), None)
+        if target is None:
+            raise NotSaved("Zotero no longer has the collection that you chose. Choose another.")
+        if targets.selected != target.id:
+            # Moving a session selects its target, and one with no items touches nothing.
+            session = uuid.uuid4().hex
+            with suppress(ReplyLost):
+                self.ask("POST", "/connector/saveItems", orjson.dumps({"sessionID": session, "items": []}))
+            self.move(session, target)
+            if self.targets().selected != target.id:
+                raise NotSaved(f"Zotero did not open “{target.name}”. Select it there yourself, and try again.")
+        return target
+
+    def save(self, ris: bytes, papers: int) -> Saved:
+        """Add papers to the collection that is selected in Zotero."""
         session = uuid.uuid4().hex
-        status, reply = self._ask("POST", f"/connector/import?session={session}", ris, "text/plain", _SAVING_SECONDS)
+        status, reply, _ = self.ask("POST", f"/connector/import?session={session}", ris, "text/plain", _SAVING_SECONDS)
         answer = _parsed(reply)
         if status == 201 and isinstance(answer, list) and len(answer) == papers:
-            return session
+            return Saved(session, any(isinstance(item, dict) and item.get("tags") for item in answer))
         if answer == {"libraryEditable": False}:
             raise NotSaved("The library that is selected in Zotero is read-only. Select another one there.")
         if 400 <= status < 500:
@@ -85,18 +114,18 @@ class Zotero:
     def move(self, session: str, target: Target) -> bool:
         body = orjson.dumps({"sessionID": session, "target": target.id})
         try:
-            return self._ask("POST", "/connector/updateSession", body, seconds=_SAVING_SECONDS)[0] == 200
+            return self.ask("POST", "/connector/updateSession", body, seconds=_SAVING_SECONDS).status == 200
         except (NotSaved, ReplyLost):
             return False
 
-    def _ask(
+    def ask(
         self,
         method: str,
         path: str,
         body: bytes | None = None,
         media_type: str = "application/json",
         seconds: float = _ASKING_SECONDS,
-    ) -> tuple[int, bytes]:
+    ) -> Reply:
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=seconds)) as connection:
             try:
                 connection.connect()
@@ -107,10 +136,10 @@ class Zotero:
                 response = connection.getresponse()
                 reply = response.read()
             except (OSError, HTTPException) as error:
-                raise ReplyLost("Zotero's answer did not arrive.") from error
+                raise ReplyLost("Zotero's answer did not arrive. It may still be saving.") from error
         if not response.getheader("X-Zotero-Version"):
             raise ReplyLost("The answer was not Zotero's.")
-        return response.status, reply
+        return Reply(response.status, reply, response.headers)
 
 
 def _parsed(reply: bytes) -> Any:

@@ -1,37 +1,62 @@
 """Sends a project's papers to Zotero a part at a time, and each paper once."""
 
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
 
 from filelock import Timeout
 
 from webapp.errors import InputError
 from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.writing.exports import cited_papers
+from webapp.kinds.papers.writing.merged import MergedPaper, merged_papers
 from webapp.kinds.papers.writing.ris import write_ris
 from webapp.store import deliveries, listing
 from webapp.store.deliveries import Detail
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
-from webapp.zotero.connector import DEFAULT_PORT, NotMoved, NotSaved, Target, Zotero
+from webapp.store.tables import action
+from webapp.zotero import library
+from webapp.zotero.connector import DEFAULT_PORT, NotMoved, NotSaved, Target, Targets, Zotero
 
-PART = 50
+FIRST_PART = 5
+LARGEST_PART = 50
 """Few enough for a person to look for in Zotero, should a reply be lost."""
+_SECONDS_A_PART = 10
+_STILL_SAVING = timedelta(minutes=5)
+"""Zotero goes on saving after its reply is given up on. It is taken to have stopped once it is quiet for this long."""
 _PORT_FILE = "zotero-port.txt"
+KEYWORDS_DROPPED = (
+    "Zotero dropped the keywords, since automatic tags are off. To keep them, open Settings › General in Zotero, and "
+    "tick “Automatically tag items with keywords and subject headings”."
+)
+
+_ids: dict[tuple[Any, ...], dict[int, str]] = {}
 
 
 class Standing(NamedTuple):
-    """How far the papers of a list have come."""
+    """How far the papers of a list have come, each by its cluster."""
 
     waiting: list[int]
-    """The clusters that are yet to be sent."""
-    sent: int
-    unknown: int
+    sent: list[int]
+    unknown: list[int]
+    in_library: list[int]
+    """Those that were not sent, and need not be."""
 
     @property
     def total(self) -> int:
-        return len(self.waiting) + self.sent + self.unknown
+        return sum(map(len, self))
+
+
+class Part(NamedTuple):
+    """What came of sending one part."""
+
+    papers: int
+    next_size: int
+    without_keywords: int = 0
+    """How many of its papers lost their keywords."""
 
 
 def checked_port(text: str) -> int:
@@ -52,66 +77,99 @@ def set_port(store: Store, number: int) -> None:
     (store.folder / _PORT_FILE).write_text(f"{number}\n", "ascii")
 
 
+def _twinsift_ids(outcome: StoredOutcome) -> dict[int, str]:
+    """Each paper's id in the file of all papers. It depends on the others, so it is kept until the project changes."""
+    project = outcome.project
+    key = str(project.connection.engine.url), project.id, outcome.about["id"], project.next_id(action)
+    if (found := _ids.get(key)) is None:
+        found = {merged.cluster.id: merged.paper[ID] for merged in merged_papers(outcome)}
+        _ids.clear()
+        _ids[key] = found
+    return found
+
+
 def standing(outcome: StoredOutcome, wanted: listing.Filter) -> Standing:
     if outcome.kind.name != "papers":
         raise InputError("Only papers can be sent to Zotero.")
     known, gone = deliveries.delivered(outcome)
-    ids = listing.exported_ids(outcome, wanted)
-    if gone:
-        for cluster in outcome.load([one for one in ids if one not in known]):
-            if state := gone.get(outcome.kind.handed(cluster, outcome.settings).identity):
-                known[cluster.id] = state
-    states = [known.get(one) for one in ids]
-    return Standing([one for one in ids if one not in known], states.count("sent"), states.count("unknown"))
+    held = deliveries.in_library(outcome)
+    ids = _twinsift_ids(outcome) if gone else {}
+    found = Standing([], [], [], [])
+    for cluster in listing.exported_ids(outcome, wanted):
+        state = known.get(cluster) or gone.get(ids.get(cluster, ""))
+        if state == "sent":
+            found.sent.append(cluster)
+        elif cluster in held:
+            found.in_library.append(cluster)
+        else:
+            (found.unknown if state else found.waiting).append(cluster)
+    return found
 
 
-def send_part(store: Store, project_id: int, wanted: listing.Filter, zotero: Zotero, target_id: str) -> int:
-    """Send the next papers that wait, and return how many. Raises `NotSaved` or `ReplyLost`.
+def usual_target(outcome: StoredOutcome, targets: Targets) -> str:
+    """The id of the collection that this project last sent to, or else of the one that is selected in Zotero."""
+    last = deliveries.last(outcome.project)
+    # On another computer, the same collection has another id.
+    namesakes = [one.id for one in targets.every if last and one.name == last["target"]]
+    if last and last.get("target_id") in namesakes:
+        return last["target_id"]
+    return namesakes[0] if len(namesakes) == 1 else targets.selected
+
+
+def send_part(
+    store: Store, project_id: int, wanted: listing.Filter, zotero: Zotero, target_id: str, size: int = FIRST_PART
+) -> Part:
+    """Send the next papers that wait. Raises `NotSaved` or `ReplyLost`.
 
     No transaction is open while Zotero works, so the project stays free for others.
     """
+    size = min(max(size, 1), LARGEST_PART)
     with _alone(store, project_id):
-        target = _target(zotero, target_id)
         with store.read(project_id) as project:
             outcome = StoredOutcome(project)
-            part = list(cited_papers(listing.Selection(outcome, standing(outcome, wanted).waiting[:PART])))
+            part = list(cited_papers(listing.Selection(outcome, standing(outcome, wanted).waiting[:size])))
+            ids = _twinsift_ids(outcome)
         if not part:
-            return 0
-        ris = b"".join(write_ris(merged.paper for merged in part))
+            return Part(0, size)
+        for merged in part:
+            merged.paper[ID] = ids[merged.cluster.id]
+        records = [b"".join(write_ris([merged.paper])) for merged in part]
+        target = zotero.select(target_id)
         kept = [merged.members[0].id for merged in part]
-        details = [
-            Detail(
-                records=[m.id for m in members],
-                twinsift_id=paper[ID],
-                title=paper["title"],
-                target=target.name,
-                position=position,
-            )
-            for position, (_, members, paper) in enumerate(part)
-        ]
         with store.write(project_id) as project:
-            deliveries.begin(project, details)
+            deliveries.begin(project, [_detail(merged, target, position) for position, merged in enumerate(part)])
+        began = time.monotonic()
         try:
-            session = zotero.save(ris, len(part))
+            saved = zotero.save(b"".join(records), len(part))
         except NotSaved:
             _settle(store, project_id, missing=kept)
             raise
-        # Always, since the user may have selected another collection in the meantime.
-        moved = zotero.move(session, target)
         _settle(store, project_id, arrived=kept)
-        if not moved:
+        # Always, since the user may have selected another collection in the meantime.
+        if not zotero.move(saved.session, target):
             raise NotMoved(
                 f"The last {len(part)} reached Zotero, but it did not confirm that they are in “{target.name}”. "
-                "Look for them in the collection that was selected there."
+                "If they are not, look in the collection that is selected there."
             )
-        return len(part)
+        with_keywords = sum(b"\nKW  - " in record for record in records)
+        return Part(len(part), _next_size(len(part), time.monotonic() - began), 0 if saved.has_tags else with_keywords)
 
 
-def _target(zotero: Zotero, target_id: str) -> Target:
-    for target in zotero.targets().every:
-        if target.id == target_id:
-            return target
-    raise NotSaved("Zotero no longer has the collection that you chose. Choose another.")
+def _detail(merged: MergedPaper, target: Target, position: int) -> Detail:
+    return Detail(
+        records=[member.id for member in merged.members],
+        twinsift_id=merged.paper[ID],
+        title=merged.paper["title"],
+        target=target.name,
+        target_id=target.id,
+        position=position,
+    )
+
+
+def _next_size(papers: int, seconds: float) -> int:
+    """As many as Zotero saves in a few seconds. It grows slowly, since one quick part proves little."""
+    in_time = int(papers * _SECONDS_A_PART / max(seconds, 0.001))
+    return max(1, min(in_time, 2 * papers, LARGEST_PART))
 
 
 def _settle(store: Store, project_id: int, *, arrived: Collection[int] = (), missing: Collection[int] = ()) -> None:
@@ -125,9 +183,39 @@ def answer(store: Store, project_id: int, asked: Collection[int], arrived: Colle
         _settle(store, project_id, arrived=arrived, missing=asked)
 
 
-def forget(store: Store, project_id: int) -> None:
+def look_for_unknown(store: Store, project_id: int, zotero: Zotero) -> None:
+    """Settle the unknown papers by reading Zotero, as far as it has finished saving. Raises `library.ApiOff`."""
+    with _alone(store, project_id):
+        with store.read(project_id) as project:
+            unknown = deliveries.unknown(StoredOutcome(project))
+        if not unknown:
+            return
+        first, last = (datetime.fromisoformat(unknown[at][0]) for at in (0, -1))
+        added = library.added_since(zotero, first)
+        asked = {paper["records"][0]: paper["twinsift_id"] for _, paper in unknown}
+        has_stopped = datetime.now(UTC) - max(added.latest, last) >= _STILL_SAVING
+        arrived = [record for record, its_id in asked.items() if its_id in added.twinsift_ids]
+        _settle(store, project_id, arrived=arrived, missing=asked if has_stopped else ())
+
+
+def forget(store: Store, project_id: int, wanted: listing.Filter, shown: int) -> None:
+    """Forget that the papers of a list were sent, if they are still as many as the user was shown."""
     with _alone(store, project_id), store.write(project_id) as project:
-        deliveries.forget(project)
+        outcome = StoredOutcome(project)
+        sent = standing(outcome, wanted).sent
+        if len(sent) != shown:
+            raise InputError("What was sent has changed since this page was drawn, so nothing was forgotten.")
+        ids = _twinsift_ids(outcome)
+        deliveries.forget(outcome, None if wanted == listing.Filter() else {cluster: ids[cluster] for cluster in sent})
+
+
+def is_under_way(store: Store, project_id: int) -> bool:
+    """Whether a part is being sent right now, from any tab or command."""
+    try:
+        with store.lock(f"zotero-{project_id}").acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 @contextmanager

@@ -7,15 +7,17 @@ from typing import Any
 
 from webapp.audit.fates import Handed
 from webapp.audit.outcome import Cluster, Outcome
-from webapp.engine.types import Data, Record, Settings
+from webapp.engine.types import Data, Job, Override, Record, Settings
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import Field, Kind, Merged, Report, Summary
 from webapp.kinds.papers import merging, reading, typed
 from webapp.kinds.papers.checking import PaperChecks
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.guide import JUDGE_GUIDE
-from webapp.kinds.papers.matching import PaperMatching, is_retracted
+from webapp.kinds.papers.matching import PaperMatching
 from webapp.kinds.papers.reading.own_output import ID
+from webapp.kinds.papers.reading.references import slimmed
+from webapp.kinds.papers.references import filling, lending
 from webapp.kinds.papers.searching import PaperSearches
 from webapp.kinds.papers.writing.exports import EXPORTS
 from webapp.kinds.papers.writing.log import log_extras
@@ -80,6 +82,14 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return reading.read(file, mapping)
 
+    def worth_storing(self, file: InputFile) -> InputFile:
+        return slimmed(file)
+
+    def lend(
+        self, records: Sequence[Record], references: Sequence[Record], job: Job, overrides: Sequence[Override]
+    ) -> None:
+        lending.lend(records, references, job, overrides)
+
     def summary(self, data: Data) -> Summary:
         issue = f"({data['issue']})" if "issue" in data else ""
         place = (data.get("journal"), data.get("volume", "") + issue, data.get("pages") or data.get("article_number"))
@@ -89,7 +99,7 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
             detail=", ".join(filter(None, place)),
             year=int(data["year"]) if data["year"] else None,
             identifiers=" ".join(filter(None, map(data.get, ("doi", "pmid", "isbn")))),
-            warning="Retracted" if is_retracted(data) else "",
+            warning=filling.warning(data),
         )
 
     def best(self, members: Sequence[Record], settings: Settings) -> Record:
@@ -100,7 +110,9 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
 
     def merge(self, cluster: Cluster, settings: Settings) -> Merged:
         cluster = cluster.counted()
-        return merging.merge(cluster, merging.kept_first(cluster, settings), settings)
+        members = merging.kept_first(cluster, settings)
+        kept, data = merging.merge(cluster, members, settings)
+        return Merged(kept, filling.filled(cluster, members, data).data)
 
     def handed(self, cluster: Cluster, settings: Settings) -> Handed:
         merged = merged_paper(cluster.counted(), settings)

@@ -47,7 +47,7 @@ class Reach:
     def _veto(self, a: int, b: int) -> Conflict | None:
         kind = self.outcome.kind
         for record in {a, b} - self._items.keys():
-            self._items[record] = kind.prepare(self.records[record].data)
+            self._items[record] = kind.prepare(self.records[record].matched)
         return kind.conflict(self._items[a], self._items[b], self.outcome.settings)
 
     @without_gc()

@@ -16,7 +16,7 @@ from webapp.store.history.actions import Actor
 from webapp.store.history.edits import Change
 from webapp.store.projects import Project, clean_name
 
-_MARKED_AS = {"hits": "found by a search", "screened": "already screened", "known": "known papers"}
+_MARKED_AS = {"hits": "found by a search", "screened": "already screened", "known": "known papers", "library": "already in my library"}
 
 
 def describe(project: Project, actor: Actor, search_id: int, details: Mapping[str, Any]) -> int | None:
@@ -110,7 +110,7 @@ def set_role(project: Project, actor: Actor, batch_ids: Collection[int], role: R
 def _in_role(project: Project, row: Row, role: Role) -> Search:
     """The search that a file joins in its new role. It is the one that it had, as far as that is known."""
     present = rounds.present(project)
-    if row.role != "known":
+    if row.role not in ("known", "library"):
         model = searches.get(project, row.search_id)
     elif row.former_search:
         model = searches.get(project, row.former_search)
@@ -130,6 +130,8 @@ def _read_files(project: Project, batch_ids: Collection[int]) -> list[Row]:
     for row in rows:
         if row.search_id is None:
             raise InputError(f"{row.file} has not been read, so it is in no search yet.")
+        if row.role == "reference":
+            raise InputError(f"{row.file} only lends to other records, and is no search. It can only be withdrawn.")
     return rows
 
 

@@ -101,8 +101,8 @@ def _deduplicate(
         total = sum(batch.records for batch in inputs.batches)
         shelf = stack.enter_context(closing(Shelf(project.kind.bulk)))
         for record in stored.all():
-            reporter("Loading records", len(inputs.records), total)
-            inputs.records.append(shelf.lighten(record))
+            reporter("Loading records", len(inputs.records) + len(inputs.beside), total)
+            inputs.add(shelf.lighten(record))
         inputs.records.sort(key=lambda record: record.id)
         standing = actions.standing(project)
         accepted = learning.accepted(project)

@@ -15,7 +15,7 @@ from webapp.store.history.overrides import carry_over
 from webapp.store.history.recluster import recluster
 from webapp.store.outcome import About, StoredOutcome
 from webapp.store.runs.queue import Reporter
-from webapp.store.tables import action, change, cluster, decision, membership, run
+from webapp.store.tables import action, change, cluster, decision, loan, membership, run
 
 
 def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, reporter: Reporter) -> None:
@@ -62,6 +62,7 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
         (cluster, cluster_rows()),
     ):
         store.database.insert_many(table, counted(rows))
+    store.database.insert_many(loan, ({"run_id": run_id, "id": r.id, "data": r.loan} for r in records if r.loan))
     difference = changes.compare(before, after, was, now)
     store.database.insert_many(change, ({"run_id": run_id} | row for row in difference.rows))
 

@@ -36,6 +36,7 @@ _CHANGES: dict[str, Callable[[Project, Actor, list[int]], int | None]] = {
     "screened": partial(searches.set_role, role="screened"),
     "unscreened": partial(searches.set_role, role="hits"),
     "known": partial(searches.set_role, role="known"),
+    "library": partial(searches.set_role, role="library"),
 }
 
 

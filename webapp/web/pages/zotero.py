@@ -1,15 +1,17 @@
-"""Sending papers to Zotero. Only a button makes Twinsift contact it, never the opening of a page."""
+"""Sending papers to Zotero, and reading from it. Only a button makes Twinsift contact it, never opening a page."""
 
+from contextlib import suppress
 from typing import Any
 
 from flask import g, redirect, request, url_for
 from werkzeug import Response
 
 from webapp.errors import InputError
+from webapp.plurals import counted
 from webapp.store import deliveries
-from webapp.web import context, filters
-from webapp.zotero import sending
-from webapp.zotero.connector import Zotero
+from webapp.web import context, filters, htmx
+from webapp.zotero import library, reading, sending
+from webapp.zotero.connector import ReplyLost, Targets, Zotero
 
 blueprint = context.project_blueprint("zotero")
 
@@ -19,16 +21,21 @@ def zotero_port() -> int:
     return sending.port(context.store())
 
 
-def _page(*, problem: str = "", **step: Any) -> str:
+def _page(*, problem: str = "", targets: Targets | None = None, **step: Any) -> str:
     wanted = filters.wanted()
+    # Asked first: a part that ends meanwhile is then shown as under way for a moment more, and never as unknown.
+    under_way = sending.is_under_way(context.store(), g.project_id)
     with context.outcome() as outcome:
         return context.render(
             "zotero.html",
             outcome,
             standing=sending.standing(outcome, wanted),
-            unknown=deliveries.unknown(outcome.project)[: sending.PART],
+            unknown=deliveries.unknown(outcome)[: sending.LARGEST_PART],
+            under_way=under_way,
             query=filters.query(wanted),
             problem=problem,
+            targets=targets,
+            usual=sending.usual_target(outcome, targets) if targets else "",
             **step,
         )
 
@@ -40,8 +47,12 @@ def _zotero() -> Zotero:
     return Zotero(zotero_port())
 
 
-def _to_page() -> Response:
-    return redirect(url_for(".index", **filters.query(filters.wanted())), 303)
+def _page_address() -> str:
+    return url_for(".index", **filters.query(filters.wanted()))
+
+
+def _look_for_unknown() -> None:
+    sending.look_for_unknown(context.store(), g.project_id, _zotero())
 
 
 @blueprint.get("/zotero")
@@ -55,18 +66,36 @@ def find() -> str:
         targets = _zotero().targets()
     except InputError as error:
         return _page(problem=str(error))
+    # If Zotero cannot be read, the page asks the user.
+    with suppress(InputError):
+        _look_for_unknown()
     return _page(targets=targets)
 
 
 @blueprint.post("/zotero/send")
 def send() -> str:
     """Sends one part. The page that it gives asks for the next, so leaving that page stops the sending."""
-    target = request.form.get("target", "")
+    target, size = request.form.get("target", ""), context.number("size", sending.FIRST_PART)
     try:
-        sending.send_part(context.store(), g.project_id, filters.wanted(), _zotero(), target)
+        part = sending.send_part(context.store(), g.project_id, filters.wanted(), _zotero(), target, size)
+    except ReplyLost as error:
+        with suppress(InputError):
+            _look_for_unknown()
+        return _page(problem=str(error))
     except InputError as error:
         return _page(problem=str(error))
-    return _page(target=target)
+    keywords = context.choice("keywords", ("dropped",))
+    dropped = 0 if keywords else part.without_keywords
+    return _page(target=target, size=part.next_size, keywords=keywords, dropped=dropped, why=sending.KEYWORDS_DROPPED)
+
+
+@blueprint.post("/zotero/look")
+def look() -> str:
+    try:
+        _look_for_unknown()
+    except InputError as error:
+        return _page(problem=str(error))
+    return _page(looked=True)
 
 
 @blueprint.post("/zotero/unknown")
@@ -74,14 +103,55 @@ def answer() -> Response:
     asked, ticked = context.numbers("asked"), context.numbers("arrived")
     arrived = {"all": asked, "none": [], "ticked": ticked}[context.choice("there", ("all", "none"), "ticked")]
     sending.answer(context.store(), g.project_id, asked, arrived)
-    return _to_page()
+    return redirect(_page_address(), 303)
+
+
+@blueprint.get("/zotero/forget")
+def confirm_forgetting() -> str:
+    wanted = filters.wanted()
+    with context.outcome() as outcome:
+        sent = len(sending.standing(outcome, wanted).sent)
+        return context.render("zotero_forget.html", outcome, sent=sent, query=filters.query(wanted))
 
 
 @blueprint.post("/zotero/forget")
 def forget() -> Response:
-    sending.forget(context.store(), g.project_id)
-    context.tell("Twinsift has forgotten what it sent. Nothing in Zotero was changed.")
-    return _to_page()
+    shown = context.number("shown")
+    sending.forget(context.store(), g.project_id, filters.wanted(), shown)
+    context.tell(f"Twinsift has forgotten that it sent {counted(shown, 'paper')}. Nothing in Zotero was changed.")
+    return htmx.go(_page_address())
+
+
+def _reading_page(folders: list[library.Folder], problem: str = "") -> str:
+    with context.reading() as project:
+        if not project.kind.searched:
+            raise InputError("Only papers can be read from Zotero.")
+        return context.render("zotero_read.html", project, folders=folders, roles=reading.ROLES, problem=problem)
+
+
+@blueprint.get("/zotero/read")
+def choose() -> str:
+    return _reading_page([])
+
+
+@blueprint.post("/zotero/folders")
+def list_folders() -> str:
+    try:
+        folders = library.folders(_zotero())
+    except InputError as error:
+        return _reading_page([], str(error))
+    return _reading_page(folders)
+
+
+@blueprint.post("/zotero/read")
+def read() -> Response:
+    role = next((one for one in reading.ROLES if one == request.form.get("role")), None)
+    if role is None:
+        raise InputError("Choose what the papers are for.")
+    path = request.form.get("folder", "")
+    name, records = reading.add(context.store(), g.project_id, context.actor(), _zotero(), path, role)
+    context.tell(f"Read {counted(records, 'record')} from “{name}”, as {reading.ROLES[role]}.")
+    return htmx.go(url_for("files.index"))
 
 
 @blueprint.post("/zotero/port")

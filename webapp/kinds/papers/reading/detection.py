@@ -15,6 +15,7 @@ from webapp.kinds.papers.reading import (
     identifier_lists,
     json_records,
     pubmed_text,
+    references,
     ris,
     table_records,
     tagged_formats,
@@ -63,6 +64,8 @@ def _recognise(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     unread_formats.refuse_by_bytes(file)
     if spreadsheet.is_workbook(file):
         return _or_list(table_records.read, file, mapping)
+    if lending := references.read(file):
+        return lending
     head = text.head(file)
     if json_reader.looks_like_json(file):
         return _or_list(json_records.read, file, mapping)

@@ -49,6 +49,11 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     return Reading(format, _entries(items, mapping), certain, counting.JSON_ITEMS, layout)
 
 
+def read_object(work: dict[str, Any]) -> dict[str, Any]:
+    """The data of one work that a service has sent."""
+    return _entry(JsonItem(value=work, place="", raw=""), columns.CSL_KEYS, as_given=False).data
+
+
 def _check_holds_papers(file: InputFile, objects: list[dict[str, Any]], mapping: Mapping[str, str]) -> None:
     if not objects:
         raise Unreadable(file.name, "it is JSON, but not a list of objects with a title each")

@@ -21,6 +21,7 @@ PROVENANCE = "twinsift_provenance"
 SEPARATOR = " | "
 PROVENANCE_NOTE = "Twinsift provenance"
 REGISTRATION = "Trial registration"
+LONG_KEYWORD = "Keyword too long for a tag"
 LABELS = {field.name: field.ris_label for field in FIELDS if field.ris_label} | {
     PROVENANCE: "Record from",
     ID: "Twinsift ID",
@@ -106,7 +107,7 @@ _OWN_TAGS = Dialect(
 )
 _KEYS = {label: key for key, label in LABELS.items()} | {"Type": "type"}
 _ALSO_LABELLED = {"TT": "original_title", "DO": "doi", "T3": "series", "C2": "pmcid"}
-_NOTE_KEYS = {"Sources": "sources", "Other URL": "other_urls", "Related reports": "related"}
+_NOTE_KEYS = {"Sources": "sources", "Other URL": "other_urls", "Related reports": "related", LONG_KEYWORD: "KW"}
 _NOTE_MARKUP = re.compile(r"</?(?:p|div|br)\b[^<>]*>")
 
 

@@ -1,9 +1,9 @@
-"""Writes papers for Covidence, which names a database in its PRISMA diagram only if it is imported by itself."""
+"""Writes papers for Covidence and Rayyan, which each limit the size of a file."""
 
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from webapp.engine.types import Data
@@ -11,6 +11,7 @@ from webapp.kinds.papers.writing.ris import PLAIN, write_ris
 
 MOST_RECORDS = 15_000
 MOST_BYTES = 50_000_000
+RAYYAN_MOST_BYTES = 100_000_000
 _UNSAFE_IN_NAMES = re.compile(r"[^\w-]+")
 
 
@@ -22,13 +23,24 @@ class _Part:
 
 
 def write_covidence(papers: Iterable[Data]) -> Iterator[bytes]:
-    """A zip of RIS files within Covidence's limits. Each paper is in one of them, under its first source."""
+    """Each paper is under its first source, since Covidence's diagram names only what is imported by itself."""
+    return _zipped(papers, lambda paper: paper["sources"][0], MOST_BYTES, MOST_RECORDS)
+
+
+def write_rayyan(papers: Iterable[Data]) -> Iterator[bytes]:
+    return _zipped(papers, lambda _: "rayyan", RAYYAN_MOST_BYTES)
+
+
+def _zipped(
+    papers: Iterable[Data], name_of: Callable[[Data], str], most_bytes: int, most_records: int | None = None
+) -> Iterator[bytes]:
+    """A zip of RIS files within these limits. Each paper is in one of them."""
     with tempfile.TemporaryFile() as spool, tempfile.TemporaryFile() as packed:
         by_source: dict[str, list[_Part]] = {}
         for paper in papers:
             record = b"".join(write_ris([paper], PLAIN))
-            parts = by_source.setdefault(paper["sources"][0], [])
-            if not parts or len(parts[-1].records) == MOST_RECORDS or parts[-1].size + len(record) > MOST_BYTES:
+            parts = by_source.setdefault(name_of(paper), [])
+            if not parts or len(parts[-1].records) == most_records or parts[-1].size + len(record) > most_bytes:
                 parts.append(_Part())
             parts[-1].records.append((spool.tell(), len(record)))
             parts[-1].size += spool.write(record)

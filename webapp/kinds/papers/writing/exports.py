@@ -13,7 +13,7 @@ from webapp.kinds.papers.reading.notes import own_notes
 from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
 from webapp.kinds.papers.writing.bibtex import write_bibtex
 from webapp.kinds.papers.writing.carried import carried_tags
-from webapp.kinds.papers.writing.covidence import write_covidence
+from webapp.kinds.papers.writing.covidence import write_covidence, write_rayyan
 from webapp.kinds.papers.writing.csl import write_csl
 from webapp.kinds.papers.writing.merged import MergedPaper, as_paper, merged_papers, pipeline_objects
 from webapp.kinds.papers.writing.related import papers_with_related
@@ -134,9 +134,9 @@ EXPORTS = (
     ),
     _for(
         "Rayyan",
-        "rayyan.ris",
-        "Upload it as a review's references.",
-        _written(partial(write_ris, flavour=PLAIN)),
+        "rayyan.zip",
+        "In files within Rayyan's limit. Unzip it, and upload each file as a review's references.",
+        _written(write_rayyan),
     ),
     _for(
         "ASReview",
@@ -147,6 +147,13 @@ EXPORTS = (
     _for("BibTeX", "references.bib", "For LaTeX, Overleaf and JabRef.", _written(write_bibtex)),
     _for("CSL JSON", "references.csl.json", "For Pandoc and Quarto.", _written(write_csl)),
     _SPREADSHEET,
+    Export(
+        "rayyan.ris",
+        "Plain RIS in one file",
+        "Rayyan takes it as it is, if it is under 100 MB.",
+        _written(partial(write_ris, flavour=PLAIN)),
+        filterable=True,
+    ),
     _only_new("RIS", _written(write_ris, only_new=True), beside=True),
     _only_new("JSON", partial(_json, only_new=True), beside=True),
     _only_new("CSV", partial(_csv, only_new=True), beside=False),

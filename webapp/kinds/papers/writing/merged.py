@@ -12,6 +12,7 @@ from webapp.kinds.papers import merging, voting
 from webapp.kinds.papers.matching import is_retracted
 from webapp.kinds.papers.reading.name_forms import SUFFIX
 from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
+from webapp.kinds.papers.references.filling import filled
 
 _PIPELINE_FORMAT = "Pipeline JSON"
 _SHAPE = dict.fromkeys(("title", "authors", "year", "doi", "abstract", "journal", "url", "sources", "alt_url"), "")
@@ -77,7 +78,8 @@ def merged_papers(outcome: Outcome, *, only_new: bool = False, only_duplicated: 
 def merged_paper(cluster: Cluster, settings: Settings) -> MergedPaper:
     members = merging.kept_first(cluster, settings)
     data = merging.merge(cluster, members, settings).data
-    paper = as_paper(members, data)
+    # What a look-up fills in stays out of the id, which must be the same before and after.
+    paper = as_paper(members, filled(cluster, members, data).data)
     if cluster.picks or cluster.typed:
         # Correcting a field does not make it another paper.
         data = merging.merge(cluster._replace(picks={}, typed={}, memo=None), members, settings).data

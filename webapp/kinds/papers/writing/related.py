@@ -9,6 +9,8 @@ from webapp.engine.types import COUNTED_ROLES, SAME_STUDY, Data
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.matching.paper import prepare
 from webapp.kinds.papers.reading.own_output import SEPARATOR
+from webapp.kinds.papers.references.filling import told
+from webapp.kinds.papers.references.types import NOTICES
 from webapp.kinds.papers.writing.merged import MergedPaper, merged_papers
 
 _MOST_NAMED = 6
@@ -37,7 +39,8 @@ def papers_with_related(outcome: Outcome, *, only_new: bool = False) -> Iterator
             links[decision.a].append((decision.b, relation))
             links[decision.b].append((decision.a, relation))
     for merged in merged_papers(outcome, only_new=only_new):
-        lines = _lines(found) if (found := _of(merged, links, outcome)) else []
+        lines = list(map(told, merged.paper.get(NOTICES, ())))
+        lines += _lines(_of(merged, links, outcome))
         for member in merged.members:
             if "extra" in member.data:
                 lines += _stated(member.data["extra"])

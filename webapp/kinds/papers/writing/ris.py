@@ -22,6 +22,7 @@ from webapp.kinds.papers.reading.own_output import (
     serial_key,
 )
 from webapp.kinds.papers.writing.carried import REPEATABLE
+from webapp.kinds.papers.writing.zotero_limits import fitted
 
 Paper = Mapping[str, Any]
 Line = tuple[str, str | None]
@@ -110,7 +111,7 @@ def _reference(paper: Paper, flavour: Flavour) -> dict[str, Any]:
     lines: Iterable[Line] = _lines(paper, code, flavour)
     if flavour.for_zotero and paper.get("carried_tags"):
         lines = _with_carried(lines, paper["carried_tags"])
-    for tag, value in lines:
+    for tag, value in fitted(lines) if flavour.for_zotero else lines:
         if not value:
             continue
         if not value.isprintable():

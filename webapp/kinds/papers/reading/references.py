@@ -1,0 +1,193 @@
+"""Reads the files whose records only lend to others: a look-up's replies, and Retraction Watch's list."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import orjson
+
+from webapp.engine.types import REFERENCE, Data
+from webapp.formats import delimited, text
+from webapp.formats.types import Entry, InputFile, Problem, Reading
+from webapp.kinds.papers.reading import database_xml, dates, identifiers, json_records, markup
+from webapp.kinds.papers.references.types import (
+    CONCERN,
+    CORRECTION,
+    CROSSREF,
+    PUBLISHED_AS,
+    PUBMED,
+    RETRACTION,
+    RETRACTION_WATCH,
+    SERVICES,
+    Notice,
+)
+
+LOOK_UP = "Look-up"
+LINE_START = b'{"twinsift_look_up":1,'
+_HEADER_BYTES = 2000
+_COLUMNS = ("Title", "OriginalPaperDOI", "OriginalPaperPubMedID", "RetractionNature", "RetractionDate", "RetractionDOI")
+_MONTH_FIRST = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})\b")
+_OTHER_NAMES = {"Erratum": CORRECTION, "Corrigendum": CORRECTION}
+_PUBMED_NOTICES = {
+    "RetractionIn": RETRACTION,
+    "ExpressionOfConcernIn": CONCERN,
+    "ErratumIn": CORRECTION,
+    "UpdateIn": "Update",
+}
+_PUBMED_DATE = re.compile(r"\. ((?:19|20)\d\d)((?: [A-Z][a-z]{2}(?: \d\d?\b)?)?)")
+
+
+def read(file: InputFile) -> Reading | None:
+    """None unless it is such a file."""
+    if file.start(len(LINE_START)) == LINE_START:
+        return Reading(LOOK_UP, _replies(file), is_reference=True)
+    if _delimiter(file):
+        return Reading(RETRACTION_WATCH, _retractions(file), is_reference=True)
+    return None
+
+
+def _replies(file: InputFile) -> Iterator[Entry | Problem]:
+    for number, line in enumerate(text.lines(replace(file, named_encoding="utf-8")), 1):
+        place = f"line {number}"
+        try:
+            found = [Entry(data, place, line.rstrip("\n")) for data in records_of(orjson.loads(line))]
+        except (ValueError, LookupError, TypeError):
+            yield Problem(place, "This reply is damaged, and was left out. A look-up will ask for it again.", True)
+        else:
+            yield from found
+
+
+def records_of(line: Data) -> list[Data]:
+    """A record for each work in one line of a look-up, or an empty one if it has none. Raises `ValueError`."""
+    about = {key: str(line[key]) for key in ("service", "asked", "date", "failed") if key in line}
+    if about.get("service") not in SERVICES or not about.keys() >= {"asked", "date"}:
+        raise ValueError("it names no question")
+    date.fromisoformat(about["date"][:10])
+    found = []
+    for work in line.get("works", ()):
+        try:
+            data, told = _pubmed(work) if about["service"] == PUBMED else _json(work, about["service"])
+        except (AttributeError, LookupError, TypeError) as error:
+            raise ValueError("a work has another shape than the service documents") from error
+        data.pop("extra", None)
+        found.append(data | {REFERENCE: about | told})
+    return found or [{"title": "", "year": "", "doi": "", REFERENCE: about}]
+
+
+def _json(work: Data, service: str) -> tuple[Data, Data]:
+    data = json_records.read_object(work)
+    notices = []
+    for update in work.get("updated-by") or ():
+        parts = ((update.get("updated") or {}).get("date-parts") or [[]])[0]
+        day = "-".join(f"{int(part):02}" for part in parts if part)
+        source = f"{RETRACTION_WATCH}, through {CROSSREF}" if update.get("source") == "retraction-watch" else service
+        notices.append(Notice(what=_named(update["type"]), date=day, source=source, where=_doi(update.get("DOI"))))
+
+    def related(relation: str) -> list[str]:
+        links = (work.get("relation") or {}).get(relation, ())
+        return list(filter(None, (_doi(link.get("id")) for link in links if link.get("id-type") == "doi")))
+
+    articles = related("is-preprint-of")
+    notices += [Notice(what=PUBLISHED_AS, date="", source=service, where=article) for article in articles]
+    return data, {"notices": notices, "versions": articles + related("has-preprint")}
+
+
+def _pubmed(article: str) -> tuple[Data, Data]:
+    from defusedxml.ElementTree import fromstring
+
+    entries = list(database_xml.read_pubmed(InputFile("reply", io.BytesIO(article.encode()), "utf-8")))
+    if len(entries) != 1 or not isinstance(entries[0], Entry):
+        raise ValueError("it is not one article")
+    data, notices, versions = entries[0].data, [], []
+    for link in fromstring(article).iter("CommentsCorrections"):
+        what, cited = _PUBMED_NOTICES.get(link.get("RefType", "")), link.findtext("RefSource", "").strip()
+        if link.get("RefType") == "UpdateIn" and data.get("type") == "preprint":
+            what = PUBLISHED_AS
+            versions += [f"pmid:{number}" for number in filter(None, [link.findtext("PMID")])]
+        if what:
+            notices.append(Notice(what=what, date=_cited_date(cited), source=PUBMED, where=cited))
+    return data, {"notices": notices, "versions": versions}
+
+
+def _cited_date(cited: str) -> str:
+    found = _PUBMED_DATE.search(cited)
+    return "-".join(filter(None, (found[1], dates.month_and_day(found[1] + found[2])))) if found else ""
+
+
+def _named(kind: str) -> str:
+    """Crossref's "expression_of_concern" and Retraction Watch's "Expression of concern" are one thing."""
+    name = re.sub("[_-]", " ", kind).strip().capitalize() or "Notice"
+    return _OTHER_NAMES.get(name, name)
+
+
+def _doi(given: Any) -> str:
+    doi = identifiers.bare_doi(str(given or ""))
+    return doi and f"doi:{doi}"
+
+
+def _delimiter(file: InputFile) -> str:
+    """That of Retraction Watch's list, which a spreadsheet may have changed. It is empty for any other file."""
+    header = file.start(_HEADER_BYTES).decode("utf-8-sig", "replace").partition("\n")[0].strip().replace('"', "")
+    return next((one for one in ",;\t" if set(_COLUMNS) <= set(header.split(one))), "")
+
+
+def _rows(file: InputFile) -> Iterator[tuple[str, list[str]] | Problem]:
+    """Each row's place, and its cells in the columns that are needed."""
+    # The list has a few stray bytes, for which it would be taken for a file of another encoding.
+    file, delimiter = replace(file, named_encoding="utf-8"), _delimiter(file)
+    header = next(delimited.split([next(text.lines(file))], delimiter))
+    wanted = [header.index(name) for name in _COLUMNS]
+    for row in delimited.rows(file, delimiter, 1, len(header)):
+        if isinstance(row, Problem):
+            yield row
+        elif len(row.values) > max(wanted):
+            yield row.place, [row.values[at].strip() for at in wanted]
+        elif any(row.values):
+            yield Problem(row.place, "This row is cut short, and was left out. Download the list again.", True)
+
+
+def _retractions(file: InputFile) -> Iterator[Entry | Problem]:
+    for row in _rows(file):
+        if isinstance(row, Problem):
+            yield row
+            continue
+        place, cells = row
+        title, doi, pmid, nature, when, its_doi = cells
+        day = _day(when)
+        notice = Notice(what=_named(nature), date=day, source=RETRACTION_WATCH, where=_doi(its_doi))
+        data: Data = {"title": markup.clean(title), "year": "", "doi": identifiers.bare_doi(doi)}
+        if pmid.isdecimal() and pmid.strip("0"):
+            data["pmid"] = pmid
+        data[REFERENCE] = {"service": RETRACTION_WATCH, "date": day, "notices": [notice]}
+        yield Entry(data, place, _line(cells).rstrip("\n"))
+
+
+def _day(written: str) -> str:
+    found = _MONTH_FIRST.match(written)
+    try:
+        return (date(int(found[3]), int(found[1]), int(found[2])) if found else date.fromisoformat(written)).isoformat()
+    except ValueError:
+        return ""
+
+
+def _line(cells: list[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(cells)
+    return line.getvalue()
+
+
+def slimmed(file: InputFile) -> InputFile:
+    """Retraction Watch's list with only the columns that are read. Any other file, or a damaged list, stays whole."""
+    if not _delimiter(file):
+        return file
+    slim = io.BytesIO()
+    slim.write(_line(list(_COLUMNS)).encode())
+    for row in _rows(file):
+        if isinstance(row, Problem):
+            return file
+        slim.write(_line(row[1]).encode())
+    return replace(file, stream=slim)

@@ -1,0 +1,155 @@
+"""Finds the replies that bear on a record, and takes those that the matcher would merge with it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+
+from webapp.engine.types import MATCHED, REFERENCE, Data, Job, Judgement, Override, Record, Settings
+from webapp.kinds.papers.matching import PaperMatching, is_retracted
+from webapp.kinds.papers.references import filling
+from webapp.kinds.papers.references.types import (
+    FOUND_DOI,
+    IDENTIFIERS,
+    RETRACTION,
+    RETRACTION_WATCH,
+    SERVICES,
+    VERSIONS,
+    Notice,
+    Question,
+    Reply,
+    citation,
+)
+
+_MATCHER = PaperMatching()
+_SEVERAL = "Several different papers fit the record."
+_REPORT_EVERY = 200
+
+
+class References:
+    """The newest answer to each question, and the rows of the lists of retractions."""
+
+    def __init__(self, settings: Settings, records: Iterable[Data] = ()) -> None:
+        # An article must not lend its DOI and its pages to its preprint, however the project treats the two.
+        self._settings = {**settings, "versions": "separate", "doi_only": False}
+        self._answers: dict[Question, list[Data]] = {}
+        self._failures: dict[Question, Data] = {}
+        self._listed: dict[str, list[Data]] = defaultdict(list)
+        self._list_date: str | None = None
+        """That of the newest notice in the lists. None if there is no list."""
+        for data in records:
+            self.add(data)
+
+    def add(self, data: Data) -> None:
+        about = data[REFERENCE]
+        if about["service"] == RETRACTION_WATCH:
+            self._list_date = max(self._list_date or "", about["date"])
+            for identifier in _identifiers(data):
+                self._listed[identifier].append(data)
+            return
+        question = Question(about["service"], about["asked"])
+        if "failed" in about:
+            self._failures[question] = max(about, self._failures.get(question, about), key=lambda one: one["date"])
+            return
+        earlier = self._answers.get(question)
+        if not earlier or earlier[0][REFERENCE]["date"] < about["date"]:
+            self._answers[question] = [data]
+        elif earlier[0][REFERENCE]["date"] == about["date"] and data not in earlier:
+            earlier.append(data)
+
+    def loan(self, data: Data) -> Data | None:
+        """What the references say of one record. An identifier that one reply gives leads on to further replies."""
+        found: list[Reply] = []
+        known = {key: data.get(key, "") for key in IDENTIFIERS}
+        waiting = _identifiers(data) or [citation(data)]
+        for asked in waiting:
+            # A record with only a PMID has nothing in common with Crossref's reply, but for the DOI that it led to.
+            for reply in self._replies(asked, data, partial(self._judge, data | known)):
+                found.append(reply)
+                for key, value in reply.get("fields", {}).items():
+                    if key in known and not known[key]:
+                        known[key] = value
+                        waiting.append(f"{key}:{value}")
+        if not found:
+            return None
+        matched = {
+            FOUND_DOI: "" if data["doi"] else known["doi"],
+            VERSIONS: sorted({version for reply in found for version in reply.get("versions", ())}),
+        }
+        return {"replies": found, MATCHED: {key: value for key, value in matched.items() if value}}
+
+    def _judge(self, data: Data, work: Data) -> Judgement:
+        return _MATCHER.compare(_MATCHER.prepare(data), _MATCHER.prepare(work), self._settings)
+
+    def _replies(self, asked: str, data: Data, judge: Callable[[Data], Judgement]) -> Iterator[Reply]:
+        for service in SERVICES:
+            question = Question(service, asked)
+            works, failure = self._answers.get(question), self._failures.get(question)
+            if works:
+                yield _of_service(question, works, data, judge)
+            if failure and not (works and works[0][REFERENCE]["date"] >= failure["date"]):
+                yield Reply(service=service, asked=asked, date=failure["date"], status="failed", reason=failure["failed"])
+        if self._list_date is not None and not asked.startswith("citation:"):
+            absent = Reply(service=RETRACTION_WATCH, asked=asked, date=self._list_date, status="not found")
+            rows = self._listed.get(asked, ())
+            yield from [_of_list(absent, row, judge(row)) for row in rows] or [absent]
+
+
+def _of_service(question: Question, works: Sequence[Data], data: Data, judge: Callable[[Data], Judgement]) -> Reply:
+    reply = Reply(service=question.service, asked=question.asked, date=works[0][REFERENCE]["date"], status="not found")
+    judged = [(work, judge(work)) for work in works if "notices" in work[REFERENCE]]
+    fitting = [work for work, judgement in judged if judgement.verdict == "merge"]
+    if len({tuple(_identifiers(work)) for work in fitting}) == 1:
+        work = fitting[0]
+        reply["status"], reply["doi"], reply["fields"] = "used", work["doi"], filling.lacking(data, work)
+        reply["notices"], reply["versions"] = _notices(work, question.service), work[REFERENCE]["versions"]
+    elif fitting:
+        reply["status"], reply["title"], reply["reason"] = "refused", fitting[0]["title"], _SEVERAL
+    elif judged and question.label != "citation":
+        work, judgement = judged[0]
+        reply["status"], reply["title"], reply["reason"] = "refused", work["title"], judgement.reason
+        reply["notices"] = _notices(work, question.service)
+    return reply
+
+
+def _of_list(absent: Reply, row: Data, judgement: Judgement) -> Reply:
+    reply = absent.copy()
+    reply["notices"] = row[REFERENCE]["notices"]
+    if judgement.verdict == "merge":
+        reply["status"], reply["doi"] = "used", row["doi"]
+    else:
+        reply["status"], reply["title"], reply["reason"] = "refused", row["title"], judgement.reason
+    return reply
+
+
+def _notices(work: Data, service: str) -> list[Notice]:
+    """A service may mark a paper as retracted without naming a notice. OpenAlex marks the notice itself so too."""
+    notices: list[Notice] = work[REFERENCE]["notices"]
+    is_named = any(notice["what"] == RETRACTION for notice in notices)
+    if is_retracted(work) and not is_named and not _MATCHER.prepare(work).notice:
+        return [*notices, Notice(what=RETRACTION, date="", source=service, where="")]
+    return notices
+
+
+def _identifiers(data: Data) -> list[str]:
+    return [f"{key}:{data[key]}" for key in IDENTIFIERS if data.get(key)]
+
+
+def typed_identifiers(overrides: Iterable[Override]) -> dict[int, Data]:
+    """By record, the identifiers that a person put in place of its own."""
+    typed: dict[int, Data] = defaultdict(dict)
+    for one in overrides:
+        if one.type == "typed" and one.field in IDENTIFIERS:
+            typed[one.a][one.field] = one.value
+    return typed
+
+
+def give_loans(records: Iterable[Record], references: References, typed: Mapping[int, Data]) -> None:
+    for record in records:
+        record.loan = references.loan(record.data | typed[record.id] if record.id in typed else record.data)
+
+
+def lend(records: Sequence[Record], lenders: Sequence[Record], job: Job, overrides: Sequence[Override]) -> None:
+    references, typed = References(job.settings, (one.data for one in lenders)), typed_identifiers(overrides)
+    for start in range(0, len(records), _REPORT_EVERY):
+        job.progress("Applying look-ups", start, len(records))
+        give_loans(records[start : start + _REPORT_EVERY], references, typed)

@@ -70,9 +70,11 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def no_user_state(tmp_path_factory):
-    """No test sees the user's keys, providers or cached verdicts."""
+    """No test sees the user's keys, providers or cached verdicts, or can reach a real service."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.endswith(("_API_KEY", "_BASE_URL", "_WORKSPACE_ID"))]:
             patch.delenv(name)
         patch.setenv("TWINSIFT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        for service in "CROSSREF", "PUBMED", "OPENALEX":
+            patch.setenv(f"TWINSIFT_{service}_URL", "nowhere://")
         yield

@@ -141,6 +141,19 @@ def test_covidence_gets_each_paper_once_by_source_and_within_its_limits(monkeypa
     assert list(sizes().values()) == [1] * 5
 
 
+def test_rayyan_gets_each_paper_once_in_files_within_its_limit(monkeypatch):
+    result = outcome({"a.json": [{"title": f"Paper {word}"} for word in ("on ants", "about bees", "of crows")]})
+    whole = exported(result, "rayyan.ris")
+
+    def files():
+        with zipfile.ZipFile(io.BytesIO(exported(result, "rayyan.zip"))) as archive:
+            return [archive.read(name) for name in archive.namelist()]
+
+    assert files() == [whole]
+    monkeypatch.setattr(covidence, "RAYYAN_MOST_BYTES", len(whole) - 1)
+    assert [file.count(b"TY  - ") for file in files()] == [2, 1] and b"".join(files()) == whole
+
+
 @pytest.mark.parametrize("name", ["references.bib", "references.csl.json"])
 def test_bibtex_and_csl_json_read_back_with_their_fields(name):
     fields = {"title": "DNA & 5% of C_4 marsh grass", "issue": "2", "type": "article", "date": "2021-03"}

@@ -13,7 +13,7 @@ from webapp.batch import intake
 from webapp.batch.inputs import opened, printable
 from webapp.batch.manifest import Manifest
 from webapp.batch.outputs import STANDARD_OUTPUT, exports
-from webapp.cli import judging, options, searches
+from webapp.cli import judging, look_up, options, searches
 from webapp.cli.folder import Outputs, expanded, in_folder, reason_to_skip, swept_up
 from webapp.cli.request import Request
 from webapp.cli.steps import carry_out
@@ -23,6 +23,7 @@ from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.judges import examples
 from webapp.kinds.base import Export, Kind
+from webapp.kinds.papers.references.results import FILE as RESULTS_FILE
 
 _PREVIOUS = ("previous_studies", "previous_reports")
 
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = kinds.get(parser.get_default("command"))
     main = kind.exports[0].file
     parser.set_defaults(folder_pattern="*", screened=[], known=[], searches="", map=[], no_header=False)
+    parser.set_defaults(retractions="")
     parser.set_defaults(says_unverified=False, start_update=None, **dict.fromkeys(_PREVIOUS))
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
@@ -90,6 +92,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             parser.add_argument(
                 f"--previous-{what}", type=_count, metavar="N", help=f"{what} in the review's previous version"
             )
+        look_up.add_arguments(parser)
     parser.add_argument("--examples", default="", metavar="FILE", help="pairs that you have decided, to guide a judge")
     options.add_common(parser, kind)
     judging.add_arguments(parser)
@@ -103,6 +106,8 @@ def _count(text: str) -> int:
 
 def run(arguments: argparse.Namespace) -> int:
     kind = kinds.get(arguments.command)
+    if look_up.options(arguments) or arguments.retractions:
+        arguments.export = arguments.export + [RESULTS_FILE] * (arguments.output != STANDARD_OUTPUT)
     outputs = _outputs(kind, arguments)
     for flag in "inputs", "screened", "known":
         setattr(arguments, flag, [path for name in getattr(arguments, flag) or () for path in expanded(name)])
@@ -110,7 +115,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("Name the files to read with --inputs, or their folder with --input-dir.")
     if arguments.start_update is not None and not arguments.project:
         raise InputError("--start-update needs --project. Without one, give last time's files with --screened.")
-    if arguments.says_unverified and not arguments.no_verify:
+    if arguments.says_unverified and not (arguments.no_verify or arguments.look_up):
         say("Note: nothing is verified online. DOIs and other details stay as the files give them.")
     if arguments.examples:
         arguments.context = "\n\n".join(filter(None, [arguments.context, _examples(arguments)]))
@@ -141,8 +146,10 @@ class _Chooser:
         self._targets = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
         self._encoding = intake.checked_encoding(arguments.encoding)
         self.manifest = Manifest(kind)
-        self.read = [Path(name) for name in (arguments.searches, arguments.examples) if name]
+        self.read = [Path(name) for name in (arguments.searches, arguments.examples, arguments.retractions) if name]
         """The paths of all inputs."""
+        if look_up.options(arguments) and not arguments.project:
+            self.read.append(look_up.replies_path(arguments))
         folders = {Path(name).parent for name in arguments.inputs} | set(filter(None, [arguments.input_dir]))
         self.earlier = Outputs(folders, [path for path, export in outputs.items() if export.file == LOG_FILE])
 
@@ -162,11 +169,20 @@ class _Chooser:
                 self._offer(name, self._open(name), "hits")
         for name in arguments.known:
             self._offer(name, self._open(name), "known")
+        if arguments.retractions:
+            self._offer_retractions(arguments.retractions)
         for line in self.manifest.lines:
             if arguments.input_dir or line.status != "taken":
                 say(str(line))
         if arguments.input_dir and "hits" not in self.manifest.roles.values():
             say(f"{arguments.input_dir} holds no input files.")
+
+    def _offer_retractions(self, name: str) -> None:
+        file = self._open(name)
+        for part in intake.unpacked(self._kind, file):
+            if not intake.recognise(self._kind, part, {}).is_reference:
+                raise InputError(f"{part.name} is not Retraction Watch's CSV, which --retractions takes.")
+        self._offer(name, file, "reference")
 
     def _choose_in(self, folder: Path, with_other_use: Collection[Path]) -> None:
         for path, plain_reason in in_folder(folder, self._arguments.folder_pattern):

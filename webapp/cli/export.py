@@ -36,7 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     filters.add_argument("--rule", default="", metavar="NAME", help="merged by this rule")
 
     zotero = parser.add_argument_group("with --to-zotero")
-    zotero.add_argument("--collection", metavar="NAME", help="default: the one last sent to, or else the one selected in Zotero")
+    zotero.add_argument(
+        "--collection", metavar="NAME", help="default: the one last sent to, or else the one selected in Zotero"
+    )
     zotero.add_argument("--zotero-port", metavar="N", help="default: as set in the dashboard")
     zotero.add_argument(
         "--unknown", choices=("arrived", "missing"), help="what became of the papers that Zotero did not confirm"

@@ -12,7 +12,7 @@ from filelock import Timeout
 from webapp.batch.grouping import Described, group
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import MemoryOutcome
-from webapp.cli import judging
+from webapp.cli import judging, look_up
 from webapp.cli.request import Request
 from webapp.cli.terminal import progress_bar, say
 from webapp.cores import in_parts
@@ -20,7 +20,8 @@ from webapp.errors import InputError, StorageError
 from webapp.formats.types import Entry
 from webapp.judges.answers import AnswerStore
 from webapp.kinds.settings import named_sources, require_sources
-from webapp.store import batches, projects, rounds, searches
+from webapp.lookups.options import LookUpOptions
+from webapp.store import batches, look_ups, projects, rounds, searches
 from webapp.store.folder import Store
 from webapp.store.history import edits
 from webapp.store.history import searches as search_edits
@@ -67,7 +68,10 @@ def stored_outcome(
     try:
         if request.start_update is not None:
             _start_update(store, project_id, request, request.start_update)
-        _work(store, project_id, _store_inputs(store, project_id, request, incoming, settings), arguments)
+        parsed = _store_inputs(store, project_id, request, incoming, settings)
+        if chosen := look_up.options(arguments):
+            _request_look_up(store, project_id, parsed, chosen, arguments)
+        _work(store, project_id, parsed, arguments)
         with store.write(project_id) as project:
             last = queue.latest(project)
             if last and last.state in ("failed", "cancelled"):
@@ -90,6 +94,24 @@ def _work(store: Store, project_id: int, parsed: dict[int, Incoming], arguments:
             progress = stack.enter_context(progress_bar())
 
         execute.work_on(store, project_id, lambda *report: progress(*report), execute.Command(parsed, consult))
+
+
+def _request_look_up(
+    store: Store, project_id: int, parsed: dict[int, Incoming], chosen: LookUpOptions, arguments: argparse.Namespace
+) -> None:
+    """It takes a run to know the papers. A judge is asked only in the next, when their gaps are filled."""
+    with progress_bar() as progress:
+        execute.work_on(store, project_id, progress, execute.Command(parsed, lambda *_: None))
+    with store.read(project_id) as project:
+        if (last := queue.latest(project)) and last.state != "done":
+            return
+        plan = look_ups.overview(StoredOutcome(project)).plan
+    is_agreed = look_up.agreed(plan, chosen, arguments)
+    with store.write(project_id) as project:
+        if is_agreed:
+            look_ups.request(project, login_name(), chosen)
+        else:
+            queue.add(project, "Command line")
 
 
 def _names(store: Store, request: Request, incoming: list[Incoming], project_name: str) -> set[str]:

@@ -20,7 +20,7 @@ from webapp.batch.intake import Incoming
 from webapp.batch.outcome import deduplicate
 from webapp.batch.outputs import STANDARD_OUTPUT, refuse_inputs, write_files
 from webapp.batch.shelf import Shelf
-from webapp.cli import judging, options
+from webapp.cli import judging, look_up, options
 from webapp.cli.request import Request
 from webapp.cli.summary import for_scripts, show_check, sum_up
 from webapp.cli.terminal import confirm, print_json, progress_bar, require_terminal, say
@@ -53,10 +53,11 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
     with without_gc(), cores.sharing(), _outcome(request, settings, arguments, asks) as outcome:
         is_update = outcome.run.is_update
         outputs = {path: export for path, export in request.outputs.items() if is_update or not export.only_in_update}
+        is_incomplete = look_up.sum_up(outcome) and look_up.options(arguments) is not None
         saved = not arguments.emit_pairs and _save(request, outputs, outcome, asks)
         if arguments.json:
             print_json(for_scripts(kind, outcome, targets if arguments.emit_pairs else outputs if saved else ()))
-        if saved and failure(outcome.run.facts):
+        if is_incomplete or (saved and failure(outcome.run.facts)):
             return Ending(1, saved)
         return Ending(AWAITING_REVIEW if arguments.fail_on_review and outcome.counts.awaiting_review else 0, saved)
 
@@ -137,8 +138,11 @@ def _outcome(
         else:
             require_sources(named_sources(kind.settings, settings), inputs.names())
             inputs.rounds = [Round(**request.previous)]
-            with progress_bar() as progress:
-                outcome = deduplicate(kind, inputs, settings, progress)
+            if chosen := look_up.options(arguments):
+                outcome = look_up.in_memory(kind, inputs, settings, chosen, arguments)
+            else:
+                with progress_bar() as progress:
+                    outcome = deduplicate(kind, inputs, settings, progress)
             judging.consult(outcome, arguments)
             yield outcome
 

@@ -22,7 +22,7 @@ _SAMPLE_WIDTHS = 50, 24, 12, 24
 def show_check(batch: Batch) -> None:
     check = batch.check
     say(f"{batch.file}: {counted(batch.records, 'record')} ({batch.format})")
-    if batch.records:
+    if batch.records and check["fields"]:
         say("  Has: " + ", ".join(f"{name} {percent(share)}" for name, share in check["fields"].items()))
     for shown in check["sample"]:
         place, *values = shown.values()

@@ -21,6 +21,7 @@ from webapp.web.pages import (
     history,
     judging,
     learning,
+    look_up,
     pairs,
     projects,
     reports,
@@ -85,6 +86,7 @@ def create_app(store: Store, *, host: str | None = "127.0.0.1", port: int = 0) -
         reports,
         exports,
         zotero,
+        look_up,
         corrections,
         history,
     ):

@@ -42,6 +42,7 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
     export = {"exports.index": "Downloads", "reports.report": "Counts and methods"}
     if kind.searched:
         check["reports.known"] = "Known papers"
+        check["look_up.index"] = "Look up"
         export["reports.changed"] = "Changed papers"
     found = [Step(first, {"files.index": first}), Step("Review", review), Step("Check", check), Step("Export", export)]
     if outcome is None or not (outcome.about["batches"] or outcome.unread):

@@ -133,5 +133,7 @@ def _get(zotero: Zotero, path: str) -> tuple[bytes, int]:
         raise ApiOff
     total = reply.headers.get("Total-Results", "")
     if reply.status != 200 or not total.isdecimal():
-        raise InputError(f"Zotero could not be read (status {reply.status}). It takes Zotero 7 or later; or use a file.")
+        raise InputError(
+            f"Zotero could not be read (status {reply.status}). It takes Zotero 7 or later; or use a file."
+        )
     return reply.body, int(total)

@@ -16,7 +16,12 @@ from webapp.store.history.actions import Actor
 from webapp.store.history.edits import Change
 from webapp.store.projects import Project, clean_name
 
-_MARKED_AS = {"hits": "found by a search", "screened": "already screened", "known": "known papers", "library": "already in my library"}
+_MARKED_AS = {
+    "hits": "found by a search",
+    "screened": "already screened",
+    "known": "known papers",
+    "library": "already in my library",
+}
 
 
 def describe(project: Project, actor: Actor, search_id: int, details: Mapping[str, Any]) -> int | None:

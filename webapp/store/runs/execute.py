@@ -20,7 +20,7 @@ from webapp.errors import InputError, StorageError
 from webapp.judges import answers as model_answers
 from webapp.judges.asking import ask
 from webapp.judges.options import JudgeOptions
-from webapp.store import learning, rounds, searches, tables, text_index
+from webapp.store import learning, look_ups, rounds, searches, tables, text_index
 from webapp.store.answers import ProjectAnswers
 from webapp.store.database import DISK_FULL, Row
 from webapp.store.folder import Store
@@ -65,6 +65,9 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: 
     reporter = queue.Reporter(store.database, project_id, run.id, watch)
     try:
         with without_gc(), cores.sharing(), ExitStack() as stack:
+            if run.look_up:
+                read_waiting(store, project_id, reporter, {})
+                look_ups.carry_out(store, project_id, run, reporter)
             outcome = _deduplicate(store, project_id, run, reporter, command.parsed if command else {}, stack)
             if command:
                 command.consult(outcome, ProjectAnswers(store, project_id))
@@ -136,6 +139,7 @@ def _purge(store: Store, project_id: int) -> None:
     for table in tables.OF_RUN:
         database.delete_many(table, table.c.run_id.in_(run_ids))
     text_index.forget(database, project_id)
+    look_ups.journal(store, project_id).path.unlink(missing_ok=True)
     for table in (tables.run, *reversed(tables.OF_PROJECT)):
         database.delete_many(table, table.c.project_id == project_id, size=4 if table in tables.OF_BYTES else 2000)
     database.delete_many(tables.project, tables.project.c.id == project_id)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from webapp.engine.types import Evidence, Judgement, Settings
+from webapp.engine.types import Evidence, Judgement, Settings, Verdict
 from webapp.kinds.papers.matching import vetoes
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.context import Context
@@ -34,7 +34,7 @@ def weighed(a: Paper, b: Paper, judgement: Judgement, settings: Settings) -> Jud
         return judgement
     comparison = Comparison(a, b, Context())
     is_borne_out = judgement.verdict == "review" and comparison.authors >= Overlap.MOST
-    verdict = settings["versions"] if is_borne_out or settings["versions"] == "separate" else "review"
+    verdict: Verdict = settings["versions"] if is_borne_out or settings["versions"] == "separate" else "review"
     relation = "other version" if verdict == "separate" else ""
     return Judgement(verdict, RULE, _CONFIDENCE[verdict], REASON, (*comparison.evidence(), _EVIDENCE), relation)
 

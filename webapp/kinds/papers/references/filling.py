@@ -75,7 +75,8 @@ def filled(cluster: Cluster, members: Sequence[Record], data: Data) -> Filled:
     # Where the members led to two DOIs, nothing says which is the paper's.
     of_this_version = [reply for reply in of_this_version if len(dois) < 2 and reply.get("doi") in (*dois, "")]
 
-    result, lenders = dict(data), {}
+    result = dict(data)
+    lenders: dict[str, str] = {}
     for reply in (*of_this_version, *of_any_version):
         offered = reply.get("fields", {})
         if reply not in of_this_version:

@@ -48,7 +48,8 @@ class References:
             return
         question = Question(about["service"], about["asked"])
         if "failed" in about:
-            self._failures[question] = max(about, self._failures.get(question, about), key=lambda one: one["date"])
+            if about["date"] >= self._failures.get(question, about)["date"]:
+                self._failures[question] = about
             return
         earlier = self._answers.get(question)
         if not earlier or earlier[0][REFERENCE]["date"] < about["date"]:
@@ -87,7 +88,9 @@ class References:
             if works:
                 yield _of_service(question, works, data, judge)
             if failure and not (works and works[0][REFERENCE]["date"] >= failure["date"]):
-                yield Reply(service=service, asked=asked, date=failure["date"], status="failed", reason=failure["failed"])
+                yield Reply(
+                    service=service, asked=asked, date=failure["date"], status="failed", reason=failure["failed"]
+                )
         if self._list_date is not None and not asked.startswith("citation:"):
             absent = Reply(service=RETRACTION_WATCH, asked=asked, date=self._list_date, status="not found")
             rows = self._listed.get(asked, ())

@@ -11,6 +11,7 @@ from webapp.kinds.base import Export
 from webapp.kinds.papers.fields import FIELDS, Tidy, tidied_as
 from webapp.kinds.papers.reading.notes import own_notes
 from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
+from webapp.kinds.papers.references import results
 from webapp.kinds.papers.writing.bibtex import write_bibtex
 from webapp.kinds.papers.writing.carried import carried_tags
 from webapp.kinds.papers.writing.covidence import write_covidence, write_rayyan
@@ -162,6 +163,13 @@ EXPORTS = (
         "Removed duplicates",
         "Every record that was removed, whole, with a note of the kept record that it duplicates. For your archive.",
         lambda outcome: write_ris(_removed(outcome), ZOTERO._replace(addresses=True)),
+        filterable=True,
+    ),
+    Export(
+        results.FILE,
+        "Look-ups",
+        "For each paper: whether it was checked for retractions, its notices, and what was filled in.",
+        results.write_results,
         filterable=True,
     ),
     *REPORT_EXPORTS,

@@ -9,6 +9,7 @@ from webapp.audit.searches import METHODS
 from webapp.engine.types import LEARNED
 from webapp.kinds.base import Report, ReportTable
 from webapp.kinds.papers.databases import misnamed
+from webapp.kinds.papers.writing import looked_up
 from webapp.kinds.papers.writing.methods import DECIDERS, listed, methods
 from webapp.plurals import counted
 
@@ -20,8 +21,10 @@ def report(run: Run, counts: Counts) -> Report:
     account = counts.account
     title = f"PRISMA 2020: identification{', in this update' if account.is_update else ''}"
     tables = [searches_table(account), *databases_table(account), *rounds_table(account), *yield_tables(account)]
+    tables += looked_up.table(run)
+    paragraph = " ".join([methods(run, counts), *looked_up.sentences(run)])
     to_do = [*misnamed_searches(account), *_still_to_give(account)]
-    return Report(title, list(_rows(run, counts)), methods(run, counts), FIGURE, _FILES, tables, to_do)
+    return Report(title, list(_rows(run, counts)), paragraph, FIGURE, _FILES, tables, to_do)
 
 
 def _rows(run: Run, counts: Counts) -> Iterator[tuple[str, int]]:

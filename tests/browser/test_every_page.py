@@ -27,6 +27,8 @@ PAGES = {
     "/files/1": True,
     "/report/known": False,
     "/report/changed": False,
+    "/look-up": False,
+    "/zotero/read": False,
     "/clusters": True,
     "/clusters/1": True,
     "/clusters/3": True,

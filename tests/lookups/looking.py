@@ -13,7 +13,9 @@ RETRACTION_WATCH = (
 
 def listed(title, doi="", nature="Retraction", date="7/3/2026", pmid="0"):
     """A row of Retraction Watch's list."""
-    return f'1,"{title}",Geology;,A B,{date} 0:00,10.5555/n,1/2/2020 0:00,{doi},{pmid},{nature},Paper Mill;,"a\nnote",\n'
+    return (
+        f'1,"{title}",Geology;,A B,{date} 0:00,10.5555/n,1/2/2020 0:00,{doi},{pmid},{nature},Paper Mill;,"a\nnote",\n'
+    )
 
 
 def request(bench, **options):

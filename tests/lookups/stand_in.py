@@ -35,8 +35,8 @@ def update(kind, year=2026, source="publisher"):
 def medline(pmid="31000044", doi="10.5555/jcr.44", title=TITLE, abstract=ABSTRACT, links=(), kind="Journal Article"):
     people = "".join(f"<Author><LastName>{b}</LastName><ForeName>{a}</ForeName></Author>" for a, b in PEOPLE)
     linked = "".join(
-        f'<CommentsCorrections RefType="{what}"><RefSource>{cited}</RefSource><PMID>{other}</PMID></CommentsCorrections>'
-        for what, cited, other in links
+        f'<CommentsCorrections RefType="{what}"><RefSource>{cited}</RefSource><PMID>{its}</PMID></CommentsCorrections>'
+        for what, cited, its in links
     )
     return f"""<PubmedArticle><MedlineCitation><PMID Version="1">{pmid}</PMID><Article>
       <Journal><JournalIssue><Volume>12</Volume><PubDate><Year>2021</Year></PubDate></JournalIssue>
@@ -73,7 +73,9 @@ class Services:
         self._server.services = self
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         base = f"http://127.0.0.1:{self._server.server_port}"
-        self.environment = {f"TWINSIFT_{name.upper()}_URL": f"{base}/{name}" for name in ("crossref", "pubmed", "openalex")}
+        self.environment = {
+            f"TWINSIFT_{name.upper()}_URL": f"{base}/{name}" for name in ("crossref", "pubmed", "openalex")
+        }
         return self
 
     def __exit__(self, *_):

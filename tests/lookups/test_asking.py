@@ -99,7 +99,9 @@ def test_a_service_that_fails_costs_only_its_own_part(bench, services, monkeypat
     assert {(row["failed"], bool(row["not_found"])) for row in rows(bench)[1:]} == {("", True)}
 
 
-@pytest.mark.parametrize("cut", ["", "<PubmedArticleSet><PubmedArticle>", "<eFetchResult><ERROR>x</ERROR></eFetchResult>"])
+@pytest.mark.parametrize(
+    "cut", ["", "<PubmedArticleSet><PubmedArticle>", "<eFetchResult><ERROR>x</ERROR></eFetchResult>"]
+)
 def test_a_malformed_reply_of_pubmed_is_no_proof_that_it_lacks_the_paper(bench, services, cut):
     bench.add([article(doi="", pmid="31000044")])
     services.down = {"pubmed": cut}
@@ -127,7 +129,9 @@ def test_an_odd_doi_costs_no_other_paper_its_answer(bench, services):
 
 def test_requests_keep_to_the_limit_that_the_service_states(services, monkeypatch):
     now = [0.0]
-    fake = type("Time", (), {"monotonic": lambda: now[0], "sleep": lambda seconds: now.__setitem__(0, now[0] + seconds)})
+    fake = type(
+        "Time", (), {"monotonic": lambda: now[0], "sleep": lambda seconds: now.__setitem__(0, now[0] + seconds)}
+    )
     monkeypatch.setattr(client, "time", fake)
     limit = (200, "1", {"x-rate-limit-limit": "1", "x-rate-limit-interval": "2s"})
     services.faults = {"crossref": ["1", limit, (429, "", {"Retry-After": "7"}), "1"]}

@@ -18,7 +18,9 @@ OTHER_TITLE = "Sea walls, wetlands and who pays when the water comes"
 
 
 def warnings(bench):
-    return bench.see(lambda found: [one.warning for _, one in listing.page(found, listing.Filter(), "input", 1).clusters])
+    return bench.see(
+        lambda found: [one.warning for _, one in listing.page(found, listing.Filter(), "input", 1).clusters]
+    )
 
 
 def test_gaps_are_filled_and_withdrawing_the_file_undoes_it(bench, services):
@@ -31,7 +33,9 @@ def test_gaps_are_filled_and_withdrawing_the_file_undoes_it(bench, services):
     assert bench.export("prisma.csv") == numbers and bench.clusters() == [[1], [2]]
     assert f"AB  - {ABSTRACT}" in bench.export("merged_results.ris").decode()
     assert [row["retracted"] for row in rows(bench)] == ["no retraction found", "not checked"]
-    assert re.search(r"On \d+ \w+ \d+, papers were looked up in Crossref and PubMed", bench.export("dedup_report.md").decode())
+    assert re.search(
+        r"On \d+ \w+ \d+, papers were looked up in Crossref and PubMed", bench.export("dedup_report.md").decode()
+    )
     assert services.asked("openalex") == []
     bench.edit(edits.withdraw, [2], True)
     assert bench.json() == before and b"looked up" not in bench.export("dedup_report.md")
@@ -195,7 +199,7 @@ def test_retraction_watchs_list_is_kept_slim_and_checks_later_files_too(bench):
 def test_a_cut_list_says_so():
     cut = RETRACTION_WATCH + listed(TITLE, "10.5555/a") + "2,Half a row,Geo"
     (batch,) = outcome({"rw.csv": cut.encode()}).run.batches
-    assert (batch.records, batch.skipped) == (1, 1)
+    assert (batch.records, batch.skipped) == (1, 1) and batch.check["cut"]
 
 
 RECORDS = [article(), article(doi=""), preprint(), paper(), unrelated(), {"title": "", "doi": "10.5555/jcr.44"}]

@@ -196,7 +196,8 @@ def test_evidence_names_the_fields_and_does_not_count_a_gap_as_agreement():
 
 
 def test_every_rule_has_a_pair_that_fails_without_it():
-    assert {pair[1] for pair in PAIRS} | {"no-shared-doi", "asked-as-group"} == set(PAPERS.rules)
+    beyond_a_pair = {"no-shared-doi", "asked-as-group", "known-version"}
+    assert {pair[1] for pair in PAIRS} | beyond_a_pair == set(PAPERS.rules)
 
 
 def test_the_docs_list_every_rule_and_setting():

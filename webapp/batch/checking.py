@@ -70,9 +70,7 @@ class Checker:
             platform = self.inspector.search().platform
             if misnamed := self._kind.misnamed(source_name(self._file.name), platform, databases):
                 check["warnings"].append(misnamed)
-        for problem in problems:
-            if problem.is_cut:
-                check["cut"] = f"At {problem.place}: {problem.message}"
+        note_cut(check, problems)
         if letters := list(self._letters or self._signs):
             check["letters"] = letters
         if advice := self.inspector.advice(self._filled):
@@ -105,6 +103,12 @@ class Checker:
     def _shown(self, entry: Entry) -> dict[str, str]:
         texts = ((name, self._kind.text(entry.data, name)) for name in self._key_fields)
         return {"place": entry.place} | {name: _cut(text) for name, text in texts}
+
+
+def note_cut(check: ImportCheck, problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        if problem.is_cut:
+            check["cut"] = f"At {problem.place}: {problem.message}"
 
 
 def _cut(text: str) -> str:

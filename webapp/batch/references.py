@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from webapp.audit.batches import Asked, ImportCheck
+from webapp.batch.checking import note_cut
 from webapp.engine.clustering import cluster
 from webapp.engine.pipeline import find
 from webapp.engine.types import IN_LIBRARY, REFERENCE, Job, Override, Record
-from webapp.formats.types import Entry
+from webapp.formats.types import Entry, Problem
 from webapp.kinds.base import Kind
 
 
@@ -58,5 +59,7 @@ class ReferenceChecker:
             self._seen.add((service, question))
             asked["citations" if question.startswith("citation:") else "identifiers"] += 1
 
-    def result(self) -> ImportCheck:
-        return ImportCheck(encoding="utf-8", fields={}, sample=[], warnings=[], services=self._services)
+    def result(self, problems: Sequence[Problem]) -> ImportCheck:
+        check = ImportCheck(encoding="utf-8", fields={}, sample=[], warnings=[], services=self._services)
+        note_cut(check, problems)
+        return check

@@ -26,9 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("filling gaps and flagging retractions")
     group.add_argument("--look-up", action="store_true", help="send DOIs and PMIDs to Crossref, PubMed and OpenAlex")
     group.add_argument("--send-citations", action="store_true", help="also send the citations of papers with neither")
-    group.add_argument("--recheck-notices", action="store_true", help="also ask again about papers checked before today")
+    group.add_argument(
+        "--recheck-notices", action="store_true", help="also ask again about papers checked before today"
+    )
     group.add_argument("--contact", default="", metavar="EMAIL", help="an address to give Crossref and PubMed")
-    group.add_argument("--retractions", default="", metavar="FILE", help="check against Retraction Watch's CSV, offline")
+    group.add_argument(
+        "--retractions", default="", metavar="FILE", help="check against Retraction Watch's CSV, offline"
+    )
 
 
 def options(arguments: argparse.Namespace) -> LookUpOptions | None:
@@ -76,7 +80,9 @@ def agreed(plan: results.Plan, chosen: LookUpOptions, arguments: argparse.Namesp
     return True
 
 
-def in_memory(kind: Kind[Any], inputs: Inputs, settings: dict[str, Any], chosen: LookUpOptions, arguments: argparse.Namespace) -> MemoryOutcome:
+def in_memory(
+    kind: Kind[Any], inputs: Inputs, settings: dict[str, Any], chosen: LookUpOptions, arguments: argparse.Namespace
+) -> MemoryOutcome:
     """Deduplicate with the replies of earlier look-ups, ask about the rest, and deduplicate again."""
     # Imported here, since the HTTP library is slow to load.
     from webapp.lookups import asking

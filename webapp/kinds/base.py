@@ -186,7 +186,7 @@ class Kind(Matching[Item], Protocol[Item]):
         self, records: Sequence[Record], references: Sequence[Record], job: Job, overrides: Sequence[Override]
     ) -> None:
         """Set each record's `loan`. Only a kind that reads files of references is asked to."""
-        raise NotImplementedError
+        return
 
     def compare(self, a: Item, b: Item, settings: Settings) -> Judgement:
         """Judge any two records on their own, quickly and with no model, to say why they were not merged."""

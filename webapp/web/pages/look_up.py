@@ -5,11 +5,11 @@ import os
 from flask import g, request
 from werkzeug import Response
 
+from webapp.audit.outcome import Cluster
 from webapp.errors import InputError
 from webapp.kinds.papers.references import results
 from webapp.kinds.papers.references.needs import Subject
 from webapp.lookups.options import KEYS, LookUpOptions
-from webapp.audit.outcome import Cluster
 from webapp.store import look_ups
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context

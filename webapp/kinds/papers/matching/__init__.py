@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from webapp.engine.types import Conflict, Data, Job, Judgement, Settings
-from webapp.kinds.papers.matching import doubts, rules, vetoes
+from webapp.kinds.papers.matching import doubts, known_versions, rules, vetoes
 from webapp.kinds.papers.matching.comparison import Comparison, best_wording
 from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, DIFFERENT, NO_SHARED_DOI, decide
@@ -21,6 +21,7 @@ RULES = {
     **{rule.name: rule.reason for rule in (*doubts.WITH_IDENTIFIER, *doubts.WITHOUT_IDENTIFIER, doubts.OWN_PLACE)},
     **{veto.name: veto.reason for veto in (*vetoes.IN_KIND, *vetoes.IN_PUBLICATION)},
     **{judgement.rule: judgement.reason for judgement in (ASKED_AS_GROUP, DIFFERENT, NO_SHARED_DOI)},
+    known_versions.RULE: known_versions.REASON,
 }
 _LEARNABLE = frozenset(("little-evidence", "other-authors", "other-venue", "other-year", "conflicting-details"))
 """Doubts that come of how a source writes its records. Whether titles differ in what matters takes a look at each."""
@@ -57,7 +58,8 @@ class PaperMatching:
         # Imported here to keep numpy out of start-up.
         from webapp.kinds.papers.matching.search import search
 
-        return search(items, job, self.score or shipped())
+        matches = search(items, job, self.score or shipped())
+        return known_versions.with_linked_pairs(matches, items, lambda a, b: self.compare(a, b, job.settings))
 
     def conflict(self, a: Paper, b: Paper, settings: Settings) -> Conflict | None:
         applying = vetoes.IN_KIND if vetoes.same_identifier(a, b) else vetoes.IN_KIND + vetoes.IN_PUBLICATION
@@ -76,7 +78,7 @@ class PaperMatching:
         if settings["doi_only"] and comparison.doi != "equal":
             return NO_SHARED_DOI._replace(evidence=comparison.evidence())
         score = self.score or shipped()
-        judgement = decide(comparison, settings, score)
+        judgement = known_versions.weighed(a, b, decide(comparison, settings, score), settings)
         return judgement if judgement.evidence else judgement._replace(evidence=comparison.evidence())
 
     def wide_pairs(self, items: Sequence[Paper], job: Job) -> Iterable[tuple[int, int]]:

@@ -14,6 +14,7 @@ from webapp.kinds.papers.matching.places import Place, read_place
 from webapp.kinds.papers.matching.stages import Stage, stage, without_version
 from webapp.kinds.papers.matching.titles import Title, folded, own_words, read_title
 from webapp.kinds.papers.matching.venues import Venue, read_venue
+from webapp.kinds.papers.references.types import FOUND_DOI
 
 _ARXIV = re.compile(r"arxiv(?:\.org/(?:abs|pdf)/|[:. /]+)(?:abs/)?(\d{4}\.\d{4,5}|[a-z-]{4,12}/\d{7})", re.I)
 _COCHRANE = re.compile(r"\b(?:cd|mr)\d{6}\b", re.I)
@@ -139,7 +140,7 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
         year,
         venue,
         place,
-        get("doi", ""),
+        get("doi") or get(FOUND_DOI, ""),
         get("pmid", ""),
         _series_id(data, venue, its_stage),
         data["registration_numbers"][0] if get("type") == "registration" and get("registration_numbers") else "",

@@ -12,7 +12,7 @@ import orjson
 
 from webapp.engine.types import REFERENCE, Data
 from webapp.formats import delimited, text
-from webapp.formats.types import Entry, InputFile, Problem, Reading
+from webapp.formats.types import Entry, InputFile, Problem, Reading, cut_in_record
 from webapp.kinds.papers.reading import database_xml, dates, identifiers, json_records, markup
 from webapp.kinds.papers.references.types import (
     CONCERN,
@@ -38,6 +38,7 @@ _PUBMED_NOTICES = {
     "ErratumIn": CORRECTION,
     "UpdateIn": "Update",
 }
+_HEADING = re.compile(r"\A\s*<(?:jats:)?title>\s*(?:abstract|summary)\W{0,3}</(?:jats:)?title>", re.IGNORECASE)
 _PUBMED_DATE = re.compile(r"\. ((?:19|20)\d\d)((?: [A-Z][a-z]{2}(?: \d\d?\b)?)?)")
 
 
@@ -79,6 +80,8 @@ def records_of(line: Data) -> list[Data]:
 
 
 def _json(work: Data, service: str) -> tuple[Data, Data]:
+    if "abstract" in work:
+        work = work | {"abstract": _HEADING.sub("", work["abstract"])}
     data = json_records.read_object(work)
     notices = []
     for update in work.get("updated-by") or ():
@@ -146,8 +149,10 @@ def _rows(file: InputFile) -> Iterator[tuple[str, list[str]] | Problem]:
             yield row
         elif len(row.values) > max(wanted):
             yield row.place, [row.values[at].strip() for at in wanted]
+        elif not row.has_line_end:
+            yield cut_in_record(row.place, skipped=True)
         elif any(row.values):
-            yield Problem(row.place, "This row is cut short, and was left out. Download the list again.", True)
+            yield Problem(row.place, "This row has too few cells, and was left out.", True)
 
 
 def _retractions(file: InputFile) -> Iterator[Entry | Problem]:

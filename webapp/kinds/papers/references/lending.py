@@ -40,7 +40,7 @@ class References:
             self.add(data)
 
     def add(self, data: Data) -> None:
-        about = data[REFERENCE]
+        about: Data = data[REFERENCE]
         if about["service"] == RETRACTION_WATCH:
             self._list_date = max(self._list_date or "", about["date"])
             for identifier in _identifiers(data):

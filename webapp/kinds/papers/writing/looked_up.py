@@ -15,7 +15,7 @@ def _asked(run: Run) -> list[tuple[str, Asked]]:
 
 
 def sentences(run: Run) -> Iterator[str]:
-    days = defaultdict(list)
+    days: dict[str, list[str]] = defaultdict(list)
     for service, asked in _asked(run):
         if asked["last"]:
             days[service] += asked["first"], asked["last"]

@@ -167,9 +167,10 @@ class StoredOutcome:
         """All that decides the automatic merges. A sample speaks only of runs with the basis that it was drawn on."""
         about = self.about
         # A library has no part in any merge.
-        read = [one for one in zip(self.run.batches, about["readings"], strict=True) if one[0].role != "library"]
-        uncounted = [batch.id for batch, _ in read if batch.role not in COUNTED_ROLES]
-        inputs = [[batch.id for batch, _ in read], [reading for _, reading in read], uncounted]
+        used = {at: batch for at, batch in enumerate(self.run.batches) if batch.role != "library"}
+        readings = [reading for at, reading in enumerate(about["readings"]) if at in used]
+        uncounted = [batch.id for batch in used.values() if batch.role not in COUNTED_ROLES]
+        inputs = [[batch.id for batch in used.values()], readings, uncounted]
         matching = {s.name: self.settings[s.name] for s in self.kind.settings if s.matches}
         return [*inputs, matching, about["version"], about["facts"].get("judged", {}), LEARNED in about["rules"]]
 

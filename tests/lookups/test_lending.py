@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import twinsift
 from tests.lookups.looking import RETRACTION_WATCH, listed, look_up, rows
 from tests.lookups.stand_in import ABSTRACT, alex, jats, medline, update, work
 from tests.papers.making import TITLE, article, exported, outcome, paper, preprint, unrelated, without
@@ -194,6 +195,13 @@ def test_retraction_watchs_list_is_kept_slim_and_checks_later_files_too(bench):
     assert b"Retraction Watch database, with notices up to 3 July 2026" in bench.export("dedup_report.md")
     with pytest.raises(Exception, match="can only be withdrawn"):
         bench.edit(searches.set_role, [2], "hits")
+
+
+def test_in_python_the_list_is_read_with_the_rest_and_shifts_no_row(tmp_path):
+    (tmp_path / "rw.csv").write_text(RETRACTION_WATCH + listed(TITLE, "10.5555/jcr.44"))
+    result = twinsift.deduplicate(twinsift.read(tmp_path / "rw.csv", [unrelated(), article()]))
+    assert result.labels == [0, 1]
+    assert [paper.get("retracted") for paper in json.loads(result.export())] == [None, True]
 
 
 def test_a_cut_list_says_so():

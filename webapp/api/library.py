@@ -175,6 +175,8 @@ def _rows(inputs: Inputs, files: Sequence[InputFile], lengths: Mapping[InputFile
     """Each row's record id. A list's skipped rows keep their places, so that indexes are those of the user's table."""
     ids = (record.id for record in inputs.records)
     for file, batch in zip(files, inputs.batches, strict=True):
+        if batch.role == "reference":
+            continue
         skipped = {problem.place for problem in batch.problems if problem.skipped and file in lengths}
         count = batch.records + len(skipped)
         if count != lengths.get(file, count):

@@ -69,6 +69,9 @@ def gather(
         sources, record.role = belonging[record.batch]
         record.sources = record.sources or sources
         inputs.add(record)
+    # The records that are clustered count from 1 with no gaps, wherever the other files stood.
+    for ref, record in enumerate([*inputs.records, *inputs.beside], 1):
+        record.id = ref
     return inputs
 
 

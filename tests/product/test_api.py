@@ -51,6 +51,7 @@ def test_files_and_lists_are_read_deduplicated_and_exported(tmp_path):
         (lambda: twinsift.read("The mill closed.", kind="claims"), "put them in a list"),
         (lambda: twinsift.read({"title": ["A", "B"], "year": [1, 2]}), "make a DataFrame"),
         (lambda: twinsift.read([[paper(0)]]), "is a list, not a dictionary"),
+        (lambda: claims(CLAIMS, columns={"Said": "claim_text"}), "no column 'Said'. The columns are: 'id', 'text'"),
         (lambda: twinsift.read(7), "must be a list"),
         (lambda: claims(TEXTS, screened=CLAIMS), "Only papers"),
         (lambda: claims(TEXTS, must_agree={"doc": 1}), "must be a list of names"),

@@ -135,6 +135,7 @@ def test_clusters_can_be_searched_and_filtered(client):
         ("/projects", {"name": "P", "kind": "claims", "settings": {"must_agree": 3}}, 400, "a list of names"),
         ("/projects/1/records", {"records": []}, 400, "at least 1 item"),
         ("/projects/1/records", {"records": [{"a": "b"}], "columns": {"a": "title"}}, 400, "cannot be read as"),
+        ("/projects/1/records", {"records": [{"a": "b"}], "columns": {"c": "claim_text"}}, 400, "no column 'c'"),
         ("/projects/1/run", {"settings": {}}, 400, "It takes none"),
         ("/projects/1/decisions/batch", {"decisions": [SAME, SAME | {"b": 999}]}, 404, "“decisions.1”: Record 999"),
         ("/projects/1/verdicts", {"verdicts": [YES | {"decision": "maybe"}]}, 400, "“verdicts.0”"),

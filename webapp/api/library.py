@@ -72,6 +72,8 @@ def read(
         for source in _each(known):
             taker.take(source, "known")
         files = list(taker.manifest.roles)
+        if len(files) == len(taker.lengths):
+            objects.require_columns(mapping, taker.keys)
         inputs = gather(intake.take_in(chosen, files, mapping), taker.manifest)
     rows, given = list(_rows(inputs, files, taker.lengths)), 0
     for file, batch in zip(files, inputs.batches, strict=True):
@@ -117,6 +119,8 @@ class _Taker:
         self.paths: list[Path] = []
         self.lengths: dict[InputFile, int] = {}
         """The number of rows in each list or table."""
+        self.keys: dict[Any, None] = {}
+        """The columns of all those."""
 
     def take(self, source: Any, role: Role) -> None:
         self._count += 1
@@ -164,6 +168,7 @@ class _Taker:
         records = objects.records_of(self._kind, rows, what, sum(self.lengths.values()))
         file = objects.as_file(name, what, records, beside)
         self.lengths[file] = len(rows)
+        self.keys |= dict.fromkeys(key for record in records for key in record)
         self.manifest.take(file, role)
 
 

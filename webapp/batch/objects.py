@@ -16,6 +16,8 @@ from webapp.formats.json_wrappers import LIST_KEYS, list_key
 from webapp.formats.types import InputFile
 from webapp.kinds.base import Kind
 
+_COLUMNS_LISTED = 30
+
 
 @runtime_checkable
 class Frame(Protocol):
@@ -65,11 +67,24 @@ def records_of(kind: Kind[Any], rows: list[Any], what: str, first_row: int = 0) 
             return row
         if not (isinstance(row, str) or is_missing(row)):
             cause = f"is a {type(row).__name__}, not a dictionary or a text"
-            raise InputError(f"{what}, item {number + 1}, {cause}. Pass several files as read(*paths).")
+            raise InputError(f"{what}, item {number + 1}, {cause}. Pass several lists or files as read(*sources).")
         named = {} if kind.searched else {"id": first_row + number}
         return named | {kind.fields[0].name: row if isinstance(row, str) else None}
 
     return [record(number, row) for number, row in enumerate(rows)]
+
+
+def require_columns(mapping: Mapping[str, str], keys: Iterable[Any]) -> None:
+    """Refuse a mapping of a column that no row has, which would otherwise have no effect."""
+    existing = {_spelling(key): str(key) for key in keys}
+    for column in mapping if existing else ():
+        if _spelling(column) not in existing:
+            listed = ", ".join(map(repr, list(existing.values())[:_COLUMNS_LISTED]))
+            raise InputError(f"There is no column {column!r}. The columns are: {listed}.")
+
+
+def _spelling(column: Any) -> str:
+    return "".join(filter(str.isalnum, str(column).casefold()))
 
 
 def as_file(name: str, what: str, rows: Iterable[Any], beside: Mapping[str, Any] | None = None) -> InputFile:

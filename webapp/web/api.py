@@ -163,6 +163,7 @@ def add_files(body: shapes.Upload) -> Json:
 def add_records(body: shapes.Records) -> Json:
     """Add records as one file, and start a run that reads them."""
     columns = _checked_columns(body.columns)
+    objects.require_columns(columns, dict.fromkeys(key for record in body.records for key in record))
     file = objects.as_file(projects.clean_name(body.name), "“records”", body.records)
     receipts = batches.upload(context.store(), g.project_id, file, context.who(), columns)
     return {"files": _stored(receipts, columns), "refused": []}

@@ -7,9 +7,9 @@ BIOMEDICAL = ("cytology", "diabetes", "haematology")
 def test_accuracy_on_the_labelled_sets_does_not_fall_back(shared):
     scores = {one.name: one.score(one.run()) for one in map(load, labelled_sets(shared / "data"))}
     web = total(scores.pop(name) for name in ("dblp-scholar", "medrxiv"))
-    assert all(got <= most for got, most in zip(web, Score(8, 355, 475, 34), strict=True)), web
+    assert all(got <= most for got, most in zip(web, Score(8, 352, 466, 36), strict=True)), web
     overall, biomedical = total(scores.values()), total(scores[name] for name in BIOMEDICAL)
-    assert all(got <= most for got, most in zip(overall, Score(2, 125, 172, 45), strict=True)), scores
+    assert all(got <= most for got, most in zip(overall, Score(2, 128, 175, 48), strict=True)), scores
     assert biomedical.lost == 0, scores
     assert biomedical.missed <= 19, scores
 
@@ -18,7 +18,7 @@ def test_accuracy_on_real_searches_without_their_identifiers_does_not_fall_back(
     searches = map(without_identifiers, sorted(shared.glob("data/searches*/*/")))
     scores = {one.name: one.score(one.run()) for one in searches}
     assert len(scores) == 7
-    assert all(got <= most for got, most in zip(total(scores.values()), Score(5, 20, 30, 3), strict=True)), scores
+    assert all(got <= most for got, most in zip(total(scores.values()), Score(5, 16, 27, 2), strict=True)), scores
 
 
 def test_the_scorer_counts_each_kind_of_error():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from webapp.kinds.papers.matching.companions import names_companion
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary
 from webapp.kinds.papers.matching.titles import LONGEST, folded, is_cut_off
@@ -28,33 +29,6 @@ _IN_BYLINES = vocabulary("and et al")
 _BEFORE_SUBTITLE = re.compile(r"[:;.?!(\[–—：？（/]| -|- |--")
 _COMMA = re.compile(",")
 
-# Words after a title can pass for its subtitle, so these have to be known. Words before it need no list.
-_COMPANIONS = {
-    "English": r"errat\w+|corrigend\w+|corrections?|addend\w+|retract(?:ion|ed)|repl(?:y|ies)|rejoinder|responds?"
-    r"|(?:authors?|editors?) response|response (?:to|from|by)\b.*\b(?:et al|letter|comments?|reviewers?|editor)"
-    r"|comments?|commentary|letters?|editorial|correspondence|critique|rebuttal|referee|peer review|reviewers?"
-    r"|book review|reviewed by|^by|decision|podcasts?|videos?|audio|interview|webinar|infographic|slides|poster"
-    r"|presentation|abstract|summary|synopsis|digest|highlights|in brief|press release|supplement\w*|appendix"
-    r"|supporting information|additional file|data ?sets?|data$|code$|figure|fig|table|translation|reprint|cme|quiz",
-    "Spanish and Portuguese": r"fe de err\w+|correc\w+|retrac?ta\w+|respuesta|resposta|replica|comentarios?|cartas?"
-    r"|resena|resenha|resumen|resumo",
-    "French": r"rectificatif|reponses?|commentaires?|lettre|compte rendu|a propos de l ?article|resume",
-    "Italian": r"correzione|rettifica|ritrattazione|risposta|commento|lettera|recensione",
-    "German": r"berichtigung|korrektur|widerruf|antwort|erwiderung|replik|stellungnahme|schlusswort|kommentar\w*"
-    r"|leserbrief\w*|rezension|buchbesprechung|zusammenfassung",
-    "Dutch and Scandinavian": r"rectificatie|correctie|reactie|antwoord|naschrift|commentaar|rettelse|rattelse|svar",
-    "Polish, Czech and Turkish": r"sprostowanie|korekta|odpowiedz|komentarz|recenzja|oprava|odpoved|komentar"
-    r"|duzeltme|yanit\w*|yorum|mektup",
-    "Russian": r"исправлени\w+|поправк\w+|опечатк\w+|ответ|комментари\w+|рецензи\w+|письмо",
-    "Chinese, Japanese and Korean": "|".join(
-        map(
-            folded,
-            ["更正", "勘误", "撤稿", "回复", "答复", "述评", "点评", "訂正", "正誤", "回答", "書評", "정정", "답변"],
-        )
-    ),
-}
-_COMPANION = re.compile(rf"\b(?:{'|'.join(_COMPANIONS.values())})\b")
-
 
 class Addition(NamedTuple):
     """Words that the title of `longer` has at one end, beyond the title of `shorter`."""
@@ -67,7 +41,7 @@ class Addition(NamedTuple):
     @property
     def names_companion(self) -> bool:
         """Whether the words announce a correction, a reply or some other item about a paper."""
-        return _COMPANION.search(" ".join(self.words)) is not None
+        return names_companion(" ".join(self.words))
 
     @property
     def is_explained(self) -> bool:

@@ -180,6 +180,20 @@ class Comparison:
         return additions(self.a, self.b) if self.a.title != self.b.title else []
 
     @property
+    def names_companion(self) -> bool:
+        """Whether added words announce a companion, and no page or identifier shows them to be the item's own."""
+        if self.same_page or self.is_identified or self.has_citation:
+            return False
+        # A section's heading, such as "Commentary", stands before many titles in its issue.
+        return any(one.names_companion and not (one.is_before and self.same_issue) for one in self.additions)
+
+    @property
+    def is_one_text_on_one_page(self) -> bool:
+        """Whether the same team has the same abstract at the same page, whatever the titles say."""
+        is_alike = self.same_page and self.abstract == "equal" and self.authors >= Overlap.MOST
+        return is_alike and not self.has_meeting_abstract
+
+    @property
     def is_cut_off(self) -> bool:
         """Whether the titles differ only because one ends in an ellipsis."""
         return self.title.similarity == Similarity.CONTAINED and is_cut_off(self._by_length()[0].data["title"])

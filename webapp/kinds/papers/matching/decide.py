@@ -88,6 +88,8 @@ def _merged(c: Comparison, weighing: Weighing, settings: Settings) -> Judgement:
 
 def _doubted(c: Comparison, doubt: Rule, weighing: Weighing, settings: Settings) -> Judgement:
     is_likely_enough = weighing.chance >= THRESHOLDS[settings["strictness"]].review
+    if not is_likely_enough and c.names_companion and not c.titles_differ:
+        return _kept_apart(c, doubt, "companion")
     if not (is_likely_enough or c.is_identified or doubt in doubts.ALWAYS_ASKED):
         return _weighed(c, doubt, "separate", weighing) if weighing.chance >= _NEAR_MISS else DIFFERENT
     if c.version and settings["versions"] == "separate":

@@ -2,6 +2,7 @@
 
 from webapp.kinds.papers.matching.abstracts import compare_trials
 from webapp.kinds.papers.matching.comparison import Comparison
+from webapp.kinds.papers.matching.language import foreign_script
 from webapp.kinds.papers.matching.people import Overlap, share_leads
 from webapp.kinds.papers.matching.rules import Rule
 from webapp.kinds.papers.matching.stages import Stage
@@ -53,12 +54,18 @@ def identifier_is_contradicted(c: Comparison) -> bool:
     return are_namesakes or is_companion or are_two_texts
 
 
+def _has_names_in_two_scripts(c: Comparison) -> bool:
+    return foreign_script(c.a.data.get("authors", "")) != foreign_script(c.b.data.get("authors", ""))
+
+
 def _is_far_apart(c: Comparison) -> bool:
     return (c.year, c.volume, c.pages).count("conflict") > 1
 
 
 def _is_one_item_under_two_titles(c: Comparison) -> bool:
-    if c.authors == Overlap.NONE or _is_far_apart(c):
+    # Names in another script often cannot be compared.
+    by_others = c.authors == Overlap.NONE and not (c.is_translation and _has_names_in_two_scripts(c))
+    if by_others or _is_far_apart(c):
         return c.on_own_page and (c.is_translation or not c.title.is_unlike)
     if c.on_own_page:
         return True
@@ -126,9 +133,11 @@ def _has_unexplained_words(c: Comparison) -> bool:
     """A longer title is taken for another item, such as a correction, unless something explains its added words."""
     if c.has_citation:
         return False
+    if c.names_companion:
+        return True
     unexplained = [addition for addition in c.additions if not addition.is_explained]
     if c.has_debris:
-        unexplained = [addition for addition in unexplained if addition.is_before or addition.names_companion]
+        unexplained = [addition for addition in unexplained if addition.is_before]
     has_words_inside = c.title.similarity == Similarity.EXTENDED and any(c.title.unmatched) and not c.version
     if not (unexplained or has_words_inside):
         return False
@@ -147,9 +156,7 @@ def _titles_differ_in_substance(c: Comparison) -> bool:
         return not c.same_page and signs_differ(c.a.data["title"], c.b.data["title"])
     if c.on_own_page:
         return title.is_unlike and c.authors < Overlap.MOST
-    if c.is_cut_off:
-        return False
-    if c.same_page and c.abstract == "equal" and c.authors >= Overlap.MOST and not c.has_meeting_abstract:
+    if c.is_cut_off or c.is_one_text_on_one_page:
         return False
     if title.is_unlike or _has_replaced_words(c):
         return True

@@ -34,7 +34,7 @@ _LAST_LATIN = "\u024f"
 def language(text: str) -> str:
     """The name of a language or of a script, or `UNKNOWN` if the text gives no sign, as a short title may not."""
     text = text[:_READ]
-    if not text.isascii() and (script := _foreign_script(text)):
+    if not text.isascii() and (script := foreign_script(text)):
         return script
     found = set(words(text))
     signs = {name: len(found & its) for name, its in _VOCABULARIES.items()}
@@ -50,8 +50,9 @@ def title_language(title: str) -> str:
     return language(title[:1] + title[1:].partition("[")[0])
 
 
-def _foreign_script(text: str) -> str:
-    letters = list(filter(str.isalpha, text))
+def foreign_script(text: str) -> str:
+    """The script that the text is written in, or "" for Latin."""
+    letters = list(filter(str.isalpha, text[:_READ]))
     scripts = Counter(unicodedata.name(one, "").partition(" ")[0] for one in letters if one > _LAST_LATIN)
     del scripts["LATIN"]
     return max(scripts, key=scripts.__getitem__) if scripts.total() > _FOREIGN_SCRIPT * len(letters) else ""

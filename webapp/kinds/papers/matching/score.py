@@ -135,6 +135,14 @@ _OTHER_IDENTIFIER = -5.0
 """A paper seldom has two, so they about cancel an equal title and equal authors."""
 _TRANSLATION = 4.0
 """It takes back most of what unlike titles cost, and leaves the verdict to the authors and the place."""
+_ONE_TEXT = 2.5
+"""The same for two renderings of a title in one language, which only the abstract and the page can show."""
+_COMPANION = -2.0
+"""The labelled sets have hardly any companions, so the fit takes their words for a subtitle."""
+
+
+def _is_rendered_twice(c: Comparison) -> bool:
+    return c.title.is_unlike and c.is_one_text_on_one_page and not c.is_translation
 
 
 def _pmid_counts(c: Comparison) -> bool:
@@ -153,6 +161,8 @@ SIGNS = (
     Sign("registration_numbers", _ENTRY_NUMBER, lambda c: c.registration == "equal"),
     Sign("work_number", _ENTRY_NUMBER, lambda c: c.in_series and c.doi != "equal"),
     Sign("translation", _TRANSLATION, lambda c: c.is_translation),
+    Sign("abstract", _ONE_TEXT, _is_rendered_twice),
+    Sign("title", _COMPANION, lambda c: c.names_companion),
 )
 
 

@@ -4,6 +4,7 @@ import re
 from itertools import filterfalse
 from typing import NamedTuple
 
+from webapp.kinds.papers.matching.companions import names_companion
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
 
 LONGEST = 600
@@ -44,7 +45,8 @@ _NOTE = re.compile(
 )
 _BRACKETS = re.compile(r"\[([^\[\]]*)(?:\]|$)")
 _CITES_ARTICLE = re.compile(r"\(\s*vol\.? ?\w+, ?(?:pg|art\w*)\b.*|\([^()]{3,150}\((?:19|20)\d\d\) ?\d.*")
-_BOOK_REVIEW = re.compile(r"(?: -|:) book review$")
+_OWN_TYPE = re.compile(r"\[(?:abstract|letter|editorial|see comments?|comment)\]")
+"""Remarks in which a database says what the item itself is."""
 # Search engines take titles from reference lists, and leave the rest of the reference on them.
 _CITATION_TAIL = re.compile(
     r"\. in:? proc(?:\.|eedings)?\b.*"
@@ -124,8 +126,6 @@ def read_title(raw: str) -> Title:
     if "(" in text or "[" in text or text.lstrip().startswith(("retracted", "withdrawn")):
         text, cited = _CITES_ARTICLE.subn("", _NOTE.sub(" ", text))
         notice = "erratum" if cited else ""
-    if text.endswith("book review"):
-        text = _BOOK_REVIEW.sub("", text)
     if ". in" in text or text[-4:].strip(". ")[-1:].isdigit():
         text = _CITATION_TAIL.sub("", text)
     if is_cut_off(text) and text.count(" ") > 5:
@@ -173,7 +173,10 @@ def _without_brackets(text: str) -> tuple[str, str, bool]:
         remark = text[start:]
         if _PART.search(folded(remark)) and len(remark) < 20:
             break
-        if remark.count(" ") >= 3:
+        is_title = remark.count(" ") >= 3
+        if not is_title and names_companion(folded(remark)) and not _OWN_TYPE.match(remark):
+            break
+        if is_title:
             # A few words are no translation of a long title in brackets. They say something about it.
             if 2 * len(words(text[:start])) < len(words(remark)):
                 break

@@ -149,7 +149,7 @@ def test_a_cut_file_is_replaced_by_the_whole_one(user, page):
     user.wait_for_run()
     page.get_by_label("The whole file").set_input_files(as_files({"whole.ris": whole}))
     user.press("Replace part.ris")
-    expect(page.locator(".batches")).to_contain_text("Withdrawn")
+    expect(search(page, "part")).to_contain_text("Withdrawn")
     user.wait_for_run()
     expect(user.outcome).to_contain_text("2 records, 2 unique")
     expect(page.get_by_text("It was cut short")).to_have_count(0)

@@ -24,11 +24,13 @@ SAMPLES = 200
 _SOURCES = 4
 _COPIES = 20_000
 _DOWNLOADS = ("merged_results.ris", "merged_results.csv", "merged_results.json", "dedup_log.json")
-_SORTS = ("risk", "size", "year", "input")
+_SORTS = ("risk", "title", "author", "journal", "size", "year", "input")
 _FILTERS: dict[str, tuple[object, ...]] = {
     "source": tuple(f"source-{n}" for n in range(_SOURCES)),
     "size": ("1", "2", "3", "2+", "4+"),
-    "year": tuple(range(1995, 2024)),
+    "year": (*range(1995, 2024, 4), "..2009", "2010..2015", "2020.."),
+    "category": ("article", "meeting-abstract", "review,comment"),
+    "lacks": ("abstract", "doi"),
     "state": ("merged", "review", "edited", "warning", "new"),
     "band": ("under 80%", "90–95%", "99–100%"),
 }

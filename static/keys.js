@@ -34,7 +34,7 @@ document.addEventListener("keydown", (event) => {
     event.target.blur();
     return;
   }
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select, textarea")) return;
   const key = keyOf(event);
   if (key in MOVES && items().length) {
     event.preventDefault();
@@ -49,7 +49,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   const box = control.closest("[data-item]")?.getBoundingClientRect();
   if (box && (box.bottom < 0 || box.top > innerHeight)) moveTo(currentPosition(), true);
-  else if (control.matches("input")) control.focus();
+  else if (control.matches("input:not([type=checkbox])")) control.focus();
   else control.click();
 });
 

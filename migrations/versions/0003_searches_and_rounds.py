@@ -81,7 +81,8 @@ def _create_tables() -> None:
         *(sa.Column(name, sa.Text(), primary_key=True) for name in ("file", "status")),
         *(_required(name, sa.Text()) for name in ("reason", "sha256")),
     )
-    _create("handed", _key("round"), _key("id"), _required("records", sa.JSON()), _required("identity", sa.Text()))
+    paper = _required("records", sa.JSON()), _required("identity", sa.Text()), _required("set_aside", sa.Boolean())
+    _create("handed", _key("round"), _key("id"), *paper)
     file = sa.Column("file", sa.Text(), primary_key=True)
     _create("handover", _key("round"), file, _key("id"), _required("content", sa.LargeBinary()))
 
@@ -94,11 +95,13 @@ def _replace_clusters() -> None:
         _key("run_id", sa.ForeignKey("run.id")),
         _key("id"),
         *(_required(name, sa.Integer()) for name in ("size", "kept")),
-        *(_required(name, sa.Text()) for name in ("kept_source", "sources", "rules")),
+        *(_required(name, sa.Text()) for name in ("kept_source", "rules", "title_key", "author_key", "journal_key")),
+        _required("profile", sa.Integer()),
+        _required("card", sa.JSON()),
         _required("weakest", sa.Float()),
         sa.Column("year", sa.Integer()),
         _required("warning", sa.Text()),
-        *(_required(name, sa.Boolean()) for name in ("edited", "counted", "mixed")),
+        *(_required(name, sa.Boolean()) for name in ("edited", "counted", "mixed", "has_trials")),
         _required("doubt", sa.Float()),
         _required("checked", sa.Boolean()),
         sa.Column("digest", sa.Integer()),
@@ -107,8 +110,11 @@ def _replace_clusters() -> None:
     )
     op.create_index("cluster_by_doubt", "cluster", ["run_id", "checked", "doubt", "id"])
     op.create_index("cluster_by_mixed", "cluster", ["run_id", "mixed"])
-    filtered_by = "counted", "size", "sources", "rules", "weakest", "year", "warning", "edited"
-    for column in "weakest", "size", "year":
+    op.create_index("cluster_by_trials", "cluster", ["run_id", "has_trials"])
+    for name in "title", "author", "journal":
+        op.create_index(f"cluster_by_{name}", "cluster", ["run_id", f"{name}_key", "id", "counted", "profile"])
+    filtered_by = "counted", "profile", "size", "rules", "weakest", "year", "warning", "edited"
+    for column in "profile", "weakest", "size", "year":
         others = [name for name in filtered_by if name != column]
         op.create_index(f"cluster_by_{column}", "cluster", ["run_id", column, "id", *others])
 

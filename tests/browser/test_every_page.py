@@ -33,6 +33,10 @@ PAGES = {
     "/clusters/1": True,
     "/clusters/3": True,
     "/clusters/3/split?along=yes": True,
+    "/set-aside": True,
+    "/set-aside/new?year=..2030": True,
+    "/studies": True,
+    "/studies/1?q=dune": True,
     "/records/1": True,
     "/check": True,
     "/check?show=rest": True,
@@ -74,6 +78,10 @@ def awkward(server):
     shown = re.search(r'name="shown" value="(\w+)"', server.get(f"{project}/review/bulk?pairs=merges").text)[1]
     server.post(f"{project}/review/bulk?pairs=merges", verdict="same", shown=shown)
     server.post(f"{project}/spot-check", size=2, seed=1)
+    server.post(f"{project}/studies/1/add", other=2)
+    server.post(f"{project}/studies/1/name", name=AWKWARD)
+    preview = f"{project}/set-aside/new?year=..1900"
+    server.post(preview, reason=AWKWARD, seen=re.search(r'name="seen" value="(\w*)"', server.get(preview).text)[1])
     return project
 
 

@@ -18,8 +18,7 @@ def test_overrides_survive_a_rerun_and_a_restart_and_shape_the_ris(user, page, s
     expect(user.outcome).to_contain_text("12 records, 9 unique")
     expect(page.locator(".batches > li", has_text="medline.ris")).to_contain_text("6 records")
 
-    user.tab("Check")
-    user.follow("All papers")
+    user.tab("Prepare")
     user.follow(DUNES.title)
     expect(page.locator("#together")).to_contain_text("Same DOI")
     user.follow("Compare #")
@@ -57,7 +56,9 @@ def test_an_empty_dashboard_offers_an_example_that_has_merges_and_questions(user
     user.follow("Start reviewing")
     expect(page.get_by_role("heading", name="Are these the same paper?")).to_be_visible()
     user.open("/clusters?state=merged")
-    expect(page.locator("#clusters > li").first).to_contain_text("sure")
+    expect(page.locator("#clusters tbody tr").first).to_contain_text("sure")
+    user.follow("1 set aside")
+    expect(page.locator("#clusters")).to_contain_text("Editorial or letter")
 
 
 def test_an_answer_given_while_the_server_is_down_is_said_to_be_unsaved(user, page, server, papers):

@@ -133,3 +133,38 @@ def test_a_filter_that_names_no_search_is_refused_with_the_names(twinsift):
     twinsift(f"papers --inputs a.json b.json -o out/m.json --yes {PROJECT}")
     assert "The names are: a, b." in twinsift(f"export rayyan.ris --only a c -o - {PROJECT}").stderr
     assert twinsift(f"export rayyan.ris --only A b -o - {PROJECT}").stdout.count("TY  - ") == 1
+
+
+@BOTH_WAYS
+def test_papers_are_set_aside_by_flags_and_written_with_their_reasons(twinsift, folder, way):
+    (folder / "c.json").write_bytes(as_json([paper(3, language="ger"), paper(4, year="", language="eng")]))
+    flags = "--set-aside year=..2010 --set-aside language!=en&reason=Foreign"
+    for _ in range(2):
+        done = twinsift(f"papers --inputs a.json b.json c.json -o out/m.json --yes {flags} {way}")
+        assert "Set aside: 1 paper (Published in 2010 or earlier)." in done.stderr
+        assert [one["year"] for one in json.loads((folder / "out/m.json").read_bytes())] == ["2011", "2012", ""]
+    assert b"Set aside in Twinsift: Foreign" in (folder / "out/set_aside.ris").read_bytes()
+    assert len(json.loads((folder / "out/dedup_log.json").read_bytes())["set_aside"]["rules"]) == 2
+    assert twinsift("verify out/dedup_log.json").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("rule", "told"),
+    [
+        ("category=abstract", "It can be: article, review, meeting-abstract"),
+        ("colour=red", "The names are: category"),
+        ("category=", "Write NAME=VALUE"),
+        ("year=2015..2010", "end before they begin"),
+        ("language=Nolanguage", "no language that Twinsift knows"),
+        ("source=c", "The names are: a."),
+    ],
+)
+def test_a_rule_that_makes_no_sense_is_refused(twinsift, rule, told):
+    done = twinsift(f"papers --inputs a.json -o - --yes --set-aside {rule}")
+    assert (done.returncode, told in done.stderr) == (2, True)
+
+
+def test_the_export_command_takes_the_lists_facets(twinsift):
+    twinsift(f"papers --inputs a.json b.json -o out/m.json --yes {PROJECT}")
+    done = twinsift(f"export rayyan.ris --category article,review --year 2011.. --lacks abstract -o - {PROJECT}")
+    assert done.stdout.count("TY  - ") == 2

@@ -20,7 +20,7 @@ OTHER_TITLE = "Sea walls, wetlands and who pays when the water comes"
 
 def warnings(bench):
     return bench.see(
-        lambda found: [one.warning for _, one in listing.page(found, listing.Filter(), "input", 1).clusters]
+        lambda found: [one.warning for _, one, _ in listing.page(found, listing.Filter(), "input", 1).clusters]
     )
 
 

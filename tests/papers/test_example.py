@@ -14,6 +14,7 @@ def test_the_example_reads_cleanly_and_uses_only_test_dois(example):
         ("RIS", []),
         ("CSV", []),
         ("Pipeline JSON", []),
+        ("RIS", []),
     ]
     assert {record.data["doi"].partition("/")[0] for record, _ in example.records()} == {"10.5555", ""}
 
@@ -22,6 +23,12 @@ def test_the_example_has_merges_related_pairs_and_a_short_review_queue(example):
     assert example.counts.account.duplicates >= 15
     assert 3 <= example.counts.awaiting_review <= 5
     assert len({decision.judgement.relation for decision in example.decisions()} - {""}) >= 3
+
+
+def test_the_example_has_a_trial_with_several_reports_and_one_with_none(example):
+    categories = [report.card.profile.category for report in example.studies.every[0].reports]
+    assert categories == ["registration", "protocol", "meeting-abstract", "article", "notice"]
+    assert len(example.studies.unreported) == 1
 
 
 def test_the_example_has_a_retraction_and_a_working_paper_that_gives_way_to_its_article(example):

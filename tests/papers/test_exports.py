@@ -32,7 +32,7 @@ def test_every_object_has_the_fixed_keys_and_nothing_else_unless_it_was_given():
     empty = dict.fromkeys(("authors", "year", "doi", "abstract", "journal", "url", "alt_url"), "")
     [paper] = papers(outcome({"a.json": [{"title": TITLE}]}))
     assert paper.pop("twinsift_id").startswith("ts")
-    assert paper == {"title": TITLE, "sources": ["a"]} | empty
+    assert paper == {"title": TITLE, "sources": ["a"], "twinsift_category": "article", "twinsift_study": ""} | empty
 
 
 def test_the_kept_records_source_comes_first_and_the_other_url_is_kept(two_searches):
@@ -123,6 +123,7 @@ def test_new_records_leave_out_every_paper_with_a_screened_member(two_searches):
 @pytest.mark.parametrize("name", ["merged_results.json", "merged_results.ris", "merged_results.csv"])
 def test_an_export_starts_before_all_clusters_are_read(name):
     result = outcome({"a.json": [unrelated()]})
+    assert not result.studies.every  # They come from the cards, which a project has stored.
     clusters = iter([next(result.clusters())] * 5000)
     result.clusters = lambda: clusters
     pieces = next(export for export in KIND.exports if export.file == name).write(result)

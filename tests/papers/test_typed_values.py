@@ -34,7 +34,7 @@ def test_a_typed_value_is_listed_searched_and_filtered_until_it_is_undone(bench)
     assert bench.json()[0]["twinsift_id"] == its_id
     for action in typed:
         bench.undo(action)
-    assert (listed(bench, query="maree"), listed(bench, year=2021)) == ([], [TITLE])
+    assert (listed(bench, query="maree"), listed(bench, year="2021")) == ([], [TITLE])
     assert bench.derived() == before
 
 
@@ -49,7 +49,7 @@ def test_a_typed_value_outlives_a_later_upload_and_yields_to_a_later_pick(bench)
 def test_a_filtered_export_names_the_report_that_a_person_linked(bench):
     bench.do(overrides.decide_pair, 1, 2, False, SAME_STUDY)
     export = exports(KIND)["merged_results.ris"]
-    ris = bench.see(lambda outcome: b"".join(listing.write(export, outcome, listing.Filter(year=2021)))).decode()
+    ris = bench.see(lambda outcome: b"".join(listing.write(export, outcome, listing.Filter(year="2021")))).decode()
     assert ris.count("TY  - ") == 1
     assert f"N1  - Related reports: other report of the same study: {unrelated()['title']} (2018)" in ris
 

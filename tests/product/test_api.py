@@ -250,3 +250,15 @@ def test_a_persons_newest_decision_holds_and_the_counts_add_up_whatever_came_bef
             result = result.apply_verdicts([(a, b, verdict == "same")])
     assert sum(result.stats["removed_by"].values()) == 6 - len(result.clusters) == 6 - len(result.to_verify)
     assert verify(InputFile("log.json", io.BytesIO(result.export("dedup_log.json")))).differences == []
+
+
+def test_setting_aside_gives_a_new_result_whose_exports_and_log_agree():
+    result = twinsift.deduplicate([paper(0, year="2001"), paper(1, year="2020"), paper(2, year="")])
+    aside = result.set_aside("year=..2009&reason=Too old")
+    assert (result.fates, aside.fates) == (["to screen"] * 3, ["set aside", "to screen", "to screen"])
+    assert [len(json.loads(one.export())) for one in (result, aside)] == [3, 2]
+    assert aside.export("set_aside.ris").count(b"Too old") == aside.stats["set_aside"] == 1
+    assert json.loads(aside.export("dedup_log.json"))["set_aside"]["rules"][0]["reason"] == "Too old"
+    assert json.loads(result.export("dedup_log.json"))["set_aside"] == {"rules": [], "papers": []}
+    with pytest.raises(twinsift.InputError, match="no filter to set papers aside by"):
+        result.set_aside("old")

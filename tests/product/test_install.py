@@ -63,4 +63,5 @@ def test_an_installed_copy_serves_its_pages_and_does_the_job(package, source, tm
             assert "duplicates merged" in server.get(f"{project}/").text
             assert server.log(project)["stats"]["duplicates_removed"] > 0
         ris = server.get("/projects/1/export/merged_results.ris").text
-        assert ris.count("TY  - ") == server.log("/projects/1")["stats"]["clusters"]
+        stats = server.log("/projects/1")["stats"]
+        assert ris.count("TY  - ") == stats["clusters"] - stats["set_aside"]

@@ -8,8 +8,9 @@ from pathlib import Path
 from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench, take_out
 from webapp.store import sampling
+from webapp.store.filtering import Filter
 from webapp.store.folder import Store
-from webapp.store.history import edits, overrides, rounds, searches
+from webapp.store.history import aside, edits, overrides, rounds, searches
 from webapp.store.migrate import revision_of
 
 
@@ -22,6 +23,7 @@ def fill(bench):
     bench.edit(edits.change_settings, {"prefer_source": "MEDLINE"})
     bench.do(sampling.draw, 2, 1)
     bench.do(overrides.decide_pair, 3, 4, False)
+    bench.do(aside.add_rule, Filter(year="2015"), "Too recent")
     bench.edit(rounds.start_update, "2026-06-01")
     bench.add([paper(1, volume="7"), paper(2)], "update.json")
     bench.add([paper(3)], "known.json")

@@ -16,6 +16,8 @@ from tests.store.bench import Bench, take_out
 from webapp.errors import InputError
 from webapp.store import batches, review_queue, sampling
 from webapp.store import rounds as stored_rounds
+from webapp.store.filtering import Filter
+from webapp.store.history import aside as setting_aside
 from webapp.store.history import edits, overrides, rounds, searches
 from webapp.web.app import create_app
 
@@ -231,7 +233,18 @@ def assert_true(bench):
     now = [record for record in found if record["batch"] not in screened]
     clusters = {record["cluster"] for record in now}
     to_screen = {row["twinsift_cluster"] for row in table(bench.export("new_records.csv"))}
-    again, carried = clusters - to_screen, to_screen - clusters
+    aside = {one["cluster"] for one in log["set_aside"]["papers"]}
+    exported = {row["twinsift_cluster"] for row in table(bench.export("merged_results.csv"))}
+    assert aside == {record["cluster"] for record in found} - exported
+    assert bench.export("set_aside.ris").count(b"TY  - ") == len(aside)
+    aside_now = {record["cluster"] for record in found if record["fate"] == "set aside"}
+    aside_before = clusters & aside - aside_now
+    assert stated.get("Records removed for other reasons, in total", 0) == len(aside_now)
+    assert stated.get("Unique records set aside in an earlier round", 0) == len(aside_before)
+    assert len(aside - aside_now) <= sum(
+        files["set_aside.ris"].count(b"TY  - ") for files in closed_files(bench).values()
+    )
+    again, carried = clusters - to_screen - aside, (to_screen | aside_now) - clusters
     new = bench.export("new_records.ris").count(b"TY  - ")
     assert stated["Records identified, in total"] == len(now) + len(carried)
     assert stated.get("Records carried over from earlier searches", 0) == len(carried)
@@ -240,7 +253,7 @@ def assert_true(bench):
     assert stated["Records left to screen"] == new == len(to_screen)
     for source, count in Counter(record["source"] for record in now).items():
         assert stated[f"Records identified from {source}"] == count
-    assert_each_paper_is_in_one_round(bench, log, found, to_screen)
+    assert_each_paper_is_in_one_round(bench, log, found, to_screen | aside)
 
     # Whatever the rules' merges alone would remove is theirs, and the rest is people's.
     part = {record["ref"]: {record["ref"]} for record in log["records"]}
@@ -258,16 +271,19 @@ def assert_true(bench):
     waiting = sum(len(pair) == 2 for pair in asked)
     assert stated["Pairs awaiting review, counted as distinct"] == waiting
     papers, removed = (bench.export(name).count(b"TY  - ") for name in ("merged_results.ris", "removed_duplicates.ris"))
+    papers += len(aside)
     overview, report = page(bench, "/"), page(bench, "/report")
+    removed_now = f"{len(aside_now | aside_before)} set aside " if aside_now | aside_before else ""
     if "Unique records screened before" in stated:
         assert (
             f"{len(now) + len(carried)} found {len(now) - len(clusters)} duplicates "
-            f"{len(again)} screened before {new} new" in overview
+            f"{len(again)} screened before {removed_now}{new} new" in overview
         )
         assert f"All rounds: {len(found)} records, {papers} unique paper" in overview
         assert removed == len(found) - papers
     else:
-        assert f"{len(found)} records read {removed} duplicates merged {papers} unique papers" in overview
+        rest = f"{removed_now}{new} to screen" if aside else f"{papers} unique papers"
+        assert f"{len(found)} records read {removed} duplicates merged {rest}" in overview
     assert f" {waiting} pair" in overview or (not now and "no files yet" in overview)
     assert not found or f"{len(found)} record{'s' * (len(found) != 1)}, {papers} unique" in page(bench, "/files")
     assert not screened or (f"{new} new paper" in overview and f"{new} new paper" in page(bench, "/export"))
@@ -309,11 +325,14 @@ def test_after_any_steps_every_number_equals_a_count_of_the_exports(store, seed)
         lambda: bench.edit(edits.withdraw, file(), chance.random() < 0.5),
         lambda: bench.do(overrides.decide_pair, *some(2), chance.random() < 0.5),
         lambda: bench.do(take_out, *some(1)),
+        lambda: bench.do(setting_aside.add_rule, Filter(year=str(2010 + chance.randrange(5))), "Of that year"),
+        lambda: bench.do(setting_aside.set_aside, some(2), "Off topic"),
+        lambda: bench.do(setting_aside.bring_back, some(2)),
         lambda: bench.do(bulk, chance.random() < 0.5, chance.random() < 0.7),
         lambda: done and bench.undo(done.pop(chance.randrange(len(done)))) and None,
     ]
     upload()
-    for step in chance.choices(steps, [4, 2, 3, 1.5, 0.5, 1.5, 3, 2, 2, 2], k=18):
+    for step in chance.choices(steps, [4, 2, 3, 1.5, 0.5, 1.5, 3, 2, 2, 1.5, 1, 2, 2], k=22):
         before = closed_files(bench)
         with suppress(InputError):
             done.extend(filter(None, [step()]))

@@ -15,7 +15,7 @@ def listed(bench):
 
 def found(bench, **wanted):
     page = bench.see(lambda outcome: listing.page(outcome, listing.Filter(**wanted), "input", 1))
-    return [row.id for row, _ in page.clusters]
+    return [row.id for row, _, _ in page.clusters]
 
 
 def test_an_unreadable_file_is_refused_and_harms_nothing(bench):
@@ -75,7 +75,7 @@ def test_filters_and_counts_follow_sources_and_overrides(bench):
     bench.edit(searches.move, [2], "Scopus")
     assert found(bench, source="Scopus") == [1, 6]
     assert found(bench, only=("a", "Scopus")) == found(bench, size="2") == found(bench, rule="exact-copy") == [1]
-    assert (found(bench, year=2011), found(bench, state="review")) == ([2], [3, 4])
+    assert (found(bench, year="2011"), found(bench, state="review")) == ([2], [3, 4])
     bench.do(overrides.decide_pair, 3, 4, True)
     assert (found(bench, state="review"), found(bench, state="edited")) == ([], [3])
     counts = bench.see(lambda outcome: outcome.counts)

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.samples import paper
-from webapp.store import listing
+from webapp.store import listing, text_index
 
 FOUND = {
     "gündüz 2019": [1],
@@ -25,9 +25,9 @@ FOUND = {
 @pytest.mark.parametrize("indexed_years", [True, False])
 def test_search_finds_what_people_type(bench, monkeypatch, indexed_years):
     if not indexed_years:
-        rows = listing.text_index.rows
+        rows = text_index.rows
         monkeypatch.setattr(
-            listing.text_index,
+            text_index,
             "rows",
             lambda n, records: rows(n, [(*r[:2], r[2]._replace(year=None)) for r in records]),
         )

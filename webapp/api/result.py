@@ -30,6 +30,7 @@ from webapp.judges.answers import Answer
 from webapp.judges.prompts import guidance
 from webapp.judges.verdicts import Invalid
 from webapp.kinds.base import Export
+from webapp.kinds.facets import read_rule, rules_among
 from webapp.kinds.settings import named_sources, require_sources, resolve
 from webapp.plurals import counted
 
@@ -49,7 +50,7 @@ class Result:
         self.clusters = [[self._index[member.id] for member in one.members] for one in self._clusters]
         """Every cluster, single records too. A known paper that no search found is in none."""
         self.fates = [str(fates[one.id]) for one in self._clusters]
-        """For each of `clusters`, "to screen" or "screened before"."""
+        """For each of `clusters`, "to screen", "screened before" or "set aside"."""
         self.missed = [index for record, index in self._index.items() if self._is_missed(record)]
         """The known papers that no search found."""
         self._asked = [one for one in outcome.decisions() if one.state == "asked"]
@@ -122,6 +123,16 @@ class Result:
             raise InputError(f"{error}.") from None
         heard = [*self._heard, *new]
         return Result(self.library, self._outcome.with_verdicts(answers.decisions(self._outcome, heard)), heard)
+
+    def set_aside(self, *filters: str) -> "Result":
+        """Of papers: a new result with those set aside that meet any filter, written as for `--set-aside`."""
+        kind = self._outcome.kind
+        if not kind.categories:
+            raise InputError(f"Only papers can be set aside, not {kind.noun}s.")
+        if not (filters and all(isinstance(one, str) for one in filters)):
+            raise InputError("Give each filter as text, such as 'category=meeting-abstract,registration'.")
+        rules = rules_among([read_rule(kind, one) for one in filters], self._outcome.inputs.names())
+        return Result(self.library, self._outcome.with_aside_rules(rules), self._heard)
 
     def _on_pairs(self, rows: Rows, answer: str) -> Iterator[tuple[str, int, int, Row]]:
         """Each row that has an answer, with its place and its two record ids. A blank answer is none."""
@@ -205,9 +216,10 @@ class Result:
 
     def _summary(self) -> str:
         stats = self.stats
+        aside = f" ({stats['set_aside']:,} of them set aside)" if stats["set_aside"] else ""
         return (
             f"{counted(stats['total_input'], self._outcome.kind.noun)}, {stats['duplicates_removed']:,} merged, "
-            f"{stats['clusters']:,} left, {counted(stats['awaiting_review'], 'pair')} to review"
+            f"{stats['clusters']:,} left{aside}, {counted(stats['awaiting_review'], 'pair')} to review"
         )
 
 

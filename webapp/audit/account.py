@@ -1,13 +1,13 @@
 """The one account of what was found and who removed what. Every reported number is counted here, from the fates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from webapp.audit import fates
 from webapp.audit.batches import Batch
-from webapp.audit.fates import Fate, Placement
+from webapp.audit.fates import Aside, Fate, Grounds, Placement
 from webapp.audit.rounds import Round, RoundCount, SearchCount, name_of
 from webapp.audit.searches import NO_ROUND, Search
 from webapp.engine.groups import Groups
@@ -63,6 +63,8 @@ class Account:
     record_fates: dict[int, Fate] = field(repr=False)
     paper_fates: dict[int, Fate] = field(repr=False)
     """By cluster."""
+    set_aside: dict[int, Aside] = field(repr=False)
+    """The papers that are set aside, in whichever round, by cluster."""
 
     @property
     def present(self) -> RoundCount:
@@ -83,7 +85,7 @@ class Account:
 
     @property
     def papers(self) -> int:
-        """The papers that those are, and that an export of everything holds."""
+        """The papers that those are, with any that are set aside."""
         return sum(source.kept for source in self.sources)
 
     @property
@@ -149,7 +151,7 @@ def count(
     placements: Iterable[tuple[int, int, str, int]],
     links: Sequence[Link],
     kept: Container[int],
-    witnesses: set[int],
+    grounds: Grounds,
 ) -> Account:
     """Count a run.
 
@@ -160,10 +162,10 @@ def count(
     *closed, present = rounds
     open_searches = [search for search in searches if search.round in (NO_ROUND, present.number)]
     found, members = _place(open_searches, batches, placements)
-    paper_fates = {cluster: fates.of_paper(its, witnesses) for cluster, its in members.items()}
+    paper_fates = {cluster: fates.of_paper(cluster, its, grounds) for cluster, its in members.items()}
     placed = [one for cluster, its in members.items() for one in fates.of_records(its, paper_fates[cluster], kept)]
     counted = [record for record, fate in placed if fate is not Fate.NOT_COUNTED]
-    handed = {record.cluster for record, _ in placed if record.id in witnesses}
+    handed = {record.cluster for record, _ in placed if record.id in grounds.screened}
 
     by_id = {search.id: search for search in searches}
     earlier = [RoundCount.of_closed(one, one.numbers, by_id) for one in closed if one.numbers]
@@ -179,7 +181,7 @@ def count(
         return counts
 
     screened, now = tally(NO_ROUND, "", "screened"), tally(present.number, present.date, "hits")
-    _fill_flows(screened, now, placed, handed)
+    _fill_flows(screened, now, placed, handed, grounds.caught)
     every_round = [screened, *earlier, now] if screened.searches else [*earlier, now]
     for one in every_round:
         one.date = one.date or max((search.search.date for search in one.searches), default="")
@@ -192,6 +194,7 @@ def count(
         no_longer_apart,
         {record.id: fate for record, fate in placed},
         paper_fates,
+        {cluster: why for cluster, why in sorted(grounds.caught.items()) if paper_fates[cluster] in fates.ASIDE},
     )
 
 
@@ -248,7 +251,11 @@ def _found_once(sets: Iterable[set[int]]) -> set[int]:
 
 
 def _fill_flows(
-    screened: RoundCount, present: RoundCount, placed: Iterable[tuple[Placement, Fate]], handed: Container[int]
+    screened: RoundCount,
+    present: RoundCount,
+    placed: Iterable[tuple[Placement, Fate]],
+    handed: Container[int],
+    caught: Mapping[int, Aside],
 ) -> None:
     """`handed` has the clusters that a closed round handed over."""
     for record, fate in placed:
@@ -260,7 +267,7 @@ def _fill_flows(
         elif search.round == present.number and fate is not Fate.NOT_COUNTED:
             flow = present.main if search.is_main else present.other
             is_new = fate is Fate.TO_SCREEN
-        elif fate is Fate.TO_SCREEN:
+        elif fate in fates.NEW:
             present.carried_over += 1
             flow, is_new = present.main, True
         else:
@@ -268,6 +275,11 @@ def _fill_flows(
         flow.identified += 1
         if fate is Fate.DUPLICATE:
             flow.duplicates += 1
+        elif fate is Fate.SET_ASIDE:
+            flow.set_aside += 1
+            flow.reasons[caught[record.cluster].reason] += 1
+        elif fate is Fate.SET_ASIDE_BEFORE:
+            flow.set_aside_before += 1
         elif is_new:
             flow.new += 1
         else:

@@ -1,8 +1,8 @@
 """What became of each paper and each record. Every list, count, export and sentence goes by these functions."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from webapp.audit.searches import Search
 from webapp.engine.types import COUNTED_ROLES, Role
@@ -11,10 +11,35 @@ from webapp.engine.types import COUNTED_ROLES, Role
 class Fate(StrEnum):
     TO_SCREEN = "to screen"
     SCREENED = "screened before"
+    SET_ASIDE = "set aside"
+    SET_ASIDE_BEFORE = "set aside before"
+    """A closed round set it aside, and has counted it."""
     DUPLICATE = "duplicate"
     """Only of a record: another one stands for its paper."""
     NOT_COUNTED = "not counted"
     """No search found it, as with a known paper."""
+
+
+NEW = (Fate.TO_SCREEN, Fate.SET_ASIDE)
+"""The fates of a paper that no earlier round has dealt with."""
+EXPORTED = (Fate.TO_SCREEN, Fate.SCREENED)
+ASIDE = (Fate.SET_ASIDE, Fate.SET_ASIDE_BEFORE)
+
+
+class Aside(NamedTuple):
+    reason: str
+    by: Literal["rule", "person"]
+
+
+class Grounds(NamedTuple):
+    """All that decides a paper's fate, beside its records' roles."""
+
+    screened: Collection[int] = frozenset()
+    """The witnesses of the papers that closed rounds handed over for screening."""
+    aside_before: Collection[int] = frozenset()
+    """The witnesses of the papers that closed rounds set aside."""
+    caught: Mapping[int, Aside] = {}
+    """The clusters that a rule or a person would set aside now. Having been screened outranks that."""
 
 
 class Member(Protocol):
@@ -67,20 +92,26 @@ def witnesses(
     return found
 
 
-def of_paper(members: Iterable[Member], witnesses: Container[int]) -> Fate:
-    is_counted = was_screened = False
+def of_paper(cluster: int, members: Iterable[Member], grounds: Grounds) -> Fate:
+    """A paper is set aside only while something catches it. So a preprint comes back once it is published."""
+    is_counted = was_screened = was_set_aside = False
     for member in members:
         is_counted |= member.role in COUNTED_ROLES
-        was_screened |= member.role == "screened" or member.id in witnesses
+        was_screened |= member.role == "screened" or member.id in grounds.screened
+        was_set_aside |= member.id in grounds.aside_before
     if not is_counted:
         return Fate.NOT_COUNTED
-    return Fate.SCREENED if was_screened else Fate.TO_SCREEN
+    if was_screened:
+        return Fate.SCREENED
+    if cluster in grounds.caught:
+        return Fate.SET_ASIDE_BEFORE if was_set_aside else Fate.SET_ASIDE
+    return Fate.TO_SCREEN
 
 
 def of_records(members: Sequence[Placement], paper: Fate, kept: Container[int]) -> Iterator[tuple[Placement, Fate]]:
     """The fate of each member of a cluster whose own fate is `paper`.
 
-    One record stands for a paper that is to be screened. For one that was screened, one record of each round does.
+    One record stands for a new paper. For one that an earlier round dealt with, one record of each round does.
     """
 
     def precedence(member: Placement) -> tuple[int, bool, bool, int]:
@@ -91,7 +122,7 @@ def of_records(members: Sequence[Placement], paper: Fate, kept: Container[int]) 
     for member in sorted(members, key=precedence) if len(members) > 1 else members:
         if member.role not in COUNTED_ROLES:
             yield member, Fate.NOT_COUNTED
-        elif member.search.round in rounds_with_one or (rounds_with_one and paper is Fate.TO_SCREEN):
+        elif member.search.round in rounds_with_one or (rounds_with_one and paper in NEW):
             yield member, Fate.DUPLICATE
         else:
             rounds_with_one.add(member.search.round)

@@ -6,7 +6,7 @@ from typing import Any
 from webapp.audit.account import Account, by_decider
 from webapp.audit.batches import Batch
 from webapp.audit.fates import Fate
-from webapp.audit.outcome import Counts, Outcome
+from webapp.audit.outcome import Counts, Outcome, Run
 from webapp.audit.rounds import RoundCount, SearchCount
 from webapp.engine.types import LEARNED, Decision, Evidence, Record
 from webapp.formats.json_writer import write_object
@@ -34,6 +34,7 @@ def write_log(
             "unread_files": [{"file": line.file, "cause": line.reason} for line in run.unread],
             "notes": [*run.notes, *run.caveats, *warnings],
             **(_searches(account) if searched else {}),
+            **({"set_aside": _set_aside(run, account)} if searched else {}),
             "stats": logged_stats(outcome.counts) | extras.get("stats", {}),
             **run.facts,
             "records": (_record(record, cluster, record_fates.get(record.id)) for record, cluster in outcome.records()),
@@ -68,6 +69,7 @@ def logged_stats(counts: Counts) -> dict[str, Any]:
         "duplicates_removed": account.duplicates,
         "removed_by": by_decider(account.removed_by),
         "removed_by_learning": account.removed_by[LEARNED],
+        "set_aside": len(account.set_aside),
         "awaiting_review": counts.awaiting_review,
         "sources": [source._asdict() for source in account.sources],
     }
@@ -86,6 +88,11 @@ def _searches(account: Account) -> dict[str, Any]:
         "rounds": list(map(logged_round, account.rounds)),
         "known_papers": [search(one.count) | {"missed": list(map(str, account.missed(one)))} for one in account.known],
     }
+
+
+def _set_aside(run: Run, account: Account) -> dict[str, Any]:
+    papers = [{"cluster": str(cluster), **why._asdict()} for cluster, why in account.set_aside.items()]
+    return {"rules": list(run.aside_rules), "papers": papers}
 
 
 def logged_round(one: RoundCount) -> dict[str, Any]:

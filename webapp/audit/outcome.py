@@ -7,11 +7,13 @@ from typing import Any, NamedTuple, Protocol, TypeVar, cast
 from webapp.audit import fates
 from webapp.audit.account import Account
 from webapp.audit.batches import Batch
-from webapp.audit.fates import Fate
+from webapp.audit.facets import Card
+from webapp.audit.fates import Fate, Grounds
 from webapp.audit.manifest import Line
 from webapp.audit.rounds import Round
 from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
+from webapp.audit.studies import Relation, Studies, StudyMarks
 from webapp.engine.types import COUNTED_ROLES, Decision, Facts, Record, Settings
 
 Worked = TypeVar("Worked")
@@ -29,6 +31,8 @@ class Cluster(NamedTuple):
     """For each field that a person typed, the text. An empty one clears the field."""
     memo: dict[str, Any] | None = None
     """Where a kind may keep what it worked out from these members, if the outcome is in memory."""
+    category: str = ""
+    """The category that a person gave it."""
     whole_id: int = 0
     """Its id, where members have been left out."""
 
@@ -37,7 +41,7 @@ class Cluster(NamedTuple):
         return self.whole_id or self.members[0].id
 
     def fate(self, outcome: "Outcome") -> Fate:
-        return fates.of_paper(self.members, outcome.witnesses)
+        return fates.of_paper(self.id, self.members, outcome.grounds)
 
     def remembered(self, name: str, work_out: Callable[[], Worked]) -> Worked:
         if self.memo is None:
@@ -83,6 +87,8 @@ class Run:
     searches: Sequence[Search] = ()
     """Those that are reported even with no files."""
     outputs: list[Written] = field(default_factory=list)
+    aside_rules: Sequence[dict[str, Any]] = ()
+    """Each one's `filter` and `reason`, for the log."""
 
     @property
     def unread(self) -> list[Line]:
@@ -127,8 +133,18 @@ class Outcome(Protocol):
     def counts(self) -> Counts: ...
 
     @property
-    def witnesses(self) -> set[int]:
-        """One record of each paper that a closed round handed over: see `fates.witnesses`."""
+    def grounds(self) -> Grounds: ...
+
+    @property
+    def studies(self) -> Studies: ...
+
+    def cards(self, also: Collection[int]) -> dict[int, Card]:
+        """Of the counted clusters that give a trial's number, or are among these."""
+
+    def relations(self, names: Collection[str]) -> Iterator[Relation]:
+        """The clusters that the rules keep apart as having one of these relations."""
+
+    def study_marks(self) -> StudyMarks: ...
 
     def records(self) -> Iterator[tuple[Record, int]]:
         """Every record with its cluster's id, in input order."""
@@ -142,8 +158,8 @@ class Outcome(Protocol):
     def mixed_clusters(self) -> Iterator[Cluster]:
         """The few clusters of which `Kind.is_mixed` holds, in id order."""
 
-    def related(self, relations: Collection[str]) -> Iterator[tuple[Decision, tuple[Cluster, Cluster]]]:
-        """The decisions of rules that keep two clusters apart as having one of these relations, with the clusters."""
+    def load(self, ids: Sequence[int]) -> Iterator[Cluster]:
+        """The clusters with these ids, in this order."""
 
     def actions(self) -> Iterator[dict[str, Any]]:
         """What people did, with its undos, oldest first, as the log shows it."""

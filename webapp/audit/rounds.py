@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from webapp.audit.searches import NO_ROUND, Search
@@ -55,15 +55,27 @@ class SearchCount:
 
 @dataclass
 class Flow:
-    """One column of PRISMA's flow diagram. Each record is a duplicate, was screened before, or is new."""
+    """One column of PRISMA's flow diagram. Each record that was identified is in one of the other five counts."""
 
     identified: int = 0
     duplicates: int = 0
     screened_before: int = 0
     new: int = 0
+    set_aside: int = 0
+    set_aside_before: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+    """Those that were set aside, by reason."""
 
     def __add__(self, other: "Flow") -> "Flow":
-        return Flow(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+        return Flow(**{name: ours + getattr(other, name) for name, ours in vars(self).items()})
+
+    @property
+    def papers(self) -> int:
+        return self.identified - self.duplicates
+
+    @classmethod
+    def of_stored(cls, stored: dict[str, Any]) -> "Flow":
+        return replace(cls(**stored), reasons=Counter(stored["reasons"]))
 
 
 @dataclass
@@ -111,8 +123,8 @@ class RoundCount:
             numbers["name"],
             closed.date,
             list(map(count, numbers["searches"])),
-            Flow(**numbers["main"]),
-            Flow(**numbers["other"]),
+            Flow.of_stored(numbers["main"]),
+            Flow.of_stored(numbers["other"]),
             numbers["carried_over"],
             Counter(numbers["removed_by"]),
             closed=True,

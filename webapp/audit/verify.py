@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from webapp.audit.fates import Fate
+from webapp.audit.fates import ASIDE, NEW, Fate
 from webapp.audit.log import FORMAT, logged_decision
 from webapp.audit.outcome import Outcome
 from webapp.engine.groups import Groups
@@ -94,6 +94,7 @@ def _verify(log: dict[str, Any]) -> Verification:
             differences.append(f"stats.{key} is {stats[key]}, but the log holds {count}.")
     if any("fate" in record for record in records):
         differences += _unaccounted(counted, log["rounds"])
+        differences += _wrongly_set_aside(counted, log["set_aside"]["papers"], log["rounds"][-1])
     return Verification(len(counted), len(papers), differences)
 
 
@@ -105,14 +106,30 @@ def _unaccounted(records: list[dict[str, Any]], rounds: list[dict[str, Any]]) ->
         if record["fate"] != Fate.DUPLICATE:
             its_fates.append(record["fate"])
     for cluster, its_fates in standing_for.items():
-        if its_fates != [Fate.TO_SCREEN] and set(its_fates) != {Fate.SCREENED}:
-            yield f"Cluster {cluster} is neither one paper to screen nor screened before."
+        is_one_new_paper = len(its_fates) == 1 and its_fates[0] in NEW
+        if not is_one_new_paper and set(its_fates) not in ({Fate.SCREENED}, {Fate.SET_ASIDE_BEFORE}):
+            yield f"Cluster {cluster} is neither one new paper, nor one that an earlier round dealt with."
     to_screen = sum(record["fate"] == Fate.TO_SCREEN for record in records)
     if rounds[-1]["new"] != to_screen:
         yield f"The present round has {rounds[-1]['new']} new papers, but {to_screen} records are to be screened."
     for one in rounds:
-        if one["identified"] != one["duplicates"] + one["screened_before"] + one["new"]:
+        parts = "duplicates", "screened_before", "set_aside", "set_aside_before", "new"
+        if one["identified"] != sum(one[part] for part in parts):
             yield f"The numbers of round {one['round']} do not add up."
+
+
+def _wrongly_set_aside(
+    records: list[dict[str, Any]], papers: list[dict[str, Any]], present: dict[str, Any]
+) -> Iterator[str]:
+    reasons = {paper["cluster"]: paper["reason"] for paper in papers if paper["reason"]}
+    by_fate = {record["cluster"] for record in records if record["fate"] in ASIDE}
+    for cluster in sorted(by_fate - reasons.keys()):
+        yield f"Cluster {cluster} is set aside, and the log gives no reason."
+    for cluster in sorted(reasons.keys() - by_fate):
+        yield f"Cluster {cluster} is listed as set aside, but its records are not."
+    now = Counter(reasons.get(record["cluster"]) for record in records if record["fate"] == Fate.SET_ASIDE)
+    if now != present["reasons"] or now.total() != present["set_aside"]:
+        yield "The present round's counts of papers set aside are not those of its records."
 
 
 def _standing_overrides(history: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from webapp import clock
+from webapp.audit.facets import AsideRule
 from webapp.batch.inputs import Inputs
 from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.types import Decision, Job, Judgement, Override
@@ -47,6 +48,13 @@ class DecidedOutcome(MemoryOutcome):
     def with_verdicts(self, verdicts: Sequence[Decision]) -> Self:
         other = self._copy()
         other.apply(verdicts)
+        return other
+
+    def with_aside_rules(self, rules: Sequence[AsideRule]) -> Self:
+        other = self._copy()
+        other.inputs = copy(self.inputs)
+        other.inputs.aside_rules = [*self.inputs.aside_rules, *rules]
+        other.apply(self._verdicts)
         return other
 
     def with_answers(self, answers: Sequence[Said]) -> Self:

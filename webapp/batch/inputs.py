@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from webapp.audit.batches import Batch
+from webapp.audit.facets import AsideRule
 from webapp.audit.manifest import Line
 from webapp.audit.rounds import Round
 from webapp.audit.searches import Search
@@ -34,6 +35,7 @@ class Inputs:
     searches: Sequence[Search] = field(default_factory=list)
     """Those that are reported even with no files."""
     rounds: Sequence[Round] = field(default_factory=lambda: [Round()])
+    aside_rules: Sequence[AsideRule] = ()
     beside: list[Record] = field(default_factory=list)
     """The records that stay out of the clusters, and are not among `records`."""
 

@@ -10,13 +10,16 @@ from typing import Any
 from webapp import __version__, clock
 from webapp.audit import account
 from webapp.audit.account import link
+from webapp.audit.facets import Card, logged_rule
+from webapp.audit.fates import Aside, Grounds
 from webapp.audit.outcome import Cluster, Counts, Run
+from webapp.audit.studies import Relation, Studies, StudyMarks
 from webapp.batch import references
 from webapp.batch.inputs import Inputs
 from webapp.engine.clustering import Clustering, cluster
 from webapp.engine.learning import learned
 from webapp.engine.pipeline import find, without_gc
-from webapp.engine.types import Decision, Job, Override, Progress, Record, Settings, silent
+from webapp.engine.types import COUNTED_ROLES, Decision, Job, Override, Progress, Record, Settings, silent
 from webapp.kinds.base import Kind
 from webapp.kinds.settings import resolve
 
@@ -43,8 +46,6 @@ class MemoryOutcome:
             inputs.rounds,
             inputs.searches,
         )
-        self.witnesses: set[int] = set()
-        """Only a project has closed rounds, and it counts its papers once the run is stored."""
         self._records = {record.id: record for record in inputs.records}
         self._learned: list[Decision] = []
         with without_gc():
@@ -55,6 +56,7 @@ class MemoryOutcome:
     def apply(self, verdicts: Sequence[Decision]) -> None:
         """Cluster again with these decisions of models, in place of any that were applied before."""
         self._verdicts = verdicts
+        self.run.aside_rules = [logged_rule(*rule) for rule in self.inputs.aside_rules]
         if verdicts:
             self.run.facts["judged"] = dict(Counter(verdict.judgement.model for verdict in verdicts))
         decisions = [*self.matches.decisions, *verdicts, *self._learned]
@@ -63,7 +65,8 @@ class MemoryOutcome:
         self._members: dict[int, list[Record]] = {}
         for record in self.inputs.records:
             self._members.setdefault(self.clustering.cluster_of(record.id), []).append(record)
-        self.__dict__.pop("counts", None)
+        for derived in "counts", "grounds", "studies", "_cards":
+            self.__dict__.pop(derived, None)
         self.run.finished, self.run.seconds = clock.now(), round(time.monotonic() - self._began, 3)
 
     def learn(self, accepted: Mapping[tuple[int, int], float]) -> None:
@@ -93,7 +96,7 @@ class MemoryOutcome:
         merges = sorted((one for one in self.decisions() if one.state == "joined"), key=lambda one: one.by == "person")
         joined = [link(one.a, one.b, one.by, one.judgement.rule) for one in merges]
         return Counts(
-            account.count(run.rounds, run.searches, run.batches, placements, joined, kept, self.witnesses),
+            account.count(run.rounds, run.searches, run.batches, placements, joined, kept, self.grounds),
             awaiting_review=sum(one.state == "asked" for one in self.decisions()),
         )
 
@@ -109,10 +112,41 @@ class MemoryOutcome:
     def mixed_clusters(self) -> Iterator[Cluster]:
         return (one for one in self.clusters() if len(one.members) > 1 and self.kind.is_mixed(one.members))
 
-    def related(self, relations: Collection[str]) -> Iterator[tuple[Decision, tuple[Cluster, Cluster]]]:
+    def load(self, ids: Sequence[int]) -> Iterator[Cluster]:
+        return map(self.cluster_of, ids)
+
+    @cached_property
+    def grounds(self) -> Grounds:
+        """Only a project has closed rounds, and it counts its papers once the run is stored."""
+        caught: dict[int, Aside] = {}
+        for criteria, reason in self.inputs.aside_rules:
+            tests = criteria.tests().values()
+            for cluster_id, card in self._cards.items():
+                if all(test(card.profile) for test in tests):
+                    caught.setdefault(cluster_id, Aside(reason, "rule"))
+        return Grounds(caught=caught)
+
+    @cached_property
+    def studies(self) -> Studies:
+        return self.kind.find_studies(self)
+
+    @cached_property
+    def _cards(self) -> dict[int, Card]:
+        kind, settings = self.kind, self.run.settings
+        counted = (one for one in self.clusters() if any(member.role in COUNTED_ROLES for member in one.members))
+        return {one.id: kind.card(one, kind.merge(one, settings).data, settings) for one in counted}
+
+    def cards(self, also: Collection[int]) -> dict[int, Card]:
+        return {cluster_id: card for cluster_id, card in self._cards.items() if card.trials or cluster_id in also}
+
+    def relations(self, names: Collection[str]) -> Iterator[Relation]:
+        cluster_of = self.clustering.cluster_of
         for one in self.decisions():
-            if one.judgement.relation in relations and one.state == "apart":
-                yield one, (self.cluster_of(one.a), self.cluster_of(one.b))
+            if one.judgement.relation in names and one.state == "apart":
+                yield Relation(cluster_of(one.a), cluster_of(one.b), one.judgement.relation, one.judgement.evidence)
+
+    def study_marks(self) -> StudyMarks:
+        return StudyMarks([], set(), {})
 
     def actions(self) -> Iterator[dict[str, Any]]:
         return iter(())

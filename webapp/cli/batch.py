@@ -23,6 +23,7 @@ from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.judges import examples
 from webapp.kinds.base import Export, Kind
+from webapp.kinds.facets import read_rule
 from webapp.kinds.papers.references.results import FILE as RESULTS_FILE
 
 _PREVIOUS = ("previous_studies", "previous_reports")
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = kinds.get(parser.get_default("command"))
     main = kind.exports[0].file
     parser.set_defaults(folder_pattern="*", screened=[], known=[], searches="", map=[], no_header=False)
-    parser.set_defaults(retractions="")
+    parser.set_defaults(retractions="", set_aside=[])
     parser.set_defaults(says_unverified=False, start_update=None, **dict.fromkeys(_PREVIOUS))
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
@@ -88,6 +89,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="DATE",
             help="with --project: close its round first, so that the files are an update",
         )
+        parser.add_argument(
+            "--set-aside",
+            action="append",
+            metavar="FILTER",
+            help="remove these papers before screening, as in category=meeting-abstract,registration or year=..2009",
+        )
         for what in "studies", "reports":
             parser.add_argument(
                 f"--previous-{what}", type=_count, metavar="N", help=f"{what} in the review's previous version"
@@ -130,6 +137,7 @@ def run(arguments: argparse.Namespace) -> int:
             chooser.read,
             searches=searches.read(arguments.searches) if arguments.searches else (),
             earlier_outputs=chooser.earlier.still_in({path.parent for path in outputs}),
+            aside_rules=[read_rule(kind, text) for text in arguments.set_aside],
             start_update=arguments.start_update,
             previous={name: count for name in _PREVIOUS if (count := getattr(arguments, name)) is not None},
         )
@@ -221,10 +229,10 @@ def _outputs(kind: Kind[Any], arguments: argparse.Namespace) -> dict[Path, Expor
     output: Path = arguments.output
     main, *others = exports(kind).values()
     planned = [(output, main)]
-    may_be_update = arguments.screened or arguments.project or arguments.ingest_verdicts
+    may_have = {"": True, "update": arguments.screened or arguments.ingest_verdicts, "set aside": arguments.set_aside}
     for export in others:
-        wanted = export._replace(only_in_update=False) if export.file in arguments.export else export
-        if wanted.only_in_update and not may_be_update:
+        wanted = export._replace(needs="") if export.file in arguments.export else export
+        if not (may_have[wanted.needs] or arguments.project):
             continue
         if export.file == LOG_FILE and arguments.log:
             planned.append((arguments.log, export))

@@ -2,15 +2,17 @@
 
 import argparse
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from webapp.audit.facets import GAPS
 from webapp.batch.outputs import exports, write_files
 from webapp.cli import options
 from webapp.cli.steps import check_targets, refuse_stored
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
 from webapp.errors import InputError
 from webapp.plurals import counted
-from webapp.store import deliveries, listing, rounds
+from webapp.store import deliveries, filtering, listing, rounds
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
 from webapp.zotero import sending
@@ -27,13 +29,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_data_dir(parser)
 
     filters = parser.add_argument_group("only the papers that pass all of these filters")
-    filters.add_argument("--search", default="", metavar="WORDS", help="in the title, the authors or an identifier")
-    filters.add_argument("--source", default="", metavar="NAME", help="found by this search")
-    filters.add_argument("--only", nargs="+", default=[], metavar="NAME", help="found by these searches and no other")
-    filters.add_argument("--year", type=int, help="published in this year")
-    filters.add_argument("--state", default="", choices=listing.STATES, help="new: not screened before")
-    filters.add_argument("--size", default="", choices=listing.SIZES, help="merged from this many records")
-    filters.add_argument("--rule", default="", metavar="NAME", help="merged by this rule")
+    add = partial(filters.add_argument, action="append", default=[])
+    add("--search", dest="q", metavar="WORDS", help="in the title, the authors or an identifier")
+    filters.add_argument("--abstracts", action="append_const", const="yes", default=[], help="search abstracts too")
+    add("--source", metavar="NAME", help="found by this search")
+    add("--only", action="extend", nargs="+", metavar="NAME", help="found by these searches and no other")
+    add("--category", metavar="NAME", help="in this category, or in any of several")
+    add("--language", metavar="NAME", help="in this language, or in any of several")
+    add("--not-language", metavar="NAME", help="in a known language that is not this one")
+    add("--year", metavar="YEARS", help="published in this year, or in a range such as 2010..2015")
+    add("--lacks", choices=GAPS, help="without this field")
+    filters.add_argument("--retracted", action="append_const", const="yes", default=[], help="marked as retracted")
+    add("--study", metavar="NAME", help=f"a report of this study, or with {filtering.ANY_STUDY} of any")
+    add("--state", choices=filtering.STATES, help="new: not screened before")
+    add("--size", choices=filtering.SIZES, help="merged from this many records")
+    add("--rule", metavar="NAME", help="merged by this rule")
 
     zotero = parser.add_argument_group("with --to-zotero")
     zotero.add_argument(
@@ -49,14 +59,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     store = Store.open(arguments.data_dir)
     project_id = store.project_named(arguments.project)
-    if arguments.year is not None and not 0 < arguments.year < 10_000:
-        raise InputError(f"--year must be a year of four digits, not {arguments.year}.")
-    named = {name: getattr(arguments, name) for name in ("source", "size", "rule", "year", "state")}
-    wanted = listing.Filter(arguments.search, only=tuple(arguments.only), **named)
+    with store.read(project_id) as project:
+        wanted = filtering.read(project.kind, {name: getattr(arguments, name, ()) for name in filtering.NAMES})
+        filtering.checked(StoredOutcome(project), wanted)
     if arguments.round is not None and (arguments.to_zotero or wanted != listing.Filter()):
         raise InputError("--round writes a closed round's file as it was. It cannot be filtered, or sent to Zotero.")
-    with store.read(project_id) as project:
-        listing.checked(StoredOutcome(project), wanted)
     return (_send if arguments.to_zotero else _write)(store, project_id, wanted, arguments)
 
 

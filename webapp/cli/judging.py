@@ -1,11 +1,13 @@
 """The command line's side of judges: flags, consent, emitted pairs and ingested verdicts."""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from webapp import kinds
+from webapp.audit.facets import AsideRule
 from webapp.batch.inputs import opened
 from webapp.batch.outcome import MemoryOutcome, deduplicate
 from webapp.batch.outputs import write_files
@@ -19,6 +21,7 @@ from webapp.judges.options import ASKS, JUDGES, JudgeOptions, providers, recheck
 from webapp.judges.pairs import of_run
 from webapp.judges.prompts import size_of
 from webapp.kinds.base import Kind
+from webapp.kinds.facets import rules_among
 from webapp.kinds.settings import named_sources, require_sources
 from webapp.plurals import counted
 
@@ -81,7 +84,7 @@ def consult(outcome: MemoryOutcome, arguments: argparse.Namespace, store: Answer
         say("Neither DEEPSEEK_API_KEY nor ANTHROPIC_API_KEY is set, so no model is asked.")
 
 
-def ingest(kind: Kind[Any], arguments: argparse.Namespace) -> MemoryOutcome:
+def ingest(kind: Kind[Any], arguments: argparse.Namespace, aside_rules: Sequence[AsideRule]) -> MemoryOutcome:
     """Rebuild the outcome from the emitted file, and apply the verdicts."""
     emitted = _read_emitted(kind, arguments)
     if emitted.project:
@@ -94,6 +97,7 @@ def ingest(kind: Kind[Any], arguments: argparse.Namespace) -> MemoryOutcome:
     given = given_settings(kind, arguments)
     require_sources(named_sources(kind.settings, given), emitted.inputs.names())
     settings = {**emitted.settings, **given}
+    emitted.inputs.aside_rules = rules_among(aside_rules, emitted.inputs.names())
     with progress_bar() as progress:
         outcome = deduplicate(kind, emitted.inputs, settings, progress)
     _take(outcome, emitted, arguments.ingest_verdicts[1], None)

@@ -19,13 +19,16 @@ from webapp.cores import in_parts
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import Entry
 from webapp.judges.answers import AnswerStore
+from webapp.kinds.facets import rules_among
 from webapp.kinds.settings import named_sources, require_sources
 from webapp.lookups.options import LookUpOptions
 from webapp.store import batches, look_ups, projects, rounds, searches
+from webapp.store.filtering import Filter
 from webapp.store.folder import Store
 from webapp.store.history import edits
 from webapp.store.history import searches as search_edits
 from webapp.store.history.actions import Actor, login_name
+from webapp.store.history.aside import add_rule
 from webapp.store.history.rounds import describe as describe_round
 from webapp.store.history.rounds import start_update
 from webapp.store.manifest import pass_over
@@ -57,7 +60,9 @@ def stored_outcome(
     request: Request, incoming: list[Incoming], settings: dict[str, Any], arguments: argparse.Namespace
 ) -> Iterator[StoredOutcome]:
     store = Store.open(arguments.data_dir)
-    require_sources(named_sources(request.kind.settings, settings), _names(store, request, incoming, arguments.project))
+    names = _names(store, request, incoming, arguments.project)
+    require_sources(named_sources(request.kind.settings, settings), names)
+    aside_rules = rules_among(request.aside_rules, names)
     project_id = _find_or_create(store, request, arguments.project)
     lock = store.work_lock(project_id)
     try:
@@ -76,6 +81,8 @@ def stored_outcome(
             last = queue.latest(project)
             if last and last.state in ("failed", "cancelled"):
                 raise StorageError(f"The run did not finish. {last.error or 'It was cancelled in the dashboard.'}")
+            for criteria, reason in aside_rules:
+                add_rule(StoredOutcome(project), Actor(login_name()), Filter(**vars(criteria)), reason)
     finally:
         lock.release()
     with store.read(project_id) as project:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from webapp.audit.facets import AsideRule
 from webapp.audit.outcome import Written
 from webapp.batch.grouping import Described
 from webapp.batch.manifest import Manifest
@@ -17,7 +18,7 @@ class Request:
     manifest: Manifest
     mapping: Mapping[str, str]
     outputs: Mapping[Path, Export]
-    """Those that are `only_in_update` are written if the outcome turns out to be one."""
+    """Those that need something are written if the outcome turns out to have it."""
     protected: Sequence[Path] = ()
     """The inputs, which no output may replace."""
     replaces: bool = False
@@ -25,6 +26,7 @@ class Request:
     searches: Sequence[Described] = ()
     earlier_outputs: Sequence[Written] = ()
     """What earlier commands wrote beside this one's outputs. The new log goes on listing them."""
+    aside_rules: Sequence[AsideRule] = ()
     start_update: str | None = None
     """The date of the update that is to be started first, which may be empty."""
     previous: Mapping[str, Any] = field(default_factory=dict)

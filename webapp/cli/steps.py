@@ -28,6 +28,7 @@ from webapp.engine.pipeline import without_gc
 from webapp.errors import InputError
 from webapp.judges.answers import failure
 from webapp.kinds.base import Export
+from webapp.kinds.facets import rules_among
 from webapp.kinds.settings import named_sources, require_sources
 
 Kept = TypeVar("Kept")
@@ -49,10 +50,11 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
         raise InputError("--json prints on standard output, so no other output can go there. Name a file instead of -.")
     asks = kind.confirms_saving and not (arguments.yes or arguments.emit_pairs or arguments.ingest_verdicts)
     judging.check(arguments)
+    if request.aside_rules and arguments.emit_pairs and not arguments.project:
+        raise InputError("--set-aside acts on the outputs, so give it with --ingest-verdicts, not with --emit-pairs.")
 
     with without_gc(), cores.sharing(), _outcome(request, settings, arguments, asks) as outcome:
-        is_update = outcome.run.is_update
-        outputs = {path: export for path, export in request.outputs.items() if is_update or not export.only_in_update}
+        outputs = {path: export for path, export in request.outputs.items() if export.applies_to(outcome)}
         is_incomplete = look_up.sum_up(outcome) and look_up.options(arguments) is not None
         saved = not arguments.emit_pairs and _save(request, outputs, outcome, asks)
         if arguments.json:
@@ -134,9 +136,10 @@ def _outcome(
     with closing(Shelf(kind.bulk)) as shelf:
         inputs = read(partial(gather, manifest=manifest, described=request.searches, shelf=shelf))
         if arguments.ingest_verdicts:
-            yield judging.ingest(kind, arguments)
+            yield judging.ingest(kind, arguments, request.aside_rules)
         else:
             require_sources(named_sources(kind.settings, settings), inputs.names())
+            inputs.aside_rules = rules_among(request.aside_rules, inputs.names())
             inputs.rounds = [Round(**request.previous)]
             if chosen := look_up.options(arguments):
                 outcome = look_up.in_memory(kind, inputs, settings, chosen, arguments)

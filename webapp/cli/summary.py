@@ -67,6 +67,10 @@ def sum_up(kind: Kind[Any], outcome: Outcome) -> None:
         f"Records read: {account.records:,}. Duplicates merged: {account.duplicates:,}. Left: {account.papers:,}. "
         f"Pairs to review, kept apart: {counts.awaiting_review:,}."
     )
+    for reason, papers in account.present.total.reasons.most_common():
+        say(f"Set aside: {counted(papers, kind.noun)} ({reason}).")
+    if account.set_aside and not account.is_update:
+        say(f"Left to screen: {account.present.total.new:,}.")
     if account.is_update:
         total = account.present.total
         say(
@@ -76,6 +80,8 @@ def sum_up(kind: Kind[Any], outcome: Outcome) -> None:
         _show_changes(kind, outcome)
     for known in account.known:
         say(f"{known.name}: the searches missed {len(account.missed(known)):,} of {len(known.clusters):,}.")
+        if aside := len(known.clusters & account.set_aside.keys()):
+            say(f"Warning: {aside:,} of those that they found {'is' if aside == 1 else 'are'} set aside.")
 
 
 def _show_changes(kind: Kind[Any], outcome: Outcome) -> None:

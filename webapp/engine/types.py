@@ -188,7 +188,9 @@ class Override(NamedTuple):
 
     A choice of record or field that has a `b` holds only while that record is in the same cluster."""
 
-    type: Literal["same", "different", "keep", "field", "typed", "handed-on", "checked"]
+    type: Literal[
+        "same", "different", "keep", "field", "typed", "handed-on", "checked", "aside", "back", "no-study", "study-name"
+    ]
     a: int
     b: int = 0
     field: str = ""

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from importlib.resources.abc import Traversable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
+from webapp.audit.facets import Card, Profile
 from webapp.audit.fates import Handed
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.searches import Search
+from webapp.audit.studies import Studies
 from webapp.engine.types import Data, Item, Job, Judgement, Matching, Override, Record, Settings
 from webapp.formats.types import Entry, InputFile, Reading
 from webapp.kinds import clashes
@@ -53,14 +55,27 @@ class Export(NamedTuple):
     write: Callable[[Outcome], Iterator[bytes]]
     beside: str = ""
     """Its name beside the output of `-o D/N.json`, where "{stem}" is N. Empty if only the dashboard offers it."""
-    only_in_update: bool = False
-    """Offered only once some papers were screened before."""
+    needs: Literal["", "update", "set aside"] = ""
+    """What the outcome must have for it to be offered unasked."""
     of_round: bool = False
     """Whether a round stores it when it is closed, so that it can be had unchanged later."""
     is_destination: bool = False
     """Whether it is made for another program, which its label names."""
     filterable: bool = False
     """Whether it can be written for some of the clusters."""
+
+    def applies_to(self, outcome: Outcome) -> bool:
+        if self.needs == "set aside":
+            return bool(outcome.run.aside_rules or outcome.grounds.caught)
+        return self.needs != "update" or outcome.run.is_update
+
+
+class Categorised(NamedTuple):
+    category: str
+    record: Record | None = None
+    """The member that says so, if one does."""
+    sign: str = ""
+    """What in it says so, such as "its title"."""
 
 
 class FollowUp(NamedTuple):
@@ -160,6 +175,8 @@ class Kind(Matching[Item], Protocol[Item]):
     searched: bool = False
     """Whether its files come from literature searches, which have rounds and a PRISMA report."""
     follow_ups: Sequence[FollowUp] = ()
+    categories: Mapping[str, str] = {}
+    """Each one's name and label. A kind that has them can be prepared for screening."""
     method: str = ""
     """How it matches, as a clause for a methods paragraph. Each run stores it."""
     bulk: str = ""
@@ -289,9 +306,26 @@ class Kind(Matching[Item], Protocol[Item]):
         """How to know this paper again, once it has been handed over."""
         return Handed([member.id for member in cluster.members])
 
+    def categorised(self, cluster: Cluster, merged: Data, settings: Settings) -> Categorised:
+        return Categorised("")
+
+    def card(self, cluster: Cluster, merged: Data, settings: Settings) -> Card:
+        sources = sorted({source for member in cluster.members for source in member.sources})
+        return Card(Profile(year=self.summary(merged).year, sources=tuple(sources)))
+
+    def language_name(self, written: str) -> str:
+        """The one name of a language that a user wrote. Raises `InputError` if it names none."""
+        return written
+
+    def find_studies(self, outcome: Outcome) -> Studies:
+        return Studies()
+
     def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
         """The clusters that were screened before and that a later round has changed, each with what happened."""
         return iter(())
+
+    example_rule: str = ""
+    """What the example project sets aside, as `--set-aside` takes it."""
 
     def example(self) -> Sequence[Traversable]:
         """The files of an example project."""

@@ -15,7 +15,7 @@ from webapp.batch import intake
 from webapp.engine.types import Role
 from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile, Unreadable
-from webapp.store import manifest, originals, rounds, searches
+from webapp.store import manifest, originals, rounds, saving, searches
 from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.projects import Missing, Project
@@ -70,7 +70,7 @@ def receive(
             project, file.name, who, state="receiving", sha256=digest, mapping=mapping, options=file.options
         )
     try:
-        originals.save(store, project_id, batch_id, file)
+        saving.save(store, project_id, batch_id, file)
     except (StorageError, OSError, KeyboardInterrupt):
         # What it has stored so far may be just what fills the disk.
         with suppress(StorageError):

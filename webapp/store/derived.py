@@ -1,9 +1,14 @@
 """Turns the engine's decisions and clusters into rows, and rows back into decisions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
+from anyascii import anyascii
+
+from webapp.audit.facets import Card, Profile
 from webapp.audit.outcome import Cluster
 from webapp.engine.types import COUNTED_ROLES, Decision, Evidence, Judgement, Record, Settings, fingerprint
 from webapp.kinds.base import Kind
@@ -16,6 +21,10 @@ NO_MERGE = -1.0
 """The `doubt` of a single record."""
 DOUBTFUL = 1.5
 """The doubt from which a merge deserves a look: about one plain contradiction, such as in the year or the pages."""
+CATEGORY_FIELD = "category"
+"""A correction of the category is kept as a value that was typed for this field."""
+_SORTED_LETTERS = 48
+_NOT_SORTED = re.compile(r"[^a-z0-9 ]+")
 _LISTED = 400
 _UNSURE = 8
 """The doubt that a link with no confidence at all would add."""
@@ -76,15 +85,31 @@ def chooser(overrides: Iterable[actions.Standing]) -> Callable[[Sequence[Record]
         # A record that is alone again has nothing to pick from, but keeps what was typed for it.
         holding = (row for row in made if row.type == "typed" or (len(inside) > 1 and (not row.b or row.b in inside)))
         newest = {row.field: row for row in holding}
-        kept = newest.pop("", None)
+        kept, category = newest.pop("", None), newest.pop(CATEGORY_FIELD, None)
         return Cluster(
             members,
             kept.a if kept else None,
             picks={field: row.a for field, row in newest.items() if row.type == "field"},
             typed={field: row.value for field, row in newest.items() if row.type == "typed"},
+            category=category.value if category else "",
         )
 
     return choose
+
+
+@lru_cache(maxsize=1 << 14)
+def _digest(profile: Profile) -> int:
+    return int.from_bytes(fingerprint(profile._asdict())[:7])
+
+
+def card_of(stored: list[Any]) -> Card:
+    (category, language, year, sources, retracted, gaps), author, trials = stored
+    return Card(Profile(category, language, year, tuple(sources), retracted, tuple(gaps)), author, tuple(trials))
+
+
+def _sort_key(text: str) -> str:
+    """Case, accents and punctuation do not count, so that the forms of one title stand together. A blank comes last."""
+    return _NOT_SORTED.sub("", anyascii(text[:_SORTED_LETTERS]).lower().replace("-", " ")).strip() or "~"
 
 
 def doubt(kind: Kind[Any], merged: Cluster, settings: Settings, weakest: float) -> float:
@@ -109,7 +134,8 @@ def cluster_rows(
     for one in decisions:
         if one.state == "joined":
             links[cluster_of(one.a)].append(one.judgement)
-    decided = (row if row.type in actions.PAIR_TYPES else row._replace(b=0) for row in overrides)
+    on_merges = (row for row in overrides if row.type not in actions.PREPARING_TYPES)
+    decided = (row if row.type in actions.PAIR_TYPES else row._replace(b=0) for row in on_merges)
     edited = set(map(cluster_of, actions.named_by(decided)))
     checked_in: dict[int, set[int]] = defaultdict(set)
     for row in overrides:
@@ -117,7 +143,7 @@ def cluster_rows(
             checked_in[row.a].add(row.action_id)
     choose = chooser(overrides)
     for cluster_id, its_members in members.items():
-        whole = choose(its_members)
+        whole = choose(its_members)._replace(memo={})
         if len(its_members) == 1 and cluster_id not in edited and not its_members[0].loan:
             kept, data, weakest = its_members[0], its_members[0].data, SINGLE
         else:
@@ -125,6 +151,7 @@ def cluster_rows(
             weakest = min((link.confidence for link in links.get(cluster_id, ())), default=1.0)
             weakest = SINGLE if len(its_members) == 1 else weakest
         summary, several = kind.summary(data), len(its_members) > 1
+        card = kind.card(whole, data, settings)
         counted = [member for member in its_members if member.role in COUNTED_ROLES]
         yield {
             "run_id": run_id,
@@ -132,7 +159,12 @@ def cluster_rows(
             "size": len(its_members),
             "kept": kept.id,
             "kept_source": kept.source,
-            "sources": tags(source for member in counted for source in member.sources),
+            "profile": _digest(card.profile),
+            "card": [tuple(card.profile), card.author, card.trials],
+            "has_trials": bool(card.trials),
+            "title_key": _sort_key(summary.title),
+            "author_key": _sort_key(f"{card.author} {summary.year or ''}" if card.author else summary.byline),
+            "journal_key": _sort_key(summary.detail),
             "rules": tags(link.rule for link in links.get(cluster_id, ())),
             "weakest": weakest,
             "year": summary.year,

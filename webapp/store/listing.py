@@ -1,108 +1,133 @@
-"""Finds clusters: the filtered list, and what an export of it holds."""
+"""Finds clusters: the filtered list with its facets, and what an export of it holds."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import ColumnElement, select
 
-from webapp.audit.fates import Fate
+from webapp.audit.facets import Card, Profile
+from webapp.audit.fates import Grounds
 from webapp.audit.outcome import Cluster
+from webapp.audit.studies import Studies
 from webapp.engine.types import Decision, Record
 from webapp.errors import InputError
 from webapp.kinds.base import Export, Summary
-from webapp.kinds.settings import require_sources
-from webapp.store import derived, searches, text_index
+from webapp.store import derived, filtering
 from webapp.store.database import Row, among
+from webapp.store.filtering import Filter as Filter
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
-from webapp.store.tables import cluster, decision, membership, override
+from webapp.store.tables import cluster, membership
 
 PAGE = 40
-COUNTED = 1000
-"""Matches are counted this far past the page, so that a page costs the same in a project of any size."""
-
-BANDS = {
-    "under 80%": (0.0, 0.8),
-    "80–90%": (0.8, 0.9),
-    "90–95%": (0.9, 0.95),
-    "95–99%": (0.95, 0.99),
-    "99–100%": (0.99, derived.SINGLE),
+SORTS = {
+    "risk": "Least sure first",
+    "title": "Title",
+    "author": "First author",
+    "year": "Newest first",
+    "journal": "Journal",
+    "size": "Largest first",
+    "input": "Input order",
 }
-SIZES = {"1": (1, 1), "2": (2, 2), "3": (3, 3), "2+": (2, 1 << 40), "4+": (4, 1 << 40)}
-STATES = {
-    "merged": "Merged",
-    "review": "Awaiting review",
-    "edited": "Decided by a person",
-    "warning": "With a warning",
-    "new": "Not screened before",
-}
-SORTS = {"risk": "Least sure first", "size": "Largest first", "year": "Newest first", "input": "Input order"}
-_ORDERS: dict[str, tuple[ColumnElement[int], ...]] = {
+_ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "risk": (cluster.c.weakest, cluster.c.id),
-    "size": (cluster.c.size.desc(), cluster.c.id.desc()),
+    "title": (cluster.c.title_key, cluster.c.id),
+    "author": (cluster.c.author_key, cluster.c.id),
     "year": (cluster.c.year.desc(), cluster.c.id.desc()),
+    "journal": (cluster.c.journal_key, cluster.c.id),
+    "size": (cluster.c.size.desc(), cluster.c.id.desc()),
     "input": (cluster.c.id,),
 }
+_FACET_OF = {"not_language": "language", "only": "source"}
 
 
-@dataclass(frozen=True)
-class Filter:
-    query: str = ""
-    source: str = ""
-    only: tuple[str, ...] = ()
-    """Found by all of these searches, and by no other."""
-    size: str = ""
-    rule: str = ""
-    year: int | None = None
-    state: str = ""
-    band: str = ""
+class Listed(NamedTuple):
+    row: Row
+    summary: Summary
+    card: Card
 
 
 class Page(NamedTuple):
-    clusters: list[tuple[Row, Summary]]
+    clusters: list[Listed]
     matches: int
-    exact: bool
 
 
 def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int, size: int = PAGE) -> Page:
-    skipped = (number - 1) * size
-    query = select(cluster.c.id).where(outcome.owns(cluster), *_conditions(outcome, wanted)).order_by(*_ORDERS[sort])
-    ids = outcome.connection.scalars(query.offset(skipped).limit(COUNTED + 1)).all()
-    rows = outcome.rows(cluster, ids[:size])
+    wanted = filtering.checked(outcome, wanted)
+    query = _ids(outcome, wanted).order_by(*_ORDERS[sort]).offset((number - 1) * size).limit(size)
+    tests = wanted.tests().values()
+    matches = sum(papers for profile, papers in _profiles(outcome, wanted) if all(test(profile) for test in tests))
+    return Page(listed(outcome, outcome.connection.scalars(query).all() if matches else []), matches)
+
+
+def listed(outcome: StoredOutcome, ids: Sequence[int]) -> list[Listed]:
+    rows = outcome.rows(cluster, ids)
     kept = outcome.stored.some([row.kept for row in rows])
-    clusters = [(row, summary(outcome, row, kept[row.kept])) for row in rows]
-    if wanted == Filter():
-        return Page(clusters, outcome.cluster_count, True)
-    return Page(clusters, skipped + min(len(ids), COUNTED) if ids else 0, len(ids) <= COUNTED)
+    return [Listed(row, summary(outcome, row, kept[row.kept]), derived.card_of(row.card)) for row in rows]
+
+
+def _ids(outcome: StoredOutcome, wanted: Filter) -> Any:
+    return select(cluster.c.id).where(outcome.owns(cluster), *filtering.in_view(outcome, wanted))
+
+
+def _profiles(outcome: StoredOutcome, wanted: Filter) -> list[tuple[Profile, int]]:
+    """How many papers have each profile, among those that pass all but the facets. Only the last answer is kept."""
+    others = wanted.without_facets()
+    kept: dict[Filter, list[tuple[Profile, int]]] = outcome.remembered("listed profiles", dict)
+    found = kept.get(others)
+    if found is None:
+        found = [
+            (profile, papers) for _, profile, papers in filtering.profiles(outcome, *filtering.in_view(outcome, others))
+        ]
+        for stale in [one for one in list(kept) if one != Filter()]:
+            kept.pop(stale, None)
+        kept[others] = found
+    return found
+
+
+def facets(outcome: StoredOutcome, wanted: Filter) -> dict[str, Counter[Any]]:
+    """For each facet, how many papers each value would give, with the other filters as they are."""
+    wanted = filtering.checked(outcome, wanted)
+    tests = wanted.tests()
+    passing: dict[str, list[tuple[Profile, int]]] = defaultdict(list)
+    """Under a facet's name are the papers that fail it alone, and under "" those that fail none."""
+    for one in _profiles(outcome, wanted):
+        failed = {_FACET_OF.get(name, name) for name, test in tests.items() if not test(one[0])}
+        if len(failed) < 2:
+            passing[min(failed, default="")].append(one)
+
+    counts: dict[str, Counter[Any]] = defaultdict(Counter)
+    for name in "category", "language", "year":
+        position = Profile._fields.index(name)
+        for profile, papers in (*passing[""], *passing[name]):
+            counts[name][profile[position]] += papers
+    for profile, papers in (*passing[""], *passing["source"]):
+        for source in profile.sources:
+            counts["source"][source] += papers
+    for profile, papers in passing[""]:
+        counts["retracted"][profile.retracted] += papers
+        for gap in profile.gaps:
+            counts["lacks"][gap] += papers
+    if names := outcome.studies.names:
+        in_studies = outcome.connection.scalars(_ids(outcome, replace(wanted, study=filtering.ANY_STUDY)))
+        counts["study"].update(names[cluster_id] for cluster_id in in_studies)
+    return counts
 
 
 def exported_ids(outcome: StoredOutcome, wanted: Filter) -> list[int]:
     """The clusters that an export of this list holds."""
-    query = select(cluster.c.id).where(outcome.owns(cluster), *_conditions(outcome, wanted))
-    return sorted(outcome.connection.scalars(query))
+    return sorted(outcome.connection.scalars(_ids(outcome, filtering.checked(outcome, wanted))))
 
 
 def overlaps(outcome: StoredOutcome) -> dict[tuple[str, ...], int]:
-    """How many papers exactly each set of searches found, the commonest first. In an update, of the new papers."""
-    wanted = Filter(state="new" if outcome.account.is_update else "")
-    query = select(cluster.c.sources).where(outcome.owns(cluster), *_conditions(outcome, wanted))
-    found = Counter(outcome.connection.scalars(query))
-    return {tuple(derived.untag(tags)): found[tags] for tags in sorted(found, key=lambda tags: (-found[tags], tags))}
-
-
-def checked(outcome: StoredOutcome, wanted: Filter) -> Filter:
-    """Refuse a filter that names no search or source. A name may be written in any case."""
-    existing = [*outcome.about["all_sources"], *(search.name for search in searches.listed(outcome.project))]
-    require_sources(filter(None, (wanted.source, *wanted.only)), set(existing))
-    spelled = {name.casefold(): name for name in existing}
-
-    def as_stored(name: str) -> str:
-        return name if name in existing else spelled.get(name.casefold(), "")
-
-    return replace(wanted, source=as_stored(wanted.source), only=tuple(map(as_stored, wanted.only)))
+    """How many of the papers to screen exactly each set of searches found, the commonest first."""
+    found: Counter[tuple[str, ...]] = Counter()
+    for profile, papers in _profiles(outcome, Filter(state="new" if outcome.account.is_update else "")):
+        found[profile.sources] += papers
+    return dict(sorted(found.items(), key=lambda one: (-one[1], one[0])))
 
 
 class Selection(StoredOutcome):
@@ -113,8 +138,17 @@ class Selection(StoredOutcome):
         self._whole, self._ids = whole, ids
 
     @cached_property
-    def witnesses(self) -> set[int]:
-        return self._whole.witnesses
+    def grounds(self) -> Grounds:
+        """If any of its papers is set aside, it was asked for all the same."""
+        return self._whole.grounds._replace(caught={})
+
+    @cached_property
+    def studies(self) -> Studies:
+        return self._whole.studies
+
+    @cached_property
+    def _memory(self) -> dict[Any, Any]:
+        return {}
 
     def clusters(self) -> Iterator[Cluster]:
         return self.load(self._ids)
@@ -134,75 +168,8 @@ def write(export: Export, outcome: StoredOutcome, wanted: Filter) -> Iterator[by
     return export.write(Selection(outcome, exported_ids(outcome, wanted)))
 
 
-def _conditions(outcome: StoredOutcome, wanted: Filter) -> list[ColumnElement[bool]]:
-    holding = select(membership.c.cluster).where(outcome.owns(membership))
-    wanted = checked(outcome, wanted)
-    conditions: list[ColumnElement[bool]] = [cluster.c.counted.is_(True)]
-    if wanted.query:
-        named = cluster.c.id.in_(holding.where(_named_by(outcome, wanted.query)))
-        typed = _found_by_typed_values(outcome, wanted.query)
-        conditions.append(named | among(cluster.c.id, typed) if typed else named)
-    for column, name in ((cluster.c.sources, wanted.source), (cluster.c.rules, wanted.rule)):
-        if name:
-            conditions.append(func.instr(column, derived.tags([name])) > 0)
-    if wanted.only:
-        conditions.append(cluster.c.sources == derived.tags(wanted.only))
-    if wanted.size:
-        conditions.append((cluster.c.size + 0).between(*SIZES[wanted.size]))
-    if wanted.year is not None:
-        conditions.append(cluster.c.year == wanted.year)
-    if wanted.band:
-        low, high = BANDS[wanted.band]
-        conditions += [cluster.c.weakest >= low, cluster.c.weakest < high]
-    if wanted.state == "new":
-        conditions.append(among(cluster.c.id, outcome.account.clusters_with(Fate.TO_SCREEN)))
-    elif wanted.state:
-        asked = select(decision).where(outcome.owns(decision), decision.c.state == "asked")
-        ends = asked.with_only_columns(decision.c.a).union_all(asked.with_only_columns(decision.c.b))
-        conditions.append(
-            {
-                "merged": cluster.c.weakest < derived.SINGLE,
-                "review": cluster.c.id.in_(holding.where(membership.c.id.in_(ends))),
-                "edited": cluster.c.edited.is_(True),
-                "warning": cluster.c.warning != "",
-            }[wanted.state]
-        )
-    return conditions
-
-
-def _named_by(outcome: StoredOutcome, query: str) -> ColumnElement[bool]:
-    """Whether a row of `membership` matches: "#12" is that record, and anything else is searched for."""
-    if query.startswith("#") and query[1:].isdecimal() and len(query) < 12:
-        return membership.c.id == int(query[1:])
-    terms = text_index.terms_of(query)
-    words = [term for term in terms if not text_index.year_in(term)]
-    # One or two letters alone would match most of the project.
-    unfinished = bool(words) and words[-1] == terms[-1] and (len(terms) > 1 or len(words[0]) > 2)
-    found: list[ColumnElement[bool]] = (
-        [membership.c.id.in_(text_index.matching(outcome.project.id, words, unfinished))] if words or not terms else []
-    )
-    for term in set(terms) - set(words):
-        # A year may be the paper's, though not this record's.
-        of_year = select(cluster.c.id).where(outcome.owns(cluster), cluster.c.year == text_index.year_in(term))
-        in_words = membership.c.id.in_(text_index.matching(outcome.project.id, [term], False))
-        found.append(in_words | membership.c.cluster.in_(of_year.correlate(None)))
-    return and_(*found)
-
-
-def _found_by_typed_values(outcome: StoredOutcome, query: str) -> list[int]:
-    """The index holds records as they were read, so the few clusters with typed values are searched one by one."""
-    typed = select(override.c.a, override.c.value).where(outcome.project.owns(override), override.c.type == "typed")
-    records = [row.a for row in outcome.connection.execute(typed) if any(text_index.found_in(row.value or "", query))]
-    found = []
-    for one in outcome.load(list(set(outcome.clusters_of(records).values()))):
-        summary = outcome.kind.summary(outcome.kind.merge(one, outcome.settings).data)
-        if all(text_index.found_in(f"{summary.title} {summary.byline} {summary.identifiers} {summary.year}", query)):
-            found.append(one.id)
-    return found
-
-
 def find_records(outcome: StoredOutcome, query: str, most: int) -> list[Record]:
-    found = select(membership.c.id).where(outcome.owns(membership), _named_by(outcome, query)).limit(most)
+    found = select(membership.c.id).where(outcome.owns(membership), filtering.named_by(outcome, query)).limit(most)
     return list(outcome.stored.some(outcome.connection.scalars(found).all()).values())
 
 

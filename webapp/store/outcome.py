@@ -1,21 +1,23 @@
 """A project's published run, with people's overrides in it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar, cast
 
 from sqlalchemy import ColumnElement, Table, func, select
 
 from webapp.audit import account, fates
 from webapp.audit.account import Account, Link, link
-from webapp.audit.fates import Handed
+from webapp.audit.facets import Card, logged_rule
+from webapp.audit.fates import Grounds, Handed
 from webapp.audit.manifest import Line
 from webapp.audit.outcome import Cluster, Counts, Effort, Run
 from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
+from webapp.audit.studies import Relation, Studies, StudyMarks
 from webapp.cores import in_parts
 from webapp.engine.groups import Groups
 from webapp.engine.types import (
@@ -30,7 +32,7 @@ from webapp.engine.types import (
     Record,
     Settings,
 )
-from webapp.store import derived, manifest, rounds, searches, tables
+from webapp.store import aside, derived, manifest, rounds, searches, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions, samples
 from webapp.store.history.actions import Standing
@@ -44,7 +46,8 @@ PERSON_RULES = {
     "rest-of-cluster": "They were in one cluster that a person took other records out of, and stay together.",
 }
 REST_RULE = "rest-of-cluster"
-_accounts: dict[tuple[Any, ...], tuple[Account, Effort]] = {}
+Worked = TypeVar("Worked")
+_worked_out: dict[tuple[Any, ...], dict[Hashable, Any]] = {}
 
 
 class About(TypedDict):
@@ -206,14 +209,21 @@ class StoredOutcome:
             manifest=self.manifest,
             rounds=every_round,
             searches=[one for one in searches.reported(self.project) if one.id not in with_files],
+            aside_rules=[logged_rule(rule.wanted, rule.reason) for rule in aside.rules(self.project)],
         )
 
     @cached_property
-    def witnesses(self) -> set[int]:
+    def grounds(self) -> Grounds:
+        return self.remembered(
+            "grounds", lambda: Grounds(self._witnesses(False), self._witnesses(True), aside.caught(self))
+        )
+
+    def _witnesses(self, set_aside: bool) -> set[int]:
+        its_rows = self.project.owns(handed), handed.c.set_aside == set_aside
         in_run = select(membership.c.id).where(self.owns(membership), membership.c.id == handed.c.id).exists()
         # Nearly every paper still has its first record, and only the rest need a closer look.
-        found = set(self.connection.scalars(select(handed.c.id).where(self.project.owns(handed), in_run)).all())
-        query = select(handed.c.records, handed.c.identity).where(self.project.owns(handed), ~in_run)
+        found = set(self.connection.scalars(select(handed.c.id).where(*its_rows, in_run)).all())
+        query = select(handed.c.records, handed.c.identity).where(*its_rows, ~in_run)
         rest = [Handed(*row) for row in self.connection.execute(query)]
         present = self.clusters_of([member for paper in rest for member in paper.records])
         return found | fates.witnesses(rest, present, lambda more: self._identities(found | more))
@@ -238,15 +248,29 @@ class StoredOutcome:
 
     @cached_property
     def _accounted(self) -> tuple[Account, Effort]:
-        """It takes a pass over every record, so the last one is kept until something is done to its project."""
+        return self.remembered("account", self._count)
+
+    @cached_property
+    def studies(self) -> Studies:
+        return self.remembered("studies", lambda: self.kind.find_studies(self))
+
+    def remembered(self, name: Hashable, work_out: Callable[[], Worked]) -> Worked:
+        """For what takes a pass over every record. It is kept until something is done to the project."""
+        if name not in self._memory:
+            self._memory[name] = work_out()
+        return cast(Worked, self._memory[name])
+
+    @cached_property
+    def _memory(self) -> dict[Hashable, Any]:
+        """Only the project that was looked at last has one."""
         overrides = select(func.count()).where(self.project.owns(override))
         state = self.about["id"], self.project.id, self.project.next_id(action), self.connection.scalar(overrides)
         key = str(self.connection.engine.url), rounds.present(self.project), *state
-        if (found := _accounts.get(key)) is None:
-            found = self._count()
-            _accounts.clear()
-            _accounts[key] = found
-        return found
+        memory = _worked_out.get(key)
+        if memory is None:
+            _worked_out.clear()
+            memory = _worked_out[key] = {}
+        return memory
 
     def _count(self) -> tuple[Account, Effort]:
         columns = membership.c.id, record.c.batch_id, membership.c.source, membership.c.cluster
@@ -260,7 +284,7 @@ class StoredOutcome:
         by_hand = [link(one.a, one.b, one.by, "") for one in self.of_people(rows) if one.state == "joined"]
         run, placements = self.run, self.connection.execute(placed).all()
         links = automatic + by_hand
-        found = account.count(run.rounds, run.searches, run.batches, placements, links, self._kept(), self.witnesses)
+        found = account.count(run.rounds, run.searches, run.batches, placements, links, self._kept(), self.grounds)
         return found, _effort(rows, automatic)
 
     def _kept(self) -> set[int]:
@@ -335,12 +359,37 @@ class StoredOutcome:
         query = select(cluster.c.id).where(self.owns(cluster), cluster.c.mixed.is_(True))
         return self.load(sorted(self.connection.scalars(query)))
 
-    def related(self, relations: Collection[str]) -> Iterator[tuple[Decision, tuple[Cluster, Cluster]]]:
-        apart = self.owns(decision), decision.c.state == "apart", decision.c.relation.in_(relations)
+    def cards(self, also: Collection[int]) -> dict[int, Card]:
+        query = select(cluster.c.id, cluster.c.card).where(self.owns(cluster), cluster.c.counted)
+        queries = query.where(cluster.c.has_trials.is_(True)), query.where(among(cluster.c.id, also))
+        return {row.id: derived.card_of(row.card) for one in queries for row in self.connection.execute(one)}
+
+    def relations(self, names: Collection[str]) -> Iterator[Relation]:
+        apart = self.owns(decision), decision.c.state == "apart", decision.c.relation.in_(names)
         found = [derived.decision_of(row) for row in self.connection.execute(select(decision).where(*apart))]
         cluster_of = self.clusters_of(actions.named_by(found))
-        clusters = {one.id: one for one in self.load(sorted(set(cluster_of.values())))}
-        return ((one, (clusters[cluster_of[one.a]], clusters[cluster_of[one.b]])) for one in found)
+        for a, b, judgement, *_ in found:
+            yield Relation(cluster_of[a], cluster_of[b], judgement.relation, judgement.evidence)
+
+    def study_marks(self) -> StudyMarks:
+        """A paper that leaves its study loses the links that people had made before."""
+        marks = StudyMarks([], set(), {})
+        standing = actions.standing(self.project)
+        in_force = set(self.in_force(standing))
+        said = [row for row in standing if row.type in ("no-study", "study-name") or row.value == SAME_STUDY]
+        cluster_of = self.clusters_of(actions.named_by(said))
+        for row in actions.among_records(said, cluster_of):
+            paper = cluster_of[row.a]
+            if row.type == "no-study":
+                marks.left.add(paper)
+                marks.joined[:] = [one for one in marks.joined if paper not in one[:2]]
+                marks.names.pop(paper, None)
+            elif row.type == "study-name":
+                marks.names.pop(paper, None)
+                marks.names[paper] = row.value
+            elif row in in_force:
+                marks.joined.append(Relation(paper, cluster_of[row.b], SAME_STUDY))
+        return marks
 
     def actions(self) -> Iterator[dict[str, Any]]:
         return actions.for_log(self.project)

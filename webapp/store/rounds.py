@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from sqlalchemy import select
 
@@ -72,3 +73,8 @@ def download(project: Project, number: int, file: str) -> Iterator[bytes]:
 
 def _listed(items: Iterable[object]) -> str:
     return ", ".join(map(str, items)) or "none"
+
+
+def update(project: Project, number: int, **values: Any) -> None:
+    its_row = project.owns(search_round), search_round.c.id == number
+    project.connection.execute(search_round.update().where(*its_row).values(values))

@@ -160,6 +160,7 @@ handed = Table(
     _key("id"),  # The first of its records.
     _required("records", JSON),
     _required("identity", Text),
+    _required("set_aside", Boolean),  # Whether it was set aside, rather than handed over for screening.
 )
 
 # The downloads of a closed round, as they were at its close, in compressed pieces.
@@ -345,7 +346,8 @@ loan = Table(
 )
 
 
-_FILTERED_BY = ("counted", "size", "sources", "rules", "weakest", "year", "warning", "edited")
+SORTED_BY_TEXT = ("title", "author", "journal")
+_FILTERED_BY = ("counted", "profile", "size", "rules", "weakest", "year", "warning", "edited")
 
 
 def _sorted_by(column: str) -> Index:
@@ -363,7 +365,10 @@ cluster = Table(
     _required("size", Integer),
     _required("kept", Integer),
     _required("kept_source", Text),
-    _required("sources", Text),
+    _required("profile", Integer),  # A digest of its card's `Profile`, by which the facets count.
+    _required("card", JSON),
+    _required("has_trials", Boolean),
+    *(_required(f"{name}_key", Text) for name in SORTED_BY_TEXT),
     _required("rules", Text),
     _required("weakest", Float),
     Column("year", Integer),
@@ -377,6 +382,9 @@ cluster = Table(
     Column("summary", JSON),  # Of the merged record, for lists. Null where it is the kept record's own.
     Index("cluster_by_doubt", "run_id", "checked", "doubt", "id"),
     Index("cluster_by_mixed", "run_id", "mixed"),
+    Index("cluster_by_trials", "run_id", "has_trials"),
+    *(Index(f"cluster_by_{name}", "run_id", f"{name}_key", "id", "counted", "profile") for name in SORTED_BY_TEXT),
+    _sorted_by("profile"),
     _sorted_by("weakest"),
     _sorted_by("size"),
     _sorted_by("year"),

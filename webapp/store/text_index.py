@@ -1,7 +1,8 @@
 """The full-text index over titles, bylines and identifiers."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from anyascii import anyascii
 from sqlalchemy import Column, ColumnElement, Integer, MetaData, Select, Table, Text, select
@@ -14,9 +15,16 @@ table = Table("record_index", MetaData(), Column("rowid", Integer, primary_key=T
 _SHIFT = 32
 _MOST_TERMS = 40
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-_RESOLVER = re.compile(r"(?i)\b(?:https?://)?(?:dx\.)?doi\.org/|\b(?:doi|pmid|isbn)(?::|\s+(?=\d))")
+_RESOLVER = re.compile(
+    r"(?i)\b(?:https?://)?(?:dx\.)?doi\.org/|\b(?:doi|pmid|pmcid|isbn)(?::|\s+(?=\d|PMC))"
+    r"|\S*(?:ncbi\.nlm\.nih\.gov|europepmc\.org|clinicaltrials\.gov)/(?:[a-z]+\d?/)*"
+)
+_QUERY_OF_LINK = re.compile(r"(?<=\d)/?[?#]\S*")
+_INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}[,;]?")
+_INITIAL_WITHIN = 1
+"""Words between a family name and an initial, as in "Ruiz Sanz, J." or "Matthew J. Mimiaga"."""
 _YEAR = re.compile(r"\(?((?:1[5-9]|20)\d\d)[).,;]*")
-_ET_AL = re.compile(r"(?i)\bet al\b")
+_FURTHER_AUTHORS = re.compile(r"(?i)\bet al\b|(?<=\s)and(?=\s)")
 
 
 def _spaced(text: str) -> str:
@@ -44,7 +52,8 @@ def forget(database: Database, project_id: int, first: int = 0) -> None:
 
 def terms_of(query: str) -> list[str]:
     """Less the words that only announce an identifier or further authors."""
-    text = _ET_AL.sub("", _RESOLVER.sub(" ", query.replace("\0", " ")))
+    text, links = _RESOLVER.subn(" ", query.replace("\0", " "))
+    text = _FURTHER_AUTHORS.sub("", _QUERY_OF_LINK.sub("", text) if links else text)
     return [term for term in text.split() if re.search(r"[^\W_]", term)][:_MOST_TERMS]
 
 
@@ -75,6 +84,21 @@ def found_in(text: str, query: str) -> list[bool]:
     return [any(plain(form) in searched for form in _forms(term)) for term in terms_of(query)]
 
 
+def matcher(query: str) -> Callable[[str], bool]:
+    """Tells whether a text that is not indexed has every term of the query, in the singular or the plural."""
+
+    def pattern(form: str) -> str:
+        return r"[\W_]+".join(map(re.escape, re.findall(r"[^\W_]+", anyascii(form).lower())))
+
+    terms = [re.compile(rf"\b(?:{'|'.join(map(pattern, _forms(term)))})\b") for term in terms_of(query)]
+
+    def holds(text: str) -> bool:
+        plain = anyascii(text).lower()
+        return bool(terms) and all(term.search(plain) for term in terms)
+
+    return holds
+
+
 def matching(project_id: int, terms: Sequence[str], unfinished: bool) -> Select[int]:
     """The records that have every term, of which the last may be `unfinished`."""
 
@@ -83,6 +107,10 @@ def matching(project_id: int, terms: Sequence[str], unfinished: bool) -> Select[
         return '"' + _spaced(text).replace('"', '""') + '"'
 
     choices = [sorted(map(phrase, _forms(term))) for term in terms]
+    for (name, term), forms in zip(pairwise(terms), choices[1:], strict=True):
+        # A record may spell the given names out, or have fewer initials.
+        if name.istitle() and _INITIALS.fullmatch(term):
+            forms.append(f"NEAR({phrase(name)} {phrase(term[0])}*, {_INITIAL_WITHIN})")
     if unfinished and terms:
         choices[-1].append(phrase(terms[-1]) + "*")
     expression = " AND ".join(f"({' OR '.join(forms)})" for forms in choices) or '""'

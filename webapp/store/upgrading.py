@@ -3,15 +3,14 @@
 A migration cannot take these steps itself, since it must never change, and that code does.
 """
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from webapp.audit.account import Account
 from webapp.audit.manifest import Line
-from webapp.audit.outcome import Effort
 from webapp.audit.searches import NO_ROUND, Search
 from webapp.audit.spot_check import SpotCheck
 from webapp.cores import in_parts
@@ -19,11 +18,11 @@ from webapp.engine.pipeline import without_gc
 from webapp.engine.types import COUNTED_ROLES
 from webapp.store import derived, projects, rounds, searches, text_index
 from webapp.store.database import insertion
+from webapp.store.handing_over import hand_over
 from webapp.store.history import actions
-from webapp.store.history.rounds import hand_over
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
-from webapp.store.tables import action, batch, cluster, decision, membership, record, run, search_round
+from webapp.store.tables import action, cluster, decision, membership, record, run, search_round
 
 
 @without_gc()
@@ -32,18 +31,16 @@ def finish(connection: Connection, old_format: str) -> None:
         return
     for listed in projects.listed(connection):
         project = projects.load(connection, listed.id)
-        _index_years(project)
+        _index_again(project)
         if project.current_run:
             _derive_again(StoredOutcome(project))
             _give_samples_a_basis(StoredOutcome(project))
             _close_earlier_rounds(project)
 
 
-def _index_years(project: Project) -> None:
-    """The first release left them out of the text index."""
-    its_batches = select(batch.c.id).where(project.owns(batch), batch.c.readers == 0)
-    query = select(record.c.id, record.c.input_id, record.c.data)
-    query = query.where(project.owns(record), record.c.batch_id.in_(its_batches))
+def _index_again(project: Project) -> None:
+    """The text index gains trials' numbers and PMCIDs, and the years that the first release left out."""
+    query = select(record.c.id, record.c.input_id, record.c.data).where(project.owns(record))
     for rows in in_parts(project.connection.execute(query)):
         words = text_index.rows(project.id, ((row.id, row.input_id, project.kind.summary(row.data)) for row in rows))
         project.connection.execute(text_index.table.insert().prefix_with("OR REPLACE"), words)
@@ -103,8 +100,8 @@ class _AtItsClose(StoredOutcome):
         return {self.kind.keep(one, self.settings).id for one in self.clusters()}
 
     @cached_property
-    def _accounted(self) -> tuple[Account, Effort]:
-        return self._count()
+    def _memory(self) -> dict[Hashable, Any]:
+        return {}
 
     @cached_property
     def manifest(self) -> list[Line]:

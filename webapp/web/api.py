@@ -22,7 +22,7 @@ from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Missing, Project
 from webapp.store.runs import queue
 from webapp.web import api_shapes as shapes
-from webapp.web import context, openapi
+from webapp.web import context, filters, openapi
 from webapp.web.api_shapes import Json
 from webapp.web.comparison import decisions_on
 from webapp.web.openapi import route
@@ -86,7 +86,8 @@ def _cluster(outcome: StoredOutcome, record_id: int) -> Json:
     cluster = outcome.cluster_of(record_id)
     merged = outcome.kind.merge(cluster, outcome.settings)
     members = list(map(_record, cluster.members))
-    return {"id": cluster.id, "kept": merged.kept.id, "merged": merged.data, "records": members}
+    fate = cluster.fate(outcome).value
+    return {"id": cluster.id, "kept": merged.kept.id, "merged": merged.data, "records": members, "fate": fate}
 
 
 def _action(project: Project, action_id: int) -> Json:
@@ -232,14 +233,13 @@ def cancel_run() -> Json:
 
 
 @route(one, "GET", "/clusters", shapes.Clusters, query=shapes.ClusterQuery)
-def list_clusters(query: shapes.ClusterQuery) -> Json:
+def list_clusters(query: shapes.Paged) -> Json:
     """The clusters, in input order."""
-    wanted = listing.Filter(query=query.q.strip(), size=context.choice("size", listing.SIZES))
+    wanted = filters.wanted()
     with context.outcome() as outcome:
         page = listing.page(outcome, wanted, "input", query.page, query.per_page)
-        clusters = [_cluster(outcome, row.id) for row, _ in page.clusters]
-    # A filtered list is counted only so far.
-    return {"clusters": clusters, "next_page": query.next_page(page.matches + (not page.exact))}
+        clusters = [_cluster(outcome, row.id) for row, _, _ in page.clusters]
+    return {"clusters": clusters, "next_page": query.next_page(page.matches)}
 
 
 @route(one, "GET", "/clusters/<int:ref>", shapes.ExplainedCluster)

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
 from webapp import kinds, limits
-from webapp.store.listing import SIZES
+from webapp.store import filtering
 from webapp.store.projects import NAME_LENGTH
 
 Json = dict[str, Any]
@@ -98,10 +98,10 @@ class Paged(Query):
         return self.page + 1 if self.page * self.per_page < total else None
 
 
-class ClusterQuery(Paged):
-    per_page: int = Field(40, ge=1, le=limits.API_ITEMS)
-    q: str = Field("", description="Words to search for.")
-    size: Annotated[str, WithJsonSchema({"type": "string", "enum": ["", *SIZES]})] = ""
+_FILTERS: dict[str, Any] = {name: (str, Field("", description="A filter of the list.")) for name in filtering.NAMES}
+ClusterQuery = create_model(
+    "ClusterQuery", __base__=Paged, per_page=(int, Field(40, ge=1, le=limits.API_ITEMS)), **_FILTERS
+)
 
 
 class Reply(BaseModel):
@@ -216,6 +216,7 @@ class Cluster(Reply):
     kept: int
     merged: Json
     records: list[Record]
+    fate: str
 
 
 class ExplainedCluster(Cluster):

@@ -5,30 +5,29 @@ from typing import Any
 from flask import request
 
 from webapp.errors import InputError
-from webapp.store import listing
+from webapp.store import filtering
+from webapp.store.filtering import Filter
 from webapp.web import context
 
+_YEAR_FIELDS = ("year_from", "year_to")
+"""The list's form has a field for each end of the range."""
 
-def wanted() -> listing.Filter:
-    return listing.Filter(
-        query=request.args.get("q", "").strip(),
-        source=request.args.get("source", ""),
-        only=tuple(request.args.getlist("only")),
-        size=context.choice("size", listing.SIZES),
-        rule=request.args.get("rule", ""),
-        year=context.number("year", 0) or None,
-        state=context.choice("state", listing.STATES),
-        band=context.choice("band", listing.BANDS),
-    )
+
+def wanted() -> Filter:
+    given = request.args.to_dict(flat=False)
+    first, last = (request.args.get(name, "").strip() for name in _YEAR_FIELDS)
+    if first or last:
+        given["year"] = [first if first == last else f"{first}..{last}"]
+    with context.reading() as project:
+        return filtering.read(project.kind, given)
 
 
 def refuse_others(*allowed: str) -> None:
     """A filter that is misspelled would silently give every paper."""
-    names = ["q" if name == "query" else name for name in vars(listing.Filter())]
-    if unknown := sorted(request.args.keys() - {*names, *allowed}):
-        raise InputError(f"There is no filter “{unknown[0][:40]}”. The filters are: {', '.join(names)}.")
+    if unknown := sorted(request.args.keys() - {*filtering.NAMES, *allowed}):
+        raise InputError(f"There is no filter “{unknown[0][:40]}”. The filters are: {', '.join(filtering.NAMES)}.")
 
 
-def query(wanted: listing.Filter) -> dict[str, Any]:
+def query(wanted: Filter) -> dict[str, Any]:
     """The arguments for `url_for` that carry these filters to another page."""
-    return {"q" if name == "query" else name: value for name, value in vars(wanted).items() if value}
+    return wanted.in_address()

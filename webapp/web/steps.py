@@ -1,11 +1,11 @@
-"""A project's navigation: four steps that each show their state, and the tools."""
+"""A project's navigation: the steps, which each show their state, and the tools."""
 
 from typing import NamedTuple
 
 from flask import request
 
 from webapp.plurals import counted
-from webapp.store import doubts, sheet
+from webapp.store import aside, doubts, sheet
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 
@@ -32,11 +32,12 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
         "review.bulk": "In bulk",
         "judging.index": "Model or agent",
     }
+    listed = {"clusters.index": f"All {kind.noun}s"}
     check = {
         "check.merges": "Audit sheet",
         "check.apart": "Kept apart",
         "check.by_model": "Decided by a model",
-        "clusters.index": f"All {kind.noun}s",
+        **({} if kind.categories else listed),
         "reports.spot_check": "Spot check",
     }
     export = {"exports.index": "Downloads", "reports.report": "Counts and methods"}
@@ -45,6 +46,9 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
         check["look_up.index"] = "Look up"
         export["reports.changed"] = "Changed papers"
     found = [Step(first, {"files.index": first}), Step("Review", review), Step("Check", check), Step("Export", export)]
+    if kind.categories:
+        prepare = listed | {"preparing.aside_index": "Set aside", "preparing.studies_index": "Studies"}
+        found.insert(3, Step("Prepare", prepare))
     if outcome is None or not (outcome.about["batches"] or outcome.unread):
         return [found[0]._replace(state="todo", says="Add your files"), *found[1:]]
 
@@ -57,7 +61,9 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
     for n, (open_, todo, done) in enumerate(states):
         found[n] = found[n]._replace(state="todo" if open_ else "done", says=todo if open_ else done)
     provisional = any(open_ for open_, _, _ in states)
-    return [*found[:3], found[3]._replace(state="ready", says="May still change" if provisional else "Ready")]
+    if kind.categories:
+        found[3] = found[3]._replace(state="ready", says="Setting aside" if aside.is_used(project) else "Optional")
+    return [*found[:-1], found[-1]._replace(state="ready", says="May still change" if provisional else "Ready")]
 
 
 def _amiss_in_files(outcome: StoredOutcome) -> str:

@@ -15,6 +15,8 @@ from webapp.kinds.papers.checking import PaperChecks
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.guide import JUDGE_GUIDE
 from webapp.kinds.papers.matching import PaperMatching
+from webapp.kinds.papers.preparing import PaperPreparing
+from webapp.kinds.papers.reading import registers
 from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.reading.references import slimmed
 from webapp.kinds.papers.references import filling, lending
@@ -59,7 +61,7 @@ _NO_KEYWORDS = Setting(
 )
 
 
-class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
+class Papers(PaperMatching, PaperSearches, PaperChecks, PaperPreparing, Kind[Any]):
     name = "papers"
     label = "Papers"
     noun = "paper"
@@ -93,12 +95,13 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
     def summary(self, data: Data) -> Summary:
         issue = f"({data['issue']})" if "issue" in data else ""
         place = (data.get("journal"), data.get("volume", "") + issue, data.get("pages") or data.get("article_number"))
+        trials = dict.fromkeys([*data.get("registration_numbers", ()), *registers.cited(data.get("abstract", ""))])
         return Summary(
             title=data["title"] or "Untitled",
             byline=data.get("authors", ""),
             detail=", ".join(filter(None, place)),
             year=int(data["year"]) if data["year"] else None,
-            identifiers=" ".join(filter(None, map(data.get, ("doi", "pmid", "isbn")))),
+            identifiers=" ".join([*filter(None, map(data.get, ("doi", "pmid", "pmcid", "isbn"))), *trials]),
             warning=filling.warning(data),
         )
 
@@ -148,4 +151,4 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, Kind[Any]):
 
     def example(self) -> Sequence[Traversable]:
         folder = files("webapp.kinds.papers") / "example"
-        return [folder / name for name in ("medline.ris", "scopus.csv", "web-search.json")]
+        return [folder / name for name in ("medline.ris", "scopus.csv", "web-search.json", "central.ris")]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from webapp.audit.fates import Fate
+from webapp.audit.fates import NEW, Fate
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Record
 from webapp.kinds.base import Inspector
@@ -72,10 +72,13 @@ def _changed(before: Sequence[Record], now: Sequence[Record]) -> Iterator[str]:
 
 def _noticed(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
     """The screened papers to which the present round brings an erratum or a retraction notice that is new."""
-    for decision, clusters in outcome.related(_NOTICES):
-        by_fate = {cluster.fate(outcome): cluster for cluster in clusters}
-        if by_fate.keys() == {Fate.SCREENED, Fate.TO_SCREEN} and _is_notice(by_fate[Fate.TO_SCREEN]):
-            yield by_fate[Fate.SCREENED], _NOTICES[decision.judgement.relation]
+    relations = list(outcome.relations(_NOTICES))
+    clusters = {one.id: one for one in outcome.load(sorted({end for relation in relations for end in relation[:2]}))}
+    for a, b, name, _ in relations:
+        old, new = sorted((clusters[a], clusters[b]), key=lambda cluster: cluster.fate(outcome) in NEW)
+        # A rule that sets notices aside must not hide what they say.
+        if old.fate(outcome) is Fate.SCREENED and new.fate(outcome) in NEW and _is_notice(new):
+            yield old, _NOTICES[name]
 
 
 def _is_notice(cluster: Cluster) -> bool:

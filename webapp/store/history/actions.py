@@ -21,6 +21,8 @@ ANSWER_TYPES = ("same", "different", "bulk")
 """The types of action with which a person answers on pairs."""
 SPLIT_TYPES = ("take-out", "split")
 """The types of action whose many overrides say one thing: that a cluster comes apart."""
+PREPARING_TYPES = ("aside", "back", "no-study", "study-name")
+"""The types of override that say what is to become of a paper, and nothing of its records."""
 OF_ACTION = and_(action.c.project_id == override.c.project_id, action.c.id == override.c.action_id)
 
 

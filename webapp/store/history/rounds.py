@@ -3,13 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import select
-
-from webapp.audit.fates import Fate
 from webapp.audit.searches import checked_count, checked_date
-from webapp.cores import in_parts
 from webapp.errors import InputError
 from webapp.store import batches, rounds, searches
+from webapp.store.handing_over import hand_over
 from webapp.store.history import actions, edits
 from webapp.store.history.actions import Actor
 from webapp.store.history.edits import Change
@@ -28,7 +25,7 @@ def start_update(project: Project, actor: Actor, date: str) -> int:
     """Close the present round. The files that come next are a new one."""
     number, date = rounds.present(project), checked_date(date)
     _close(project, number)
-    _update(project, rounds.present(project), date=date)
+    rounds.update(project, rounds.present(project), date=date)
     summary = f"Started an update{f' on {date}' if date else ''}"
     return actions.append(project, actor, ACTION, summary, {"round": number, "closes": True})
 
@@ -75,23 +72,6 @@ def _close(project: Project, number: int) -> None:
     hand_over(StoredOutcome(project))
 
 
-def hand_over(outcome: StoredOutcome) -> None:
-    """Store the present round's downloads, papers and numbers. The next round is then the present one."""
-    project, account = outcome.project, outcome.account
-    number = account.present.number
-    for export in outcome.kind.exports:
-        if export.of_round:
-            rounds.store_download(project, number, export.file, export.write(outcome))
-    for clusters in in_parts(outcome.load(sorted(account.clusters_with(Fate.TO_SCREEN)))):
-        papers = [outcome.kind.handed(cluster, outcome.settings) for cluster in clusters]
-        key = {"project_id": project.id, "round": number}
-        project.connection.execute(handed.insert(), [key | one._asdict() | {"id": one.records[0]} for one in papers])
-    _update(project, number, numbers=account.present.as_numbers())
-    later = select(search_round.c.id).where(project.owns(search_round), search_round.c.id > number)
-    if project.connection.scalar(later) is None:
-        project.connection.execute(search_round.insert().values(project_id=project.id, id=number + 1))
-
-
 def _reopen(project: Project, number: int) -> str:
     """Returns the round's name."""
     *closed, present = rounds.every(project)
@@ -106,10 +86,5 @@ def _reopen(project: Project, number: int) -> str:
         )
     for table in handed, handover:
         project.connection.execute(table.delete().where(project.owns(table), table.c.round == number))
-    _update(project, number, numbers=None)
+    rounds.update(project, number, numbers=None)
     return str(last.numbers["name"])
-
-
-def _update(project: Project, number: int, **values: Any) -> None:
-    its_row = project.owns(search_round), search_round.c.id == number
-    project.connection.execute(search_round.update().where(*its_row).values(values))

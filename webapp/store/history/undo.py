@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from webapp.errors import InputError
 from webapp.plurals import counted
-from webapp.store import answers, learning, review_queue
+from webapp.store import answers, aside, learning, review_queue
 from webapp.store.database import Row
-from webapp.store.history import actions, edits, readings, rounds
+from webapp.store.history import actions, edits, readings, rounds, studies
 from webapp.store.history.actions import Actor
 from webapp.store.history.recluster import recluster
 from webapp.store.history.samples import AGREE
@@ -57,6 +57,10 @@ def _replay_edit(project: Project, row: Row, standing: bool) -> None:
     edits.replay(project, row.detail, forward=standing)
 
 
+def _nothing(project: Project, row: Row, standing: bool) -> None:
+    """What such an action does is worked out from the history whenever it is needed."""
+
+
 def _replay_round(project: Project, row: Row, standing: bool) -> None:
     rounds.replay(project, row.detail, forward=standing)
 
@@ -85,6 +89,7 @@ def _recluster(project: Project, row: Row, standing: bool) -> None:
 _EFFECTS: dict[str, Callable[[Project, Row, bool], None]] = {
     "edit": _replay_edit,
     "upload": _replay_edit,
+    **dict.fromkeys((aside.RULE, aside.BY_HAND, studies.ACTION), _nothing),
     rounds.ACTION: _replay_round,
     readings.ACTION: _switch_reading,
     answers.ACTION: _run_again,

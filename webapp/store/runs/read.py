@@ -16,7 +16,7 @@ from webapp.errors import StorageError
 from webapp.formats import counting
 from webapp.formats.types import Entry, UnknownColumns, Unreadable
 from webapp.plurals import counted
-from webapp.store import answers, batches, originals, text_index
+from webapp.store import answers, batches, originals, saving, text_index
 from webapp.store.database import Row, insertion
 from webapp.store.folder import Store
 from webapp.store.history import actions, edits, readings
@@ -81,7 +81,7 @@ def _refuse(store: Store, project_id: int, row: Row, error: Unreadable) -> None:
             batches.update(project, row.id, state=state, error=error.cause, request={}, readers=intake.READERS)
 
 
-def _columns(entry: Entry, finder: originals.Finder) -> dict[str, Any]:
+def _columns(entry: Entry, finder: saving.Finder) -> dict[str, Any]:
     read = {"input_id": entry.id, "sources": entry.sources, "place": entry.place, "data": entry.data}
     return read | finder.columns(entry.raw)
 
@@ -95,7 +95,7 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
     with store.read(project_id) as project:
         kind, first = project.kind, project.next_id(record)
     key = {"project_id": project_id, "batch_id": row.id, "dropped": False}
-    finder = originals.Finder(store, project_id, row.id)
+    finder = saving.Finder(store, project_id, row.id)
     for entries in in_parts(enumerate(incoming.entries, first), 1000):
         counting.check_room(incoming.file, entries[-1][0])
         rows = [key | {"id": number} | _columns(entry, finder) for number, entry in entries]
@@ -130,7 +130,7 @@ def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> 
     request, database = row.request, store.database
     key = {"project_id": project_id, "batch_id": row.id, "reading": request["reading"]}
     shelf = [shelved.c[name] == value for name, value in key.items()]
-    finder = originals.Finder(store, project_id, row.id)
+    finder = saving.Finder(store, project_id, row.id)
     new: list[Identity] = []
     contents: list[bytes] = []
 

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from flask import request, url_for
+from flask import render_template, request, url_for
 from werkzeug import Response
 
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Data, Decision, Record
 from webapp.kinds.base import Field, Kind
-from webapp.store import derived, listing, sheet
+from webapp.store import filtering, listing, sheet
 from webapp.store.history import overrides
 from webapp.store.history.splitting import Splitter
 from webapp.store.outcome import StoredOutcome
-from webapp.web import context, filters, graph, htmx, stacks
+from webapp.web import context, facets, filters, graph, htmx, stacks
 from webapp.web.comparison import decisions_on
 from webapp.web.marking import Shown, mark_among, unmarked
 from webapp.web.pages import splits
@@ -42,9 +42,16 @@ class FieldRow(NamedTuple):
 @blueprint.get("/clusters")
 def index() -> str:
     wanted = filters.wanted()
-    sort, number = context.choice("sort", listing.SORTS, "risk"), context.page_number()
+    number = context.page_number()
     with context.outcome() as outcome:
+        # Papers have the audit sheet for their doubtful merges.
+        sort = context.choice("sort", listing.SORTS, "title" if outcome.kind.categories else "risk")
+        wanted = filtering.checked(outcome, wanted)
         page = listing.page(outcome, wanted, sort, number)
+        last = max(page.matches - 1, 0) // listing.PAGE + 1
+        if number > last:
+            # Setting papers aside shortens the list.
+            number, page = last, listing.page(outcome, wanted, sort, last)
         return context.render(
             "clusters.html",
             outcome,
@@ -54,8 +61,20 @@ def index() -> str:
             query=filters.query(wanted),
             sort=sort,
             listing=listing,
-            untag=derived.untag,
+            filtering=filtering,
+            states={
+                name: label for name, label in filtering.STATES.items() if name != "aside" or outcome.kind.categories
+            },
+            facets=facets.arrange(outcome, wanted, sort),
+            set_aside=outcome.account.set_aside if outcome.grounds.caught else {},
         )
+
+
+@blueprint.get("/clusters/<int:record_id>/abstract")
+def abstract(record_id: int) -> str:
+    with context.outcome() as outcome:
+        merged = outcome.kind.merge(outcome.cluster_of(record_id), outcome.settings)
+        return render_template("parts/abstract.html", text=outcome.kind.text(merged.data, "abstract"))
 
 
 @blueprint.get("/clusters/<int:record_id>")
@@ -81,6 +100,7 @@ def show(record_id: int) -> str:
             outcome,
             cluster=cluster,
             merged=merged,
+            categorised=outcome.kind.categorised(cluster, merged.data, outcome.settings),
             checked=sheet.is_checked(outcome, cluster.id),
             seen=stacks.seen(sorted(inside)),
             stack=stacks.stack(outcome.kind, shown),

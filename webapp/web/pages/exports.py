@@ -46,8 +46,12 @@ def index() -> str:
             "export.html",
             outcome,
             destinations=[export for export in offered if export.is_destination],
-            of_update=[export for export in offered if export.only_in_update and is_update],
-            others=[export for export in offered if not (export.is_destination or export.only_in_update)],
+            of_update=[export for export in offered if export.needs == "update" and is_update],
+            others=[
+                export
+                for export in offered
+                if not export.is_destination and export.needs != "update" and export.applies_to(outcome)
+            ],
             of_closed_round=[] if query else [export for export in offered if export.of_round],
             query=query,
             listed=len(listing.exported_ids(outcome, wanted)) if query else None,

@@ -16,7 +16,7 @@ from webapp.formats import archive
 from webapp.formats.types import InputFile
 from webapp.kinds.settings import Setting
 from webapp.store import batches, projects, searches, transfer
-from webapp.store.history import edits
+from webapp.store.history import aside, edits
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx
 from webapp.web.pages.files import take_uploads
@@ -60,6 +60,8 @@ def create_example() -> Response:
         project_id = projects.create(
             connection, projects.numbered_name(connection, f"Example: {kind.label}"), kind.name
         )
+    with store.write(project_id) as project:
+        aside.add_example_rule(project, context.actor())
     for example in kind.example():
         batches.upload(store, project_id, _example_file(example), context.who())
     return htmx.go(url_for("files.index", project_id=project_id))

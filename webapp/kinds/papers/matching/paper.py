@@ -1,7 +1,7 @@
 """A record as matching sees it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain
 from operator import attrgetter
@@ -14,20 +14,18 @@ from webapp.kinds.papers.matching.places import Place, read_place
 from webapp.kinds.papers.matching.stages import Stage, stage, without_version
 from webapp.kinds.papers.matching.titles import Title, folded, own_words, read_title
 from webapp.kinds.papers.matching.venues import Venue, read_venue
+from webapp.kinds.papers.publication_types import (
+    ERRATUM,
+    FROM_A_MEETING,
+    IN_A_JOURNAL,
+    MEETING_ABSTRACT,
+    RETRACTION,
+    meanings,
+)
 from webapp.kinds.papers.references.types import FOUND_DOI
 
 _ARXIV = re.compile(r"arxiv(?:\.org/(?:abs|pdf)/|[:. /]+)(?:abs/)?(\d{4}\.\d{4,5}|[a-z-]{4,12}/\d{7})", re.I)
 _COCHRANE = re.compile(r"\b(?:cd|mr)\d{6}\b", re.I)
-_NOTICE_TYPES = {
-    "published erratum": "erratum",
-    "erratum": "erratum",
-    "erratum/correction": "erratum",
-    "correction": "erratum",
-    "retraction of publication": "retraction",
-    "retraction notice": "retraction",
-    "retraction": "retraction",
-}
-_ABSTRACT_TYPES = {"conference abstract", "meeting abstract"}
 _LONGEST_ABSTRACT = 2
 """Pages, where only a supplement or a remark suggests a meeting abstract."""
 _LONGEST_LISTED_ABSTRACT = 4
@@ -122,8 +120,8 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
     place = read_place(data)
     pages = place.pages
     in_supplement = place.supplement > 0 or pages.prefix in ("s", "a")
-    types = [one.lower() for one in get("publication_types", ())]
-    notice = title.notice or next(filter(None, map(_NOTICE_TYPES.get, types)), "")
+    types = meanings(get("publication_types", ()))
+    notice = title.notice or next((meaning for meaning in types if meaning in (ERRATUM, RETRACTION)), "")
     is_abstract = venue.prints_abstracts or _is_meeting_abstract(data, types, pages.length, in_supplement)
     its_stage = stage(data)
     is_bare = not (get("doi") or get("pmid") or pages.first)
@@ -153,11 +151,10 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
     )
 
 
-def _is_meeting_abstract(data: Data, types: list[str], pages: int, in_supplement: bool) -> bool:
-    if not _ABSTRACT_TYPES.isdisjoint(types):
+def _is_meeting_abstract(data: Data, types: Container[str], pages: int, in_supplement: bool) -> bool:
+    if MEETING_ABSTRACT in types:
         return True
-    # CENTRAL's words for an abstract that a journal printed.
-    if "conference proceeding" in types and "journal article" in types:
+    if FROM_A_MEETING in types and IN_A_JOURNAL in types:
         return pages <= _LONGEST_LISTED_ABSTRACT
     return pages <= _LONGEST_ABSTRACT and (
         in_supplement or data.get("title", "").lower().rstrip(" .").endswith("[abstract]")

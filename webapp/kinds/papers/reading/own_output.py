@@ -18,6 +18,12 @@ from webapp.kinds.papers.reading.rules import RULES, Rule, Take
 ID = "twinsift_id"
 PROVENANCE = "twinsift_provenance"
 
+CATEGORY = "twinsift_category"
+STUDY = "twinsift_study"
+# These two speak of one project, so they are not read back.
+STUDY_TAG = "Twinsift study: "
+SET_ASIDE_NOTE = "Set aside in Twinsift"
+
 SEPARATOR = " | "
 PROVENANCE_NOTE = "Twinsift provenance"
 REGISTRATION = "Trial registration"
@@ -146,7 +152,7 @@ def _unlabelled(values: Values) -> Iterator[tuple[str, str]]:
                 yield "type", "registration"
             elif tag == "SN":
                 yield serial, "" if is_registration else value
-            elif tag not in ("DP", "ID"):
+            elif tag not in ("DP", "ID") and not (tag == "KW" and value.startswith(STUDY_TAG)):
                 yield tag, value
 
 
@@ -156,7 +162,7 @@ def _note(text: str) -> Iterator[tuple[str, str]]:
         yield from map(_labelled, text.split(SEPARATOR)[1:])
     elif label == "Retracted":
         yield "retracted", "yes"
-    else:
+    elif label != SET_ASIDE_NOTE:
         yield (_NOTE_KEYS[label], value) if label in _NOTE_KEYS else ("notes", text)
 
 

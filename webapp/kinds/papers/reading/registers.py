@@ -30,6 +30,13 @@ _REGISTERS = {
 }
 _NAMES = list(_REGISTERS)
 _NUMBER = re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(f'({pattern})' for pattern in _REGISTERS.values())})(?!\d)")
+_MARKS = ("CT", "DRKS", "UMIN", "NTR", "OMON", "RBR", "RPCEC", "PER-")
+"""Every register's numbers have one of these. Most abstracts have none, and looking for them is quick."""
+_BEFORE_DIGITS = re.compile(rf"(?:{'|'.join(_MARKS)})(?=\D{{0,16}}\d[\d/‐-]{{2}}|\d|-[a-z\d]{{6}})")
+_LONGEST = 48
+_HYPHENS = str.maketrans("‐‑‒–", "----")
+_BROKEN = re.compile(r"\b(NCT|ISRCTN|ACTRN|DRKS|UMIN|ChiCTR|KCT)[ :#-]{1,2}(?=\d{7})")
+_EUDRACT = re.compile(r"EudraCT\D{0,16}(?=\d{4}-\d{6}-\d\d)")
 _LIKE_A_NUMBER = re.compile(r"[A-Za-z][A-Za-z/.-]{0,20}(?!(?:19|20)\d\d$)\d{4}[\w/.-]{0,25}")
 # A paper's own page may cite a trial's number too.
 _PAGE = re.compile(r"https?://[^/]*(?:trial|ctr|drks|rctn|rct\.|who\.int|umin|cris\.|ensai|onderzoek)", re.IGNORECASE)
@@ -37,6 +44,17 @@ _PAGE = re.compile(r"https?://[^/]*(?:trial|ctr|drks|rctn|rct\.|who\.int|umin|cr
 
 def numbers(text: str) -> list[str]:
     return [found[0] for found in _NUMBER.finditer(text)]
+
+
+def cited(prose: str) -> list[str]:
+    """The numbers in a title or an abstract, where authors and typesetters break them up."""
+    if not any(mark in prose for mark in _MARKS):
+        return []
+    places = [found.start() for found in _BEFORE_DIGITS.finditer(prose)]
+    if not places:
+        return []
+    part = prose[max(places[0] - _LONGEST, 0) : places[-1] + _LONGEST].translate(_HYPHENS)
+    return list(dict.fromkeys(numbers(_BROKEN.sub(r"\1", _EUDRACT.sub("EUCTR", part)))))
 
 
 def is_number(word: str) -> bool:

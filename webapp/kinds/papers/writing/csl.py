@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from webapp.engine.types import Data
 from webapp.formats.json_writer import write_array
-from webapp.kinds.papers import voting
+from webapp.kinds.papers import languages, voting
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.writing.ris import Paper, as_text, exported_type, labelled, notes
@@ -39,6 +39,7 @@ def _item(paper: Paper) -> Data:
         "issued": date and {"date-parts": [list(map(int, date.split("-")))]},
         "number": own_registration,
         **{field.csl: as_text(paper, field.name) for field in FIELDS if field.csl and get(field.name)},
+        "language": next(iter(languages.tags(get("language", ""))), get("language")),
         "page": voting.whole_pages(get("pages", "")) or get("article_number"),
         "note": "\n".join(notes(paper, labelled(paper, ["registration_numbers"]))),
     }

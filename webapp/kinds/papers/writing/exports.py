@@ -1,8 +1,9 @@
 """The files that a finished deduplication of papers can be saved as. Each one streams."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 
+from webapp.audit.fates import ASIDE, EXPORTED, Fate
 from webapp.audit.outcome import Outcome
 from webapp.engine.types import Data, Record
 from webapp.formats.csv_writer import write_csv
@@ -10,7 +11,7 @@ from webapp.formats.json_writer import write_array
 from webapp.kinds.base import Export
 from webapp.kinds.papers.fields import FIELDS, Tidy, tidied_as
 from webapp.kinds.papers.reading.notes import own_notes
-from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
+from webapp.kinds.papers.reading.own_output import CATEGORY, ID, PROVENANCE, SEPARATOR, SET_ASIDE_NOTE, STUDY
 from webapp.kinds.papers.references import results
 from webapp.kinds.papers.writing.bibtex import write_bibtex
 from webapp.kinds.papers.writing.carried import carried_tags
@@ -24,29 +25,31 @@ from webapp.kinds.papers.writing.ris import ENDNOTE, PLAIN, ZOTERO, write_ris
 _CSV_FIELDS = (
     *(field.name for field in FIELDS),
     *("alt_url", "retracted", "related", "twinsift_sources", "twinsift_cluster", "twinsift_records", ID, PROVENANCE),
+    *(CATEGORY, STUDY),
 )
 _LISTS_OF_PROSE = (*tidied_as(Tidy.PARAGRAPHS), "related", PROVENANCE)
 """Their items may hold a semicolon."""
+_ONLY_NEW = (Fate.TO_SCREEN,)
 _LONGEST_CELL = 32_000
 """Excel breaks a row at a cell of more than 32,767 characters."""
 
 
-def cited_papers(outcome: Outcome, *, only_new: bool = False) -> Iterator[MergedPaper]:
+def cited_papers(outcome: Outcome, wanted: Collection[Fate] = EXPORTED) -> Iterator[MergedPaper]:
     """The papers as a person will see them: with their related reports, and no database's boilerplate."""
     formats = {batch.id: batch.format for batch in outcome.run.batches}
     unwanted = "KW" if outcome.run.settings.get("no_keywords") else ""
-    for merged in papers_with_related(outcome, only_new=only_new):
+    for merged in papers_with_related(outcome, wanted):
         carried = carried_tags(merged.alike(), formats)
         merged.paper["carried_tags"] = [line for line in carried if line[0] != unwanted]
         merged.paper["notes"] = own_notes([member.data for member in merged.members])
         yield merged
 
 
-def _json(outcome: Outcome, *, only_new: bool = False) -> Iterator[bytes]:
-    return write_array(pipeline_objects(outcome, only_new=only_new), indent=True)
+def _json(outcome: Outcome, wanted: Collection[Fate] = EXPORTED) -> Iterator[bytes]:
+    return write_array(pipeline_objects(outcome, wanted), indent=True)
 
 
-def _csv(outcome: Outcome, *, only_new: bool = False) -> Iterator[bytes]:
+def _csv(outcome: Outcome, wanted: Collection[Fate] = EXPORTED) -> Iterator[bytes]:
     def cell(paper: Data, field: str) -> str:
         value = paper.get(field, "")
         if field in _LISTS_OF_PROSE:
@@ -55,7 +58,7 @@ def _csv(outcome: Outcome, *, only_new: bool = False) -> Iterator[bytes]:
         return value if isinstance(value, str) else "; ".join(value)
 
     def rows() -> Iterator[list[str]]:
-        for cluster, members, paper in cited_papers(outcome, only_new=only_new):
+        for cluster, members, paper in cited_papers(outcome, wanted):
             paper |= {
                 "authors": paper.get("author_list", paper["authors"]),
                 "retracted": "yes" if "retracted" in paper else "",
@@ -69,13 +72,18 @@ def _csv(outcome: Outcome, *, only_new: bool = False) -> Iterator[bytes]:
 
 
 def _written(
-    write: Callable[[Iterable[Data]], Iterator[bytes]], *, only_new: bool = False
+    write: Callable[[Iterable[Data]], Iterator[bytes]], wanted: Collection[Fate] = EXPORTED
 ) -> Callable[[Outcome], Iterator[bytes]]:
-    return lambda outcome: write(merged.paper for merged in cited_papers(outcome, only_new=only_new))
+    return lambda outcome: write(merged.paper for merged in cited_papers(outcome, wanted))
+
+
+def _set_aside(outcome: Outcome) -> Iterator[Data]:
+    for cluster, _, paper in cited_papers(outcome, ASIDE):
+        yield paper | {"notes": [f"{SET_ASIDE_NOTE}: {outcome.grounds.caught[cluster.id].reason}", *paper["notes"]]}
 
 
 def _removed(outcome: Outcome) -> Iterator[Data]:
-    for _, (kept, *removed), paper in merged_papers(outcome, only_duplicated=True):
+    for _, (kept, *removed), paper in merged_papers(outcome, (*EXPORTED, *ASIDE), only_duplicated=True):
         details = ", ".join(
             filter(None, (paper["year"], paper["doi"] and f"doi:{paper['doi']}", f"from {kept.source}"))
         )
@@ -101,7 +109,7 @@ def _for(destination: str, file: str, how: str, write: Callable[[Outcome], Itera
 def _only_new(form: str, write: Callable[[Outcome], Iterator[bytes]], *, beside: bool) -> Export:
     file, how = f"new_records.{form.lower()}", "Only the papers that were not screened before."
     label = f"New papers as {form}"
-    return Export(file, label, how, write, file if beside else "", only_in_update=True, of_round=True, filterable=True)
+    return Export(file, label, how, write, file if beside else "", needs="update", of_round=True, filterable=True)
 
 
 _ZOTERO = _for(
@@ -155,9 +163,18 @@ EXPORTS = (
         _written(partial(write_ris, flavour=PLAIN)),
         filterable=True,
     ),
-    _only_new("RIS", _written(write_ris, only_new=True), beside=True),
-    _only_new("JSON", partial(_json, only_new=True), beside=True),
-    _only_new("CSV", partial(_csv, only_new=True), beside=False),
+    _only_new("RIS", _written(write_ris, wanted=_ONLY_NEW), beside=True),
+    _only_new("JSON", partial(_json, wanted=_ONLY_NEW), beside=True),
+    _only_new("CSV", partial(_csv, wanted=_ONLY_NEW), beside=False),
+    Export(
+        "set_aside.ris",
+        "Papers set aside",
+        "Every paper that is set aside, with a note of the reason. No other file of papers holds them.",
+        lambda outcome: write_ris(_set_aside(outcome)),
+        beside="set_aside.ris",
+        needs="set aside",
+        of_round=True,
+    ),
     Export(
         "removed_duplicates.ris",
         "Removed duplicates",

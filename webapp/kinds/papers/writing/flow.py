@@ -1,6 +1,6 @@
 """The boxes at the top of a PRISMA 2020 flow diagram, in its wording, for the figure and the Word document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from webapp.audit.outcome import Counts, Run
@@ -62,10 +62,13 @@ def _databases_and_registers(heading: str, present: RoundCount, is_update: bool)
         Item("Records removed before screening:"),
         Item("Duplicate records removed", flow.duplicates, 1),
         Item("Records marked as ineligible by automation tools", 0, 1),
-        Item("Records removed for other reasons", flow.screened_before, 1),
+        Item("Records removed for other reasons", flow.papers - flow.new, 1),
     ]
     if is_update:
         removed.append(Item("Screened in an earlier round", flow.screened_before, 2))
+    if flow.set_aside_before:
+        removed.append(Item("Set aside in an earlier round", flow.set_aside_before, 2))
+    removed += _largest(flow.reasons.items())
     return Column(heading, identified, removed, [Item("Records screened", flow.new)])
 
 
@@ -84,7 +87,12 @@ def _searches(searches: Sequence[SearchCount]) -> Iterator[Item]:
     for one in searches:
         spanned = [(f"{name}, in {one.search.platform or one.search.name}", n) for name, n in one.by_database]
         parts += spanned or [(one.search.name, one.records)]
-    parts.sort(key=lambda part: -part[1])
+    return _largest(parts)
+
+
+def _largest(counts: Iterable[tuple[str, int]]) -> Iterator[Item]:
+    """The smallest of very many are summed."""
+    parts = sorted(counts, key=lambda part: -part[1])
     shown = parts if len(parts) <= _MOST_SEARCHES else parts[: _MOST_SEARCHES - 1]
     for name, records in shown:
         yield Item(printable(name[:_LONGEST_NAME]) + "…" * (len(name) > _LONGEST_NAME), records, 2)
@@ -95,6 +103,7 @@ def _searches(searches: Sequence[SearchCount]) -> Iterator[Item]:
 def footnotes(run: Run, counts: Counts) -> Iterator[str]:
     other = counts.account.present.other
     not_sought = [Item("duplicates", other.duplicates), Item("screened in an earlier round", other.screened_before)]
+    not_sought.append(Item("set aside", other.set_aside + other.set_aside_before))
     if reasons := [str(item) for item in not_sought if item.records]:
         yield f"Records from other methods that were not sought: {'; '.join(reasons)}."
     if pairs := counts.awaiting_review:

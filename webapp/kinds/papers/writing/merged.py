@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
-from webapp.audit.fates import Fate
+from webapp.audit.fates import EXPORTED, Fate
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings
-from webapp.kinds.papers import merging, voting
+from webapp.kinds.papers import languages, merging, voting
 from webapp.kinds.papers.matching import is_retracted
+from webapp.kinds.papers.preparing import categorised
 from webapp.kinds.papers.reading.name_forms import SUFFIX
-from webapp.kinds.papers.reading.own_output import ID, PROVENANCE, SEPARATOR
+from webapp.kinds.papers.reading.own_output import CATEGORY, ID, PROVENANCE, SEPARATOR, STUDY
 from webapp.kinds.papers.references.filling import filled
 
 _PIPELINE_FORMAT = "Pipeline JSON"
@@ -59,15 +60,17 @@ def _provenance(member: Record, paper: Data) -> list[str]:
     return [f"{member.source}: {', '.join(dict.fromkeys(facts))}"] if facts else []
 
 
-def merged_papers(outcome: Outcome, *, only_new: bool = False, only_duplicated: bool = False) -> Iterator[MergedPaper]:
-    settings = outcome.run.settings
-    wanted = (Fate.TO_SCREEN,) if only_new else (Fate.TO_SCREEN, Fate.SCREENED)
+def merged_papers(
+    outcome: Outcome, wanted: Collection[Fate] = EXPORTED, *, only_duplicated: bool = False
+) -> Iterator[MergedPaper]:
+    settings, studies = outcome.run.settings, outcome.studies.names
     given: dict[str, int] = {}
     for whole in outcome.clusters():
         cluster = whole.counted()
         if cluster.fate(outcome) not in wanted or (only_duplicated and len(cluster.members) == 1):
             continue
         merged = merged_paper(cluster, settings)
+        merged.paper[STUDY] = studies.get(cluster.id, "")
         its_id = merged.paper[ID]
         times = given[its_id] = given.get(its_id, 0) + 1
         if times > 1:
@@ -79,7 +82,11 @@ def merged_paper(cluster: Cluster, settings: Settings) -> MergedPaper:
     members = merging.kept_first(cluster, settings)
     data = merging.merge(cluster, members, settings).data
     # What a look-up fills in stays out of the id, which must be the same before and after.
-    paper = as_paper(members, filled(cluster, members, data).data)
+    whole = filled(cluster, members, data).data
+    paper = as_paper(members, whole)
+    paper[CATEGORY] = categorised(cluster, whole, settings).category
+    if language := languages.name(whole.get("language", "")):
+        paper["language"] = language
     if cluster.picks or cluster.typed:
         # Correcting a field does not make it another paper.
         data = merging.merge(cluster._replace(picks={}, typed={}, memo=None), members, settings).data
@@ -106,9 +113,9 @@ def _twinsift_id(members: Sequence[Record], data: Data) -> str:
     return "ts" + blake2b("\n".join(parts).encode(), digest_size=6).hexdigest()
 
 
-def pipeline_objects(outcome: Outcome, *, only_new: bool = False) -> Iterator[Data]:
+def pipeline_objects(outcome: Outcome, wanted: Collection[Fate] = EXPORTED) -> Iterator[Data]:
     from_pipeline = {batch.id for batch in outcome.run.batches if batch.format == _PIPELINE_FORMAT}
-    for _, members, paper in merged_papers(outcome, only_new=only_new):
+    for _, members, paper in merged_papers(outcome, wanted):
         yield _with_own_keys(paper, members[0], from_pipeline)
 
 

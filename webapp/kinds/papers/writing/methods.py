@@ -52,7 +52,9 @@ def _identified(run: Run, counts: Counts) -> Iterator[str]:
     subject = "The searches"
     if account.is_update:
         earlier = sum(one.total.new for one in account.rounds[:-1])
-        yield f"Earlier searches had yielded {counted(earlier, 'unique record')}."
+        aside = sum(one.total.set_aside for one in account.rounds[:-1])
+        besides = f" to screen, after {aside:,} had been set aside" if aside else ""
+        yield f"Earlier searches had yielded {counted(earlier, 'unique record')}{besides}."
         if fewer := account.no_longer_apart:
             yield f"Of those, {fewer:,} {'has' if fewer == 1 else 'have'} since been merged with another, or withdrawn."
         subject = "The updated searches"
@@ -124,9 +126,15 @@ def _removed(counts: Counts) -> Iterator[str]:
     present = counts.account.present
     total = present.total
     yield _duplicates(present, counts.account.is_update)
-    if counts.account.is_update:
-        new = counted(total.new, "new record")
-        yield f"Of these, {total.screened_before:,} had been screened before, leaving {new} to screen."
+    removals = [f"{total.screened_before:,} had been screened before"] if counts.account.is_update else []
+    if total.set_aside_before:
+        removals.append(f"{total.set_aside_before:,} had been set aside in an earlier round")
+    if total.set_aside:
+        reasons = "; ".join(f"“{reason}”, n = {records:,}" for reason, records in total.reasons.most_common())
+        removals.append(f"{total.set_aside:,} {_were(total.set_aside)} removed before screening ({reasons})")
+    if removals:
+        left = counted(total.new, "new record" if counts.account.is_update else "record")
+        yield f"Of these, {listed(removals)}, leaving {left} to screen."
     if present.other.identified:
         yield (
             f"Of the records to screen, {present.main.new:,} came from databases and registers, "
@@ -143,7 +151,7 @@ def _removed(counts: Counts) -> Iterator[str]:
 
 def _duplicates(one: RoundCount, is_update: bool) -> str:
     total = one.total
-    left = counted(total.new + total.screened_before, "unique record")
+    left = counted(total.papers, "unique record")
     if not total.duplicates:
         return f"{'Within the update, no' if is_update else 'No'} duplicates were removed, leaving {left}."
     removed = by_decider(one.removed_by)

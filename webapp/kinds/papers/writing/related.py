@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from webapp.audit.fates import Fate
 from webapp.audit.outcome import Outcome
 from webapp.engine.types import COUNTED_ROLES, SAME_STUDY, Data
 from webapp.kinds.papers import voting
@@ -31,14 +32,14 @@ _OVID_LINK = re.compile(r"\[(?:Retraction|Expression of concern|Erratum|Update|C
 _BRACKETED_URL = re.compile(r" ?\[https?://[^\s\]]*\]")
 
 
-def papers_with_related(outcome: Outcome, *, only_new: bool = False) -> Iterator[MergedPaper]:
+def papers_with_related(outcome: Outcome, wanted: Collection[Fate]) -> Iterator[MergedPaper]:
     """The merged papers, in which `related` lists a line for each related report."""
     links: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for decision in outcome.decisions():
         if (relation := decision.judgement.relation) and decision.state == "apart":
             links[decision.a].append((decision.b, relation))
             links[decision.b].append((decision.a, relation))
-    for merged in merged_papers(outcome, only_new=only_new):
+    for merged in merged_papers(outcome, wanted):
         lines = list(map(told, merged.paper.get(NOTICES, ())))
         lines += _lines(_of(merged, links, outcome))
         for member in merged.members:

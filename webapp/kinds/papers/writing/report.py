@@ -52,6 +52,12 @@ def _rows(run: Run, counts: Counts) -> Iterator[tuple[str, int]]:
         yield "Of those by rules, learned from our answers", learned
     if counts.account.is_update:
         yield "Unique records screened before", total.screened_before
+    if total.set_aside_before:
+        yield "Unique records set aside in an earlier round", total.set_aside_before
+    for reason, records in total.reasons.most_common():
+        yield f"Records removed for other reasons: {reason}", records
+    if total.set_aside:
+        yield "Records removed for other reasons, in total", total.set_aside
     yield "Records left to screen", total.new
     yield "Pairs awaiting review, counted as distinct", counts.awaiting_review
 
@@ -79,13 +85,14 @@ def databases_table(account: Account) -> Iterator[ReportTable]:
 
 def rounds_table(account: Account) -> Iterator[ReportTable]:
     if account.is_update:
-        header = "Round", "Date", "Identified", "Duplicates", "Screened before", "New"
-        rows = []
-        for one in account.rounds:
-            total = one.total
-            rows.append((one.name, one.date, total.identified, total.duplicates, total.screened_before, total.new))
+        counts = {"Identified": "identified", "Duplicates": "duplicates", "Screened before": "screened_before"}
+        if any(one.total.set_aside for one in account.rounds):
+            counts |= {"Set aside before": "set_aside_before", "Set aside": "set_aside"}
+        counts["New"] = "new"
+        header = "Round", "Date", *counts
+        rows = [(one.name, one.date, *(getattr(one.total, name) for name in counts.values())) for one in account.rounds]
         note = (
-            "Each record of a round is a duplicate within it, a paper that an earlier round found, or a new paper. "
+            "Each record of a round is counted in one of the columns after “Identified”. "
             "Duplicates that had been removed from a file before it was added are not counted."
         )
         yield ReportTable("Rounds", note, header, rows)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from webapp.audit.facets import SEVERAL_TRIALS
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.rounds import SearchCount
 from webapp.audit.searches import DETAILS
 from webapp.formats.csv_writer import write_csv
 from webapp.kinds.base import Export
 from webapp.kinds.papers import merging
+from webapp.kinds.papers.reading.own_output import CATEGORY, STUDY
 from webapp.kinds.papers.searching import changes
 from webapp.kinds.papers.writing.figure import draw
 from webapp.kinds.papers.writing.markdown import write_report
@@ -63,6 +65,24 @@ def _changed(outcome: Outcome) -> Iterator[bytes]:
     return write_csv(("change", *_CITED, "twinsift_cluster"), rows)
 
 
+def _studies(outcome: Outcome) -> Iterator[bytes]:
+    studies = outcome.studies
+    reports = [(study.name, one, one.reason) for study in studies.every for one in study.reports]
+    reports += [("", one, "") for one in studies.unreported if one.cluster not in studies.names]
+    unreported = {one.cluster for one in studies.unreported}
+
+    def rows() -> Iterator[list[str]]:
+        clusters = outcome.load([one.cluster for _, one, _ in reports])
+        for (study, one, reason), cluster in zip(reports, clusters, strict=True):
+            trials = "; ".join(number for number in one.card.trials if number != SEVERAL_TRIALS)
+            remark = "No report of this trial is in the project" if cluster.id in unreported else ""
+            details = one.card.profile.category, trials, reason, cluster.fate(outcome), remark
+            yield [study, *_cited(cluster.counted(), outcome), *details]
+
+    header = STUDY, *_CITED, "twinsift_cluster", CATEGORY, "trial_numbers", "reason", "fate", "remark"
+    return write_csv(header, rows())
+
+
 _EXPORTS = (
     Export(
         "dedup_report.docx",
@@ -85,6 +105,7 @@ _EXPORTS = (
     ),
     Export("prisma.csv", "PRISMA numbers", "The same numbers as a table.", _numbers),
     Export("searches.csv", "Searches", "Each search, with its details and counts.", _searches),
+    Export("studies.csv", "Studies", "Each study's reports, and the registrations that have none.", _studies),
     Export("known_papers.csv", "Known papers", "Each known paper, and the searches that found it.", _known),
     Export(
         "changed_records.csv",
@@ -92,7 +113,7 @@ _EXPORTS = (
         "Those that are now retracted, corrected, published or updated.",
         _changed,
         beside="changed_records.csv",
-        only_in_update=True,
+        needs="update",
     ),
 )
 REPORT_EXPORTS = tuple(export._replace(of_round=True) for export in _EXPORTS)

@@ -19,6 +19,8 @@ from webapp.kinds.papers.reading.own_output import (
     PROVENANCE_NOTE,
     REGISTRATION,
     SEPARATOR,
+    STUDY,
+    STUDY_TAG,
     serial_key,
 )
 from webapp.kinds.papers.writing.carried import REPEATABLE
@@ -146,7 +148,8 @@ def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
         yield "M3", REGISTRATION
     for its_type in get("publication_types", ()):
         yield "M3", its_type
-    keywords = [keyword.replace(";", ",") for keyword in get("keywords", ())]
+    study = [STUDY_TAG + paper[STUDY]] if get(STUDY) else []
+    keywords = [keyword.replace(";", ",") for keyword in (*get("keywords", ()), *study)]
     # Zotero splits a record's only keyword at commas, so such a one is given twice.
     for keyword in keywords * 2 if flavour.for_zotero and len(keywords) == 1 and "," in keywords[0] else keywords:
         yield "KW", keyword

@@ -1,0 +1,54 @@
+"""A study is a group of papers that report one piece of research. Nothing is merged or removed for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from webapp.audit.facets import Card
+from webapp.engine.types import Evidence
+
+
+class Relation(NamedTuple):
+    """Two distinct papers that belong together, by their clusters' ids."""
+
+    a: int
+    b: int
+    name: str
+    """Such as "erratum"."""
+    evidence: tuple[Evidence, ...] = ()
+
+
+class StudyMarks(NamedTuple):
+    """What people have said of studies, by cluster."""
+
+    joined: list[Relation]
+    left: set[int]
+    """The papers that were taken out of their studies. Only a person's later word links them again."""
+    names: dict[int, str]
+    """The oldest first."""
+
+
+class Report(NamedTuple):
+    cluster: int
+    card: Card
+    reason: str
+    """Why it belongs to the study."""
+
+
+@dataclass
+class Study:
+    name: str
+    """No two studies have the same."""
+    trials: list[str]
+    reports: list[Report]
+    """In order of time."""
+
+
+@dataclass
+class Studies:
+    every: list[Study] = field(default_factory=list)
+    """Each has several papers."""
+    unreported: list[Report] = field(default_factory=list)
+    """The registrations of which the project holds no report."""
+    names: Mapping[int, str] = field(default_factory=dict)
+    """The name of each cluster's study."""

@@ -1,0 +1,129 @@
+"""Gives each paper one category. In doubt it is "article", since a category may remove a paper from screening."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from webapp.engine.types import Data, Record
+from webapp.kinds.base import Categorised
+from webapp.kinds.papers.matching import Stage, stage
+from webapp.kinds.papers.matching.paper import prepare
+from webapp.kinds.papers.publication_types import (
+    ERRATUM,
+    FROM_A_MEETING,
+    MEETING_ABSTRACT,
+    RESEARCH,
+    RETRACTION,
+    meanings,
+)
+
+ARTICLE = "article"
+CATEGORIES = {
+    ARTICLE: "Article",
+    "review": "Review",
+    MEETING_ABSTRACT: "Meeting abstract",
+    "conference-paper": "Conference paper",
+    "registration": "Trial registration",
+    "protocol": "Protocol",
+    "preprint": "Preprint",
+    "book": "Book",
+    "chapter": "Book chapter",
+    "thesis": "Thesis",
+    "report": "Report",
+    "comment": "Comment, editorial or letter",
+    "notice": "Erratum or retraction notice",
+    "front-matter": "Front matter",
+    "other": "Other",
+}
+_PRECEDENCE = (
+    *("registration", "front-matter", "notice", MEETING_ABSTRACT, "protocol", "preprint", "thesis", "chapter", "book"),
+    *("comment", "review", "conference-paper", "report", "other"),
+)
+"""Where several hold, the first wins: a review that is only a meeting abstract is screened as an abstract."""
+_CONTESTABLE = ("comment", "review", "conference-paper", "report", "other")
+"""Databases disagree on these. Each holds only if more records say so than say that the paper is research."""
+_OF_TYPE = {
+    "conference": "conference-paper",
+    **{name: name for name in ("registration", "preprint", "book", "chapter", "thesis", "report")},
+    **dict.fromkeys(("dataset", "patent", "software", "presentation", "newspaper"), "other"),
+}
+_OF_MEANING = {ERRATUM: "notice", RETRACTION: "notice", FROM_A_MEETING: MEETING_ABSTRACT}
+_OF_NOTICE = {ERRATUM: "notice", RETRACTION: "notice", "reply": "comment", "comment": "comment"}
+_STUDY = r"(?:study|trial|review|analysis|substudy|sub-study|cohort|registry|evaluation|RCT)"
+_IN_TITLES = {
+    # A protocol of care, as in "a standardised sedation protocol", is the subject of an article.
+    "protocol": re.compile(
+        rf"\b(?:study|trial|review|research) protocol(?:\W*$| (?:for|of) |\s?[:(])"
+        rf"|(?:^|[:.?–—-] ?)(?:an? |the )?protocol(?: paper)? (?:for|of) .*\b{_STUDY}\b",
+        re.IGNORECASE,
+    ),
+    "review": re.compile(
+        r"(?:^|[:.?–—-] ?)(?:an? )?(?:\w+ ){0,2}(?:systematic|scoping|narrative|umbrella|integrative) "
+        r"(?:literature )?review\b",
+        re.IGNORECASE,
+    ),
+}
+_MAY_BE_NOTICE = re.compile(r"errat|corri|correct|retract|concern|addend|repl[yi]|rejoin|respon|comment|letter|^re:")
+_MAY_BE_ABSTRACT = re.compile(r"\bsup|abstr|conference:", re.IGNORECASE)
+_PROCEEDINGS = re.compile(r"(?:companion |adjunct )?proceedings of (?:the )?\d", re.IGNORECASE)
+_FROM_PAGE_ONE = re.compile(r"1-|\d*$")
+_TITLE = "its title"
+
+
+class _Said(NamedTuple):
+    category: str
+    record: Record
+    sign: str
+
+
+def categorise(members: Sequence[Record], merged: Data) -> Categorised:
+    """`members` are those of the version that is kept, so a preprint does not speak for its article."""
+    said = [_Said(category, one, sign) for one in members for category, sign in _signs(one.data, merged).items()]
+    research = sum(one.category == RESEARCH for one in said)
+    for category in _PRECEDENCE if said else ():
+        saying = [one for one in said if one.category == category]
+        is_in_title = any(one.sign == _TITLE for one in saying)
+        if saying and (category not in _CONTESTABLE or is_in_title or len(saying) > research):
+            return Categorised(category, saying[0].record, saying[0].sign)
+    first = next((one for one in said if one.category == RESEARCH), None)
+    return Categorised(ARTICLE, first.record, first.sign) if first else Categorised(ARTICLE)
+
+
+def _by_type(data: Data) -> str:
+    """Some databases type a part as the whole, or a whole as a part."""
+    category, venue = _OF_TYPE.get(data.get("type", ""), ""), data.get("journal", "")
+    if category == "book" and venue and not _FROM_PAGE_ONE.match(data.get("pages", "")):
+        category = "chapter"
+    if category == "chapter" and _PROCEEDINGS.match(venue):
+        return "conference-paper"
+    if category in ("book", "conference-paper") and _PROCEEDINGS.match(data["title"]):
+        return "front-matter"
+    return category
+
+
+def _signs(data: Data, merged: Data) -> dict[str, str]:
+    """Each category that a record speaks for, and by what."""
+    signs = {}
+    if category := _by_type(data):
+        is_plain = category == _OF_TYPE[data["type"]]
+        signs[category] = f"its type, “{data['type']}”" if is_plain else "where it appeared"
+    elif stage(data) == Stage.WORKING_PAPER:
+        signs["preprint"] = "where it appeared"
+    for meaning, word in meanings(data.get("publication_types", ())).items():
+        signs[_OF_MEANING.get(meaning, meaning)] = f"its publication type, “{word}”"
+    if stage(merged) == Stage.PUBLISHED and merged.get("type") != "preprint":
+        signs.pop("preprint", None)
+    title = data["title"].lower()
+    if "protocol" in title or "review" in title:
+        signs |= {category: _TITLE for category, pattern in _IN_TITLES.items() if pattern.search(title[:600])}
+    # Reading a record as the matcher does is slow, so only the few that may show something are read.
+    place = (data.get(name, "") for name in ("issue", "volume", "journal"))
+    # MEDLINE indexes no meeting abstracts, so a short item with a PMID in a supplement is something else.
+    may_be_abstract = not (merged.get("pmid") or RESEARCH in signs) and any(map(_MAY_BE_ABSTRACT.search, place))
+    if may_be_abstract or _MAY_BE_NOTICE.search(title):
+        paper = prepare(data)
+        if paper.is_abstract and may_be_abstract:
+            signs.setdefault(MEETING_ABSTRACT, "its place in a supplement")
+        if paper.notice in _OF_NOTICE and RESEARCH not in signs:
+            signs.setdefault(_OF_NOTICE[paper.notice], _TITLE)
+    return signs

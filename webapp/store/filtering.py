@@ -1,0 +1,227 @@
+"""The filters of the list of clusters, and the SQL that applies them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, func, select
+
+from webapp.audit.facets import Criteria, Profile
+from webapp.audit.fates import Fate
+from webapp.errors import InputError
+from webapp.kinds import facets
+from webapp.kinds.base import Kind
+from webapp.store import derived, searches, text_index
+from webapp.store.database import among
+from webapp.store.queryable import Queryable
+from webapp.store.tables import cluster, decision, membership, override
+
+BANDS = {
+    "under 80%": (0.0, 0.8),
+    "80–90%": (0.8, 0.9),
+    "90–95%": (0.9, 0.95),
+    "95–99%": (0.95, 0.99),
+    "99–100%": (0.99, derived.SINGLE),
+}
+SIZES = {"1": (1, 1), "2": (2, 2), "3": (3, 3), "2+": (2, 1 << 40), "4+": (4, 1 << 40)}
+STATES = {
+    "merged": "Merged",
+    "review": "Awaiting review",
+    "edited": "Decided by a person",
+    "warning": "With a warning",
+    "new": "Not screened before",
+    "aside": "Set aside",
+}
+ANY_STUDY = "*"
+NAMES = (*facets.NAMES, "q", "abstracts", "size", "rule", "state", "band", "study")
+"""As an address gives them."""
+_MOST_PROFILES = 200_000
+_profiles: dict[int, Profile] = {}
+"""By their digests, which mean the same in every project."""
+
+
+@dataclass(frozen=True)
+class Filter(Criteria):
+    """The facets, and what only a project can filter by. Papers that are set aside pass only if they are asked for."""
+
+    query: str = ""
+    abstracts: bool = False
+    """Whether the query's words may also be in an abstract."""
+    size: str = ""
+    rule: str = ""
+    state: str = ""
+    band: str = ""
+    study: str = ""
+
+    def in_address(self) -> dict[str, Any]:
+        given = {name: "yes" if value is True else value for name, value in self.given().items()}
+        return {"q" if name == "query" else name: value for name, value in given.items()}
+
+    def without_facets(self) -> "Filter":
+        return replace(self, **vars(Criteria()))
+
+    def phrases(self, categories: Mapping[str, str]) -> Iterator[str]:
+        yield from super().phrases(categories)
+        if self.query:
+            yield f"matching “{self.query}”"
+        if self.study:
+            yield "in a study" if self.study == ANY_STUDY else f"in the study {self.study}"
+        if self.state:
+            yield STATES[self.state].lower()
+        if self.size:
+            yield f"made of {self.size} records"
+        if self.rule:
+            yield f"merged by the rule {self.rule}"
+        if self.band:
+            yield f"whose weakest link is {self.band}"
+
+
+def read(kind: Kind[Any], given: Mapping[str, Sequence[str]]) -> Filter:
+    """`given` has the values under each of `NAMES`."""
+
+    def one(name: str, choices: Mapping[str, object] | None = None) -> str:
+        value = next(iter(given.get(name, ())), "").strip()
+        if value and choices is not None and value not in choices:
+            raise InputError(f"“{name}” must be one of {', '.join(choices)}, not “{value[:40]}”.")
+        return value
+
+    return Filter(
+        **vars(facets.read_criteria(kind, given)),
+        query=one("q"),
+        abstracts=bool(one("abstracts", {"yes": True}) and one("q")),
+        size=one("size", SIZES),
+        rule=one("rule"),
+        state=one("state", STATES),
+        band=one("band", BANDS),
+        study=one("study"),
+    )
+
+
+def checked(outcome: Queryable, wanted: Filter) -> Filter:
+    """Refuse a filter that names no search, source or study. A search's name may be written in any case."""
+    if wanted.study not in ("", ANY_STUDY) and wanted.study not in outcome.studies.names.values():
+        raise InputError(f"There is no study called “{wanted.study[:60]}”. studies.csv lists them.")
+    if not wanted.sources:
+        return wanted
+    without_files = (search.name for search in searches.listed(outcome.project))
+    return facets.with_names(wanted, {*outcome.about["all_sources"], *without_files})
+
+
+def profiles(outcome: Queryable, *conditions: ColumnElement[bool]) -> list[tuple[int, Profile, int]]:
+    """The digest, the profile and the number of the counted clusters that have it, among those that meet these."""
+    query = select(cluster.c.profile, func.min(cluster.c.id), func.count())
+    query = query.where(outcome.owns(cluster), cluster.c.counted.is_(True), *conditions)
+    rows = outcome.connection.execute(query.group_by(cluster.c.profile)).all()
+    known = {digest: _profiles.get(digest) for digest, _, _ in rows}
+    unknown = [first for digest, first, _ in rows if known[digest] is None]
+    cards = select(cluster.c.profile, cluster.c.card).where(outcome.owns(cluster), among(cluster.c.id, unknown))
+    fetched = {row.profile: derived.card_of(row.card).profile for row in outcome.connection.execute(cards)}
+    if len(_profiles) > _MOST_PROFILES:
+        _profiles.clear()
+    _profiles.update(fetched)
+    return [(digest, known[digest] or fetched[digest], papers) for digest, _, papers in rows]
+
+
+def in_view(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
+    """The conditions of the list, which holds either the papers that are set aside or the rest."""
+    found = conditions(outcome, wanted)
+    set_aside = outcome.account.set_aside if outcome.grounds.caught else {}
+    if wanted.state == "aside":
+        found.append(among(cluster.c.id, set_aside))
+    elif wanted.state == "new":
+        found.append(among(cluster.c.id, outcome.account.clusters_with(Fate.TO_SCREEN)))
+    elif set_aside:
+        found.append(~among(cluster.c.id, set_aside))
+    return found
+
+
+def conditions(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
+    """Those that do not depend on a paper's fate, and so can decide it."""
+    found: list[ColumnElement[bool]] = [cluster.c.counted.is_(True)]
+    if tests := wanted.tests().values():
+        every = outcome.remembered("profiles", lambda: profiles(outcome))
+        passing = [digest for digest, profile, _ in every if all(test(profile) for test in tests)]
+        # With the sum, SQLite keeps to the index that has the list's order.
+        found.append(among(cluster.c.profile + 0, passing))
+    if wanted.query:
+        found.append(_searched(outcome, wanted))
+    if wanted.study:
+        names = outcome.studies.names
+        found.append(among(cluster.c.id, [one for one in names if wanted.study in (ANY_STUDY, names[one])]))
+    if wanted.rule:
+        found.append(func.instr(cluster.c.rules, derived.tags([wanted.rule])) > 0)
+    if wanted.size:
+        found.append((cluster.c.size + 0).between(*SIZES[wanted.size]))
+    if wanted.band:
+        low, high = BANDS[wanted.band]
+        found += [cluster.c.weakest >= low, cluster.c.weakest < high]
+    return found + _in_state(outcome, wanted.state)
+
+
+def _holding(outcome: Queryable, member: ColumnElement[bool]) -> ColumnElement[bool]:
+    return cluster.c.id.in_(select(membership.c.cluster).where(outcome.owns(membership), member))
+
+
+def _in_state(outcome: Queryable, state: str) -> list[ColumnElement[bool]]:
+    if state == "review":
+        asked = select(decision).where(outcome.owns(decision), decision.c.state == "asked")
+        ends = asked.with_only_columns(decision.c.a).union_all(asked.with_only_columns(decision.c.b))
+        return [_holding(outcome, membership.c.id.in_(ends))]
+    of_columns = {
+        "merged": cluster.c.weakest < derived.SINGLE,
+        "edited": cluster.c.edited.is_(True),
+        "warning": cluster.c.warning != "",
+    }
+    return [of_columns[state]] if state in of_columns else []
+
+
+def _searched(outcome: Queryable, wanted: Filter) -> ColumnElement[bool]:
+    found = _holding(outcome, named_by(outcome, wanted.query))
+    if typed := _found_by_typed_values(outcome, wanted.query):
+        found |= among(cluster.c.id, typed)
+    if wanted.abstracts:
+        records = outcome.remembered(("abstracts", wanted.query), lambda: _found_in_abstracts(outcome, wanted.query))
+        found |= _holding(outcome, among(membership.c.id, records))
+    return found
+
+
+def _found_in_abstracts(outcome: Queryable, query: str) -> list[int]:
+    """An index of the abstracts would double the database, so they are read when somebody asks."""
+    holds = text_index.matcher(query)
+    found = []
+    for record, _ in outcome.records():
+        summary, abstract = outcome.kind.summary(record.data), outcome.kind.text(record.data, "abstract")
+        if abstract and holds(f"{summary.title} {summary.byline} {summary.year} {abstract}"):
+            found.append(record.id)
+    return found
+
+
+def named_by(outcome: Queryable, query: str) -> ColumnElement[bool]:
+    """Whether a row of `membership` matches: "#12" is that record, and anything else is searched for."""
+    if query.startswith("#") and query[1:].isdecimal() and len(query) < 12:
+        return membership.c.id == int(query[1:])
+    terms = text_index.terms_of(query)
+    words = [term for term in terms if not text_index.year_in(term)]
+    # One or two letters alone would match most of the project.
+    unfinished = bool(words) and words[-1] == terms[-1] and (len(terms) > 1 or len(words[0]) > 2)
+    found: list[ColumnElement[bool]] = (
+        [membership.c.id.in_(text_index.matching(outcome.project.id, words, unfinished))] if words or not terms else []
+    )
+    for term in set(terms) - set(words):
+        # A year may be the paper's, though not this record's.
+        of_year = select(cluster.c.id).where(outcome.owns(cluster), cluster.c.year == text_index.year_in(term))
+        in_words = membership.c.id.in_(text_index.matching(outcome.project.id, [term], False))
+        found.append(in_words | membership.c.cluster.in_(of_year.correlate(None)))
+    return and_(*found)
+
+
+def _found_by_typed_values(outcome: Queryable, query: str) -> list[int]:
+    """The index holds records as they were read, so the few clusters with typed values are searched one by one."""
+    typed = select(override.c.a, override.c.value).where(outcome.project.owns(override), override.c.type == "typed")
+    records = [row.a for row in outcome.connection.execute(typed) if any(text_index.found_in(row.value or "", query))]
+    found = []
+    for one in outcome.load(list(set(outcome.clusters_of(records).values()))):
+        summary = outcome.kind.summary(outcome.kind.merge(one, outcome.settings).data)
+        if all(text_index.found_in(f"{summary.title} {summary.byline} {summary.identifiers} {summary.year}", query)):
+            found.append(one.id)
+    return found

@@ -1,0 +1,28 @@
+"""Makes a round's papers, numbers and downloads a fact, when a person closes it or a migration does."""
+
+from sqlalchemy import select
+
+from webapp.audit.fates import NEW, Fate
+from webapp.cores import in_parts
+from webapp.store import rounds
+from webapp.store.outcome import StoredOutcome
+from webapp.store.tables import handed, search_round
+
+
+def hand_over(outcome: StoredOutcome) -> None:
+    """Store the present round's downloads, papers and numbers. The next round is then the present one."""
+    project, account = outcome.project, outcome.account
+    number = account.present.number
+    for export in outcome.kind.exports:
+        if export.of_round:
+            rounds.store_download(project, number, export.file, export.write(outcome))
+    for fate in NEW:
+        key = {"project_id": project.id, "round": number, "set_aside": fate is Fate.SET_ASIDE}
+        for clusters in in_parts(outcome.load(sorted(account.clusters_with(fate)))):
+            papers = [outcome.kind.handed(cluster, outcome.settings) for cluster in clusters]
+            rows = [key | one._asdict() | {"id": one.records[0]} for one in papers]
+            project.connection.execute(handed.insert(), rows)
+    rounds.update(project, number, numbers=account.present.as_numbers())
+    later = select(search_round.c.id).where(project.owns(search_round), search_round.c.id > number)
+    if project.connection.scalar(later) is None:
+        project.connection.execute(search_round.insert().values(project_id=project.id, id=number + 1))

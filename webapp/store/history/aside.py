@@ -1,0 +1,120 @@
+"""Sets papers aside before screening, by a standing rule or one by one, and brings them back."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from webapp.audit.fates import ASIDE, Fate
+from webapp.engine.types import Override
+from webapp.errors import InputError
+from webapp.kinds.facets import checked_reason, read_rule
+from webapp.plurals import counted
+from webapp.store import aside, filtering, searches
+from webapp.store.filtering import Filter
+from webapp.store.history import actions, overrides
+from webapp.store.history.actions import Actor
+from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Project
+
+
+class Preview(NamedTuple):
+    """What setting some papers aside would do, by their clusters."""
+
+    going: list[int]
+    known: list[int]
+    """Those of them that are known papers, which the searches were meant to find."""
+    screened: int
+    """These three stay as they are."""
+    already: int
+    brought_back: int
+
+
+def preview_of_rule(outcome: StoredOutcome, wanted: Filter) -> Preview:
+    brought_back = {paper for paper, reason in aside.said_by_people(outcome).items() if not reason}
+    return _preview(outcome, aside.matching(outcome, _as_rule(outcome, wanted)), brought_back)
+
+
+def preview_of_papers(outcome: StoredOutcome, records: Collection[int]) -> Preview:
+    if not records:
+        raise InputError("Tick at least one paper first.")
+    return _preview(outcome, sorted(set(map(outcome.cluster_id, records))), ())
+
+
+def _preview(outcome: StoredOutcome, clusters: Sequence[int], brought_back: Collection[int]) -> Preview:
+    _require_papers(outcome)
+    account = outcome.account
+    fates = [account.paper_fates[one] for one in clusters]
+    open_papers = [one for one, fate in zip(clusters, fates, strict=True) if fate is Fate.TO_SCREEN]
+    going = [one for one in open_papers if one not in brought_back]
+    known = [one for one in going if any(one in found.clusters for found in account.known)]
+    already = sum(fate in ASIDE for fate in fates)
+    return Preview(going, known, fates.count(Fate.SCREENED), already, len(open_papers) - len(going))
+
+
+def _require_papers(outcome: StoredOutcome) -> None:
+    if not outcome.kind.categories:
+        raise InputError(f"Only papers can be set aside, and this project holds {outcome.kind.noun}s.")
+
+
+def _as_rule(outcome: StoredOutcome, wanted: Filter) -> Filter:
+    """A rule only ever catches new papers, so it need not say so."""
+    wanted = filtering.checked(outcome, wanted)
+    if wanted.state == "new":
+        wanted = replace(wanted, state="")
+    if wanted.state == "aside":
+        raise InputError("These papers are set aside already.")
+    if wanted == Filter():
+        raise InputError("That would set every paper aside. Filter the list first, or tick some papers.")
+    return wanted
+
+
+def add_rule(outcome: StoredOutcome, actor: Actor, wanted: Filter, reason: str) -> int | None:
+    """Returns None if that very rule stands already."""
+    project, wanted, reason = outcome.project, _as_rule(outcome, wanted), checked_reason(reason)
+    if any((rule.wanted, rule.reason) == (wanted, reason) for rule in aside.rules(project)):
+        return None
+    going = preview_of_rule(outcome, wanted).going
+    summary = f"Set {counted(len(going), 'paper')} aside by a standing rule: {reason}"
+    return _append_rule(project, actor, wanted, reason, summary)
+
+
+def add_example_rule(project: Project, actor: Actor) -> None:
+    """It is added before the first run, so nothing can be counted yet."""
+    if project.kind.example_rule:
+        criteria, reason = read_rule(project.kind, project.kind.example_rule)
+        _append_rule(project, actor, Filter(**vars(criteria)), reason, f"Added the example's standing rule: {reason}")
+
+
+def _append_rule(project: Project, actor: Actor, wanted: Filter, reason: str, summary: str) -> int:
+    named = {search.name: search.id for search in searches.shown(project) if search.name in wanted.sources}
+    return actions.append(
+        project, actor, aside.RULE, summary, {"filter": wanted.given(), "reason": reason, "searches": named}
+    )
+
+
+def set_aside(outcome: StoredOutcome, actor: Actor, records: Collection[int], reason: str) -> int:
+    reason, going = checked_reason(reason), preview_of_papers(outcome, records).going
+    if not going:
+        raise InputError("These papers were screened before, or are set aside already. Nothing was changed.")
+    return _say(outcome, actor, going, f"Set {_named(outcome, going)} aside: {reason}", reason)
+
+
+def bring_back(outcome: StoredOutcome, actor: Actor, records: Collection[int]) -> int:
+    coming = sorted(set(map(outcome.cluster_id, records)) & outcome.account.set_aside.keys())
+    if not coming:
+        raise InputError("None of these papers is set aside. Nothing was changed.")
+    return _say(outcome, actor, coming, f"Brought back {_named(outcome, coming)}", "")
+
+
+def _named(outcome: StoredOutcome, clusters: Sequence[int]) -> str:
+    return overrides.named(outcome, clusters[0]) if len(clusters) == 1 else counted(len(clusters), "paper")
+
+
+def _say(outcome: StoredOutcome, actor: Actor, clusters: Sequence[int], summary: str, reason: str) -> int:
+    """It is said of the record whose title the person saw, so a paper that later leaves the merge is not hidden."""
+    seen = [outcome.kind.handed(cluster, outcome.settings).records[0] for cluster in outcome.load(clusters)]
+    action_id = actions.append(outcome.project, actor, aside.BY_HAND, summary, {})
+    actions.attach(
+        outcome.project, action_id, [Override("aside" if reason else "back", one, value=reason) for one in seen]
+    )
+    return action_id

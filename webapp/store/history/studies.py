@@ -1,0 +1,62 @@
+"""What a person can say of a paper's category and of its study."""
+
+from webapp.audit.studies import Study
+from webapp.engine.types import SAME_STUDY, Override
+from webapp.errors import InputError
+from webapp.store import derived
+from webapp.store.history import actions, overrides
+from webapp.store.history.actions import Actor
+from webapp.store.outcome import StoredOutcome
+from webapp.store.projects import Missing, clean_name
+
+ACTION = "study"
+
+
+def correct_category(outcome: StoredOutcome, actor: Actor, record_id: int, category: str) -> int | None:
+    kind, cluster = outcome.kind, outcome.cluster_of(record_id)
+    if category not in kind.categories:
+        raise InputError(f"“{category[:40]}” is no category. They are: {', '.join(kind.categories)}.")
+    if kind.categorised(cluster, kind.merge(cluster, outcome.settings).data, outcome.settings).category == category:
+        return None
+    summary = f"Set the category to “{kind.categories[category]}” for {overrides.named(outcome, record_id)}"
+    made = [Override("typed", record_id, field=derived.CATEGORY_FIELD, value=category)]
+    members = [member.id for member in cluster.members]
+    return overrides.apply(outcome, actor, "pick", summary, made, (record_id,), members=members)
+
+
+def study_of(outcome: StoredOutcome, record_id: int) -> Study:
+    name = outcome.studies.names.get(outcome.cluster_id(record_id))
+    for study in outcome.studies.every:
+        if study.name == name:
+            return study
+    raise Missing("This paper is in no study. It may have been taken out in another tab.")
+
+
+def join(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
+    """Say that two papers report one study. Their studies, if they have any, become one."""
+    if outcome.cluster_id(a) == outcome.cluster_id(b):
+        raise InputError("These two records are one paper. Choose another report of the study.")
+    return overrides.decide_pair(outcome, actor, a, b, False, SAME_STUDY)
+
+
+def take_out(outcome: StoredOutcome, actor: Actor, record_id: int) -> int:
+    study, leaving = study_of(outcome, record_id), outcome.cluster_id(record_id)
+    summary = f"Took {overrides.named(outcome, record_id)} out of the study {study.name}"
+    return _say(outcome, actor, summary, [Override("no-study", leaving)])
+
+
+def rename(outcome: StoredOutcome, actor: Actor, record_id: int, name: str) -> int | None:
+    study, name = study_of(outcome, record_id), clean_name(name)
+    if name == study.name:
+        return None
+    if name in outcome.studies.names.values():
+        raise InputError(f"Another study is called “{name}”. If the two are one, add a report of it to this study.")
+    # Every report bears the name, so that it stays when one of them leaves.
+    made = [Override("study-name", report.cluster, value=name) for report in study.reports]
+    return _say(outcome, actor, f"Named the study {study.name} “{name}”", made)
+
+
+def _say(outcome: StoredOutcome, actor: Actor, summary: str, made: list[Override]) -> int:
+    action_id = actions.append(outcome.project, actor, ACTION, summary, {})
+    actions.attach(outcome.project, action_id, made)
+    return action_id

@@ -75,7 +75,7 @@ def find() -> str:
 @blueprint.post("/zotero/send")
 def send() -> str:
     """Sends one part. The page that it gives asks for the next, so leaving that page stops the sending."""
-    target, size = request.form.get("target", ""), context.number("size", sending.FIRST_PART)
+    target, size = request.form.get("target", ""), context.number("part_size", sending.FIRST_PART)
     try:
         part = sending.send_part(context.store(), g.project_id, filters.wanted(), _zotero(), target, size)
     except ReplyLost as error:

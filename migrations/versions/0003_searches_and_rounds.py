@@ -112,7 +112,9 @@ def _replace_clusters() -> None:
     op.create_index("cluster_by_mixed", "cluster", ["run_id", "mixed"])
     op.create_index("cluster_by_trials", "cluster", ["run_id", "has_trials"])
     for name in "title", "author", "journal":
-        op.create_index(f"cluster_by_{name}", "cluster", ["run_id", f"{name}_key", "id", "counted", "profile"])
+        op.create_index(
+            f"cluster_by_{name}", "cluster", ["run_id", f"{name}_key", "id", "counted", "profile", "size", "weakest"]
+        )
     filtered_by = "counted", "profile", "size", "rules", "weakest", "year", "warning", "edited"
     for column in "profile", "weakest", "size", "year":
         others = [name for name in filtered_by if name != column]

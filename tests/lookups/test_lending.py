@@ -13,15 +13,14 @@ from tests.papers.making import TITLE, article, exported, outcome, paper, prepri
 from tests.store.bench import Bench
 from webapp.formats.types import InputFile
 from webapp.store import batches, listing, originals, transfer
+from webapp.store.filtering import Filter
 from webapp.store.history import corrections, edits, searches
 
 OTHER_TITLE = "Sea walls, wetlands and who pays when the water comes"
 
 
 def warnings(bench):
-    return bench.see(
-        lambda found: [one.warning for _, one, _ in listing.page(found, listing.Filter(), "input", 1).clusters]
-    )
+    return bench.see(lambda found: [one.warning for _, one, _ in listing.page(found, Filter(), "input", 1).clusters])
 
 
 def test_gaps_are_filled_and_withdrawing_the_file_undoes_it(bench, services):

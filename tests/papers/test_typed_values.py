@@ -8,6 +8,7 @@ from webapp.batch.outputs import exports
 from webapp.engine.types import SAME_STUDY
 from webapp.kinds.papers import KIND
 from webapp.store import listing
+from webapp.store.filtering import Filter
 from webapp.store.folder import Store
 from webapp.store.history import corrections, edits, overrides, searches
 
@@ -22,7 +23,7 @@ def bench(tmp_path):
 
 
 def listed(bench, **wanted):
-    page = bench.see(lambda outcome: listing.page(outcome, listing.Filter(**wanted), "input", 1))
+    page = bench.see(lambda outcome: listing.page(outcome, Filter(**wanted), "input", 1))
     return [summary.title for _, summary in page.clusters]
 
 
@@ -49,7 +50,7 @@ def test_a_typed_value_outlives_a_later_upload_and_yields_to_a_later_pick(bench)
 def test_a_filtered_export_names_the_report_that_a_person_linked(bench):
     bench.do(overrides.decide_pair, 1, 2, False, SAME_STUDY)
     export = exports(KIND)["merged_results.ris"]
-    ris = bench.see(lambda outcome: b"".join(listing.write(export, outcome, listing.Filter(year="2021")))).decode()
+    ris = bench.see(lambda outcome: b"".join(listing.write(export, outcome, Filter(year="2021")))).decode()
     assert ris.count("TY  - ") == 1
     assert f"N1  - Related reports: other report of the same study: {unrelated()['title']} (2018)" in ris
 

@@ -5,6 +5,7 @@ import pytest
 
 from tests.samples import as_json, paper, unsure_pair
 from webapp.store import batches, changes, listing, originals
+from webapp.store.filtering import Filter
 from webapp.store.history import overrides, searches
 
 
@@ -14,7 +15,7 @@ def listed(bench):
 
 
 def found(bench, **wanted):
-    page = bench.see(lambda outcome: listing.page(outcome, listing.Filter(**wanted), "input", 1))
+    page = bench.see(lambda outcome: listing.page(outcome, Filter(**wanted), "input", 1))
     return [row.id for row, _, _ in page.clusters]
 
 

@@ -12,12 +12,13 @@ from tests.papers.making import TITLE, article, exported, outcome, preprint, rea
 from tests.store.bench import ANN, Bench, take_out
 from tests.zotero.stand_in import StandIn, many_papers
 from webapp.errors import InputError
-from webapp.store import deliveries, listing
+from webapp.store import deliveries
+from webapp.store.filtering import Filter
 from webapp.store.history import corrections, edits, searches
 from webapp.zotero import connector, library, reading, sending
 from webapp.zotero.connector import NotRunning, NotSaved, ReplyLost, Zotero
 
-EVERY = listing.Filter()
+EVERY = Filter()
 
 
 @pytest.fixture
@@ -96,7 +97,7 @@ def test_a_record_that_is_taken_out_of_a_sent_paper_is_then_sent(bench, zotero):
 
 def test_a_filtered_list_is_sent_first_and_the_rest_later(bench, zotero):
     bench.add([article(), *many_papers(range(3))])
-    send(bench, zotero, listing.Filter(year="2021"))
+    send(bench, zotero, Filter(year="2021"))
     assert zotero.titles() == [TITLE]
     send(bench, zotero)
     assert len(zotero.titles()) == 4
@@ -244,8 +245,8 @@ def test_forgetting_a_filtered_list_keeps_the_rest(bench, zotero):
     bench.add([article(), *many_papers(range(3))])
     send(bench, zotero)
     with pytest.raises(InputError, match="nothing was forgotten"):
-        sending.forget(bench.store, bench.id, listing.Filter(year="2021"), 4)
-    sending.forget(bench.store, bench.id, listing.Filter(year="2021"), 1)
+        sending.forget(bench.store, bench.id, Filter(year="2021"), 4)
+    sending.forget(bench.store, bench.id, Filter(year="2021"), 1)
     assert standing(bench) == (1, 3, 0)
     sending.forget(bench.store, bench.id, EVERY, 3)
     assert standing(bench) == (4, 0, 0)

@@ -13,6 +13,7 @@ from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
 from webapp.errors import InputError
 from webapp.plurals import counted
 from webapp.store import deliveries, filtering, listing, rounds
+from webapp.store.filtering import Filter
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
 from webapp.zotero import sending
@@ -62,12 +63,12 @@ def run(arguments: argparse.Namespace) -> int:
     with store.read(project_id) as project:
         wanted = filtering.read(project.kind, {name: getattr(arguments, name, ()) for name in filtering.NAMES})
         filtering.checked(StoredOutcome(project), wanted)
-    if arguments.round is not None and (arguments.to_zotero or wanted != listing.Filter()):
+    if arguments.round is not None and (arguments.to_zotero or wanted != Filter()):
         raise InputError("--round writes a closed round's file as it was. It cannot be filtered, or sent to Zotero.")
     return (_send if arguments.to_zotero else _write)(store, project_id, wanted, arguments)
 
 
-def _write(store: Store, project_id: int, wanted: listing.Filter, arguments: argparse.Namespace) -> int:
+def _write(store: Store, project_id: int, wanted: Filter, arguments: argparse.Namespace) -> int:
     path = arguments.output or Path(arguments.name)
     with store.read(project_id) as project:
         offered, outcome = exports(project.kind), StoredOutcome(project)
@@ -80,13 +81,13 @@ def _write(store: Store, project_id: int, wanted: listing.Filter, arguments: arg
         else:
             content = rounds.download(project, arguments.round, arguments.name)
         write_files({path: lambda: content})
-        if wanted != listing.Filter():
+        if wanted != Filter():
             say(f"The filters leave {counted(len(listing.exported_ids(outcome, wanted)), 'paper')}.")
     say(f"Wrote {path}.")
     return 0
 
 
-def _send(store: Store, project_id: int, wanted: listing.Filter, arguments: argparse.Namespace) -> int:
+def _send(store: Store, project_id: int, wanted: Filter, arguments: argparse.Namespace) -> int:
     port = sending.checked_port(arguments.zotero_port) if arguments.zotero_port else sending.port(store)
     if arguments.unknown:
         asked = [paper["records"][0] for paper in _unknown(store, project_id)]
@@ -127,7 +128,7 @@ def _unknown(store: Store, project_id: int) -> list[deliveries.Detail]:
 
 
 def _send_waiting(
-    store: Store, project_id: int, wanted: listing.Filter, zotero: Zotero, total: int, arguments: argparse.Namespace
+    store: Store, project_id: int, wanted: Filter, zotero: Zotero, total: int, arguments: argparse.Namespace
 ) -> None:
     targets = zotero.targets()
     with store.read(project_id) as project:

@@ -1,12 +1,12 @@
 """The filters of the list of clusters, and the SQL that applies them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, func, select
 
-from webapp.audit.facets import Criteria, Profile
+from webapp.audit.facets import Criteria, Profile, Test
 from webapp.audit.fates import Fate
 from webapp.errors import InputError
 from webapp.kinds import facets
@@ -107,8 +107,22 @@ def checked(outcome: Queryable, wanted: Filter) -> Filter:
     return facets.with_names(wanted, {*outcome.about["all_sources"], *without_files})
 
 
-def profiles(outcome: Queryable, *conditions: ColumnElement[bool]) -> list[tuple[int, Profile, int]]:
-    """The digest, the profile and the number of the counted clusters that have it, among those that meet these."""
+class Tally(NamedTuple):
+    """How many clusters have one profile."""
+
+    digest: int
+    profile: Profile
+    papers: int
+
+
+def passing(tallies: list[Tally], tests: Iterable[Test]) -> list[Tally]:
+    for test in tests:
+        tallies = [one for one in tallies if test(one.profile)]
+    return tallies
+
+
+def profiles(outcome: Queryable, *conditions: ColumnElement[bool]) -> list[Tally]:
+    """Of the counted clusters that meet these conditions."""
     query = select(cluster.c.profile, func.min(cluster.c.id), func.count())
     query = query.where(outcome.owns(cluster), cluster.c.counted.is_(True), *conditions)
     rows = outcome.connection.execute(query.group_by(cluster.c.profile)).all()
@@ -119,7 +133,7 @@ def profiles(outcome: Queryable, *conditions: ColumnElement[bool]) -> list[tuple
     if len(_profiles) > _MOST_PROFILES:
         _profiles.clear()
     _profiles.update(fetched)
-    return [(digest, known[digest] or fetched[digest], papers) for digest, _, papers in rows]
+    return [Tally(digest, known[digest] or fetched[digest], papers) for digest, _, papers in rows]
 
 
 def in_view(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
@@ -129,10 +143,19 @@ def in_view(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
     if wanted.state == "aside":
         found.append(among(cluster.c.id, set_aside))
     elif wanted.state == "new":
-        found.append(among(cluster.c.id, outcome.account.clusters_with(Fate.TO_SCREEN)))
+        found.append(outcome.remembered("is new", lambda: _is_new(outcome)))
     elif set_aside:
         found.append(~among(cluster.c.id, set_aside))
     return found
+
+
+def _is_new(outcome: Queryable) -> ColumnElement[bool]:
+    """It names the new papers or the others, whichever are fewer."""
+    paper_fates = outcome.account.paper_fates
+    others = [one for one, fate in paper_fates.items() if fate is not Fate.TO_SCREEN]
+    if 2 * len(others) < len(paper_fates):
+        return ~among(cluster.c.id, others)
+    return among(cluster.c.id, outcome.account.clusters_with(Fate.TO_SCREEN))
 
 
 def conditions(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
@@ -140,9 +163,8 @@ def conditions(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
     found: list[ColumnElement[bool]] = [cluster.c.counted.is_(True)]
     if tests := wanted.tests().values():
         every = outcome.remembered("profiles", lambda: profiles(outcome))
-        passing = [digest for digest, profile, _ in every if all(test(profile) for test in tests)]
         # With the sum, SQLite keeps to the index that has the list's order.
-        found.append(among(cluster.c.profile + 0, passing))
+        found.append(among(cluster.c.profile + 0, [one.digest for one in passing(every, tests)]))
     if wanted.query:
         found.append(_searched(outcome, wanted))
     if wanted.study:

@@ -17,7 +17,7 @@ from webapp.errors import InputError
 from webapp.kinds.base import Export, Summary
 from webapp.store import derived, filtering
 from webapp.store.database import Row, among
-from webapp.store.filtering import Filter as Filter
+from webapp.store.filtering import Filter, Tally
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import cluster, membership
@@ -41,6 +41,7 @@ _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "size": (cluster.c.size.desc(), cluster.c.id.desc()),
     "input": (cluster.c.id,),
 }
+_ANSWERS_KEPT = 32
 _FACET_OF = {"not_language": "language", "only": "source"}
 
 
@@ -58,8 +59,7 @@ class Page(NamedTuple):
 def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int, size: int = PAGE) -> Page:
     wanted = filtering.checked(outcome, wanted)
     query = _ids(outcome, wanted).order_by(*_ORDERS[sort]).offset((number - 1) * size).limit(size)
-    tests = wanted.tests().values()
-    matches = sum(papers for profile, papers in _profiles(outcome, wanted) if all(test(profile) for test in tests))
+    matches = sum(one.papers for one in filtering.passing(_profiles(outcome, wanted), wanted.tests().values()))
     return Page(listed(outcome, outcome.connection.scalars(query).all() if matches else []), matches)
 
 
@@ -73,48 +73,53 @@ def _ids(outcome: StoredOutcome, wanted: Filter) -> Any:
     return select(cluster.c.id).where(outcome.owns(cluster), *filtering.in_view(outcome, wanted))
 
 
-def _profiles(outcome: StoredOutcome, wanted: Filter) -> list[tuple[Profile, int]]:
-    """How many papers have each profile, among those that pass all but the facets. Only the last answer is kept."""
+def _profiles(outcome: StoredOutcome, wanted: Filter) -> list[Tally]:
+    """Of the papers that pass all but the facets. A few answers are kept, for the next page or the next facet."""
     others = wanted.without_facets()
-    kept: dict[Filter, list[tuple[Profile, int]]] = outcome.remembered("listed profiles", dict)
+    kept: dict[Filter, list[Tally]] = outcome.remembered("listed profiles", dict)
     found = kept.get(others)
     if found is None:
-        found = [
-            (profile, papers) for _, profile, papers in filtering.profiles(outcome, *filtering.in_view(outcome, others))
-        ]
-        for stale in [one for one in list(kept) if one != Filter()]:
-            kept.pop(stale, None)
-        kept[others] = found
+        if len(kept) >= _ANSWERS_KEPT:
+            kept.clear()
+        found = kept[others] = filtering.profiles(outcome, *filtering.in_view(outcome, others))
     return found
 
 
 def facets(outcome: StoredOutcome, wanted: Filter) -> dict[str, Counter[Any]]:
     """For each facet, how many papers each value would give, with the other filters as they are."""
     wanted = filtering.checked(outcome, wanted)
-    tests = wanted.tests()
-    passing: dict[str, list[tuple[Profile, int]]] = defaultdict(list)
-    """Under a facet's name are the papers that fail it alone, and under "" those that fail none."""
-    for one in _profiles(outcome, wanted):
-        failed = {_FACET_OF.get(name, name) for name, test in tests.items() if not test(one[0])}
-        if len(failed) < 2:
-            passing[min(failed, default="")].append(one)
+    tests, every = wanted.tests(), _profiles(outcome, wanted)
+    listed = filtering.passing(every, tests.values())
 
-    counts: dict[str, Counter[Any]] = defaultdict(Counter)
-    for name in "category", "language", "year":
-        position = Profile._fields.index(name)
-        for profile, papers in (*passing[""], *passing[name]):
-            counts[name][profile[position]] += papers
-    for profile, papers in (*passing[""], *passing["source"]):
-        for source in profile.sources:
-            counts["source"][source] += papers
-    for profile, papers in passing[""]:
-        counts["retracted"][profile.retracted] += papers
-        for gap in profile.gaps:
-            counts["lacks"][gap] += papers
+    def without(facet: str) -> list[Tally]:
+        others = [test for name, test in tests.items() if _FACET_OF.get(name, name) != facet]
+        return listed if len(others) == len(tests) else filtering.passing(every, others)
+
+    counts = {name: _by_value(without(name), name) for name in ("category", "language", "year")}
+    counts["retracted"] = _by_value(listed, "retracted")
+    counts["source"] = _by_part(_by_value(without("source"), "sources"))
+    counts["lacks"] = _by_part(_by_value(listed, "gaps"))
+    counts["study"] = Counter()
     if names := outcome.studies.names:
         in_studies = outcome.connection.scalars(_ids(outcome, replace(wanted, study=filtering.ANY_STUDY)))
         counts["study"].update(names[cluster_id] for cluster_id in in_studies)
     return counts
+
+
+def _by_value(tallies: list[Tally], field: str) -> Counter[Any]:
+    position = Profile._fields.index(field)
+    papers_with: dict[Any, int] = defaultdict(int)
+    for _, profile, papers in tallies:
+        papers_with[profile[position]] += papers
+    return Counter(papers_with)
+
+
+def _by_part(counts: Counter[tuple[str, ...]]) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for parts, papers in counts.items():
+        for part in parts:
+            found[part] += papers
+    return found
 
 
 def exported_ids(outcome: StoredOutcome, wanted: Filter) -> list[int]:
@@ -124,9 +129,7 @@ def exported_ids(outcome: StoredOutcome, wanted: Filter) -> list[int]:
 
 def overlaps(outcome: StoredOutcome) -> dict[tuple[str, ...], int]:
     """How many of the papers to screen exactly each set of searches found, the commonest first."""
-    found: Counter[tuple[str, ...]] = Counter()
-    for profile, papers in _profiles(outcome, Filter(state="new" if outcome.account.is_update else "")):
-        found[profile.sources] += papers
+    found = _by_value(_profiles(outcome, Filter(state="new" if outcome.account.is_update else "")), "sources")
     return dict(sorted(found.items(), key=lambda one: (-one[1], one[0])))
 
 

@@ -383,7 +383,10 @@ cluster = Table(
     Index("cluster_by_doubt", "run_id", "checked", "doubt", "id"),
     Index("cluster_by_mixed", "run_id", "mixed"),
     Index("cluster_by_trials", "run_id", "has_trials"),
-    *(Index(f"cluster_by_{name}", "run_id", f"{name}_key", "id", "counted", "profile") for name in SORTED_BY_TEXT),
+    *(
+        Index(f"cluster_by_{name}", "run_id", f"{name}_key", "id", "counted", "profile", "size", "weakest")
+        for name in SORTED_BY_TEXT
+    ),
     _sorted_by("profile"),
     _sorted_by("weakest"),
     _sorted_by("size"),

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from flask import url_for
 
@@ -54,11 +54,12 @@ def arrange(outcome: StoredOutcome, wanted: Filter, sort: str) -> Facets:
 
 class _Options:
     def __init__(self, wanted: Filter, sort: str) -> None:
-        self._wanted, self._sort = wanted, sort
+        self._wanted, self._page = wanted, url_for("clusters.index")
+        self._query = {"sort": sort, **wanted.in_address()}
 
     def _option(self, label: str, papers: int, is_on: bool, **changed: Any) -> Option:
-        address = url_for("clusters.index", sort=self._sort, **replace(self._wanted, **changed).in_address())
-        return Option(label, papers, address, is_on)
+        query = {name: value for name, value in (self._query | changed).items() if value}
+        return Option(label, papers, f"{self._page}?{urlencode(query, doseq=True)}", is_on)
 
     def any_of(self, name: str, counts: Counter[str], labels: Mapping[str, str]) -> list[Option]:
         chosen = getattr(self._wanted, name)
@@ -102,7 +103,7 @@ class _Options:
 
     def retracted(self, papers: int) -> list[Option]:
         is_on = self._wanted.retracted
-        return [self._option("Retracted", papers, is_on, retracted=not is_on)] if papers or is_on else []
+        return [self._option("Retracted", papers, is_on, retracted="" if is_on else "yes")] if papers or is_on else []
 
     def years(self, counts: Counter[int | None]) -> list[Option]:
         known = {year: papers for year, papers in counts.items() if year}

@@ -15,6 +15,7 @@ from webapp.kinds.papers.writing.merged import MergedPaper, merged_papers
 from webapp.kinds.papers.writing.ris import write_ris
 from webapp.store import deliveries, listing
 from webapp.store.deliveries import Detail
+from webapp.store.filtering import Filter
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import action
@@ -88,7 +89,7 @@ def _twinsift_ids(outcome: StoredOutcome) -> dict[int, str]:
     return found
 
 
-def standing(outcome: StoredOutcome, wanted: listing.Filter) -> Standing:
+def standing(outcome: StoredOutcome, wanted: Filter) -> Standing:
     if outcome.kind.name != "papers":
         raise InputError("Only papers can be sent to Zotero.")
     known, gone = deliveries.delivered(outcome)
@@ -117,7 +118,7 @@ def usual_target(outcome: StoredOutcome, targets: Targets) -> str:
 
 
 def send_part(
-    store: Store, project_id: int, wanted: listing.Filter, zotero: Zotero, target_id: str, size: int = FIRST_PART
+    store: Store, project_id: int, wanted: Filter, zotero: Zotero, target_id: str, size: int = FIRST_PART
 ) -> Part:
     """Send the next papers that wait. Raises `NotSaved` or `ReplyLost`.
 
@@ -198,7 +199,7 @@ def look_for_unknown(store: Store, project_id: int, zotero: Zotero) -> None:
         _settle(store, project_id, arrived=arrived, missing=asked if has_stopped else ())
 
 
-def forget(store: Store, project_id: int, wanted: listing.Filter, shown: int) -> None:
+def forget(store: Store, project_id: int, wanted: Filter, shown: int) -> None:
     """Forget that the papers of a list were sent, if they are still as many as the user was shown."""
     with _alone(store, project_id), store.write(project_id) as project:
         outcome = StoredOutcome(project)
@@ -206,7 +207,7 @@ def forget(store: Store, project_id: int, wanted: listing.Filter, shown: int) ->
         if len(sent) != shown:
             raise InputError("What was sent has changed since this page was drawn, so nothing was forgotten.")
         ids = _twinsift_ids(outcome)
-        deliveries.forget(outcome, None if wanted == listing.Filter() else {cluster: ids[cluster] for cluster in sent})
+        deliveries.forget(outcome, None if wanted == Filter() else {cluster: ids[cluster] for cluster in sent})
 
 
 def is_under_way(store: Store, project_id: int) -> bool:

@@ -9,6 +9,7 @@ from werkzeug import Response
 from webapp.batch.outputs import exports
 from webapp.errors import InputError
 from webapp.store import listing, rounds, transfer
+from webapp.store.filtering import Filter
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, filters
 
@@ -66,7 +67,7 @@ def download(name: str) -> Response:
     filters.refuse_others("inline", "round", "sort", "page")
     if "round" not in request.args:
         response = stream(lambda outcome: listing.write(export, outcome, wanted), export.file)
-    elif wanted == listing.Filter():
+    elif wanted == Filter():
         number = context.number("round")
         response = stream(lambda outcome: rounds.download(outcome.project, number, name), f"round-{number}-{name}")
     else:

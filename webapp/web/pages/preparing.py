@@ -10,6 +10,7 @@ from webapp.audit.facets import as_reason
 from webapp.errors import InputError
 from webapp.kinds.facets import REASON_LENGTH
 from webapp.store import aside, joins, listing, review_queue
+from webapp.store.filtering import Filter
 from webapp.store.history import aside as setting_aside
 from webapp.store.history import overrides, studies
 from webapp.store.history.aside import Preview
@@ -54,7 +55,7 @@ def with_chosen() -> Response:
     return context.back()
 
 
-def _preview(outcome: StoredOutcome, wanted: listing.Filter) -> Preview:
+def _preview(outcome: StoredOutcome, wanted: Filter) -> Preview:
     _require_papers(outcome)
     if "paper" in request.args:
         return setting_aside.preview_of_papers(outcome, context.numbers("paper"))
@@ -164,7 +165,7 @@ def study(record_id: int) -> str | Response:
         paper = outcome.cluster_id(record_id)
         found = studies.study_of(outcome, paper) if paper in outcome.studies.names else None
         inside = [report.cluster for report in found.reports] if found else [paper]
-        matches = listing.page(outcome, listing.Filter(query=query), "year", 1).clusters if query else []
+        matches = listing.page(outcome, Filter(query=query), "year", 1).clusters if query else []
         return context.render(
             "study.html",
             outcome,

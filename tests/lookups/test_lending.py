@@ -14,7 +14,7 @@ from tests.store.bench import Bench
 from webapp.formats.types import InputFile
 from webapp.store import batches, listing, originals, transfer
 from webapp.store.filtering import Filter
-from webapp.store.history import corrections, edits, searches
+from webapp.store.history import aside, corrections, edits, searches
 
 OTHER_TITLE = "Sea walls, wetlands and who pays when the water comes"
 
@@ -134,8 +134,9 @@ def test_a_citation_is_sent_only_if_asked_and_its_doi_finds_the_duplicate(bench,
         (paper(year="2021"), [work(), work("10.5555/reprint", volume="40", page="1-9")]),
         (paper(year="2021"), [work(title=f"Correction: {TITLE}"), work("10.5555/b", OTHER_TITLE)]),
         (preprint(doi=""), [work()]),
+        (paper(year="2020", journal="Scandinavian Journal of Coastal Risk"), [work()]),
     ],
-    ids=["two fit", "none fits", "another version"],
+    ids=["two fit", "none fits", "another version", "another meeting"],
 )
 def test_a_citation_gets_no_doi_that_may_be_another_papers(bench, services, record, works):
     bench.add([record])
@@ -194,6 +195,14 @@ def test_retraction_watchs_list_is_kept_slim_and_checks_later_files_too(bench):
     assert b"Retraction Watch database, with notices up to 3 July 2026" in bench.export("dedup_report.md")
     with pytest.raises(Exception, match="can only be withdrawn"):
         bench.edit(searches.set_role, [2], "hits")
+
+
+def test_a_rule_sets_aside_what_the_list_retracts_and_a_garbled_record_raises_no_doubt(bench):
+    bench.add([article(), article(title="Marées et tempêtes sur les côtes abritées"), unrelated()])
+    bench.add((RETRACTION_WATCH + listed(TITLE, "10.5555/jcr.44")).encode(), "rw.csv")
+    assert [(row["retracted"], row["refused"]) for row in rows(bench)] == [("yes", ""), ("not checked", "")]
+    bench.do(aside.add_rule, Filter(retracted=True), "Retracted")
+    assert [one["title"] for one in bench.json()] == [unrelated()["title"]]
 
 
 def test_in_python_the_list_is_read_with_the_rest_and_shifts_no_row(tmp_path):

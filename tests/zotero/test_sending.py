@@ -14,7 +14,7 @@ from tests.zotero.stand_in import StandIn, many_papers
 from webapp.errors import InputError
 from webapp.store import deliveries
 from webapp.store.filtering import Filter
-from webapp.store.history import corrections, edits, searches
+from webapp.store.history import aside, corrections, edits, searches
 from webapp.zotero import connector, library, reading, sending
 from webapp.zotero.connector import NotRunning, NotSaved, ReplyLost, Zotero
 
@@ -259,6 +259,15 @@ def test_papers_that_share_an_id_get_the_ids_of_the_file_in_any_part(bench, zote
     in_file = ids.findall(bench.export("merged_results.ris").decode())
     assert [ids.search(item["ris"])[1] for item in zotero.items] == in_file
     assert len(set(in_file)) == 5 and len({one[:14] for one in in_file}) == 1
+
+
+def test_papers_that_are_set_aside_go_only_when_asked_for_and_with_ids_of_their_own(bench, zotero):
+    bench.add([{"title": "Editorial", "year": "2021", "journal": f"Journal {name}"} for name in "ABC"])
+    bench.do(aside.set_aside, [1], "No study")
+    send(bench, zotero)
+    assert len(zotero.items) == 2
+    send(bench, zotero, Filter(state="aside"))
+    assert len({re.search(r"Twinsift ID: (\S+)", item["ris"])[1] for item in zotero.items}) == 3
 
 
 def read_zotero(bench, zotero, role, path="users/0"):

@@ -91,12 +91,12 @@ def settle(project: Project, *, arrived: Collection[int] = (), missing: Collecti
     project.connection.execute(delivery.delete().where(*in_doubt, among(delivery.c.id, missing)))
 
 
-def forget(outcome: StoredOutcome, papers: Mapping[int, str] | None) -> None:
-    """Forget that papers were sent: these clusters, each with its Twinsift id, or else all."""
-    ids = set(papers.values()) if papers else set()
+def forget(outcome: StoredOutcome, papers: Mapping[int, str], *, all_gone: bool) -> None:
+    """Forget that these clusters, each with its Twinsift id, were sent. `all_gone` adds every paper that has left."""
+    ids = set(papers.values())
     rows = [
         row.id
         for row, cluster in _placed(outcome, delivery.c.state == "sent")
-        if papers is None or (cluster in papers if cluster else row.detail["twinsift_id"] in ids)
+        if (cluster in papers if cluster else all_gone or row.detail["twinsift_id"] in ids)
     ]
     outcome.connection.execute(delivery.delete().where(outcome.project.owns(delivery), among(delivery.c.id, rows)))

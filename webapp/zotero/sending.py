@@ -4,10 +4,12 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from filelock import Timeout
 
+from webapp.audit.fates import ASIDE
 from webapp.errors import InputError
 from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.writing.exports import cited_papers
@@ -84,6 +86,13 @@ def _twinsift_ids(outcome: StoredOutcome) -> dict[int, str]:
     key = str(project.connection.engine.url), project.id, outcome.about["id"], project.next_id(action)
     if (found := _ids.get(key)) is None:
         found = {merged.cluster.id: merged.paper[ID] for merged in merged_papers(outcome)}
+        taken = set(found.values())
+        # Papers that are set aside are not in that file, and can be sent all the same.
+        for merged in merged_papers(outcome, ASIDE):
+            stem = merged.paper[ID].partition("-")[0]
+            numbered = (f"{stem}-{number}" for number in count(2))
+            found[merged.cluster.id] = next(one for one in chain([stem], numbered) if one not in taken)
+            taken.add(found[merged.cluster.id])
         _ids.clear()
         _ids[key] = found
     return found
@@ -207,7 +216,7 @@ def forget(store: Store, project_id: int, wanted: Filter, shown: int) -> None:
         if len(sent) != shown:
             raise InputError("What was sent has changed since this page was drawn, so nothing was forgotten.")
         ids = _twinsift_ids(outcome)
-        deliveries.forget(outcome, None if wanted == Filter() else {cluster: ids[cluster] for cluster in sent})
+        deliveries.forget(outcome, {cluster: ids[cluster] for cluster in sent}, all_gone=wanted == Filter())
 
 
 def is_under_way(store: Store, project_id: int) -> bool:

@@ -100,6 +100,8 @@ class References:
 def _of_service(question: Question, works: Sequence[Data], data: Data, judge: Callable[[Data], Judgement]) -> Reply:
     reply = Reply(service=question.service, asked=question.asked, date=works[0][REFERENCE]["date"], status="not found")
     judged = [(work, judge(work)) for work in works if "notices" in work[REFERENCE]]
+    if question.label == "citation":
+        judged = [(work, judgement) for work, judgement in judged if not _may_be_a_repeat(judgement)]
     fitting = [work for work, judgement in judged if judgement.verdict == "merge"]
     if len({tuple(_identifiers(work)) for work in fitting}) == 1:
         work = fitting[0]
@@ -112,6 +114,15 @@ def _of_service(question: Question, works: Sequence[Data], data: Data, judge: Ca
         reply["status"], reply["title"], reply["reason"] = "refused", work["title"], judgement.reason
         reply["notices"] = _notices(work, question.service)
     return reply
+
+
+def _may_be_a_repeat(judgement: Judgement) -> bool:
+    """Whether both the year and the venue differ a little, as those of an abstract that was shown at two meetings do.
+
+    In a project, the other meeting's record would cast doubt on such a merge. A service's reply may not have it.
+    """
+    differing = {one.field for one in judgement.evidence if one.level not in ("equal", "missing")}
+    return differing >= {"year", "journal"}
 
 
 def _of_list(absent: Reply, row: Data, judgement: Judgement) -> Reply:

@@ -12,7 +12,7 @@ from webapp.kinds.papers.fields import BY_NAME
 from webapp.kinds.papers.matching import is_retracted
 from webapp.kinds.papers.references.filling import told, warning
 from webapp.kinds.papers.references.needs import Scope, Subject, counted_clusters, questions
-from webapp.kinds.papers.references.types import NOTICES, RETRACTION_WATCH, Question, Reply
+from webapp.kinds.papers.references.types import NOTICES, RETRACTION_WATCH, Notice, Question, Reply
 
 FILE = "look_up.csv"
 GROUPS = {
@@ -93,7 +93,9 @@ def overview(outcome: Outcome) -> Overview:
 def result_of(paper: Subject) -> Result:
     data = paper.data
     of_services = [reply for reply in paper.replies if reply["service"] != RETRACTION_WATCH]
-    refused = [reply for reply in paper.replies if reply["status"] == "refused"]
+    # A reply that fits one of the paper's records is about the paper, however another record garbles its title.
+    used = [_gist(reply) for reply in paper.replies if reply["status"] == "used"]
+    refused = [reply for reply in paper.replies if reply["status"] == "refused" and _gist(reply) not in used]
     failed = [reply for reply in of_services if reply["status"] == "failed" and _is_still_wanted(paper, reply)]
     flags = [told(notice) for notice in data.get(NOTICES, ())]
     if is_retracted(paper.kept.data) or (is_retracted(data) and not flags):
@@ -112,6 +114,10 @@ def result_of(paper: Subject) -> Result:
     in_groups = {name: _distinct(lines) for name, lines in groups.items() if lines}
     has_doubtful_notice = any(reply.get("notices") for reply in refused)
     return Result(paper.cluster.id, data["title"] or "Untitled", warning(data), in_groups, checked, has_doubtful_notice)
+
+
+def _gist(reply: Reply) -> tuple[str, str, list[Notice]]:
+    return reply["service"], reply["asked"], reply.get("notices", [])
 
 
 def _distinct(lines: list[str]) -> list[str]:

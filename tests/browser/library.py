@@ -39,10 +39,17 @@ def titles(*papers):
     return sorted(paper.title for paper in papers)
 
 
+# What real exports also hold, and no rule weighs.
+_DETAILS = (
+    "PB  - Marsh & Reed\nCY  - São Paulo\nLA  - English\nKW  - Ecology\nKW  - *Cohort Studies/methods\n"
+    "AD  - Department of Ecology, University of Eastmere\nN1  - Export date: 5 March 2024\n"
+)
+
+
 def as_ris(*papers):
     tags = ("TI", "AU", "PY", "JO", "DO", "VL", "SP")
     lines = ("".join(f"{tag}  - {text}\n" for tag, text in zip(tags, paper, strict=True) if text) for paper in papers)
-    return "".join(f"TY  - JOUR\n{fields}ER  - \n\n" for fields in lines).encode()
+    return "".join(f"TY  - JOUR\n{fields}{_DETAILS}ER  - \n\n" for fields in lines).encode()
 
 
 def as_csv(*papers, header=Paper._fields):

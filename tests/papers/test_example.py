@@ -36,3 +36,8 @@ def test_the_example_has_a_retraction_and_a_working_paper_that_gives_way_to_its_
     assert [len(members) for members, data in merged if KIND.summary(data).warning] == [2]
     [published] = [data for members, data in merged if any("Working" in m.data.get("journal", "") for m in members)]
     assert published["journal"] == "Economics of Schooling Review"
+
+
+def test_the_examples_records_are_as_full_as_real_ones(example):
+    usual = {"place", "publisher", "issn", "pmid", "keywords", "addresses", "language", "accession_number", "abstract"}
+    assert sum(usual <= record.data.keys() for record, _ in example.records()) >= 15

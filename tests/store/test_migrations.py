@@ -81,6 +81,17 @@ def test_the_edits_of_an_earlier_release_can_still_be_undone_and_redone(tmp_path
     assert files() == [("old", "screened"), ("Scopus", "hits")]
 
 
+def test_what_was_judged_in_a_spot_check_of_the_first_release_still_counts(tmp_path):
+    path = tmp_path / "twinsift.sqlite"
+    path.write_bytes(gzip.decompress((RELEASED / "format-0001.sqlite.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as connection, connection:
+        # Its one answer on a pair becomes a standing one, on a pair of the sample.
+        sampled = "SELECT json_extract(detail, '$.pairs[0]') FROM action WHERE type = 'spot-check' AND project_id = 1"
+        detail = f"json_object('records', json(({sampled})))"
+        connection.execute(f"UPDATE action SET detail = {detail}, standing = 1 WHERE type = 'same' AND project_id = 1")
+    assert Bench(Store.open(tmp_path), 1).see(lambda outcome: outcome.spot_check.judged) == 1
+
+
 def test_every_format_has_a_fixture():
     formats = sorted(path.name[:4] for path in (assets.folder("migrations") / "versions").glob("*.py"))
     assert formats

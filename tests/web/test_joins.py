@@ -60,6 +60,15 @@ def test_an_older_tab_that_showed_no_warning_merges_nothing_until_it_has(user):
     assert user.clusters() == [[1, 2, 3]]
 
 
+def test_a_pair_that_is_harmless_alone_is_held_back_where_another_of_the_bulk_would_complete_the_chain(user):
+    user.start_with({"search.ris": as_ris(GLACIERS, LICHENS, BATS._replace(doi=GLACIERS.doi))})
+    user.post("/pairs/1/3", verdict="different")
+    user.open("/review/bulk")
+    assert user.text(".pairs .warned").startswith("Held back: with the other pairs here, it would join #1 and #3")
+    user.press("Accept 1 as the same")
+    assert user.clusters() in ([[1, 2]], [[2, 3]])
+
+
 def test_after_rejecting_all_of_one_rule_the_remaining_pairs_are_shown(user):
     user.start_with({"search.ris": as_ris(KELP, FERNS), "scholar.json": as_json(doubtful_pairs(2))})
     user.open("/review/bulk?rule=shared-doi")

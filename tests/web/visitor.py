@@ -38,6 +38,11 @@ def only(elements, text=""):
     return found[0]
 
 
+class Refused(AssertionError):
+    def __init__(self, page):
+        super().__init__(words(select(html.fromstring(page), "main p")[0]))
+
+
 class Visitor(ReadsResults):
     def __init__(self, app):
         self.client, self.store = app.test_client(), app.extensions["store"]
@@ -63,12 +68,21 @@ class Visitor(ReadsResults):
 
     def _send(self, url, form):
         reply = self.client.post(urljoin(self.url, url), data=form, headers={"Referer": self.url})
+        if reply.status_code == 400:
+            raise Refused(reply.text)
+        if reply.status_code == 200:
+            # A few forms are answered at once, with a page or a file.
+            self.page = html.fromstring(reply.text) if reply.mimetype == "text/html" else self.page
+            return
         assert reply.status_code == 303, reply.text
+        self.work()
+        self.go(reply.location)
+
+    def work(self):
         with self.store.database.read() as connection:
             waiting = queue.projects_with_work(connection)
         for project_id in waiting:
             Bench(self.store, project_id).work()
-        self.go(reply.location)
 
     def find(self, selector, text=""):
         return only(select(self.page, selector), text)
@@ -121,6 +135,14 @@ class Visitor(ReadsResults):
     def click(self, button):
         assert "disabled" not in button.attrib
         self._submit(self._form_of(button), button)
+
+    def try_to_click(self, button):
+        """Returns the message with which the form was refused, if it was."""
+        try:
+            self.click(button)
+        except Refused as refusal:
+            return str(refusal)
+        return ""
 
     def upload(self, files):
         field = self.find("#choose-files")

@@ -1,5 +1,6 @@
 """A literature search, as PRISMA-S asks for it to be reported."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
@@ -108,7 +109,8 @@ def checked_date(text: str) -> str:
 def checked_count(what: str, text: str) -> int | None:
     """A whole number as a user wrote it, or None if they wrote nothing."""
     digits = text.replace(",", "").replace(" ", "")
-    if text and not (digits.isdecimal() and len(digits) < 10):
+    # A separator in the wrong place, as in "1,79", is a slip, and not the number without it.
+    if text and not (re.fullmatch(r"\d+|\d{1,3}([, ]\d{3})+", text.strip()) and len(digits) < 10):
         raise InputError(f"{what} must be a whole number, not “{text[:40]}”.")
     return int(digits) if text else None
 

@@ -24,6 +24,8 @@ class Setting(NamedTuple):
     """Whether it can change which records are merged."""
     lists_names: bool = False
     """Whether its text is names with commas between. A program may then give a list instead."""
+    leaves_out: str = ""
+    """What it drops from every exported record while it is on, if that is all that it does."""
 
     @property
     def option(self) -> str:

@@ -142,6 +142,8 @@ def cluster_rows(
         if row.type == "checked":
             checked_in[row.a].add(row.action_id)
     choose = chooser(overrides)
+    # A setting that only leaves a field out changes no merge, so nothing that is derived here depends on it.
+    settings = {**settings, **{one.name: one.default for one in kind.settings if one.leaves_out}}
     for cluster_id, its_members in members.items():
         whole = choose(its_members)._replace(memo={})
         if len(its_members) == 1 and cluster_id not in edited and not its_members[0].loan:

@@ -17,9 +17,9 @@ from webapp.cores import in_parts
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import COUNTED_ROLES
 from webapp.store import derived, projects, rounds, searches, text_index
-from webapp.store.database import insertion
+from webapp.store.database import Row, among, insertion
 from webapp.store.handing_over import hand_over
-from webapp.store.history import actions
+from webapp.store.history import actions, samples
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.tables import action, cluster, decision, membership, record, run, search_round
@@ -77,6 +77,16 @@ def _give_samples_a_basis(outcome: StoredOutcome) -> None:
             basis: list[Any] = outcome.basis if row.at >= outcome.about["finished"] else []
             its_row = action.update().where(project.owns(action), action.c.id == row.id)
             project.connection.execute(its_row.values(detail=row.detail | {"basis": basis}))
+            _place_answers(project, row)
+
+
+def _place_answers(project: Project, drawn: Row) -> None:
+    """The first release did not note on which page an answer was given, so any on a sampled pair judges it."""
+    unplaced = project.owns(action), action.c.id > drawn.id, action.c.place == ""
+    answers = select(action.c.id, action.c.detail).where(*unplaced, action.c.type.in_(actions.PAIR_TYPES))
+    sample = set(map(frozenset, drawn.detail["pairs"]))
+    judged = [row.id for row in project.connection.execute(answers) if frozenset(row.detail["records"]) in sample]
+    project.connection.execute(action.update().where(*unplaced, among(action.c.id, judged)).values(place=samples.PLACE))
 
 
 def _close_earlier_rounds(project: Project) -> None:

@@ -15,7 +15,7 @@ from webapp.kinds.base import Kind
 from webapp.plurals import counted, percent
 from webapp.store.history.edits import spelled
 from webapp.store.outcome import PERSON_RULES
-from webapp.web import context, marking, stacks, steps
+from webapp.web import context, filters, marking, stacks, steps
 
 VERDICTS = {"merge": "Same", "separate": "Different", "review": "Unsure"}
 _STARTED = int(time.time())
@@ -70,8 +70,10 @@ def field_label(kind: Kind[Any], name: str) -> str:
 
 
 def install(app: Flask) -> None:
-    app.jinja_env.globals.update(undone_note=context.undone_note, model_said=model_said, messages=context.messages)
     app.jinja_env.filters["encoding_label"] = intake.encoding_label
+    app.jinja_env.globals.update(
+        undone_note=context.undone_note, model_said=model_said, messages=context.messages, file_name=filters.file_name
+    )
     app.jinja_env.filters.update(
         count=count, percent=percent, moment=moment, condensed=marking.condensed, rule_name=rule_name, spelled=spelled
     )

@@ -31,3 +31,12 @@ def refuse_others(*allowed: str) -> None:
 def query(wanted: Filter) -> dict[str, Any]:
     """The arguments for `url_for` that carry these filters to another page."""
     return wanted.in_address()
+
+
+def file_name(name: str) -> str:
+    """A download of only some of the papers says so, or it would be taken for all of them."""
+    narrowing = query(wanted())
+    is_new = narrowing.get("state") == "new"
+    if narrowing and narrowing != {"state": "new"}:
+        name = f"filtered-{name}"
+    return f"new-{name}" if is_new and "new_" not in name else name

@@ -48,6 +48,8 @@ class Pair(NamedTuple):
     others: int
     """How many more records are in the two records' clusters."""
     obstacle: Obstacle | None
+    held_back: Obstacle | None
+    """What stands in its way if it is merged unseen, along with other pairs."""
 
 
 def line_fields(kind: Kind[Any]) -> list[Field]:
@@ -98,8 +100,8 @@ def pairs(outcome: StoredOutcome, decisions: Sequence[Decision], held_back: Held
         if one.a in cluster and one.b in cluster:
             clusters = {cluster[one.a], cluster[one.b]}
             shown = stack(outcome.kind, [records[one.a], records[one.b]])
-            obstacle = (held_back or {}).get((one.a, one.b)) or joins.obstacle(one.a, one.b)
-            found.append(Pair(one, shown, len(clusters) == 1, sum(sizes[its] for its in clusters) - 2, obstacle))
+            obstacles = joins.obstacle(one.a, one.b), (held_back or {}).get((one.a, one.b))
+            found.append(Pair(one, shown, len(clusters) == 1, sum(sizes[its] for its in clusters) - 2, *obstacles))
     return found
 
 

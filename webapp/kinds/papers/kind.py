@@ -58,6 +58,7 @@ _NO_KEYWORDS = Setting(
     "Export papers without keywords and subject headings, which Zotero would turn into tags.",
     default=False,
     matches=False,
+    leaves_out="keywords",
 )
 
 

@@ -45,6 +45,7 @@ def change_settings(project: Project, actor: Actor, given: Settings) -> int | No
 
 
 def withdraw(project: Project, actor: Actor, batch_ids: Collection[int], withdrawn: bool) -> int | None:
+    batch_ids = [one for one in batch_ids if batches.get(project, one).withdrawn != withdrawn]
     summary = f"{'Withdrew' if withdrawn else 'Restored'} {named(project, batch_ids)}"
     return apply(project, actor, summary, [Change("withdrawn", withdrawn, "batch", one) for one in batch_ids])
 

@@ -124,7 +124,10 @@ def confirm(outcome: StoredOutcome, actor: Actor, cluster_ids: Sequence[int]) ->
 
 def _companions(outcome: StoredOutcome, record_id: int) -> list[int]:
     """A choice names other members of its cluster, so that it does not follow its record into another."""
-    if others := [member for member in outcome.member_ids(outcome.cluster_id(record_id)) if member != record_id]:
+    cluster = outcome.cluster_of(record_id)
+    if record_id not in [member.id for member in cluster.counted().members]:
+        raise InputError(f"Record {record_id} was not found by a search, so it is never exported. Choose another.")
+    if others := [member.id for member in cluster.members if member.id != record_id]:
         return others[:_MOST_COMPANIONS]
     raise InputError(f"Record {record_id} is no longer in a cluster with others, so nothing was changed.")
 

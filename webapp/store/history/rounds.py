@@ -19,6 +19,7 @@ from webapp.store.tables import batch, handed, handover, search_round
 ACTION = "round"
 _FILES_NAMED = 5
 _COUNTS = {"previous_studies": "The number of studies", "previous_reports": "The number of reports"}
+DETAILS = ("date", *_COUNTS)
 
 
 def start_update(project: Project, actor: Actor, date: str) -> int:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from webapp.audit.batches import source_name
-from webapp.audit.searches import Search, of_origin
+from webapp.audit.searches import DETAILS, Search, of_origin
 from webapp.engine.types import Role
 from webapp.errors import InputError
+from webapp.plurals import listed
 from webapp.store import batches, rounds, searches
 from webapp.store.database import Row
 from webapp.store.history import edits
@@ -22,19 +23,22 @@ _MARKED_AS = {
     "known": "known papers",
     "library": "already in my library",
 }
+_DETAIL_WORDS = {name: name for name in DETAILS if name != "name"} | {"expected": "expected count"}
 
 
 def describe(project: Project, actor: Actor, search_id: int, details: Mapping[str, Any]) -> int | None:
     old = searches.get(project, search_id)
     new = old.changed({**details, "name": str(details.get("name") or "").strip() or old.name})
+    changed = listed([word for name, word in _DETAIL_WORDS.items() if new.details[name] != old.details[name]])
     if new.name == old.name:
-        return edits.apply(project, actor, f"Changed the details of the search “{new.name}”", _differences(old, new))
+        return edits.apply(project, actor, f"Changed the {changed} of the search “{new.name}”", _differences(old, new))
     if searches.named(project, old.round, old.role, new.name):
         raise InputError(
             f"There is already a search called “{new.name}”. To join them, tick the files and move them there."
         )
     changes = [*_differences(old, new), _rankings_following(project, [old], new.name)]
-    return edits.apply(project, actor, f"Renamed the search “{old.name}” to “{new.name}”", changes)
+    summary = f"Renamed the search “{old.name}” to “{new.name}”"
+    return edits.apply(project, actor, f"{summary}, and changed its {changed}" if changed else summary, changes)
 
 
 def add_without_files(project: Project, actor: Actor, details: Mapping[str, Any]) -> int | None:
@@ -43,6 +47,14 @@ def add_without_files(project: Project, actor: Actor, details: Mapping[str, Any]
     old = searches.named(project, present, "hits", name) or searches.add(project, Search(name, round=present))
     changes = [*_differences(old, old.changed(details)), Change("listed", True, "search", old.id)]
     return edits.apply(project, actor, f"Added the search “{name}”", changes)
+
+
+def add_new(project: Project, actor: Actor, details: Mapping[str, Any]) -> int | None:
+    """Like `add_without_files`, but it never writes over the details of a search that is there already."""
+    namesake = searches.named(project, rounds.present(project), "hits", clean_name(str(details.get("name") or "")))
+    if namesake in searches.shown(project):
+        raise InputError("This round already has a search of that name. Edit its details, or choose another name.")
+    return add_without_files(project, actor, details)
 
 
 def remove(project: Project, actor: Actor, search_id: int) -> int | None:
@@ -67,7 +79,8 @@ def move(project: Project, actor: Actor, batch_ids: Collection[int], name: str) 
         emptied += left_empty
     changes.append(_rankings_following(project, emptied, name))
     what = "search" if project.kind.searched else "source"
-    return edits.apply(project, actor, f"Moved {edits.named(project, batch_ids)} to the {what} “{name}”", changes)
+    moved = sorted(one for leaving in by_place.values() for files in leaving.values() for one in files)
+    return edits.apply(project, actor, f"Moved {edits.named(project, moved)} to the {what} “{name}”", changes)
 
 
 def _moved(project: Project, leaving: Mapping[Search, set[int]], emptied: list[Search], name: str) -> Iterator[Change]:
@@ -109,7 +122,8 @@ def set_role(project: Project, actor: Actor, batch_ids: Collection[int], role: R
                     yield Change("former_search", row.search_id, "batch", row.id)
                 yield Change("search_id", _in_role(project, row, role).id, "batch", row.id)
 
-    return edits.apply(project, actor, f"Marked {edits.named(project, batch_ids)} as {_MARKED_AS[role]}", changes())
+    marked = [row.id for row in _read_files(project, batch_ids) if row.role != role]
+    return edits.apply(project, actor, f"Marked {edits.named(project, marked)} as {_MARKED_AS[role]}", changes())
 
 
 def _in_role(project: Project, row: Row, role: Role) -> Search:

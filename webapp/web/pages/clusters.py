@@ -85,6 +85,7 @@ def show(record_id: int) -> str:
         merged = outcome.kind.merge(cluster, outcome.settings)
         members = sorted(cluster.members, key=lambda member: member.id != merged.kept.id)
         inside = {member.id for member in members}
+        exportable = {member.id for member in cluster.counted().members}
         number = context.page_among(len(members), MEMBERS_A_PAGE)
         shown = stacks.alike_together(outcome.kind, members[(number - 1) * MEMBERS_A_PAGE :][:MEMBERS_A_PAGE])
 
@@ -101,6 +102,7 @@ def show(record_id: int) -> str:
             cluster=cluster,
             merged=merged,
             categorised=outcome.kind.categorised(cluster, merged.data, outcome.settings),
+            exportable=exportable,
             checked=sheet.is_checked(outcome, cluster.id),
             seen=stacks.seen(sorted(inside)),
             stack=stacks.stack(outcome.kind, shown),

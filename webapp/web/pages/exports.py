@@ -66,7 +66,7 @@ def download(name: str) -> Response:
     wanted = filters.wanted()
     filters.refuse_others("inline", "round", "sort", "page")
     if "round" not in request.args:
-        response = stream(lambda outcome: listing.write(export, outcome, wanted), export.file)
+        response = stream(lambda outcome: listing.write(export, outcome, wanted), filters.file_name(export.file))
     elif wanted == Filter():
         number = context.number("round")
         response = stream(lambda outcome: rounds.download(outcome.project, number, name), f"round-{number}-{name}")

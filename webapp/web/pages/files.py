@@ -1,7 +1,7 @@
 """A project's files: adding them, grouping them into searches and rounds, and correcting how they are read."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import partial
@@ -87,6 +87,8 @@ def take_uploads(project_id: int) -> None:
     repeated = [receipt for receipt in store_uploads(project_id)[0] if receipt.known]
     for name, batch, _ in repeated[:_MESSAGES_SHOWN]:
         told = f"{name} is the same file as {batch.file}, which this project already has, so it was not added again."
+        if name == batch.file:
+            told = f"This project already has {name}, so it was not added again."
         if batch.withdrawn:
             told += " That one is withdrawn; restore it below."
         elif batch.role == "known":
@@ -112,8 +114,8 @@ def _as_batches(files: list[InputFile], reads_folders: bool) -> Iterator[list[In
 @blueprint.post("/files/<int:batch_id>/source")
 def name_source(batch_id: int) -> Response:
     with context.writing() as project:
-        action = searches.move(project, context.actor(), [batch_id], request.form.get("source", ""))
-        context.tell_of(project, action)
+        name = _changed(["source"]).get("source")
+        context.tell_of(project, None if name is None else searches.move(project, context.actor(), [batch_id], name))
     return context.back()
 
 
@@ -132,21 +134,21 @@ def change_chosen() -> Response:
     return context.back()
 
 
-def _details() -> dict[str, str]:
-    return {name: request.form[name] for name in DETAILS if name in request.form}
+def _changed(names: Sequence[str]) -> dict[str, str]:
+    return {name: request.form.get(name, "") for name in context.changed(names)}
 
 
 @blueprint.post("/searches")
 def add_search() -> Response:
     with context.writing() as project:
-        context.tell_of(project, searches.add_without_files(project, context.actor(), _details()))
+        context.tell_of(project, searches.add_new(project, context.actor(), _changed(DETAILS)))
     return context.back()
 
 
 @blueprint.post("/searches/<int:search_id>")
 def describe_search(search_id: int) -> Response:
     with context.writing() as project:
-        context.tell_of(project, searches.describe(project, context.actor(), search_id, _details()))
+        context.tell_of(project, searches.describe(project, context.actor(), search_id, _changed(DETAILS)))
     return context.back()
 
 
@@ -167,7 +169,7 @@ def start_update() -> Response:
 @blueprint.post("/rounds/<int:number>")
 def describe_round(number: int) -> Response:
     with context.writing() as project:
-        context.tell_of(project, rounds.describe(project, context.actor(), number, request.form))
+        context.tell_of(project, rounds.describe(project, context.actor(), number, _changed(rounds.DETAILS)))
     return context.back()
 
 
@@ -181,7 +183,9 @@ def reopen_round(number: int) -> Response:
 @blueprint.post("/files/<int:batch_id>/remove")
 def remove(batch_id: int) -> Response:
     with context.writing() as project:
+        name = batches.get(project, batch_id).file
         batches.remove(project, batch_id)
+    context.tell(f"Removed {name}.")
     batches.discard_removed(context.store(), g.project_id)
     return context.back()
 

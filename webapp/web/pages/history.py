@@ -11,6 +11,7 @@ from webapp.store.projects import Missing
 from webapp.web import context, stacks
 
 blueprint = context.project_blueprint("history")
+_DONE = {"undo": "undone", "redo": "redone"}
 
 
 @blueprint.get("/history")
@@ -56,6 +57,11 @@ def _pairs_of(outcome: StoredOutcome, row: Row) -> list[Decision]:
 @blueprint.post("/history/<int:action_id>/<any(undo, redo):step>")
 def undo_or_redo(action_id: int, step: str) -> Response:
     with context.writing() as project:
+        row = actions.get(project, action_id)
+        if not row.target and row.standing == (step == "redo"):
+            # The page is drawn again, or its key would go on naming this action.
+            context.tell(f"Nothing changed, since this was {_DONE[step]} elsewhere: {row.summary}.", tone="warning")
+            return context.back()
         action = undo.set_standing(project, context.actor(), action_id, step == "redo")
         summary = actions.get(project, action).summary
         if step == "undo" and project.current_run:

@@ -14,6 +14,7 @@ from webapp.judges import agents
 from webapp.judges.options import BadOption, JudgeOptions, available, providers, rechecker
 from webapp.store import review_queue
 from webapp.store.answers import ProjectAnswers
+from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
 from webapp.store.runs import queue
 from webapp.web import context
@@ -113,8 +114,9 @@ def ingest() -> Response:
     stored.save(usable)
     with context.writing() as project:
         queue.add(project, "Verdicts uploaded")
+        taken = f"{actions.get(project, stored.action_id).summary}. " if stored.action_id else ""
     context.tell(
-        f"Verdicts read: {len(usable):,}, of {len(emitted.pairs):,} pairs. A pair without one stays in review.",
+        f"{taken}Verdicts read: {len(usable):,}, of {len(emitted.pairs):,} pairs. A pair without one stays in review.",
         undo=stored.action_id,
     )
     for warning in warnings[:_WARNINGS_SHOWN]:

@@ -99,7 +99,7 @@ def set_name() -> Response:
     name = projects.clean_name(request.form.get("who", ""))
     context.tell(f"Your decisions are now recorded as {name}.")
     response = context.back()
-    response.set_cookie(context.NAME_COOKIE, quote(name), max_age=400 * 86400, httponly=True, samesite="Lax")
+    response.set_cookie(context.NAME_COOKIE, quote(name), max_age=context.COOKIE_SECONDS, httponly=True, samesite="Lax")
     return response
 
 
@@ -115,27 +115,25 @@ def settings() -> str:
 @one.post("/settings")
 def change_settings() -> Response:
     with context.writing() as project:
-        given = {
-            setting.name: _given(setting)
-            for setting in project.kind.settings
-            if setting.in_dashboard and (isinstance(setting.default, bool) or setting.name in request.form)
-        }
-        action = edits.change_settings(project, context.actor(), given)
-    context.tell("Settings saved. Your own decisions stay as they are." if action else "Nothing changed.", undo=action)
+        offered = {setting.name: setting for setting in project.kind.settings if setting.in_dashboard}
+        given = {name: _given(offered[name]) for name in context.changed(offered)}
+        context.tell_of(project, edits.change_settings(project, context.actor(), given))
     return context.back()
 
 
 def _given(setting: Setting) -> bool | str | list[str]:
     if isinstance(setting.default, bool):
         return setting.name in request.form
-    return request.form.getlist(setting.name) if isinstance(setting.default, list) else request.form[setting.name]
+    return (
+        request.form.getlist(setting.name) if isinstance(setting.default, list) else request.form.get(setting.name, "")
+    )
 
 
 @one.post("/rename")
 def rename() -> Response:
     with context.writing() as project:
-        action = edits.rename(project, context.actor(), request.form.get("name", ""))
-    context.tell("The project was renamed." if action else "Nothing changed.", undo=action)
+        name = request.form.get("name", "") if context.changed(["name"]) else project.name
+        context.tell_of(project, edits.rename(project, context.actor(), name))
     return context.back()
 
 

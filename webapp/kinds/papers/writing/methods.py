@@ -1,6 +1,6 @@
 """The methods paragraph: what was searched, and how the duplicates were removed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 
 from webapp.audit.account import by_decider
@@ -10,7 +10,7 @@ from webapp.audit.searches import KNOWN_PAPERS
 from webapp.audit.spot_check import SpotCheck
 from webapp.engine.types import LEARNED
 from webapp.kinds.papers.merging import source_ranking
-from webapp.plurals import counted
+from webapp.plurals import counted, listed
 
 DECIDERS = {"rule": "rules", "model": "a model", "person": "people"}
 _VERSIONS = {
@@ -187,7 +187,3 @@ def _spot_check(check: SpotCheck, is_update: bool) -> Iterator[str]:
         yield f"We undid the wrong {'merge' if check.wrong == 1 else 'merges'}."
     if check.earlier_run:
         yield "The files or settings have changed since that sample was drawn."
-
-
-def listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

@@ -10,8 +10,8 @@ from webapp.engine.types import LEARNED
 from webapp.kinds.base import Report, ReportTable
 from webapp.kinds.papers.databases import misnamed
 from webapp.kinds.papers.writing import looked_up
-from webapp.kinds.papers.writing.methods import DECIDERS, listed, methods
-from webapp.plurals import counted
+from webapp.kinds.papers.writing.methods import DECIDERS, methods
+from webapp.plurals import counted, listed
 
 FIGURE = "prisma.svg"
 _FILES = ("dedup_report.docx", FIGURE, "prisma.csv", "searches.csv", "dedup_report.md")

@@ -18,7 +18,7 @@ from benchmarks.tables import print_table
 
 PLANTED, FIRST = 20, 40
 _SAMPLED = 200
-_ON_SHEET = re.compile(r'<h2 class="title"><a href="[^"]*/clusters/(\d+)"')
+_ON_SHEET = re.compile(r'<h2 class="title"><a href="[^"]*/clusters/(\d+)')
 
 Record = dict[str, Any]
 Pair = tuple[Record, Record]

@@ -2,6 +2,6 @@
 
 from webapp import __version__
 from webapp.api import Library, Result, deduplicate, read
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 
 __all__ = ["InputError", "Library", "Result", "__version__", "deduplicate", "read"]

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.claims.running import file, groups, rules, run_files
+from webapp.common.errors import InputError
 from webapp.engine.types import Decision, Judgement
-from webapp.errors import InputError
 from webapp.judges.prompts import describe
 from webapp.kinds.claims import KIND
 

@@ -10,7 +10,7 @@ import pytest
 from tests.claims.cases import CONFLICTS, NEVER_MERGED, PARAPHRASES
 from tests.claims.running import batch, file, groups, output, read, rules, run, run_files
 from webapp.batch.outcome import deduplicate
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.kinds.claims import KIND, semantic
 from webapp.kinds.claims.semantic import cache
 

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from benchmarks.invented import searches
-from webapp import cores
+from webapp.common import parallel
 from webapp.kinds.papers.matching import paper, search
 from webapp.kinds.papers.reading import parts
 from webapp.kinds.papers.writing import ris
@@ -27,7 +27,7 @@ TAGS = {"title": "TI", "year": "PY", "journal": "T2", "volume": "VL", "pages": "
 def helped(monkeypatch):
     """Two helpers that are waited for, so that even a short job reaches them. It lists their answers, by work."""
     answers = []
-    is_free_for, ask = cores._Helper.is_free_for, cores._Helper.ask
+    is_free_for, ask = parallel._Helper.is_free_for, parallel._Helper.ask
 
     def once_ready(helper, work):
         is_free_for(helper, work)
@@ -41,9 +41,9 @@ def helped(monkeypatch):
         return answer
 
     random.seed(1)
-    monkeypatch.setenv(cores.SETTING, "3")
-    monkeypatch.setattr(cores._Helper, "is_free_for", once_ready)
-    monkeypatch.setattr(cores._Helper, "ask", noted)
+    monkeypatch.setenv(parallel.SETTING, "3")
+    monkeypatch.setattr(parallel._Helper, "is_free_for", once_ready)
+    monkeypatch.setattr(parallel._Helper, "ask", noted)
     return answers
 
 
@@ -75,7 +75,7 @@ def test_the_outputs_are_the_same_on_one_core_and_on_three(twinsift, folder, hel
         monkeypatch.setattr(module, name, 10)
 
     assert twinsift("papers --inputs a.csv b.ris c.nbib -o three/o.json --yes").returncode == 0
-    monkeypatch.setenv(cores.SETTING, "1")
+    monkeypatch.setenv(parallel.SETTING, "1")
     assert twinsift("papers --inputs a.csv b.ris c.nbib -o one/o.json --yes").returncode == 0
     assert written(folder / "three") == written(folder / "one")
     assert [answer.exception() for _, answer in helped] == [None] * len(helped)
@@ -83,9 +83,9 @@ def test_the_outputs_are_the_same_on_one_core_and_on_three(twinsift, folder, hel
 
 
 def test_parts_are_done_elsewhere_and_come_back_in_order(helped):
-    with cores.sharing():
-        assert list(cores.spread(str, range(200))) == list(map(str, range(200)))
-        assert len(set(cores.spread(call, [os.getpid] * 200))) > 1
+    with parallel.sharing():
+        assert list(parallel.spread(str, range(200))) == list(map(str, range(200)))
+        assert len(set(parallel.spread(call, [os.getpid] * 200))) > 1
 
 
 def test_the_parts_of_helpers_that_are_killed_are_done_over(helped):
@@ -97,25 +97,27 @@ def test_the_parts_of_helpers_that_are_killed_are_done_over(helped):
                 helper.kill()
             yield number
 
-    with cores.sharing():
-        assert list(cores.spread(str, numbers())) == list(map(str, range(100)))
+    with parallel.sharing():
+        assert list(parallel.spread(str, numbers())) == list(map(str, range(100)))
     assert helped and set(psutil.Process().children()) <= before
 
 
 def test_an_error_in_a_helper_is_raised_here(helped):
-    with cores.sharing(), pytest.raises(ValueError, match="seven"):
-        list(cores.spread(partial(int, base=10), ["1"] * 5 + ["seven"] * 20))
+    with parallel.sharing(), pytest.raises(ValueError, match="seven"):
+        list(parallel.spread(partial(int, base=10), ["1"] * 5 + ["seven"] * 20))
     assert helped
 
 
 def test_helpers_end_with_a_process_that_is_killed():
     program = (
-        "import sys; from webapp import cores\n"
-        "with cores.sharing():\n"
-        "    list(cores.spread(str, range(3))); print(flush=True); sys.stdin.read()"
+        "import sys; from webapp.common import parallel\n"
+        "with parallel.sharing():\n"
+        "    list(parallel.spread(str, range(3))); print(flush=True); sys.stdin.read()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", program], env=os.environ | {cores.SETTING: "2"}, **pipes) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", program], env=os.environ | {parallel.SETTING: "2"}, **pipes
+    ) as process:
         process.stdout.readline()
         helpers = psutil.Process(process.pid).children()
         process.kill()
@@ -125,6 +127,6 @@ def test_helpers_end_with_a_process_that_is_killed():
 
 @pytest.mark.parametrize("value", ["0", "all", "-1", "1000"])
 def test_a_number_of_cores_that_is_none_is_refused(twinsift, monkeypatch, value):
-    monkeypatch.setenv(cores.SETTING, value)
+    monkeypatch.setenv(parallel.SETTING, value)
     done = twinsift("papers --inputs a.json --yes")
     assert done.returncode == 2 and "TWINSIFT_CORES" in done.stderr and "1 to 99" in done.stderr

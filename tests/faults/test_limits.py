@@ -12,8 +12,9 @@ from benchmarks.ledger import query
 from benchmarks.server import Server
 from tests.faults.staging import finished_project, linux_only, papers
 from tests.formats.reading import as_file, workbook, zipped
-from webapp import kinds, limits
+from webapp import kinds
 from webapp.batch import intake
+from webapp.common import limits
 from webapp.formats import counting
 from webapp.formats.types import Entry, Unreadable
 

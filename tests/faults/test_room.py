@@ -9,7 +9,7 @@ import pytest
 
 from tests.samples import as_json, paper
 from tests.store.bench import Bench
-from webapp.errors import StorageError
+from webapp.common.errors import StorageError
 from webapp.formats.types import InputFile
 from webapp.store import batches, projects, transfer
 from webapp.store.database import SPARE_BYTES

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.formats.reading import as_file, one, read, ris, workbook, zipped
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import archive, json_reader
 from webapp.formats.types import Unreadable
 from webapp.kinds.papers import reading as papers

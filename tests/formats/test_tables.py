@@ -8,7 +8,7 @@ from tests.formats.reading import as_file, one, read, read_papers, titles, workb
 from tests.formats.samples import table
 from webapp import kinds
 from webapp.batch.intake import plainly_holds
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats import spreadsheet
 from webapp.formats.tables import read_table
 from webapp.formats.types import UnknownColumns, Unreadable

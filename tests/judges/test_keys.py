@@ -9,7 +9,7 @@ import pytest
 
 from tests.judges.making import KEYS, judged
 from tests.judges.stand_in import StandIn, edited, says, status
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.judges.options import JudgeOptions, available, providers
 
 

@@ -11,7 +11,7 @@ from tests.lookups.stand_in import ABSTRACT, alex, jats, medline, update, work
 from tests.papers.making import TITLE, article
 from tests.web.visitor import Visitor
 from tests.zotero.stand_in import many_papers
-from webapp import clock
+from webapp.common import clock
 from webapp.lookups import client
 from webapp.store import look_ups
 from webapp.store.runs import queue

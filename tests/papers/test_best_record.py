@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from tests.papers.making import TITLE, article, merged, paper, preprint, records, without
 from webapp.audit.outcome import Cluster
+from webapp.common.errors import InputError
 from webapp.engine.types import Record
-from webapp.errors import InputError
 from webapp.kinds.papers import KIND
 from webapp.kinds.papers.voting import whole_pages
 

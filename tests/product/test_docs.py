@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 import twinsift
-from webapp import kinds, limits
+from webapp import kinds
 from webapp.batch.outputs import exports
 from webapp.cli.main import COMMANDS, build_parser
+from webapp.common import limits
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

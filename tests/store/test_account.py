@@ -13,7 +13,7 @@ import pytest
 
 from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench, take_out
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store import batches, review_queue, sampling
 from webapp.store import rounds as stored_rounds
 from webapp.store.filtering import Filter

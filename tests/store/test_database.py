@@ -6,7 +6,7 @@ from sqlalchemy import event
 
 from tests.samples import paper
 from tests.store.bench import Bench
-from webapp.errors import StorageError
+from webapp.common.errors import StorageError
 from webapp.store.folder import Store
 
 

@@ -8,7 +8,7 @@ import pytest
 from tests.faults.staging import posix_only
 from tests.samples import paper
 from tests.store.bench import Bench
-from webapp.errors import StorageError
+from webapp.common.errors import StorageError
 from webapp.store.folder import Store
 
 

@@ -10,8 +10,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tests.store.bench import Bench
-from webapp import assets
-from webapp.errors import StorageError
+from webapp.common import assets
+from webapp.common.errors import StorageError
 from webapp.store import listing, sheet, tables
 from webapp.store.folder import Store
 from webapp.store.migrate import migrate, revision_of

@@ -6,8 +6,8 @@ from sqlalchemy import event
 
 from tests.samples import paper, unsure_pair
 from tests.store.bench import ANN, Bench, take_out
+from webapp.common.errors import InputError
 from webapp.engine.types import SAME_STUDY, Override
-from webapp.errors import InputError
 from webapp.store import review_queue, sampling, tables
 from webapp.store.history import edits, overrides, searches
 from webapp.store.history.splitting import Splitter

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.samples import paper, unsure_pair
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.judges.answers import Answer, key_of
 from webapp.store import batches, listing
 from webapp.store.answers import ProjectAnswers

@@ -6,7 +6,7 @@ from tests.samples import paper
 from tests.store.bench import ANN, take_out
 from tests.store.test_account import closed_files, methods, page, rows, table
 from tests.store.test_transfer import imported
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store import projects, transfer
 from webapp.store.folder import Store
 from webapp.store.history import edits, overrides, rounds, searches

@@ -9,7 +9,7 @@ from tests.samples import paper
 from tests.store.bench import take_out
 from tests.store.test_account import app, closed_files, methods, page, rows, table
 from webapp.audit.verify import verify
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.store import listing
 from webapp.store.filtering import Filter

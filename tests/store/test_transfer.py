@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from tests.samples import as_json, paper, unsure_pair
 from tests.store.bench import Bench, take_out
-from webapp.errors import InputError, StorageError
+from webapp.common.errors import InputError, StorageError
 from webapp.formats.types import InputFile
 from webapp.store import batches, listing, originals, soundness, tables, transfer
 from webapp.store.folder import Store

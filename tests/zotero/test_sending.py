@@ -11,7 +11,7 @@ import pytest
 from tests.papers.making import TITLE, article, exported, outcome, preprint, read
 from tests.store.bench import ANN, Bench, take_out
 from tests.zotero.stand_in import StandIn, many_papers
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store import deliveries
 from webapp.store.filtering import Filter
 from webapp.store.history import aside, corrections, edits, searches

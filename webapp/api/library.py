@@ -13,12 +13,12 @@ from webapp.batch import intake, objects
 from webapp.batch.inputs import Inputs, gather, opened, printable
 from webapp.batch.manifest import Manifest
 from webapp.batch.objects import Frame
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.engine.types import Role
-from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.kinds.base import Kind
 from webapp.kinds.findings import folder
-from webapp.plurals import counted
 
 Source = str | bytes | PathLike[str] | IO[str] | IO[bytes] | Mapping[str, Any] | Iterable[Any] | Frame
 

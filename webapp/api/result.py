@@ -22,8 +22,9 @@ from webapp.batch.decided import DecidedOutcome, Said
 from webapp.batch.inputs import opened
 from webapp.batch.objects import Frame
 from webapp.batch.outputs import exports, refuse_inputs, write_files
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.engine.types import Job, Override
-from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.judges import agents, answers
 from webapp.judges.answers import Answer
@@ -32,7 +33,6 @@ from webapp.judges.verdicts import Invalid
 from webapp.kinds.base import Export
 from webapp.kinds.facets import read_rule, rules_among
 from webapp.kinds.settings import named_sources, require_sources, resolve
-from webapp.plurals import counted
 
 Row = dict[str, Any]
 Rows = Iterable[Mapping[str, Any] | Sequence[Any]] | Frame

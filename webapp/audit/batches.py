@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import TypedDict
 
 from webapp.audit.searches import NAME_LENGTH, Search
-from webapp.controls import on_one_line
+from webapp.common.controls import on_one_line
 from webapp.engine.types import Role
 from webapp.formats.types import Problem
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 
 LANGUAGE_SEPARATOR = "; "
 GAPS = {"abstract": "No abstract", "doi": "No DOI"}

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from webapp.controls import on_one_line
+from webapp.common.controls import on_one_line
+from webapp.common.errors import InputError
 from webapp.engine.types import Role
-from webapp.errors import InputError
 
 METHODS = {
     "database": "Database",

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from webapp.audit.batches import ImportCheck, source_name
-from webapp.controls import on_one_line
+from webapp.common.controls import on_one_line
+from webapp.common.phrases import counted
 from webapp.formats import archive, spreadsheet
 from webapp.formats.types import Entry, InputFile, Layout, Problem
 from webapp.kinds.base import Kind
-from webapp.plurals import counted
 
 _SAMPLE_SIZE = 3
 _SHOWN_CHARACTERS = 300

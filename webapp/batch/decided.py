@@ -5,10 +5,10 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
-from webapp import clock
 from webapp.audit.facets import AsideRule
 from webapp.batch.inputs import Inputs
 from webapp.batch.outcome import MemoryOutcome
+from webapp.common import clock
 from webapp.engine.types import Decision, Job, Judgement, Override
 from webapp.kinds.base import Kind
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from webapp.audit.batches import Batch
 from webapp.audit.manifest import Line
 from webapp.audit.searches import Search
+from webapp.common.errors import InputError
 from webapp.engine.types import Role
-from webapp.errors import InputError
 
 _ONLY_ROUND = 1
 

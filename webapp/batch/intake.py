@@ -6,14 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from webapp import kinds, limits
+from webapp import kinds
 from webapp.audit.batches import Batch, source_name
 from webapp.audit.searches import NO_ROUND, Search
 from webapp.batch import own_files
 from webapp.batch.checking import Checker
 from webapp.batch.references import ReferenceChecker
+from webapp.common import limits
+from webapp.common.errors import InputError
 from webapp.engine.types import Progress, silent
-from webapp.errors import InputError
 from webapp.formats import archive, counting
 from webapp.formats.types import Entry, InputFile, Layout, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.base import Kind

@@ -11,7 +11,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 import orjson
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats.json_wrappers import LIST_KEYS, list_key
 from webapp.formats.types import InputFile
 from webapp.kinds.base import Kind

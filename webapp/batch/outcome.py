@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from webapp import __version__, clock
+from webapp import __version__
 from webapp.audit import account
 from webapp.audit.account import link
 from webapp.audit.facets import Card, logged_rule
@@ -16,6 +16,7 @@ from webapp.audit.outcome import Cluster, Counts, Run
 from webapp.audit.studies import Relation, Studies, StudyMarks
 from webapp.batch import references
 from webapp.batch.inputs import Inputs
+from webapp.common import clock
 from webapp.engine.clustering import Clustering, cluster
 from webapp.engine.learning import learned
 from webapp.engine.pipeline import find, without_gc

@@ -14,8 +14,8 @@ from typing import Any
 
 from webapp.audit.log import LOG_FILE, write_log
 from webapp.audit.outcome import Outcome
+from webapp.common.errors import InputError
 from webapp.engine.pipeline import without_gc
-from webapp.errors import InputError
 from webapp.kinds.base import Export, Kind
 
 STANDARD_OUTPUT = Path("-")

@@ -18,8 +18,8 @@ from webapp.cli.folder import Outputs, expanded, in_folder, reason_to_skip, swep
 from webapp.cli.request import Request
 from webapp.cli.steps import carry_out
 from webapp.cli.terminal import say
+from webapp.common.errors import InputError
 from webapp.engine.types import Role
-from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.judges import examples
 from webapp.kinds.base import Export, Kind

@@ -10,8 +10,8 @@ from webapp.batch.outputs import exports, write_files
 from webapp.cli import options
 from webapp.cli.steps import check_targets, refuse_stored
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
-from webapp.errors import InputError
-from webapp.plurals import counted
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.store import deliveries, filtering, listing, rounds
 from webapp.store.filtering import Filter
 from webapp.store.folder import Store

@@ -14,7 +14,7 @@ from webapp.cli import judging, options
 from webapp.cli.request import Request
 from webapp.cli.steps import carry_out
 from webapp.cli.terminal import say
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.kinds.findings.folder import INVESTIGATION, ISSUE, pack
 from webapp.kinds.findings.output import counts

@@ -11,7 +11,7 @@ from webapp.audit.log import LOG_FILE
 from webapp.audit.outcome import Written
 from webapp.batch import intake, own_files
 from webapp.batch.inputs import opened
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats import text
 from webapp.formats.types import InputFile
 from webapp.kinds.base import Kind

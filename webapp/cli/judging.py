@@ -13,8 +13,9 @@ from webapp.batch.outcome import MemoryOutcome, deduplicate
 from webapp.batch.outputs import write_files
 from webapp.cli.options import given_settings
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.engine.types import Record
-from webapp.errors import InputError
 from webapp.judges import agents
 from webapp.judges.answers import AnswerStore, decisions, key_of
 from webapp.judges.options import ASKS, JUDGES, JudgeOptions, providers, rechecker
@@ -23,7 +24,6 @@ from webapp.judges.prompts import size_of
 from webapp.kinds.base import Kind
 from webapp.kinds.facets import rules_among
 from webapp.kinds.settings import named_sources, require_sources
-from webapp.plurals import counted
 
 _WARNINGS_SHOWN = 20
 MANY_PAIRS = 5000

@@ -11,13 +11,13 @@ from webapp.batch import intake
 from webapp.batch.inputs import Inputs, opened
 from webapp.batch.outcome import MemoryOutcome, deduplicate
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.engine.types import Record
-from webapp.errors import InputError
 from webapp.kinds.base import Kind
 from webapp.kinds.papers.references import results
 from webapp.lookups.journal import FILE, Journal
 from webapp.lookups.options import LookUpOptions
-from webapp.plurals import counted
 
 _NOTICES_SHOWN = 10
 

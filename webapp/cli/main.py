@@ -13,7 +13,7 @@ from typing import Any
 
 from webapp import __version__, kinds
 from webapp.cli.terminal import say, use_utf8
-from webapp.errors import InputError, StorageError
+from webapp.common.errors import InputError, StorageError
 from webapp.formats.types import UnknownColumns
 
 _OWN_COMMANDS = {

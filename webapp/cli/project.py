@@ -15,8 +15,8 @@ from webapp.batch.outcome import MemoryOutcome
 from webapp.cli import judging, look_up
 from webapp.cli.request import Request
 from webapp.cli.terminal import progress_bar, say
-from webapp.cores import in_parts
-from webapp.errors import InputError, StorageError
+from webapp.common.errors import InputError, StorageError
+from webapp.common.parts import in_parts
 from webapp.formats.types import Entry
 from webapp.judges.answers import AnswerStore
 from webapp.kinds.facets import rules_among

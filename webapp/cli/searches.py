@@ -6,7 +6,7 @@ from typing import Any
 from webapp.audit.searches import DETAILS, Search
 from webapp.batch.grouping import Described
 from webapp.batch.inputs import opened
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats import json_reader, tables
 from webapp.formats.csv_writer import unguarded
 from webapp.formats.types import InputFile, Problem, UnknownColumns, Unreadable

@@ -17,11 +17,11 @@ from filelock import Timeout
 
 from webapp.cli import options
 from webapp.cli.terminal import say
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store.folder import Store
+from webapp.store.runs.worker import Supervisor
 from webapp.web.app import create_app
 from webapp.web.server import create_server
-from webapp.worker import Supervisor
 
 DEFAULT_PORT = 8470
 _START_SECONDS = 10

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from webapp import cores
 from webapp.audit.batches import Batch
 from webapp.audit.outcome import Outcome, Written
 from webapp.audit.rounds import Round
@@ -24,8 +23,9 @@ from webapp.cli import judging, look_up, options
 from webapp.cli.request import Request
 from webapp.cli.summary import for_scripts, show_check, sum_up
 from webapp.cli.terminal import confirm, print_json, progress_bar, require_terminal, say
+from webapp.common import parallel
+from webapp.common.errors import InputError
 from webapp.engine.pipeline import without_gc
-from webapp.errors import InputError
 from webapp.judges.answers import failure
 from webapp.kinds.base import Export
 from webapp.kinds.facets import rules_among
@@ -53,7 +53,7 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
     if request.aside_rules and arguments.emit_pairs and not arguments.project:
         raise InputError("--set-aside acts on the outputs, so give it with --ingest-verdicts, not with --emit-pairs.")
 
-    with without_gc(), cores.sharing(), _outcome(request, settings, arguments, asks) as outcome:
+    with without_gc(), parallel.sharing(), _outcome(request, settings, arguments, asks) as outcome:
         outputs = {path: export for path, export in request.outputs.items() if export.applies_to(outcome)}
         is_incomplete = look_up.sum_up(outcome) and look_up.options(arguments) is not None
         saved = not arguments.emit_pairs and _save(request, outputs, outcome, asks)

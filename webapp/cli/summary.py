@@ -9,10 +9,10 @@ from webapp.audit.log import logged_round, logged_stats
 from webapp.audit.outcome import Outcome
 from webapp.batch.intake import encoding_label
 from webapp.cli.terminal import say
+from webapp.common.phrases import counted, percent
 from webapp.engine.types import Facts, without
 from webapp.judges.answers import failure
 from webapp.kinds.base import Kind
-from webapp.plurals import counted, percent
 
 _PROBLEMS_SHOWN = 10
 _SAMPLE_WIDTHS = 50, 24, 12, 24

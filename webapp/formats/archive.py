@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats.types import InputFile, Unreadable
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)

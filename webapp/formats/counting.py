@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import delimited, json_reader, text
 from webapp.formats.types import Counter, InputFile, Unreadable
 

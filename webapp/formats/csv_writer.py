@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from webapp.controls import without_controls
+from webapp.common.controls import without_controls
 
 _ROWS_A_PIECE = 200
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import text
 from webapp.formats.types import InputFile, Problem, Unreadable, cut_in_record
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import text
 from webapp.formats.types import InputFile, Unreadable
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import text
 from webapp.formats.json_cursor import Cursor, CutShort, Damaged
 from webapp.formats.json_wrappers import ENVELOPE_KEYS, LIST_KEYS, PART_KEYS, RECORD_KEYS, list_key

@@ -12,8 +12,8 @@ from typing import IO
 
 import orjson
 
-from webapp import limits
-from webapp.errors import temporary_folder_fault
+from webapp.common import limits
+from webapp.common.errors import temporary_folder_fault
 from webapp.formats import archive, text
 from webapp.formats.delimited import Cells
 from webapp.formats.types import InputFile, Unreadable

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats.types import InputFile, Unreadable
 
 CHUNK_BYTES = 1 << 16

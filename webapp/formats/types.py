@@ -9,7 +9,7 @@ from functools import cached_property
 from io import BufferedIOBase
 from typing import IO, Any, NamedTuple, cast
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),

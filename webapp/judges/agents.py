@@ -10,6 +10,7 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.rounds import Round
 from webapp.audit.searches import NO_ROUND, Search
 from webapp.batch.inputs import Inputs
+from webapp.common.phrases import counted
 from webapp.engine.types import ROLES_BESIDE, Data, Record, Role, Settings
 from webapp.formats import json_reader
 from webapp.formats.json_writer import write_object
@@ -19,7 +20,6 @@ from webapp.judges.answers import Answer, Key, key_of
 from webapp.judges.prompts import describe, guidance
 from webapp.judges.verdicts import Invalid, fields_of, number
 from webapp.kinds.base import Kind
-from webapp.plurals import counted
 
 FORMAT = 1
 AGENT = "agent"

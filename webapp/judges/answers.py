@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from webapp.batch.outcome import MemoryOutcome
+from webapp.common.phrases import counted
 from webapp.engine.ambiguity import withhold_ambiguous
 from webapp.engine.pipeline import Matches
 from webapp.engine.types import JUDGE_RULES, Decision, Evidence, Facts, Judgement, Record
-from webapp.plurals import counted
 
 _ORDER = ("separate", "merge", "review")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 
 JUDGES = ("auto", "none", "deepseek", "anthropic", "openai")
 ASKS = ("unsure", "wide")

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.kinds.base import Kind
 
 _PACKAGES = {"papers": "papers", "claims": "claims", "checklist": "checklist", "review": "findings"}

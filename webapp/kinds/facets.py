@@ -5,8 +5,8 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from webapp.audit.facets import GAPS, AsideRule, Criteria, as_reason, year_range
-from webapp.controls import on_one_line
-from webapp.errors import InputError
+from webapp.common.controls import on_one_line
+from webapp.common.errors import InputError
 from webapp.kinds.base import Kind
 from webapp.kinds.settings import require_sources
 

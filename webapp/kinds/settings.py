@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 
 
 class Setting(NamedTuple):

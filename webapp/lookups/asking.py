@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from webapp.audit.outcome import Cluster
-from webapp.cores import in_parts
+from webapp.common.parts import in_parts
 from webapp.engine.types import Data, Progress, Settings, without
 from webapp.kinds.papers.references import needs
 from webapp.kinds.papers.references.lending import References, give_loans

@@ -7,9 +7,9 @@ from typing import Any
 
 import orjson
 
-from webapp import clock
+from webapp.common import clock
+from webapp.common.errors import InputError
 from webapp.engine.types import Data
-from webapp.errors import InputError
 from webapp.kinds.papers.reading.references import LINE_START, records_of
 from webapp.kinds.papers.references.types import Question
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.kinds.papers.references.needs import Scope
 from webapp.kinds.papers.references.results import scope_of
 from webapp.kinds.papers.references.types import OPENALEX, PUBMED

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, select
 
-from webapp import clock
 from webapp.audit.manifest import Line
 from webapp.audit.searches import Search
 from webapp.batch import intake
+from webapp.common import clock
+from webapp.common.errors import InputError, StorageError
 from webapp.engine.types import Role
-from webapp.errors import InputError, StorageError
 from webapp.formats.types import InputFile, Unreadable
 from webapp.store import manifest, originals, rounds, saving, searches
 from webapp.store.database import Row

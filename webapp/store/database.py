@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 from sqlalchemy import JSON, URL, ColumnElement, Connection, Table, create_engine, event, func, select, tuple_
 from sqlalchemy.exc import DBAPIError
 
-from webapp.cores import in_parts
-from webapp.errors import StorageError
+from webapp.common.errors import StorageError
+from webapp.common.parts import in_parts
 from webapp.store.tables import PackedJSON
 
 T = TypeVar("T")

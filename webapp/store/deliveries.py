@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from sqlalchemy import ColumnElement, select
 
-from webapp import clock
+from webapp.common import clock
 from webapp.engine.types import IN_LIBRARY
 from webapp.store.database import Row, among
 from webapp.store.outcome import StoredOutcome

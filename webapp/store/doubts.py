@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from webapp.audit.batches import CUT, PROBLEMS
 from webapp.batch import intake
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.store import batches, rounds
 from webapp.store.database import Row

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, and_, func, select
 
 from webapp.audit.facets import Criteria, Profile, Test
 from webapp.audit.fates import Fate
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.kinds import facets
 from webapp.kinds.base import Kind
 from webapp.store import derived, searches, text_index

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
-from webapp.errors import StorageError
+from webapp.common.errors import StorageError
 from webapp.store import projects
 from webapp.store.database import Database, require_sqlite
 from webapp.store.projects import Project

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from webapp.audit.fates import NEW, Fate
-from webapp.cores import in_parts
+from webapp.common.parts import in_parts
 from webapp.store import rounds
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import handed, search_round

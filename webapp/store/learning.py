@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.engine import learning
 from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, LEARNED, Decision, Judgement
-from webapp.errors import InputError
-from webapp.plurals import counted
 from webapp.store import derived, joins, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions

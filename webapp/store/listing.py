@@ -12,8 +12,8 @@ from webapp.audit.facets import Card, Profile
 from webapp.audit.fates import Grounds
 from webapp.audit.outcome import Cluster
 from webapp.audit.studies import Studies
+from webapp.common.errors import InputError
 from webapp.engine.types import Decision, Record
-from webapp.errors import InputError
 from webapp.kinds.base import Export, Summary
 from webapp.store import derived, filtering
 from webapp.store.database import Row, among

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from webapp import clock
 from webapp.batch.inputs import opened
+from webapp.common import clock
+from webapp.common.errors import InputError
 from webapp.engine.types import Progress
-from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.kinds.papers.references import results
 from webapp.lookups.journal import Journal

@@ -9,8 +9,8 @@ from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 
-from webapp import assets
-from webapp.errors import StorageError
+from webapp.common import assets
+from webapp.common.errors import StorageError
 from webapp.store import upgrading
 from webapp.store.database import Damaged, Database, explained
 

@@ -18,7 +18,7 @@ from webapp.audit.outcome import Cluster, Counts, Effort, Run
 from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
 from webapp.audit.studies import Relation, Studies, StudyMarks
-from webapp.cores import in_parts
+from webapp.common.parts import in_parts
 from webapp.engine.groups import Groups
 from webapp.engine.types import (
     COUNTED_ROLES,

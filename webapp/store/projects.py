@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
-from webapp import clock, kinds
-from webapp.controls import on_one_line
+from webapp import kinds
+from webapp.common import clock
+from webapp.common.controls import on_one_line
+from webapp.common.errors import InputError
 from webapp.engine.types import Settings
-from webapp.errors import InputError
 from webapp.kinds.base import Kind
 from webapp.store import tables
 

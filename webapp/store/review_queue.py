@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, func, select
 
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.engine.types import Override
-from webapp.errors import InputError
 from webapp.judges import pairs
-from webapp.plurals import counted
 from webapp.store import derived, joins
 from webapp.store.database import Row
 from webapp.store.history import actions, overrides, samples

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import select
 
 from webapp.audit.rounds import Round
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store.projects import Missing, Project
 from webapp.store.tables import handover, search_round
 

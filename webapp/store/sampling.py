@@ -5,7 +5,7 @@ import random
 from sqlalchemy import func, select
 
 from webapp.audit.account import removing
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store.history import actions, overrides
 from webapp.store.history.actions import Actor
 from webapp.store.history.samples import AGREE

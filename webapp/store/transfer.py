@@ -13,9 +13,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Table, select
 from sqlalchemy.exc import SQLAlchemyError
 
-from webapp import clock
-from webapp.cores import in_parts
-from webapp.errors import InputError, StorageError
+from webapp.common import clock
+from webapp.common.errors import InputError, StorageError
+from webapp.common.parts import in_parts
 from webapp.formats.types import InputFile, Unreadable
 from webapp.store import batches, projects, soundness, tables, text_index
 from webapp.store.database import Damaged, Database

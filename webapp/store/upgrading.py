@@ -13,7 +13,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from webapp.audit.manifest import Line
 from webapp.audit.searches import NO_ROUND, Search
 from webapp.audit.spot_check import SpotCheck
-from webapp.cores import in_parts
+from webapp.common.parts import in_parts
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import COUNTED_ROLES
 from webapp.store import derived, projects, rounds, searches, text_index

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from flask import Blueprint, current_app, g
 from werkzeug import Response
 
-from webapp import limits
 from webapp.audit.batches import source_name
 from webapp.audit.log import logged_decision, logged_stats
 from webapp.batch import intake, objects
+from webapp.common import limits
+from webapp.common.errors import InputError
 from webapp.engine.types import Record
-from webapp.errors import InputError
 from webapp.formats.types import Problem
 from webapp.judges import agents
 from webapp.judges.verdicts import Invalid

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
-from webapp import kinds, limits
+from webapp import kinds
+from webapp.common import limits
 from webapp.store import filtering
 from webapp.store.projects import NAME_LENGTH
 

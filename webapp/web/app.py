@@ -9,7 +9,7 @@ from htmx_flask import Htmx
 from jinja2 import StrictUndefined
 from werkzeug.routing import IntegerConverter
 
-from webapp import assets, limits
+from webapp.common import assets, limits
 from webapp.store.folder import Store
 from webapp.web import api, display, failures, guards
 from webapp.web.pages import (

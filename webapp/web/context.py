@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 from flask import Blueprint, current_app, flash, g, get_flashed_messages, redirect, render_template, request
 from werkzeug import Response
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.store import answers, review_queue
 from webapp.store.database import Row

@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 
 from flask import Flask, request, url_for
 
-from webapp import limits
 from webapp.batch import intake
+from webapp.common import limits
+from webapp.common.phrases import counted, percent
 from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, JUDGE_RULES, Evidence, Judgement
 from webapp.kinds.base import Kind
-from webapp.plurals import counted, percent
 from webapp.store.history.edits import spelled
 from webapp.store.outcome import PERSON_RULES
 from webapp.web import context, filters, marking, stacks, steps

@@ -6,8 +6,8 @@ from flask import Flask, jsonify, render_template, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, SecurityError
 
-from webapp import limits
-from webapp.errors import InputError, StorageError
+from webapp.common import limits
+from webapp.common.errors import InputError, StorageError
 from webapp.store.projects import Missing
 from webapp.web import api, htmx
 

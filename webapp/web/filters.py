@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import request
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store import filtering
 from webapp.store.filtering import Filter
 from webapp.web import context

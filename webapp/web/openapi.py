@@ -12,8 +12,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import models_json_schema
 from werkzeug.routing import Rule
 
-from webapp import __version__, limits
-from webapp.errors import InputError
+from webapp import __version__
+from webapp.common import limits
+from webapp.common.errors import InputError
 from webapp.web.api_shapes import Body, Error, Json, Query, Upload
 
 View = Callable[..., Any]

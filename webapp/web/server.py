@@ -18,7 +18,7 @@ from waitress.buffers import OverflowableBuffer
 from waitress.channel import ClientDisconnected, HTTPChannel
 from waitress.parser import HTTPRequestParser
 
-from webapp.errors import StorageError
+from webapp.common.errors import StorageError
 from webapp.store.folder import Store
 from webapp.store.projects import Missing
 from webapp.web.app import UNLIMITED_PATHS

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flask import request
 
-from webapp.plurals import counted
+from webapp.common.phrases import counted
 from webapp.store import aside, doubts, sheet
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project

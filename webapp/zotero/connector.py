@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 
 DEFAULT_PORT = 23119
 _ASKING_SECONDS = 15

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.zotero.connector import NotRunning, ReplyLost, Zotero
 
 _PAGE = 100

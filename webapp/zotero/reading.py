@@ -3,9 +3,9 @@
 import io
 
 from webapp.audit.searches import NAME_LENGTH, Search
-from webapp.controls import on_one_line
+from webapp.common.controls import on_one_line
+from webapp.common.errors import InputError
 from webapp.engine.types import Role
-from webapp.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.store import batches, rounds
 from webapp.store.folder import Store

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from filelock import Timeout
 
 from webapp.audit.fates import ASIDE
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.writing.exports import cited_papers
 from webapp.kinds.papers.writing.merged import MergedPaper, merged_papers

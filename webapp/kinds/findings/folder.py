@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import archive
 from webapp.formats.types import InputFile, Unreadable
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from webapp.audit.searches import Search
+from webapp.common.phrases import counted
 from webapp.engine.types import Data
 from webapp.formats.types import Entry
 from webapp.kinds.base import Inspector
 from webapp.kinds.papers.databases import Origins
 from webapp.kinds.papers.reading import identifiers, name_forms, without_abstracts
 from webapp.kinds.papers.reading.dates import AMBIGUOUS
-from webapp.plurals import counted
 
 KEY_FIELDS = ("title", "authors", "year", "journal", "volume", "pages", "doi", "abstract")
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from webapp.audit.facets import GAPS, Card, Profile
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.studies import Studies
+from webapp.common.errors import InputError
 from webapp.engine.types import Data, Settings
-from webapp.errors import InputError
 from webapp.kinds.base import Categorised
 from webapp.kinds.papers import categories, languages, merging, studies, voting
 from webapp.kinds.papers.matching import is_retracted

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from datetime import date
 
+from webapp.common.errors import InputError
 from webapp.engine.types import Data
-from webapp.errors import InputError
 from webapp.kinds.papers.fields import BY_NAME, Tidy
 from webapp.kinds.papers.reading import identifiers
 from webapp.kinds.papers.reading.names import split_authors

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Select, and_, func, select
 
-from webapp import clock
+from webapp.common import clock
+from webapp.common.errors import InputError
 from webapp.engine.types import Decision, Override
-from webapp.errors import InputError
 from webapp.store.database import Row, among
 from webapp.store.projects import Missing, Project
 from webapp.store.tables import action, override

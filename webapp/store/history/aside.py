@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from webapp.audit.fates import ASIDE, Fate
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.engine.types import Override
-from webapp.errors import InputError
 from webapp.kinds.facets import checked_reason, read_rule
-from webapp.plurals import counted
 from webapp.store import aside, filtering, searches
 from webapp.store.filtering import Filter
 from webapp.store.history import actions, overrides

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from webapp.common.errors import InputError
 from webapp.engine.types import Override
-from webapp.errors import InputError
 from webapp.store.history import overrides
 from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
+from webapp.common.errors import InputError
 from webapp.engine.types import Settings
-from webapp.errors import InputError
 from webapp.kinds.settings import resolve
 from webapp.store import batches, projects, rounds, searches, tables
 from webapp.store.database import Row

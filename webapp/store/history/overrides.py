@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import select
 
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.engine.types import SAME_STUDY, Override
-from webapp.errors import InputError
-from webapp.plurals import counted
 from webapp.store import joins
 from webapp.store.history import actions, typed_values
 from webapp.store.history.actions import Actor

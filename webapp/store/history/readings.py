@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import literal, select
 from sqlalchemy.dialects.sqlite import insert
 
-from webapp.cores import in_parts
+from webapp.common.errors import InputError
+from webapp.common.parts import in_parts
 from webapp.engine.types import Data
-from webapp.errors import InputError
 from webapp.store import batches, text_index
 from webapp.store.projects import Project
 from webapp.store.tables import record, shelved

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from webapp.audit.searches import checked_count, checked_date
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store import batches, rounds, searches
 from webapp.store.handing_over import hand_over
 from webapp.store.history import actions, edits

@@ -7,9 +7,9 @@ from typing import Any
 
 from webapp.audit.batches import source_name
 from webapp.audit.searches import DETAILS, Search, of_origin
+from webapp.common.errors import InputError
+from webapp.common.phrases import listed
 from webapp.engine.types import Role
-from webapp.errors import InputError
-from webapp.plurals import listed
 from webapp.store import batches, rounds, searches
 from webapp.store.database import Row
 from webapp.store.history import edits

@@ -5,10 +5,10 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
+from webapp.common.errors import InputError
 from webapp.engine.clustering import BY_PERSON, Clustering
 from webapp.engine.groups import Groups
 from webapp.engine.types import Override
-from webapp.errors import InputError
 from webapp.store.history.recluster import Reach
 from webapp.store.outcome import StoredOutcome
 

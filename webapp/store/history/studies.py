@@ -1,8 +1,8 @@
 """What a person can say of a paper's category and of its study."""
 
 from webapp.audit.studies import Study
+from webapp.common.errors import InputError
 from webapp.engine.types import SAME_STUDY, Override
-from webapp.errors import InputError
 from webapp.store import derived
 from webapp.store.history import actions, overrides
 from webapp.store.history.actions import Actor

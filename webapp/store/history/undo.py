@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from webapp.errors import InputError
-from webapp.plurals import counted
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.store import answers, aside, learning, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions, edits, readings, rounds, studies

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from filelock import Timeout
 from sqlalchemy import select
 
-from webapp import cores
 from webapp.batch.inputs import Inputs
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import MemoryOutcome
 from webapp.batch.shelf import Shelf
+from webapp.common import parallel
+from webapp.common.errors import InputError, StorageError
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import Job, Progress, silent
-from webapp.errors import InputError, StorageError
 from webapp.judges import answers as model_answers
 from webapp.judges.asking import ask
 from webapp.judges.options import JudgeOptions
@@ -64,7 +64,7 @@ def work_on(store: Store, project_id: int, watch: Progress = silent, command: Co
 def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: Command | None) -> None:
     reporter = queue.Reporter(store.database, project_id, run.id, watch)
     try:
-        with without_gc(), cores.sharing(), ExitStack() as stack:
+        with without_gc(), parallel.sharing(), ExitStack() as stack:
             if run.look_up:
                 read_waiting(store, project_id, reporter, {})
                 look_ups.carry_out(store, project_id, run, reporter)

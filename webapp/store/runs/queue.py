@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection, case, func, select
 
+from webapp.common.errors import InputError
 from webapp.engine.types import Progress
-from webapp.errors import InputError
 from webapp.store.database import Database, Row, is_stuck
 from webapp.store.projects import Project
 from webapp.store.tables import project as project_table

@@ -10,12 +10,12 @@ from sqlalchemy import bindparam, func, select
 from webapp.audit.batches import Batch
 from webapp.batch import intake
 from webapp.batch.intake import Incoming
-from webapp.cores import in_parts
+from webapp.common.errors import StorageError
+from webapp.common.parts import in_parts
+from webapp.common.phrases import counted
 from webapp.engine.types import Progress, fingerprint
-from webapp.errors import StorageError
 from webapp.formats import counting
 from webapp.formats.types import Entry, UnknownColumns, Unreadable
-from webapp.plurals import counted
 from webapp.store import answers, batches, originals, saving, text_index
 from webapp.store.database import Row, insertion
 from webapp.store.folder import Store

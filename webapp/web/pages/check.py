@@ -3,7 +3,7 @@
 from flask import request
 from werkzeug import Response
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store import review_queue, sheet
 from webapp.store.history import overrides
 from webapp.web import context, stacks

@@ -7,7 +7,7 @@ from flask import abort, g, request
 from werkzeug import Response
 
 from webapp.batch.outputs import exports
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store import listing, rounds, transfer
 from webapp.store.filtering import Filter
 from webapp.store.outcome import StoredOutcome

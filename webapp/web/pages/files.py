@@ -14,7 +14,7 @@ from werkzeug import Response
 from webapp import kinds
 from webapp.audit.searches import DETAILS, METHODS
 from webapp.batch import intake
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile, Layout, UnknownColumns, Unreadable
 from webapp.kinds.base import Kind

@@ -8,8 +8,8 @@ from typing import Any
 from flask import request
 from werkzeug import Response
 
+from webapp.common.errors import InputError
 from webapp.engine.types import Data
-from webapp.errors import InputError
 from webapp.judges import agents
 from webapp.judges.options import BadOption, JudgeOptions, available, providers, rechecker
 from webapp.store import review_queue

@@ -6,7 +6,7 @@ from flask import g, request
 from werkzeug import Response
 
 from webapp.audit.outcome import Cluster
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.kinds.papers.references import results
 from webapp.kinds.papers.references.needs import Subject
 from webapp.lookups.options import KEYS, LookUpOptions

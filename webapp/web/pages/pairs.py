@@ -3,8 +3,8 @@
 from flask import request, url_for
 from werkzeug import Response
 
+from webapp.common.errors import InputError
 from webapp.engine.types import SAME_STUDY, Override
-from webapp.errors import InputError
 from webapp.store import joins, listing, review_queue, sampling
 from webapp.store.history import actions, overrides, samples
 from webapp.store.history.splitting import Splitter

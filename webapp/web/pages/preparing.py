@@ -7,7 +7,7 @@ from flask import abort, request, url_for
 from werkzeug import Response
 
 from webapp.audit.facets import as_reason
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.kinds.facets import REASON_LENGTH
 from webapp.store import aside, joins, listing, review_queue
 from webapp.store.filtering import Filter

@@ -10,8 +10,8 @@ from werkzeug import Response
 
 from webapp import kinds
 from webapp.batch import own_files
+from webapp.common.errors import InputError
 from webapp.engine.types import COUNTED_ROLES
-from webapp.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile
 from webapp.kinds.settings import Setting

@@ -5,7 +5,7 @@ import secrets
 from flask import abort, request, url_for
 from werkzeug import Response
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.store import changes, listing, sampling, sheet
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx

@@ -6,8 +6,8 @@ from typing import Any
 from flask import request, url_for
 from werkzeug import Response
 
+from webapp.common.errors import InputError
 from webapp.engine.types import SAME_STUDY, Override
-from webapp.errors import InputError
 from webapp.store import review_queue
 from webapp.store.history import overrides
 from webapp.store.history.splitting import MOST_GROUPS, Split, Splitter

@@ -6,8 +6,8 @@ from typing import Any
 from flask import g, redirect, request, url_for
 from werkzeug import Response
 
-from webapp.errors import InputError
-from webapp.plurals import counted
+from webapp.common.errors import InputError
+from webapp.common.phrases import counted
 from webapp.store import deliveries
 from webapp.web import context, filters, htmx
 from webapp.zotero import library, reading, sending

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from webapp.common.errors import InputError
 from webapp.engine.types import Job, Judgement
-from webapp.errors import InputError
 from webapp.kinds.claims.candidates import Pair
 from webapp.kinds.claims.claim import Claim
 

@@ -7,7 +7,8 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any
 
-from webapp import cores
+from webapp.common import parallel
+from webapp.common.parts import in_parts
 from webapp.engine.types import Data, without
 from webapp.kinds.papers.matching.people import Byline, author_names, read_byline
 from webapp.kinds.papers.matching.places import Place, read_place
@@ -98,7 +99,7 @@ def prepare(data: Data) -> Paper:
 
 def prepare_all(records: Sequence[Data]) -> Iterator[Paper]:
     """Titles and names are most of the work, and little to send to another core."""
-    read = chain.from_iterable(cores.spread(_read_texts, cores.in_parts(map(_texts, records), _TEXTS_A_PART)))
+    read = chain.from_iterable(parallel.spread(_read_texts, in_parts(map(_texts, records), _TEXTS_A_PART)))
     return (_paper(data, *its) for data, its in zip(records, read, strict=True))
 
 

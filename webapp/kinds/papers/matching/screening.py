@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from webapp.cores import in_parts
+from webapp.common.parts import in_parts
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.stages import Stage
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 
-from webapp import cores
+from webapp.common import parallel
+from webapp.common.parts import in_parts
 from webapp.engine.groups import Groups
 from webapp.engine.types import Job, Judgement
 from webapp.kinds.papers.matching.blocking import NEIGHBOURS, Blocker, Cut, sort_key
@@ -65,11 +66,11 @@ class _Search:
         papers = self.papers
 
         def parts() -> Iterator[list[tuple[int, int, Paper, Paper]]]:
-            for part in cores.in_parts(self.pairs(), _PAIRS_A_PART):
+            for part in in_parts(self.pairs(), _PAIRS_A_PART):
                 self.compared += len(part)
                 yield [(i, j, papers[i], papers[j]) for i, j in part]
 
-        for matches in cores.spread(partial(judge_pairs, self.context, dict(self.job.settings), score), parts()):
+        for matches in parallel.spread(partial(judge_pairs, self.context, dict(self.job.settings), score), parts()):
             for i, j, judgement in matches:
                 yield i, j, self.judgements.setdefault(judgement, judgement)
 

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import text
 from webapp.formats.types import Entry, InputFile, Problem, cut_after_record, cut_in_record
 from webapp.kinds.papers.reading import authors, latex, name_forms, names

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 from webapp.formats import archive, counting, json_reader, spreadsheet, tables, text
 from webapp.formats.types import Counter, Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.papers.reading import (

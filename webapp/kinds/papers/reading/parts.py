@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from webapp import cores
+from webapp.common import parallel
 from webapp.formats.types import Entry, Problem
 
 _PART_CHARACTERS = 300_000
@@ -30,7 +30,7 @@ def entries(read: Read, found: Iterable[Unread | Problem]) -> Iterator[Entry | P
             cut.append(part)
             yield [one.values for one in part if isinstance(one, Unread)]
 
-    for done in map(iter, cores.spread(partial(_read_all, read), values())):
+    for done in map(iter, parallel.spread(partial(_read_all, read), values())):
         for one in cut.popleft():
             if isinstance(one, Unread):
                 data, its_id, sources = next(done)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import text
 from webapp.formats.types import Entry, InputFile, Problem, cut_after_record, cut_in_record
 from webapp.kinds.papers.reading import parts

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from webapp import limits
+from webapp.common import limits
 from webapp.formats import text
 from webapp.formats.types import Entry, InputFile, Problem, Unreadable, cut_after_record, cut_in_record
 from webapp.kinds.papers.reading.dialect import Dialect, Values

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from webapp import clock
 from webapp.audit.outcome import Outcome
+from webapp.common import clock
 from webapp.formats.csv_writer import write_csv
 from webapp.kinds.papers.fields import BY_NAME
 from webapp.kinds.papers.matching import is_retracted

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from webapp.controls import on_one_line
+from webapp.common.controls import on_one_line
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.reading.own_output import ID

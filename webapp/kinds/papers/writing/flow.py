@@ -6,7 +6,7 @@ from typing import NamedTuple
 from webapp.audit.outcome import Counts, Run
 from webapp.audit.rounds import Round, RoundCount, SearchCount
 from webapp.audit.searches import MAIN_METHODS, METHODS
-from webapp.plurals import counted
+from webapp.common.phrases import counted
 
 _MOST_SEARCHES = 24
 _LONGEST_NAME = 120

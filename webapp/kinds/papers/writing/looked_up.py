@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from webapp.audit.batches import Asked
 from webapp.audit.outcome import Run
+from webapp.common.phrases import listed
 from webapp.kinds.base import ReportTable
 from webapp.kinds.papers.references.types import RETRACTION_WATCH
 from webapp.kinds.papers.writing.methods import spelled
-from webapp.plurals import listed
 
 
 def _asked(run: Run) -> list[tuple[str, Asked]]:

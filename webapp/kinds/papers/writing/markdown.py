@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from webapp.audit.batches import Batch
 from webapp.audit.outcome import Counts, Run
-from webapp.controls import on_one_line
+from webapp.common.controls import on_one_line
 from webapp.engine.types import COUNTED_ROLES
 from webapp.kinds.papers.writing.flow import printable
 from webapp.kinds.papers.writing.report import report

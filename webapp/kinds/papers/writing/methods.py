@@ -8,9 +8,9 @@ from webapp.audit.outcome import Counts, Run
 from webapp.audit.rounds import RoundCount, SearchCount
 from webapp.audit.searches import KNOWN_PAPERS
 from webapp.audit.spot_check import SpotCheck
+from webapp.common.phrases import counted, listed
 from webapp.engine.types import LEARNED
 from webapp.kinds.papers.merging import source_ranking
-from webapp.plurals import counted, listed
 
 DECIDERS = {"rule": "rules", "model": "a model", "person": "people"}
 _VERSIONS = {

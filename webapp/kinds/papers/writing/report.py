@@ -6,12 +6,12 @@ from webapp.audit.account import Account, by_decider
 from webapp.audit.outcome import Counts, Run
 from webapp.audit.rounds import SearchCount
 from webapp.audit.searches import METHODS
+from webapp.common.phrases import counted, listed
 from webapp.engine.types import LEARNED
 from webapp.kinds.base import Report, ReportTable
 from webapp.kinds.papers.databases import misnamed
 from webapp.kinds.papers.writing import looked_up
 from webapp.kinds.papers.writing.methods import DECIDERS, methods
-from webapp.plurals import counted, listed
 
 FIGURE = "prisma.svg"
 _FILES = ("dedup_report.docx", FIGURE, "prisma.csv", "searches.csv", "dedup_report.md")

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from rispy import RisWriter
 
-from webapp import cores
+from webapp.common import parallel
+from webapp.common.parts import in_parts
 from webapp.engine.types import Data, without
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.fields import FIELDS, LABELLED
@@ -88,7 +89,7 @@ class _Writer(RisWriter):  # type: ignore[misc]
 def write_ris(papers: Iterable[Data], flavour: Flavour = ZOTERO) -> Iterator[bytes]:
     """Besides a paper's own keys, it takes those that `as_paper` adds, `related` and `carried_tags`."""
     wanted = (without(paper, "extra") for paper in papers)
-    return cores.spread(partial(_piece, flavour), cores.in_parts(wanted, _PAPERS_A_PIECE))
+    return parallel.spread(partial(_piece, flavour), in_parts(wanted, _PAPERS_A_PIECE))
 
 
 def _piece(flavour: Flavour, papers: list[Data]) -> bytes:

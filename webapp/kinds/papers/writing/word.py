@@ -12,12 +12,12 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
 from webapp.audit.outcome import Counts, Run
+from webapp.common.phrases import listed
 from webapp.kinds.base import ReportTable
 from webapp.kinds.papers.writing import flow
 from webapp.kinds.papers.writing.flow import printable
 from webapp.kinds.papers.writing.methods import spelled
 from webapp.kinds.papers.writing.report import report, unreported
-from webapp.plurals import listed
 
 _FLOW_WIDTHS = Cm(7.4), Cm(1.2), Cm(7.4)
 _TEXT_WIDTH = 16

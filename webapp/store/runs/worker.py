@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 from filelock import Timeout
 
-from webapp.errors import InputError, StorageError
+from webapp.common.errors import InputError, StorageError
 from webapp.store.folder import Store
 from webapp.store.runs import execute, queue
 

@@ -14,10 +14,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property
-from itertools import islice
 from typing import IO, Any, TypeVar
 
-from webapp.errors import InputError
+from webapp.common.errors import InputError
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -29,12 +28,6 @@ _PARTS_A_HELPER = 4
 _MOST_WAITING = 24
 _SWITCH_SECONDS = 0.0002
 """The threads that serve the pipes would otherwise wait 5 ms for each pipeful."""
-
-
-def in_parts(items: Iterable[Part], size: int = 2000) -> Iterator[list[Part]]:
-    iterator = iter(items)
-    while part := list(islice(iterator, size)):
-        yield part
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def run(texts: Iterable[str], models: bool) -> MemoryOutcome:
     result = deduplicate(KIND, inputs, {"local_models": "auto" if models else "off"})
     if models and not result.run.facts["models"]:
         sys.exit(" ".join(result.run.notes))
-    for pieces in (KIND.exports[0].write(result), write_log(result, KIND.log_extras(result), [])):
+    for pieces in (KIND.writer.exports[0].write(result), write_log(result, KIND.writer.log_extras(result), [])):
         sum(map(len, pieces))
     return result
 

@@ -51,8 +51,8 @@ def _compared(labelled: LabelledSet) -> Examples:
     """The pairs that a run compares, less the related ones, where labels and vetoes are known to disagree."""
     works = {id(record.data): labelled.works[record.id] for record in labelled.inputs.records}
     job = Job(resolve(KIND.settings, {}))
-    papers = [KIND.prepare(record.data) for record in labelled.inputs.records]
-    distinct = {KIND.copy_key(paper, job.settings) or id(paper): paper for paper in papers}
+    papers = [KIND.matcher.prepare(record.data) for record in labelled.inputs.records]
+    distinct = {KIND.matcher.copy_key(paper, job.settings) or id(paper): paper for paper in papers}
     found: Examples = Counter()
 
     for c in comparisons(list(distinct.values()), job):

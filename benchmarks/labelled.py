@@ -1,7 +1,6 @@
 """A labelled set of papers, read and ready to run."""
 
 import random
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from webapp import kinds
 from webapp.batch.inputs import Inputs, read_files
 from webapp.batch.outcome import MemoryOutcome, deduplicate
 from webapp.kinds.papers import KIND
+from webapp.kinds.papers.matching.matcher import PaperMatcher
 from webapp.kinds.papers.matching.score import Score as Weights
 
 _SHOWN = (
@@ -32,8 +32,7 @@ class LabelledSet(NamedTuple):
     """Pairs of labels that may stand for one work, since the run that gave them left the pair to a person."""
 
     def run(self, strictness: str = "balanced", fitted: Weights | None = None) -> MemoryOutcome:
-        kind = copy(KIND)
-        kind.score = fitted
+        kind = replace(KIND, matcher=PaperMatcher(fitted))
         return deduplicate(kind, self.inputs, {"strictness": strictness})
 
     def score(self, result: MemoryOutcome) -> Score:

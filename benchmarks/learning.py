@@ -28,7 +28,7 @@ def simulate(labelled: LabelledSet, fitted: Score, answers: int) -> tuple[object
         answered += [(judgement, same)] * (judgement.rule != AMBIGUOUS_RULE)
         outcome.override(list(said))
     before = labelled.score(outcome)
-    offered = learning.suggest(answered, [one for one in waiting if one.judgement.rule in KIND.learnable])
+    offered = learning.suggest(answered, [one for one in waiting if one.judgement.rule in KIND.matcher.learnable])
     outcome.learn({(one.a, one.b): one.judgement.confidence for one in offered})
     made = [one for one in outcome.clustering.decisions if one.judgement.rule == LEARNED]
     right = [labelled.works[one.a] == labelled.works[one.b] for one in made if one.state == "joined"]

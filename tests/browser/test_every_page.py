@@ -109,7 +109,7 @@ def test_a_projects_page_is_accessible_fits_the_screen_and_keeps_text_as_text(pa
 def test_so_are_the_pages_of_the_other_kinds(user, page, server, kind):
     project = user.project = server.create(f"Every page of {kind}", kind)
     server.post(f"{project}/settings", local_models="off")
-    examples = [_example_file(example) for example in kinds.get(kind).example()]
+    examples = [_example_file(example) for example in kinds.get(kind).example]
     server.upload(f"{project}/files", {file.name: file.start(1 << 20) for file in examples})
     server.wait(project)
     server.post(f"{project}/pairs/1/4", verdict="same")

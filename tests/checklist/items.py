@@ -27,7 +27,7 @@ def run(*batches, names=None):
 
 
 def output(outcome):
-    return json.loads(b"".join(KIND.exports[0].write(outcome)))
+    return json.loads(b"".join(KIND.writer.exports[0].write(outcome)))
 
 
 def groups(outcome):

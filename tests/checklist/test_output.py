@@ -57,7 +57,7 @@ def test_no_items_give_an_empty_array():
 
 
 def test_the_example_has_merges_and_pairs_to_review():
-    files = KIND.example()
+    files = KIND.example
     counts = run(*(file.read_bytes() for file in files), names=[file.name for file in files]).counts
     assert (counts.account.records, counts.account.papers, counts.awaiting_review) == (10, 7, 2)
 

@@ -68,9 +68,9 @@ def test_only_checklists_are_recognised(content, expected):
 
 def test_every_field_reads_as_text():
     data = item(source_line=4, source_line_end=9, lite_probe={"string": "x"})
-    shown = {field.name: KIND.text(data, field.name) for field in KIND.fields}
+    shown = {field.name: KIND.view.text(data, field.name) for field in KIND.view.fields}
     assert (shown["lines"], shown["lite_probe"], shown["claim_signature"]) == ("4-9", '{"string":"x"}', "")
-    assert KIND.summary(data).byline == "src/queue.py:4-9"
+    assert KIND.view.summary(data).byline == "src/queue.py:4-9"
 
 
 @pytest.mark.parametrize("wrap", [lambda items: items, lambda items: {"batch": 7, "items": items}])

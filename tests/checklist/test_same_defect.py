@@ -66,15 +66,15 @@ def test_claims_of_one_pattern_about_different_files_are_not_asked_about():
 
 def test_the_order_of_a_pair_does_not_matter():
     for _, *claims in PAIRS:
-        a, b = (KIND.prepare(item(claim)) for claim in claims)
-        assert KIND.compare(a, b, {})[:3] == KIND.compare(b, a, {})[:3], claims
-        assert bool(KIND.conflict(a, b, {})) == bool(KIND.conflict(b, a, {})), claims
-        assert KIND.compare(a, b, {}).rule in KIND.rules
+        a, b = (KIND.matcher.prepare(item(claim)) for claim in claims)
+        assert KIND.matcher.compare(a, b, {})[:3] == KIND.matcher.compare(b, a, {})[:3], claims
+        assert bool(KIND.matcher.conflict(a, b, {})) == bool(KIND.matcher.conflict(b, a, {})), claims
+        assert KIND.matcher.compare(a, b, {}).rule in KIND.matcher.rules
 
 
 def test_the_manual_names_every_rule_and_its_examples_hold():
     manual = (Path(__file__).parents[2] / "docs/checklist.md").read_text(encoding="utf-8")
-    assert [rule for rule in KIND.rules if f"`{rule}`" not in manual] == []
+    assert [rule for rule in KIND.matcher.rules if f"`{rule}`" not in manual] == []
     examples = re.findall(r"^\| ([^|]+) \| (Merge|Review|Separate) \|$", manual, re.MULTILINE)
     first = item("get() returns None when the key has expired")
     assert examples == [(claim, verdict(run([first, item(claim)])).title()) for claim, _ in examples] != []

@@ -39,4 +39,4 @@ def rules(result):
 
 
 def output(result):
-    return json.loads(b"".join(KIND.exports[0].write(result)))
+    return json.loads(b"".join(KIND.writer.exports[0].write(result)))

@@ -53,8 +53,8 @@ def test_claims_stay_apart_when_a_named_field_differs_and_await_review_when_one_
     assert groups(said("Fares rose.", *fields)) == [[0, 1, 2]]
     result = said("Fares rose.", *fields, must_agree="home town, year")
     assert (groups(result), rules(result)[1:]) == ([[0, 1], [2]], [("separate", "different-field")])
-    a, _, b = (KIND.prepare(record.data) for record in result.inputs.records)
-    assert "home town must agree" in KIND.conflict(a, b, result.run.settings).reason
+    a, _, b = (KIND.matcher.prepare(record.data) for record in result.inputs.records)
+    assert "home town must agree" in KIND.matcher.conflict(a, b, result.run.settings).reason
     assert rules(said("Fares rose.", fields[0], {}, must_agree="year")) == [("review", "possible-difference")]
 
 

@@ -15,7 +15,7 @@ TEXTS = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=12).map(
 
 
 def conflict(a, b):
-    return KIND.conflict(KIND.prepare({"claim_text": a}), KIND.prepare({"claim_text": b}), {})
+    return KIND.matcher.conflict(KIND.matcher.prepare({"claim_text": a}), KIND.matcher.prepare({"claim_text": b}), {})
 
 
 def test_every_guard_has_cases():
@@ -26,7 +26,7 @@ def test_every_guard_has_cases():
 def test_claims_that_differ_are_refused_by_the_rule_that_names_the_difference(aspect, a, b):
     result = run(a, b)
     assert groups(result) == [[0], [1]]
-    assert KIND.compare(*result.matches.items.values(), result.run.settings).rule == f"different-{aspect}"
+    assert KIND.matcher.compare(*result.matches.items.values(), result.run.settings).rule == f"different-{aspect}"
 
 
 @pytest.mark.parametrize(("aspect", "a", "b"), EVERY_CONFLICT)

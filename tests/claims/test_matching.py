@@ -118,16 +118,16 @@ def test_the_same_claims_give_the_same_clusters_in_any_order(orders):
 
 def test_templated_claims_make_few_pairs_and_a_paraphrase_among_them_is_found():
     texts = ["Arden cut 7 jobs at its Belmarham plant in 2015.", "Arden cut 7 jobs at the Belmarham factory in 2015."]
-    claims = [KIND.prepare({"claim_text": text}) for text in (*texts, *dict.fromkeys(templated(3000)))]
+    claims = [KIND.matcher.prepare({"claim_text": text}) for text in (*texts, *dict.fromkeys(templated(3000)))]
     pairs = candidates.by_words(claims, silent)
     assert (0, 1) in pairs
     assert len(pairs) <= (candidates.NEIGHBOURS + 1) * len(claims)
 
 
 def test_the_example_has_merges_questions_and_refusals_under_declared_rules():
-    result = deduplicate(KIND, read_files(KIND, KIND.example()), {"local_models": "off"})
+    result = deduplicate(KIND, read_files(KIND, KIND.example), {"local_models": "off"})
     assert {verdict for verdict, _ in rules(result)} == {"merge", "review", "separate"}
-    assert {rule for _, rule in rules(result)} <= {*KIND.rules, "exact-copy"}
+    assert {rule for _, rule in rules(result)} <= {*KIND.matcher.rules, "exact-copy"}
 
 
 def test_the_kind_imports_no_model_library():

@@ -32,7 +32,11 @@ def test_the_output_accounts_for_every_claim():
         }
     ]
     assert document["duplicate_mappings"] == [
-        {"original_claim_id": "c1", "canonical_id": canonical_id, "similarity_notes": KIND.rules["same-statement"]}
+        {
+            "original_claim_id": "c1",
+            "canonical_id": canonical_id,
+            "similarity_notes": KIND.matcher.rules["same-statement"],
+        }
         | {"relation": "same", "same_as": "c0"}
     ]
     assert document["singleton_claims"] == ["c2", "c3"]
@@ -55,7 +59,7 @@ def test_a_supplied_batch_id_and_run_id_are_kept(given):
     document = output(run_files(file(given)))
     assert (document["batch_id"], document["run_id"]) == ("b7", 12)
     result = run_files(file(given), file("id,text,batch_id\nx,Oil fell.,b8\n", "more.csv"))
-    log = KIND.log_extras(result)
+    log = KIND.writer.log_extras(result)
     assert output(result)["batch_id"] == log["batch_id"] == ["b7", "b8"]
     assert [(one["batch_id"], one.get("run_id")) for one in log["batch_sizes"]] == [("b7", 12), ("b8", None)]
 
@@ -63,7 +67,7 @@ def test_a_supplied_batch_id_and_run_id_are_kept(given):
 def test_no_claims_make_an_empty_output_and_no_warning():
     result = run(expect_duplicates=True)
     assert set(output(result)["merge_statistics"].values()) == {0}
-    assert KIND.warnings(result) == []
+    assert KIND.writer.warnings(result) == []
 
 
 def test_a_canonical_id_survives_another_order_and_more_claims():
@@ -116,14 +120,14 @@ def test_an_outcome_that_loses_a_claim_is_not_written():
     clusters = list(result.clusters())
     result.clusters = lambda: iter(clusters[:-1])
     with pytest.raises(InvalidOutput):
-        KIND.exports[0].write(result)
-    assert "failed validation" in KIND.log_extras(result)["stats"]["validation"]
+        KIND.writer.exports[0].write(result)
+    assert "failed validation" in KIND.writer.log_extras(result)["stats"]["validation"]
 
 
 def test_the_log_has_batches_ratio_validation_retries_and_latency():
     result = run_files(file(batch(*CLAIMS), "may.json"))
     result.run.facts["judging"] = {"retries": 3, "seconds": 1.5}
-    assert KIND.log_extras(result) == {
+    assert KIND.writer.log_extras(result) == {
         "batch_sizes": [{"id": 1, "name": "may", "size": 4}],
         "stats": {
             "merge_ratio": 0.25,
@@ -136,10 +140,10 @@ def test_the_log_has_batches_ratio_validation_retries_and_latency():
 
 
 def test_an_odd_merge_ratio_is_warned_of():
-    assert "above 0.9" in KIND.warnings(run(*["It rained."] * 11))[0]
-    assert KIND.warnings(run(*["It rained."] * 10)) == []
-    assert "below 0.05" in KIND.warnings(run("It rained.", "Oil fell.", expect_duplicates=True))[0]
-    assert KIND.warnings(run("It rained.", "Oil fell.")) == []
+    assert "above 0.9" in KIND.writer.warnings(run(*["It rained."] * 11))[0]
+    assert KIND.writer.warnings(run(*["It rained."] * 10)) == []
+    assert "below 0.05" in KIND.writer.warnings(run("It rained.", "Oil fell.", expect_duplicates=True))[0]
+    assert KIND.writer.warnings(run("It rained.", "Oil fell.")) == []
 
 
 def propagated(verdicts, name="verdicts.json"):
@@ -197,7 +201,7 @@ def test_a_result_that_is_something_else_is_refused():
 
 def test_the_dashboard_propagates_as_the_command_does():
     verdicts = [{"claim_id": "c0", "verdict": "true"}]
-    assert json.loads(b"".join(KIND.follow_ups[0].apply(run(*CLAIMS), file(verdicts)))) == propagated(verdicts)
+    assert json.loads(b"".join(KIND.writer.follow_ups[0].apply(run(*CLAIMS), file(verdicts)))) == propagated(verdicts)
 
 
 BRIDGE = ("The bridge closed.", "The bridge closed in March.", "the bridge closed", "In March, the bridge closed.")
@@ -236,7 +240,7 @@ def test_a_fold_that_a_person_made_is_told_from_a_paraphrase(other, gets_it):
 def test_the_list_to_verify_has_each_claim_once_and_comes_back_with_verdicts():
     claims = batch(*BRIDGE, "=He left.", "=He left.")
     result = run_files(file([claim | {"source": "ab"[n % 2] if n > 3 else "a"} for n, claim in enumerate(claims)]))
-    listed, table = (b"".join(export.write(result)) for export in KIND.exports[1:])
+    listed, table = (b"".join(export.write(result)) for export in KIND.writer.exports[1:])
     group, *alone = json.loads(listed)
     assert group["canonical_id"] == output(result)["canonical_claims"][0]["canonical_id"]
     assert (group["claim_text"], group["member_claim_ids"]) == (BRIDGE[3], IDS)
@@ -255,4 +259,6 @@ def test_the_list_to_verify_has_each_claim_once_and_comes_back_with_verdicts():
 
 def test_the_page_on_claims_names_every_rule_and_setting():
     page = (Path(__file__).parents[2] / "docs" / "claims.md").read_text(encoding="utf-8")
-    assert [name for name in (*KIND.rules, *(one.option for one in KIND.settings)) if f"`{name}`" not in page] == []
+    assert [
+        name for name in (*KIND.matcher.rules, *(one.option for one in KIND.settings)) if f"`{name}`" not in page
+    ] == []

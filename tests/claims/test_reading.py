@@ -68,19 +68,19 @@ def test_an_ambiguous_date_is_reported_only_where_it_matters():
 def test_a_table_with_other_columns_is_read_once_they_are_mapped():
     table = file("Number,Statement\n1,Fares rose.\n", "table.csv")
     with pytest.raises(UnknownColumns):
-        list(KIND.read(table, {}).items)
-    (entry,) = KIND.read(table, {"Number": "claim_id", "Statement": "claim_text"}).items
+        list(KIND.reader.read(table, {}).items)
+    (entry,) = KIND.reader.read(table, {"Number": "claim_id", "Statement": "claim_text"}).items
     assert entry.data == {"claim_id": "1", "claim_text": "Fares rose."}
 
 
 def test_json_with_other_keys_is_refused_until_they_are_mapped():
     claims = file([{"Number": 1, "Statement": "Fares rose."}])
     with pytest.raises(UnknownColumns, match="'Statement'"):
-        KIND.read(claims, {})
-    (entry,) = KIND.read(claims, {"Number": "claim_id", "Statement": "claim_text"}).items
+        KIND.reader.read(claims, {})
+    (entry,) = KIND.reader.read(claims, {"Number": "claim_id", "Statement": "claim_text"}).items
     assert entry.data == {"claim_id": "1", "claim_text": "Fares rose."}
     with pytest.raises(Unreadable, match="not a list of objects"):
-        KIND.read(file(["Fares rose."]), {})
+        KIND.reader.read(file(["Fares rose."]), {})
 
 
 def test_a_claim_may_name_the_paper_that_it_comes_from():

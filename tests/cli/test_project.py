@@ -30,7 +30,7 @@ def test_a_project_remembers_its_settings_and_its_kind(twinsift, tmp_path):
 
 
 def test_review_keeps_an_override_when_the_folder_changes(twinsift, tmp_path):
-    shutil.copytree(kinds.get("review").example()[0], tmp_path / ".review")
+    shutil.copytree(kinds.get("review").example[0], tmp_path / ".review")
 
     def clusters():
         done = twinsift(f"review {PROJECT}")

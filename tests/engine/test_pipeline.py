@@ -42,7 +42,7 @@ def test_each_record_is_in_one_cluster_whatever_the_input_order(papers, random):
 
 def test_many_copies_cost_one_link_each():
     kind, data = kinds.get("papers"), twinsift.read([paper(0)]).records[0]
-    matches = find(kind, [Record(n, data) for n in range(1, 501)], Job(resolve(kind.settings, {})))
+    matches = find(kind.matcher, [Record(n, data) for n in range(1, 501)], Job(resolve(kind.settings, {})))
     assert [(d.a, d.b, d.judgement.rule) for d in matches.decisions] == [(1, n, "exact-copy") for n in range(2, 501)]
 
 

@@ -133,7 +133,7 @@ def test_a_project_file_may_pass_the_limit_on_uploads(path, tmp_path):
 )
 def test_counting_first_refuses_too_many_records_but_never_the_limit_itself(start, record, end, monkeypatch):
     kind, file = kinds.get("papers"), as_file(start + record * 3000 + end)
-    assert sum(isinstance(item, Entry) for item in kind.read(file, {}).items) == 3000
+    assert sum(isinstance(item, Entry) for item in kind.reader.read(file, {}).items) == 3000
     monkeypatch.setattr(limits, "PROJECT_RECORDS", 3000)
     intake.take_in(kind, [file], {})
     for files, held in ([file], 200), ([file, file], 0):

@@ -50,7 +50,7 @@ def run(*batches):
 
 
 def output(outcome):
-    return json.loads(b"".join(KIND.exports[0].write(outcome)))
+    return json.loads(b"".join(KIND.writer.exports[0].write(outcome)))
 
 
 def members(outcome):

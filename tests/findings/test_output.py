@@ -114,7 +114,7 @@ def test_a_review_that_comes_twice_gives_the_same_output():
     findings = {A: finding(), B: finding(RHO, 500), C: finding(UNRELATED, 42)}
     twice = run(findings, findings)
     assert (members(twice), counts(twice)) == ([[A, B], [C]], (2, 1, 2))
-    assert KIND.warnings(twice) == []
+    assert KIND.writer.warnings(twice) == []
 
 
 def test_the_newest_finding_speaks_for_a_path_that_comes_twice():
@@ -123,7 +123,7 @@ def test_the_newest_finding_speaks_for_a_path_that_comes_twice():
         (A, [A]),
         (B, [B]),
     ]
-    assert A in KIND.warnings(outcome)[0]
+    assert A in KIND.writer.warnings(outcome)[0]
 
 
 def test_a_crowded_line_costs_a_fixed_number_of_comparisons_a_finding(monkeypatch):
@@ -144,10 +144,10 @@ def test_a_finding_in_a_crowd_refers_to_a_few_others_and_first_to_the_most_alike
 
 
 def test_the_example_has_a_merge_a_cross_reference_and_a_pair_to_review():
-    inputs = read_files(KIND, [InputFile("example", io.BytesIO(pack(*KIND.example())))])
+    inputs = read_files(KIND, [InputFile("example", io.BytesIO(pack(*KIND.example)))])
     outcome = deduplicate(KIND, inputs, {})
     assert (*counts(outcome), outcome.counts.awaiting_review) == (4, 1, 4, 1)
-    assert all(KIND.text(inputs.records[0].data, field.name) for field in KIND.fields)
+    assert all(KIND.view.text(inputs.records[0].data, field.name) for field in KIND.view.fields)
 
 
 TITLES = [

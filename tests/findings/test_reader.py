@@ -15,7 +15,7 @@ CHUNK, HOLISTIC = "chunks/intro-00-ab12/symbols", "holistic/scope"
 
 
 def paths(file):
-    return [item.id for item in KIND.read(file, {}).items if isinstance(item, Entry)]
+    return [item.id for item in KIND.reader.read(file, {}).items if isinstance(item, Entry)]
 
 
 @pytest.mark.parametrize("prefix", ["", ".review/", "./.review/", "paper-main/.review/", "a/b/renamed/"])

@@ -95,15 +95,15 @@ def test_long_findings_merge_by_their_wording_and_only_on_one_passage():
 
 def test_the_order_of_a_pair_does_not_matter():
     for _, findings, titles in PAIRS:
-        a, b = (KIND.prepare(record.data) for record in read(findings).records)
-        assert KIND.compare(a, b, {})[:3] == KIND.compare(b, a, {})[:3], titles
-        assert bool(KIND.conflict(a, b, {})) == bool(KIND.conflict(b, a, {})), titles
-        assert KIND.compare(a, b, {}).rule in KIND.rules
+        a, b = (KIND.matcher.prepare(record.data) for record in read(findings).records)
+        assert KIND.matcher.compare(a, b, {})[:3] == KIND.matcher.compare(b, a, {})[:3], titles
+        assert bool(KIND.matcher.conflict(a, b, {})) == bool(KIND.matcher.conflict(b, a, {})), titles
+        assert KIND.matcher.compare(a, b, {}).rule in KIND.matcher.rules
 
 
 def test_the_manual_names_every_rule():
     manual = (Path(__file__).parents[2] / "docs/findings.md").read_text(encoding="utf-8")
-    assert [rule for rule in KIND.rules if f"`{rule}`" not in manual] == []
+    assert [rule for rule in KIND.matcher.rules if f"`{rule}`" not in manual] == []
 
 
 def at(file, line, **fields):

@@ -257,7 +257,7 @@ def test_with_no_verdicts_ingest_writes_all_that_a_plain_run_does():
 
 @pytest.mark.parametrize("name", kinds.NAMES)
 def test_emit_then_ingest_gives_the_same_clusters_as_a_provider(servers, name):
-    example = [str(file) for file in kinds.get(name).example()]
+    example = [str(file) for file in kinds.get(name).example]
     place = ["--log", "log.json"] + ([] if name == "review" else ["-o", "out/out.json"])
     inputs = [] if name == "review" else ["--inputs", *example]
     if name == "review":

@@ -54,7 +54,7 @@ def test_a_server_that_takes_no_schema_gets_plain_json_mode(servers):
 def test_the_instructions_hold_the_kinds_guide_and_the_users_context(servers):
     judged("deepseek", context="Trials of zinc in children.")
     system = servers["deepseek"].requests[0].system
-    assert PAPERS.judge_guide.strip() in system
+    assert PAPERS.matcher.judge_guide.strip() in system
     assert "Trials of zinc in children." in system
 
 

@@ -32,7 +32,7 @@ def asked(result):
 
 
 def prepared(records):
-    return [PAPERS.prepare(record.data) for record in read(records).records]
+    return [PAPERS.matcher.prepare(record.data) for record in read(records).records]
 
 
 def settings(**given):

@@ -22,8 +22,8 @@ from tests.matching.pairs import (
     titled,
 )
 from tests.matching.running import PAPERS, asked, groups, prepared, run, settings
-from webapp.kinds.papers.matching import PaperMatching
 from webapp.kinds.papers.matching.decide import THRESHOLDS
+from webapp.kinds.papers.matching.settings import SETTINGS
 
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text(encoding="utf-8"))
 DOCS = (Path(__file__).parents[2] / "docs" / "matching.md").read_text(encoding="utf-8")
@@ -31,7 +31,7 @@ DOCS = (Path(__file__).parents[2] / "docs" / "matching.md").read_text(encoding="
 
 @pytest.mark.parametrize(("verdict", "rule", "relation", "a", "b"), PAIRS)
 def test_a_pair_is_judged_by_its_rule_alone_and_in_a_run(verdict, rule, relation, a, b):
-    judgement = PAPERS.compare(*prepared([a, b]), settings())
+    judgement = PAPERS.matcher.compare(*prepared([a, b]), settings())
     assert (judgement.verdict, judgement.rule, judgement.relation) == (verdict, rule, relation)
 
     result = run([a, b])
@@ -86,7 +86,7 @@ def test_strictness_moves_pairs_between_merging_and_review():
 
 def test_matching_by_doi_only_leaves_even_exact_copies_apart():
     assert groups(run([ARTICLE, ARTICLE, WITH_DOI, WITH_DOI, BARE | DOI], doi_only=True)) == [[0], [1], [2, 3, 4]]
-    assert PAPERS.compare(*prepared([ARTICLE, ARTICLE]), settings(doi_only=True)).rule == "no-shared-doi"
+    assert PAPERS.matcher.compare(*prepared([ARTICLE, ARTICLE]), settings(doi_only=True)).rule == "no-shared-doi"
 
 
 def test_identical_records_that_say_next_to_nothing_are_not_copies():
@@ -159,7 +159,7 @@ def test_a_merge_or_a_question_is_as_sure_as_its_evidence_and_no_merge_is_below_
 
 def test_an_equal_abstract_and_equal_pages_count_for_a_merge():
     rich = ARTICLE | {"abstract": ABSTRACT}
-    weights = {one.field: one.weight for one in PAPERS.compare(*prepared([rich, rich]), settings()).evidence}
+    weights = {one.field: one.weight for one in PAPERS.matcher.compare(*prepared([rich, rich]), settings()).evidence}
     assert min(weights["abstract"], weights["pages"]) > 0.5
 
 
@@ -183,11 +183,11 @@ def test_an_article_does_not_join_two_arxiv_numbers():
 def test_unrelated_papers_are_not_called_alike():
     unrelated = OTHERS | {"title": "Noise exposure on fishing vessels", "year": "1999", "journal": "Sea Work"}
     for second in (unrelated, unrelated | {"title": ""}, unrelated | {"title": "Erratum: Noise on trawlers"}):
-        assert PAPERS.compare(*prepared([ARTICLE, second]), settings()).rule == "different"
+        assert PAPERS.matcher.compare(*prepared([ARTICLE, second]), settings()).rule == "different"
 
 
 def test_evidence_names_the_fields_and_does_not_count_a_gap_as_agreement():
-    judgement = PAPERS.compare(*prepared([ARTICLE, ARTICLE | {"authors": "", "issue": "4"}]), settings())
+    judgement = PAPERS.matcher.compare(*prepared([ARTICLE, ARTICLE | {"authors": "", "issue": "4"}]), settings())
     assert {one.field: one.level for one in judgement.evidence} == {
         **dict.fromkeys(("title", "year", "journal", "volume", "pages"), "equal"),
         "authors": "missing",
@@ -197,9 +197,9 @@ def test_evidence_names_the_fields_and_does_not_count_a_gap_as_agreement():
 
 def test_every_rule_has_a_pair_that_fails_without_it():
     beyond_a_pair = {"no-shared-doi", "asked-as-group", "known-version"}
-    assert {pair[1] for pair in PAIRS} | beyond_a_pair == set(PAPERS.rules)
+    assert {pair[1] for pair in PAIRS} | beyond_a_pair == set(PAPERS.matcher.rules)
 
 
 def test_the_docs_list_every_rule_and_setting():
     listed = set(re.findall(r"^\| `([a-z-]+)` \|", DOCS, re.MULTILINE))
-    assert listed >= {*PAPERS.rules, *(setting.option for setting in PaperMatching.settings)}
+    assert listed >= {*PAPERS.matcher.rules, *(setting.option for setting in SETTINGS)}

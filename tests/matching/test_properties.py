@@ -38,10 +38,10 @@ def test_input_order_changes_neither_clusters_nor_the_number_of_questions(batch,
 def test_conflict_and_compare_are_symmetric(batch, chosen):
     other_side = {"a": "b", "b": "a", "both": "both", "": ""}
     for a, b in combinations(prepared(batch), 2):
-        assert PAPERS.conflict(a, b, settings(**chosen)) == PAPERS.conflict(b, a, settings(**chosen))
-        there, back = PAPERS.compare(a, b, settings(**chosen)), PAPERS.compare(b, a, settings(**chosen))
+        assert PAPERS.matcher.conflict(a, b, settings(**chosen)) == PAPERS.matcher.conflict(b, a, settings(**chosen))
+        there, back = PAPERS.matcher.compare(a, b, settings(**chosen)), PAPERS.matcher.compare(b, a, settings(**chosen))
         assert there == back._replace(sparse=other_side[back.sparse])
-        assert there.rule in PAPERS.rules
+        assert there.rule in PAPERS.matcher.rules
         assert 0 <= there.confidence <= 1
 
 
@@ -49,7 +49,9 @@ def test_conflict_and_compare_are_symmetric(batch, chosen):
 def test_no_cluster_holds_two_records_that_conflict(batch, chosen):
     papers = prepared(batch)
     for group in groups(run(batch, **chosen)):
-        assert not any(PAPERS.conflict(papers[i], papers[j], settings(**chosen)) for i, j in combinations(group, 2))
+        assert not any(
+            PAPERS.matcher.conflict(papers[i], papers[j], settings(**chosen)) for i, j in combinations(group, 2)
+        )
 
 
 @given(
@@ -72,7 +74,7 @@ def test_wide_pairs_are_exactly_those_with_a_shared_surname_or_many_shared_words
         for (i, (words_a, people_a)), (j, (words_b, people_b)) in combinations(enumerate(drawn), 2)
         if people_a & people_b or 10 * len(words_a & words_b) > 4 * len(words_a | words_b)
     ]
-    assert sorted(PAPERS.wide_pairs(prepared(batch), Job(settings()))) == expected
+    assert sorted(PAPERS.matcher.wide_pairs(prepared(batch), Job(settings()))) == expected
 
 
 SUBJECTS = ("crack detection in concrete bridges", "corrosion mapping in steel bridges", "leak tracing in clay dams")

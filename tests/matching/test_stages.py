@@ -1,6 +1,6 @@
 import pytest
 
-from webapp.kinds.papers.matching import Stage, is_retracted, stage
+from webapp.kinds.papers.matching.stages import Stage, is_retracted, stage
 
 
 @pytest.mark.parametrize(

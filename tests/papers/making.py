@@ -50,7 +50,9 @@ def records(*papers):
 
 
 def merged(*papers, chosen=None, picks=None, typed=None, **settings):
-    return KIND.merge(Cluster(records(*papers), chosen, picks or {}, typed or {}), resolve(KIND.settings, settings))
+    return KIND.merger.merge(
+        Cluster(records(*papers), chosen, picks or {}, typed or {}), resolve(KIND.settings, settings)
+    )
 
 
 def outcome(files, screened=(), known=(), described=(), **settings):
@@ -65,8 +67,8 @@ def outcome(files, screened=(), known=(), described=(), **settings):
 
 
 def exported(result, name):
-    return b"".join(next(export for export in KIND.exports if export.file == name).write(result))
+    return b"".join(next(export for export in KIND.writer.exports if export.file == name).write(result))
 
 
 def read(content, name="again.ris"):
-    return list(KIND.read(InputFile(name, BytesIO(content)), {}).items)
+    return list(KIND.reader.read(InputFile(name, BytesIO(content)), {}).items)

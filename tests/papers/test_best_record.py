@@ -35,7 +35,7 @@ def test_copies_within_one_source_are_one_vote():
     years = {"a": ["2020"] * 3, "b": ["2021"], "c": ["2021"]}
     pairs = [(source, year) for source in years for year in years[source]]
     members = [Record(n, article(year=year), (source,)) for n, (source, year) in enumerate(pairs, 1)]
-    assert KIND.merge(Cluster(members), {"prefer_source": "a"}).data["year"] == "2021"
+    assert KIND.merger.merge(Cluster(members), {"prefer_source": "a"}).data["year"] == "2021"
 
 
 def test_the_year_in_print_beats_the_year_online_and_takes_the_date_with_it():
@@ -170,7 +170,7 @@ def test_the_year_and_the_date_always_agree():
 
 
 def test_typed_authors_are_read_as_names():
-    text = KIND.check_typed("authors", "Ann Lee\nMarsh Study Group\n")
+    text = KIND.merger.check_typed("authors", "Ann Lee\nMarsh Study Group\n")
     assert merged(article(), typed={"authors": text}).data["author_list"] == ["Lee, Ann", "Marsh Study Group"]
 
 
@@ -180,7 +180,7 @@ def test_typed_authors_are_read_as_names():
 )
 def test_a_typed_value_of_the_wrong_form_is_refused(field, text):
     with pytest.raises(InputError, match="Nothing was changed"):
-        KIND.check_typed(field, text)
+        KIND.merger.check_typed(field, text)
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def place_of(data):
 
 
 def rivals(*papers, chosen=None, **settings):
-    return [member.id for member in KIND.rivals(Cluster(records(*papers), chosen), settings)]
+    return [member.id for member in KIND.merger.rivals(Cluster(records(*papers), chosen), settings)]
 
 
 def test_a_paper_does_not_get_one_journals_name_and_anothers_doi():
@@ -246,7 +246,7 @@ def test_the_doi_that_most_members_have_beats_a_mistyped_one():
     mistyped = article(doi="10.5555/jcr.4", abstract=ABSTRACT, url="https://doi.org/10.5555/jcr.4")
     for sources in ("abc", "aaa", "abb", "aab"):
         members = [Record(n, one, (sources[n],)) for n, one in enumerate([mistyped, article(), article()])]
-        data = KIND.merge(Cluster(members), {"prefer_source": "a"}).data
+        data = KIND.merger.merge(Cluster(members), {"prefer_source": "a"}).data
         assert (data["doi"], data["url"]) == ("10.5555/jcr.44", "https://doi.org/10.5555/jcr.44")
 
 

@@ -11,7 +11,7 @@ SETTINGS = resolve(KIND.settings, {})
 
 def categorised(*members):
     cluster = Cluster([Record(number, data) for number, data in enumerate(members, 1)])
-    return KIND.categorised(cluster, KIND.merge(cluster, SETTINGS).data, SETTINGS)
+    return KIND.screening.categorised(cluster, KIND.merger.merge(cluster, SETTINGS).data, SETTINGS)
 
 
 def typed(*words, **fields):

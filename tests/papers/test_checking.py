@@ -10,7 +10,7 @@ TITLE = "Night shifts and glucose control among hospital nurses"
 
 
 def doubt(field, a, b):
-    return PAPERS.doubt([{field: a}, {field: b}])
+    return PAPERS.view.doubt([{field: a}, {field: b}])
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,6 @@ def test_one_plain_contradiction_is(field, a, b):
     assert doubt(field, a, b) >= DOUBTFUL
 
 
-@given(st.sampled_from([field.name for field in PAPERS.fields]), st.text(min_size=1), st.text(min_size=1))
+@given(st.sampled_from([field.name for field in PAPERS.view.fields]), st.text(min_size=1), st.text(min_size=1))
 def test_any_two_texts_clash_by_a_share(field, a, b):
-    assert 0 <= PAPERS.clash(field, a, b) <= 1
+    assert 0 <= PAPERS.view.clash(field, a, b) <= 1

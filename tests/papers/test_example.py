@@ -6,7 +6,7 @@ from webapp.kinds.papers import KIND
 
 @pytest.fixture(scope="module")
 def example():
-    return outcome({file.name: file.read_bytes() for file in KIND.example()})
+    return outcome({file.name: file.read_bytes() for file in KIND.example})
 
 
 def test_the_example_reads_cleanly_and_uses_only_test_dois(example):
@@ -32,8 +32,10 @@ def test_the_example_has_a_trial_with_several_reports_and_one_with_none(example)
 
 
 def test_the_example_has_a_retraction_and_a_working_paper_that_gives_way_to_its_article(example):
-    merged = [(cluster.members, KIND.merge(cluster, example.run.settings).data) for cluster in example.clusters()]
-    assert [len(members) for members, data in merged if KIND.summary(data).warning] == [2]
+    merged = [
+        (cluster.members, KIND.merger.merge(cluster, example.run.settings).data) for cluster in example.clusters()
+    ]
+    assert [len(members) for members, data in merged if KIND.view.summary(data).warning] == [2]
     [published] = [data for members, data in merged if any("Working" in m.data.get("journal", "") for m in members)]
     assert published["journal"] == "Economics of Schooling Review"
 

@@ -126,7 +126,7 @@ def test_an_export_starts_before_all_clusters_are_read(name):
     assert not result.studies.every  # They come from the cards, which a project has stored.
     clusters = iter([next(result.clusters())] * 5000)
     result.clusters = lambda: clusters
-    pieces = next(export for export in KIND.exports if export.file == name).write(result)
+    pieces = next(export for export in KIND.writer.exports if export.file == name).write(result)
     assert b"Bus lanes" in next(pieces) + next(pieces)
     assert len(list(clusters)) > 4000
 

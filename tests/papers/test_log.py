@@ -7,7 +7,7 @@ from webapp.kinds.papers import KIND
 
 
 def extras(result):
-    return {key: value if key == "stats" else list(value) for key, value in KIND.log_extras(result).items()}
+    return {key: value if key == "stats" else list(value) for key, value in KIND.writer.log_extras(result).items()}
 
 
 def judged(*opinions):

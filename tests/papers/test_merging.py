@@ -126,17 +126,17 @@ def test_a_person_may_pick_an_empty_field():
 def test_a_retraction_is_carried_from_any_member():
     result = merged(article(abstract=ABSTRACT), article(title=f"RETRACTED: {TITLE}"))
     assert result.data["title"] == TITLE
-    assert KIND.summary(result.data).warning == "Retracted"
-    assert KIND.summary(merged(article(), preprint()).data).warning == ""
+    assert KIND.view.summary(result.data).warning == "Retracted"
+    assert KIND.view.summary(merged(article(), preprint()).data).warning == ""
 
 
 def test_picking_another_title_does_not_hide_a_retraction():
     result = merged(article(title=f"RETRACTED: {TITLE}"), preprint(), picks={"title": 2})
-    assert KIND.summary(result.data).warning == "Retracted"
+    assert KIND.view.summary(result.data).warning == "Retracted"
 
 
 def test_a_summary_gives_the_place_and_the_identifiers():
-    summary = KIND.summary(article(issue="2", pmid="90000002"))
+    summary = KIND.view.summary(article(issue="2", pmid="90000002"))
     assert summary == (TITLE, AUTHORS, "Journal of Coastal Risk, 12(2), 44-58", 2021, "10.5555/jcr.44 90000002", "")
 
 
@@ -154,7 +154,7 @@ def test_the_order_of_the_members_changes_nothing_and_none_of_them_is_changed(pa
     members = records(*(dict(data) for data in papers))
     shuffled = random.sample(members, len(members))
     renumbered = [Record(number, member.data, member.sources) for number, member in enumerate(shuffled, 1)]
-    first, second = (KIND.merge(Cluster(side), {}) for side in (members, renumbered))
+    first, second = (KIND.merger.merge(Cluster(side), {}) for side in (members, renumbered))
     assert (first.data, first.kept.sources) == (second.data, second.kept.sources)
-    assert first.kept is KIND.best(members, {})
+    assert first.kept is KIND.merger.best(members, {})
     assert [member.data for member in members] == papers

@@ -45,7 +45,7 @@ def texts(result):
 
 
 def test_an_update_counts_only_its_own_records_and_its_rows_add_up():
-    assert KIND.report(update()).rows == [
+    assert KIND.searches.report(update()).rows == [
         ("Records identified from MEDLINE", 4),
         ("Records identified from ClinicalTrials.gov", 2),
         ("Records identified from Reference lists", 3),
@@ -64,7 +64,7 @@ def test_an_update_counts_only_its_own_records_and_its_rows_add_up():
 
 
 def test_the_methods_of_a_plain_run_claim_nothing_that_was_not_done():
-    methods = KIND.report(run({"a.json": [paper(0), paper(1)], "b.json": [paper(1)]})).methods
+    methods = KIND.searches.report(run({"a.json": [paper(0), paper(1)], "b.json": [paper(1)]})).methods
     assert methods.startswith("The searches identified 3 records from a (n = 2) and b (n = 1).")
     assert "(strictness: balanced)" in methods
     assert methods.endswith("1 duplicate was removed automatically, leaving 2 unique records.")
@@ -78,7 +78,7 @@ def test_the_methods_name_the_searches_the_settings_and_all_that_people_and_mode
     result.run.batches[1].problems.append(Problem("line 3", "Cut short.", True))
     result.run.facts["judged"] = {"model-x": 30, "agent": 2}
     result.counts.effort, result.counts.spot_check = Effort(12, 40), SpotCheck(7, 695, 60, 60, 0)
-    methods = KIND.report(result).methods
+    methods = KIND.searches.report(result).methods
     for phrase in (
         "The updated searches, run on 5 March 2026, identified 6 records from MEDLINE (via Ovid; n = 4) and",
         "Other methods identified 3 records: Reference lists (n = 3).",
@@ -102,17 +102,17 @@ def test_the_methods_name_the_searches_the_settings_and_all_that_people_and_mode
 def test_the_day_on_which_an_update_was_started_is_not_given_as_the_day_of_its_searches():
     result = run(screened=["old.json"], searches={})
     result.counts.account.present.date = "2026-04-01"
-    assert "The update of 1 April 2026 identified 9 records" in KIND.report(result).methods
+    assert "The update of 1 April 2026 identified 9 records" in KIND.searches.report(result).methods
 
 
 def test_last_times_output_is_not_reported_as_what_each_database_had_found():
     files = {"last.json": [paper(0, source="scopus"), paper(1, source="embase")], "new.json": [paper(2)]}
-    table = KIND.report(run(files, screened=["last.json"])).tables[0]
+    table = KIND.searches.report(run(files, screened=["last.json"])).tables[0]
     assert [(*row[:2], row[-2]) for row in table.rows] == [("Screened before", "last", 2), ("Update 1", "new", 1)]
 
 
 def test_a_run_by_doi_alone_does_not_claim_to_compare_titles():
-    methods = KIND.report(run(doi_only=True)).methods
+    methods = KIND.searches.report(run(doi_only=True)).methods
     assert "by matching DOIs only" in methods
     assert "titles" not in methods
 
@@ -121,7 +121,7 @@ def test_an_unfinished_spot_check_says_how_many_were_checked():
     def methods(judged):
         result = run()
         result.counts.spot_check = SpotCheck(7, 700, 60, judged, 0)
-        return KIND.report(result).methods
+        return KIND.searches.report(result).methods
 
     assert "we checked 10, and 0 were wrong" in methods(10)
     assert "sample" not in methods(0)
@@ -147,7 +147,9 @@ def test_previous_studies_have_a_column_only_once_they_are_given():
     assert "Previous studies" not in texts(result)
     result.run.rounds = [Round(previous_studies=12, previous_reports=15)]
     assert "Previous studies Studies included in previous version of review (n = 12)" in " ".join(texts(result))
-    assert ("Reports of studies included in the previous version of the review", 15) in KIND.report(result).rows
+    assert ("Reports of studies included in the previous version of the review", 15) in KIND.searches.report(
+        result
+    ).rows
     cells = [cell.text for cell in docx.Document(io.BytesIO(exported(result, "dedup_report.docx"))).tables[0]._cells]
     assert "Previous studies" in cells
 
@@ -162,7 +164,7 @@ def ebsco(*databases):
 
 def test_a_search_of_several_databases_is_reported_with_each_ones_count_and_never_as_its_platform():
     result = run({"q.ris": ebsco("GreenFILE", "CAB Abstracts", "CAB Abstracts")})
-    report = KIND.report(result)
+    report = KIND.searches.report(result)
     assert "from EBSCOhost databases came from CAB Abstracts (n = 2) and GreenFILE (n = 1)." in report.methods
     assert ("Of those from EBSCOhost databases, in CAB Abstracts", 2) in report.rows
     assert "CAB Abstracts, in EBSCOhost (n = 2)" in texts(result)
@@ -178,16 +180,16 @@ def test_a_file_or_a_search_that_is_named_for_a_database_which_it_does_not_hold_
     warnings = run({f"{name}.ris": content}).run.batches[0].check["warnings"]
     assert any("come from APA PsycInfo, CAB Abstracts" in warning for warning in warnings) == warned
     named = run({"q.ris": content}, searches={"q.ris": Search(name, platform="EBSCOhost")})
-    assert bool(KIND.warnings(named)) == warned
+    assert bool(KIND.writer.warnings(named)) == warned
     assert ("Its name says" in exported(named, "dedup_report.md").decode()) == warned
 
 
 def test_the_report_lists_what_is_still_to_be_given():
-    assert KIND.report(update()).to_do == [
+    assert KIND.searches.report(update()).to_do == [
         "Still to be given for ClinicalTrials.gov: the strategy.",
         "Still to be given for Reference lists: the date.",
     ]
-    assert KIND.report(run({"a.json": [paper(0)]})).to_do == [
+    assert KIND.searches.report(run({"a.json": [paper(0)]})).to_do == [
         "Still to be given for a: the platform, date and strategy."
     ]
 
@@ -206,7 +208,7 @@ def test_the_figure_wraps_long_names_and_sums_the_smallest_of_many_searches():
 
 
 def test_an_empty_project_has_a_report():
-    assert dict(KIND.report(run({})).rows)["Records left to screen"] == 0
+    assert dict(KIND.searches.report(run({})).rows)["Records left to screen"] == 0
     assert "Records screened (n = 0)" in texts(run({}))
     assert exported(run({}), "dedup_report.docx").startswith(b"PK")
 
@@ -233,7 +235,7 @@ def test_the_word_document_has_the_paragraph_the_figure_the_table_and_the_strate
     document = docx.Document(io.BytesIO(exported(result, "dedup_report.docx")))
     paragraphs = [paragraph.text for paragraph in document.paragraphs]
     cells = [cell.text.replace("\xa0", " ") for table in document.tables for row in table.rows for cell in row.cells]
-    assert {KIND.report(result).methods, "1 exp Sleep/\n2 <night>"} <= set(paragraphs)
+    assert {KIND.searches.report(result).methods, "1 exp Sleep/\n2 <night>"} <= set(paragraphs)
     assert "Warning: scan .pdf is not in these counts: it is a PDF." in paragraphs
     assert "Searched on 5 March 2026. Records: 2. Still to be given: the strategy." in paragraphs
     assert {"Records screened (n = 3)", "Ovid", "Update 1"} <= set(cells)
@@ -244,8 +246,8 @@ def test_the_word_document_has_the_paragraph_the_figure_the_table_and_the_strate
 def test_known_papers_stay_out_of_the_counts_and_exports_and_measure_each_database():
     files = {"a.json": [paper(0), paper(1), paper(2)], "b.json": [paper(2), paper(3)]}
     result = run(files | {"known.json": [paper(0), paper(2), paper(5)]}, known=["known.json"])
-    report = KIND.report(result)
-    assert report.rows == KIND.report(run(files)).rows
+    report = KIND.searches.report(result)
+    assert report.rows == KIND.searches.report(run(files)).rows
     assert exported(result, "merged_results.ris") == exported(run(files), "merged_results.ris")
     assert report.tables[-1].rows == [
         ("a", 3, 3, 2, 2, "66.7%", "66.7%"),
@@ -270,5 +272,5 @@ REVIEW = paper(0, journal="Cochrane Database of Systematic Reviews", doi="10.100
 )
 def test_a_screened_paper_that_changed_is_listed(before, now, change):
     result = run({"old.json": [before, paper(1)], "new.json": [now, paper(2)]}, screened=["old.json"])
-    assert [(cluster.id, what) for cluster, what in KIND.changes(result)] == [(1, change)] * bool(change)
+    assert [(cluster.id, what) for cluster, what in KIND.searches.changes(result)] == [(1, change)] * bool(change)
     assert (f'"{change}"' in exported(result, "changed_records.csv").decode()) == bool(change)

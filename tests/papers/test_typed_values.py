@@ -24,7 +24,7 @@ def bench(tmp_path):
 
 def listed(bench, **wanted):
     page = bench.see(lambda outcome: listing.page(outcome, Filter(**wanted), "input", 1))
-    return [summary.title for _, summary in page.clusters]
+    return [listed.summary.title for listed in page.clusters]
 
 
 def test_a_typed_value_is_listed_searched_and_filtered_until_it_is_undone(bench):

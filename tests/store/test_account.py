@@ -27,7 +27,7 @@ def rows(bench):
 
 
 def methods(bench):
-    return bench.see(lambda outcome: outcome.kind.report(outcome).methods)
+    return bench.see(lambda outcome: outcome.kind.searches.report(outcome).methods)
 
 
 @cache

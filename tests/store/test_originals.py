@@ -25,7 +25,7 @@ def test_a_records_text_is_stored_only_in_its_compressed_file(bench, encoding, n
     monkeypatch.setattr(originals, "CHUNK_BYTES", 5001)
     content = RIS.replace("\n", newline).encode(encoding)
     bench.add(content, "search.ris")
-    assert texts(bench) == [entry.raw for entry in kinds.get("papers").read(as_file(content), {}).items]
+    assert texts(bench) == [entry.raw for entry in kinds.get("papers").reader.read(as_file(content), {}).items]
     assert stored_size(bench, record.c.raw) == 0
     assert stored_size(bench, chunk.c.content) < len(content) / 5
 

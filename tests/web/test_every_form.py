@@ -83,7 +83,7 @@ def test_every_form_works_on_full_records(user):
 
 @pytest.mark.parametrize("kind", ["papers", "checklist"])
 def test_every_form_works_on_an_example_project(user, kind):
-    examples = map(_example_file, kinds.get(kind).example())
+    examples = map(_example_file, kinds.get(kind).example)
     user.start_with({file.name: file.start(1 << 20) for file in examples}, kind)
     walk(user)
 

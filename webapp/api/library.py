@@ -28,7 +28,7 @@ _DEFAULT_KIND = "papers"
 class Library:
     """The records that `read` found. A record's index here is its name in a `Result`."""
 
-    def __init__(self, kind: Kind[Any], inputs: Inputs, rows: Sequence[int | None], given: int, paths: list[Path]):
+    def __init__(self, kind: Kind, inputs: Inputs, rows: Sequence[int | None], given: int, paths: list[Path]):
         self._kind, self._inputs, self._paths = kind, inputs, paths
         self._rows = rows
         """Each row's record id."""
@@ -112,7 +112,7 @@ def _is_content(text: str) -> bool:
 class _Taker:
     """A path counts once however often its bytes are given. What is in memory always counts."""
 
-    def __init__(self, kind: Kind[Any], stack: ExitStack, takes_texts: bool) -> None:
+    def __init__(self, kind: Kind, stack: ExitStack, takes_texts: bool) -> None:
         self._kind, self._stack, self._takes_texts = kind, stack, takes_texts
         self._count = 0
         self.manifest = Manifest(kind)
@@ -146,7 +146,7 @@ class _Taker:
             self.manifest.take(part, role)
 
     def _take_path(self, path: str | PathLike[str], role: Role) -> None:
-        if self._kind.reads_folders and (review := _review_folder(path)):
+        if self._kind.reader.reads_folders and (review := _review_folder(path)):
             self.paths += [*review.rglob(folder.ISSUE), *review.rglob(folder.INVESTIGATION)]
             self.manifest.offer(InputFile(folder.ROOT, io.BytesIO(folder.pack(review))), role)
         elif isinstance(path, str) and " " in path and not Path(path).suffix[1:].isalnum() and not _exists(path):

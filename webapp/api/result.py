@@ -61,7 +61,7 @@ class Result:
         """For each row of the sources, its cluster's index in `clusters`. None for a row that could not be read."""
         self.stats = logged_stats(outcome.counts)
         """The counts, as in the log."""
-        self.notes = [*outcome.run.notes, *outcome.run.caveats, *outcome.kind.warnings(outcome)]
+        self.notes = [*outcome.run.notes, *outcome.run.caveats, *outcome.kind.writer.warnings(outcome)]
         """What to know before trusting the counts, the most important first."""
         if skipped := sum(batch.skipped for batch in outcome.run.batches):
             self.notes.append(f"{counted(skipped, 'record')} could not be read. See `library.problems`.")
@@ -74,7 +74,7 @@ class Result:
     def merged(self) -> list[Row]:
         """One record for each of `clusters`."""
         kind, settings = self._outcome.kind, self._outcome.run.settings
-        return [deepcopy(kind.merge(cluster, settings).data) for cluster in self._clusters]
+        return [deepcopy(kind.merger.merge(cluster, settings).data) for cluster in self._clusters]
 
     @cached_property
     def decisions(self) -> list[Row]:
@@ -90,8 +90,10 @@ class Result:
             reason = one.blocked_by or one.judgement.reason
             row = {"a": a, "b": b, "rule": one.judgement.rule, "chance": one.judgement.confidence, "reason": reason}
             sides = {"a": self._outcome.record(min(one.a, one.b)), "b": self._outcome.record(max(one.a, one.b))}
-            for field in kind.fields:
-                row |= {f"{field.name}_{side}": kind.text(record.data, field.name) for side, record in sides.items()}
+            for field in kind.view.fields:
+                row |= {
+                    f"{field.name}_{side}": kind.view.text(record.data, field.name) for side, record in sides.items()
+                }
             rows.append(row)
         filled = {key for row in rows for key, value in row.items() if value != ""}
         filled |= {key[:-1] + side for key in filled if key.endswith(("_a", "_b")) for side in "ab"}
@@ -127,7 +129,7 @@ class Result:
     def set_aside(self, *filters: str) -> "Result":
         """Of papers: a new result with those set aside that meet any filter, written as for `--set-aside`."""
         kind = self._outcome.kind
-        if not kind.categories:
+        if not kind.screening.categories:
             raise InputError(f"Only papers can be set aside, not {kind.noun}s.")
         if not (filters and all(isinstance(one, str) for one in filters)):
             raise InputError("Give each filter as text, such as 'category=meeting-abstract,registration'.")
@@ -165,7 +167,7 @@ class Result:
     def propagate(self, verdicts: str | PathLike[str] | Mapping[str, Any] | Rows) -> Row:
         """Of claims: copy verdicts on canonical claims to their duplicates, as `twinsift propagate` does."""
         kind, what = self._outcome.kind, "The verdicts"
-        tool = next((tool for tool in kind.follow_ups if tool.name == "propagate"), None)
+        tool = next((tool for tool in kind.writer.follow_ups if tool.name == "propagate"), None)
         if tool is None:
             raise InputError(f"Verdicts can be copied among claims, not among {kind.noun}s.")
         with ExitStack() as stack:
@@ -202,10 +204,10 @@ class Result:
         kind = self._outcome.kind
 
         def title(index: int) -> str:
-            return kind.summary(self.library.records[index] or {}).title
+            return kind.view.summary(self.library.records[index] or {}).title
 
         merges = [(number, members) for number, members in enumerate(self.clusters) if len(members) > 1]
-        merged = ((n, kind.summary(self.merged[n]).title, ", ".join(map(str, members))) for n, members in merges)
+        merged = ((n, kind.view.summary(self.merged[n]).title, ", ".join(map(str, members))) for n, members in merges)
         asked = ((row["a"], title(row["a"]), row["b"], title(row["b"]), row["reason"]) for row in self.review_rows)
         return notebook.page(
             self.notes,

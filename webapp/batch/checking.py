@@ -4,7 +4,6 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from webapp.audit.batches import ImportCheck, source_name
 from webapp.common.controls import on_one_line
@@ -22,10 +21,10 @@ _REPLACEMENT = "\ufffd"
 
 
 class Checker:
-    def __init__(self, kind: Kind[Any], file: InputFile, layout: Layout | None) -> None:
+    def __init__(self, kind: Kind, file: InputFile, layout: Layout | None) -> None:
         self._kind, self._file, self._layout = kind, file, layout
-        self._key_fields = kind.key_fields or [field.name for field in kind.fields[:4]]
-        self.inspector = kind.inspector()
+        self._key_fields = kind.reader.key_fields
+        self.inspector = kind.reader.inspector()
         self.inspector.see_columns(layout.columns if layout else ())
         self._is_text = not (archive.is_zip(file) or spreadsheet.is_workbook(file))
         self._is_guessed = self._is_text and file.encoding_is_guessed
@@ -47,7 +46,7 @@ class Checker:
                 self._sample, self._stride = self._sample[::2], 2 * self._stride
         self._records += 1
         data = entry.data
-        self._filled.update([name for name in self._key_fields if data.get(name) or self._kind.text(data, name)])
+        self._filled.update([name for name in self._key_fields if data.get(name) or self._kind.view.text(data, name)])
         if _REPLACEMENT in entry.raw:
             self._garbled.append(entry.place)
             self._replaced += entry.raw.count(_REPLACEMENT)
@@ -68,7 +67,7 @@ class Checker:
         if databases := self.inspector.databases():
             check["databases"] = databases
             platform = self.inspector.search().platform
-            if misnamed := self._kind.misnamed(source_name(self._file.name), platform, databases):
+            if misnamed := self._kind.searches.misnamed(source_name(self._file.name), platform, databases):
                 check["warnings"].append(misnamed)
         note_cut(check, problems)
         if letters := list(self._letters or self._signs):
@@ -101,7 +100,7 @@ class Checker:
         return sum(piece.count(_REPLACEMENT.encode()) for piece in self._file.pieces(1 << 22))
 
     def _shown(self, entry: Entry) -> dict[str, str]:
-        texts = ((name, self._kind.text(entry.data, name)) for name in self._key_fields)
+        texts = ((name, self._kind.view.text(entry.data, name)) for name in self._key_fields)
         return {"place": entry.place} | {name: _cut(text) for name, text in texts}
 
 

@@ -36,7 +36,7 @@ class Said(NamedTuple):
 class DecidedOutcome(MemoryOutcome):
     """Its `with_` methods give a new outcome, which shares this one's matching."""
 
-    def __init__(self, kind: Kind[Any], inputs: Inputs, job: Job) -> None:
+    def __init__(self, kind: Kind, inputs: Inputs, job: Job) -> None:
         self._said: Sequence[Said] = ()
         super().__init__(kind, inputs, job)
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from webapp.audit.batches import Batch
 from webapp.audit.facets import AsideRule
@@ -98,9 +97,7 @@ def printable(name: str) -> str:
     return name.encode("utf-8", "replace").decode()
 
 
-def read_files(
-    kind: Kind[Any], sources: Iterable[PathName | InputFile], mapping: Mapping[str, str] | None = None
-) -> Inputs:
+def read_files(kind: Kind, sources: Iterable[PathName | InputFile], mapping: Mapping[str, str] | None = None) -> Inputs:
     """A path counts once however often its bytes are given. A file in memory is the caller's own, and always counts."""
     manifest = Manifest(kind)
     with ExitStack() as stack:

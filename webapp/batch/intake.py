@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from webapp import kinds
 from webapp.audit.batches import Batch, source_name
@@ -58,11 +58,11 @@ def too_large(name: str) -> Unreadable:
     return Unreadable(name, f"it is larger than {limits.FILE_BYTES >> 30} GiB. Export it in parts.")
 
 
-def unpacked(kind: Kind[Any], file: InputFile) -> list[InputFile]:
+def unpacked(kind: Kind, file: InputFile) -> list[InputFile]:
     """The file, or each file in a zip. A zip is checked to its end first, so that it is taken whole or not at all."""
     if file.size > limits.FILE_BYTES:
         raise too_large(file.name)
-    if kind.reads_folders or not archive.is_archive(file):
+    if kind.reader.reads_folders or not archive.is_archive(file):
         return [file]
     if members := [replace(file, name=f"{file.name}/{one.name}", stream=one.stream) for one in archive.members(file)]:
         return members
@@ -70,7 +70,7 @@ def unpacked(kind: Kind[Any], file: InputFile) -> list[InputFile]:
 
 
 def take_in(
-    kind: Kind[Any], files: Sequence[InputFile], mapping: Mapping[str, str], held: int = 0, progress: Progress = silent
+    kind: Kind, files: Sequence[InputFile], mapping: Mapping[str, str], held: int = 0, progress: Progress = silent
 ) -> list[Incoming]:
     """`files` are unpacked, and `held` records are there already. Take each file's entries before the next one's."""
     readings = [(file, recognise(kind, file, mapping)) for file in files]
@@ -115,12 +115,12 @@ def _unrecognised(file_name: str, first_sources: set[str]) -> Search:
     return Search(own_name or source_name(file_name), by_source=True)
 
 
-def recognise(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Reading:
+def recognise(kind: Kind, file: InputFile, mapping: Mapping[str, str]) -> Reading:
     """Only a file that this kind refuses, or is unsure of, is shown to the other kinds."""
     if own := own_files.identify(file):
         raise Unreadable(file.name, f"it is {own.what}, not a list of {kind.noun}s. {own.advice}.")
     try:
-        reading = kind.read(file, mapping)
+        reading = kind.reader.read(file, mapping)
     except Unreadable:
         _refuse_other_kind(kind, file, mapping)
         raise
@@ -129,21 +129,21 @@ def recognise(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> R
     return reading
 
 
-def _refuse_other_kind(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> None:
+def _refuse_other_kind(kind: Kind, file: InputFile, mapping: Mapping[str, str]) -> None:
     for other in () if mapping else kinds.every():
         if other is not kind and plainly_holds(other, file):
             raise Unreadable(file.name, holds_instead(kind, other)) from None
 
 
-def holds_instead(kind: Kind[Any], other: Kind[Any]) -> str:
+def holds_instead(kind: Kind, other: Kind) -> str:
     """The cause for which a file of the other kind is refused."""
     return f"it holds {other.noun}s, not {kind.noun}s."
 
 
-def layout(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Layout:
+def layout(kind: Kind, file: InputFile, mapping: Mapping[str, str]) -> Layout:
     """A table's columns, whether or not they are known."""
     try:
-        found = kind.read(file, mapping).layout
+        found = kind.reader.read(file, mapping).layout
     except UnknownColumns as error:
         return Layout(error.columns, [""] * len(error.columns), error.preview)
     if found is None:
@@ -151,21 +151,21 @@ def layout(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str]) -> Layo
     return found
 
 
-def plainly_holds(kind: Kind[Any], file: InputFile) -> bool:
+def plainly_holds(kind: Kind, file: InputFile) -> bool:
     with suppress(Unreadable):
-        return kind.read(file, {}).certain
+        return kind.reader.read(file, {}).certain
     return False
 
 
-def checked_mapping(kind: Kind[Any], mapping: Mapping[str, str]) -> dict[str, str]:
-    fields = [column.name for column in kind.columns]
+def checked_mapping(kind: Kind, mapping: Mapping[str, str]) -> dict[str, str]:
+    fields = [column.name for column in kind.reader.columns]
     for column, field in mapping.items():
         if field and field not in fields:
             raise InputError(f"The column {column!r} cannot be read as {field!r}. The fields are: {', '.join(fields)}.")
     return dict(mapping)
 
 
-def mapping_in_encoding(kind: Kind[Any], file: InputFile, mapping: Mapping[str, str], encoding: str) -> dict[str, str]:
+def mapping_in_encoding(kind: Kind, file: InputFile, mapping: Mapping[str, str], encoding: str) -> dict[str, str]:
     """The same columns' fields, under the names that they have once the file is read in another encoding."""
     old = layout(kind, file, mapping).columns
     new = layout(kind, replace(file, named_encoding=encoding), {}).columns

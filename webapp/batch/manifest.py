@@ -1,7 +1,6 @@
 """Decides, once, what becomes of each file that a command or a script offers."""
 
 from datetime import datetime
-from typing import Any
 
 from webapp.audit.manifest import Line
 from webapp.batch import intake
@@ -11,7 +10,7 @@ from webapp.kinds.base import Kind
 
 
 class Manifest:
-    def __init__(self, kind: Kind[Any]) -> None:
+    def __init__(self, kind: Kind) -> None:
         self._kind = kind
         self.lines: list[Line] = []
         self.roles: dict[InputFile, Role] = {}

@@ -59,7 +59,7 @@ def _is_table(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def records_of(kind: Kind[Any], rows: list[Any], what: str, first_row: int = 0) -> list[Mapping[Any, Any]]:
+def records_of(kind: Kind, rows: list[Any], what: str, first_row: int = 0) -> list[Mapping[Any, Any]]:
     """A text is a record's main field, and its id is the number of its row. A missing value is an empty record."""
 
     def record(number: int, row: Any) -> Mapping[Any, Any]:
@@ -69,7 +69,7 @@ def records_of(kind: Kind[Any], rows: list[Any], what: str, first_row: int = 0) 
             cause = f"is a {type(row).__name__}, not a dictionary or a text"
             raise InputError(f"{what}, item {number + 1}, {cause}. Pass several lists or files as read(*sources).")
         named = {} if kind.searched else {"id": first_row + number}
-        return named | {kind.fields[0].name: row if isinstance(row, str) else None}
+        return named | {kind.view.fields[0].name: row if isinstance(row, str) else None}
 
     return [record(number, row) for number, row in enumerate(rows)]
 

@@ -28,7 +28,7 @@ from webapp.kinds.settings import resolve
 class MemoryOutcome:
     """An `Outcome` of rules and models. The store passes people's overrides in, and keeps their history itself."""
 
-    def __init__(self, kind: Kind[Any], inputs: Inputs, job: Job, overrides: Sequence[Override] = ()) -> None:
+    def __init__(self, kind: Kind, inputs: Inputs, job: Job, overrides: Sequence[Override] = ()) -> None:
         self._began = time.monotonic()
         self.kind, self.inputs, self.job, self.overrides = kind, inputs, job, overrides
         self.run = Run(
@@ -42,7 +42,7 @@ class MemoryOutcome:
             inputs.batches,
             job.notes,
             job.facts,
-            kind.method,
+            kind.matcher.method,
             inputs.manifest,
             inputs.rounds,
             inputs.searches,
@@ -51,7 +51,7 @@ class MemoryOutcome:
         self._learned: list[Decision] = []
         with without_gc():
             references.lend(kind, inputs.records, inputs.beside, job, overrides)
-            self.matches = find(kind, inputs.records, job)
+            self.matches = find(kind.matcher, inputs.records, job)
             self.apply(())
 
     def apply(self, verdicts: Sequence[Decision]) -> None:
@@ -77,7 +77,7 @@ class MemoryOutcome:
         for one in self.clustering.decisions:
             # A pair that a person has since confirmed is no longer open, and is still the rule's merge.
             is_open = one.state == "asked" or (one.state == "settled" and (one.a, one.b) in accepted)
-            if is_open and one.judgement.rule in self.kind.learnable:
+            if is_open and one.judgement.rule in self.kind.matcher.learnable:
                 ends = frozenset((cluster_of(one.a), cluster_of(one.b)))
                 if ends in chances:
                     self._learned.append(learned(one, accepted.get((one.a, one.b), chances[ends])))
@@ -91,7 +91,7 @@ class MemoryOutcome:
     @cached_property
     def counts(self) -> Counts:
         run = self.run
-        kept = {self.kind.keep(one, run.settings).id for one in self.clusters()}
+        kept = {self.kind.merger.keep(one, run.settings).id for one in self.clusters()}
         placements = ((record.id, record.batch, record.source, cluster) for record, cluster in self.records())
         # A merge that a person only confirmed stays credited to the rule or the model that made it.
         merges = sorted((one for one in self.decisions() if one.state == "joined"), key=lambda one: one.by == "person")
@@ -111,7 +111,7 @@ class MemoryOutcome:
         return iter(self.clustering.decisions)
 
     def mixed_clusters(self) -> Iterator[Cluster]:
-        return (one for one in self.clusters() if len(one.members) > 1 and self.kind.is_mixed(one.members))
+        return (one for one in self.clusters() if len(one.members) > 1 and self.kind.searches.is_mixed(one.members))
 
     def load(self, ids: Sequence[int]) -> Iterator[Cluster]:
         return map(self.cluster_of, ids)
@@ -129,13 +129,13 @@ class MemoryOutcome:
 
     @cached_property
     def studies(self) -> Studies:
-        return self.kind.find_studies(self)
+        return self.kind.screening.find_studies(self)
 
     @cached_property
     def _cards(self) -> dict[int, Card]:
         kind, settings = self.kind, self.run.settings
         counted = (one for one in self.clusters() if any(member.role in COUNTED_ROLES for member in one.members))
-        return {one.id: kind.card(one, kind.merge(one, settings).data, settings) for one in counted}
+        return {one.id: kind.screening.card(one, kind.merger.merge(one, settings).data, settings) for one in counted}
 
     def cards(self, also: Collection[int]) -> dict[int, Card]:
         return {cluster_id: card for cluster_id, card in self._cards.items() if card.trials or cluster_id in also}
@@ -162,5 +162,5 @@ class MemoryOutcome:
         return Cluster(members, memo=self._memos[members[0].id]) if len(members) > 1 else Cluster(members)
 
 
-def deduplicate(kind: Kind[Any], inputs: Inputs, settings: Settings, progress: Progress = silent) -> MemoryOutcome:
+def deduplicate(kind: Kind, inputs: Inputs, settings: Settings, progress: Progress = silent) -> MemoryOutcome:
     return MemoryOutcome(kind, inputs, Job(resolve(kind.settings, settings), progress))

@@ -10,7 +10,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import fsync
 from pathlib import Path
-from typing import Any
 
 from webapp.audit.log import LOG_FILE, write_log
 from webapp.audit.outcome import Outcome
@@ -22,16 +21,16 @@ STANDARD_OUTPUT = Path("-")
 Writer = Callable[[], Iterator[bytes]]
 
 
-def log_export(kind: Kind[Any]) -> Export:
+def log_export(kind: Kind) -> Export:
     def write(outcome: Outcome) -> Iterator[bytes]:
-        return write_log(outcome, kind.log_extras(outcome), kind.warnings(outcome), kind.searched)
+        return write_log(outcome, kind.writer.log_extras(outcome), kind.writer.warnings(outcome), kind.searched)
 
     return Export(LOG_FILE, "Audit log", "Every record, decision and override, with its reason.", write, LOG_FILE)
 
 
-def exports(kind: Kind[Any]) -> dict[str, Export]:
+def exports(kind: Kind) -> dict[str, Export]:
     """All that a kind can write, by file name, with the main output first."""
-    return {export.file: export for export in (*kind.exports, log_export(kind))}
+    return {export.file: export for export in (*kind.writer.exports, log_export(kind))}
 
 
 def refuse_inputs(targets: Iterable[Path], inputs: Collection[Path]) -> None:

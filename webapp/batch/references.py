@@ -5,7 +5,6 @@ record becomes its loan.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from webapp.audit.batches import Asked, ImportCheck
 from webapp.batch.checking import note_cut
@@ -17,21 +16,21 @@ from webapp.kinds.base import Kind
 
 
 def lend(
-    kind: Kind[Any], records: Sequence[Record], beside: Sequence[Record], job: Job, overrides: Sequence[Override]
+    kind: Kind, records: Sequence[Record], beside: Sequence[Record], job: Job, overrides: Sequence[Override]
 ) -> None:
     """Give each record its loan."""
     if references := [one for one in beside if one.role == "reference"]:
-        kind.lend(records, references, job, overrides)
+        kind.searches.lend(records, references, job, overrides)
     if library := [one for one in beside if one.role == "library"]:
         _find_in_library(kind, records, library, job, overrides)
 
 
 def _find_in_library(
-    kind: Kind[Any], records: Sequence[Record], library: Sequence[Record], job: Job, overrides: Sequence[Override]
+    kind: Kind, records: Sequence[Record], library: Sequence[Record], job: Job, overrides: Sequence[Override]
 ) -> None:
     """Only a merge counts. A paper that is merely like one in the library is sent, so that none goes missing."""
     its_job = Job(job.settings, lambda _, done, total: job.progress("Comparing with your library", done, total))
-    matches = find(kind, [*records, *library], its_job)
+    matches = find(kind.matcher, [*records, *library], its_job)
     cluster_of = cluster(matches.decisions, overrides, matches.veto).cluster_of
     held = {cluster_of(one.id) for one in library}
     for record in records:

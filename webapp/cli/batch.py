@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from webapp import kinds
 from webapp.audit.log import LOG_FILE
@@ -31,7 +30,7 @@ _PREVIOUS = ("previous_studies", "previous_reports")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = kinds.get(parser.get_default("command"))
-    main = kind.exports[0].file
+    main = kind.writer.exports[0].file
     parser.set_defaults(folder_pattern="*", screened=[], known=[], searches="", map=[], no_header=False)
     parser.set_defaults(retractions="", set_aside=[])
     parser.set_defaults(says_unverified=False, start_update=None, **dict.fromkeys(_PREVIOUS))
@@ -53,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="also write this beside the output: %(choices)s",
     )
-    if kind.columns:
+    if kind.reader.columns:
         parser.add_argument(
             "--map",
             action="append",
@@ -148,7 +147,7 @@ class _Chooser:
     """Goes through all the paths that the flags name, and fills the manifest. The files stay open on the stack."""
 
     def __init__(
-        self, kind: Kind[Any], arguments: argparse.Namespace, outputs: Mapping[Path, Export], stack: ExitStack
+        self, kind: Kind, arguments: argparse.Namespace, outputs: Mapping[Path, Export], stack: ExitStack
     ) -> None:
         self._kind, self._arguments, self._stack = kind, arguments, stack
         self._targets = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
@@ -225,7 +224,7 @@ def _examples(arguments: argparse.Namespace) -> str:
         return examples.read(file)
 
 
-def _outputs(kind: Kind[Any], arguments: argparse.Namespace) -> dict[Path, Export]:
+def _outputs(kind: Kind, arguments: argparse.Namespace) -> dict[Path, Export]:
     output: Path = arguments.output
     main, *others = exports(kind).values()
     planned = [(output, main)]
@@ -249,11 +248,13 @@ def _outputs(kind: Kind[Any], arguments: argparse.Namespace) -> dict[Path, Expor
     return dict(planned)
 
 
-def _mapping(kind: Kind[Any], pairs: list[str]) -> dict[str, str]:
+def _mapping(kind: Kind, pairs: list[str]) -> dict[str, str]:
     mapping = {}
     for pair in pairs:
         column, _, field = (part.strip() for part in pair.rpartition("="))
         if not column:
-            raise InputError(f'--map {pair!r}: write COLUMN=FIELD, as in --map "Paper name={kind.columns[0].name}".')
+            raise InputError(
+                f'--map {pair!r}: write COLUMN=FIELD, as in --map "Paper name={kind.reader.columns[0].name}".'
+            )
         mapping[column] = field
     return intake.checked_mapping(kind, mapping)

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{folder}: there is no such folder. Name the repository that holds .review/.")
     if arguments.commit and (failure := _git(folder, "rev-parse", "--git-dir")):
         raise InputError(f"--commit needs a git repository: {failure}")
-    main = kind.exports[0]
+    main = kind.writer.exports[0]
     totals = []
 
     def write_and_count(outcome: Outcome) -> Iterator[bytes]:

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from webapp.audit.log import LOG_FILE
 from webapp.audit.outcome import Written
@@ -59,7 +58,7 @@ def in_folder(folder: Path, pattern: str) -> Iterator[tuple[Path, str]]:
             yield path, "" if path.is_file() else "it is a folder" if path.is_dir() else "it is no ordinary file"
 
 
-def reason_to_skip(kind: Kind[Any], file: InputFile, outputs: Outputs) -> str:
+def reason_to_skip(kind: Kind, file: InputFile, outputs: Outputs) -> str:
     """For a file that was not named, but lay in the folder. In doubt there is none."""
     if outputs.holds(file):
         return _OWN_OUTPUT

@@ -84,7 +84,7 @@ def consult(outcome: MemoryOutcome, arguments: argparse.Namespace, store: Answer
         say("Neither DEEPSEEK_API_KEY nor ANTHROPIC_API_KEY is set, so no model is asked.")
 
 
-def ingest(kind: Kind[Any], arguments: argparse.Namespace, aside_rules: Sequence[AsideRule]) -> MemoryOutcome:
+def ingest(kind: Kind, arguments: argparse.Namespace, aside_rules: Sequence[AsideRule]) -> MemoryOutcome:
     """Rebuild the outcome from the emitted file, and apply the verdicts."""
     emitted = _read_emitted(kind, arguments)
     if emitted.project:
@@ -132,7 +132,7 @@ def _warn_if_many(outcome: MemoryOutcome, pairs: list[tuple[Record, Record]], op
     say(f"Warning: there are {len(pairs):,} pairs to {verb}. Their text is about {size / 1e6:,.1f} MB{cost}.{fewer}")
 
 
-def _read_emitted(kind: Kind[Any], arguments: argparse.Namespace) -> agents.Emitted:
+def _read_emitted(kind: Kind, arguments: argparse.Namespace) -> agents.Emitted:
     with opened(arguments.ingest_verdicts[0]) as file:
         return agents.read_emitted(kind, file)
 

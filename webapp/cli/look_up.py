@@ -81,7 +81,7 @@ def agreed(plan: results.Plan, chosen: LookUpOptions, arguments: argparse.Namesp
 
 
 def in_memory(
-    kind: Kind[Any], inputs: Inputs, settings: dict[str, Any], chosen: LookUpOptions, arguments: argparse.Namespace
+    kind: Kind, inputs: Inputs, settings: dict[str, Any], chosen: LookUpOptions, arguments: argparse.Namespace
 ) -> MemoryOutcome:
     """Deduplicate with the replies of earlier look-ups, ask about the rest, and deduplicate again."""
     # Imported here, since the HTTP library is slow to load.
@@ -100,7 +100,7 @@ def in_memory(
     return _with_replies(kind, inputs, settings, journal)
 
 
-def _with_replies(kind: Kind[Any], inputs: Inputs, settings: dict[str, Any], journal: Journal) -> MemoryOutcome:
+def _with_replies(kind: Kind, inputs: Inputs, settings: dict[str, Any], journal: Journal) -> MemoryOutcome:
     with progress_bar() as progress:
         if journal.has_lines:
             with opened(journal.path) as file:

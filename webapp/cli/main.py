@@ -82,7 +82,7 @@ def _run(parser: argparse.ArgumentParser, words: Sequence[str]) -> int:
     try:
         return int(arguments.run(arguments))
     except UnknownColumns as error:
-        fields = ", ".join(column.name for column in kinds.get(arguments.command).columns)
+        fields = ", ".join(column.name for column in kinds.get(arguments.command).reader.columns)
         say(f'Error: {error}\nName them with --map "COLUMN=FIELD", where FIELD is one of: {fields}.')
         return 2
     except InputError as error:

@@ -26,7 +26,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print a summary as JSON on standard output")
 
 
-def add_common(parser: argparse.ArgumentParser, kind: Kind[Any]) -> None:
+def add_common(parser: argparse.ArgumentParser, kind: Kind) -> None:
     parser.add_argument("--log", type=file_to_write, metavar="PATH", help="where to write the log")
     parser.add_argument("--yes", "-y", action="store_true", help="ask no questions")
     parser.add_argument(
@@ -47,6 +47,6 @@ def add_common(parser: argparse.ArgumentParser, kind: Kind[Any]) -> None:
         parser.add_argument(setting.option, dest=setting.name, default=None, help=help_text, **shape)
 
 
-def given_settings(kind: Kind[Any], arguments: argparse.Namespace) -> dict[str, Any]:
+def given_settings(kind: Kind, arguments: argparse.Namespace) -> dict[str, Any]:
     given = {s.name: value for s in kind.settings if (value := getattr(arguments, s.name)) is not None}
     return {name: value for name, value in resolve(kind.settings, given).items() if name in given}

@@ -14,7 +14,7 @@ from webapp.kinds.base import Export, Kind
 
 @dataclass
 class Request:
-    kind: Kind[Any]
+    kind: Kind
     manifest: Manifest
     mapping: Mapping[str, str]
     outputs: Mapping[Path, Export]

@@ -48,7 +48,7 @@ def carry_out(request: Request, arguments: argparse.Namespace) -> Ending:
     check_targets(targets, [*request.protected, *map(Path, arguments.ingest_verdicts or ())])
     if arguments.json and STANDARD_OUTPUT in targets:
         raise InputError("--json prints on standard output, so no other output can go there. Name a file instead of -.")
-    asks = kind.confirms_saving and not (arguments.yes or arguments.emit_pairs or arguments.ingest_verdicts)
+    asks = kind.writer.confirms_saving and not (arguments.yes or arguments.emit_pairs or arguments.ingest_verdicts)
     judging.check(arguments)
     if request.aside_rules and arguments.emit_pairs and not arguments.project:
         raise InputError("--set-aside acts on the outputs, so give it with --ingest-verdicts, not with --emit-pairs.")
@@ -133,7 +133,7 @@ def _outcome(
             with project.stored_outcome(request, incoming, settings, arguments) as stored:
                 yield stored
         return
-    with closing(Shelf(kind.bulk)) as shelf:
+    with closing(Shelf(kind.reader.bulk)) as shelf:
         inputs = read(partial(gather, manifest=manifest, described=request.searches, shelf=shelf))
         if arguments.ingest_verdicts:
             yield judging.ingest(kind, arguments, request.aside_rules)

@@ -48,10 +48,10 @@ def show_check(batch: Batch) -> None:
         say(f"Warning: {batch.file} has {len(batch.problems):,} problems in all; the log lists them.")
 
 
-def sum_up(kind: Kind[Any], outcome: Outcome) -> None:
+def sum_up(kind: Kind, outcome: Outcome) -> None:
     counts = outcome.counts
     account = counts.account
-    for note in (*outcome.run.notes, *kind.warnings(outcome)):
+    for note in (*outcome.run.notes, *kind.writer.warnings(outcome)):
         say(f"Note: {note}")
     for caveat in outcome.run.caveats:
         say(f"Warning: {caveat}")
@@ -84,18 +84,18 @@ def sum_up(kind: Kind[Any], outcome: Outcome) -> None:
             say(f"Warning: {aside:,} of those that they found {'is' if aside == 1 else 'are'} set aside.")
 
 
-def _show_changes(kind: Kind[Any], outcome: Outcome) -> None:
-    changes = list(kind.changes(outcome))
+def _show_changes(kind: Kind, outcome: Outcome) -> None:
+    changes = list(kind.searches.changes(outcome))
     if changes:
         papers = len({cluster.id for cluster, _ in changes})
         say(f"Of those screened before, {papers:,} {'has' if papers == 1 else 'have'} changed:")
     for cluster, change in changes[:_PROBLEMS_SHOWN]:
-        say(f"  {change}: {kind.summary(kind.keep(cluster, outcome.run.settings).data).title}")
+        say(f"  {change}: {kind.view.summary(kind.merger.keep(cluster, outcome.run.settings).data).title}")
     if len(changes) > _PROBLEMS_SHOWN:
         say("  changed_records.csv lists them all.")
 
 
-def for_scripts(kind: Kind[Any], outcome: Outcome, written: Iterable[Path]) -> dict[str, Any]:
+def for_scripts(kind: Kind, outcome: Outcome, written: Iterable[Path]) -> dict[str, Any]:
     run = outcome.run
     return {
         "kind": kind.name,
@@ -104,7 +104,7 @@ def for_scripts(kind: Kind[Any], outcome: Outcome, written: Iterable[Path]) -> d
         "files": [{"file": one.file, "records": one.records, "problems": len(one.problems)} for one in run.batches],
         "manifest": [line._asdict() for line in run.manifest],
         **({"rounds": list(map(logged_round, outcome.counts.account.rounds))} if kind.searched else {}),
-        "notes": [*run.notes, *run.caveats, *kind.warnings(outcome)],
+        "notes": [*run.notes, *run.caveats, *kind.writer.warnings(outcome)],
         "written": list(map(str, written)),
         **_of_judges(run.facts),
     }

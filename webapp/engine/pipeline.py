@@ -49,15 +49,15 @@ def without_gc() -> Iterator[None]:
             gc.enable()
 
 
-def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Matches:
-    items, copies = _prepared(kind, records, job)
+def find(matcher: Matching[Any], records: Sequence[Record], job: Job) -> Matches:
+    items, copies = _prepared(matcher, records, job)
     copied = {copy.b for copy in copies}
     distinct = [record for record in items if record not in copied]
 
     def veto(a: int, b: int) -> Any:
-        return kind.conflict(items[a], items[b], job.settings)
+        return matcher.conflict(items[a], items[b], job.settings)
 
-    matches = sorted(kind.match([items[record] for record in distinct], job), key=lambda match: match[:2])
+    matches = sorted(matcher.match([items[record] for record in distinct], job), key=lambda match: match[:2])
     job.progress("Clustering", 0, 0)
     decisions = [Decision(distinct[i], distinct[j], x, "model" if x.model else "rule") for i, j, x in matches]
     decisions.sort(key=_strength)
@@ -65,23 +65,23 @@ def find(kind: Matching[Any], records: Sequence[Record], job: Job) -> Matches:
     return Matches(copies + decisions, items, veto)
 
 
-def _prepared(kind: Matching[Any], records: Sequence[Record], job: Job) -> tuple[dict[int, Any], list[Decision]]:
+def _prepared(matcher: Matching[Any], records: Sequence[Record], job: Job) -> tuple[dict[int, Any], list[Decision]]:
     """The items in content order, and a link to each exact copy from the first of its set."""
     items: dict[int, Any] = {}
     hashes: dict[int, int] = {}
     # Records lie in memory in the order of input, and are far quicker to go through in that order.
-    for record, item in zip(records, kind.prepare_all([record.matched for record in records]), strict=True):
+    for record, item in zip(records, matcher.prepare_all([record.matched for record in records]), strict=True):
         if len(items) % _REPORT_EVERY == 0:
             job.progress("Preparing records", len(items), len(records))
         record.fingerprint()
-        items[record.id], hashes[record.id] = item, hash(kind.copy_key(item, job.settings))
+        items[record.id], hashes[record.id] = item, hash(matcher.copy_key(item, job.settings))
     items = {record.id: items[record.id] for record in sorted(records, key=Record.fingerprint)}
     # The keys are large, so only those that may be equal are kept.
     uses = Counter(hashes.values())
     hubs: dict[Hashable, int] = {}
     copies = []
     for number, item in items.items():
-        key = kind.copy_key(item, job.settings) if uses[hashes[number]] > 1 else None
+        key = matcher.copy_key(item, job.settings) if uses[hashes[number]] > 1 else None
         if key is not None and (hub := hubs.setdefault(key, number)) != number:
             copies.append(Decision(hub, number, _COPY))
     return items, copies

@@ -43,7 +43,7 @@ class Emitted(NamedTuple):
 
 
 def emit(
-    kind: Kind[Any],
+    kind: Kind,
     pairs: Sequence[tuple[int, int]],
     outcome: Outcome,
     context: str = "",
@@ -81,7 +81,7 @@ def emit(
             "meta": meta,
             "pairs": map(shown, pairs),
             f"{kind.noun.split()[-1]}s": (_merged(kind, cluster, run.settings) for cluster in outcome.clusters()),
-            **kind.emitted_extras(outcome),
+            **kind.writer.emitted_extras(outcome),
             "files": (_file(batch, run.is_earlier(batch)) for batch in run.batches),
             "manifest": [line._asdict() for line in run.manifest],
             "searches": [search.details for search in run.searches if search.round == run.rounds[-1].number],
@@ -106,13 +106,13 @@ def _file(batch: Batch, is_earlier: bool) -> Data:
     }
 
 
-def _merged(kind: Kind[Any], cluster: Cluster, settings: Settings) -> Data:
-    merged = kind.merge(cluster, settings)
+def _merged(kind: Kind, cluster: Cluster, settings: Settings) -> Data:
+    merged = kind.merger.merge(cluster, settings)
     sources = dict.fromkeys(source for member in (merged.kept, *cluster.members) for source in member.sources)
-    return {field.name: "" for field in kind.fields} | merged.data | {"sources": list(sources)}
+    return {field.name: "" for field in kind.view.fields} | merged.data | {"sources": list(sources)}
 
 
-def read_emitted(kind: Kind[Any], file: InputFile) -> Emitted:
+def read_emitted(kind: Kind, file: InputFile) -> Emitted:
     document = json_reader.load(file)
     meta = document.get("meta") if isinstance(document, dict) else None
     if not (isinstance(meta, dict) and "twinsift" in meta):

@@ -80,7 +80,7 @@ def decisions(outcome: MemoryOutcome, answers: Iterable[Answer]) -> list[Decisio
         # Records with equal content are spoken for by the first of them, which the engine links the others to.
         ends = holders.get(a, [])[:2] if a == b else holders.get(a, [])[:1] + holders.get(b, [])[:1]
         if len(ends) == 2:
-            threshold = outcome.kind.judge_threshold(outcome.run.settings, answer.same)
+            threshold = outcome.kind.matcher.judge_threshold(outcome.run.settings, answer.same)
             made.append(
                 Decision(ends[0], ends[1], judged(answer, recheck, threshold)._replace(model=answer.model), "model")
             )

@@ -50,7 +50,7 @@ def plan(pairs: Sequence[tuple[Record, Record]], options: JudgeOptions, store: A
 
 
 def ask(
-    kind: Kind[Any],
+    kind: Kind,
     pairs: Sequence[tuple[Record, Record]],
     options: JudgeOptions,
     store: AnswerStore,
@@ -88,7 +88,7 @@ def ask(
 class _Session:
     """The caller's side of the work. Requests run on another thread, so this one is always free to cancel."""
 
-    def __init__(self, kind: Kind[Any], options: JudgeOptions, store: AnswerStore, progress: Progress) -> None:
+    def __init__(self, kind: Kind, options: JudgeOptions, store: AnswerStore, progress: Progress) -> None:
         self.kind, self.options, self.store, self.progress = kind, options, store, progress
         self.system = instructions(kind, options.context)
         self.answered: set[Key] = set()

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
 
 import orjson
 import platformdirs
@@ -24,8 +23,8 @@ class CachedAnswers:
     """An `AnswerStore` of JSON Lines files. A file's name stands for the model, its server and its instructions, so
     an answer is found again only by the same question to the same model."""
 
-    def __init__(self, kind: Kind[Any], options: JudgeOptions) -> None:
-        question = instructions(kind, options.context), [field.label for field in kind.fields]
+    def __init__(self, kind: Kind, options: JudgeOptions) -> None:
+        question = instructions(kind, options.context), [field.label for field in kind.view.fields]
 
         def file(provider: Provider, second: bool) -> Path:
             identity = orjson.dumps([question, provider.base_url, provider.model, second])

@@ -44,5 +44,5 @@ def _wide(outcome: MemoryOutcome) -> Iterator[Pair]:
     items = outcome.matches.items
     copies = {decision.b for decision in outcome.matches.decisions if decision.judgement.rule == COPY_RULE}
     distinct = [record for record in items if record not in copies]
-    for i, j in sorted(outcome.kind.wide_pairs([items[record] for record in distinct], outcome.job)):
+    for i, j in sorted(outcome.kind.matcher.wide_pairs([items[record] for record in distinct], outcome.job)):
         yield distinct[i], distinct[j]

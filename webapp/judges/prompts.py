@@ -58,28 +58,28 @@ class Bundle(NamedTuple):
     prompt: str
 
 
-def guidance(kind: Kind[Any], context: str = "") -> str:
+def guidance(kind: Kind, context: str = "") -> str:
     """How to judge, for a model and an outside agent alike."""
     about = f"About these {kind.noun}s, from the person who collected them:\n{context.strip()}"
-    parts = [f"Decide whether two {kind.noun}s are duplicates.", kind.judge_guide.strip(), about, CAUTION]
+    parts = [f"Decide whether two {kind.noun}s are duplicates.", kind.matcher.judge_guide.strip(), about, CAUTION]
     return "\n\n".join(part for part in parts if part is not about or context.strip())
 
 
-def instructions(kind: Kind[Any], context: str = "") -> str:
+def instructions(kind: Kind, context: str = "") -> str:
     return f"{guidance(kind, context)}\n\n{_REPLY}"
 
 
-def describe(kind: Kind[Any], record: Record) -> str:
+def describe(kind: Kind, record: Record) -> str:
     """One "Label: value" line a field. A value has no line break, so it cannot pose as another field."""
     lines = []
-    for field in kind.fields:
-        if value := " ".join(kind.text(record.data, field.name).split()):
+    for field in kind.view.fields:
+        if value := " ".join(kind.view.text(record.data, field.name).split()):
             cut = " [cut short]" if len(value) > FIELD_CHARACTERS else ""
             lines.append(f"{field.label}: {value[:FIELD_CHARACTERS]}{cut}")
     return "\n".join(lines)
 
 
-def size_of(kind: Kind[Any], pairs: Iterable[tuple[Record, Record]]) -> int:
+def size_of(kind: Kind, pairs: Iterable[tuple[Record, Record]]) -> int:
     """The bytes of these pairs' descriptions, as JSON."""
     sizes: dict[int, int] = {}
     total = 0
@@ -90,7 +90,7 @@ def size_of(kind: Kind[Any], pairs: Iterable[tuple[Record, Record]]) -> int:
     return total
 
 
-def bundles(kind: Kind[Any], questions: Iterable[Question]) -> Iterator[Bundle]:
+def bundles(kind: Kind, questions: Iterable[Question]) -> Iterator[Bundle]:
     """Several pairs share a request, so that the instructions are paid for once."""
     held: list[Question] = []
     shown: list[dict[str, Any]] = []

@@ -1,7 +1,6 @@
 """The kinds of record. To add one, write a module whose `KIND` is a `base.Kind`, and list it here."""
 
 from importlib import import_module
-from typing import Any
 
 from webapp.common.errors import InputError
 from webapp.kinds.base import Kind
@@ -11,12 +10,12 @@ _PACKAGES = {"papers": "papers", "claims": "claims", "checklist": "checklist", "
 NAMES = tuple(_PACKAGES)
 
 
-def get(name: str) -> Kind[Any]:
+def get(name: str) -> Kind:
     if name not in NAMES:
         raise InputError(f"Unknown kind {name!r}. The kinds are: {', '.join(NAMES)}.")
-    kind: Kind[Any] = import_module(f"{__name__}.{_PACKAGES[name]}").KIND
+    kind: Kind = import_module(f"{__name__}.{_PACKAGES[name]}").KIND
     return kind
 
 
-def every() -> list[Kind[Any]]:
+def every() -> list[Kind]:
     return [get(name) for name in NAMES]

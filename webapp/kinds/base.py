@@ -1,7 +1,13 @@
-"""What a kind of record must supply. The engine, the store, the pages and the commands know nothing else of it."""
+"""What a kind of record must supply. The engine, the store, the pages and the commands know nothing else of it.
+
+A `Kind` has five parts that every kind needs: a reader, a matcher, a view, a merger and a writer. Records from
+literature searches have two more.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.resources.abc import Traversable
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, Protocol
 
 from webapp.audit.facets import Card, Profile
@@ -14,6 +20,7 @@ from webapp.formats.types import Entry, InputFile, Reading
 from webapp.kinds import clashes
 from webapp.kinds.settings import Setting
 
+_JUDGE_THRESHOLD = 0.7
 _CROSS_CHECKED = 6
 _MOST_TEXTS = 100
 """A field's first few texts are each compared with up to this many, so that a huge cluster stays cheap."""
@@ -144,47 +151,19 @@ class Inspector:
         return {}
 
 
-class Kind(Matching[Item], Protocol[Item]):
-    name: str
-    """Its command, and its name in logs and in the database."""
-    label: str
-    noun: str
-    """One record, in lower case. Its plural adds an s."""
+class Reader(Protocol):
+    """Turns files into records."""
+
     accepts: str
     """The files that it reads, as a phrase for the user."""
-    fields: Sequence[Field]
-    rules: Mapping[str, str]
-    """Each rule's name and sentence."""
-    learnable: Collection[str] = ()
-    """The rules whose questions have calibrated chances, so that answers on some can settle others."""
-    exports: Sequence[Export]
-    """The first is the main output, which `-o` names."""
-    judge_guide: str
-    """Tells a model when two records are duplicates, with examples of duplicates and of near misses."""
-    settings: Sequence[Setting] = ()
     columns: Sequence[Field] = ()
     """The fields that a table's columns can be mapped to."""
-    typable: Sequence[str] = ()
-    """The fields whose value a person may type. `merge` must then apply a cluster's `typed`."""
-    key_fields: Sequence[str] = ()
-    """Those that the import check reports on; by default the first four."""
-    telling: Mapping[str, float] = {}
-    """The fields that tell two records apart, with what a contradiction in each weighs; by default the first."""
-    line: Sequence[str] = ()
-    """The fields of a record's line on the audit sheet; by default the first three."""
-    searched: bool = False
-    """Whether its files come from literature searches, which have rounds and a PRISMA report."""
-    follow_ups: Sequence[FollowUp] = ()
-    categories: Mapping[str, str] = {}
-    """Each one's name and label. A kind that has them can be prepared for screening."""
-    method: str = ""
-    """How it matches, as a clause for a methods paragraph. Each run stores it."""
+    key_fields: Sequence[str]
+    """The fields that the import check reports on."""
     bulk: str = ""
-    """The key of a mapping in its records that only exports read. A run may keep it on disk."""
+    """The key of a mapping in its records that only exports read. A run may keep that mapping on disk."""
     reads_folders: bool = False
     """Whether a zip, or a folder, is one batch. Otherwise each file in a zip is a batch of its own."""
-    confirms_saving: bool = False
-    """Whether its command shows a summary and asks before it saves."""
 
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         """`mapping` takes column names to names in `columns`. Raises `Unreadable`.
@@ -199,23 +178,51 @@ class Kind(Matching[Item], Protocol[Item]):
         """The file as a project keeps it."""
         return file
 
-    def lend(
-        self, records: Sequence[Record], references: Sequence[Record], job: Job, overrides: Sequence[Override]
-    ) -> None:
-        """Set each record's `loan`. Only a kind that reads files of references is asked to."""
-        return
+
+class Matcher(Matching[Item], Protocol[Item]):
+    """Judges pairs of records. Beyond what the engine needs, it explains them to people and to judges."""
+
+    rules: Mapping[str, str]
+    """Each rule's name and sentence."""
+    learnable: Collection[str] = ()
+    """The rules whose questions have calibrated chances, so that answers on some can settle others."""
+    method: str = ""
+    """How it matches, as a clause for a methods paragraph. Each run stores it."""
+    judge_guide: str
+    """Tells a model when two records are duplicates, with examples of duplicates and of near misses."""
 
     def compare(self, a: Item, b: Item, settings: Settings) -> Judgement:
         """Judge any two records on their own, quickly and with no model, to say why they were not merged."""
+
+    def wide_pairs(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int]]:
+        """The further pairs that `--ask wide` puts to a judge, found through an index."""
+        return ()
+
+    def judge_threshold(self, settings: Settings, same: bool) -> float:
+        """The confidence below which a judge's "same", or its "different", goes to review."""
+        return _JUDGE_THRESHOLD
+
+
+class View(Protocol):
+    """Shows records to a person, and says where the records of one cluster contradict each other."""
+
+    fields: Sequence[Field]
+
+    @property
+    def line(self) -> Sequence[str]:
+        """The fields of a record's line on the audit sheet."""
+        return [field.name for field in self.fields[:3]]
+
+    @property
+    def weights(self) -> Mapping[str, float]:
+        """The fields that tell two records apart, each with what a contradiction in it weighs."""
+        return {self.fields[0].name: 5}
 
     def summary(self, data: Data) -> Summary: ...
 
     def remark(self, data: Data) -> str:
         """What sort of item a record is, where a person who compares it could overlook that."""
         return ""
-
-    def best(self, members: Sequence[Record], settings: Settings) -> Record:
-        """The member to keep when no person has chosen."""
 
     def text(self, data: Data, field: str) -> str:
         """One of `fields`, for a person or a model to read."""
@@ -232,23 +239,30 @@ class Kind(Matching[Item], Protocol[Item]):
         """How far two texts of a field contradict each other: 0 for two spellings of one thing, and at most 1."""
         return clashes.in_words(a, b)
 
-    def weights(self) -> Mapping[str, float]:
-        return self.telling or {self.fields[0].name: 5}
-
     def contradictions(self, records: Sequence[Data]) -> dict[str, float]:
-        """The telling fields on which these records disagree, each with its worst clash."""
+        """The weighed fields on which these records disagree, each with its worst clash."""
         found = {}
-        for field in self.weights():
+        for field in self.weights:
             texts = list(dict.fromkeys(filter(None, (self.text(data, field) for data in records))))
-            if len(texts) > 1:
-                pairs = ((a, b) for n, a in enumerate(texts[:_CROSS_CHECKED], 1) for b in texts[n:_MOST_TEXTS])
-                if worst := max(self.clash(field, a, b) for a, b in pairs):
-                    found[field] = worst
+            pairs = ((a, b) for after, a in enumerate(texts[:_CROSS_CHECKED], 1) for b in texts[after:_MOST_TEXTS])
+            worst = max((self.clash(field, a, b) for a, b in pairs), default=0)
+            if worst:
+                found[field] = worst
         return found
 
     def doubt(self, records: Sequence[Data]) -> float:
-        weights = self.weights()
-        return sum(weights[field] * clash for field, clash in self.contradictions(records).items())
+        """The sum of the weighed contradictions, which orders the audit sheet."""
+        return sum(self.weights[field] * clash for field, clash in self.contradictions(records).items())
+
+
+class Merger(Protocol):
+    """Makes one record of a cluster."""
+
+    typable: Sequence[str] = ()
+    """The fields whose value a person may type. `merge` must then apply a cluster's `typed`."""
+
+    def best(self, members: Sequence[Record], settings: Settings) -> Record:
+        """The member to keep when no person has chosen."""
 
     def keep(self, cluster: Cluster, settings: Settings) -> Record:
         if len(cluster.members) == 1:
@@ -271,13 +285,15 @@ class Kind(Matching[Item], Protocol[Item]):
         """What a person typed, as it is to be kept. Raises `InputError` if the field cannot hold it."""
         return text
 
-    def wide_pairs(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int]]:
-        """The further pairs that `--ask wide` puts to a judge, found through an index."""
-        return ()
 
-    def judge_threshold(self, settings: Settings, same: bool) -> float:
-        """The confidence below which a judge's "same", or its "different", goes to review."""
-        return 0.7
+class Writer(Protocol):
+    """Turns an outcome into files."""
+
+    exports: Sequence[Export]
+    """The first is the main output, which `-o` names."""
+    follow_ups: Sequence[FollowUp] = ()
+    confirms_saving: bool = False
+    """Whether the kind's command shows a summary and asks before it saves."""
 
     def emitted_extras(self, outcome: Outcome) -> dict[str, Any]:
         """The keys for this kind in a file of emitted pairs."""
@@ -291,27 +307,49 @@ class Kind(Matching[Item], Protocol[Item]):
         """What looks wrong with the outcome as a whole."""
         return []
 
-    def report(self, outcome: Outcome) -> Report | None:
-        return None
+
+class Searches:
+    """What follows from literature searches: rounds, references and a report. This base is a kind without them."""
 
     def misnamed(self, name: str, platform: str, databases: Mapping[str, int], /) -> str:
         """A sentence, if a file or a search of this name holds other databases than its name says."""
         return ""
 
-    def is_mixed(self, members: Sequence[Record]) -> bool:
-        """Whether these members show a paper in different states. Only such a cluster can be among the `changes`."""
-        return False
+    def lend(
+        self, records: Sequence[Record], references: Sequence[Record], job: Job, overrides: Sequence[Override]
+    ) -> None:
+        """Set each record's `loan` from the references."""
 
     def handed(self, cluster: Cluster, settings: Settings) -> Handed:
         """How to know this paper again, once it has been handed over."""
         return Handed([member.id for member in cluster.members])
+
+    def is_mixed(self, members: Sequence[Record]) -> bool:
+        """Whether these members show a paper in different states. Only such a cluster can be among the `changes`."""
+        return False
+
+    def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
+        """The clusters that were screened before and that a later round has changed, each with what happened."""
+        return iter(())
+
+    def report(self, outcome: Outcome) -> Report | None:
+        return None
+
+
+class Screening:
+    """What prepares records for screening: categories, facets and studies. This base is a kind without them."""
+
+    categories: Mapping[str, str] = MappingProxyType({})
+    """Each category's name and label."""
+    example_rule = ""
+    """What the example project sets aside, as `--set-aside` takes it."""
 
     def categorised(self, cluster: Cluster, merged: Data, settings: Settings) -> Categorised:
         return Categorised("")
 
     def card(self, cluster: Cluster, merged: Data, settings: Settings) -> Card:
         sources = sorted({source for member in cluster.members for source in member.sources})
-        return Card(Profile(year=self.summary(merged).year, sources=tuple(sources)))
+        return Card(Profile(sources=tuple(sources)))
 
     def language_name(self, written: str) -> str:
         """The one name of a language that a user wrote. Raises `InputError` if it names none."""
@@ -320,13 +358,29 @@ class Kind(Matching[Item], Protocol[Item]):
     def find_studies(self, outcome: Outcome) -> Studies:
         return Studies()
 
-    def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
-        """The clusters that were screened before and that a later round has changed, each with what happened."""
-        return iter(())
 
-    example_rule: str = ""
-    """What the example project sets aside, as `--set-aside` takes it."""
+_NO_SEARCHES, _NO_SCREENING = Searches(), Screening()
 
-    def example(self) -> Sequence[Traversable]:
-        """The files of an example project."""
-        return ()
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Kind:
+    name: str
+    """Its command, and its name in logs and in the database."""
+    label: str
+    noun: str
+    """One record, in lower case. Its plural adds an s."""
+    settings: Sequence[Setting] = ()
+    example: Sequence[Traversable]
+    """The files of an example project."""
+    reader: Reader
+    matcher: Matcher[Any]
+    view: View
+    merger: Merger
+    writer: Writer
+    searches: Searches = _NO_SEARCHES
+    screening: Screening = _NO_SCREENING
+
+    @property
+    def searched(self) -> bool:
+        """Whether its files come from literature searches."""
+        return self.searches is not _NO_SEARCHES

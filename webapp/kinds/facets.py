@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from webapp.audit.facets import GAPS, AsideRule, Criteria, as_reason, year_range
 from webapp.common.controls import on_one_line
@@ -16,7 +16,7 @@ REASON_LENGTH = 200
 _LISTS = ("category", "language", "not_language", "lacks")
 
 
-def read_criteria(kind: Kind[Any], given: Mapping[str, Sequence[str]]) -> Criteria:
+def read_criteria(kind: Kind, given: Mapping[str, Sequence[str]]) -> Criteria:
     """`given` has the values under each name. Where a value cannot hold a comma, commas part several."""
     values = {name: [one.strip() for one in given.get(name, ()) if one.strip()] for name in NAMES}
     for name in _LISTS:
@@ -27,9 +27,9 @@ def read_criteria(kind: Kind[Any], given: Mapping[str, Sequence[str]]) -> Criter
     year = "".join(values["year"])
     year_range(year)
     return Criteria(
-        _among("category", values["category"], list(kind.categories)),
-        tuple(dict.fromkeys(map(kind.language_name, values["language"]))),
-        tuple(dict.fromkeys(map(kind.language_name, values["not_language"]))),
+        _among("category", values["category"], list(kind.screening.categories)),
+        tuple(dict.fromkeys(map(kind.screening.language_name, values["language"]))),
+        tuple(dict.fromkeys(map(kind.screening.language_name, values["not_language"]))),
         year,
         "".join(values["source"]),
         tuple(values["only"]),
@@ -45,7 +45,7 @@ def _among(name: str, values: Sequence[str], choices: Sequence[str]) -> tuple[st
     return tuple(dict.fromkeys(value.lower() for value in values))
 
 
-def read_rule(kind: Kind[Any], text: str) -> AsideRule:
+def read_rule(kind: Kind, text: str) -> AsideRule:
     """A rule as `--set-aside` takes it, such as "category=preprint&year=..2009&reason=Old preprints"."""
     given: dict[str, list[str]] = {}
     conditions, _, reason = text.partition("&reason=")
@@ -59,7 +59,7 @@ def read_rule(kind: Kind[Any], text: str) -> AsideRule:
             )
         given.setdefault(name, []).append(value)
     criteria = read_criteria(kind, given)
-    return AsideRule(criteria, checked_reason(reason or as_reason(list(criteria.phrases(kind.categories)))))
+    return AsideRule(criteria, checked_reason(reason or as_reason(list(criteria.phrases(kind.screening.categories)))))
 
 
 def checked_reason(text: str) -> str:

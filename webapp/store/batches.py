@@ -61,7 +61,7 @@ def receive(
 ) -> Receipt:
     with store.read(project_id) as project:
         kind = project.kind
-    file = kind.worth_storing(file)
+    file = kind.reader.worth_storing(file)
     digest = file.sha256
     with store.write(project_id) as project:
         if twin := twin_of(project, file, offer):

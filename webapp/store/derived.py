@@ -112,15 +112,15 @@ def _sort_key(text: str) -> str:
     return _NOT_SORTED.sub("", anyascii(text[:_SORTED_LETTERS]).lower().replace("-", " ")).strip() or "~"
 
 
-def doubt(kind: Kind[Any], merged: Cluster, settings: Settings, weakest: float) -> float:
+def doubt(kind: Kind, merged: Cluster, settings: Settings, weakest: float) -> float:
     """What contradicts a merge, and how little speaks for it. A conflict that nothing settles deserves a look."""
-    found = kind.doubt([member.data for member in merged.members]) + _UNSURE * (1 - weakest)
-    return DOUBTFUL if found < DOUBTFUL and kind.rivals(merged, settings) else round(found, 4)
+    found = kind.view.doubt([member.data for member in merged.members]) + _UNSURE * (1 - weakest)
+    return DOUBTFUL if found < DOUBTFUL and kind.merger.rivals(merged, settings) else round(found, 4)
 
 
 def cluster_rows(
     run_id: int,
-    kind: Kind[Any],
+    kind: Kind,
     settings: Settings,
     records: Iterable[Record],
     cluster_of: Callable[[int], int],
@@ -149,11 +149,11 @@ def cluster_rows(
         if len(its_members) == 1 and cluster_id not in edited and not its_members[0].loan:
             kept, data, weakest = its_members[0], its_members[0].data, SINGLE
         else:
-            kept, data = kind.merge(whole, settings)
+            kept, data = kind.merger.merge(whole, settings)
             weakest = min((link.confidence for link in links.get(cluster_id, ())), default=1.0)
             weakest = SINGLE if len(its_members) == 1 else weakest
-        summary, several = kind.summary(data), len(its_members) > 1
-        card = kind.card(whole, data, settings)
+        summary, several = kind.view.summary(data), len(its_members) > 1
+        card = kind.screening.card(whole, data, settings)
         counted = [member for member in its_members if member.role in COUNTED_ROLES]
         yield {
             "run_id": run_id,
@@ -173,7 +173,7 @@ def cluster_rows(
             "warning": summary.warning,
             "edited": cluster_id in edited,
             "counted": bool(counted),
-            "mixed": len(counted) > 1 and kind.is_mixed(counted),
+            "mixed": len(counted) > 1 and kind.searches.is_mixed(counted),
             "doubt": doubt(kind, whole, settings, weakest) if several else NO_MERGE,
             # One look must have taken in every member, so a cluster that gains a record is checked again.
             "checked": several and bool(set.intersection(*(checked_in.get(one.id, set()) for one in its_members))),

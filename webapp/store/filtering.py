@@ -76,7 +76,7 @@ class Filter(Criteria):
             yield f"whose weakest link is {self.band}"
 
 
-def read(kind: Kind[Any], given: Mapping[str, Sequence[str]]) -> Filter:
+def read(kind: Kind, given: Mapping[str, Sequence[str]]) -> Filter:
     """`given` has the values under each of `NAMES`."""
 
     def one(name: str, choices: Mapping[str, object] | None = None) -> str:
@@ -212,7 +212,7 @@ def _found_in_abstracts(outcome: Queryable, query: str) -> list[int]:
     holds = text_index.matcher(query)
     found = []
     for record, _ in outcome.records():
-        summary, abstract = outcome.kind.summary(record.data), outcome.kind.text(record.data, "abstract")
+        summary, abstract = outcome.kind.view.summary(record.data), outcome.kind.view.text(record.data, "abstract")
         if abstract and holds(f"{summary.title} {summary.byline} {summary.year} {abstract}"):
             found.append(record.id)
     return found
@@ -243,7 +243,7 @@ def _found_by_typed_values(outcome: Queryable, query: str) -> list[int]:
     records = [row.a for row in outcome.connection.execute(typed) if any(text_index.found_in(row.value or "", query))]
     found = []
     for one in outcome.load(list(set(outcome.clusters_of(records).values()))):
-        summary = outcome.kind.summary(outcome.kind.merge(one, outcome.settings).data)
+        summary = outcome.kind.view.summary(outcome.kind.merger.merge(one, outcome.settings).data)
         if all(text_index.found_in(f"{summary.title} {summary.byline} {summary.identifiers} {summary.year}", query)):
             found.append(one.id)
     return found

@@ -13,13 +13,13 @@ def hand_over(outcome: StoredOutcome) -> None:
     """Store the present round's downloads, papers and numbers. The next round is then the present one."""
     project, account = outcome.project, outcome.account
     number = account.present.number
-    for export in outcome.kind.exports:
+    for export in outcome.kind.writer.exports:
         if export.of_round:
             rounds.store_download(project, number, export.file, export.write(outcome))
     for fate in NEW:
         key = {"project_id": project.id, "round": number, "set_aside": fate is Fate.SET_ASIDE}
         for clusters in in_parts(outcome.load(sorted(account.clusters_with(fate)))):
-            papers = [outcome.kind.handed(cluster, outcome.settings) for cluster in clusters]
+            papers = [outcome.kind.searches.handed(cluster, outcome.settings) for cluster in clusters]
             rows = [key | one._asdict() | {"id": one.records[0]} for one in papers]
             project.connection.execute(handed.insert(), rows)
     rounds.update(project, number, numbers=account.present.as_numbers())

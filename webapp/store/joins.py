@@ -76,8 +76,8 @@ class Joins:
         """The reason of the kind's veto on these two records, if it has one."""
         kind = self._outcome.kind
         for record in {a, b} - self._items.keys():
-            self._items[record] = kind.prepare(self._records[record].matched)
-        conflict = kind.conflict(self._items[a], self._items[b], self._outcome.settings)
+            self._items[record] = kind.matcher.prepare(self._records[record].matched)
+        conflict = kind.matcher.conflict(self._items[a], self._items[b], self._outcome.settings)
         return conflict.reason if conflict else ""
 
     def _separation(self, a: int, b: int, side: list[int]) -> Obstacle | None:

@@ -50,7 +50,7 @@ def _answers(outcome: StoredOutcome) -> list[learning.Answered]:
 def _is_spreading(outcome: StoredOutcome, answered: int) -> bool:
     """Whether the queue is long, and has had too few answers to learn from."""
     is_long = outcome.awaiting_review + answered >= learning.LONG_QUEUE
-    return bool(outcome.kind.learnable) and is_long and answered < learning.SPREAD_ANSWERS
+    return bool(outcome.kind.matcher.learnable) and is_long and answered < learning.SPREAD_ANSWERS
 
 
 def next_question(outcome: StoredOutcome) -> Row | None:
@@ -63,14 +63,14 @@ def next_question(outcome: StoredOutcome) -> Row | None:
 
 
 def offer(outcome: StoredOutcome) -> Offer:
-    answers = _answers(outcome) if outcome.kind.learnable else []
+    answers = _answers(outcome) if outcome.kind.matcher.learnable else []
     if len(answers) < learning.FEWEST_ANSWERS:
         return Offer(len(answers), [])
     taken = _offered_before(outcome.project)
     waiting = [
         derived.decision_of(row)
         for row in review_queue.waiting(outcome, most=_MOST_OFFERED)
-        if row.rule in outcome.kind.learnable and row.skipped <= 0 and (row.a, row.b) not in taken
+        if row.rule in outcome.kind.matcher.learnable and row.skipped <= 0 and (row.a, row.b) not in taken
     ]
     return Offer(len(answers), learning.suggest(answers, waiting))
 

@@ -183,4 +183,4 @@ def sizes(outcome: StoredOutcome, clusters: Iterable[int]) -> dict[int, int]:
 
 def summary(outcome: StoredOutcome, row: Row, kept: Record) -> Summary:
     """Of a cluster's merged record."""
-    return Summary(*row.summary) if row.summary else outcome.kind.summary(kept.data)
+    return Summary(*row.summary) if row.summary else outcome.kind.view.summary(kept.data)

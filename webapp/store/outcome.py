@@ -232,7 +232,9 @@ class StoredOutcome:
         """A member of each cluster that holds none of these records, by the paper's id."""
         held = set(self.clusters_of(witnesses).values())
         query = select(cluster.c.id).where(self.owns(cluster), cluster.c.counted, ~among(cluster.c.id, held))
-        papers = (self.kind.handed(one, self.settings) for one in self.load(self.connection.scalars(query).all()))
+        papers = (
+            self.kind.searches.handed(one, self.settings) for one in self.load(self.connection.scalars(query).all())
+        )
         identities: dict[str, int] = {}
         for paper in papers:
             identities.setdefault(paper.identity, paper.records[0])
@@ -252,7 +254,7 @@ class StoredOutcome:
 
     @cached_property
     def studies(self) -> Studies:
-        return self.remembered("studies", lambda: self.kind.find_studies(self))
+        return self.remembered("studies", lambda: self.kind.screening.find_studies(self))
 
     def remembered(self, name: Hashable, work_out: Callable[[], Worked]) -> Worked:
         """For what takes a pass over every record. It is kept until something is done to the project."""

@@ -31,7 +31,7 @@ class Project:
     connection: Connection
     id: int
     name: str
-    kind: Kind[Any]
+    kind: Kind
     settings: Settings
     current_run: int | None
 
@@ -48,7 +48,7 @@ class Project:
 class Listed(NamedTuple):
     id: int
     name: str
-    kind: Kind[Any]
+    kind: Kind
     created: str
     records: int
     clusters: int

@@ -19,7 +19,7 @@ Worked = TypeVar("Worked")
 class Queryable(Protocol):
     project: Project
     connection: Connection
-    kind: Kind[Any]
+    kind: Kind
 
     @property
     def settings(self) -> Settings: ...

@@ -135,7 +135,7 @@ def _adopt(store: Store, originals: list[Project]) -> list[int]:
 def _index(original: Project, target: Database, copy_id: int) -> None:
     records = select(tables.record.c.id, tables.record.c.input_id, tables.record.c.data)
     for rows in in_parts(original.connection.execute(records.where(original.owns(tables.record)))):
-        words = text_index.rows(copy_id, ((row.id, row.input_id, original.kind.summary(row.data)) for row in rows))
+        words = text_index.rows(copy_id, ((row.id, row.input_id, original.kind.view.summary(row.data)) for row in rows))
         target.insert_many(text_index.table, words)
 
 

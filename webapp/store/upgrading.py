@@ -42,7 +42,9 @@ def _index_again(project: Project) -> None:
     """The text index gains trials' numbers and PMCIDs, and the years that the first release left out."""
     query = select(record.c.id, record.c.input_id, record.c.data).where(project.owns(record))
     for rows in in_parts(project.connection.execute(query)):
-        words = text_index.rows(project.id, ((row.id, row.input_id, project.kind.summary(row.data)) for row in rows))
+        words = text_index.rows(
+            project.id, ((row.id, row.input_id, project.kind.view.summary(row.data)) for row in rows)
+        )
         project.connection.execute(text_index.table.insert().prefix_with("OR REPLACE"), words)
 
 
@@ -107,7 +109,7 @@ class _AtItsClose(StoredOutcome):
         }
 
     def _kept(self) -> set[int]:
-        return {self.kind.keep(one, self.settings).id for one in self.clusters()}
+        return {self.kind.merger.keep(one, self.settings).id for one in self.clusters()}
 
     @cached_property
     def _memory(self) -> dict[Hashable, Any]:

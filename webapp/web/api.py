@@ -74,7 +74,7 @@ def _project(project: Project) -> Json:
         "manifest": [line._asdict() for line in (outcome.manifest if outcome else manifest.lines(project, ()))],
         "run": _run(project),
         "stats": logged_stats(outcome.counts) if outcome else None,
-        "notes": [*outcome.run.notes, *outcome.run.caveats, *project.kind.warnings(outcome)] if outcome else [],
+        "notes": [*outcome.run.notes, *outcome.run.caveats, *project.kind.writer.warnings(outcome)] if outcome else [],
     }
 
 
@@ -84,7 +84,7 @@ def _record(record: Record) -> Json:
 
 def _cluster(outcome: StoredOutcome, record_id: int) -> Json:
     cluster = outcome.cluster_of(record_id)
-    merged = outcome.kind.merge(cluster, outcome.settings)
+    merged = outcome.kind.merger.merge(cluster, outcome.settings)
     members = list(map(_record, cluster.members))
     fate = cluster.fate(outcome).value
     return {"id": cluster.id, "kept": merged.kept.id, "merged": merged.data, "records": members, "fate": fate}

@@ -1,7 +1,7 @@
 """Lays two records side by side, with their differing words marked and all that was decided about them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from webapp.engine.types import Conflict, Decision, Evidence, Judgement, Level, Record
 from webapp.kinds.base import Field, Kind
@@ -41,15 +41,17 @@ class Comparison(NamedTuple):
     conflict: Conflict | None
 
 
-def _line(kind: Kind[Any], field: Field, left: str, right: str, evidence: Sequence[Evidence]) -> Line:
+def _line(kind: Kind, field: Field, left: str, right: str, evidence: Sequence[Evidence]) -> Line:
     """Its level is the evidence's where there is any, so that a field has one colour on the page."""
     stated = next((one.level for one in evidence if one.field == field.name), None)
-    minor = bool(kind.telling) and field.name not in kind.telling and stated in (None, "missing")
+    # Where only the first field is weighed, the kind has not said which fields matter less.
+    is_unweighed = len(kind.view.weights) > 1 and field.name not in kind.view.weights
+    minor = is_unweighed and stated in (None, "missing")
     if not (left and right):
         return Line(field, (unmarked(left), unmarked(right)), stated or "missing", False, minor)
     marked = mark_differences(shortened(left), shortened(right))
     alike = left[LONGEST_SHOWN:] == right[LONGEST_SHOWN:] and not any(d for side in marked for _, d in side)
-    level = stated or ("equal" if alike else level_of(kind.clash(field.name, left, right) or 0.01))
+    level = stated or ("equal" if alike else level_of(kind.view.clash(field.name, left, right) or 0.01))
     if level == "equal":
         return Line(field, (unmarked(left), unmarked(right)), level, alike, minor)
     return Line(field, (Shown(left, marked[0], level), Shown(right, marked[1], level)), level, alike, minor)
@@ -57,7 +59,7 @@ def _line(kind: Kind[Any], field: Field, left: str, right: str, evidence: Sequen
 
 def _fellows(outcome: StoredOutcome, record: Record, members: set[int]) -> list[Record]:
     others = outcome.stored.some(sorted(members - {record.id})[: 10 * _FELLOWS_SHOWN]).values()
-    return sorted(others, key=lambda other: -outcome.kind.doubt([record.data, other.data]))[:_FELLOWS_SHOWN]
+    return sorted(others, key=lambda other: -outcome.kind.view.doubt([record.data, other.data]))[:_FELLOWS_SHOWN]
 
 
 def decisions_on(outcome: StoredOutcome, records: list[int]) -> list[Decision]:
@@ -80,14 +82,16 @@ def compare(outcome: StoredOutcome, a_id: int, b_id: int, *, blind: bool = False
             decisions.append(decision)
         elif not together and ends & left and ends & right:
             between.append(decision)
-    items = kind.prepare(a.matched), kind.prepare(b.matched)
+    items = kind.matcher.prepare(a.matched), kind.matcher.prepare(b.matched)
     logged = any(decision.by != "person" and not decision.from_judge for decision in decisions)
-    afresh = None if logged else kind.compare(*items, outcome.settings)
-    conflict = None if together else kind.conflict(*items, outcome.settings)
+    afresh = None if logged else kind.matcher.compare(*items, outcome.settings)
+    conflict = None if together else kind.matcher.conflict(*items, outcome.settings)
 
     judgements = [*(decision.judgement for decision in decisions), afresh]
     evidence = [one for judgement in judgements if judgement and not blind for one in judgement.evidence]
-    texts = ((field, kind.text(a.data, field.name), kind.text(b.data, field.name)) for field in kind.fields)
+    texts = (
+        (field, kind.view.text(a.data, field.name), kind.view.text(b.data, field.name)) for field in kind.view.fields
+    )
     lines = [_line(kind, field, ours, theirs, evidence) for field, ours, theirs in texts if ours or theirs]
     fellows = ([], []) if together else (_fellows(outcome, a, left), _fellows(outcome, b, right))
     obstacle = joins.obstacle(outcome, a_id, b_id)

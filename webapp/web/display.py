@@ -42,8 +42,8 @@ def asset(name: str) -> str:
     return url_for("static", filename=name, v=_STARTED)
 
 
-def all_rules(kind: Kind[Any]) -> dict[str, str]:
-    return {**ENGINE_RULES, **kind.rules, **JUDGE_RULES, **PERSON_RULES}
+def all_rules(kind: Kind) -> dict[str, str]:
+    return {**ENGINE_RULES, **kind.matcher.rules, **JUDGE_RULES, **PERSON_RULES}
 
 
 def rule_name(rule: str) -> str:
@@ -65,8 +65,8 @@ def model_said(judgement: Judgement) -> str:
     return VERDICTS["merge" if judgement.rule == AMBIGUOUS_RULE else judgement.verdict]
 
 
-def field_label(kind: Kind[Any], name: str) -> str:
-    return next((field.label for field in kind.fields if field.name == name), name.replace("_", " ").capitalize())
+def field_label(kind: Kind, name: str) -> str:
+    return next((field.label for field in kind.view.fields if field.name == name), name.replace("_", " ").capitalize())
 
 
 def install(app: Flask) -> None:

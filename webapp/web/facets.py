@@ -39,8 +39,8 @@ class Facets(NamedTuple):
 def arrange(outcome: StoredOutcome, wanted: Filter, sort: str) -> Facets:
     counts, kind, options = listing.facets(outcome, wanted), outcome.kind, _Options(wanted, sort)
     lists = {
-        "Category": options.any_of("category", counts["category"], kind.categories),
-        "Language": options.languages(counts["language"]) if kind.categories else [],
+        "Category": options.any_of("category", counts["category"], kind.screening.categories),
+        "Language": options.languages(counts["language"]) if kind.screening.categories else [],
         "Found by" if kind.searched else "Source": options.one_of("source", counts["source"].most_common(_MOST_VALUES)),
         "Study": options.studies(counts["study"]),
         "Flags and gaps": [

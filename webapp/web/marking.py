@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
@@ -63,14 +63,16 @@ def _marked(pieces: list[str], differing: set[int]) -> Marked:
     return marked
 
 
-def mark_among(kind: Kind[Any], field: str, texts: Sequence[str]) -> dict[str, Shown]:
+def mark_among(kind: Kind, field: str, texts: Sequence[str]) -> dict[str, Shown]:
     """Each of several records' texts of a field, marked where it contradicts another. A majority's is left plain."""
     shown = {text: unmarked(text) for text in texts}
     held = Counter(filter(None, texts))
-    if len(held) < 2 or field not in kind.weights():
+    if len(held) < 2 or field not in kind.view.weights:
         return shown
     candidates = [text for text, _ in held.most_common(_CANDIDATES)]
-    clashes = {text: {other: kind.clash(field, text, other) for other in candidates if other != text} for text in held}
+    clashes = {
+        text: {other: kind.view.clash(field, text, other) for other in candidates if other != text} for text in held
+    }
     for text, against in clashes.items():
         dissent = sum(held[other] for other, clash in against.items() if clash)
         if dissent and 2 * dissent >= held.total():

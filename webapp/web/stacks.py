@@ -1,7 +1,7 @@
 """Stacks records one above the other, a line each, with what contradicts their being one marked."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from webapp.engine.types import Decision, Level, Record
 from webapp.kinds.base import Field, Kind, Summary
@@ -52,19 +52,21 @@ class Pair(NamedTuple):
     """What stands in its way if it is merged unseen, along with other pairs."""
 
 
-def line_fields(kind: Kind[Any]) -> list[Field]:
-    return [field for field in kind.fields if field.name in kind.line] or list(kind.fields[:3])
+def line_fields(kind: Kind) -> list[Field]:
+    return [field for field in kind.view.fields if field.name in kind.view.line]
 
 
-def stack(kind: Kind[Any], records: Sequence[Record]) -> Stack:
+def stack(kind: Kind, records: Sequence[Record]) -> Stack:
     lines = [Line(record, {}) for record in records]
     for field in line_fields(kind):
-        texts = [kind.text(record.data, field.name) for record in records]
+        texts = [kind.view.text(record.data, field.name) for record in records]
         shown = mark_among(kind, field.name, texts)
         for line, text in zip(lines, texts, strict=True):
             line.cells[field.name] = shown[text]
-    clashes, weights = kind.contradictions([record.data for record in records]), kind.weights()
-    fields = sorted((f for f in kind.fields if f.name in clashes), key=lambda f: -weights[f.name] * clashes[f.name])
+    clashes, weights = kind.view.contradictions([record.data for record in records]), kind.view.weights
+    fields = sorted(
+        (f for f in kind.view.fields if f.name in clashes), key=lambda f: -weights[f.name] * clashes[f.name]
+    )
     return Stack(lines, [(field, level_of(clashes[field.name])) for field in fields])
 
 
@@ -72,11 +74,13 @@ def seen(members: Sequence[int]) -> str:
     return review_queue.digest((members[0], member) for member in members)
 
 
-def alike_together(kind: Kind[Any], records: Sequence[Record]) -> list[Record]:
+def alike_together(kind: Kind, records: Sequence[Record]) -> list[Record]:
     """The first record, and then the others by how much they contradict it, so that two papers show as two blocks."""
     first, *others = records
     return (
-        [first, *sorted(others, key=lambda record: kind.doubt([first.data, record.data]))] if others[1:] else [*records]
+        [first, *sorted(others, key=lambda record: kind.view.doubt([first.data, record.data]))]
+        if others[1:]
+        else [*records]
     )
 
 
@@ -86,7 +90,7 @@ def merge(outcome: StoredOutcome, row: Row) -> Merge:
     records = outcome.stored.some([row.kept, *ids[:_MOST_READ]])
     kept, *others = alike_together(outcome.kind, [records.pop(row.kept), *map(records.__getitem__, sorted(records))])
     shown = stack(outcome.kind, [kept, *others[1 - MOST_LINES :]])
-    rivals = outcome.kind.rivals(outcome.cluster_of(row.id), outcome.settings) if len(ids) <= _MOST_READ else ()
+    rivals = outcome.kind.merger.rivals(outcome.cluster_of(row.id), outcome.settings) if len(ids) <= _MOST_READ else ()
     return Merge(row, listing.summary(outcome, row, kept), derived.untag(row.rules), shown, seen(ids), rivals)
 
 

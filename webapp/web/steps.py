@@ -37,7 +37,7 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
         "check.merges": "Audit sheet",
         "check.apart": "Kept apart",
         "check.by_model": "Decided by a model",
-        **({} if kind.categories else listed),
+        **({} if kind.screening.categories else listed),
         "reports.spot_check": "Spot check",
     }
     export = {"exports.index": "Downloads", "reports.report": "Counts and methods"}
@@ -46,7 +46,7 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
         check["look_up.index"] = "Look up"
         export["reports.changed"] = "Changed papers"
     found = [Step(first, {"files.index": first}), Step("Review", review), Step("Check", check), Step("Export", export)]
-    if kind.categories:
+    if kind.screening.categories:
         prepare = listed | {"preparing.aside_index": "Set aside", "preparing.studies_index": "Studies"}
         found.insert(3, Step("Prepare", prepare))
     if outcome is None or not (outcome.about["batches"] or outcome.unread):
@@ -61,7 +61,7 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
     for n, (open_, todo, done) in enumerate(states):
         found[n] = found[n]._replace(state="todo" if open_ else "done", says=todo if open_ else done)
     provisional = any(open_ for open_, _, _ in states)
-    if kind.categories:
+    if kind.screening.categories:
         found[3] = found[3]._replace(state="ready", says="Setting aside" if aside.is_used(project) else "Optional")
     return [*found[:-1], found[-1]._replace(state="ready", says="May still change" if provisional else "Ready")]
 

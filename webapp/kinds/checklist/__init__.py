@@ -1,5 +1,5 @@
 """Items of a verification checklist, merged by signature or by place and claim."""
 
-from webapp.kinds.checklist.kind import Checklist
+from webapp.kinds.checklist.kind import KIND
 
-KIND = Checklist()
+__all__ = ["KIND"]

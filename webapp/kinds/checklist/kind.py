@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 
 import orjson
 
@@ -10,7 +9,18 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
 from webapp.formats.json_writer import write_array
 from webapp.formats.types import InputFile, Reading
-from webapp.kinds.base import Export, Field, Kind, Merged, Summary
+from webapp.kinds.base import (
+    Export,
+    Field,
+    Kind,
+    Matcher,
+    Merged,
+    Merger,
+    Reader,
+    Summary,
+    View,
+    Writer,
+)
 from webapp.kinds.checklist import matching, reader
 from webapp.kinds.checklist.item import Item, lines_of, prepare, probe_of
 from webapp.kinds.checklist.output import merged_items
@@ -34,33 +44,17 @@ Not duplicates:
 - "The timeout is 30 seconds" and "The timeout is 60 seconds"."""
 
 
-class Checklist(Kind[Item]):
-    name = "checklist"
-    label = "Checklist items"
-    noun = "checklist item"
+class ChecklistReader(Reader):
     accepts = "JSON arrays of checklist items"
-    fields = (
-        Field("claim", "Claim"),
-        Field("source_file", "File", pickable=False),
-        Field("lines", "Lines", pickable=False),
-        Field("category", "Category"),
-        Field("claim_signature", "Signature", pickable=False),
-        Field("verification_mode", "Mode", pickable=False),
-        Field("lite_probe", "Probe", pickable=False),
-        Field("verify_against", "Checked against", pickable=False),
-    )
-    rules = matching.RULES
-    judge_guide = _GUIDE
-
-    def __init__(self) -> None:
-        about = "The kept items, renumbered, each with the ids that it stands for."
-        self.exports = (Export("merged_checklist.json", "Merged checklist", about, self._write),)
-
-    def _write(self, outcome: Outcome) -> Iterator[bytes]:
-        return write_array(merged_items(outcome, self.merge), indent=True)
+    key_fields = ("claim", "source_file", "lines", "category")
 
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return reader.read(file)
+
+
+class ChecklistMatcher(Matcher[Item]):
+    rules = matching.RULES
+    judge_guide = _GUIDE
 
     def prepare(self, data: Data) -> Item:
         return prepare(data)
@@ -78,6 +72,36 @@ class Checklist(Kind[Item]):
     def conflict(self, a: Item, b: Item, settings: Settings) -> Conflict | None:
         return matching.conflict(a, b)
 
+
+class ChecklistView(View):
+    fields = (
+        Field("claim", "Claim"),
+        Field("source_file", "File", pickable=False),
+        Field("lines", "Lines", pickable=False),
+        Field("category", "Category"),
+        Field("claim_signature", "Signature", pickable=False),
+        Field("verification_mode", "Mode", pickable=False),
+        Field("lite_probe", "Probe", pickable=False),
+        Field("verify_against", "Checked against", pickable=False),
+    )
+
+    def summary(self, data: Data) -> Summary:
+        return Summary(
+            title=as_text(data.get("claim")),
+            byline=":".join(filter(None, (as_text(data.get("source_file")), self.text(data, "lines")))),
+            detail=as_text(data.get("category")),
+            identifiers=f"{as_text(data.get('id'))} {as_text(data.get('claim_signature'))}".strip(),
+        )
+
+    def text(self, data: Data, field: str) -> str:
+        if field == "lines":
+            return str(lines_of(data) or "")
+        if isinstance(data.get(field), dict):
+            return orjson.dumps(data[field]).decode()
+        return super().text(data, field)
+
+
+class ChecklistMerger(Merger):
     def best(self, members: Sequence[Record], settings: Settings) -> Record:
         def rank(record: Record) -> tuple[bool, int, bool, int]:
             data = record.data
@@ -99,20 +123,33 @@ class Checklist(Kind[Item]):
             kept, data | {key: source[key] for key in ("claim_provenance", "source_excerpt") if key in source}
         )
 
-    def summary(self, data: Data) -> Summary:
-        return Summary(
-            title=as_text(data.get("claim")),
-            byline=":".join(filter(None, (as_text(data.get("source_file")), self.text(data, "lines")))),
-            detail=as_text(data.get("category")),
-            identifiers=f"{as_text(data.get('id'))} {as_text(data.get('claim_signature'))}".strip(),
-        )
 
-    def text(self, data: Data, field: str) -> str:
-        if field == "lines":
-            return str(lines_of(data) or "")
-        if isinstance(data.get(field), dict):
-            return orjson.dumps(data[field]).decode()
-        return super().text(data, field)
+_MERGER = ChecklistMerger()
 
-    def example(self) -> Sequence[Traversable]:
-        return sorted((files(__package__) / "example").iterdir(), key=lambda file: file.name)
+
+def _write(outcome: Outcome) -> Iterator[bytes]:
+    return write_array(merged_items(outcome, _MERGER.merge), indent=True)
+
+
+class ChecklistWriter(Writer):
+    exports = (
+        Export(
+            "merged_checklist.json",
+            "Merged checklist",
+            "The kept items, renumbered, each with the ids that it stands for.",
+            _write,
+        ),
+    )
+
+
+KIND = Kind(
+    name="checklist",
+    label="Checklist items",
+    noun="checklist item",
+    example=[files(__package__) / "example" / name for name in ("batch1.json", "batch2.json")],
+    reader=ChecklistReader(),
+    matcher=ChecklistMatcher(),
+    view=ChecklistView(),
+    merger=_MERGER,
+    writer=ChecklistWriter(),
+)

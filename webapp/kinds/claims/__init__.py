@@ -1,5 +1,5 @@
 """Claims: sentences that state a fact. They are duplicates when they state the same one, however worded."""
 
-from webapp.kinds.claims.kind import Claims
+from webapp.kinds.claims.kind import KIND
 
-KIND = Claims()
+__all__ = ["KIND"]

@@ -3,13 +3,23 @@
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 from typing import Any
 
 from webapp.audit.outcome import Outcome
 from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
 from webapp.formats.types import InputFile, Reading
-from webapp.kinds.base import Export, Field, FollowUp, Kind, Summary
+from webapp.kinds.base import (
+    Export,
+    Field,
+    FollowUp,
+    Kind,
+    Matcher,
+    Merger,
+    Reader,
+    Summary,
+    View,
+    Writer,
+)
 from webapp.kinds.claims import candidates, circumstances, claim, guards, matcher, output, reading, rules, to_verify
 from webapp.kinds.claims.claim import Claim
 from webapp.kinds.claims.propagate import propagate_document
@@ -64,95 +74,56 @@ def merge_ratio(outcome: Outcome) -> float:
     return counts.account.duplicates / counts.account.records if counts.account.records else 0.0
 
 
-class Claims(Kind[Claim]):
-    name = "claims"
-    label = "Claims"
-    noun = "claim"
+# The canonical text is the kept member's, word for word, so no field is picked on its own.
+_FIELDS = (
+    Field("claim_text", "Claim", pickable=False),
+    Field("speaker", "Speaker", pickable=False),
+    Field("date", "Date", pickable=False),
+    Field("source_reference", "Source reference", pickable=False),
+)
+
+_SETTINGS = (
+    Setting("threshold", "Confidence threshold", "A likely pair below this confidence goes to review.", 0.7),
+    Setting(
+        "risk",
+        "Cost of a false merge",
+        "With high, the threshold rises and only exact or near-certain pairs merge without review.",
+        "normal",
+        choices=("normal", "high"),
+    ),
+    Setting(
+        "must_agree",
+        "Fields that must agree",
+        "Names of fields or columns, with commas between. Claims that differ in one of them stay apart.",
+        "",
+        lists_names=True,
+    ),
+    Setting("expect_duplicates", "Expect duplicates", "Warn if fewer than 5% of the claims are duplicates.", False),
+    Setting(
+        "local_models",
+        "Local language models",
+        "With auto, they merge paraphrases if the extra `semantic` is installed. They run on this machine.",
+        "auto",
+        choices=("auto", "off"),
+    ),
+    _model_setting("embedding_model", "Embedding model", "proposes pairs"),
+    _model_setting("screening_model", "Screening model", "screens pairs: a small NLI model"),
+    _model_setting("nli_model", "NLI model", "decides close pairs and confirms every merge"),
+)
+
+
+class ClaimReader(Reader):
     accepts = "a JSON array, JSON Lines, CSV or Excel with claim_id and claim_text"
-    # The canonical text is the kept member's, word for word, so no field is picked on its own.
-    fields = (
-        Field("claim_text", "Claim", pickable=False),
-        Field("speaker", "Speaker", pickable=False),
-        Field("date", "Date", pickable=False),
-        Field("source_reference", "Source reference", pickable=False),
-    )
-    columns = (Field("claim_id", "Claim id"), *fields)
+    columns = (Field("claim_id", "Claim id"), *_FIELDS)
     key_fields = ("claim_text", "date", "source_reference")
-    rules = RULES
-    judge_guide = JUDGE_GUIDE
-    settings = (
-        Setting("threshold", "Confidence threshold", "A likely pair below this confidence goes to review.", 0.7),
-        Setting(
-            "risk",
-            "Cost of a false merge",
-            "With high, the threshold rises and only exact or near-certain pairs merge without review.",
-            "normal",
-            choices=("normal", "high"),
-        ),
-        Setting(
-            "must_agree",
-            "Fields that must agree",
-            "Names of fields or columns, with commas between. Claims that differ in one of them stay apart.",
-            "",
-            lists_names=True,
-        ),
-        Setting("expect_duplicates", "Expect duplicates", "Warn if fewer than 5% of the claims are duplicates.", False),
-        Setting(
-            "local_models",
-            "Local language models",
-            "With auto, they merge paraphrases if the extra `semantic` is installed. They run on this machine.",
-            "auto",
-            choices=("auto", "off"),
-        ),
-        _model_setting("embedding_model", "Embedding model", "proposes pairs"),
-        _model_setting("screening_model", "Screening model", "screens pairs: a small NLI model"),
-        _model_setting("nli_model", "NLI model", "decides close pairs and confirms every merge"),
-    )
-
-    def __init__(self) -> None:
-        self.exports = (
-            Export(
-                "merged_claims.json",
-                "Merged claims (JSON)",
-                "Canonical claims with their duplicates, the claims that stand alone, and the pairs still in doubt.",
-                lambda outcome: output.write(output.build(outcome, self.merge)),
-                beside="{stem}.json",
-            ),
-            Export(
-                "claims_to_verify.json",
-                "Claims to verify (JSON)",
-                "Each claim that needs a verdict, once, with its canonical id and the claims that it stands for.",
-                lambda outcome: to_verify.as_json(outcome, self.merge),
-                beside="claims_to_verify.json",
-            ),
-            Export(
-                "claims_to_verify.csv",
-                "Claims to verify (CSV)",
-                "The same list as a table. Add a column “verdict”, and upload it to copy the verdicts to duplicates.",
-                lambda outcome: to_verify.as_csv(outcome, self.merge),
-                beside="claims_to_verify.csv",
-            ),
-        )
-        self.follow_ups = (
-            FollowUp(
-                "propagate",
-                "Copy verdicts to duplicates",
-                "Upload JSON or a table with a canonical_id or claim_id for each verdict. "
-                "You get back a verdict for every claim that says the same, and a list of those still to verify.",
-                "propagated_verdicts.json",
-                self._propagate,
-            ),
-        )
-
-    def _propagate(self, outcome: Outcome, verdicts: InputFile) -> Iterator[bytes]:
-        return propagate_document(output.build(outcome, self.merge), verdicts)
 
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return reading.read(file, mapping)
 
-    def judge_threshold(self, settings: Settings, same: bool) -> float:
-        # High risk allows only merges that are near-certain, which a model's opinion of itself never is.
-        return math.inf if same and settings["risk"] == "high" else float(settings["threshold"])
+
+class ClaimMatcher(Matcher[Claim]):
+    rules = RULES
+    judge_guide = JUDGE_GUIDE
 
     def prepare(self, data: Data) -> Claim:
         return claim.prepare(data)
@@ -164,10 +135,8 @@ class Claims(Kind[Claim]):
     def match(self, items: Sequence[Claim], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         return matcher.match([item.under(job.settings) for item in items], job)
 
-    def wide_pairs(self, items: Sequence[Claim], job: Job) -> Iterable[tuple[int, int]]:
-        items = [item.under(job.settings) for item in items]
-        pairs = sorted(candidates.by_words(items, job.progress))
-        return ((i, j) for i, j in pairs if not guards.check(items[i], items[j]).conflict)
+    def compare(self, a: Claim, b: Claim, settings: Settings) -> Judgement:
+        return rules.hold_if_unsure(rules.judge(a.under(settings), b.under(settings)), settings)
 
     def conflict(self, a: Claim, b: Claim, settings: Settings) -> Conflict | None:
         conflict, doubt = guards.check(a.under(settings), b.under(settings))
@@ -175,11 +144,18 @@ class Claims(Kind[Claim]):
             return Conflict(conflict.reason)
         return Conflict(doubt.reason, binds_models=False) if doubt and doubt.grave else None
 
-    def compare(self, a: Claim, b: Claim, settings: Settings) -> Judgement:
-        return rules.hold_if_unsure(rules.judge(a.under(settings), b.under(settings)), settings)
+    def wide_pairs(self, items: Sequence[Claim], job: Job) -> Iterable[tuple[int, int]]:
+        items = [item.under(job.settings) for item in items]
+        pairs = sorted(candidates.by_words(items, job.progress))
+        return ((i, j) for i, j in pairs if not guards.check(items[i], items[j]).conflict)
 
-    def text(self, data: Data, field: str) -> str:
-        return circumstances.speaker(data) if field == "speaker" else super().text(data, field)
+    def judge_threshold(self, settings: Settings, same: bool) -> float:
+        # High risk allows only merges that are near-certain, which a model's opinion of itself never is.
+        return math.inf if same and settings["risk"] == "high" else float(settings["threshold"])
+
+
+class ClaimView(View):
+    fields = _FIELDS
 
     def summary(self, data: Data) -> Summary:
         return Summary(
@@ -189,14 +165,62 @@ class Claims(Kind[Claim]):
             identifiers=self.text(data, "claim_id"),
         )
 
+    def text(self, data: Data, field: str) -> str:
+        return circumstances.speaker(data) if field == "speaker" else super().text(data, field)
+
+
+class ClaimMerger(Merger):
     def best(self, members: Sequence[Record], settings: Settings) -> Record:
         return max(members, key=_completeness)
+
+
+_MERGER = ClaimMerger()
+
+
+def _propagate(outcome: Outcome, verdicts: InputFile) -> Iterator[bytes]:
+    return propagate_document(output.build(outcome, _MERGER.merge), verdicts)
+
+
+class ClaimWriter(Writer):
+    exports = (
+        Export(
+            "merged_claims.json",
+            "Merged claims (JSON)",
+            "Canonical claims with their duplicates, the claims that stand alone, and the pairs still in doubt.",
+            lambda outcome: output.write(output.build(outcome, _MERGER.merge)),
+            beside="{stem}.json",
+        ),
+        Export(
+            "claims_to_verify.json",
+            "Claims to verify (JSON)",
+            "Each claim that needs a verdict, once, with its canonical id and the claims that it stands for.",
+            lambda outcome: to_verify.as_json(outcome, _MERGER.merge),
+            beside="claims_to_verify.json",
+        ),
+        Export(
+            "claims_to_verify.csv",
+            "Claims to verify (CSV)",
+            "The same list as a table. Add a column “verdict”, and upload it to copy the verdicts to duplicates.",
+            lambda outcome: to_verify.as_csv(outcome, _MERGER.merge),
+            beside="claims_to_verify.csv",
+        ),
+    )
+    follow_ups = (
+        FollowUp(
+            "propagate",
+            "Copy verdicts to duplicates",
+            "Upload JSON or a table with a canonical_id or claim_id for each verdict. "
+            "You get back a verdict for every claim that says the same, and a list of those still to verify.",
+            "propagated_verdicts.json",
+            _propagate,
+        ),
+    )
 
     def log_extras(self, outcome: Outcome) -> dict[str, Any]:
         run = outcome.run
         judging = run.facts.get("judging", {})
         try:
-            output.build(outcome, self.merge)
+            output.build(outcome, _MERGER.merge)
             validation = "passed"
         except output.InvalidOutput as error:
             validation = str(error)
@@ -216,10 +240,6 @@ class Claims(Kind[Claim]):
             },
         }
 
-    def example(self) -> Sequence[Traversable]:
-        folder = files("webapp.kinds.claims") / "example"
-        return [folder / "newsroom.json", folder / "tip-line.csv"]
-
     def warnings(self, outcome: Outcome) -> list[str]:
         ratio = merge_ratio(outcome)
         if ratio > HIGH_RATIO:
@@ -233,3 +253,17 @@ class Claims(Kind[Claim]):
                 "Check that every batch was given, and look at the pairs that await review."
             ]
         return []
+
+
+KIND = Kind(
+    name="claims",
+    label="Claims",
+    noun="claim",
+    settings=_SETTINGS,
+    example=[files(__package__) / "example" / name for name in ("newsroom.json", "tip-line.csv")],
+    reader=ClaimReader(),
+    matcher=ClaimMatcher(),
+    view=ClaimView(),
+    merger=_MERGER,
+    writer=ClaimWriter(),
+)

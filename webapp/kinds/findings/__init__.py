@@ -1,5 +1,5 @@
 """The findings of a document review, read from a `.review` folder."""
 
-from webapp.kinds.findings.kind import Review
+from webapp.kinds.findings.kind import KIND
 
-KIND = Review()
+__all__ = ["KIND"]

@@ -2,12 +2,21 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 
 from webapp.audit.outcome import Outcome
 from webapp.engine.types import Conflict, Data, Job, Judgement, Record, Settings
 from webapp.formats.types import InputFile, Reading
-from webapp.kinds.base import Export, Field, Kind, Summary
+from webapp.kinds.base import (
+    Export,
+    Field,
+    Kind,
+    Matcher,
+    Merger,
+    Reader,
+    Summary,
+    View,
+    Writer,
+)
 from webapp.kinds.findings import matching, output, reader
 from webapp.kinds.findings.finding import Finding, prepare
 from webapp.kinds.findings.location import parse_location
@@ -40,20 +49,18 @@ _LABELS = {
 }
 
 
-class Review(Kind[Finding]):
-    name = "review"
-    label = "Review findings"
-    noun = "finding"
+class FindingReader(Reader):
     accepts = "a .review folder, or a zip of it"
+    key_fields = ("title", "description", "quoted_text", "location")
     reads_folders = True
-    # dedup.json names folders, and has no fields to take from another member.
-    fields = tuple(Field(name, label, pickable=False) for name, label in _LABELS.items())
-    rules = matching.RULES
-    judge_guide = _GUIDE
-    exports = (Export("dedup.json", "dedup.json", "Clusters and cross references. It goes in .review/.", output.write),)
 
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return reader.read(file)
+
+
+class FindingMatcher(Matcher[Finding]):
+    rules = matching.RULES
+    judge_guide = _GUIDE
 
     def prepare(self, data: Data) -> Finding:
         return prepare(data)
@@ -72,8 +79,10 @@ class Review(Kind[Finding]):
     def conflict(self, a: Finding, b: Finding, settings: Settings) -> Conflict | None:
         return matching.conflict(a, b)
 
-    def best(self, members: Sequence[Record], settings: Settings) -> Record:
-        return output.canonical(members)
+
+class FindingView(View):
+    # dedup.json names folders, and has no fields to take from another member.
+    fields = tuple(Field(name, label, pickable=False) for name, label in _LABELS.items())
 
     def summary(self, data: Data) -> Summary:
         return Summary(
@@ -91,6 +100,15 @@ class Review(Kind[Finding]):
             return "\n".join(evidence_of(data)) or text_of(data, "notes")
         return text_of(data, field)
 
+
+class FindingMerger(Merger):
+    def best(self, members: Sequence[Record], settings: Settings) -> Record:
+        return output.canonical(members)
+
+
+class FindingWriter(Writer):
+    exports = (Export("dedup.json", "dedup.json", "Clusters and cross references. It goes in .review/.", output.write),)
+
     def warnings(self, outcome: Outcome) -> list[str]:
         paths = output.superseded(outcome)
         if not paths:
@@ -100,5 +118,15 @@ class Review(Kind[Finding]):
             "dedup.json describes the newest finding of each."
         ]
 
-    def example(self) -> Sequence[Traversable]:
-        return (files(__package__) / "example",)
+
+KIND = Kind(
+    name="review",
+    label="Review findings",
+    noun="finding",
+    example=[files(__package__) / "example"],
+    reader=FindingReader(),
+    matcher=FindingMatcher(),
+    view=FindingView(),
+    merger=FindingMerger(),
+    writer=FindingWriter(),
+)

@@ -1,5 +1,5 @@
 """Bibliographic records from literature searches."""
 
-from webapp.kinds.papers.kind import Papers
+from webapp.kinds.papers.kind import KIND
 
-KIND = Papers()
+__all__ = ["KIND"]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from webapp.engine.types import Data, Record
 from webapp.kinds.base import Categorised
-from webapp.kinds.papers.matching import Stage, stage
 from webapp.kinds.papers.matching.paper import prepare
+from webapp.kinds.papers.matching.stages import Stage, stage
 from webapp.kinds.papers.publication_types import (
     ERRATUM,
     FROM_A_MEETING,

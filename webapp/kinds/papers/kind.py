@@ -2,32 +2,35 @@
 
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 from typing import Any
 
-from webapp.audit.fates import Handed
 from webapp.audit.outcome import Cluster, Outcome
-from webapp.engine.types import Data, Job, Override, Record, Settings
+from webapp.engine.types import Record, Settings
 from webapp.formats.types import InputFile, Reading
-from webapp.kinds.base import Field, Kind, Merged, Report, Summary
+from webapp.kinds.base import (
+    Field,
+    Inspector,
+    Kind,
+    Merged,
+    Merger,
+    Reader,
+    Writer,
+)
 from webapp.kinds.papers import merging, reading, typed
-from webapp.kinds.papers.checking import PaperChecks
 from webapp.kinds.papers.fields import FIELDS
-from webapp.kinds.papers.guide import JUDGE_GUIDE
-from webapp.kinds.papers.matching import PaperMatching
-from webapp.kinds.papers.preparing import PaperPreparing
-from webapp.kinds.papers.reading import registers
-from webapp.kinds.papers.reading.own_output import ID
+from webapp.kinds.papers.inspection import KEY_FIELDS, PaperInspector
+from webapp.kinds.papers.matching.matcher import PaperMatcher
+from webapp.kinds.papers.matching.settings import SETTINGS
 from webapp.kinds.papers.reading.references import slimmed
-from webapp.kinds.papers.references import filling, lending
-from webapp.kinds.papers.searching import PaperSearches
+from webapp.kinds.papers.references import filling
+from webapp.kinds.papers.screening import PaperScreening
+from webapp.kinds.papers.searches import PaperSearches
+from webapp.kinds.papers.view import PaperView
 from webapp.kinds.papers.writing.exports import EXPORTS
 from webapp.kinds.papers.writing.log import log_extras
-from webapp.kinds.papers.writing.merged import merged_paper
-from webapp.kinds.papers.writing.report import misnamed_searches, report
+from webapp.kinds.papers.writing.report import misnamed_searches
 from webapp.kinds.settings import Setting
 
-_SHOWN = tuple(Field(field.name, field.label, field.pickable) for field in FIELDS if field.shown)
 _PREFER_SOURCE = Setting(
     "prefer_source",
     "Preferred source",
@@ -62,49 +65,26 @@ _NO_KEYWORDS = Setting(
 )
 
 
-class Papers(PaperMatching, PaperSearches, PaperChecks, PaperPreparing, Kind[Any]):
-    name = "papers"
-    label = "Papers"
-    noun = "paper"
+class PaperReader(Reader):
     accepts = (
         "RIS, PubMed, BibTeX, EndNote, Web of Science, Ovid, trial register, CSV, Excel or JSON files, or a zip of them"
     )
-    fields = _SHOWN
     columns = tuple(Field(field.name, field.label) for field in FIELDS if field.mappable)
-    settings = (*PaperMatching.settings, _PREFER_SOURCE, _SOURCE_RANKING, _PREFER_ORIGINAL, _NO_KEYWORDS)
-    typable = tuple(field.name for field in _SHOWN if field.pickable)
-    exports = EXPORTS
-    judge_guide = JUDGE_GUIDE
-    method = (
-        "matches DOIs and then compares titles, authors, years, venues, volumes, issues, pages, abstracts and other "
-        "identifiers, by rules and a fitted score"
-    )
+    key_fields = KEY_FIELDS
     bulk = "extra"
-    confirms_saving = True
 
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
         return reading.read(file, mapping)
 
+    def inspector(self) -> Inspector:
+        return PaperInspector()
+
     def worth_storing(self, file: InputFile) -> InputFile:
         return slimmed(file)
 
-    def lend(
-        self, records: Sequence[Record], references: Sequence[Record], job: Job, overrides: Sequence[Override]
-    ) -> None:
-        lending.lend(records, references, job, overrides)
 
-    def summary(self, data: Data) -> Summary:
-        issue = f"({data['issue']})" if "issue" in data else ""
-        place = (data.get("journal"), data.get("volume", "") + issue, data.get("pages") or data.get("article_number"))
-        trials = dict.fromkeys([*data.get("registration_numbers", ()), *registers.cited(data.get("abstract", ""))])
-        return Summary(
-            title=data["title"] or "Untitled",
-            byline=data.get("authors", ""),
-            detail=", ".join(filter(None, place)),
-            year=int(data["year"]) if data["year"] else None,
-            identifiers=" ".join([*filter(None, map(data.get, ("doi", "pmid", "pmcid", "isbn"))), *trials]),
-            warning=filling.warning(data),
-        )
+class PaperMerger(Merger):
+    typable = tuple(field.name for field in FIELDS if field.shown and field.pickable)
 
     def best(self, members: Sequence[Record], settings: Settings) -> Record:
         return merging.ranked(members, settings)[0]
@@ -118,17 +98,16 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, PaperPreparing, Kind[Any
         kept, data = merging.merge(cluster, members, settings)
         return Merged(kept, filling.filled(cluster, members, data).data)
 
-    def handed(self, cluster: Cluster, settings: Settings) -> Handed:
-        merged = merged_paper(cluster.counted(), settings)
-        # The screener judged the paper by its title, which need not be the kept record's.
-        members = sorted(merged.members, key=lambda member: member.data["title"] != merged.paper["title"])
-        return Handed([member.id for member in members], merged.paper[ID])
-
     def rivals(self, cluster: Cluster, settings: Settings) -> Sequence[Record]:
         return merging.rivals(cluster.counted(), settings)
 
     def check_typed(self, field: str, text: str) -> str:
         return typed.checked(field, text)
+
+
+class PaperWriter(Writer):
+    exports = EXPORTS
+    confirms_saving = True
 
     def emitted_extras(self, outcome: Outcome) -> dict[str, Any]:
         return {"doi_merge_log": log_extras(outcome)["doi_merges"]}
@@ -147,9 +126,20 @@ class Papers(PaperMatching, PaperSearches, PaperChecks, PaperPreparing, Kind[Any
             ]
         return found
 
-    def report(self, outcome: Outcome) -> Report:
-        return report(outcome.run, outcome.counts)
 
-    def example(self) -> Sequence[Traversable]:
-        folder = files("webapp.kinds.papers") / "example"
-        return [folder / name for name in ("medline.ris", "scopus.csv", "web-search.json", "central.ris")]
+_EXAMPLE_FILES = ("medline.ris", "scopus.csv", "web-search.json", "central.ris")
+
+KIND = Kind(
+    name="papers",
+    label="Papers",
+    noun="paper",
+    settings=(*SETTINGS, _PREFER_SOURCE, _SOURCE_RANKING, _PREFER_ORIGINAL, _NO_KEYWORDS),
+    example=[files(__package__) / "example" / name for name in _EXAMPLE_FILES],
+    reader=PaperReader(),
+    matcher=PaperMatcher(),
+    view=PaperView(),
+    merger=PaperMerger(),
+    writer=PaperWriter(),
+    searches=PaperSearches(),
+    screening=PaperScreening(),
+)

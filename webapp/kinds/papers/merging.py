@@ -10,9 +10,8 @@ from webapp.engine.types import Data, Record, Settings
 from webapp.kinds.base import Merged
 from webapp.kinds.papers import citations, typed, voting, wordings
 from webapp.kinds.papers.fields import BY_NAME, FIELDS, Merge, merged_as
-from webapp.kinds.papers.matching import Stage, is_retracted, stage
 from webapp.kinds.papers.matching.places import EARLY_VIEW
-from webapp.kinds.papers.matching.stages import is_preprint_doi
+from webapp.kinds.papers.matching.stages import Stage, is_preprint_doi, is_retracted, stage
 from webapp.kinds.papers.versions import same_version, updates
 
 RETRACTED = "Retracted Publication"

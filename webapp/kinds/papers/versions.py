@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from webapp.engine.types import Record
-from webapp.kinds.papers.matching import Stage, stage
+from webapp.kinds.papers.matching.stages import Stage, stage
 
 Update = tuple[int, str]
 """A review's update number, then its year if it is later than every numbered update. Greater is newer."""

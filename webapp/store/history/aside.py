@@ -52,7 +52,7 @@ def _preview(outcome: StoredOutcome, clusters: Sequence[int], brought_back: Coll
 
 
 def _require_papers(outcome: StoredOutcome) -> None:
-    if not outcome.kind.categories:
+    if not outcome.kind.screening.categories:
         raise InputError(f"Only papers can be set aside, and this project holds {outcome.kind.noun}s.")
 
 
@@ -80,8 +80,8 @@ def add_rule(outcome: StoredOutcome, actor: Actor, wanted: Filter, reason: str) 
 
 def add_example_rule(project: Project, actor: Actor) -> None:
     """It is added before the first run, so nothing can be counted yet."""
-    if project.kind.example_rule:
-        criteria, reason = read_rule(project.kind, project.kind.example_rule)
+    if project.kind.screening.example_rule:
+        criteria, reason = read_rule(project.kind, project.kind.screening.example_rule)
         _append_rule(project, actor, Filter(**vars(criteria)), reason, f"Added the example's standing rule: {reason}")
 
 
@@ -112,7 +112,7 @@ def _named(outcome: StoredOutcome, clusters: Sequence[int]) -> str:
 
 def _say(outcome: StoredOutcome, actor: Actor, clusters: Sequence[int], summary: str, reason: str) -> int:
     """It is said of the record whose title the person saw, so a paper that later leaves the merge is not hidden."""
-    seen = [outcome.kind.handed(cluster, outcome.settings).records[0] for cluster in outcome.load(clusters)]
+    seen = [outcome.kind.searches.handed(cluster, outcome.settings).records[0] for cluster in outcome.load(clusters)]
     action_id = actions.append(outcome.project, actor, aside.BY_HAND, summary, {})
     actions.attach(
         outcome.project, action_id, [Override("aside" if reason else "back", one, value=reason) for one in seen]

@@ -12,13 +12,13 @@ from webapp.store.outcome import StoredOutcome
 def type_values(outcome: StoredOutcome, actor: Actor, record_id: int, texts: Mapping[str, str]) -> int | None:
     """One action for them all, or None if they change nothing. An empty text clears its field."""
     kind = outcome.kind
-    labels = {field.name: field.label for field in kind.fields if field.name in kind.typable}
+    labels = {field.name: field.label for field in kind.view.fields if field.name in kind.merger.typable}
     if strange := texts.keys() - labels.keys():
         raise InputError(f"The field {min(strange)!r} cannot be typed.")
     cluster = outcome.cluster_of(record_id)
-    merged = kind.merge(cluster, outcome.settings)
+    merged = kind.merger.merge(cluster, outcome.settings)
     values = {name: _checked(outcome, name, labels[name], text) for name, text in texts.items()}
-    values = {name: value for name, value in values.items() if value != kind.text(merged.data, name)}
+    values = {name: value for name, value in values.items() if value != kind.view.text(merged.data, name)}
     if not values:
         return None
     changes = (
@@ -33,6 +33,6 @@ def type_values(outcome: StoredOutcome, actor: Actor, record_id: int, texts: Map
 
 def _checked(outcome: StoredOutcome, name: str, label: str, text: str) -> str:
     try:
-        return outcome.kind.check_typed(name, text)
+        return outcome.kind.merger.check_typed(name, text)
     except InputError as error:
         raise InputError(f"{label}: {error}") from None

@@ -42,7 +42,7 @@ def _extend(outcome: StoredOutcome, action_id: int, made: Sequence[Override]) ->
 
 
 def named(outcome: StoredOutcome, record_id: int) -> str:
-    title = outcome.kind.summary(outcome.record(record_id).data).title
+    title = outcome.kind.view.summary(outcome.record(record_id).data).title
     return f"#{record_id} {quoted(title)}"
 
 
@@ -140,7 +140,7 @@ def keep(outcome: StoredOutcome, actor: Actor, record_id: int) -> int:
 
 def pick(outcome: StoredOutcome, actor: Actor, record_id: int, name: str) -> int:
     made = [Override("field", record_id, other, name) for other in _companions(outcome, record_id)]
-    field = next((field for field in outcome.kind.fields if field.name == name and field.pickable), None)
+    field = next((field for field in outcome.kind.view.fields if field.name == name and field.pickable), None)
     if field is None:
         raise InputError(f"The field {name!r} cannot be picked.")
     summary = f"Picked the field {field.label} from {named(outcome, record_id)}"

@@ -67,7 +67,9 @@ def switch(project: Project, batch_id: int, before: dict[str, Any], after: dict[
     content = {name: restore.excluded[name] for name in (*_CONTENT[3:], "dropped")}
     connection.execute(restore.on_conflict_do_update(index_elements=["project_id", "id"], set_=content))
     for rows in in_parts(connection.execute(select(shelved.c.id, shelved.c.input_id, shelved.c.data).where(*wanted))):
-        words = text_index.rows(project.id, ((row.id, row.input_id, project.kind.summary(row.data)) for row in rows))
+        words = text_index.rows(
+            project.id, ((row.id, row.input_id, project.kind.view.summary(row.data)) for row in rows)
+        )
         connection.execute(text_index.table.insert().prefix_with("OR REPLACE"), words)
     connection.execute(shelved.delete().where(*wanted))
     batches.update(project, batch_id, **after)

@@ -47,8 +47,8 @@ class Reach:
     def _veto(self, a: int, b: int) -> Conflict | None:
         kind = self.outcome.kind
         for record in {a, b} - self._items.keys():
-            self._items[record] = kind.prepare(self.records[record].matched)
-        return kind.conflict(self._items[a], self._items[b], self.outcome.settings)
+            self._items[record] = kind.matcher.prepare(self.records[record].matched)
+        return kind.matcher.conflict(self._items[a], self._items[b], self.outcome.settings)
 
     @without_gc()
     def cluster(self, newer: Sequence[Override] = ()) -> Clustering:

@@ -38,7 +38,7 @@ class Splitter:
         self._by_hand = [(row.a, row.b) for row in reach.overrides if row.type == "same" and {row.a, row.b} <= inside]
 
     def _distance(self, a: int, b: int) -> float:
-        return self._kind.doubt([self.records[a].data, self.records[b].data])
+        return self._kind.view.doubt([self.records[a].data, self.records[b].data])
 
     def sides(self, a: int, b: int) -> list[list[int]]:
         """Cut at the weakest link between the two. One that only a person made is weaker than any of the run's."""
@@ -62,7 +62,7 @@ class Splitter:
         measure = cache(lambda member: self._distance(record_id, member))
         distances = {}
         for member in self.members:
-            texts = tuple(self._kind.text(self.records[member].data, field) for field in self._kind.weights())
+            texts = tuple(self._kind.view.text(self.records[member].data, field) for field in self._kind.view.weights)
             distances[member] = measure(standing_for.setdefault(texts, member))
         farthest = max(distances, key=distances.__getitem__)
         return [

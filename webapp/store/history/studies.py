@@ -14,11 +14,16 @@ ACTION = "study"
 
 def correct_category(outcome: StoredOutcome, actor: Actor, record_id: int, category: str) -> int | None:
     kind, cluster = outcome.kind, outcome.cluster_of(record_id)
-    if category not in kind.categories:
-        raise InputError(f"“{category[:40]}” is no category. They are: {', '.join(kind.categories)}.")
-    if kind.categorised(cluster, kind.merge(cluster, outcome.settings).data, outcome.settings).category == category:
+    if category not in kind.screening.categories:
+        raise InputError(f"“{category[:40]}” is no category. They are: {', '.join(kind.screening.categories)}.")
+    if (
+        kind.screening.categorised(
+            cluster, kind.merger.merge(cluster, outcome.settings).data, outcome.settings
+        ).category
+        == category
+    ):
         return None
-    summary = f"Set the category to “{kind.categories[category]}” for {overrides.named(outcome, record_id)}"
+    summary = f"Set the category to “{kind.screening.categories[category]}” for {overrides.named(outcome, record_id)}"
     made = [Override("typed", record_id, field=derived.CATEGORY_FIELD, value=category)]
     members = [member.id for member in cluster.members]
     return overrides.apply(outcome, actor, "pick", summary, made, (record_id,), members=members)

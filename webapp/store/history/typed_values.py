@@ -20,7 +20,9 @@ class Held(NamedTuple):
 def at_stake(outcome: StoredOutcome, records: Collection[int]) -> list[Held]:
     """The values in the clusters of these records. Ask before they are parted."""
     values = actions.typed(actions.standing(outcome.project, outcome.with_fellows(records), ("pick",)))
-    kept = {holder: outcome.kind.keep(outcome.cluster_of(holder), outcome.settings).id for holder in _holders(values)}
+    kept = {
+        holder: outcome.kind.merger.keep(outcome.cluster_of(holder), outcome.settings).id for holder in _holders(values)
+    }
     return [Held(value, kept[value.a]) for value in values]
 
 

@@ -102,7 +102,7 @@ def _deduplicate(
         stored = Records(project, batches_in_use(project))
         inputs = Inputs(batches=stored.batches(), searches=searches.reported(project), rounds=rounds.every(project))
         total = sum(batch.records for batch in inputs.batches)
-        shelf = stack.enter_context(closing(Shelf(project.kind.bulk)))
+        shelf = stack.enter_context(closing(Shelf(project.kind.reader.bulk)))
         for record in stored.all():
             reporter("Loading records", len(inputs.records) + len(inputs.beside), total)
             inputs.add(shelf.lighten(record))

@@ -85,7 +85,7 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
         project.current_run = run_id
         published = StoredOutcome(project)
         recluster(published, actions.touched_since(project, next_action))
-        if project.kind.reads_folders:
+        if project.kind.reader.reads_folders:
             carry_over(published)
         typed_values.outlast_withdrawals(published)
         review_queue.put_skipped_last(published)

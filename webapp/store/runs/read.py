@@ -99,7 +99,9 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
     for entries in in_parts(enumerate(incoming.entries, first), 1000):
         counting.check_room(incoming.file, entries[-1][0])
         rows = [key | {"id": number} | _columns(entry, finder) for number, entry in entries]
-        words = text_index.rows(project_id, ((number, entry.id, kind.summary(entry.data)) for number, entry in entries))
+        words = text_index.rows(
+            project_id, ((number, entry.id, kind.view.summary(entry.data)) for number, entry in entries)
+        )
         insertions = insertion(record, rows), insertion(text_index.table, words)
         with store.database.write(bulk=True) as connection:
             for insert in insertions:
@@ -112,7 +114,7 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
             batches.place(project, row.id, row.file, incoming.batch.search, "hits")
         batches.update(project, row.id, state="ready", error="", **_what_was_read(incoming.batch))
         edits.note_upload(project, actions.Actor(row.who), row)
-        if kind.reads_folders:
+        if kind.reader.reads_folders:
             edits.withdraw(project, actions.Actor(row.who), _earlier_versions(project, row.id), True)
     return True
 

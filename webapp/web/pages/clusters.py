@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from flask import render_template, request, url_for
@@ -45,7 +45,7 @@ def index() -> str:
     number = context.page_number()
     with context.outcome() as outcome:
         # Papers have the audit sheet for their doubtful merges.
-        sort = context.choice("sort", listing.SORTS, "title" if outcome.kind.categories else "risk")
+        sort = context.choice("sort", listing.SORTS, "title" if outcome.kind.screening.categories else "risk")
         wanted = filtering.checked(outcome, wanted)
         page = listing.page(outcome, wanted, sort, number)
         last = max(page.matches - 1, 0) // listing.PAGE + 1
@@ -63,7 +63,9 @@ def index() -> str:
             listing=listing,
             filtering=filtering,
             states={
-                name: label for name, label in filtering.STATES.items() if name != "aside" or outcome.kind.categories
+                name: label
+                for name, label in filtering.STATES.items()
+                if name != "aside" or outcome.kind.screening.categories
             },
             facets=facets.arrange(outcome, wanted, sort),
             set_aside=outcome.account.set_aside if outcome.grounds.caught else {},
@@ -73,8 +75,8 @@ def index() -> str:
 @blueprint.get("/clusters/<int:record_id>/abstract")
 def abstract(record_id: int) -> str:
     with context.outcome() as outcome:
-        merged = outcome.kind.merge(outcome.cluster_of(record_id), outcome.settings)
-        return render_template("parts/abstract.html", text=outcome.kind.text(merged.data, "abstract"))
+        merged = outcome.kind.merger.merge(outcome.cluster_of(record_id), outcome.settings)
+        return render_template("parts/abstract.html", text=outcome.kind.view.text(merged.data, "abstract"))
 
 
 @blueprint.get("/clusters/<int:record_id>")
@@ -82,7 +84,7 @@ def abstract(record_id: int) -> str:
 def show(record_id: int) -> str:
     with context.outcome() as outcome:
         cluster = outcome.cluster_of(record_id)
-        merged = outcome.kind.merge(cluster, outcome.settings)
+        merged = outcome.kind.merger.merge(cluster, outcome.settings)
         members = sorted(cluster.members, key=lambda member: member.id != merged.kept.id)
         inside = {member.id for member in members}
         exportable = {member.id for member in cluster.counted().members}
@@ -101,7 +103,7 @@ def show(record_id: int) -> str:
             outcome,
             cluster=cluster,
             merged=merged,
-            categorised=outcome.kind.categorised(cluster, merged.data, outcome.settings),
+            categorised=outcome.kind.screening.categorised(cluster, merged.data, outcome.settings),
             exportable=exportable,
             checked=sheet.is_checked(outcome, cluster.id),
             seen=stacks.seen(sorted(inside)),
@@ -116,11 +118,11 @@ def show(record_id: int) -> str:
         )
 
 
-def _field_rows(kind: Kind[Any], merged: Data, members: Sequence[Record]) -> list[FieldRow]:
+def _field_rows(kind: Kind, merged: Data, members: Sequence[Record]) -> list[FieldRow]:
     rows = []
-    for field in kind.fields:
-        texts = {member.id: kind.text(member.data, field.name) for member in members}
-        shown, value = mark_among(kind, field.name, list(texts.values())), kind.text(merged, field.name)
+    for field in kind.view.fields:
+        texts = {member.id: kind.view.text(member.data, field.name) for member in members}
+        shown, value = mark_among(kind, field.name, list(texts.values())), kind.view.text(merged, field.name)
         wordings = {text: Wording(one, []) for text, one in ({value: unmarked(value)} | shown).items()}
         for member, text in texts.items():
             wordings[text].records.append(member)
@@ -130,7 +132,7 @@ def _field_rows(kind: Kind[Any], merged: Data, members: Sequence[Record]) -> lis
             disputed = any(wording.shown.level in ("close", "conflict") for wording in wordings.values())
             for wording in others if disputed else ():
                 said = [value, *(one.shown.text for one in contrary)]
-                if all(kind.clash(field.name, wording.shown.text, text) for text in said if text):
+                if all(kind.view.clash(field.name, wording.shown.text, text) for text in said if text):
                     contrary.append(wording)
             rows.append(FieldRow(field, wordings[value], contrary, [one for one in others if one not in contrary]))
     return rows

@@ -81,7 +81,7 @@ def download(name: str) -> Response:
 def follow_up(name: str) -> Response:
     file = context.uploads("file")[0]
     with context.outcome() as outcome:
-        tool = next((tool for tool in outcome.kind.follow_ups if tool.name == name), None) or abort(404)
+        tool = next((tool for tool in outcome.kind.writer.follow_ups if tool.name == name), None) or abort(404)
         # Not streamed, because the upload is closed once this returns.
         return context.download(iter(list(tool.apply(outcome, file))), tool.file, "application/json")
 

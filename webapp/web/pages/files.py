@@ -67,7 +67,7 @@ def upload() -> Response:
 def store_uploads(project_id: int, mapping: Mapping[str, str] = {}) -> tuple[list[batches.Receipt], list[Unreadable]]:
     store, who = context.store(), context.who()
     with store.read(project_id) as project:
-        reads_folders = project.kind.reads_folders
+        reads_folders = project.kind.reader.reads_folders
     # The page's script names a file that is past the limit, and does not send it.
     refusals = [intake.too_large(name) for name in request.form.getlist("too_large")]
     receipts = []
@@ -221,9 +221,11 @@ def replace(batch_id: int) -> Response:
     return htmx.go(url_for(".index"))
 
 
-def _other_kinds(project: Project) -> dict[str, Kind[Any]]:
+def _other_kinds(project: Project) -> dict[str, Kind]:
     """By the cause for which their files are refused here. A folder is not stored whole, so it cannot move on."""
-    return {intake.holds_instead(project.kind, other): other for other in kinds.every() if not other.reads_folders}
+    return {
+        intake.holds_instead(project.kind, other): other for other in kinds.every() if not other.reader.reads_folders
+    }
 
 
 @blueprint.post("/files/<int:batch_id>/own-project")
@@ -327,9 +329,9 @@ def _check_is_enough(batch: Row, mapping: Mapping[str, str], options: Mapping[st
         kind = project.kind
     with batches.opened(context.store(), g.project_id, batch, options) as file:
         try:
-            kind.read(file, intake.checked_mapping(kind, mapping))
+            kind.reader.read(file, intake.checked_mapping(kind, mapping))
         except UnknownColumns:
-            raise InputError(f"Say which column holds the {kind.columns[0].label.lower()}, at least.") from None
+            raise InputError(f"Say which column holds the {kind.reader.columns[0].label.lower()}, at least.") from None
 
 
 @blueprint.get("/files/<int:batch_id>/original")

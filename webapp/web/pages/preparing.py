@@ -25,7 +25,7 @@ _MATCHES_SHOWN = 10
 
 
 def _require_papers(outcome: StoredOutcome) -> None:
-    if not outcome.kind.categories:
+    if not outcome.kind.screening.categories:
         abort(404)
 
 
@@ -68,7 +68,9 @@ def preview() -> str:
     with context.outcome() as outcome:
         found = _preview(outcome, wanted)
         phrases = list(
-            replace(wanted, state="" if wanted.state == "new" else wanted.state).phrases(outcome.kind.categories)
+            replace(wanted, state="" if wanted.state == "new" else wanted.state).phrases(
+                outcome.kind.screening.categories
+            )
         )
         return context.render(
             "aside_preview.html",

@@ -62,7 +62,7 @@ def create_example() -> Response:
         )
     with store.write(project_id) as project:
         aside.add_example_rule(project, context.actor())
-    for example in kind.example():
+    for example in kind.example:
         batches.upload(store, project_id, _example_file(example), context.who())
     return htmx.go(url_for("files.index", project_id=project_id))
 

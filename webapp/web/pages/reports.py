@@ -26,7 +26,7 @@ def overview() -> str | Response:
             outcome,
             counts=outcome.counts,
             overlaps=listing.overlaps(outcome),
-            notes=[*outcome.run.notes, *outcome.kind.warnings(outcome)],
+            notes=[*outcome.run.notes, *outcome.kind.writer.warnings(outcome)],
             progress=sheet.progress(outcome),
             verdicts=changes.of_run(outcome.project, outcome.run_id).get("verdicts", 0),
         )
@@ -35,7 +35,9 @@ def overview() -> str | Response:
 @blueprint.get("/report")
 def report() -> str:
     with context.outcome() as outcome:
-        return context.render("report.html", outcome, report=outcome.kind.report(outcome), counts=outcome.counts)
+        return context.render(
+            "report.html", outcome, report=outcome.kind.searches.report(outcome), counts=outcome.counts
+        )
 
 
 def _require_searches(outcome: StoredOutcome) -> None:
@@ -50,7 +52,7 @@ def known() -> str:
         account = outcome.account
         missed = {one.name: account.missed(one) for one in account.known}
         records = outcome.stored.some([cluster for clusters in missed.values() for cluster in clusters[:_LISTED]])
-        report = outcome.kind.report(outcome)
+        report = outcome.kind.searches.report(outcome)
         tables = report.tables[-len(missed) :] if report and missed else ()
         return context.render("known.html", outcome, missed=missed, records=records, tables=tables, listed=_LISTED)
 
@@ -60,7 +62,8 @@ def changed() -> str:
     with context.outcome() as outcome:
         _require_searches(outcome)
         found = [
-            (outcome.kind.keep(cluster, outcome.settings), change) for cluster, change in outcome.kind.changes(outcome)
+            (outcome.kind.merger.keep(cluster, outcome.settings), change)
+            for cluster, change in outcome.kind.searches.changes(outcome)
         ]
         return context.render("changed.html", outcome, changes=found[:_LISTED], total=len(found))
 

@@ -7,8 +7,8 @@ from webapp.audit.outcome import Cluster
 from webapp.engine.types import Data, Record
 from webapp.kinds.papers import merging, voting
 from webapp.kinds.papers.fields import BY_NAME
-from webapp.kinds.papers.matching import is_retracted
 from webapp.kinds.papers.matching.places import EARLY_VIEW
+from webapp.kinds.papers.matching.stages import is_retracted
 from webapp.kinds.papers.references.types import (
     CONCERN,
     NOTICES,

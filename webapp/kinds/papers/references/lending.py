@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from webapp.engine.types import MATCHED, REFERENCE, Data, Job, Judgement, Override, Record, Settings
-from webapp.kinds.papers.matching import PaperMatching, is_retracted
+from webapp.kinds.papers.matching.matcher import PaperMatcher
+from webapp.kinds.papers.matching.stages import is_retracted
 from webapp.kinds.papers.references import filling
 from webapp.kinds.papers.references.types import (
     FOUND_DOI,
@@ -20,7 +21,7 @@ from webapp.kinds.papers.references.types import (
     citation,
 )
 
-_MATCHER = PaperMatching()
+_MATCHER = PaperMatcher()
 _SEVERAL = "Several different papers fit the record."
 _REPORT_EVERY = 200
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from webapp.audit.outcome import Cluster
 from webapp.engine.types import COUNTED_ROLES, Data, Record, Settings
 from webapp.kinds.papers import merging
-from webapp.kinds.papers.matching import Stage, stage
+from webapp.kinds.papers.matching.stages import Stage, stage
 from webapp.kinds.papers.references.filling import filled, is_gap
 from webapp.kinds.papers.references.types import (
     CROSSREF,

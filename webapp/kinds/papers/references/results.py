@@ -9,7 +9,7 @@ from webapp.audit.outcome import Outcome
 from webapp.common import clock
 from webapp.formats.csv_writer import write_csv
 from webapp.kinds.papers.fields import BY_NAME
-from webapp.kinds.papers.matching import is_retracted
+from webapp.kinds.papers.matching.stages import is_retracted
 from webapp.kinds.papers.references.filling import told, warning
 from webapp.kinds.papers.references.needs import Scope, Subject, counted_clusters, questions
 from webapp.kinds.papers.references.types import NOTICES, RETRACTION_WATCH, Notice, Question, Reply

@@ -9,11 +9,11 @@ from webapp.audit.fates import EXPORTED, Fate
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Data, Record, Settings
 from webapp.kinds.papers import languages, merging, voting
-from webapp.kinds.papers.matching import is_retracted
-from webapp.kinds.papers.preparing import categorised
+from webapp.kinds.papers.matching.stages import is_retracted
 from webapp.kinds.papers.reading.name_forms import SUFFIX
 from webapp.kinds.papers.reading.own_output import CATEGORY, ID, PROVENANCE, SEPARATOR, STUDY
 from webapp.kinds.papers.references.filling import filled
+from webapp.kinds.papers.screening import categorised
 
 _PIPELINE_FORMAT = "Pipeline JSON"
 _SHAPE = dict.fromkeys(("title", "authors", "year", "doi", "abstract", "journal", "url", "sources", "alt_url"), "")

@@ -9,8 +9,8 @@ from webapp.audit.searches import DETAILS
 from webapp.formats.csv_writer import write_csv
 from webapp.kinds.base import Export
 from webapp.kinds.papers import merging
+from webapp.kinds.papers.changes import changes
 from webapp.kinds.papers.reading.own_output import CATEGORY, STUDY
-from webapp.kinds.papers.searching import changes
 from webapp.kinds.papers.writing.figure import draw
 from webapp.kinds.papers.writing.markdown import write_report
 from webapp.kinds.papers.writing.report import FIGURE, report

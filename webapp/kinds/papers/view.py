@@ -1,10 +1,19 @@
-"""What a person who checks a merge looks at. It shares no code with the matcher, so that it is a second opinion."""
+"""How a paper is shown to a person who checks a merge.
+
+The clashes share no code with the matcher, so that they are a second opinion.
+"""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
+from webapp.engine.types import Data
+from webapp.kinds.base import Field, Summary, View
 from webapp.kinds.clashes import in_words, unexplained, words
+from webapp.kinds.papers.fields import FIELDS
+from webapp.kinds.papers.matching.paper import prepare
+from webapp.kinds.papers.reading import registers
+from webapp.kinds.papers.references import filling
 
 _ASIDE = re.compile(r"(?<=.{12})\.?\s*\[[^\]]*\]")
 """What a database adds to a title, such as "[Review] [45 refs]"."""
@@ -110,9 +119,29 @@ _CLASHES: dict[str, tuple[float, Callable[[str, str], float]]] = {
 }
 
 
-class PaperChecks:
-    telling: Mapping[str, float] = {field: weight for field, (weight, _) in _CLASHES.items()}
-    line: Sequence[str] = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi")
+_WEIGHTS = {field: weight for field, (weight, _) in _CLASHES.items()}
+
+
+class PaperView(View):
+    fields = tuple(Field(field.name, field.label, field.pickable) for field in FIELDS if field.shown)
+    line = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi")
+    weights = _WEIGHTS
+
+    def summary(self, data: Data) -> Summary:
+        issue = f"({data['issue']})" if "issue" in data else ""
+        place = (data.get("journal"), data.get("volume", "") + issue, data.get("pages") or data.get("article_number"))
+        trials = dict.fromkeys([*data.get("registration_numbers", ()), *registers.cited(data.get("abstract", ""))])
+        return Summary(
+            title=data["title"] or "Untitled",
+            byline=data.get("authors", ""),
+            detail=", ".join(filter(None, place)),
+            year=int(data["year"]) if data["year"] else None,
+            identifiers=" ".join([*filter(None, map(data.get, ("doi", "pmid", "pmcid", "isbn"))), *trials]),
+            warning=filling.warning(data),
+        )
+
+    def remark(self, data: Data) -> str:
+        return "Meeting abstract" if prepare(data).is_abstract else ""
 
     def clash(self, field: str, a: str, b: str) -> float:
         return _CLASHES[field][1](a, b) if field in _CLASHES else in_words(a, b)

@@ -7,12 +7,12 @@ from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.studies import Studies
 from webapp.common.errors import InputError
 from webapp.engine.types import Data, Settings
-from webapp.kinds.base import Categorised
+from webapp.kinds.base import Categorised, Screening
 from webapp.kinds.papers import categories, languages, merging, studies, voting
-from webapp.kinds.papers.matching import is_retracted
+from webapp.kinds.papers.matching.stages import is_retracted
 
 
-class PaperPreparing:
+class PaperScreening(Screening):
     categories: Mapping[str, str] = categories.CATEGORIES
     example_rule = "category=comment&reason=Editorial or letter"
 

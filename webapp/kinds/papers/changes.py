@@ -1,37 +1,16 @@
-"""What papers add as records that come from literature searches: the check of a file, and what an update changed."""
+"""What an update says has become of the papers that were screened before."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from webapp.audit.fates import NEW, Fate
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Record
-from webapp.kinds.base import Inspector
-from webapp.kinds.papers import databases
-from webapp.kinds.papers.inspection import KEY_FIELDS, PaperInspector
-from webapp.kinds.papers.matching import Stage, is_retracted, stage
 from webapp.kinds.papers.matching.paper import prepare
+from webapp.kinds.papers.matching.stages import Stage, is_retracted, stage
 from webapp.kinds.papers.versions import updates
 
 _NOTICES = {"retraction": "Retracted", "erratum": "Corrected"}
-
-
-class PaperSearches:
-    key_fields: Sequence[str] = KEY_FIELDS
-    searched = True
-
-    def inspector(self) -> Inspector:
-        return PaperInspector()
-
-    def misnamed(self, name: str, platform: str, found: Mapping[str, int], /) -> str:
-        return databases.misnamed(name, platform, found)
-
-    def is_mixed(self, members: Sequence[Record]) -> bool:
-        states = {(is_retracted(member.data), stage(member.data)) for member in members}
-        return len(states) > 1 or len(set(updates(members).values())) > 1
-
-    def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
-        return changes(outcome)
 
 
 def changes(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:

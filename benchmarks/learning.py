@@ -7,7 +7,7 @@ from benchmarks.fit import examples, fit
 from benchmarks.labelled import LabelledSet, all_sets
 from benchmarks.tables import print_table
 from webapp.engine import learning
-from webapp.engine.types import AMBIGUOUS_RULE, LEARNED, Override
+from webapp.engine.types import AMBIGUOUS_RULE, LEARNED, Override, OverrideType
 from webapp.kinds.papers import KIND
 from webapp.kinds.papers.matching.score import Score
 
@@ -24,7 +24,7 @@ def simulate(labelled: LabelledSet, fitted: Score, answers: int) -> tuple[object
         is_spread = len(said) < learning.SPREAD_ANSWERS
         a, b, judgement = waiting[learning.spread_position(len(said), len(waiting)) if is_spread else 0][:3]
         same = labelled.works[a] == labelled.works[b]
-        said.append(Override("same" if same else "different", a, b))
+        said.append(Override(OverrideType.SAME if same else OverrideType.DIFFERENT, a, b))
         answered += [(judgement, same)] * (judgement.rule != AMBIGUOUS_RULE)
         outcome.override(list(said))
     before = labelled.score(outcome)

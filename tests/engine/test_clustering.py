@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webapp.engine.clustering import BY_PERSON, cluster
-from webapp.engine.types import Conflict, Decision, Judgement, Override
+from webapp.engine.types import Conflict, Decision, Judgement, Override, OverrideType
 
 RECORDS = range(1, 9)
 pairs = st.sampled_from(list(combinations(RECORDS, 2)))
@@ -55,7 +55,7 @@ def reference(links, overrides, conflicts):
 
 @given(st.lists(pairs, max_size=14), st.lists(st.tuples(pairs, st.booleans()), max_size=6), st.lists(pairs, max_size=4))
 def test_clustering_agrees_with_a_plain_reference(links, said, conflicts):
-    overrides = [Override("same" if same else "different", *pair) for pair, same in said]
+    overrides = [Override(OverrideType.SAME if same else OverrideType.DIFFERENT, *pair) for pair, same in said]
     found = cluster([link(*pair) for pair in links], overrides, vetoing(*conflicts))
     assert {record: found.cluster_of(record) for record in RECORDS} == reference(links, overrides, conflicts)
     for decision in found.decisions:
@@ -72,18 +72,22 @@ def test_a_chain_of_merges_does_not_cross_a_conflict_and_the_refusal_is_asked_ab
 
 def test_a_firm_merge_ignores_conflicts_but_not_a_person():
     assert groups(cluster([link(1, 2, firm=True)], [], vetoing((1, 2)))) == [[1, 2]]
-    found = cluster([link(1, 2, firm=True)], [Override("different", 1, 2)], vetoing())
+    found = cluster([link(1, 2, firm=True)], [Override(OverrideType.DIFFERENT, 1, 2)], vetoing())
     assert groups(found) == []
     assert found.decisions[0][4:] == ("apart", BY_PERSON)
 
 
 def test_merging_two_conflicting_records_by_hand_keeps_the_duplicates_of_both():
     veto = vetoing((1, 3), (1, 4), (2, 3), (2, 4))
-    assert groups(cluster([link(1, 2), link(3, 4)], [Override("same", 1, 3)], veto)) == [[1, 2, 3, 4]]
+    assert groups(cluster([link(1, 2), link(3, 4)], [Override(OverrideType.SAME, 1, 3)], veto)) == [[1, 2, 3, 4]]
 
 
 def test_the_newer_of_two_contradicting_overrides_wins():
-    overrides = [Override("different", 1, 3), Override("same", 1, 2), Override("same", 2, 3)]
+    overrides = [
+        Override(OverrideType.DIFFERENT, 1, 3),
+        Override(OverrideType.SAME, 1, 2),
+        Override(OverrideType.SAME, 2, 3),
+    ]
     assert groups(cluster([], overrides, vetoing())) == [[1, 2, 3]]
     assert groups(cluster([], overrides[::-1], vetoing())) == [[1, 2]]
 
@@ -95,8 +99,8 @@ def test_two_clusters_are_asked_about_once_and_an_answer_settles_all_their_pairs
         return [decision.state for decision in cluster(decisions, overrides, vetoing()).decisions[1:]]
 
     assert states() == ["asked", "open"]
-    assert states(Override("same", 1, 3)) == ["settled", "settled"]
-    assert states(Override("different", 1, 3)) == ["apart", "apart"]
+    assert states(Override(OverrideType.SAME, 1, 3)) == ["settled", "settled"]
+    assert states(Override(OverrideType.DIFFERENT, 1, 3)) == ["apart", "apart"]
 
 
 def test_a_models_no_settles_a_question_and_binds_its_own_merges_but_undoes_no_rule():
@@ -107,10 +111,10 @@ def test_a_models_no_settles_a_question_and_binds_its_own_merges_but_undoes_no_r
 
 
 def test_only_the_type_different_keeps_a_pair_apart():
-    assert groups(cluster([link(1, 2)], [Override("field", 1, 2, "title")], vetoing())) == [[1, 2]]
+    assert groups(cluster([link(1, 2)], [Override(OverrideType.FIELD, 1, 2, "title")], vetoing())) == [[1, 2]]
 
 
 def test_a_confirmed_merge_keeps_its_state_and_a_refused_one_that_a_person_makes_is_not_the_rules():
-    same = [Override("same", 1, 2)]
+    same = [Override(OverrideType.SAME, 1, 2)]
     assert cluster([link(1, 2)], same, vetoing()).decisions[0].state == "joined"
     assert cluster([link(1, 2)], same, vetoing((1, 2))).decisions[0].state == "settled"

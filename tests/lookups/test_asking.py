@@ -135,7 +135,7 @@ def test_requests_keep_to_the_limit_that_the_service_states(services, monkeypatc
     monkeypatch.setattr(client, "time", fake)
     limit = (200, "1", {"x-rate-limit-limit": "1", "x-rate-limit-interval": "2s"})
     services.faults = {"crossref": ["1", limit, (429, "", {"Retry-After": "7"}), "1"]}
-    asking = client.Client(services.environment["TWINSIFT_CROSSREF_URL"], 1.0, {})
+    asking = client.ServiceClient(services.environment["TWINSIFT_CROSSREF_URL"], 1.0, {})
     assert [asking.ask("works", {}, lambda _: now[0]) for _ in range(3)] == pytest.approx([0, 1, 10])
     asking.close()
 

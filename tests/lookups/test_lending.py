@@ -14,7 +14,7 @@ from tests.store.bench import Bench
 from webapp.formats.types import InputFile
 from webapp.store import batches, listing, originals, transfer
 from webapp.store.filtering import Filter
-from webapp.store.history import aside, corrections, edits, searches
+from webapp.store.history import aside, edits, overrides, searches
 
 OTHER_TITLE = "Sea walls, wetlands and who pays when the water comes"
 
@@ -43,7 +43,7 @@ def test_gaps_are_filled_and_withdrawing_the_file_undoes_it(bench, services):
 
 def test_nothing_whole_is_replaced_and_nor_is_what_a_person_typed(bench, services):
     bench.add([article(abstract="Our own words.", pages="44-57", pmid="31000044")])
-    bench.do(corrections.type_values, 1, {"volume": ""})
+    bench.do(overrides.type_values, 1, {"volume": ""})
     services.crossref = [work(abstract=jats(ABSTRACT))]
     before = bench.json()[0]
     assert look_up(bench) == [before | {"issue": "3"}] and "volume" not in before
@@ -71,7 +71,7 @@ def test_a_supplements_doi_lends_nothing_and_is_listed_until_a_person_corrects_i
     assert look_up(bench) == before
     (row,) = rows(bench)
     assert "9th Coastal Congress" in row["refused"] and row["retracted"] == "unclear" and row["unchecked"]
-    bench.do(corrections.type_values, 1, {"doi": "10.5555/jcr.44"})
+    bench.do(overrides.type_values, 1, {"doi": "10.5555/jcr.44"})
     assert look_up(bench)[0]["abstract"] == ABSTRACT
     assert (rows(bench)[0]["retracted"], rows(bench)[0]["refused"]) == ("no retraction found", "")
 

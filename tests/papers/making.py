@@ -5,9 +5,8 @@ from io import BytesIO
 import orjson
 
 from webapp.audit.outcome import Cluster
-from webapp.batch.inputs import gather
+from webapp.batch.inputs import Manifest, gather
 from webapp.batch.intake import take_in
-from webapp.batch.manifest import Manifest
 from webapp.batch.outcome import deduplicate
 from webapp.engine.types import Record
 from webapp.formats.types import InputFile

@@ -6,7 +6,7 @@ import pytest
 
 from tests.papers.making import exported, outcome
 from tests.samples import paper
-from webapp.audit.manifest import Line
+from webapp.audit.batches import ManifestLine
 from webapp.audit.outcome import Effort
 from webapp.audit.rounds import Round
 from webapp.audit.searches import Search
@@ -231,7 +231,7 @@ def test_the_markdown_lists_files_problems_and_notes_as_plain_text():
 
 def test_the_word_document_has_the_paragraph_the_figure_the_table_and_the_strategies():
     result = update()
-    result.run.manifest.append(Line("scan\0.pdf", "refused", "it is a PDF"))
+    result.run.manifest.append(ManifestLine("scan\0.pdf", "refused", "it is a PDF"))
     document = docx.Document(io.BytesIO(exported(result, "dedup_report.docx")))
     paragraphs = [paragraph.text for paragraph in document.paragraphs]
     cells = [cell.text.replace("\xa0", " ") for table in document.tables for row in table.rows for cell in row.cells]

@@ -10,7 +10,7 @@ from webapp.kinds.papers import KIND
 from webapp.store import listing
 from webapp.store.filtering import Filter
 from webapp.store.folder import Store
-from webapp.store.history import corrections, edits, overrides, searches
+from webapp.store.history import edits, overrides, searches
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def listed(bench, **wanted):
 
 def test_a_typed_value_is_listed_searched_and_filtered_until_it_is_undone(bench):
     before, its_id = bench.derived(), bench.json()[0]["twinsift_id"]
-    typed = [bench.do(corrections.type_values, 1, one) for one in ({"title": "Marées et dégâts"}, {"year": "1999"})]
+    typed = [bench.do(overrides.type_values, 1, one) for one in ({"title": "Marées et dégâts"}, {"year": "1999"})]
     assert listed(bench, query="okafor maree") == listed(bench, year=1999) == ["Marées et dégâts"]
     assert listed(bench, query="haddad maree") == listed(bench, state="merged") == []
     assert bench.json()[0]["twinsift_id"] == its_id
@@ -40,7 +40,7 @@ def test_a_typed_value_is_listed_searched_and_filtered_until_it_is_undone(bench)
 
 
 def test_a_typed_value_outlives_a_later_upload_and_yields_to_a_later_pick(bench):
-    bench.do(corrections.type_values, 1, {"year": "1999"})
+    bench.do(overrides.type_values, 1, {"year": "1999"})
     bench.add([preprint()], "later.json")
     assert (bench.json()[0]["year"], bench.differences()) == ("1999", [])
     bench.do(overrides.pick, 3, "year")

@@ -51,7 +51,7 @@ def sampled(bench):
 
 
 def bulk(outcome, actor, merges, same):
-    wanted = review_queue.Selection(merges=merges)
+    wanted = review_queue.BulkFilter(merges=merges)
     return review_queue.answer_all(outcome, actor, wanted, same, review_queue.preview(outcome, wanted).digest)
 
 

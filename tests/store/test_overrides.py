@@ -7,7 +7,7 @@ from sqlalchemy import event
 from tests.samples import paper, unsure_pair
 from tests.store.bench import ANN, Bench, take_out
 from webapp.common.errors import InputError
-from webapp.engine.types import SAME_STUDY, Override
+from webapp.engine.types import SAME_STUDY, Override, OverrideType
 from webapp.store import review_queue, sampling, tables
 from webapp.store.history import edits, overrides, searches
 from webapp.store.history.splitting import Splitter
@@ -109,7 +109,7 @@ def test_a_stale_action_is_refused_with_its_reason(bench):
 
 def test_a_bulk_answer_applies_only_to_the_pairs_that_were_previewed(bench):
     bench.add(unsure_pair())
-    everything = review_queue.Selection()
+    everything = review_queue.BulkFilter()
     shown = bench.see(lambda outcome: review_queue.preview(outcome, everything).digest)
     answer = bench.do(overrides.decide_pair, 1, 2, False)
     with pytest.raises(InputError, match="changed since"):
@@ -205,7 +205,7 @@ def test_an_override_in_a_long_chain_of_merges_takes_no_more_queries_than_in_a_s
     def queries(length):
         bench, made = Bench(store), []
         bench.add([{"title": uuid.uuid4().hex} for _ in range(length)])
-        bench.do(overrides.apply, "bulk", "A chain", [Override("same", n, n + 1) for n in range(1, length)])
+        bench.do(overrides.apply, "bulk", "A chain", [Override(OverrideType.SAME, n, n + 1) for n in range(1, length)])
         with store.write(bench.id) as project:
             event.listen(project.connection, "before_cursor_execute", lambda *_: made.append(1))
             overrides.keep(StoredOutcome(project), ANN, 1)

@@ -116,7 +116,7 @@ def test_accepting_in_bulk_never_joins_what_a_person_or_a_veto_keeps_apart(store
     parted = set(rng.sample(range(1, 7), 2))
     bench.do(overrides.decide_pair, *parted, False)
     (with_erratum,) = [members for members in bench.clusters() if 7 in members]
-    everything = review_queue.Selection()
+    everything = review_queue.BulkFilter()
     preview = bench.see(lambda outcome: review_queue.preview(outcome, everything))
     bench.do(review_queue.answer_all, everything, True, preview.digest)
 

@@ -14,8 +14,8 @@ from tests.zotero.stand_in import StandIn, many_papers
 from webapp.common.errors import InputError
 from webapp.store import deliveries
 from webapp.store.filtering import Filter
-from webapp.store.history import aside, corrections, edits, searches
-from webapp.zotero import connector, library, reading, sending
+from webapp.store.history import aside, edits, overrides, searches
+from webapp.zotero import connector, library, sending
 from webapp.zotero.connector import NotRunning, NotSaved, ReplyLost, Zotero
 
 EVERY = Filter()
@@ -137,7 +137,7 @@ def test_while_zotero_works_the_project_can_be_changed_but_not_sent_again(bench,
     seen = []
 
     def meanwhile():
-        bench.do(corrections.type_values, 1, {"year": "1999"})
+        bench.do(overrides.type_values, 1, {"year": "1999"})
         with pytest.raises(InputError, match="another tab"):
             send(bench, zotero)
         seen.append(standing(bench))
@@ -272,7 +272,7 @@ def test_papers_that_are_set_aside_go_only_when_asked_for_and_with_ids_of_their_
 
 def read_zotero(bench, zotero, role, path="users/0"):
     zotero.api_is_on = True
-    _, records = reading.add(bench.store, bench.id, ANN, Zotero(zotero.port), path, role)
+    _, records = library.add_to_project(bench.store, bench.id, ANN, Zotero(zotero.port), path, role)
     bench.work()
     return records
 

@@ -10,8 +10,7 @@ from typing import IO, Any
 
 from webapp import kinds
 from webapp.batch import intake, objects
-from webapp.batch.inputs import Inputs, gather, opened, printable
-from webapp.batch.manifest import Manifest
+from webapp.batch.inputs import Inputs, Manifest, gather, opened, printable
 from webapp.batch.objects import Frame
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted

@@ -24,7 +24,7 @@ from webapp.batch.objects import Frame
 from webapp.batch.outputs import exports, refuse_inputs, write_files
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
-from webapp.engine.types import Job, Override
+from webapp.engine.types import Job, Override, OverrideType
 from webapp.formats.types import InputFile
 from webapp.judges import agents, answers
 from webapp.judges.answers import Answer
@@ -111,7 +111,7 @@ class Result:
             verdict = str(row["verdict"]).strip().lower()
             if verdict not in ("same", "different"):
                 raise InputError(f"{place}: the verdict must be 'same' or 'different', not {row['verdict']!r}.")
-            override = Override("same" if verdict == "same" else "different", a, b)
+            override = Override(OverrideType.SAME if verdict == "same" else OverrideType.DIFFERENT, a, b)
             said.append(Said(override, str(who), str(row.get("note", ""))))
         return Result(self.library, self._outcome.with_answers(said), self._heard)
 

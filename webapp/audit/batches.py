@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from webapp.audit.searches import NAME_LENGTH, Search
 from webapp.common.controls import on_one_line
@@ -92,3 +92,31 @@ class Batch:
 def source_name(file_name: str) -> str:
     """The name of a file's search, if its records do not show where they come from."""
     return on_one_line(PurePosixPath(file_name).stem)[:NAME_LENGTH] or "input"
+
+
+Status = Literal["taken", "skipped", "repeated", "refused"]
+"""taken     its records are in the results
+skipped   it is no input, or it was withdrawn
+repeated  it is the same as a file that was taken, and counts once
+refused   it is an input, and its records are not in the results
+"""
+
+
+class ManifestLine(NamedTuple):
+    """One line of a manifest."""
+
+    file: str
+    status: Status
+    reason: str = ""
+    """A clause with no closing full stop, such as "it is a folder"."""
+    sha256: str = ""
+
+    @classmethod
+    def of_repeat(cls, file: str, twin: str, sha256: str) -> "ManifestLine":
+        return cls(file, "repeated", f"it is the same file as {twin}, which counts once", sha256)
+
+    def __str__(self) -> str:
+        if self.status == "refused":
+            return f"{self.file} is not in these counts: {self.reason}."
+        verb = {"taken": "Taking", "skipped": "Skipping", "repeated": "Not adding"}[self.status]
+        return f"{verb} {self.file}: {self.reason}." if self.reason else f"{verb} {self.file}"

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from webapp.audit import fates
 from webapp.audit.account import Account
-from webapp.audit.batches import Batch
+from webapp.audit.batches import Batch, ManifestLine
 from webapp.audit.facets import Card
 from webapp.audit.fates import Fate, Grounds
-from webapp.audit.manifest import Line
 from webapp.audit.rounds import Round
 from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
@@ -58,7 +57,7 @@ class Cluster(NamedTuple):
         return self._replace(members=members, memo=None, whole_id=self.id)
 
 
-class Written(NamedTuple):
+class WrittenFile(NamedTuple):
     """A file that a command wrote. A later one knows it by this, and does not take it for input."""
 
     file: str
@@ -81,17 +80,17 @@ class Run:
     facts: Facts = field(default_factory=Facts)
     method: str = ""
     """How it matched, in the words of the version that made it."""
-    manifest: list[Line] = field(default_factory=list)
+    manifest: list[ManifestLine] = field(default_factory=list)
     rounds: Sequence[Round] = field(default_factory=lambda: [Round()])
     """The closed ones, and then the present one."""
     searches: Sequence[Search] = ()
     """Those that are reported even with no files."""
-    outputs: list[Written] = field(default_factory=list)
+    outputs: list[WrittenFile] = field(default_factory=list)
     aside_rules: Sequence[dict[str, Any]] = ()
     """Each one's `filter` and `reason`, for the log."""
 
     @property
-    def unread(self) -> list[Line]:
+    def unread(self) -> list[ManifestLine]:
         """The inputs that the counts leave out."""
         return [line for line in self.manifest if line.status == "refused"]
 

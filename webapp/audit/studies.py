@@ -28,7 +28,7 @@ class StudyMarks(NamedTuple):
     """The oldest first."""
 
 
-class Report(NamedTuple):
+class StudyReport(NamedTuple):
     cluster: int
     card: Card
     reason: str
@@ -40,7 +40,7 @@ class Study:
     name: str
     """No two studies have the same."""
     trials: list[str]
-    reports: list[Report]
+    reports: list[StudyReport]
     """In order of time."""
 
 
@@ -48,7 +48,7 @@ class Study:
 class Studies:
     every: list[Study] = field(default_factory=list)
     """Each has several papers."""
-    unreported: list[Report] = field(default_factory=list)
+    unreported: list[StudyReport] = field(default_factory=list)
     """The registrations of which the project holds no report."""
     names: Mapping[int, str] = field(default_factory=dict)
     """The name of each cluster's study."""

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from webapp.audit.action_types import ActionType
 from webapp.audit.fates import ASIDE, NEW, Fate
 from webapp.audit.log import FORMAT, logged_decision
 from webapp.audit.outcome import Outcome
 from webapp.engine.groups import Groups
+from webapp.engine.types import OverrideType
 from webapp.formats import json_reader
 from webapp.formats.types import InputFile, Unreadable
 
@@ -50,7 +52,7 @@ def _verify(log: dict[str, Any]) -> Verification:
     for override in reversed(_standing_overrides(log.get("history", []))):
         if override["a"] in position and override["b"] in position:
             a, b = position[override["a"]], position[override["b"]]
-            if override["type"] == "different":
+            if override["type"] == OverrideType.DIFFERENT:
                 groups.keep_apart(a, b, "different")
             elif not groups.why_apart(a, b):
                 groups.join(a, b)
@@ -135,16 +137,16 @@ def _wrongly_set_aside(
 def _standing_overrides(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
     undone = set()
     for action in history:
-        if action["type"] == "undo":
+        if action["type"] == ActionType.UNDO:
             undone.add(action["target"])
-        elif action["type"] == "redo":
+        elif action["type"] == ActionType.REDO:
             undone.discard(action["target"])
     return [
         override
         for action in history
         if action["id"] not in undone
         for override in action.get("overrides", [])
-        if override["type"] in ("same", "different")
+        if override["type"] in (OverrideType.SAME, OverrideType.DIFFERENT)
     ]
 
 

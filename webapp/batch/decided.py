@@ -9,7 +9,7 @@ from webapp.audit.facets import AsideRule
 from webapp.batch.inputs import Inputs
 from webapp.batch.outcome import MemoryOutcome
 from webapp.common import clock
-from webapp.engine.types import Decision, Job, Judgement, Override
+from webapp.engine.types import Decision, Job, Judgement, Override, OverrideType
 from webapp.kinds.base import Kind
 
 
@@ -23,11 +23,11 @@ class Said(NamedTuple):
 
     @property
     def summary(self) -> str:
-        return f"{self.who} marked them as {'the same' if self.override.type == 'same' else 'different'}."
+        return f"{self.who} marked them as {'the same' if self.override.type == OverrideType.SAME else 'different'}."
 
     @property
     def decision(self) -> Decision:
-        is_same = self.override.type == "same"
+        is_same = self.override.type == OverrideType.SAME
         reason = f"{self.summary} Note: {self.note}" if self.note else self.summary
         judgement = Judgement("merge" if is_same else "separate", f"person-{self.override.type}", 1.0, reason)
         return Decision(self.override.a, self.override.b, judgement, "person", "joined" if is_same else "apart")
@@ -66,11 +66,15 @@ class DecidedOutcome(MemoryOutcome):
 
     def _taken_back(self, answer: Said) -> Iterator[Said]:
         """A merge joins two whole clusters. An older "different" between other members would eject those."""
-        if answer.override.type == "same":
+        if answer.override.type == OverrideType.SAME:
             for old in self.overrides:
                 is_other_pair = {old.a, old.b} != {answer.override.a, answer.override.b}
-                if old.type == "different" and is_other_pair and self._ends(old) == self._ends(answer.override):
-                    yield answer._replace(override=Override("same", old.a, old.b))
+                if (
+                    old.type == OverrideType.DIFFERENT
+                    and is_other_pair
+                    and self._ends(old) == self._ends(answer.override)
+                ):
+                    yield answer._replace(override=Override(OverrideType.SAME, old.a, old.b))
 
     def _ends(self, override: Override) -> set[int]:
         return {self.clustering.cluster_of(override.a), self.clustering.cluster_of(override.b)}
@@ -79,7 +83,7 @@ class DecidedOutcome(MemoryOutcome):
         """A person's come first, as far as newer ones have left them in force."""
         newest = {frozenset((said.override.a, said.override.b)): said for said in self._said}
         for said in reversed(newest.values()):
-            if (len(self._ends(said.override)) == 1) == (said.override.type == "same"):
+            if (len(self._ends(said.override)) == 1) == (said.override.type == OverrideType.SAME):
                 yield said.decision
         yield from super().decisions()
 

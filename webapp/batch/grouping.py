@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from webapp.audit.batches import Batch
-from webapp.audit.manifest import Line
+from webapp.audit.batches import Batch, ManifestLine
 from webapp.audit.searches import Search
 from webapp.common.errors import InputError
 from webapp.engine.types import Role
@@ -36,7 +35,7 @@ class Described(NamedTuple):
         return search.changed({**self.details, "name": self.name or search.name})
 
 
-def check_described(described: Sequence[Described], manifest: Sequence[Line]) -> None:
+def check_described(described: Sequence[Described], manifest: Sequence[ManifestLine]) -> None:
     for one in described:
         if one.files and not any(one.holds(line.file) for line in manifest if line.status != "skipped"):
             raise InputError(f"A search names the files {'; '.join(one.files)}, and no input is called that.")

@@ -7,30 +7,59 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
-from webapp.audit.batches import Batch
+from webapp.audit.batches import Batch, ManifestLine
 from webapp.audit.facets import AsideRule
-from webapp.audit.manifest import Line
 from webapp.audit.rounds import Round
 from webapp.audit.searches import Search
 from webapp.batch import intake
 from webapp.batch.grouping import Described, group
-from webapp.batch.manifest import Manifest
-from webapp.batch.shelf import Shelf
+from webapp.batch.spill import SpillFile
 from webapp.engine.pipeline import without_gc
-from webapp.engine.types import ROLES_BESIDE, Record
+from webapp.engine.types import ROLES_BESIDE, Record, Role
 from webapp.formats.types import InputFile, Unreadable
 from webapp.kinds.base import Kind
 
 PathName = str | os.PathLike[str]
 
 
+class Manifest:
+    def __init__(self, kind: Kind) -> None:
+        self._kind = kind
+        self.lines: list[ManifestLine] = []
+        self.roles: dict[InputFile, Role] = {}
+        """The files that are taken, in order."""
+        self.modified: dict[InputFile, datetime] = {}
+        """When each was last changed, where that is known."""
+        self._first_with: dict[tuple[str, Role], str] = {}
+
+    def skip(self, name: str, reason: str) -> None:
+        self.lines.append(ManifestLine(name, "skipped", reason))
+
+    def offer(self, file: InputFile, role: Role = "hits", modified: datetime | None = None) -> None:
+        """Take a file, or each file in a zip, unless the same bytes were taken in this role already."""
+        for part in intake.unpacked(self._kind, file):
+            twin = self._first_with.get((part.sha256, role))
+            if twin is None:
+                self._first_with[part.sha256, role] = part.name
+                self.take(part, role)
+                if modified:
+                    self.modified[part] = modified
+            else:
+                self.lines.append(ManifestLine.of_repeat(part.name, twin, part.sha256))
+
+    def take(self, file: InputFile, role: Role = "hits") -> None:
+        self.roles[file] = role
+        self.lines.append(ManifestLine(file.name, "taken", sha256=file.sha256))
+
+
 @dataclass
 class Inputs:
     records: list[Record] = field(default_factory=list)
     batches: list[Batch] = field(default_factory=list)
-    manifest: list[Line] = field(default_factory=list)
+    manifest: list[ManifestLine] = field(default_factory=list)
     searches: Sequence[Search] = field(default_factory=list)
     """Those that are reported even with no files."""
     rounds: Sequence[Round] = field(default_factory=lambda: [Round()])
@@ -51,7 +80,7 @@ def gather(
     incoming: Sequence[intake.Incoming],
     manifest: Manifest,
     described: Sequence[Described] = (),
-    shelf: Shelf | None = None,
+    spill: SpillFile | None = None,
 ) -> Inputs:
     """`incoming` are the files that the manifest takes."""
     inputs = Inputs(batches=[one.batch for one in incoming], manifest=manifest.lines)
@@ -62,7 +91,7 @@ def gather(
                 Record(ref, entry.data, entry.sources, batch.file, entry.id, batch.id)
                 for ref, entry in enumerate(entries, len(read) + 1)
             )
-            read += map(shelf.lighten, records) if shelf else records
+            read += map(spill.lighten, records) if spill else records
     # A search is known only once its files have been read to their ends.
     inputs.searches = group(inputs.batches, list(manifest.roles.values()), described)
     belonging = {batch.id: ((batch.source,), batch.role) for batch in inputs.batches}

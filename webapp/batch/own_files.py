@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from webapp.audit.outcome import Written
+from webapp.audit.outcome import WrittenFile
 from webapp.formats import json_reader, text
 from webapp.formats.types import InputFile, Unreadable
 
@@ -63,13 +63,13 @@ def identify(file: InputFile) -> OwnFile | None:
     return None
 
 
-def outputs_in(file: InputFile) -> list[Written]:
+def outputs_in(file: InputFile) -> list[WrittenFile]:
     """The outputs that a log lists, if the file is one."""
     start = file.start(_OUTPUTS_WITHIN)
     listed = _OUTPUTS.search(start)
     if not (listed and _STARTS[_LOG].match(start.decode(errors="replace"))):
         return []
     try:
-        return [Written(**entry) for entry in orjson.loads(listed[1])]
+        return [WrittenFile(**entry) for entry in orjson.loads(listed[1])]
     except (ValueError, TypeError):
         return []

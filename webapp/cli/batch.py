@@ -9,8 +9,7 @@ from pathlib import Path
 from webapp import kinds
 from webapp.audit.log import LOG_FILE
 from webapp.batch import intake
-from webapp.batch.inputs import opened, printable
-from webapp.batch.manifest import Manifest
+from webapp.batch.inputs import Manifest, opened, printable
 from webapp.batch.outputs import STANDARD_OUTPUT, exports
 from webapp.cli import judging, look_up, options, searches
 from webapp.cli.folder import Outputs, expanded, in_folder, reason_to_skip, swept_up

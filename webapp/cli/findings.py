@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webapp import kinds
 from webapp.audit.outcome import Outcome
-from webapp.batch.manifest import Manifest
+from webapp.batch.inputs import Manifest
 from webapp.batch.outputs import log_export
 from webapp.cli import judging, options
 from webapp.cli.request import Request

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from webapp.audit.log import LOG_FILE
-from webapp.audit.outcome import Written
+from webapp.audit.outcome import WrittenFile
 from webapp.batch import intake, own_files
 from webapp.batch.inputs import opened
 from webapp.common.errors import InputError
@@ -27,7 +27,7 @@ class Outputs:
 
     def __init__(self, folders: Iterable[Path], logs: Iterable[Path]) -> None:
         candidates = {*logs, *(path for folder in folders for path in (folder / LOG_FILE, *folder.glob("*.json")))}
-        self.written: set[Written] = set()
+        self.written: set[WrittenFile] = set()
         for path in filter(Path.is_file, candidates):
             with opened(path) as file:
                 self.written.update(own_files.outputs_in(file))
@@ -36,11 +36,11 @@ class Outputs:
         """A copy under another name is the user's, who may have made it to be read."""
         return any(one.file == file.name and one.sha256 == file.sha256 for one in self.written)
 
-    def still_in(self, folders: Collection[Path]) -> list[Written]:
+    def still_in(self, folders: Collection[Path]) -> list[WrittenFile]:
         return sorted(one for one in self.written if any(self._is_at(folder / one.file, one) for folder in folders))
 
     @staticmethod
-    def _is_at(path: Path, written: Written) -> bool:
+    def _is_at(path: Path, written: WrittenFile) -> bool:
         if not path.is_file():
             return False
         with opened(path) as file:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from webapp.audit.manifest import Line
+from webapp.audit.batches import ManifestLine
 from webapp.audit.outcome import Outcome
 from webapp.batch import intake
 from webapp.batch.inputs import Inputs, opened
@@ -114,7 +114,7 @@ def _with_replies(kind: Kind, inputs: Inputs, settings: dict[str, Any], journal:
             inputs = replace(
                 inputs,
                 batches=[*inputs.batches, batch],
-                manifest=[*inputs.manifest, Line(batch.file, "taken", sha256=batch.sha256)],
+                manifest=[*inputs.manifest, ManifestLine(batch.file, "taken", sha256=batch.sha256)],
                 beside=[*inputs.beside, *replies],
             )
         return deduplicate(kind, inputs, settings, progress)

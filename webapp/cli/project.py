@@ -23,6 +23,7 @@ from webapp.kinds.facets import rules_among
 from webapp.kinds.settings import named_sources, require_sources
 from webapp.lookups.options import LookUpOptions
 from webapp.store import batches, look_ups, projects, rounds, searches
+from webapp.store.batches import pass_over
 from webapp.store.filtering import Filter
 from webapp.store.folder import Store
 from webapp.store.history import edits
@@ -31,7 +32,6 @@ from webapp.store.history.actions import Actor, login_name
 from webapp.store.history.aside import add_rule
 from webapp.store.history.rounds import describe as describe_round
 from webapp.store.history.rounds import start_update
-from webapp.store.manifest import pass_over
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.runs import execute, queue
@@ -173,7 +173,7 @@ def _store_inputs(
     receipts: list[tuple[batches.Receipt, Incoming]] = []
     claimed: set[int] = set()
     for one in incoming:
-        offer = batches.Offer(manifest.roles[one.file], one.batch.search, manifest.modified.get(one.file), claimed)
+        offer = batches.Provenance(manifest.roles[one.file], one.batch.search, manifest.modified.get(one.file), claimed)
         receipt = batches.receive(store, project_id, one.file, actor.who, dict(request.mapping), offer)
         receipts.append((receipt, one))
         claimed.add(receipt.batch.id)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from webapp.audit.facets import AsideRule
-from webapp.audit.outcome import Written
+from webapp.audit.outcome import WrittenFile
 from webapp.batch.grouping import Described
-from webapp.batch.manifest import Manifest
+from webapp.batch.inputs import Manifest
 from webapp.kinds.base import Export, Kind
 
 
@@ -24,7 +24,7 @@ class Request:
     replaces: bool = False
     """Whether the files take the place of a project's batches, rather than adding to them."""
     searches: Sequence[Described] = ()
-    earlier_outputs: Sequence[Written] = ()
+    earlier_outputs: Sequence[WrittenFile] = ()
     """What earlier commands wrote beside this one's outputs. The new log goes on listing them."""
     aside_rules: Sequence[AsideRule] = ()
     start_update: str | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from webapp.audit.batches import Batch
-from webapp.audit.outcome import Outcome, Written
+from webapp.audit.outcome import Outcome, WrittenFile
 from webapp.audit.rounds import Round
 from webapp.batch import intake
 from webapp.batch.grouping import check_described
@@ -18,7 +18,7 @@ from webapp.batch.inputs import gather, opened, printable
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import deduplicate
 from webapp.batch.outputs import STANDARD_OUTPUT, refuse_inputs, write_files
-from webapp.batch.shelf import Shelf
+from webapp.batch.spill import SpillFile
 from webapp.cli import judging, look_up, options
 from webapp.cli.request import Request
 from webapp.cli.summary import for_scripts, show_check, sum_up
@@ -87,7 +87,7 @@ def _noting(path: Path, export: Export, outcome: Outcome) -> Iterator[bytes]:
     for piece in export.write(outcome):
         digest.update(piece)
         yield piece
-    outcome.run.outputs.append(Written(printable(path.name), digest.hexdigest()))
+    outcome.run.outputs.append(WrittenFile(printable(path.name), digest.hexdigest()))
 
 
 def refuse_stored(targets: Iterable[Path], batches: Sequence[Batch]) -> None:
@@ -133,8 +133,8 @@ def _outcome(
             with project.stored_outcome(request, incoming, settings, arguments) as stored:
                 yield stored
         return
-    with closing(Shelf(kind.reader.bulk)) as shelf:
-        inputs = read(partial(gather, manifest=manifest, described=request.searches, shelf=shelf))
+    with closing(SpillFile(kind.reader.bulk)) as spill:
+        inputs = read(partial(gather, manifest=manifest, described=request.searches, spill=spill))
         if arguments.ingest_verdicts:
             yield judging.ingest(kind, arguments, request.aside_rules)
         else:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from webapp.engine.groups import Groups
-from webapp.engine.types import COPY_RULE, Conflict, Decision, Override, State
+from webapp.engine.types import COPY_RULE, Conflict, Decision, Override, OverrideType, State
 
 Veto = Callable[[int, int], Conflict | None]
 REPRESENTATIVES = 24
@@ -40,9 +40,9 @@ class _Clusterer:
 
     def override(self, override: Override) -> None:
         a, b = override.a, override.b
-        if override.type == "different":
+        if override.type == OverrideType.DIFFERENT:
             self.clusters.keep_apart(a, b, BY_PERSON)
-        elif override.type == "same" and not self.clusters.why_apart(a, b):
+        elif override.type == OverrideType.SAME and not self.clusters.why_apart(a, b):
             self.clusters.join(a, b)
 
     def merge(self, decision: Decision) -> Conflict | bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple, Protocol, TypedDict, TypeVar
 
@@ -183,14 +184,38 @@ class Decision(NamedTuple):
         return self.judgement.rule in JUDGE_RULES
 
 
+class OverrideType(StrEnum):
+    """What an override says of its records `a` and `b`. The values are stored, and the log shows them."""
+
+    SAME = "same"
+    DIFFERENT = "different"
+    KEEP = "keep"
+    """`a` is the record that its cluster keeps."""
+    FIELD = "field"
+    """The merged record takes a field from `a`."""
+    TYPED = "typed"
+    """`a` holds a value that a person typed for its merged record."""
+    HANDED_ON = "handed-on"
+    """`a` no longer holds a typed value, which has passed to another record."""
+    CHECKED = "checked"
+    """A person has looked at the cluster of `a`, and found it right."""
+    ASIDE = "aside"
+    BACK = "back"
+    """The paper of `a` is not set aside, whatever the standing rules say."""
+    NO_STUDY = "no-study"
+    STUDY_NAME = "study-name"
+
+
+PAIR_OVERRIDES = (OverrideType.SAME, OverrideType.DIFFERENT)
+"""The overrides that say whether two records are one."""
+
+
 class Override(NamedTuple):
     """What a person decided. `b` is the other record of a pair, and `field` the field that is taken from `a`.
 
     A choice of record or field that has a `b` holds only while that record is in the same cluster."""
 
-    type: Literal[
-        "same", "different", "keep", "field", "typed", "handed-on", "checked", "aside", "back", "no-study", "study-name"
-    ]
+    type: OverrideType
     a: int
     b: int = 0
     field: str = ""

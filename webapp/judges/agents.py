@@ -4,8 +4,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from webapp.audit.batches import Batch
-from webapp.audit.manifest import Line
+from webapp.audit.batches import Batch, ManifestLine
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.audit.rounds import Round
 from webapp.audit.searches import NO_ROUND, Search
@@ -133,7 +132,7 @@ def read_emitted(kind: Kind, file: InputFile) -> Emitted:
         batches = {entry["id"]: _batch(entry, present.number) for entry in document[part]}
         for record in records.values():
             record.role = batches[record.batch].role
-        manifest = [Line(**line) for line in document.get("manifest", ())]
+        manifest = [ManifestLine(**line) for line in document.get("manifest", ())]
         searches = [Search(**details, round=present.number) for details in document.get("searches", ())]
         inputs = Inputs(list(records.values()), list(batches.values()), manifest, searches, [present])
         part = "pairs"

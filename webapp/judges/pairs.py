@@ -5,7 +5,7 @@ from itertools import chain
 
 from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.clustering import BY_PERSON
-from webapp.engine.types import COPY_RULE, Decision
+from webapp.engine.types import COPY_RULE, Decision, OverrideType
 
 Pair = tuple[int, int]
 
@@ -34,7 +34,7 @@ def choose(
 
 
 def of_run(outcome: MemoryOutcome, ask: str) -> list[Pair]:
-    different = (one[1:3] for one in outcome.overrides if one.type == "different")
+    different = (one[1:3] for one in outcome.overrides if one.type == OverrideType.DIFFERENT)
     wide = _wide(outcome) if ask == "wide" else ()
     return choose(outcome.clustering.decisions, outcome.clustering.cluster_of, wide, different)
 

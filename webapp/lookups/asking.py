@@ -14,7 +14,7 @@ from webapp.kinds.papers.references.lending import References, give_loans
 from webapp.kinds.papers.references.needs import Subject
 from webapp.kinds.papers.references.types import IDENTIFIERS, Question
 from webapp.lookups import services
-from webapp.lookups.client import Garbled, Rejected, Unavailable
+from webapp.lookups.client import Garbled, Rejected, ServiceUnavailable
 from webapp.lookups.journal import Journal
 from webapp.lookups.options import LookUpOptions
 
@@ -109,7 +109,7 @@ class _Asker:
         except Garbled as error:
             self._count_fault(_GARBLED_COUNTS_AS, str(error))
             return _failed(request, str(error))
-        except Unavailable as error:
+        except ServiceUnavailable as error:
             self._given_up = str(error)
             return _failed(request, self._given_up)
         if not found:

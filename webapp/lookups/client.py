@@ -19,11 +19,11 @@ _LARGEST_REPLY = 64 << 20
 _TICK = 0.2
 
 
-class Unavailable(Exception):
+class ServiceUnavailable(Exception):
     """The service cannot be asked at present. The message is for the user, and holds no address or key."""
 
 
-class Garbled(Unavailable):
+class Garbled(ServiceUnavailable):
     """Its replies to one request make no sense. Those to another may."""
 
 
@@ -31,7 +31,7 @@ class Rejected(Exception):
     """It finds fault with one request, as for a single odd identifier among many."""
 
 
-class Client:
+class ServiceClient:
     def __init__(
         self, base: str, seconds_apart: float, always: Mapping[str, str], refusals: Mapping[int, str] = {}
     ) -> None:
@@ -52,21 +52,21 @@ class Client:
         self, path: str, values: Mapping[str, str], parse: Callable[[bytes], Parsed], *, post: bool = False
     ) -> Parsed | None:
         """The parsed reply, or None for a 404. `parse` raises `ValueError` at a reply that makes no sense."""
-        failure = Unavailable()
+        failure = ServiceUnavailable()
         for attempt in range(ATTEMPTS):
             self._wait()
             pause = FIRST_PAUSE * 2**attempt
             try:
                 response, body = self._send(path, {**values, **self._always}, post)
             except (httpx2.TimeoutException, TimeoutError):
-                failure = Unavailable("it did not answer in time")
+                failure = ServiceUnavailable("it did not answer in time")
             except (httpx2.HTTPError, httpx2.InvalidURL):
-                failure = Unavailable("it could not be reached")
+                failure = ServiceUnavailable("it could not be reached")
             else:
                 status = response.status_code
                 self._obey(response.headers)
                 if status in self._refusals:
-                    raise Unavailable(self._refusals[status])
+                    raise ServiceUnavailable(self._refusals[status])
                 if status in (400, 414) and b"API key" not in body:
                     raise Rejected
                 if status == 404:
@@ -77,12 +77,12 @@ class Client:
                     except (ValueError, LookupError, TypeError, AttributeError):
                         failure = Garbled("its reply could not be read")
                 elif status in (400, 401):
-                    raise Unavailable("it refused the key")
+                    raise ServiceUnavailable("it refused the key")
                 else:
-                    failure = Unavailable(f"it answered with status {status}")
+                    failure = ServiceUnavailable(f"it answered with status {status}")
                     pause = max(pause, _seconds(response.headers.get("Retry-After", "")))
             if pause > _LONGEST_PAUSE:
-                raise Unavailable("it asks to be left alone for now")
+                raise ServiceUnavailable("it asks to be left alone for now")
             self._next = max(self._next, time.monotonic() + pause)
         raise failure
 

@@ -13,7 +13,7 @@ from defusedxml.ElementTree import ParseError, fromstring
 
 from webapp.kinds.papers.reading.identifiers import bare_doi
 from webapp.kinds.papers.references.types import CROSSREF, OPENALEX, PUBMED
-from webapp.lookups.client import Client, Garbled
+from webapp.lookups.client import Garbled, ServiceClient
 from webapp.lookups.options import KEYS
 
 Found = dict[str, list[Any]]
@@ -33,7 +33,7 @@ _FETCHED_AT_ONCE = 200
 
 
 class Service(Protocol):
-    client: Client
+    client: ServiceClient
 
     def at_once(self, label: str, value: str) -> int:
         """How many such values one request may hold."""
@@ -66,7 +66,7 @@ def _listed(found: Found | None) -> Found:
 class Crossref:
     def __init__(self, contact: str) -> None:
         base = _base(CROSSREF, "https://api.crossref.org")
-        self.client = Client(base, SLOWNESS / (3 if contact else 1), {"mailto": contact})
+        self.client = ServiceClient(base, SLOWNESS / (3 if contact else 1), {"mailto": contact})
 
     def at_once(self, label: str, value: str) -> int:
         # A comma parts the terms of a filter.
@@ -107,7 +107,7 @@ class PubMed:
         base, key = _base(PUBMED, "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"), _key(PUBMED)
         # A little slower than the limits of 10 and 3 a second, since requests do not arrive as evenly as they leave.
         always = {"db": "pubmed", "tool": "twinsift", "email": contact, "api_key": key}
-        self.client = Client(base, SLOWNESS * (0.11 if key else 0.37), always)
+        self.client = ServiceClient(base, SLOWNESS * (0.11 if key else 0.37), always)
 
     def at_once(self, label: str, value: str) -> int:
         return _FETCHED_AT_ONCE if label == "pmid" else 100
@@ -168,7 +168,7 @@ class PubMed:
 class OpenAlex:
     def __init__(self, contact: str) -> None:
         base, always = _base(OPENALEX, "https://api.openalex.org"), {"api_key": _key(OPENALEX)}
-        self.client = Client(base, SLOWNESS * 0.2, always, {429: "today's allowance is spent"})
+        self.client = ServiceClient(base, SLOWNESS * 0.2, always, {429: "today's allowance is spent"})
 
     def at_once(self, label: str, value: str) -> int:
         return 1 if self._would_break_a_filter(value) else 100

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, func, select
 
+from webapp.audit.action_types import ActionType
 from webapp.engine.types import Decision
 from webapp.judges.answers import Answer, judged
 from webapp.store.database import Row
@@ -12,8 +13,6 @@ from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.tables import action, answer, decision, run
-
-ACTION = "verdicts"
 
 
 def _answers(project: Project, *where: ColumnElement[bool]) -> list[Answer]:
@@ -24,7 +23,7 @@ def _answers(project: Project, *where: ColumnElement[bool]) -> list[Answer]:
 def add(project: Project, who: str, answers: Sequence[Answer], action_id: int | None = None) -> int:
     """Store some answers under this action, or else under a new one."""
     summary = f"Took verdicts from {answers[0].model}"
-    action_id = action_id or actions.append(project, actions.Actor(who), ACTION, summary, {})
+    action_id = action_id or actions.append(project, actions.Actor(who), ActionType.VERDICTS, summary, {})
     numbered = enumerate(answers, project.next_id(answer))
     rows = [{"project_id": project.id, "id": n, "action_id": action_id, **one._asdict()} for n, one in numbered]
     project.connection.execute(answer.insert(), rows)
@@ -40,7 +39,9 @@ class ProjectAnswers:
 
     def load(self) -> list[Answer]:
         with self._store.read(self._project_id) as project:
-            standing = select(action.c.id).where(project.owns(action), action.c.type == ACTION, action.c.standing)
+            standing = select(action.c.id).where(
+                project.owns(action), action.c.type == ActionType.VERDICTS, action.c.standing
+            )
             return _answers(project, answer.c.action_id.in_(standing))
 
     def save(self, answers: Sequence[Answer]) -> None:

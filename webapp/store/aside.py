@@ -4,27 +4,26 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
+from webapp.audit.action_types import ActionType
 from webapp.audit.fates import Aside
 from webapp.store import filtering, searches
-from webapp.store.filtering import Filter
+from webapp.store.filtering import Filter, Queryable
 from webapp.store.history import actions
 from webapp.store.projects import Project
-from webapp.store.queryable import Queryable
 from webapp.store.tables import action, cluster
 
-RULE, BY_HAND = "aside-rule", "set-aside"
-"""The types of action. A rule is in force for as long as its action stands."""
 
-
-class Rule(NamedTuple):
+class StandingRule(NamedTuple):
     action_id: int
     wanted: Filter
     reason: str
 
 
-def rules(project: Project) -> list[Rule]:
+def rules(project: Project) -> list[StandingRule]:
     """The oldest first. A rule follows the searches that it names to their new names."""
-    query = select(action.c.id, action.c.detail).where(project.owns(action), action.c.type == RULE, action.c.standing)
+    query = select(action.c.id, action.c.detail).where(
+        project.owns(action), action.c.type == ActionType.ASIDE_RULE, action.c.standing
+    )
     found = []
     for action_id, detail in project.connection.execute(query.order_by(action.c.id)).all():
         stored: dict[str, Any] = {
@@ -33,7 +32,7 @@ def rules(project: Project) -> list[Rule]:
         names = {name: searches.get(project, search_id).name for name, search_id in detail["searches"].items()}
         wanted = Filter(**stored)
         found.append(
-            Rule(
+            StandingRule(
                 action_id,
                 wanted.renamed(({name: name for name in wanted.sources} | names).__getitem__),
                 detail["reason"],
@@ -44,7 +43,7 @@ def rules(project: Project) -> list[Rule]:
 
 def is_used(project: Project) -> bool:
     """Whether a rule stands, or a person has set papers aside. It is quick, where counting the papers is not."""
-    said = actions.standing(project, action_types=(BY_HAND,))
+    said = actions.standing(project, action_types=(ActionType.SET_ASIDE,))
     return bool(rules(project)) or any({row.a: row.value for row in said}.values())
 
 
@@ -56,7 +55,7 @@ def matching(outcome: Queryable, wanted: Filter) -> list[int]:
 
 def said_by_people(outcome: Queryable) -> dict[int, str]:
     """The last word on each paper: the reason why it is set aside, or "" if it was brought back."""
-    said = actions.standing(outcome.project, action_types=(BY_HAND,))
+    said = actions.standing(outcome.project, action_types=(ActionType.SET_ASIDE,))
     cluster_of = outcome.clusters_of(actions.named_by(said))
     return {cluster_of[row.a]: row.value for row in actions.among_records(said, cluster_of)}
 

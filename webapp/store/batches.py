@@ -1,26 +1,26 @@
 """Takes files in and keeps their bytes. A run reads them: see `runs.read`."""
 
 import tempfile
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, select
 
-from webapp.audit.manifest import Line
+from webapp.audit.batches import ManifestLine
 from webapp.audit.searches import Search
 from webapp.batch import intake
 from webapp.common import clock
 from webapp.common.errors import InputError, StorageError
 from webapp.engine.types import Role
 from webapp.formats.types import InputFile, Unreadable
-from webapp.store import manifest, originals, rounds, saving, searches
+from webapp.store import originals, rounds, searches
 from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.projects import Missing, Project
 from webapp.store.runs import queue
-from webapp.store.tables import action, batch, chunk, search
+from webapp.store.tables import action, batch, chunk, passed_over, search
 
 _ABANDONED_AFTER = timedelta(days=1)
 _VISIBLE = ("waiting", "ready", "unmapped", "refused")
@@ -34,7 +34,7 @@ class Receipt(NamedTuple):
     """Whether the project already had this very file, as `batch`."""
 
 
-class Offer(NamedTuple):
+class Provenance(NamedTuple):
     """What is known of a file before it is stored. A plain upload knows none of it."""
 
     role: Role = "hits"
@@ -46,7 +46,7 @@ class Offer(NamedTuple):
     """The batch whose search it joins."""
 
 
-_UPLOAD = Offer()
+_UPLOAD = Provenance()
 
 
 def upload(store: Store, project_id: int, file: InputFile, who: str, mapping: Mapping[str, str] = {}) -> list[Receipt]:
@@ -57,7 +57,7 @@ def upload(store: Store, project_id: int, file: InputFile, who: str, mapping: Ma
 
 
 def receive(
-    store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str], offer: Offer = _UPLOAD
+    store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str], offer: Provenance = _UPLOAD
 ) -> Receipt:
     with store.read(project_id) as project:
         kind = project.kind
@@ -70,7 +70,7 @@ def receive(
             project, file.name, who, state="receiving", sha256=digest, mapping=mapping, options=file.options
         )
     try:
-        saving.save(store, project_id, batch_id, file)
+        originals.save(store, project_id, batch_id, file)
     except (StorageError, OSError, KeyboardInterrupt):
         # What it has stored so far may be just what fills the disk.
         with suppress(StorageError):
@@ -103,7 +103,7 @@ def discard_removed(store: Store, project_id: int) -> None:
         store.database.shrink()
 
 
-def twin_of(project: Project, file: InputFile, offer: Offer) -> Row | None:
+def twin_of(project: Project, file: InputFile, offer: Provenance) -> Row | None:
     """The batch that this file repeats. A search that is run again may find the very same records, and repeats none."""
     same_bytes = _with_search(project).where(batch.c.sha256 == file.sha256, batch.c.state.in_(_KEPT))
     twins = project.connection.execute(same_bytes.order_by(batch.c.id.desc())).all()
@@ -127,7 +127,7 @@ def twin_of(project: Project, file: InputFile, offer: Offer) -> Row | None:
 
 def _repeated(project: Project, file: InputFile, twin: Row) -> Receipt:
     if file.name != twin.file:
-        manifest.pass_over(project, [Line.of_repeat(file.name, twin.file, file.sha256)])
+        pass_over(project, [ManifestLine.of_repeat(file.name, twin.file, file.sha256)])
     return Receipt(file.name, twin, True)
 
 
@@ -217,3 +217,37 @@ def remove(project: Project, batch_id: int) -> None:
     if row.state == "ready":
         raise InputError(f"{row.file} has been read in the meantime. Withdraw it instead.")
     update(project, batch_id, state="removed")
+
+
+_LEFT_OUT = {
+    "refused": "",
+    "unmapped": "its columns have not been mapped",
+    "waiting": "it has not been read yet",
+    "ready": "no run has finished since it was added",
+}
+
+
+def pass_over(project: Project, passed: Iterable[ManifestLine]) -> None:
+    """Keep the lines of files that are not stored. A file that is offered again has one line, the latest."""
+    for line in passed:
+        values = line._asdict() | {"project_id": project.id}
+        project.connection.execute(passed_over.insert().prefix_with("OR REPLACE").values(values))
+
+
+def manifest(project: Project, in_results: Container[int]) -> list[ManifestLine]:
+    """`in_results` has the batches of the published run."""
+    columns = select(batch.c.id, batch.c.file, batch.c.sha256, batch.c.state, batch.c.error, batch.c.withdrawn)
+    query = columns.where(project.owns(batch), batch.c.state.in_(_LEFT_OUT)).order_by(batch.c.id)
+    found = []
+    first_with: dict[str, Row] = {}
+    for row in project.connection.execute(query):
+        if row.id in in_results:
+            twin = first_with.setdefault(row.sha256, row)
+            remark = "" if twin is row else f"it is the same file as {twin.file}, in another round or role"
+            found.append(ManifestLine(row.file, "taken", remark, row.sha256))
+        elif row.withdrawn:
+            found.append(ManifestLine(row.file, "skipped", "it was withdrawn", row.sha256))
+        else:
+            found.append(ManifestLine(row.file, "refused", _LEFT_OUT[row.state] or row.error.rstrip("."), row.sha256))
+    passed = select(*(passed_over.c[name] for name in ManifestLine._fields)).where(project.owns(passed_over))
+    return found + [ManifestLine(*row) for row in project.connection.execute(passed.order_by(passed_over.c.file))]

@@ -14,7 +14,7 @@ PAGE = 50
 _OTHERS_KEPT = 5
 
 
-class Difference(NamedTuple):
+class RunChanges(NamedTuple):
     counts: dict[str, int]
     rows: list[dict[str, Any]]
 
@@ -23,7 +23,7 @@ Exported = Mapping[int, tuple[int, int | None]]
 """Each merged cluster's kept record, and the digest of its merged record."""
 
 
-def compare(before: Mapping[int, int], after: Mapping[int, int], was: Exported, now: Exported) -> Difference:
+def compare(before: Mapping[int, int], after: Mapping[int, int], was: Exported, now: Exported) -> RunChanges:
     """`before` and `after` take each record to its cluster. A row names one record from each of the parts concerned."""
     came_from: dict[int, dict[int | None, int]] = defaultdict(dict)
     went_to: dict[int, dict[int, int]] = defaultdict(dict)
@@ -51,7 +51,7 @@ def compare(before: Mapping[int, int], after: Mapping[int, int], was: Exported, 
         {"id": n, "type": type_, "record": first, "others": others[:_OTHERS_KEPT]}
         for n, (type_, (first, *others)) in enumerate(found)
     ]
-    return Difference(dict(counts), rows)
+    return RunChanges(dict(counts), rows)
 
 
 def finished_runs(project: Project) -> list[Row]:

@@ -42,7 +42,7 @@ _FAULTS = {
 }
 
 
-class Damaged(StorageError):
+class DamagedDatabase(StorageError):
     """The file itself is at fault, and not the disk."""
 
 
@@ -263,7 +263,7 @@ def explained(path: Path) -> Iterator[None]:
         code = getattr(getattr(error, "orig", error), "sqlite_errorname", "")
         for prefix, message in _FAULTS.items():
             if code.startswith(prefix):
-                fault = Damaged if prefix in ("SQLITE_NOTADB", "SQLITE_CORRUPT") else StorageError
+                fault = DamagedDatabase if prefix in ("SQLITE_NOTADB", "SQLITE_CORRUPT") else StorageError
                 raise fault(f"{message} ({path}).") from error
         raise
 

@@ -10,7 +10,17 @@ from anyascii import anyascii
 
 from webapp.audit.facets import Card, Profile
 from webapp.audit.outcome import Cluster
-from webapp.engine.types import COUNTED_ROLES, Decision, Evidence, Judgement, Record, Settings, fingerprint
+from webapp.engine.types import (
+    COUNTED_ROLES,
+    PAIR_OVERRIDES,
+    Decision,
+    Evidence,
+    Judgement,
+    OverrideType,
+    Record,
+    Settings,
+    fingerprint,
+)
 from webapp.kinds.base import Kind
 from webapp.store.database import Row
 from webapp.store.history import actions
@@ -29,6 +39,8 @@ _LISTED = 400
 _UNSURE = 8
 """The doubt that a link with no confidence at all would add."""
 _MARK = "\x1f"
+_NOT_EDITS = (OverrideType.ASIDE, OverrideType.BACK, OverrideType.NO_STUDY, OverrideType.STUDY_NAME)
+"""These overrides say what is to become of a paper, and nothing of its records."""
 
 
 def tags(names: Iterable[str]) -> str:
@@ -70,11 +82,11 @@ def decision_of(row: Row) -> Decision:
     return Decision(a, b, judgement, by, state, blocked_by)
 
 
-def chooser(overrides: Iterable[actions.Standing]) -> Callable[[Sequence[Record]], Cluster]:
+def chooser(overrides: Iterable[actions.StandingOverride]) -> Callable[[Sequence[Record]], Cluster]:
     """Makes clusters that carry people's choices of record and fields, and typed values. The newest choice wins."""
     choices = defaultdict(list)
     rows = list(overrides)
-    for row in [*(row for row in rows if row.type in ("keep", "field")), *actions.typed(rows)]:
+    for row in [*(row for row in rows if row.type in (OverrideType.KEEP, OverrideType.FIELD)), *actions.typed(rows)]:
         choices[row.a].append(row)
 
     def choose(members: Sequence[Record]) -> Cluster:
@@ -83,14 +95,18 @@ def chooser(overrides: Iterable[actions.Standing]) -> Callable[[Sequence[Record]
         inside = {member.id for member in members}
         made = sorted(choice for member in members for choice in choices.get(member.id, ()))
         # A record that is alone again has nothing to pick from, but keeps what was typed for it.
-        holding = (row for row in made if row.type == "typed" or (len(inside) > 1 and (not row.b or row.b in inside)))
+        holding = (
+            row
+            for row in made
+            if row.type == OverrideType.TYPED or (len(inside) > 1 and (not row.b or row.b in inside))
+        )
         newest = {row.field: row for row in holding}
         kept, category = newest.pop("", None), newest.pop(CATEGORY_FIELD, None)
         return Cluster(
             members,
             kept.a if kept else None,
-            picks={field: row.a for field, row in newest.items() if row.type == "field"},
-            typed={field: row.value for field, row in newest.items() if row.type == "typed"},
+            picks={field: row.a for field, row in newest.items() if row.type == OverrideType.FIELD},
+            typed={field: row.value for field, row in newest.items() if row.type == OverrideType.TYPED},
             category=category.value if category else "",
         )
 
@@ -125,7 +141,7 @@ def cluster_rows(
     records: Iterable[Record],
     cluster_of: Callable[[int], int],
     decisions: Iterable[Decision],
-    overrides: Sequence[actions.Standing],
+    overrides: Sequence[actions.StandingOverride],
 ) -> Iterator[dict[str, Any]]:
     """`records` are in id order."""
     members, links = defaultdict(list), defaultdict(list)
@@ -134,12 +150,12 @@ def cluster_rows(
     for one in decisions:
         if one.state == "joined":
             links[cluster_of(one.a)].append(one.judgement)
-    on_merges = (row for row in overrides if row.type not in actions.PREPARING_TYPES)
-    decided = (row if row.type in actions.PAIR_TYPES else row._replace(b=0) for row in on_merges)
+    on_merges = (row for row in overrides if row.type not in _NOT_EDITS)
+    decided = (row if row.type in PAIR_OVERRIDES else row._replace(b=0) for row in on_merges)
     edited = set(map(cluster_of, actions.named_by(decided)))
     checked_in: dict[int, set[int]] = defaultdict(set)
     for row in overrides:
-        if row.type == "checked":
+        if row.type == OverrideType.CHECKED:
             checked_in[row.a].add(row.action_id)
     choose = chooser(overrides)
     # A setting that only leaves a field out changes no merge, so nothing that is derived here depends on it.

@@ -1,19 +1,23 @@
 """The filters of the list of clusters, and the SQL that applies them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import ColumnElement, Connection, Table, and_, func, select
 
+from webapp.audit.account import Account
 from webapp.audit.facets import Criteria, Profile, Test
-from webapp.audit.fates import Fate
+from webapp.audit.fates import Fate, Grounds
+from webapp.audit.outcome import Cluster
+from webapp.audit.studies import Studies
 from webapp.common.errors import InputError
+from webapp.engine.types import OverrideType, Record, Settings
 from webapp.kinds import facets
 from webapp.kinds.base import Kind
 from webapp.store import derived, searches, text_index
 from webapp.store.database import among
-from webapp.store.queryable import Queryable
+from webapp.store.projects import Project
 from webapp.store.tables import cluster, decision, membership, override
 
 BANDS = {
@@ -38,6 +42,40 @@ NAMES = (*facets.NAMES, "q", "abstracts", "size", "rule", "state", "band", "stud
 _MOST_PROFILES = 200_000
 _profiles: dict[int, Profile] = {}
 """By their digests, which mean the same in every project."""
+
+
+Worked = TypeVar("Worked")
+
+
+class Queryable(Protocol):
+    project: Project
+    connection: Connection
+    kind: Kind
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def about(self) -> Mapping[str, Any]: ...
+
+    @property
+    def account(self) -> Account: ...
+
+    @property
+    def grounds(self) -> Grounds: ...
+
+    @property
+    def studies(self) -> Studies: ...
+
+    def owns(self, table: Table) -> ColumnElement[bool]: ...
+
+    def clusters_of(self, records: Collection[int]) -> dict[int, int]: ...
+
+    def records(self) -> Iterator[tuple[Record, int]]: ...
+
+    def load(self, ids: Sequence[int]) -> Iterator[Cluster]: ...
+
+    def remembered(self, name: Hashable, work_out: Callable[[], Worked]) -> Worked: ...
 
 
 @dataclass(frozen=True)
@@ -239,7 +277,9 @@ def named_by(outcome: Queryable, query: str) -> ColumnElement[bool]:
 
 def _found_by_typed_values(outcome: Queryable, query: str) -> list[int]:
     """The index holds records as they were read, so the few clusters with typed values are searched one by one."""
-    typed = select(override.c.a, override.c.value).where(outcome.project.owns(override), override.c.type == "typed")
+    typed = select(override.c.a, override.c.value).where(
+        outcome.project.owns(override), override.c.type == OverrideType.TYPED
+    )
     records = [row.a for row in outcome.connection.execute(typed) if any(text_index.found_in(row.value or "", query))]
     found = []
     for one in outcome.load(list(set(outcome.clusters_of(records).values()))):

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from webapp.engine.clustering import REPRESENTATIVES
 from webapp.engine.groups import Groups
-from webapp.engine.types import AMBIGUOUS_RULE, Decision, Record
+from webapp.engine.types import AMBIGUOUS_RULE, Decision, OverrideType, Record
 from webapp.store.database import among
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome, person_decision
@@ -113,7 +113,9 @@ class Joins:
         outcome = self._outcome
         said = outcome.in_force(actions.standing(outcome.project, self._cluster))
         found = [
-            Obstacle(row.a, row.b, person_decision(row).judgement.reason) for row in said if row.type == "different"
+            Obstacle(row.a, row.b, person_decision(row).judgement.reason)
+            for row in said
+            if row.type == OverrideType.DIFFERENT
         ]
         columns = select(decision.c.a, decision.c.b, decision.c.blocked_by, decision.c.reason)
         apart = columns.where(outcome.owns(decision), decision.c.state == "apart", among(decision.c.a, self._cluster))

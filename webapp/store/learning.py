@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
+from webapp.audit.action_types import PAIR_ACTIONS, ActionType
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
 from webapp.engine import learning
-from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, LEARNED, Decision, Judgement
+from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, LEARNED, Decision, Judgement, OverrideType
 from webapp.store import derived, joins, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions
@@ -18,7 +19,6 @@ from webapp.store.projects import Project
 from webapp.store.runs import queue
 from webapp.store.tables import action
 
-ACTION = "learn"
 _MOST_ANSWERS, _MOST_OFFERED = 200, 2000
 """The queue's page works the offer out anew after each answer, and must stay quick."""
 
@@ -38,8 +38,8 @@ class Offer(NamedTuple):
 
 def _answers(outcome: StoredOutcome) -> list[learning.Answered]:
     """Only pairs that a person answered one by one. An answer in bulk says little of any one pair."""
-    singly = actions.standing(outcome.project, action_types=actions.PAIR_TYPES)[-_MOST_ANSWERS:]
-    said = {frozenset((row.a, row.b)): row.type == "same" for row in singly}
+    singly = actions.standing(outcome.project, action_types=PAIR_ACTIONS)[-_MOST_ANSWERS:]
+    said = {frozenset((row.a, row.b)): row.type == OverrideType.SAME for row in singly}
     return [
         (derived.decision_of(row).judgement, said[pair])
         for row in outcome.decisions_on(actions.named_by(singly))
@@ -92,13 +92,13 @@ def accept(outcome: StoredOutcome, actor: Actor, shown: str) -> int:
     if refused:
         summary += f", and held back {review_queue.listed(refused)}"
     detail = {"pairs": [[merge.a, merge.b, merge.judgement.confidence] for merge in merges], "refused": list(refused)}
-    action_id = actions.append(outcome.project, actor, ACTION, summary, detail)
+    action_id = actions.append(outcome.project, actor, ActionType.LEARN, summary, detail)
     queue.add(outcome.project, "Learned merges accepted")
     return action_id
 
 
 def _details(project: Project) -> list[dict[str, Any]]:
-    query = select(action.c.detail).where(project.owns(action), action.c.type == ACTION, action.c.standing)
+    query = select(action.c.detail).where(project.owns(action), action.c.type == ActionType.LEARN, action.c.standing)
     return list(project.connection.scalars(query.order_by(action.c.id)))
 
 

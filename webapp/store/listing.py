@@ -45,14 +45,14 @@ _ANSWERS_KEPT = 32
 _FACET_OF = {"not_language": "language", "only": "source"}
 
 
-class Listed(NamedTuple):
+class ListedCluster(NamedTuple):
     row: Row
     summary: Summary
     card: Card
 
 
 class Page(NamedTuple):
-    clusters: list[Listed]
+    clusters: list[ListedCluster]
     matches: int
 
 
@@ -63,10 +63,10 @@ def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int, size: i
     return Page(listed(outcome, outcome.connection.scalars(query).all() if matches else []), matches)
 
 
-def listed(outcome: StoredOutcome, ids: Sequence[int]) -> list[Listed]:
+def listed(outcome: StoredOutcome, ids: Sequence[int]) -> list[ListedCluster]:
     rows = outcome.rows(cluster, ids)
     kept = outcome.stored.some([row.kept for row in rows])
-    return [Listed(row, summary(outcome, row, kept[row.kept]), derived.card_of(row.card)) for row in rows]
+    return [ListedCluster(row, summary(outcome, row, kept[row.kept]), derived.card_of(row.card)) for row in rows]
 
 
 def _ids(outcome: StoredOutcome, wanted: Filter) -> Any:
@@ -133,7 +133,7 @@ def overlaps(outcome: StoredOutcome) -> dict[tuple[str, ...], int]:
     return dict(sorted(found.items(), key=lambda one: (-one[1], one[0])))
 
 
-class Selection(StoredOutcome):
+class FilteredOutcome(StoredOutcome):
     """Some of an outcome's clusters, and the decisions on their members, for an export that is `filterable`."""
 
     def __init__(self, whole: StoredOutcome, ids: Sequence[int]) -> None:
@@ -168,7 +168,7 @@ def write(export: Export, outcome: StoredOutcome, wanted: Filter) -> Iterator[by
         return export.write(outcome)
     if not export.filterable:
         raise InputError(f"{export.file} is about the whole project, and cannot be filtered.")
-    return export.write(Selection(outcome, exported_ids(outcome, wanted)))
+    return export.write(FilteredOutcome(outcome, exported_ids(outcome, wanted)))
 
 
 def find_records(outcome: StoredOutcome, query: str, most: int) -> list[Record]:

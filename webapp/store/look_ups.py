@@ -16,7 +16,7 @@ from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
-from webapp.store.records import Records, batches_in_use
+from webapp.store.records import RecordLoader, batches_in_use
 from webapp.store.runs import queue
 from webapp.store.tables import action, run
 
@@ -58,7 +58,7 @@ def carry_out(store: Store, project_id: int, its_run: Row, progress: Progress) -
         outcome = StoredOutcome(project)
         clusters = asking.copied(outcome.clusters())
         in_use = {number: search for number, search in batches_in_use(project).items() if search.role == "reference"}
-        earlier = [record.data for record in Records(project, in_use).all()]
+        earlier = [record.data for record in RecordLoader(project, in_use).all()]
     replies, options = journal(store, project_id), LookUpOptions(**its_run.look_up["options"])
     asking.look_up(clusters, outcome.settings, earlier, replies, options, progress)
     if replies.has_lines:

@@ -12,7 +12,7 @@ from alembic.script import ScriptDirectory
 from webapp.common import assets
 from webapp.common.errors import StorageError
 from webapp.store import upgrading
-from webapp.store.database import Damaged, Database, explained
+from webapp.store.database import DamagedDatabase, Database, explained
 
 _ALEMBIC = threading.Lock()
 """Its `op` and `context` are globals, so two threads would run their statements on each other's connection."""
@@ -62,7 +62,7 @@ def revision_of(path: Path) -> str | None:
         if "alembic_version" in tables:
             for (revision,) in connection.execute("SELECT version_num FROM alembic_version"):
                 return str(revision)
-    raise Damaged(f"The file is not a Twinsift database ({path}).")
+    raise DamagedDatabase(f"The file is not a Twinsift database ({path}).")
 
 
 def _back_up(path: Path, backup: Path) -> None:

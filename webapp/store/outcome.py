@@ -11,9 +11,10 @@ from sqlalchemy import ColumnElement, Table, func, select
 
 from webapp.audit import account, fates
 from webapp.audit.account import Account, Link, link
+from webapp.audit.action_types import SPLIT_ACTIONS, ActionType
+from webapp.audit.batches import ManifestLine
 from webapp.audit.facets import Card, logged_rule
 from webapp.audit.fates import Grounds, Handed
-from webapp.audit.manifest import Line
 from webapp.audit.outcome import Cluster, Counts, Effort, Run
 from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
@@ -23,21 +24,23 @@ from webapp.engine.groups import Groups
 from webapp.engine.types import (
     COUNTED_ROLES,
     LEARNED,
+    PAIR_OVERRIDES,
     ROLES_BESIDE,
     SAME_STUDY,
     Decider,
     Decision,
     Facts,
     Judgement,
+    OverrideType,
     Record,
     Settings,
 )
-from webapp.store import aside, derived, manifest, rounds, searches, tables
+from webapp.store import aside, batches, derived, rounds, searches, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions, samples
-from webapp.store.history.actions import Standing
+from webapp.store.history.actions import StandingOverride
 from webapp.store.projects import Missing, Project
-from webapp.store.records import Records
+from webapp.store.records import RecordLoader
 from webapp.store.tables import action, cluster, decision, handed, membership, override, record
 
 PERSON_RULES = {
@@ -95,7 +98,7 @@ class StoredOutcome:
         self.settings = {s.name: self.about["settings"].get(s.name, s.default) for s in self.kind.settings}
         in_run = self._searches_of_batches()
         self.has_loans = any(search.role in ROLES_BESIDE for search in in_run.values())
-        self.stored = Records(project, in_run, self.run_id if self.has_loans else None)
+        self.stored = RecordLoader(project, in_run, self.run_id if self.has_loans else None)
         self._tied: dict[Decider, Groups] = {"rule": Groups(), "model": Groups()}
         self._traced: set[int] = set()
 
@@ -143,14 +146,16 @@ class StoredOutcome:
         found = {row[1]: row for query in queries for row in self.connection.execute(query).all()}
         return [found[position] for position in sorted(found)]
 
-    def in_force(self, overrides: list[Standing]) -> list[Standing]:
+    def in_force(self, overrides: list[StandingOverride]) -> list[StandingOverride]:
         """Of these overrides, the newest on each pair, unless newer ones on other pairs contradict it."""
-        newest = {frozenset((row.a, row.b)): row for row in overrides if row.type in actions.PAIR_TYPES}
+        newest = {frozenset((row.a, row.b)): row for row in overrides if row.type in PAIR_OVERRIDES}
         clusters = self.clusters_of(actions.named_by(newest.values()))
         return [
             row
             for row in sorted(newest.values())
-            if row.a in clusters and row.b in clusters and (clusters[row.a] == clusters[row.b]) == (row.type == "same")
+            if row.a in clusters
+            and row.b in clusters
+            and (clusters[row.a] == clusters[row.b]) == (row.type == OverrideType.SAME)
         ]
 
     @cached_property
@@ -188,11 +193,11 @@ class StoredOutcome:
         return SpotCheck(*sample, len(answers), answers.count(False), outdated, sum(bool(one[1]) for one in earlier))
 
     @cached_property
-    def manifest(self) -> list[Line]:
-        return manifest.lines(self.project, {number for number, _, _ in self.about["batches"]})
+    def manifest(self) -> list[ManifestLine]:
+        return batches.manifest(self.project, {number for number, _, _ in self.about["batches"]})
 
     @property
-    def unread(self) -> list[Line]:
+    def unread(self) -> list[ManifestLine]:
         return [line for line in self.manifest if line.status == "refused"]
 
     @cached_property
@@ -292,15 +297,15 @@ class StoredOutcome:
     def _kept(self) -> set[int]:
         return set(self.connection.scalars(select(cluster.c.kept).where(self.owns(cluster))).all())
 
-    def of_people(self, rows: list[Standing]) -> Iterator[Decision]:
+    def of_people(self, rows: list[StandingOverride]) -> Iterator[Decision]:
         """These overrides as decisions, newest first. A split is one decision for each two clusters that it parts."""
-        cluster = self.clusters_of(actions.named_by(row for row in rows if row.action_type in actions.SPLIT_TYPES))
+        cluster = self.clusters_of(actions.named_by(row for row in rows if row.action_type in SPLIT_ACTIONS))
         self._trace(actions.named_by(row for row in rows if _holds_the_rest(row)))
         parted = set()
         for row in reversed(rows):
             if _holds_the_rest(row):
                 yield self._rest_of_cluster(row)
-            elif row.action_type not in actions.SPLIT_TYPES:
+            elif row.action_type not in SPLIT_ACTIONS:
                 yield person_decision(row)
             elif (key := (row.action_id, frozenset((cluster[row.a], cluster[row.b])))) not in parted:
                 parted.add(key)
@@ -319,7 +324,7 @@ class StoredOutcome:
                     self._tied["rule"].join(one.a, one.b)
             records = actions.named_by(merges)
 
-    def _rest_of_cluster(self, row: Standing) -> Decision:
+    def _rest_of_cluster(self, row: StandingOverride) -> Decision:
         """Nobody compared these two. Whoever had merged them through the records that left keeps the credit."""
         a, b = row.a, row.b
         credited: Iterator[Decider] = (by for by, tied in self._tied.items() if tied.together(a, b))
@@ -378,15 +383,19 @@ class StoredOutcome:
         marks = StudyMarks([], set(), {})
         standing = actions.standing(self.project)
         in_force = set(self.in_force(standing))
-        said = [row for row in standing if row.type in ("no-study", "study-name") or row.value == SAME_STUDY]
+        said = [
+            row
+            for row in standing
+            if row.type in (OverrideType.NO_STUDY, OverrideType.STUDY_NAME) or row.value == SAME_STUDY
+        ]
         cluster_of = self.clusters_of(actions.named_by(said))
         for row in actions.among_records(said, cluster_of):
             paper = cluster_of[row.a]
-            if row.type == "no-study":
+            if row.type == OverrideType.NO_STUDY:
                 marks.left.add(paper)
                 marks.joined[:] = [one for one in marks.joined if paper not in one[:2]]
                 marks.names.pop(paper, None)
-            elif row.type == "study-name":
+            elif row.type == OverrideType.STUDY_NAME:
                 marks.names.pop(paper, None)
                 marks.names[paper] = row.value
             elif row in in_force:
@@ -405,28 +414,28 @@ class StoredOutcome:
         return derived.chooser(actions.standing(self.project, ids))([members[member] for member in ids])
 
 
-def person_decision(row: Standing) -> Decision:
-    same, relation = row.type == "same", row.value
-    if row.action_type == "take-out":
+def person_decision(row: StandingOverride) -> Decision:
+    same, relation = row.type == OverrideType.SAME, row.value
+    if row.action_type == ActionType.TAKE_OUT:
         reason = f"{row.who} took #{row.a} out of the cluster that holds #{row.b}."
-    elif row.action_type == "confirm":
+    elif row.action_type == ActionType.CONFIRM:
         reason = f"{row.who} checked the merge, and confirmed it."
     else:
         what = "the same" if same else "two reports of one study" if relation == SAME_STUDY else "different"
-        reason = f"{row.who} marked them as {what}{', in bulk' * (row.action_type == 'bulk')}."
+        reason = f"{row.who} marked them as {what}{', in bulk' * (row.action_type == ActionType.BULK)}."
     reason += f" Note: {row.note}" if row.note else ""
     judgement = Judgement("merge" if same else "separate", f"person-{row.type}", 1.0, reason, relation=relation)
     return Decision(row.a, row.b, judgement, "person", "joined" if same else "apart")
 
 
-def _holds_the_rest(row: Standing) -> bool:
-    return row.action_type in actions.SPLIT_TYPES and row.type == "same"
+def _holds_the_rest(row: StandingOverride) -> bool:
+    return row.action_type in SPLIT_ACTIONS and row.type == OverrideType.SAME
 
 
-def _effort(in_force: list[Standing], automatic: list[Link]) -> Effort:
+def _effort(in_force: list[StandingOverride], automatic: list[Link]) -> Effort:
     merged = Groups()
     for a, b, _ in automatic if in_force else ():
         merged.join(a, b)
-    decided = [row for row in in_force if row.type == "different" or not merged.together(row.a, row.b)]
-    singly = {row.action_id for row in decided if row.action_type != "bulk"}
-    return Effort(len(singly), sum(row.action_type == "bulk" for row in decided))
+    decided = [row for row in in_force if row.type == OverrideType.DIFFERENT or not merged.together(row.a, row.b)]
+    singly = {row.action_id for row in decided if row.action_type != ActionType.BULK}
+    return Effort(len(singly), sum(row.action_type == ActionType.BULK for row in decided))

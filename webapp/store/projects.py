@@ -45,7 +45,7 @@ class Project:
         self.connection.execute(tables.project.update().where(tables.project.c.id == self.id).values(values))
 
 
-class Listed(NamedTuple):
+class ListedProject(NamedTuple):
     id: int
     name: str
     kind: Kind
@@ -110,7 +110,7 @@ def delete(project: Project) -> None:
     project.update(name=None)
 
 
-def listed(connection: Connection) -> list[Listed]:
+def listed(connection: Connection) -> list[ListedProject]:
     project, run = tables.project, tables.run
     rows = connection.execute(
         select(project, run.c.clusters, run.c.about["counted_records"].label("records"))
@@ -118,4 +118,4 @@ def listed(connection: Connection) -> list[Listed]:
         .where(project.c.name.is_not(None))
         .order_by(project.c.id.desc())
     )
-    return [Listed(r.id, r.name, kinds.get(r.kind), r.created, r.records or 0, r.clusters or 0) for r in rows]
+    return [ListedProject(r.id, r.name, kinds.get(r.kind), r.created, r.records or 0, r.clusters or 0) for r in rows]

@@ -29,7 +29,7 @@ def _as_batch(row: Row, search: Search) -> Batch:
     return Batch(row.id, row.file, row.format, row.sha256, row.records, problems, row.check, search)
 
 
-class Records:
+class RecordLoader:
     def __init__(self, project: Project, in_run: Mapping[int, Search], lent_in: int | None = None) -> None:
         """`in_run` has each batch's search as a run saw it, so that a later change cannot unbalance its counts.
 

@@ -8,22 +8,22 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, func, select
 
+from webapp.audit.action_types import PAIR_ACTIONS, ActionType
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
-from webapp.engine.types import Override
+from webapp.engine.types import PAIR_OVERRIDES, Override, OverrideType
 from webapp.judges import pairs
 from webapp.store import derived, joins
 from webapp.store.database import Row
-from webapp.store.history import actions, overrides, samples
+from webapp.store.history import actions, overrides
 from webapp.store.history.actions import Actor
 from webapp.store.joins import Obstacle
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import action, decision, membership, override
 
 PAGE = 20
-SKIP = "skip"
 _PAIRS_NAMED = 5
-_ON_ONE_PAIR = (*actions.PAIR_TYPES, "split", SKIP, samples.AGREE)
+_ON_ONE_PAIR = (*PAIR_ACTIONS, ActionType.SPLIT, ActionType.SKIP, ActionType.AGREE)
 
 
 class Stale(InputError):
@@ -56,8 +56,8 @@ def skipped(outcome: StoredOutcome) -> int:
 def answered(outcome: StoredOutcome) -> int:
     """Pairs that people have answered, one by one or in bulk, other than in a spot check."""
     theirs = outcome.project.owns(action), action.c.standing, action.c.place != "spot-check"
-    singly = select(func.count()).where(*theirs, action.c.type.in_(actions.PAIR_TYPES))
-    bulk_actions = select(action.c.id).where(*theirs, action.c.type == "bulk")
+    singly = select(func.count()).where(*theirs, action.c.type.in_(PAIR_ACTIONS))
+    bulk_actions = select(action.c.id).where(*theirs, action.c.type == ActionType.BULK)
     in_bulk = select(func.count()).where(outcome.project.owns(override), override.c.action_id.in_(bulk_actions))
     return sum(outcome.connection.execute(query).scalar_one() for query in (singly, in_bulk))
 
@@ -75,13 +75,15 @@ def _order(outcome: StoredOutcome, a: int, b: int, place: int) -> None:
 def skip(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
     """It is an action, so that it can be undone, keeps its note and outlasts the run."""
     summary = f"Skipped {overrides.named(outcome, a)} and #{outcome.record(b).id}"
-    action_id = actions.append(outcome.project, actor, SKIP, summary, {"records": [a, b]})
+    action_id = actions.append(outcome.project, actor, ActionType.SKIP, summary, {"records": [a, b]})
     _order(outcome, a, b, action_id)
     return action_id
 
 
 def _skips(outcome: StoredOutcome, *where: ColumnElement[bool]) -> list[Row]:
-    query = select(action).where(outcome.project.owns(action), action.c.type == SKIP, action.c.standing, *where)
+    query = select(action).where(
+        outcome.project.owns(action), action.c.type == ActionType.SKIP, action.c.standing, *where
+    )
     return list(outcome.connection.execute(query.order_by(action.c.id)))
 
 
@@ -118,7 +120,7 @@ def put_skipped_last(outcome: StoredOutcome) -> None:
 def bring_forward(outcome: StoredOutcome, action_id: int) -> None:
     """Put the pair of an undone answer or skip back at the head of the queue."""
     row = actions.get(outcome.project, action_id)
-    if row.type in (*actions.PAIR_TYPES, SKIP):
+    if row.type in (*PAIR_ACTIONS, ActionType.SKIP):
         first = outcome.connection.scalar(select(func.min(decision.c.skipped)).where(*_asked(outcome))) or 0
         a, b = row.detail["records"]
         _order(outcome, a, b, min(first, 0) - 1)
@@ -130,7 +132,7 @@ def digest(shown: Iterable[tuple[int, int]]) -> str:
 
 
 @dataclass(frozen=True)
-class Selection:
+class BulkFilter:
     merges: bool = False
     """Automatic merges, rather than pairs that await review."""
     rule: str = ""
@@ -139,7 +141,7 @@ class Selection:
     highest: float = 1.0
 
 
-class Preview(NamedTuple):
+class BulkPreview(NamedTuple):
     rows: list[Row]
     held_back: dict[tuple[int, int], Obstacle]
     """The pairs that cannot be merged unseen, since they could tie together records which are known to differ."""
@@ -158,7 +160,7 @@ class Preview(NamedTuple):
         return digest([*self.pairs, *self.held_back])
 
 
-def matching(outcome: StoredOutcome, wanted: Selection) -> list[Row]:
+def matching(outcome: StoredOutcome, wanted: BulkFilter) -> list[Row]:
     query = select(decision).where(
         outcome.owns(decision),
         decision.c.state.in_(("joined", "agrees") if wanted.merges else ("asked",)),
@@ -170,24 +172,25 @@ def matching(outcome: StoredOutcome, wanted: Selection) -> list[Row]:
         from_source = select(membership.c.id).where(outcome.owns(membership), membership.c.source == wanted.source)
         query = query.where(decision.c.a.in_(from_source) | decision.c.b.in_(from_source))
     standing = actions.standing(outcome.project)
-    decided = {frozenset((row.a, row.b)) for row in standing if row.type in actions.PAIR_TYPES}
+    decided = {frozenset((row.a, row.b)) for row in standing if row.type in PAIR_OVERRIDES}
     rows = outcome.connection.execute(query.order_by(decision.c.id))
     return [row for row in rows if frozenset((row.a, row.b)) not in decided]
 
 
-def preview(outcome: StoredOutcome, wanted: Selection) -> Preview:
+def preview(outcome: StoredOutcome, wanted: BulkFilter) -> BulkPreview:
     rows = matching(outcome, wanted)
     if wanted.merges:
-        return Preview(rows, {})
-    return Preview(rows, joins.sift(outcome, list(map(derived.decision_of, rows))).held_back)
+        return BulkPreview(rows, {})
+    return BulkPreview(rows, joins.sift(outcome, list(map(derived.decision_of, rows))).held_back)
 
 
-def answer_all(outcome: StoredOutcome, actor: Actor, wanted: Selection, same: bool, shown: str) -> int:
+def answer_all(outcome: StoredOutcome, actor: Actor, wanted: BulkFilter, same: bool, shown: str) -> int:
     found = preview(outcome, wanted)
     if found.digest != shown:
         raise Stale("The matching pairs have changed since this preview, so nothing was done. Look at it again.")
     made = [
-        Override("same" if same else "different", row.a, row.b) for row in (found.acceptable if same else found.rows)
+        Override(OverrideType.SAME if same else OverrideType.DIFFERENT, row.a, row.b)
+        for row in (found.acceptable if same else found.rows)
     ]
     if not made:
         cause = "These pairs can be merged only one by one" if found.rows else "No pairs match"
@@ -198,7 +201,7 @@ def answer_all(outcome: StoredOutcome, actor: Actor, wanted: Selection, same: bo
     summary += f" ({', '.join(filter(None, terms))})"
     if same and found.held_back:
         summary += f", and held back {listed(found.held_back)}"
-    return overrides.apply(outcome, actor, "bulk", summary, made)
+    return overrides.apply(outcome, actor, ActionType.BULK, summary, made)
 
 
 def listed(some: Collection[tuple[int, int]]) -> str:

@@ -5,10 +5,10 @@ import random
 from sqlalchemy import func, select
 
 from webapp.audit.account import removing
+from webapp.audit.action_types import ActionType
 from webapp.common.errors import InputError
 from webapp.store.history import actions, overrides
 from webapp.store.history.actions import Actor
-from webapp.store.history.samples import AGREE
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import action, decision
 
@@ -27,7 +27,7 @@ def draw(outcome: StoredOutcome, actor: Actor, size: int, seed: int) -> int:
     pairs = random.Random(seed).sample(merges, min(size, len(merges)))
     summary = f"Drew a spot check of {len(pairs):,} of {len(merges):,} automatic merges, with seed {seed}"
     detail = {"seed": seed, "population": len(merges), "pairs": pairs, "basis": outcome.basis}
-    return actions.append(outcome.project, actor, "spot-check", summary, detail)
+    return actions.append(outcome.project, actor, ActionType.SPOT_CHECK, summary, detail)
 
 
 def agree(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
@@ -35,7 +35,7 @@ def agree(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
     summary = f"Judged the merge of {overrides.named(outcome, a)} and #{b} right, in the spot check"
     if outcome.cluster_id(a) != outcome.cluster_id(b):
         summary += ". They have been parted since it was drawn, and stay apart"
-    return actions.append(outcome.project, actor, AGREE, summary, {"records": [a, b]})
+    return actions.append(outcome.project, actor, ActionType.AGREE, summary, {"records": [a, b]})
 
 
 def awaits_judging(outcome: StoredOutcome, a: int, b: int) -> bool:
@@ -46,7 +46,7 @@ def awaits_judging(outcome: StoredOutcome, a: int, b: int) -> bool:
 
 
 def last_draw(outcome: StoredOutcome) -> int:
-    drawn = outcome.project.owns(action), action.c.type == "spot-check", action.c.standing
+    drawn = outcome.project.owns(action), action.c.type == ActionType.SPOT_CHECK, action.c.standing
     return outcome.connection.scalar(select(func.max(action.c.id)).where(*drawn)) or 0
 
 

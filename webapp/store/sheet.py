@@ -20,14 +20,14 @@ MERGES: dict[str, tuple[ColumnElement[bool], ...]] = {
 """Each merged cluster is in exactly one of these."""
 
 
-class Progress(NamedTuple):
+class MergeCounts(NamedTuple):
     doubtful: int
     rest: int
     checked: int
 
 
-def progress(outcome: StoredOutcome) -> Progress:
-    return Progress(*(outcome.count(cluster, *MERGES[name]) for name in Progress._fields))
+def progress(outcome: StoredOutcome) -> MergeCounts:
+    return MergeCounts(*(outcome.count(cluster, *MERGES[name]) for name in MergeCounts._fields))
 
 
 def doubtful(outcome: StoredOutcome) -> int:

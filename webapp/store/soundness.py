@@ -12,6 +12,7 @@ from pathlib import Path
 
 from sqlalchemy import Column, ColumnElement, Table, func, select
 
+from webapp.audit.action_types import WITHOUT_OVERRIDES
 from webapp.audit.verify import verify_outcome
 from webapp.batch.own_files import PROJECT_MARK, PROJECT_MARK_AT
 from webapp.store import originals
@@ -21,7 +22,6 @@ from webapp.store.tables import action, batch, cluster, decision, delivery, memb
 
 # SQLite leaves two fields of its header to the application: "user version" and "application id".
 _HEADER_BYTES, _CHECKSUM_AT = 100, 60
-_WITH_OVERRIDES = ("same", "different", "bulk", "take-out", "keep", "pick")
 
 
 def _checksum(path: Path) -> bytes:
@@ -70,7 +70,7 @@ def faults(project: Project) -> Iterator[str]:
         yield "a record that went to Zotero is missing"
     effects = select(override.c.action_id).where(project.owns(override)).group_by(override.c.action_id)
     whole = effects.having(func.count() == func.max(override.c.id) + 1)
-    gutted = action.c.type.in_(_WITH_OVERRIDES) & action.c.id.not_in(whole)
+    gutted = action.c.type.not_in(WITHOUT_OVERRIDES) & action.c.id.not_in(whole)
     if count(action) != project.next_id(action) - 1 or count(action, gutted):
         yield "part of its history is missing"
     if project.current_run:

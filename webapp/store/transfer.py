@@ -18,7 +18,7 @@ from webapp.common.errors import InputError, StorageError
 from webapp.common.parts import in_parts
 from webapp.formats.types import InputFile, Unreadable
 from webapp.store import batches, projects, soundness, tables, text_index
-from webapp.store.database import Damaged, Database
+from webapp.store.database import DamagedDatabase, Database
 from webapp.store.folder import Store
 from webapp.store.migrate import NewerFormat, is_current, migrate, revision_of
 from webapp.store.projects import Project
@@ -77,17 +77,17 @@ def import_projects(store: Store, file: InputFile) -> list[int]:
             with source.read() as connection:
                 found = [projects.load(connection, one.id) for one in reversed(projects.listed(connection))]
                 if not found:
-                    raise Damaged("it holds no project")
+                    raise DamagedDatabase("it holds no project")
                 for project in () if sealed else found:
                     if fault := next(soundness.faults(project), None):
-                        raise Damaged(fault)
+                        raise DamagedDatabase(fault)
                 return _adopt(store, found)
         except NewerFormat as error:
             raise Unreadable(file.name, str(error).replace(str(source.path), "it")) from error
-        except (Damaged, sqlite3.Error, *_OF_BAD_ROWS) as error:
+        except (DamagedDatabase, sqlite3.Error, *_OF_BAD_ROWS) as error:
             if str(store.database.path) in str(error):
                 raise
-            cause = f": {error}" if isinstance(error, Damaged) and not error.__cause__ else ""
+            cause = f": {error}" if isinstance(error, DamagedDatabase) and not error.__cause__ else ""
             advice = "Nothing was imported. Export the project again, or use an earlier copy."
             raise Unreadable(file.name, f"it is damaged{cause}. {advice}") from error
 
@@ -97,17 +97,17 @@ def _check_file(source: Database) -> bool:
     sealed = soundness.seal_holds(source.path)
     try:
         is_current(revision_of(source.path), source.path)
-    except Damaged:
-        raise Damaged("it is cut off, or is not a Twinsift project file") from None
+    except DamagedDatabase:
+        raise DamagedDatabase("it is cut off, or is not a Twinsift project file") from None
     if sealed is False:
-        raise Damaged("it has changed since it was exported")
+        raise DamagedDatabase("it has changed since it was exported")
     with source.read() as connection:
         ask = connection.exec_driver_sql
         # A view or a trigger would run the file's own SQL.
         if ask("SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')").first():
-            raise Damaged("it holds SQL of its own")
+            raise DamagedDatabase("it holds SQL of its own")
         if not sealed and (ask("PRAGMA integrity_check").scalar() != "ok" or ask("PRAGMA foreign_key_check").first()):
-            raise Damaged("parts of it are missing")
+            raise DamagedDatabase("parts of it are missing")
     return bool(sealed)
 
 

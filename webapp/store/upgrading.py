@@ -10,7 +10,8 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from webapp.audit.manifest import Line
+from webapp.audit.action_types import PAIR_ACTIONS, ActionType
+from webapp.audit.batches import ManifestLine
 from webapp.audit.searches import NO_ROUND, Search
 from webapp.audit.spot_check import SpotCheck
 from webapp.common.parts import in_parts
@@ -18,8 +19,8 @@ from webapp.engine.pipeline import without_gc
 from webapp.engine.types import COUNTED_ROLES
 from webapp.store import derived, projects, rounds, searches, text_index
 from webapp.store.database import Row, among, insertion
-from webapp.store.handing_over import hand_over
 from webapp.store.history import actions, samples
+from webapp.store.history.rounds import hand_over
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.tables import action, cluster, decision, membership, record, run, search_round
@@ -73,7 +74,7 @@ def _derive_again(outcome: StoredOutcome) -> None:
 def _give_samples_a_basis(outcome: StoredOutcome) -> None:
     """The first release stored none. Its sample speaks of the present run if it was drawn after that."""
     project = outcome.project
-    query = select(action).where(project.owns(action), action.c.type == "spot-check")
+    query = select(action).where(project.owns(action), action.c.type == ActionType.SPOT_CHECK)
     for row in project.connection.execute(query).all():
         if "basis" not in row.detail:
             basis: list[Any] = outcome.basis if row.at >= outcome.about["finished"] else []
@@ -85,7 +86,7 @@ def _give_samples_a_basis(outcome: StoredOutcome) -> None:
 def _place_answers(project: Project, drawn: Row) -> None:
     """The first release did not note on which page an answer was given, so any on a sampled pair judges it."""
     unplaced = project.owns(action), action.c.id > drawn.id, action.c.place == ""
-    answers = select(action.c.id, action.c.detail).where(*unplaced, action.c.type.in_(actions.PAIR_TYPES))
+    answers = select(action.c.id, action.c.detail).where(*unplaced, action.c.type.in_(PAIR_ACTIONS))
     sample = set(map(frozenset, drawn.detail["pairs"]))
     judged = [row.id for row in project.connection.execute(answers) if frozenset(row.detail["records"]) in sample]
     project.connection.execute(action.update().where(*unplaced, among(action.c.id, judged)).values(place=samples.PLACE))
@@ -116,7 +117,7 @@ class _AtItsClose(StoredOutcome):
         return {}
 
     @cached_property
-    def manifest(self) -> list[Line]:
+    def manifest(self) -> list[ManifestLine]:
         """A file that is still unread belongs to the present round."""
         return [line for line in super().manifest if line.status != "refused"]
 

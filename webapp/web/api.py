@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from flask import Blueprint, current_app, g
 from werkzeug import Response
 
+from webapp.audit.action_types import PAIR_ACTIONS, ActionType
 from webapp.audit.batches import source_name
 from webapp.audit.log import logged_decision, logged_stats
 from webapp.batch import intake, objects
@@ -14,7 +15,7 @@ from webapp.engine.types import Record
 from webapp.formats.types import Problem
 from webapp.judges import agents
 from webapp.judges.verdicts import Invalid
-from webapp.store import answers, batches, derived, joins, listing, manifest, projects, review_queue
+from webapp.store import answers, batches, derived, joins, listing, projects, review_queue
 from webapp.store.database import Row
 from webapp.store.history import actions, edits, overrides, undo
 from webapp.store.history.actions import Actor
@@ -71,7 +72,7 @@ def _project(project: Project) -> Json:
         "kind": project.kind.name,
         "settings": project.settings,
         "files": list(map(_file, batches.listed(project))),
-        "manifest": [line._asdict() for line in (outcome.manifest if outcome else manifest.lines(project, ()))],
+        "manifest": [line._asdict() for line in (outcome.manifest if outcome else batches.manifest(project, ()))],
         "run": _run(project),
         "stats": logged_stats(outcome.counts) if outcome else None,
         "notes": [*outcome.run.notes, *outcome.run.caveats, *project.kind.writer.warnings(outcome)] if outcome else [],
@@ -323,7 +324,12 @@ def undo_decision(action_id: int, body: shapes.Signed) -> Json:
     """Undo a decision, or one request's verdicts."""
     with context.writing() as project:
         # "Different" within a larger cluster is kept as a split.
-        if actions.get(project, action_id).type not in (*actions.ANSWER_TYPES, "split", answers.ACTION):
+        if actions.get(project, action_id).type not in (
+            *PAIR_ACTIONS,
+            ActionType.BULK,
+            ActionType.SPLIT,
+            ActionType.VERDICTS,
+        ):
             raise Missing(f"Action {action_id} is not a decision on a pair. Undo it on the History page.")
         return _action(project, undo.set_standing(project, _actor(body), action_id, False))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flask import request
 
 from webapp.common.phrases import counted
-from webapp.store import aside, doubts, sheet
+from webapp.store import aside, file_warnings, sheet
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 
@@ -70,9 +70,9 @@ def _amiss_in_files(outcome: StoredOutcome) -> str:
     """The plainest sign that records are missing, if there is any."""
     if outcome.unread:
         return f"{counted(len(outcome.unread), 'file')} not read"
-    if cut := doubts.cut_files(outcome.project):
+    if cut := file_warnings.cut_files(outcome.project):
         return f"{counted(len(cut), 'file')} cut short"
-    if differing := doubts.searches_off_their_count(outcome.project):
+    if differing := file_warnings.searches_off_their_count(outcome.project):
         return f"{counted(differing, 'count')} not as expected"
     return ""
 

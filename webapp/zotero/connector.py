@@ -55,7 +55,7 @@ class Saved(NamedTuple):
     """Whether any of them got a tag."""
 
 
-class Reply(NamedTuple):
+class ZoteroReply(NamedTuple):
     status: int
     body: bytes
     headers: HTTPMessage
@@ -125,7 +125,7 @@ class Zotero:
         body: bytes | None = None,
         media_type: str = "application/json",
         seconds: float = _ASKING_SECONDS,
-    ) -> Reply:
+    ) -> ZoteroReply:
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=seconds)) as connection:
             try:
                 connection.connect()
@@ -139,7 +139,7 @@ class Zotero:
                 raise ReplyLost("Zotero's answer did not arrive. It may still be saving.") from error
         if not response.getheader("X-Zotero-Version"):
             raise ReplyLost("The answer was not Zotero's.")
-        return Reply(response.status, reply, response.headers)
+        return ZoteroReply(response.status, reply, response.headers)
 
 
 def _parsed(reply: bytes) -> Any:

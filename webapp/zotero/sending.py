@@ -39,7 +39,7 @@ KEYWORDS_DROPPED = (
 _ids: dict[tuple[Any, ...], dict[int, str]] = {}
 
 
-class Standing(NamedTuple):
+class SendingStatus(NamedTuple):
     """How far the papers of a list have come, each by its cluster."""
 
     waiting: list[int]
@@ -98,13 +98,13 @@ def _twinsift_ids(outcome: StoredOutcome) -> dict[int, str]:
     return found
 
 
-def standing(outcome: StoredOutcome, wanted: Filter) -> Standing:
+def standing(outcome: StoredOutcome, wanted: Filter) -> SendingStatus:
     if outcome.kind.name != "papers":
         raise InputError("Only papers can be sent to Zotero.")
     known, gone = deliveries.delivered(outcome)
     held = deliveries.in_library(outcome)
     ids = _twinsift_ids(outcome) if gone else {}
-    found = Standing([], [], [], [])
+    found = SendingStatus([], [], [], [])
     for cluster in listing.exported_ids(outcome, wanted):
         state = known.get(cluster) or gone.get(ids.get(cluster, ""))
         if state == "sent":
@@ -137,7 +137,7 @@ def send_part(
     with _alone(store, project_id):
         with store.read(project_id) as project:
             outcome = StoredOutcome(project)
-            part = list(cited_papers(listing.Selection(outcome, standing(outcome, wanted).waiting[:size])))
+            part = list(cited_papers(listing.FilteredOutcome(outcome, standing(outcome, wanted).waiting[:size])))
             ids = _twinsift_ids(outcome)
         if not part:
             return Part(0, size)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from webapp.audit.facets import SEVERAL_TRIALS, Card
 from webapp.audit.outcome import Outcome
-from webapp.audit.studies import Relation, Report, Studies, Study
+from webapp.audit.studies import Relation, Studies, Study, StudyReport
 from webapp.engine.groups import Groups
 from webapp.engine.types import Data, Record
 from webapp.kinds.papers.publication_types import MEETING_ABSTRACT
@@ -92,9 +92,9 @@ def find(outcome: Outcome) -> Studies:
         if a in cards and b in cards:
             linker.link(a, b, _BY_PERSON, insist=True)
 
-    groups: dict[int, list[Report]] = defaultdict(list)
+    groups: dict[int, list[StudyReport]] = defaultdict(list)
     for cluster in sorted(cards, key=lambda cluster: _in_order_of_time(cluster, cards[cluster])):
-        groups[linker.groups.of(cluster)].append(Report(cluster, cards[cluster], linker.reasons.get(cluster, "")))
+        groups[linker.groups.of(cluster)].append(StudyReport(cluster, cards[cluster], linker.reasons.get(cluster, "")))
     several = sorted((reports for reports in groups.values() if len(reports) > 1), key=_first_cluster)
     studies = _named(several, marks.names)
     unreported = (reports for reports in groups.values() if all(map(_is_registration, reports)))
@@ -136,7 +136,7 @@ def _reason(relation: str, *cards: Card) -> str:
     return "A protocol, and a paper by its authors with nearly its title" if {"protocol"} < categories else ""
 
 
-def _is_registration(report: Report) -> bool:
+def _is_registration(report: StudyReport) -> bool:
     return report.card.profile.category == "registration"
 
 
@@ -146,11 +146,11 @@ def _in_order_of_time(cluster: int, card: Card) -> tuple[int, int, int]:
     return card.profile.year or 9999, stages.get(card.profile.category, 4), cluster
 
 
-def _first_cluster(reports: Iterable[Report]) -> int:
+def _first_cluster(reports: Iterable[StudyReport]) -> int:
     return min(report.cluster for report in reports)
 
 
-def _named(groups: Sequence[list[Report]], given: Mapping[int, str]) -> list[Study]:
+def _named(groups: Sequence[list[StudyReport]], given: Mapping[int, str]) -> list[Study]:
     """A study has the name that a person gave it last, or else its trial's number, or its first author and year."""
     age = {cluster: position for position, cluster in enumerate(given)}
     uses: Counter[str] = Counter()

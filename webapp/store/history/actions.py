@@ -6,23 +6,16 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Select, and_, func, select
 
+from webapp.audit.action_types import ActionType
 from webapp.common import clock
 from webapp.common.errors import InputError
-from webapp.engine.types import Decision, Override
+from webapp.engine.types import Decision, Override, OverrideType
 from webapp.store.database import Row, among
 from webapp.store.projects import Missing, Project
 from webapp.store.tables import action, override
 
 NOTE_LENGTH = 2000
 PAGE = 50
-PAIR_TYPES = ("same", "different")
-"""The types of override that say whether two records are one."""
-ANSWER_TYPES = ("same", "different", "bulk")
-"""The types of action with which a person answers on pairs."""
-SPLIT_TYPES = ("take-out", "split")
-"""The types of action whose many overrides say one thing: that a cluster comes apart."""
-PREPARING_TYPES = ("aside", "back", "no-study", "study-name")
-"""The types of override that say what is to become of a paper, and nothing of its records."""
 OF_ACTION = and_(action.c.project_id == override.c.project_id, action.c.id == override.c.action_id)
 
 
@@ -33,12 +26,12 @@ class Actor(NamedTuple):
     """The page that they act on, if it has a key that undoes its last action."""
 
 
-class Standing(NamedTuple):
+class StandingOverride(NamedTuple):
     """An override that has not been undone, with its action's facts."""
 
     action_id: int
     id: int
-    type: Any
+    type: OverrideType
     a: int
     b: int
     field: str
@@ -46,7 +39,7 @@ class Standing(NamedTuple):
     who: str
     at: str
     note: str
-    action_type: str
+    action_type: ActionType
 
 
 def login_name() -> str:
@@ -57,7 +50,7 @@ def login_name() -> str:
 
 
 def append(
-    project: Project, actor: Actor, type_: str, summary: str, detail: dict[str, Any], target: int | None = None
+    project: Project, actor: Actor, type_: ActionType, summary: str, detail: dict[str, Any], target: int | None = None
 ) -> int:
     if len(actor.note) > NOTE_LENGTH:
         raise InputError(f"A note can have at most {NOTE_LENGTH:,} characters.")
@@ -89,8 +82,8 @@ def overrides_of(project: Project, action_id: int) -> list[Override]:
 
 
 def standing(
-    project: Project, touching: Collection[int] | None = None, action_types: Collection[str] = ()
-) -> list[Standing]:
+    project: Project, touching: Collection[int] | None = None, action_types: Collection[ActionType] = ()
+) -> list[StandingOverride]:
     """The overrides that have not been undone, oldest first: all of them, or those that name one of some records."""
     optional = (func.coalesce(override.c[name], none) for name, none in (("b", 0), ("field", ""), ("value", "")))
     query: Select[Any] = select(override.c.action_id, override.c.id, override.c.type, override.c.a, *optional)
@@ -100,31 +93,31 @@ def standing(
         of_types = select(action.c.id).where(project.owns(action), action.c.type.in_(action_types)).correlate(None)
         query = query.where(override.c.action_id.in_(of_types))
     queries = [query] if touching is None else [query.where(among(override.c[end], touching)) for end in "ab"]
-    found = {row[:2]: Standing._make(row) for one in queries for row in project.connection.execute(one).all()}
+    found = {row[:2]: StandingOverride._make(row) for one in queries for row in project.connection.execute(one).all()}
     return [found[key] for key in sorted(found)]
 
 
-def among_records(rows: Iterable[Standing], present: Container[int]) -> list[Standing]:
+def among_records(rows: Iterable[StandingOverride], present: Container[int]) -> list[StandingOverride]:
     """Less the overrides that sleep, because they name a record that is not in the run."""
     return [row for row in rows if row.a in present and (not row.b or row.b in present)]
 
 
-def typed(rows: Iterable[Standing]) -> list[Standing]:
+def typed(rows: Iterable[StandingOverride]) -> list[StandingOverride]:
     """The typed values among these overrides, without those that their record has since handed on to another."""
-    held: dict[tuple[int, int, str], Standing] = {}
+    held: dict[tuple[int, int, str], StandingOverride] = {}
     for row in rows:
-        if row.type == "typed":
+        if row.type == OverrideType.TYPED:
             held[row.action_id, row.a, row.field] = row
-        elif row.type == "handed-on":
+        elif row.type == OverrideType.HANDED_ON:
             held.pop((row.action_id, row.a, row.field), None)
     return list(held.values())
 
 
-def as_overrides(rows: Iterable[Row | Standing]) -> list[Override]:
+def as_overrides(rows: Iterable[Row | StandingOverride]) -> list[Override]:
     return [Override(row.type, row.a, row.b or 0, row.field or "", row.value or "") for row in rows]
 
 
-def named_by(rows: Iterable[Row | Standing | Override | Decision]) -> set[int]:
+def named_by(rows: Iterable[Row | StandingOverride | Override | Decision]) -> set[int]:
     return {record for row in rows for record in (row.a, row.b) if record}
 
 

@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from webapp.audit.action_types import ActionType
 from webapp.audit.fates import ASIDE, Fate
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
-from webapp.engine.types import Override
+from webapp.engine.types import Override, OverrideType
 from webapp.kinds.facets import checked_reason, read_rule
 from webapp.store import aside, filtering, searches
 from webapp.store.filtering import Filter
@@ -17,7 +18,7 @@ from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 
 
-class Preview(NamedTuple):
+class AsidePreview(NamedTuple):
     """What setting some papers aside would do, by their clusters."""
 
     going: list[int]
@@ -29,18 +30,18 @@ class Preview(NamedTuple):
     brought_back: int
 
 
-def preview_of_rule(outcome: StoredOutcome, wanted: Filter) -> Preview:
+def preview_of_rule(outcome: StoredOutcome, wanted: Filter) -> AsidePreview:
     brought_back = {paper for paper, reason in aside.said_by_people(outcome).items() if not reason}
     return _preview(outcome, aside.matching(outcome, _as_rule(outcome, wanted)), brought_back)
 
 
-def preview_of_papers(outcome: StoredOutcome, records: Collection[int]) -> Preview:
+def preview_of_papers(outcome: StoredOutcome, records: Collection[int]) -> AsidePreview:
     if not records:
         raise InputError("Tick at least one paper first.")
     return _preview(outcome, sorted(set(map(outcome.cluster_id, records))), ())
 
 
-def _preview(outcome: StoredOutcome, clusters: Sequence[int], brought_back: Collection[int]) -> Preview:
+def _preview(outcome: StoredOutcome, clusters: Sequence[int], brought_back: Collection[int]) -> AsidePreview:
     _require_papers(outcome)
     account = outcome.account
     fates = [account.paper_fates[one] for one in clusters]
@@ -48,7 +49,7 @@ def _preview(outcome: StoredOutcome, clusters: Sequence[int], brought_back: Coll
     going = [one for one in open_papers if one not in brought_back]
     known = [one for one in going if any(one in found.clusters for found in account.known)]
     already = sum(fate in ASIDE for fate in fates)
-    return Preview(going, known, fates.count(Fate.SCREENED), already, len(open_papers) - len(going))
+    return AsidePreview(going, known, fates.count(Fate.SCREENED), already, len(open_papers) - len(going))
 
 
 def _require_papers(outcome: StoredOutcome) -> None:
@@ -88,7 +89,7 @@ def add_example_rule(project: Project, actor: Actor) -> None:
 def _append_rule(project: Project, actor: Actor, wanted: Filter, reason: str, summary: str) -> int:
     named = {search.name: search.id for search in searches.shown(project) if search.name in wanted.sources}
     return actions.append(
-        project, actor, aside.RULE, summary, {"filter": wanted.given(), "reason": reason, "searches": named}
+        project, actor, ActionType.ASIDE_RULE, summary, {"filter": wanted.given(), "reason": reason, "searches": named}
     )
 
 
@@ -113,8 +114,10 @@ def _named(outcome: StoredOutcome, clusters: Sequence[int]) -> str:
 def _say(outcome: StoredOutcome, actor: Actor, clusters: Sequence[int], summary: str, reason: str) -> int:
     """It is said of the record whose title the person saw, so a paper that later leaves the merge is not hidden."""
     seen = [outcome.kind.searches.handed(cluster, outcome.settings).records[0] for cluster in outcome.load(clusters)]
-    action_id = actions.append(outcome.project, actor, aside.BY_HAND, summary, {})
+    action_id = actions.append(outcome.project, actor, ActionType.SET_ASIDE, summary, {})
     actions.attach(
-        outcome.project, action_id, [Override("aside" if reason else "back", one, value=reason) for one in seen]
+        outcome.project,
+        action_id,
+        [Override(OverrideType.ASIDE if reason else OverrideType.BACK, one, value=reason) for one in seen],
     )
     return action_id

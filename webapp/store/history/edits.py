@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
+from webapp.audit.action_types import ActionType
 from webapp.common.errors import InputError
 from webapp.engine.types import Settings
 from webapp.kinds.settings import resolve
@@ -53,7 +54,7 @@ def withdraw(project: Project, actor: Actor, batch_ids: Collection[int], withdra
 def note_upload(project: Project, actor: Actor, row: Row) -> None:
     """Undoing an upload withdraws it."""
     change = {"table": "batch", "id": row.id, "field": "withdrawn", "before": True, "after": False}
-    actions.append(project, actor, "upload", f"Added {row.file}", {"changes": [change]})
+    actions.append(project, actor, ActionType.UPLOAD, f"Added {row.file}", {"changes": [change]})
 
 
 def named(project: Project, batch_ids: Collection[int]) -> str:
@@ -80,7 +81,7 @@ def apply(project: Project, actor: Actor, summary: str, changes: Iterable[Change
     if not made:
         return None
     searches.take_in_strays(project)
-    return actions.append(project, actor, "edit", summary, {"changes": made})
+    return actions.append(project, actor, ActionType.EDIT, summary, {"changes": made})
 
 
 def replay(project: Project, detail: dict[str, Any], forward: bool) -> None:

@@ -1,13 +1,14 @@
 """What a person can say about records. Each takes effect at once, as one action that can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import select
 
+from webapp.audit.action_types import ActionType
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
-from webapp.engine.types import SAME_STUDY, Override
+from webapp.engine.types import SAME_STUDY, Override, OverrideType
 from webapp.store import joins
 from webapp.store.history import actions, typed_values
 from webapp.store.history.actions import Actor
@@ -22,17 +23,17 @@ _MOST_COMPANIONS = 24
 def apply(
     outcome: StoredOutcome,
     actor: Actor,
-    type_: str,
+    type_: ActionType,
     summary: str,
     made: Sequence[Override],
     about: Sequence[int] = (),
     **detail: Any,
 ) -> int:
     """A take-out is `about` the record that leaves, and then one that stays."""
-    held = typed_values.at_stake(outcome, actions.named_by(one for one in made if one.type == "different"))
+    held = typed_values.at_stake(outcome, actions.named_by(one for one in made if one.type == OverrideType.DIFFERENT))
     action_id = actions.append(outcome.project, actor, type_, summary, {"records": list(about), **detail})
     _extend(outcome, action_id, made)
-    typed_values.follow_papers(outcome, held, *(about if type_ == "take-out" else ()))
+    typed_values.follow_papers(outcome, held, *(about if type_ == ActionType.TAKE_OUT else ()))
     return action_id
 
 
@@ -56,27 +57,27 @@ def decide_pair(outcome: StoredOutcome, actor: Actor, a: int, b: int, same: bool
         raise InputError("Choose two different records.")
     clusters = outcome.cluster_id(a), outcome.cluster_id(b)
     if not same:
-        said = Override("different", a, b, value=relation)
+        said = Override(OverrideType.DIFFERENT, a, b, value=relation)
         if clusters[0] != clusters[1]:
-            return apply(outcome, actor, "different", _marked(outcome, said), [said], (a, b))
+            return apply(outcome, actor, ActionType.DIFFERENT, _marked(outcome, said), [said], (a, b))
         splitter = Splitter(outcome, a)
         plan = splitter.plan(splitter.sides(a, b), said)
         if len(splitter.members) > 2:
             return split(outcome, actor, plan, said)
-        return apply(outcome, actor, "different", _marked(outcome, said), plan.made, (a, b))
-    made = [Override("same", a, b)]
+        return apply(outcome, actor, ActionType.DIFFERENT, _marked(outcome, said), plan.made, (a, b))
+    made = [Override(OverrideType.SAME, a, b)]
     if clusters[0] != clusters[1]:
         # The person merges two whole clusters. An older "different" between other members would eject those.
         left, right = (set(outcome.member_ids(one)) for one in clusters)
         for row in actions.standing(outcome.project, min(left, right, key=len)):
             pair = {row.a, row.b}
-            if row.type == "different" and pair & left and pair & right and pair != {a, b}:
-                made.append(Override("same", row.a, row.b))
+            if row.type == OverrideType.DIFFERENT and pair & left and pair & right and pair != {a, b}:
+                made.append(Override(OverrideType.SAME, row.a, row.b))
     verb = "Confirmed the merge of" if clusters[0] == clusters[1] else "Merged"
     summary = f"{verb} {named(outcome, a)} and #{b}"
     if crossed := joins.obstacle(outcome, a, b):
         summary += f", and so also #{crossed.a} and #{crossed.b}, which had been kept apart"
-    return apply(outcome, actor, "same", summary, made, (a, b))
+    return apply(outcome, actor, ActionType.SAME, summary, made, (a, b))
 
 
 def already_said(outcome: StoredOutcome, actor: Actor, answer: Override) -> int | None:
@@ -84,7 +85,7 @@ def already_said(outcome: StoredOutcome, actor: Actor, answer: Override) -> int 
     for row in outcome.in_force(actions.standing(outcome.project, [answer.a])):
         is_the_answer = {row.a, row.b} == {answer.a, answer.b} and (row.type, row.value) == (answer.type, answer.value)
         is_theirs = row.who == actor.who and actor.note in ("", row.note)
-        if is_the_answer and is_theirs and row.action_type in (answer.type, "split"):
+        if is_the_answer and is_theirs and row.action_type in (answer.type, ActionType.SPLIT):
             return row.action_id
     return None
 
@@ -107,7 +108,7 @@ def split(outcome: StoredOutcome, actor: Actor, plan: Split, said: Override | No
         more = f", with {counted(len(first) - 1, 'other record')}" * (len(first) > 1)
         summary, about = f"Took {named(outcome, first[0])} out of its cluster{more}", (first[0], second[0])
     alone = not said and len(plan.groups) == 2 and len(plan.groups[0]) == 1
-    return apply(outcome, actor, "take-out" if alone else "split", summary, plan.made, about)
+    return apply(outcome, actor, ActionType.TAKE_OUT if alone else ActionType.SPLIT, summary, plan.made, about)
 
 
 def confirm(outcome: StoredOutcome, actor: Actor, cluster_ids: Sequence[int]) -> int:
@@ -115,11 +116,11 @@ def confirm(outcome: StoredOutcome, actor: Actor, cluster_ids: Sequence[int]) ->
     members = outcome.with_fellows(cluster_ids)
     said = {frozenset((row.a, row.b)) for row in outcome.in_force(actions.standing(outcome.project, members))}
     links = [(row.a, row.b) for row in outcome.decisions_on(members) if row.state == "joined"]
-    made = [Override("same", *link) for link in links if frozenset(link) not in said]
-    made += [Override("checked", member) for member in sorted(members)]
+    made = [Override(OverrideType.SAME, *link) for link in links if frozenset(link) not in said]
+    made += [Override(OverrideType.CHECKED, member) for member in sorted(members)]
     if len(cluster_ids) > 1:
-        return apply(outcome, actor, "confirm", f"Confirmed {len(cluster_ids):,} merges", made)
-    return apply(outcome, actor, "confirm", f"Confirmed {named(outcome, cluster_ids[0])}", made, cluster_ids)
+        return apply(outcome, actor, ActionType.CONFIRM, f"Confirmed {len(cluster_ids):,} merges", made)
+    return apply(outcome, actor, ActionType.CONFIRM, f"Confirmed {named(outcome, cluster_ids[0])}", made, cluster_ids)
 
 
 def _companions(outcome: StoredOutcome, record_id: int) -> list[int]:
@@ -133,18 +134,47 @@ def _companions(outcome: StoredOutcome, record_id: int) -> list[int]:
 
 
 def keep(outcome: StoredOutcome, actor: Actor, record_id: int) -> int:
-    made = [Override("keep", record_id, other) for other in _companions(outcome, record_id)]
+    made = [Override(OverrideType.KEEP, record_id, other) for other in _companions(outcome, record_id)]
     summary = f"Chose to keep {named(outcome, record_id)}"
-    return apply(outcome, actor, "keep", summary, made, (record_id,))
+    return apply(outcome, actor, ActionType.KEEP, summary, made, (record_id,))
 
 
 def pick(outcome: StoredOutcome, actor: Actor, record_id: int, name: str) -> int:
-    made = [Override("field", record_id, other, name) for other in _companions(outcome, record_id)]
+    made = [Override(OverrideType.FIELD, record_id, other, name) for other in _companions(outcome, record_id)]
     field = next((field for field in outcome.kind.view.fields if field.name == name and field.pickable), None)
     if field is None:
         raise InputError(f"The field {name!r} cannot be picked.")
     summary = f"Picked the field {field.label} from {named(outcome, record_id)}"
-    return apply(outcome, actor, "pick", summary, made, (record_id,))
+    return apply(outcome, actor, ActionType.PICK, summary, made, (record_id,))
+
+
+def type_values(outcome: StoredOutcome, actor: Actor, record_id: int, texts: Mapping[str, str]) -> int | None:
+    """One action for them all, or None if they change nothing. An empty text clears its field."""
+    kind = outcome.kind
+    labels = {field.name: field.label for field in kind.view.fields if field.name in kind.merger.typable}
+    if strange := texts.keys() - labels.keys():
+        raise InputError(f"The field {min(strange)!r} cannot be typed.")
+    cluster = outcome.cluster_of(record_id)
+    merged = kind.merger.merge(cluster, outcome.settings)
+    values = {name: _checked(outcome, name, labels[name], text) for name, text in texts.items()}
+    values = {name: value for name, value in values.items() if value != kind.view.text(merged.data, name)}
+    if not values:
+        return None
+    changes = (
+        f"{labels[name]} to {quoted(value)}" if value else f"{labels[name]} to nothing"
+        for name, value in values.items()
+    )
+    summary = f"Set {', '.join(changes)} for {named(outcome, record_id)}"
+    made = [Override(OverrideType.TYPED, record_id, field=name, value=value) for name, value in values.items()]
+    members = [member.id for member in cluster.members]
+    return apply(outcome, actor, ActionType.PICK, summary, made, (record_id,), members=members)
+
+
+def _checked(outcome: StoredOutcome, name: str, label: str, text: str) -> str:
+    try:
+        return outcome.kind.merger.check_typed(name, text)
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from None
 
 
 def carry_over(outcome: StoredOutcome) -> None:

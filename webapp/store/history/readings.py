@@ -14,7 +14,6 @@ from webapp.store import batches, text_index
 from webapp.store.projects import Project
 from webapp.store.tables import record, shelved
 
-ACTION = "read-again"
 OF_READING = ("reading", "mapping", "options", "format", "records", "problems", "check", "readers")
 """The columns of a batch that differ between its readings."""
 _CONTENT = ("project_id", "batch_id", "id", "input_id", "sources", "place", "data", "raw", "span")

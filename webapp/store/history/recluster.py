@@ -7,7 +7,7 @@ from sqlalchemy import bindparam
 
 from webapp.engine.clustering import Clustering, cluster
 from webapp.engine.pipeline import without_gc
-from webapp.engine.types import Conflict, Override
+from webapp.engine.types import Conflict, Override, OverrideType
 from webapp.store import derived, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions
@@ -26,7 +26,7 @@ class Reach:
         self.outcome = outcome
         component: set[int] = set()
         decisions: dict[int, Row] = {}
-        overrides: dict[tuple[int, int], actions.Standing] = {}
+        overrides: dict[tuple[int, int], actions.StandingOverride] = {}
         reached = set(seeds)
         # Whole clusters come at once, or a long chain of merges would take a round of queries for each link.
         while frontier := outcome.with_fellows(reached - component) - component:
@@ -35,7 +35,7 @@ class Reach:
             decisions.update((row.id, row) for row in new_decisions)
             overrides.update(((row.action_id, row.id), row) for row in new_overrides)
             reached = actions.named_by(row for row in new_decisions if row.verdict == "merge")
-            reached |= actions.named_by(row for row in new_overrides if row.type == "same")
+            reached |= actions.named_by(row for row in new_overrides if row.type == OverrideType.SAME)
         self.positions = sorted(decisions)
         self.decisions = [derived.decision_of(decisions[key]) for key in self.positions]
         named = actions.named_by(self.decisions) | actions.named_by(overrides.values())

@@ -5,14 +5,14 @@ from itertools import zip_longest
 
 from sqlalchemy import select
 
+from webapp.audit.action_types import PAIR_ACTIONS, SPLIT_ACTIONS, ActionType
+from webapp.engine.types import OverrideType
 from webapp.store.database import Row
 from webapp.store.history import actions
 from webapp.store.projects import Project
 from webapp.store.tables import action
 
 PLACE = "spot-check"
-AGREE = "agree"
-"""The type of a "Same" in a spot check. It has no override: the merge stays the rule's, and goes if the rule does."""
 
 Answers = dict[frozenset[int], bool]
 """For each pair that was judged, whether its merge was right."""
@@ -21,11 +21,13 @@ Answers = dict[frozenset[int], bool]
 def judged(project: Project) -> list[tuple[Row, Answers]]:
     """Each sample's action, oldest first, with its answers."""
     standing = select(action).where(project.owns(action), action.c.standing).order_by(action.c.id)
-    draws = project.connection.execute(standing.where(action.c.type == "spot-check")).all()
+    draws = project.connection.execute(standing.where(action.c.type == ActionType.SPOT_CHECK)).all()
     samples = []
     for drawn, following in zip_longest(draws, draws[1:]):
         during = range(drawn.id, following.id if following else project.next_id(action))
-        on_a_pair = standing.where(action.c.type.in_((AGREE, *actions.PAIR_TYPES, "split")), action.c.place == PLACE)
+        on_a_pair = standing.where(
+            action.c.type.in_((ActionType.AGREE, *PAIR_ACTIONS, ActionType.SPLIT)), action.c.place == PLACE
+        )
         given = project.connection.execute(on_a_pair.where(action.c.id.between(during[0], during[-1]))).all()
         samples.append((drawn, _answers(project, drawn, given, during)))
     return samples
@@ -38,10 +40,10 @@ def _answers(project: Project, drawn: Row, given: Sequence[Row], during: range) 
     """
     sample = set(map(frozenset, drawn.detail["pairs"]))
     last = {pair: row for row in given if (pair := frozenset(row.detail["records"])) in sample}
-    answers = {pair: row.type in (AGREE, "same") for pair, row in last.items()}
-    for row in actions.standing(project, set().union(*last), (*actions.PAIR_TYPES, *actions.SPLIT_TYPES)):
+    answers = {pair: row.type in (ActionType.AGREE, ActionType.SAME) for pair, row in last.items()}
+    for row in actions.standing(project, set().union(*last), (*PAIR_ACTIONS, *SPLIT_ACTIONS)):
         pair = frozenset((row.a, row.b))
-        holds_the_rest = row.type == "same" and row.action_type != "same"
+        holds_the_rest = row.type == OverrideType.SAME and row.action_type != ActionType.SAME
         if pair in last and last[pair].id < row.action_id < during.stop and not holds_the_rest:
-            answers[pair] = row.type == "same"
+            answers[pair] = row.type == OverrideType.SAME
     return answers

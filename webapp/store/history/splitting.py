@@ -8,7 +8,7 @@ from typing import NamedTuple
 from webapp.common.errors import InputError
 from webapp.engine.clustering import BY_PERSON, Clustering
 from webapp.engine.groups import Groups
-from webapp.engine.types import Override
+from webapp.engine.types import Override, OverrideType
 from webapp.store.history.recluster import Reach
 from webapp.store.outcome import StoredOutcome
 
@@ -35,7 +35,9 @@ class Splitter:
         self._reach = reach = Reach(outcome, [record_id])
         self.records, inside = reach.records, set(self.members)
         self._merges = [d for d in reach.decisions if d.judgement.verdict == "merge" and {d.a, d.b} <= inside]
-        self._by_hand = [(row.a, row.b) for row in reach.overrides if row.type == "same" and {row.a, row.b} <= inside]
+        self._by_hand = [
+            (row.a, row.b) for row in reach.overrides if row.type == OverrideType.SAME and {row.a, row.b} <= inside
+        ]
 
     def _distance(self, a: int, b: int) -> float:
         return self._kind.view.doubt([self.records[a].data, self.records[b].data])
@@ -90,7 +92,9 @@ class Splitter:
         crossing = dict.fromkeys(
             (a, b) if number[a] < number[b] else (b, a) for a, b in pairs if number[a] != number[b]
         )
-        made = [Override("different", a, b) for a, b in crossing if not named or {a, b} != {named.a, named.b}]
+        made = [
+            Override(OverrideType.DIFFERENT, a, b) for a, b in crossing if not named or {a, b} != {named.a, named.b}
+        ]
         made += [named] if named else []
 
         # A group stays whole even if what held it together is now in another.
@@ -100,7 +104,7 @@ class Splitter:
             pieces = [list({cluster_of(member): member for member in group}.values()) for group in groups]
             if all(len(its) == 1 for its in pieces):
                 break
-            made += [Override("same", first, piece) for first, *rest in pieces for piece in rest]
+            made += [Override(OverrideType.SAME, first, piece) for first, *rest in pieces for piece in rest]
         made += self._answers_that_still_hold(clustering)
         outsiders = sorted(self.records.keys() - number.keys())
         gained = [[one for one in outsiders if cluster_of(one) == cluster_of(group[0])] for group in groups]
@@ -109,7 +113,7 @@ class Splitter:
     def _answers_that_still_hold(self, after: Clustering) -> list[Override]:
         """A person who called another cluster different from this one answered for all its members."""
         return [
-            Override("different", now.a, now.b)
+            Override(OverrideType.DIFFERENT, now.a, now.b)
             for before, now in zip(self._reach.decisions, after.decisions, strict=True)
             if before.blocked_by == BY_PERSON and now.state == "asked"
         ]

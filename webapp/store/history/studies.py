@@ -1,15 +1,14 @@
 """What a person can say of a paper's category and of its study."""
 
+from webapp.audit.action_types import ActionType
 from webapp.audit.studies import Study
 from webapp.common.errors import InputError
-from webapp.engine.types import SAME_STUDY, Override
+from webapp.engine.types import SAME_STUDY, Override, OverrideType
 from webapp.store import derived
 from webapp.store.history import actions, overrides
 from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Missing, clean_name
-
-ACTION = "study"
 
 
 def correct_category(outcome: StoredOutcome, actor: Actor, record_id: int, category: str) -> int | None:
@@ -24,9 +23,9 @@ def correct_category(outcome: StoredOutcome, actor: Actor, record_id: int, categ
     ):
         return None
     summary = f"Set the category to “{kind.screening.categories[category]}” for {overrides.named(outcome, record_id)}"
-    made = [Override("typed", record_id, field=derived.CATEGORY_FIELD, value=category)]
+    made = [Override(OverrideType.TYPED, record_id, field=derived.CATEGORY_FIELD, value=category)]
     members = [member.id for member in cluster.members]
-    return overrides.apply(outcome, actor, "pick", summary, made, (record_id,), members=members)
+    return overrides.apply(outcome, actor, ActionType.PICK, summary, made, (record_id,), members=members)
 
 
 def study_of(outcome: StoredOutcome, record_id: int) -> Study:
@@ -47,7 +46,7 @@ def join(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
 def take_out(outcome: StoredOutcome, actor: Actor, record_id: int) -> int:
     study, leaving = study_of(outcome, record_id), outcome.cluster_id(record_id)
     summary = f"Took {overrides.named(outcome, record_id)} out of the study {study.name}"
-    return _say(outcome, actor, summary, [Override("no-study", leaving)])
+    return _say(outcome, actor, summary, [Override(OverrideType.NO_STUDY, leaving)])
 
 
 def rename(outcome: StoredOutcome, actor: Actor, record_id: int, name: str) -> int | None:
@@ -57,11 +56,11 @@ def rename(outcome: StoredOutcome, actor: Actor, record_id: int, name: str) -> i
     if name in outcome.studies.names.values():
         raise InputError(f"Another study is called “{name}”. If the two are one, add a report of it to this study.")
     # Every report bears the name, so that it stays when one of them leaves.
-    made = [Override("study-name", report.cluster, value=name) for report in study.reports]
+    made = [Override(OverrideType.STUDY_NAME, report.cluster, value=name) for report in study.reports]
     return _say(outcome, actor, f"Named the study {study.name} “{name}”", made)
 
 
 def _say(outcome: StoredOutcome, actor: Actor, summary: str, made: list[Override]) -> int:
-    action_id = actions.append(outcome.project, actor, ACTION, summary, {})
+    action_id = actions.append(outcome.project, actor, ActionType.STUDY, summary, {})
     actions.attach(outcome.project, action_id, made)
     return action_id

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from webapp.engine.types import Override
+from webapp.audit.action_types import ActionType
+from webapp.engine.types import Override, OverrideType
 from webapp.store.history import actions
-from webapp.store.history.actions import Standing
+from webapp.store.history.actions import StandingOverride
 from webapp.store.history.recluster import recluster
 from webapp.store.outcome import StoredOutcome
 
@@ -13,13 +14,13 @@ from webapp.store.outcome import StoredOutcome
 class Held(NamedTuple):
     """A typed value, and the record that its paper keeps."""
 
-    value: Standing
+    value: StandingOverride
     kept: int
 
 
 def at_stake(outcome: StoredOutcome, records: Collection[int]) -> list[Held]:
     """The values in the clusters of these records. Ask before they are parted."""
-    values = actions.typed(actions.standing(outcome.project, outcome.with_fellows(records), ("pick",)))
+    values = actions.typed(actions.standing(outcome.project, outcome.with_fellows(records), (ActionType.PICK,)))
     kept = {
         holder: outcome.kind.merger.keep(outcome.cluster_of(holder), outcome.settings).id for holder in _holders(values)
     }
@@ -36,27 +37,30 @@ def follow_papers(outcome: StoredOutcome, held: list[Held], taken_out: int = 0, 
 
 def outlast_withdrawals(outcome: StoredOutcome) -> None:
     """A value whose record has left the run passes to another record of its paper."""
-    values = actions.typed(actions.standing(outcome.project, action_types=("pick",)))
+    values = actions.typed(actions.standing(outcome.project, action_types=(ActionType.PICK,)))
     present = outcome.clusters_of(_holders(values))
     for value in values:
         if value.a not in present:
             _hand_on(outcome, value, outcome.clusters_of(_typed_for(outcome, value)))
 
 
-def _holders(values: list[Standing]) -> set[int]:
+def _holders(values: list[StandingOverride]) -> set[int]:
     return {value.a for value in values}
 
 
-def _typed_for(outcome: StoredOutcome, value: Standing) -> list[int]:
+def _typed_for(outcome: StoredOutcome, value: StandingOverride) -> list[int]:
     """The records that its paper had when it was typed. It never passes to one that was merged in later."""
     members: list[int] = actions.get(outcome.project, value.action_id).detail.get("members", [])
     return members
 
 
-def _hand_on(outcome: StoredOutcome, value: Standing, candidates: Collection[int]) -> None:
+def _hand_on(outcome: StoredOutcome, value: StandingOverride, candidates: Collection[int]) -> None:
     """The overrides join the action that typed the value, so that undoing that still takes it back."""
     heir = next((member for member in _typed_for(outcome, value) if member in candidates), None)
     if heir:
-        made = [Override("handed-on", value.a, field=value.field), Override("typed", heir, 0, value.field, value.value)]
+        made = [
+            Override(OverrideType.HANDED_ON, value.a, field=value.field),
+            Override(OverrideType.TYPED, heir, 0, value.field, value.value),
+        ]
         actions.attach(outcome.project, value.action_id, made)
         recluster(outcome, [value.a, heir])

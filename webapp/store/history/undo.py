@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
+from webapp.audit.action_types import ActionType
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
-from webapp.store import answers, aside, learning, review_queue
+from webapp.engine.types import PAIR_OVERRIDES, OverrideType
+from webapp.store import review_queue
 from webapp.store.database import Row
-from webapp.store.history import actions, edits, readings, rounds, studies
+from webapp.store.history import actions, edits, readings, rounds
 from webapp.store.history.actions import Actor
 from webapp.store.history.recluster import recluster
-from webapp.store.history.samples import AGREE
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.runs import queue
@@ -32,7 +33,7 @@ def set_standing(project: Project, actor: Actor, action_id: int, standing: bool)
     summary = f"{'Redid' if standing else 'Undid'}: {row.summary}"
     if standing and project.current_run and (overridden := _overridden(StoredOutcome(project), row)):
         summary = f"{IN_VAIN} {overridden}: {row.summary}"
-    return actions.append(project, actor, "redo" if standing else "undo", summary, {}, target=row.id)
+    return actions.append(project, actor, ActionType.REDO if standing else ActionType.UNDO, summary, {}, target=row.id)
 
 
 def _overridden(outcome: StoredOutcome, row: Row) -> str:
@@ -41,12 +42,14 @@ def _overridden(outcome: StoredOutcome, row: Row) -> str:
     cluster = outcome.clusters_of(actions.named_by(made))
     if not actions.named_by(made) <= cluster.keys():
         return "it names records that are not in the current results"
-    pairs = [one for one in made if one.type in actions.PAIR_TYPES]
-    if lost := [one for one in pairs if (cluster[one.a] == cluster[one.b]) != (one.type == "same")]:
-        more = f", and overrides it on {counted(len(lost) - 1, 'more pair')}" * (row.type == "bulk" and len(lost) > 1)
+    pairs = [one for one in made if one.type in PAIR_OVERRIDES]
+    if lost := [one for one in pairs if (cluster[one.a] == cluster[one.b]) != (one.type == OverrideType.SAME)]:
+        more = f", and overrides it on {counted(len(lost) - 1, 'more pair')}" * (
+            row.type == ActionType.BULK and len(lost) > 1
+        )
         how = "apart" if lost[0].type == "same" else "merged"
         return f"a later decision keeps #{lost[0].a} and #{lost[0].b} {how}{more}"
-    for one in [one for one in made if one.type in ("keep", "field")][:1]:
+    for one in [one for one in made if one.type in (OverrideType.KEEP, OverrideType.FIELD)][:1]:
         its = outcome.cluster_of(one.a)
         if (its.picks.get(one.field) if one.field else its.chosen) != one.a:
             return "a later decision overrides it"
@@ -72,7 +75,7 @@ def _switch_reading(project: Project, row: Row, standing: bool) -> None:
 
 
 def _run_again(project: Project, row: Row, standing: bool) -> None:
-    what = "Verdicts" if row.type == answers.ACTION else "Learned merges"
+    what = "Verdicts" if row.type == ActionType.VERDICTS else "Learned merges"
     queue.add(project, f"{what} {'redone' if standing else 'undone'}")
 
 
@@ -86,16 +89,26 @@ def _recluster(project: Project, row: Row, standing: bool) -> None:
         recluster(StoredOutcome(project), actions.named_by(actions.overrides_of(project, row.id)))
 
 
-_EFFECTS: dict[str, Callable[[Project, Row, bool], None]] = {
-    "edit": _replay_edit,
-    "upload": _replay_edit,
-    **dict.fromkeys((aside.RULE, aside.BY_HAND, studies.ACTION), _nothing),
-    rounds.ACTION: _replay_round,
-    readings.ACTION: _switch_reading,
-    answers.ACTION: _run_again,
-    learning.ACTION: _run_again,
-    review_queue.SKIP: _order_queue,
-    AGREE: lambda *_: None,
-    **dict.fromkeys((*actions.ANSWER_TYPES, *actions.SPLIT_TYPES, "confirm", "keep", "pick", "spot-check"), _recluster),
+_EFFECTS: dict[ActionType, Callable[[Project, Row, bool], None]] = {
+    ActionType.UPLOAD: _replay_edit,
+    ActionType.READ_AGAIN: _switch_reading,
+    ActionType.EDIT: _replay_edit,
+    ActionType.ROUND: _replay_round,
+    ActionType.SAME: _recluster,
+    ActionType.DIFFERENT: _recluster,
+    ActionType.SKIP: _order_queue,
+    ActionType.BULK: _recluster,
+    ActionType.TAKE_OUT: _recluster,
+    ActionType.SPLIT: _recluster,
+    ActionType.CONFIRM: _recluster,
+    ActionType.KEEP: _recluster,
+    ActionType.PICK: _recluster,
+    ActionType.VERDICTS: _run_again,
+    ActionType.LEARN: _run_again,
+    ActionType.SPOT_CHECK: _nothing,
+    ActionType.AGREE: _nothing,
+    ActionType.ASIDE_RULE: _nothing,
+    ActionType.SET_ASIDE: _nothing,
+    ActionType.STUDY: _nothing,
 }
-"""What else must change when an action of each type is undone or redone."""
+"""What else must change when an action of each type is undone or redone. An undo or a redo is never undone itself."""

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from webapp.batch.inputs import Inputs
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import MemoryOutcome
-from webapp.batch.shelf import Shelf
+from webapp.batch.spill import SpillFile
 from webapp.common import parallel
 from webapp.common.errors import InputError, StorageError
 from webapp.engine.pipeline import without_gc
@@ -27,7 +27,7 @@ from webapp.store.folder import Store
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Missing
-from webapp.store.records import Records, batches_in_use
+from webapp.store.records import RecordLoader, batches_in_use
 from webapp.store.runs import queue
 from webapp.store.runs.publish import discard_unpublished, publish
 from webapp.store.runs.read import discard_unfinished, read_waiting
@@ -72,7 +72,7 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: 
             if command:
                 command.consult(outcome, ProjectAnswers(store, project_id))
             publish(store, project_id, run.id, outcome, reporter)
-    except queue.Stopped:
+    except queue.RunStopped:
         queue.end(store.database, run.id, "replaced")
     except Missing:
         raise
@@ -99,13 +99,13 @@ def _deduplicate(
     read_waiting(store, project_id, reporter, parsed)
     answers = ProjectAnswers(store, project_id, run.judge.get("who", ""))
     with store.read(project_id) as project:
-        stored = Records(project, batches_in_use(project))
+        stored = RecordLoader(project, batches_in_use(project))
         inputs = Inputs(batches=stored.batches(), searches=searches.reported(project), rounds=rounds.every(project))
         total = sum(batch.records for batch in inputs.batches)
-        shelf = stack.enter_context(closing(Shelf(project.kind.reader.bulk)))
+        spill = stack.enter_context(closing(SpillFile(project.kind.reader.bulk)))
         for record in stored.all():
             reporter("Loading records", len(inputs.records) + len(inputs.beside), total)
-            inputs.add(shelf.lighten(record))
+            inputs.add(spill.lighten(record))
         inputs.records.sort(key=lambda record: record.id)
         standing = actions.standing(project)
         accepted = learning.accepted(project)

@@ -18,7 +18,7 @@ _REPORT_SECONDS = 0.25
 _STUCK = "The disk is full, or cannot be written. Nothing already saved was harmed. Waiting for room"
 
 
-class Stopped(Exception):
+class RunStopped(Exception):
     """The run was cancelled, or a newer one replaces it."""
 
 
@@ -88,7 +88,7 @@ def excuse_interruption(database: Database) -> None:
 
 
 class Reporter:
-    """A `Progress` that stores how far a run has come, and raises `Stopped` once it is no longer wanted."""
+    """A `Progress` that stores how far a run has come, and raises `RunStopped` once it is no longer wanted."""
 
     def __init__(self, database: Database, project_id: int, run_id: int, watch: Progress) -> None:
         self._database, self._project_id, self._run_id, self._watch = database, project_id, run_id, watch
@@ -110,4 +110,4 @@ class Reporter:
         wanted = connection.scalars(active).all()
         deleted = connection.scalar(select(project_table.c.name).where(project_table.c.id == self._project_id)) is None
         if deleted or self._run_id not in wanted or (self.replaceable and len(wanted) > 1):
-            raise Stopped
+            raise RunStopped

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, select
 
+from webapp.audit.action_types import ActionType
 from webapp.audit.batches import Batch
 from webapp.batch import intake
 from webapp.batch.intake import Incoming
@@ -16,13 +17,13 @@ from webapp.common.phrases import counted
 from webapp.engine.types import Progress, fingerprint
 from webapp.formats import counting
 from webapp.formats.types import Entry, UnknownColumns, Unreadable
-from webapp.store import answers, batches, originals, saving, text_index
+from webapp.store import answers, batches, originals, text_index
 from webapp.store.database import Row, insertion
 from webapp.store.folder import Store
 from webapp.store.history import actions, edits, readings
 from webapp.store.history.readings import Identity
 from webapp.store.projects import Missing, Project
-from webapp.store.runs.queue import Stopped
+from webapp.store.runs.queue import RunStopped
 from webapp.store.tables import batch, record, shelved
 
 
@@ -54,7 +55,7 @@ def _read_one(store: Store, project_id: int, row: Row, progress: Progress, incom
             return (_read_again if row.request else _read)(store, project_id, row, incoming)
     except Unreadable as error:
         _refuse(store, project_id, row, error)
-    except (Stopped, Missing, StorageError, OSError, MemoryError):
+    except (RunStopped, Missing, StorageError, OSError, MemoryError):
         raise
     except Exception as error:
         # One file that trips a reader must not hold up the project's other files for good.
@@ -81,7 +82,7 @@ def _refuse(store: Store, project_id: int, row: Row, error: Unreadable) -> None:
             batches.update(project, row.id, state=state, error=error.cause, request={}, readers=intake.READERS)
 
 
-def _columns(entry: Entry, finder: saving.Finder) -> dict[str, Any]:
+def _columns(entry: Entry, finder: originals.Finder) -> dict[str, Any]:
     read = {"input_id": entry.id, "sources": entry.sources, "place": entry.place, "data": entry.data}
     return read | finder.columns(entry.raw)
 
@@ -95,7 +96,7 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
     with store.read(project_id) as project:
         kind, first = project.kind, project.next_id(record)
     key = {"project_id": project_id, "batch_id": row.id, "dropped": False}
-    finder = saving.Finder(store, project_id, row.id)
+    finder = originals.Finder(store, project_id, row.id)
     for entries in in_parts(enumerate(incoming.entries, first), 1000):
         counting.check_room(incoming.file, entries[-1][0])
         rows = [key | {"id": number} | _columns(entry, finder) for number, entry in entries]
@@ -132,7 +133,7 @@ def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> 
     request, database = row.request, store.database
     key = {"project_id": project_id, "batch_id": row.id, "reading": request["reading"]}
     shelf = [shelved.c[name] == value for name, value in key.items()]
-    finder = saving.Finder(store, project_id, row.id)
+    finder = originals.Finder(store, project_id, row.id)
     new: list[Identity] = []
     contents: list[bytes] = []
 
@@ -169,7 +170,7 @@ def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> 
             answers.follow(project, became)
             summary = f"Read {row.file} again: {counted(len(new), 'record')}, of which {changed:,} new or changed"
             detail = {"batch": row.id, "before": before, "after": after}
-            actions.append(project, actions.Actor(request["who"]), readings.ACTION, summary, detail)
+            actions.append(project, actions.Actor(request["who"]), ActionType.READ_AGAIN, summary, detail)
     return now is not None
 
 

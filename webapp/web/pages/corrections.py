@@ -3,7 +3,7 @@
 from flask import request
 from werkzeug import Response
 
-from webapp.store.history import corrections
+from webapp.store.history import overrides
 from webapp.web import context
 
 blueprint = context.project_blueprint("corrections")
@@ -14,5 +14,5 @@ def save(record_id: int) -> Response:
     with context.outcome(write=True) as outcome:
         fields = {f"field.{name}": name for name in outcome.kind.merger.typable}
         texts = {fields[sent]: request.form.get(sent, "") for sent in context.changed(fields)}
-        context.tell_of(outcome.project, corrections.type_values(outcome, context.actor(), record_id, texts))
+        context.tell_of(outcome.project, overrides.type_values(outcome, context.actor(), record_id, texts))
     return context.back()

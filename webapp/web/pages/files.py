@@ -18,7 +18,7 @@ from webapp.common.errors import InputError
 from webapp.formats import archive
 from webapp.formats.types import InputFile, Layout, UnknownColumns, Unreadable
 from webapp.kinds.base import Kind
-from webapp.store import batches, doubts, originals, projects
+from webapp.store import batches, file_warnings, originals, projects
 from webapp.store.database import Row
 from webapp.store.history import actions, edits, rounds, searches
 from webapp.store.history.actions import Actor
@@ -51,7 +51,7 @@ def index() -> str:
             batches=rows,
             rounds=arrange(project, rows, account),
             outdated=list(filter(batches.is_outdated, rows)),
-            whole_copies=doubts.whole_copies(project, rows),
+            whole_copies=file_warnings.whole_copies(project, rows),
             other_kinds=_other_kinds(project),
             methods=METHODS,
             today=date.today().isoformat(),
@@ -200,7 +200,7 @@ def show(batch_id: int) -> str:
             batch=batch,
             outdated=batches.is_outdated(batch),
             encodings=intake.ENCODINGS,
-            whole_copies=doubts.whole_copies(project, batches.listed(project)),
+            whole_copies=file_warnings.whole_copies(project, batches.listed(project)),
             other_kinds=_other_kinds(project),
         )
 
@@ -209,14 +209,14 @@ def show(batch_id: int) -> str:
 def dismiss() -> Response:
     warnings = dict(zip(context.numbers("batch"), request.form.getlist("warning"), strict=False))
     with context.writing() as project:
-        context.tell_of(project, doubts.dismiss(project, context.actor(), warnings))
+        context.tell_of(project, file_warnings.dismiss(project, context.actor(), warnings))
     return context.back()
 
 
 @blueprint.post("/files/<int:batch_id>/replace")
 def replace(batch_id: int) -> Response:
     file = context.uploads("file")[0]
-    withdrawal = doubts.replace(context.store(), g.project_id, context.actor(), batch_id, file)
+    withdrawal = file_warnings.replace(context.store(), g.project_id, context.actor(), batch_id, file)
     context.tell(f"{file.name} was added, and the cut copy is withdrawn.", undo=withdrawal)
     return htmx.go(url_for(".index"))
 

@@ -2,6 +2,7 @@
 
 from werkzeug import Response
 
+from webapp.audit.action_types import ActionType
 from webapp.engine.types import Decision, Judgement
 from webapp.store import answers, changes, learning, review_queue
 from webapp.store.database import Row
@@ -42,9 +43,9 @@ def show(action_id: int) -> str:
 
 
 def _pairs_of(outcome: StoredOutcome, row: Row) -> list[Decision]:
-    if row.type == answers.ACTION:
+    if row.type == ActionType.VERDICTS:
         return answers.as_decisions(outcome, row.id)
-    if row.type == learning.ACTION:
+    if row.type == ActionType.LEARN:
         return learning.as_decisions(row)
     said = {
         "same": Judgement("merge", "person-same", 1.0, f"{row.who} marked them as the same."),

@@ -4,7 +4,7 @@ from flask import request, url_for
 from werkzeug import Response
 
 from webapp.common.errors import InputError
-from webapp.engine.types import SAME_STUDY, Override
+from webapp.engine.types import SAME_STUDY, Override, OverrideType
 from webapp.store import joins, listing, review_queue, sampling
 from webapp.store.history import actions, overrides, samples
 from webapp.store.history.splitting import Splitter
@@ -54,7 +54,7 @@ def answer(a: int, b: int) -> Response:
         if doubt := _overtaken(outcome, a, b, same, is_sampled):
             context.tell(doubt, tone="warning")
             return context.back()
-        said = Override("same" if same else "different", a, b, value=relation)
+        said = Override(OverrideType.SAME if same else OverrideType.DIFFERENT, a, b, value=relation)
         if verdict == "skip":
             action = review_queue.skip(outcome, actor, a, b)
         elif is_sampled and same:
@@ -89,4 +89,4 @@ def _moves_more(outcome: StoredOutcome, a: int, b: int) -> bool:
     if a == b or outcome.cluster_id(a) != outcome.cluster_id(b):
         return False
     splitter = Splitter(outcome, a)
-    return splits.moves_more(splitter.plan(splitter.sides(a, b), Override("different", a, b)))
+    return splits.moves_more(splitter.plan(splitter.sides(a, b), Override(OverrideType.DIFFERENT, a, b)))

@@ -13,7 +13,7 @@ from webapp.store import aside, joins, listing, review_queue
 from webapp.store.filtering import Filter
 from webapp.store.history import aside as setting_aside
 from webapp.store.history import overrides, studies
-from webapp.store.history.aside import Preview
+from webapp.store.history.aside import AsidePreview
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, filters, htmx, stacks
 
@@ -55,7 +55,7 @@ def with_chosen() -> Response:
     return context.back()
 
 
-def _preview(outcome: StoredOutcome, wanted: Filter) -> Preview:
+def _preview(outcome: StoredOutcome, wanted: Filter) -> AsidePreview:
     _require_papers(outcome)
     if "paper" in request.args:
         return setting_aside.preview_of_papers(outcome, context.numbers("paper"))

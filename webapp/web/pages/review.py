@@ -56,8 +56,8 @@ def _previewed() -> dict[str, str]:
     return dict(parse_qsl(request.form.get("previewed", "")))
 
 
-def _selection(given: Mapping[str, str]) -> review_queue.Selection:
-    return review_queue.Selection(
+def _selection(given: Mapping[str, str]) -> review_queue.BulkFilter:
+    return review_queue.BulkFilter(
         merges=given.get("pairs") == "merges",
         rule=given.get("rule", ""),
         source=given.get("source", ""),

@@ -7,7 +7,7 @@ from flask import request, url_for
 from werkzeug import Response
 
 from webapp.common.errors import InputError
-from webapp.engine.types import SAME_STUDY, Override
+from webapp.engine.types import SAME_STUDY, Override, OverrideType
 from webapp.store import review_queue
 from webapp.store.history import overrides
 from webapp.store.history.splitting import MOST_GROUPS, Split, Splitter
@@ -47,7 +47,11 @@ def _asked(outcome: StoredOutcome, record_id: int) -> tuple[Splitter, dict[int, 
             numbered[context.number(f"to-{member}", number)].append(member)
     groups = dict(sorted(numbered.items()))
     parted = other and not any(record_id in group and other in group for group in groups.values())
-    said = Override("different", record_id, other, value=context.choice("relation", [SAME_STUDY])) if parted else None
+    said = (
+        Override(OverrideType.DIFFERENT, record_id, other, value=context.choice("relation", [SAME_STUDY]))
+        if parted
+        else None
+    )
     return splitter, groups, said
 
 

@@ -10,7 +10,7 @@ from webapp.common.errors import InputError
 from webapp.common.phrases import counted
 from webapp.store import deliveries
 from webapp.web import context, filters, htmx
-from webapp.zotero import library, reading, sending
+from webapp.zotero import library, sending
 from webapp.zotero.connector import ReplyLost, Targets, Zotero
 
 blueprint = context.project_blueprint("zotero")
@@ -126,7 +126,7 @@ def _reading_page(folders: list[library.Folder], problem: str = "") -> str:
     with context.reading() as project:
         if not project.kind.searched:
             raise InputError("Only papers can be read from Zotero.")
-        return context.render("zotero_read.html", project, folders=folders, roles=reading.ROLES, problem=problem)
+        return context.render("zotero_read.html", project, folders=folders, roles=library.ROLES, problem=problem)
 
 
 @blueprint.get("/zotero/read")
@@ -145,12 +145,12 @@ def list_folders() -> str:
 
 @blueprint.post("/zotero/read")
 def read() -> Response:
-    role = next((one for one in reading.ROLES if one == request.form.get("role")), None)
+    role = next((one for one in library.ROLES if one == request.form.get("role")), None)
     if role is None:
         raise InputError("Choose what the papers are for.")
     path = request.form.get("folder", "")
-    name, records = reading.add(context.store(), g.project_id, context.actor(), _zotero(), path, role)
-    context.tell(f"Read {counted(records, 'record')} from “{name}”, as {reading.ROLES[role]}.")
+    name, records = library.add_to_project(context.store(), g.project_id, context.actor(), _zotero(), path, role)
+    context.tell(f"Read {counted(records, 'record')} from “{name}”, as {library.ROLES[role]}.")
     return htmx.go(url_for("files.index"))
 
 

@@ -4,15 +4,15 @@ import json
 
 import twinsift as api
 from tests.samples import paper
-from webapp.batch import shelf
+from webapp.batch import spill
 from webapp.engine.types import Record, fingerprint
 
 CITED = [f"Müller, Notes on mud, volume {number}" for number in range(200)]
 
 
-def test_a_shelved_record_is_the_same_record(monkeypatch):
-    monkeypatch.setattr(shelf, "_IN_MEMORY_BYTES", 1)
-    place, whole = shelf.Shelf("extra"), [paper(n, extra={"z": n, "References": CITED[n:]}) for n in range(3)]
+def test_a_spilled_record_is_the_same_record(monkeypatch):
+    monkeypatch.setattr(spill, "_IN_MEMORY_BYTES", 1)
+    place, whole = spill.SpillFile("extra"), [paper(n, extra={"z": n, "References": CITED[n:]}) for n in range(3)]
     records = [place.lighten(Record(n, dict(data))) for n, data in enumerate(whole)]
     assert not any(isinstance(record.data["extra"], dict) for record in records)
     assert [dict(record.data["extra"]) for record in reversed(records)] == [data["extra"] for data in reversed(whole)]

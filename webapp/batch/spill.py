@@ -12,9 +12,9 @@ _BULKY_BYTES = 2000
 _IN_MEMORY_BYTES = 8 << 20
 
 
-class Shelf:
+class SpillFile:
     def __init__(self, key: str) -> None:
-        """`key` names the mapping in a record's data that may be shelved."""
+        """`key` names the mapping in a record's data that may go to the file."""
         self._key = key
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
         self._end = 0
@@ -36,7 +36,7 @@ class Shelf:
             except OSError as error:
                 raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from error
             names = tuple(values)
-            record.data[self._key] = _Shelved(self, self._names.setdefault(names, names), self._end, len(packed))
+            record.data[self._key] = _Spilled(self, self._names.setdefault(names, names), self._end, len(packed))
             self._end += len(packed)
         return record
 
@@ -47,16 +47,16 @@ class Shelf:
         return self._last[1]
 
 
-class _Shelved(Mapping[str, Any]):
+class _Spilled(Mapping[str, Any]):
     """Only a value is fetched from the file. Its name is known without."""
 
-    __slots__ = "_names", "_place", "_shelf"
+    __slots__ = "_names", "_place", "_spill"
 
-    def __init__(self, shelf: Shelf, names: tuple[str, ...], position: int, size: int) -> None:
-        self._shelf, self._names, self._place = shelf, names, (position, size)
+    def __init__(self, spill: SpillFile, names: tuple[str, ...], position: int, size: int) -> None:
+        self._spill, self._names, self._place = spill, names, (position, size)
 
     def __getitem__(self, name: str) -> Any:
-        return self._shelf.load(*self._place)[name]
+        return self._spill.load(*self._place)[name]
 
     def get(self, name: str, default: Any = None) -> Any:
         return self[name] if name in self._names else default

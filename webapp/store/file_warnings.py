@@ -61,7 +61,7 @@ def replace(store: Store, project_id: int, actor: Actor, batch_id: int, file: In
     if others:
         raise InputError(f"{file.name} holds several files. Unpack it, and choose the one that replaces {old.file}.")
     intake.recognise(kind, new, old.mapping)  # The old one stays if the new one is of no use.
-    batches.receive(store, project_id, new, actor.who, old.mapping, batches.Offer(old.role, replaces=old))
+    batches.receive(store, project_id, new, actor.who, old.mapping, batches.Provenance(old.role, replaces=old))
     with store.write(project_id) as project:
         return edits.withdraw(project, actor, [batch_id], True)
 

@@ -11,8 +11,9 @@ from tests.claims.cases import CONFLICTS, NEVER_MERGED, PARAPHRASES
 from tests.claims.running import batch, file, groups, output, read, rules, run, run_files
 from webapp.batch.outcome import deduplicate
 from webapp.common.errors import InputError
+from webapp.engine.types import silent
 from webapp.kinds.claims import KIND, semantic
-from webapp.kinds.claims.semantic import cache
+from webapp.kinds.claims.semantic.models import Model
 
 PARAPHRASE = ("Arden laid off 300 workers in Leeds.", "Arden made 300 employees redundant in Leeds.")
 
@@ -31,11 +32,17 @@ def judged(*claims, **settings):
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("TWINSIFT_CACHE_DIR", str(tmp_path / "cache"))
-    return cache.Cache("a model")
+    return tmp_path / "cache"
 
 
-def vector(*values):
-    return np.array(values, dtype=np.float32)
+def counting_model(folder):
+    """A model whose result for a text is its length and a third."""
+    folder.mkdir(exist_ok=True)
+
+    def load(folder, version):
+        return lambda batch: np.array([[len(text), 1 / 3] for (text,) in batch], dtype=np.float32)
+
+    return Model(str(folder), load, "Counting", silent)
 
 
 def test_without_the_extra_the_run_says_what_it_did_and_how_to_get_more(monkeypatch, tmp_path):
@@ -51,34 +58,33 @@ def test_without_the_extra_the_run_says_what_it_did_and_how_to_get_more(monkeypa
         run(*PARAPHRASE, local_models="auto", nli_model="mine")
 
 
-def test_two_writers_share_a_cache_and_two_models_do_not(empty_cache):
-    empty_cache.put({cache.key("a"): vector(1, 2)})
-    cache.Cache("a model").put({cache.key("b"): vector(3, 4)})
-    keys = [cache.key(text) for text in "abc"]
-    assert {k: v.tolist() for k, v in empty_cache.get(keys).items()} == {keys[0]: [1, 2], keys[1]: [3, 4]}
-    assert cache.Cache("another").get(keys) == {}
+def test_runs_of_one_model_share_a_cache_and_two_models_do_not(empty_cache, tmp_path):
+    texts = [("a",), ("secret",), ("ccc",)]
+    for text in texts[:2]:
+        counting_model(tmp_path / "one")([text])
+    same, other = counting_model(tmp_path / "one"), counting_model(tmp_path / "other")
+    assert same(texts).tolist() == other(texts).tolist() == [[size, np.float32(1 / 3)] for size in (1, 6, 3)]
+    assert (same.reused, same.computed, other.reused, other.computed) == (2, 1, 0, 3)
+    assert not any("secret" in path.read_text() for path in empty_cache.glob("claims/*"))
 
 
-def test_a_damaged_cache_file_is_passed_over(empty_cache):
-    empty_cache.put({cache.key("a"): vector(1, 2)})
-    (path,) = empty_cache.folder.iterdir()
-    path.write_bytes(path.read_bytes()[:-4] + bytes(4))
-    assert empty_cache.get([cache.key("a")]) == {}
-
-
-def test_many_small_cache_files_become_one(empty_cache):
-    keys = [cache.key(str(n)) for n in range(70)]
-    for n, key in enumerate(keys):
-        empty_cache.put({key: vector(n)})
-    empty_cache.get(keys[:1])
-    assert len(list(empty_cache.folder.iterdir())) == 1
-    assert [empty_cache.get(keys)[key][0] for key in keys[::23]] == [0, 23, 46, 69]
+@pytest.mark.parametrize("ending", [b"", bytes(4)])
+def test_a_damaged_result_in_the_cache_is_computed_again_once(empty_cache, tmp_path, ending):
+    texts = [("a",), ("bb",)]
+    expected = counting_model(tmp_path / "one")(texts).tolist()
+    (path,) = empty_cache.glob("claims/*")
+    path.write_bytes(path.read_bytes()[:-4] + ending)
+    for computed in (1, 0):
+        model = counting_model(tmp_path / "one")
+        assert model(texts).tolist() == expected
+        assert model.computed == computed
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(empty_cache, tmp_path):
-    (tmp_path / "cache").write_text("a file")
-    assert not empty_cache.put({cache.key("a"): vector(1)})
-    assert empty_cache.get([cache.key("a")]) == {}
+    empty_cache.write_text("a file")
+    model = counting_model(tmp_path / "one")
+    assert model([("abc",)])[0, 0] == model([("abc",)])[0, 0] == 3
+    assert model.computed == 2
 
 
 @with_models

@@ -1,15 +1,15 @@
 """Reads pairs that the user has decided, and words them for a judge."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import orjson
 
-from webapp.formats import json_reader, tables
-from webapp.formats.types import InputFile, Problem, UnknownColumns, Unreadable
+from webapp.formats.rows import read_rows
+from webapp.formats.tables import column_key
+from webapp.formats.types import InputFile, Unreadable
 
 MOST_CHARACTERS = 20_000
-"""They go with every request."""
+"""The limit on all examples together, since they go with every request."""
 
 _NAMES = {
     "a": ("a", "text_a", "claim_a", "claim_text_a"),
@@ -17,25 +17,19 @@ _NAMES = {
     "label": ("label", "decision", "verdict", "duplicate"),
     "reason": ("reason", "rationale"),
 }
-_COLUMNS = {tables.column_key(name): field for field, names in _NAMES.items() for name in names}
-_DECISIONS = dict.fromkeys(("same", "duplicate", "yes", "true"), "yes") | dict.fromkeys(
-    ("different", "no", "false"), "no"
-)
+_COLUMNS = {column_key(name): field for field, names in _NAMES.items() for name in names}
+_SAME = ("same", "duplicate", "yes", "true")
+_DIFFERENT = ("different", "no", "false")
 
 
 def read(file: InputFile) -> str:
-    lines = []
-    for place, row in _rows(file):
-        a, b, label, reason = (" ".join(str(row.get(field, "")).split()) for field in _NAMES)
-        if not (a and b):
-            raise Unreadable(file.name, f"{place}: an example needs two texts, named a and b")
-        if label.casefold() not in _DECISIONS:
-            raise Unreadable(file.name, f"{place}: its label must be same or different, not “{label[:40]}”")
-        example = {"a": a, "b": b, "decision": _DECISIONS[label.casefold()]} | ({"rationale": reason} if reason else {})
-        lines.append(orjson.dumps(example).decode())
+    """The file's examples, as a paragraph of a judge's instructions."""
+    rows = read_rows(file, _COLUMNS, ["label"], advice="examples need the columns a, b and label")
+    lines = [orjson.dumps(_example(file, place, row)).decode() for place, row in rows]
     if not lines:
         raise Unreadable(file.name, "it holds no examples")
-    if (size := sum(map(len, lines))) > MOST_CHARACTERS:
+    size = sum(map(len, lines))
+    if size > MOST_CHARACTERS:
         raise Unreadable(
             file.name,
             f"its examples take {size:,} characters, and would go with every request. "
@@ -44,20 +38,15 @@ def read(file: InputFile) -> str:
     return "\n".join(["I decided these pairs myself. Draw the line where they do:", *lines])
 
 
-def _rows(file: InputFile) -> Iterator[tuple[str, dict[str, Any]]]:
-    is_json = json_reader.looks_like_json(file)
-    for item in json_reader.items(file) if is_json else _table(file):
-        if isinstance(item, Problem):
-            raise Unreadable(file.name, f"{item.place}: {item.message}")
-        if isinstance(item, tables.Row):
-            yield item.place, item.fields
-        else:
-            given = item.value.items() if isinstance(item.value, dict) else ()
-            yield item.place, {_COLUMNS.get(tables.column_key(k), ""): v for k, v in given if v is not None}
-
-
-def _table(file: InputFile) -> Iterator[tables.Row | Problem]:
-    try:
-        return tables.read_table(file, _COLUMNS, ("label",), {}).rows
-    except UnknownColumns:
-        raise Unreadable(file.name, "examples need the columns a, b and label") from None
+def _example(file: InputFile, place: str, row: Any) -> dict[str, str]:
+    given = row if isinstance(row, dict) else {}
+    fields = {_COLUMNS.get(column_key(name)): value for name, value in given.items() if value is not None}
+    a, b, label, reason = (" ".join(str(fields.get(field, "")).split()) for field in _NAMES)
+    if not (a and b):
+        raise Unreadable(file.name, f"{place}: an example needs two texts, named a and b")
+    if label.casefold() not in _SAME + _DIFFERENT:
+        raise Unreadable(file.name, f"{place}: its label must be same or different, not “{label[:40]}”")
+    example = {"a": a, "b": b, "decision": "yes" if label.casefold() in _SAME else "no"}
+    if reason:
+        example["rationale"] = reason
+    return example

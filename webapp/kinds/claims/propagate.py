@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from webapp.formats import json_reader, tables
-from webapp.formats.types import InputFile, Problem, Unreadable
+from webapp.formats import json_reader
+from webapp.formats.rows import read_rows
+from webapp.formats.types import InputFile, Unreadable
 from webapp.kinds.claims import to_verify
 from webapp.kinds.claims.output import Document, write
 from webapp.kinds.claims.reading import id_text, plain_name
@@ -127,22 +128,16 @@ def _read(file: InputFile, known: Collection[str]) -> Iterator[_Verdict]:
 
 
 def _rows(file: InputFile, known: Collection[str]) -> Iterator[tuple[str, Any]]:
-    items = (
-        json_reader.items(file)
-        if json_reader.looks_like_json(file)
-        else tables.read_table(file, {name: name for name in _ID_NAMES}, _ID_NAMES, {}).rows
-    )
-    for item in items:
-        if isinstance(item, Problem):
-            raise Unreadable(file.name, f"{item.place}: {item.message}")
-        if isinstance(item, tables.Row):
-            yield item.place, item.fields | item.rest
-        elif _is_keyed_by_id(item.value, known):
-            for name, verdict in item.value.items():
+    """Yield each verdict with its place. One JSON object may also hold them all, keyed by id."""
+    columns = {name: name for name in _ID_NAMES}
+    advice = "it needs a column called canonical_id or claim_id."
+    for place, row in read_rows(file, columns, _ID_NAMES, advice=advice, keep_unknown=True):
+        if _is_keyed_by_id(row, known):
+            for name, verdict in row.items():
                 fields = verdict if isinstance(verdict, dict) else {"verdict": verdict}
-                yield item.place, fields | {"canonical_id": name}
+                yield place, fields | {"canonical_id": name}
         else:
-            yield item.place, item.value
+            yield place, row
 
 
 def _is_keyed_by_id(value: Any, known: Collection[str]) -> bool:

@@ -43,12 +43,12 @@ def judge(claims: Sequence[Claim], by_rules: Mapping[Pair, Judgement], job: Job)
     if len(claims) < 2:
         return {}
 
-    from webapp.kinds.claims.semantic import inference, models
+    from webapp.kinds.claims.semantic import download, inference, models
 
     try:
         local = models.LocalModels(job.progress, **names)
         judged = inference.judge(claims, by_rules, local, job.progress)
-    except models.Unavailable as error:
+    except download.Unavailable as error:
         if error.model not in DEFAULT_MODELS.values():
             raise InputError(str(error)) from error
         job.notes.insert(

@@ -12,8 +12,7 @@ from webapp.kinds.claims import candidates, guards, roles, rules
 from webapp.kinds.claims.candidates import Pair, ordered
 from webapp.kinds.claims.claim import LONGEST, Claim
 from webapp.kinds.claims.differences import Difference
-from webapp.kinds.claims.semantic.cache import Vector
-from webapp.kinds.claims.semantic.models import LocalModels, Reader
+from webapp.kinds.claims.semantic.models import LocalModels, Predict, Vector
 
 _NEIGHBOURS = 10
 _COSINES = (0.4, 0.55, 0.65)
@@ -115,7 +114,7 @@ def judge(
             cases.append(case)
     cases = _closest(cases)
 
-    def ask(model: Reader, questions: Sequence[tuple[dict[Pair, _Entailment], Pair]]) -> None:
+    def ask(model: Predict, questions: Sequence[tuple[dict[Pair, _Entailment], Pair]]) -> None:
         chances = model([(claims[premise].text, claims[hypothesis].text) for _, (premise, hypothesis) in questions])
         for (answers, way), chance in zip(questions, chances, strict=True):
             # Rounded, because the last digits depend on which texts shared a batch.

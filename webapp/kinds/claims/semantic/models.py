@@ -1,26 +1,31 @@
 """The local models, each behind a cache of its results."""
 
 import time
-from collections.abc import Callable, Sequence
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
+from webapp.common.cache import CacheFile
 from webapp.engine.types import Progress
-from webapp.kinds.claims.semantic import cache, download
-from webapp.kinds.claims.semantic.cache import Vector
+from webapp.kinds.claims.semantic import download
 from webapp.kinds.claims.semantic.download import Unavailable
 
-__all__ = ["LocalModels", "Model", "Unavailable"]
-
+Vector = npt.NDArray[np.float32]
 Texts = tuple[str, ...]
 """What a model reads at once: a claim, or a premise and a hypothesis."""
-Reader = Callable[[Sequence[Texts]], Vector]
+Predict = Callable[[Sequence[Texts]], Vector]
 
 _BATCH = 16
 _SAVE_SECONDS = 10
+_MOST_TOKENS = 512
+_STORED_FLOAT = "<f4"
 
 
 def _quietly() -> dict[str, Any]:
@@ -35,7 +40,7 @@ def _quietly() -> dict[str, Any]:
 
 
 @lru_cache(maxsize=1)
-def _embedder(folder: Path, version: str) -> Reader:
+def _embedder(folder: Path, version: str) -> Predict:
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer(str(folder), **_quietly())
@@ -45,10 +50,10 @@ def _embedder(folder: Path, version: str) -> Reader:
 
 
 @lru_cache(maxsize=2)
-def _inferrer(folder: Path, version: str) -> Reader:
+def _inferrer(folder: Path, version: str) -> Predict:
     from sentence_transformers import CrossEncoder
 
-    model: Any = CrossEncoder(str(folder), max_length=512, **_quietly())
+    model: Any = CrossEncoder(str(folder), max_length=_MOST_TOKENS, **_quietly())
     labels = {str(label).lower(): int(n) for n, label in model.config.id2label.items()}
     if not {"entailment", "contradiction"} <= labels.keys():
         raise ValueError("it is not an NLI model, whose labels include entailment and contradiction")
@@ -57,56 +62,87 @@ def _inferrer(folder: Path, version: str) -> Reader:
 
 
 class Model:
-    def __init__(self, name: str, load: Callable[[Path, str], Reader], stage: str, progress: Progress) -> None:
-        self.name, self.load, self.stage, self.progress = name, load, stage, progress
+    """A model that is loaded only if it is given something that its cache lacks."""
+
+    def __init__(self, name: str, load: Callable[[Path, str], Predict], stage: str, progress: Progress) -> None:
+        self.name = name
         self.folder = download.locate(name, progress).resolve()
-        files = sorted(
-            (path.name, path.stat()) for path in self.folder.iterdir() if path.suffix in (".safetensors", ".bin")
-        )
-        self.version = f"{load.__name__} {self.folder} {[(name, s.st_size, s.st_mtime_ns) for name, s in files]}"
-        self.cache = cache.Cache(self.version)
         self.computed = self.reused = 0
+        self._load = load
+        self._stage = stage
+        self._progress = progress
+        self._version = f"{load.__name__} {self.folder} {_weight_files(self.folder)}"
+        self._cache = CacheFile("claims", self._version.encode(errors="replace").decode())
 
     def __call__(self, inputs: Sequence[Texts]) -> Vector:
-        keys = [cache.key(*texts) for texts in inputs]
-        results = self.cache.get(keys)
+        keys = [_key(texts) for texts in inputs]
+        results = self._cached(set(keys))
         self.reused += len(results)
-        # Texts of one length go together, so that little is spent on padding.
-        missing = sorted(
-            {key: texts for key, texts in zip(keys, inputs, strict=True) if key not in results}.items(),
-            key=lambda item: (sum(map(len, item[1])), item[0]),
-        )
+        missing = {key: texts for key, texts in zip(keys, inputs, strict=True) if key not in results}
         if missing:
             results |= self._compute(missing)
         return np.array([results[key] for key in keys], dtype=np.float32)
 
-    def _compute(self, missing: Sequence[tuple[bytes, Texts]]) -> dict[bytes, Vector]:
-        self.progress(f"Loading {self.name}", 0, 0)
+    def _compute(self, missing: Mapping[str, Texts]) -> dict[str, Vector]:
+        self._progress(f"Loading {self.name}", 0, 0)
         try:
-            read = self.load(self.folder, self.version)
+            read = self._load(self.folder, self._version)
         except Exception as error:  # A damaged model or install fails in more ways than can be named.
             raise Unavailable(self.name, error) from error
-        results: dict[bytes, Vector] = {}
-        unsaved: dict[bytes, Vector] = {}
+        # Texts of one length go together, so that little is spent on padding.
+        order = sorted(missing, key=lambda key: (sum(map(len, missing[key])), key))
+        results: dict[str, Vector] = {}
+        unsaved: dict[str, Vector] = {}
         saved_at = time.monotonic()
         try:
-            for start in range(0, len(missing), _BATCH):
-                self.progress(self.stage, start, len(missing))
-                keys, batch = zip(*missing[start : start + _BATCH], strict=True)
-                fresh = dict(zip(keys, read(batch), strict=True))
+            for start in range(0, len(order), _BATCH):
+                self._progress(self._stage, start, len(order))
+                keys = order[start : start + _BATCH]
+                fresh = dict(zip(keys, read([missing[key] for key in keys]), strict=True))
                 results |= fresh
                 unsaved |= fresh
                 if time.monotonic() - saved_at > _SAVE_SECONDS:
-                    self.cache.put(unsaved)
+                    self._save(unsaved)
                     unsaved, saved_at = {}, time.monotonic()
         finally:
-            self.cache.put(unsaved)
+            self._save(unsaved)
         self.computed += len(results)
         return results
 
+    def _cached(self, keys: Collection[str]) -> dict[str, Vector]:
+        if not keys:
+            return {}
+        found = {}
+        for entry in self._cache.entries():
+            with suppress(ValueError, TypeError):
+                key, encoded = entry
+                if key in keys:
+                    found[key] = np.frombuffer(b64decode(encoded, validate=True), dtype=_STORED_FLOAT)
+        return found
+
+    def _save(self, results: Mapping[str, Vector]) -> None:
+        """Add the results to the cache. If it cannot be written, the next run is only slower."""
+        self._cache.append(
+            [key, b64encode(vector.astype(_STORED_FLOAT).tobytes()).decode()] for key, vector in results.items()
+        )
+
+
+def _key(texts: Texts) -> str:
+    """The hash that stands for these texts in the cache, which holds none of the claims' words."""
+    return blake2b("\0".join(texts).encode(), digest_size=16).hexdigest()
+
+
+def _weight_files(folder: Path) -> list[tuple[str, int, int]]:
+    """The name, size and time of each file of weights, by which a changed model is noticed."""
+    paths = [path for path in folder.iterdir() if path.suffix in (".safetensors", ".bin")]
+    return sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths)
+
 
 class LocalModels:
-    """`embed` gives unit vectors. `screen` and `decide` give the chances of entailment and of contradiction."""
+    """The three models.
+
+    `embed` gives unit vectors. `screen` and `decide` give the chances of entailment and of contradiction.
+    """
 
     def __init__(self, progress: Progress, embedding_model: str, screening_model: str, nli_model: str) -> None:
         self.embed = Model(embedding_model, _embedder, "Reading claims", progress)

@@ -1,6 +1,5 @@
 """Compares abstracts, and the trial registrations that they cite."""
 
-import re
 from functools import lru_cache
 from itertools import filterfalse
 
@@ -9,6 +8,7 @@ from rapidfuzz import fuzz
 from webapp.engine.types import Level
 from webapp.kinds.papers.matching.language import language
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
+from webapp.kinds.papers.reading import registers
 
 SHORTEST = 100
 """Characters. Anything shorter is a placeholder or a copyright line."""
@@ -22,7 +22,6 @@ _SNIPPET = 400
 _LABELS = STOP_WORDS | vocabulary(
     "abstract background aim aims objective objectives purpose introduction context methods method results summary"
 )
-_TRIAL = re.compile(r"(?:NCT ?\d{8}|ISRCTN ?\d{8}|ACTRN ?\d{14}|DRKS\d{8}|UMIN\d{9}|ChiCTR[-A-Z]{0,5}\d{8,10})\b")
 
 
 def _telling(text: str) -> str:
@@ -68,6 +67,11 @@ def _share_of_words(a: str, b: str) -> float:
 
 
 def compare_trials(a: str, b: str) -> Level:
-    trials_a = {trial.replace(" ", "") for trial in _TRIAL.findall(a)}
-    trials_b = {trial.replace(" ", "") for trial in _TRIAL.findall(b)} if trials_a else set()
-    return "missing" if not trials_b else "conflict" if trials_a.isdisjoint(trials_b) else "equal"
+    """Whether two abstracts cite the same trial registration."""
+    trials_a = registers.cited(a)
+    if not trials_a:
+        return "missing"
+    trials_b = registers.cited(b)
+    if not trials_b:
+        return "missing"
+    return "conflict" if set(trials_a).isdisjoint(trials_b) else "equal"

@@ -9,7 +9,7 @@ from webapp.batch.intake import plainly_holds
 from webapp.formats.types import Entry, InputFile, Unreadable
 from webapp.kinds.findings import KIND
 from webapp.kinds.findings.folder import pack
-from webapp.kinds.findings.location import parse_location
+from webapp.kinds.findings.record import parse_location
 
 CHUNK, HOLISTIC = "chunks/intro-00-ab12/symbols", "holistic/scope"
 

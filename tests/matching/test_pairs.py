@@ -23,7 +23,7 @@ from tests.matching.pairs import (
 )
 from tests.matching.running import PAPERS, asked, groups, prepared, run, settings
 from webapp.kinds.papers.matching.decide import THRESHOLDS
-from webapp.kinds.papers.matching.settings import SETTINGS
+from webapp.kinds.papers.matching.matcher import SETTINGS
 
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text(encoding="utf-8"))
 DOCS = (Path(__file__).parents[2] / "docs" / "matching.md").read_text(encoding="utf-8")

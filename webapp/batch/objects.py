@@ -12,7 +12,7 @@ import numpy as np
 import orjson
 
 from webapp.common.errors import InputError
-from webapp.formats.json_wrappers import LIST_KEYS, list_key
+from webapp.formats.json_reader import LIST_KEYS, list_key
 from webapp.formats.types import InputFile
 from webapp.kinds.base import Kind
 

@@ -55,7 +55,7 @@ def replies_path(arguments: argparse.Namespace) -> Path:
     return output.parent / FILE
 
 
-def agreed(plan: results.Plan, chosen: LookUpOptions, arguments: argparse.Namespace) -> bool:
+def agreed(plan: results.Workload, chosen: LookUpOptions, arguments: argparse.Namespace) -> bool:
     by_identifier = plan.papers(chosen.scope._replace(citations=False))
     if by_identifier:
         say(

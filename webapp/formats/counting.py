@@ -8,7 +8,7 @@ from itertools import islice
 
 from webapp.common import limits
 from webapp.formats import delimited, json_reader, text
-from webapp.formats.types import Counter, InputFile, Unreadable
+from webapp.formats.types import InputFile, RecordCounter, Unreadable
 
 _SMALLEST_RECORD_BYTES = 2
 _HEADER_ROWS = 100
@@ -19,7 +19,7 @@ def check_room(file: InputFile, records: int) -> None:
         raise Unreadable(file.name, f"it takes the project past the limit of {limits.PROJECT_RECORDS:,} records.")
 
 
-def check_count(files: Sequence[tuple[InputFile, Counter]], held: int) -> None:
+def check_count(files: Sequence[tuple[InputFile, RecordCounter]], held: int) -> None:
     """Each step costs more than the one before, and is taken only if that one leaves room for doubt."""
     if held + sum(file.size for file, _ in files) // _SMALLEST_RECORD_BYTES <= limits.PROJECT_RECORDS:
         return
@@ -33,7 +33,7 @@ def check_count(files: Sequence[tuple[InputFile, Counter]], held: int) -> None:
         check_room(file, held)
 
 
-def _marks(file: InputFile, counter: Counter) -> int:
+def _marks(file: InputFile, counter: RecordCounter) -> int:
     # Marks are ASCII, which UTF-16 and UTF-32 only pad with zeros.
     pieces = (piece.replace(b"\0", b"").replace(b"\r", b"\n") for piece in file.pieces())
     return sum(len(re.findall(counter.mark, piece)) for piece in pieces)
@@ -49,10 +49,10 @@ def _rows(file: InputFile, enough: int) -> int:
     return max(_count((row for row in rows if any(row)), enough + _HEADER_ROWS) - _HEADER_ROWS, 0)
 
 
-def lines_starting(pattern: str) -> Counter:
-    return Counter(rf"\n{pattern}".encode())
+def lines_starting(pattern: str) -> RecordCounter:
+    return RecordCounter(rf"\n{pattern}".encode())
 
 
-JSON_ITEMS = Counter(rb"\{", lambda file, enough: _count(json_reader.items(file), enough))
-TABLE_ROWS = dict.fromkeys(("CSV", "TSV"), Counter(rb"\n", _rows))
+JSON_ITEMS = RecordCounter(rb"\{", lambda file, enough: _count(json_reader.items(file), enough))
+TABLE_ROWS = dict.fromkeys(("CSV", "TSV"), RecordCounter(rb"\n", _rows))
 """By the table's format."""

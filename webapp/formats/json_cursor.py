@@ -18,11 +18,11 @@ _UNFINISHED = re.compile(r'"(?:[^"\n]|(?<=\\)")*+\n?|[\w\\.+-]*\s*')
 _LOOK_AHEAD = 4096
 
 
-class Damaged(Exception):
+class InvalidJson(Exception):
     """The text at the cursor is not a JSON value. The message says why."""
 
 
-class CutShort(Damaged):
+class CutShort(InvalidJson):
     """The file ends within the value."""
 
 
@@ -134,7 +134,9 @@ class Cursor:
                     cause = error.msg.removesuffix(" at").removesuffix(" starting")
                     line = self._lines_forgotten + error.lineno
                     is_cut = may_go_on and _UNFINISHED.fullmatch(self.buffer, error.pos)
-                    raise (CutShort if is_cut else Damaged)(f"{cause[0].lower()}{cause[1:]} on line {line}") from None
+                    raise (CutShort if is_cut else InvalidJson)(
+                        f"{cause[0].lower()}{cause[1:]} on line {line}"
+                    ) from None
         raw = self.buffer[self.position : end]
         if (
             len(raw) > limits.FIELD_CHARACTERS

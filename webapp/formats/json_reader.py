@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from webapp.common import limits
 from webapp.formats import text
-from webapp.formats.json_cursor import Cursor, CutShort, Damaged
-from webapp.formats.json_wrappers import ENVELOPE_KEYS, LIST_KEYS, PART_KEYS, RECORD_KEYS, list_key
+from webapp.formats.json_cursor import Cursor, CutShort, InvalidJson
 from webapp.formats.types import InputFile, Problem, Unreadable, cut_after_record, cut_in_record, empty
 
 _OPENING = r"""(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{"]|\]|$|(?:-?[\d.]+|null|true|false)\s*(?:,|\]\s*$)))"""
@@ -20,6 +19,15 @@ _NEXT_OBJECT = re.compile(r'(?:\}\s*+,?|,)\s*+(?=\{\s*"([^"\n]{1,80})")')
 _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
 _SMALL = 1 << 18
 _SAMPLED = 20
+
+LIST_KEYS = {
+    *("items", "records", "results", "data", "entries", "docs", "hits", "rows"),
+    *("papers", "articles", "works", "publications", "studies", "claims", "checklist", "findings", "verdicts"),
+}
+ENVELOPE_KEYS = LIST_KEYS | {"message", "response", "result", "resultlist", "output"}
+RECORD_KEYS = {"title", "doi", "claim", "claim_id", "claim_text", "text", "decision", "verdict"}
+PART_KEYS = {"author", "authors", "authorships", "creators", "editor", "editors"}
+_FIELD_KEYS = RECORD_KEYS | PART_KEYS | {"year", "abstract", "journal"}
 
 
 class JsonItem(NamedTuple):
@@ -50,7 +58,7 @@ def load(file: InputFile) -> Any:
     cursor = _open(file)
     try:
         value = _load(cursor, 0)
-    except Damaged as damage:
+    except InvalidJson as damage:
         raise Unreadable(file.name, f"it is not valid JSON: {damage}") from None
     if cursor.peek() not in ("", "`", "~"):
         raise Unreadable(file.name, f"it is not one JSON document: more follows on line {cursor.line}")
@@ -67,7 +75,7 @@ def _load(cursor: Cursor, depth: int) -> Any:
             cursor.forget()
             values.append(cursor.value(depth + 1)[0])
             if not cursor.skip(",") and cursor.peek() != "]":
-                raise Damaged(f"expecting ',' or ']' on line {cursor.line}")
+                raise InvalidJson(f"expecting ',' or ']' on line {cursor.line}")
         return values
     return cursor.value(depth)[0]
 
@@ -80,7 +88,7 @@ def _keys(cursor: Cursor) -> Iterator[str]:
             return
         key = cursor.value()[0] if cursor.peek() == '"' else None
         if key is None or not cursor.skip(":"):
-            raise Damaged(f"expecting a name in double quotes and ':' on line {cursor.line}")
+            raise InvalidJson(f"expecting a name in double quotes and ':' on line {cursor.line}")
         cursor.peek()
         yield key
 
@@ -167,7 +175,7 @@ class _Items:
             self.keys.add(first[1])
         try:
             value, raw = self.cursor.value(depth)
-        except Damaged as damage:
+        except InvalidJson as damage:
             line = self.cursor.line
             if not self._find_next_item() and isinstance(damage, CutShort):
                 self.is_cut = True
@@ -201,7 +209,7 @@ class _Items:
         try:
             chosen = list_key(cursor.value(depth - 1, within=_SMALL)[0])
             whole = True
-        except Damaged:
+        except InvalidJson:
             chosen, whole = None, False
         cursor.position, is_record, passed = start + 1, False, len(self.passed)
         try:
@@ -223,7 +231,7 @@ class _Items:
                 cursor.value(depth)
                 if cursor.position - start > limits.RECORD_CHARACTERS:
                     raise text.record_too_long(cursor.file, f"the object that reaches line {cursor.line}")
-        except Damaged:
+        except InvalidJson:
             pass  # It is reported when the object is read as an item.
         cursor.position = start
         del self.passed[passed:]
@@ -244,7 +252,7 @@ class _Items:
                     yield from self._left_out(key)
                     cursor.value(level)
                     cursor.forget()
-        except Damaged:
+        except InvalidJson:
             yield from self._skip_prose()
 
     def _skip_prose(self) -> Iterator[Problem]:
@@ -257,3 +265,25 @@ class _Items:
             yield Problem(f"line {line}", "What follows the end of the list is not valid JSON, and was left out.", True)
         cursor.position = end
         cursor.forget()
+
+
+def _fields(value: Any) -> int:
+    return sum(key.lower() in _FIELD_KEYS for key in value) if isinstance(value, dict) else 0
+
+
+def list_key(value: Any) -> str | None:
+    """The member of a whole object that holds its records, if it is not a record itself."""
+    if not isinstance(value, dict):
+        return None
+    is_record = any(key.lower() in RECORD_KEYS and isinstance(member, str) for key, member in value.items())
+    lists = [key for key, member in value.items() if isinstance(member, list)]
+    of_objects = [key for key in lists if any(isinstance(item, dict) for item in value[key][:3])]
+    choices = [key for key in of_objects if key.lower() in LIST_KEYS]
+    if is_record:
+        # A record may have "data" or "results" of its own, and then it is more of a record than they are.
+        choices = [key for key in choices if _fields(value) <= max(1, *map(_fields, value[key][:3]))]
+    else:
+        choices += [key for key in value if key.lower() in ENVELOPE_KEYS and list_key(value[key]) is not None]
+        choices += [key for key in lists if key.lower() in LIST_KEYS or len(value) == 1]
+        choices += sorted((key for key in of_objects if key.lower() not in PART_KEYS), key=lambda k: -len(value[k]))
+    return choices[0] if choices else None

@@ -31,7 +31,7 @@ class Table:
     rows: Iterator[Row | Problem]
 
 
-class Line(NamedTuple):
+class NamedCells(NamedTuple):
     """A row under its header, which can change in a file that joins two exports."""
 
     header: tuple[str, ...]
@@ -61,7 +61,7 @@ def read_table(
     def ranked(header: tuple[str, ...]) -> list[tuple[str, str]]:
         return [(name, field) for key, field in known.fields.items() for name in header if column_key(name) == key]
 
-    def row(line: Line) -> Row:
+    def row(line: NamedCells) -> Row:
         fields: dict[str, str] = {}
         for name, field in ranked(line.header):
             if field and field not in fields and name in line.cells:
@@ -123,17 +123,21 @@ class Columns:
 
 def read_lines(
     file: InputFile, known: Columns
-) -> tuple[str, tuple[str, ...], list[list[str]], Iterator[Line | Problem]]:
+) -> tuple[str, tuple[str, ...], list[list[str]], Iterator[NamedCells | Problem]]:
     """The table's format, header, first few rows and all rows. Raises `UnknownColumns` if `known` accepts no header."""
     format, header, lines = _read(file, known) if file.has_header else _read_without_header(file, known)
     first = list(islice(lines, _PREVIEW_ROWS))
     rows = [
-        [line.cells.get(name, "")[:_PREVIEW_CHARACTERS] for name in header] for line in first if isinstance(line, Line)
+        [line.cells.get(name, "")[:_PREVIEW_CHARACTERS] for name in header]
+        for line in first
+        if isinstance(line, NamedCells)
     ]
     return format, header, rows, chain(first, lines)
 
 
-def _read_without_header(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterator[Line | Problem]]:
+def _read_without_header(
+    file: InputFile, known: Columns
+) -> tuple[str, tuple[str, ...], Iterator[NamedCells | Problem]]:
     rows: Iterator[Cells | Problem]
     if spreadsheet.is_workbook(file):
         format, rows = "Excel", (row for _, its_rows in spreadsheet.sheets(file) for row in its_rows)
@@ -161,7 +165,7 @@ def _text_head(file: InputFile) -> str:
     return head
 
 
-def _read(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterator[Line | Problem]]:
+def _read(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterator[NamedCells | Problem]]:
     if spreadsheet.is_workbook(file):
         return "Excel", *_workbook(file, known)
     head = _text_head(file)
@@ -194,13 +198,13 @@ def _splits(lines: list[str]) -> dict[str, list[list[str]]]:
     return {mark: [next(delimited.split([line], mark), []) for line in lines] for mark in delimited.DELIMITERS}
 
 
-def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterator[Line | Problem]]:
+def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterator[NamedCells | Problem]]:
     """The rows of every sheet that has the header, since a sheet left out would be records lost."""
     sheets = spreadsheet.sheets(file)
     headers: list[tuple[str, ...]] = []
     passed: list[tuple[str, list[list[str]]]] = []
 
-    def table(name: str, rows: Iterator[Cells], prefix: str) -> Iterator[Line | Problem] | None:
+    def table(name: str, rows: Iterator[Cells], prefix: str) -> Iterator[NamedCells | Problem] | None:
         top = list(islice(rows, ROWS_SEARCHED))
         cells = [row.values for row in top]
         # Ovid adds a sheet that only explains the codes in its header.
@@ -215,7 +219,7 @@ def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterato
         below = (row._replace(place=prefix + row.place) for row in chain(top[position + 1 :], rows))
         return _lines(below, cells[position], cells[:position], known)
 
-    def others() -> Iterator[Line | Problem]:
+    def others() -> Iterator[NamedCells | Problem]:
         for name, rows in sheets:
             yield from table(name, rows, f"sheet {name!r}, ") or ()
         for name, cells in passed:
@@ -232,7 +236,7 @@ def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterato
 
 def _lines(
     rows: Iterator[Cells | Problem], names: list[str], captions: list[list[str]], known: Columns
-) -> Iterator[Line | Problem]:
+) -> Iterator[NamedCells | Problem]:
     header, was_full = _named(names), True
     caption_starts = {row[0].strip() for row in captions if row} - {""}
     for row in rows:
@@ -260,7 +264,7 @@ def _lines(
             is_scrap = len(values) == 1 and len(header) > 2
             yield cut_in_record(row.place, skipped=is_scrap)
             if not is_scrap:
-                yield Line(header, cells, row.place, row.raw)
+                yield NamedCells(header, cells, row.place, row.raw)
             continue
         if len(values) == 1 and len(header) > 2:
             yield Problem(row.place, f"This line is not a row of the table, and was left out: {first[:80]!r}", True)
@@ -271,7 +275,7 @@ def _lines(
         elif is_short:
             yield _misfit(row, header)
         was_full = len(values) >= len(header)
-        yield Line(header, cells, row.place, row.raw)
+        yield NamedCells(header, cells, row.place, row.raw)
 
 
 def _misfit(row: Cells, header: Sequence[str]) -> Problem:

@@ -125,7 +125,7 @@ def cut_after_record(place: str) -> Problem:
     return Problem(place, f"The file stops here, before its end, so records may be missing. {_DOWNLOAD_AGAIN}")
 
 
-class Counter(NamedTuple):
+class RecordCounter(NamedTuple):
     """Counts a format's records without reading them, so that a file with too many is refused in seconds."""
 
     mark: bytes
@@ -154,7 +154,7 @@ class Reading:
     """Lazy, so that a large file is never whole in memory. It may still raise `Unreadable`."""
     certain: bool = True
     """Whether the file plainly holds this kind of record. If not, the other kinds are asked."""
-    counter: Counter | None = None
+    counter: RecordCounter | None = None
     """None where a tighter limit bounds the number of records."""
     layout: Layout | None = None
     is_reference: bool = False

@@ -16,7 +16,7 @@ from webapp.engine.types import Progress, Record, silent
 from webapp.judges.answers import Answer, AnswerStore, Key, key_of, standing
 from webapp.judges.dispatch import DeadLetter, Dispatcher, Usage
 from webapp.judges.options import JudgeOptions, Provider, providers, rechecker
-from webapp.judges.prompts import Question, bundles, instructions
+from webapp.judges.prompts import AskedPair, bundles, instructions
 from webapp.kinds.base import Kind
 
 _TICK = 0.1
@@ -24,21 +24,21 @@ _GRACE = 2.0
 """Seconds that cancelled requests get to close their connections."""
 
 
-class Plan(NamedTuple):
+class AskingPlan(NamedTuple):
     """What `ask` would send, so that the user can be told first."""
 
     reused: int
-    new: list[Question]
-    rechecks: list[Question]
+    new: list[AskedPair]
+    rechecks: list[AskedPair]
     sample: set[Key]
     """The pairs that get a second opinion, stored ones included."""
 
 
-def plan(pairs: Sequence[tuple[Record, Record]], options: JudgeOptions, store: AnswerStore) -> Plan:
-    questions: dict[Key, Question] = {}
+def plan(pairs: Sequence[tuple[Record, Record]], options: JudgeOptions, store: AnswerStore) -> AskingPlan:
+    questions: dict[Key, AskedPair] = {}
     for pair in pairs:
         # Sides go by content, so that the same records make the same request in any order.
-        question = Question(key_of(*pair), *sorted(pair, key=Record.fingerprint))
+        question = AskedPair(key_of(*pair), *sorted(pair, key=Record.fingerprint))
         questions.setdefault(question.key, question)
     known = standing(store.load())
     new = [question for key, question in questions.items() if key not in known]
@@ -46,7 +46,7 @@ def plan(pairs: Sequence[tuple[Record, Record]], options: JudgeOptions, store: A
     # Drawn by content, so that a repeated run draws the same sample and does not pay again.
     sample = sorted(questions, key=lambda key: blake2b(b"".join(key)).digest())[:size] if size else []
     rechecks = [questions[key] for key in sample if key not in known or known[key][1] is None]
-    return Plan(len(questions) - len(new), new, rechecks, set(sample))
+    return AskingPlan(len(questions) - len(new), new, rechecks, set(sample))
 
 
 def ask(
@@ -96,7 +96,7 @@ class _Session:
         self.dead_letters: list[dict[str, Any]] = []
         self.stopped = ""
 
-    def put(self, chain: Sequence[Provider], questions: Sequence[Question], *, second: bool) -> None:
+    def put(self, chain: Sequence[Provider], questions: Sequence[AskedPair], *, second: bool) -> None:
         if not (chain and questions):
             return
         stage = f"{'Re-checking with' if second else 'Asking'} {chain[0].label}"

@@ -32,7 +32,7 @@ _NO_MODEL = re.compile(
 )
 
 
-class Reply(NamedTuple):
+class ModelReply(NamedTuple):
     text: str
     unfinished: str
     """The provider's word for why the model stopped early, if it did."""
@@ -89,7 +89,7 @@ class Fault(Exception):
         return self.status in (404, 405) or 300 <= self.status < 400 or bool(stray)
 
 
-class Client(ABC):
+class ModelClient(ABC):
     sdk: Any
 
     def __init__(self, provider: Provider, timeout: float) -> None:
@@ -101,7 +101,7 @@ class Client(ABC):
         """The SDK's raw response. Its parsed one is not validated, and loses the body that a dead letter needs."""
 
     @abstractmethod
-    def read(self, body: Any) -> Reply: ...
+    def read(self, body: Any) -> ModelReply: ...
 
     def arguments(self, module: Any) -> dict[str, Any]:
         """For either SDK's constructor. Its own retries are off, so that they do not multiply ours."""
@@ -129,7 +129,7 @@ class Client(ABC):
         if self.provider.workspace:
             request.headers[WORKSPACE_HEADER] = self.provider.workspace
 
-    async def send(self, system: str, prompt: str) -> Reply:
+    async def send(self, system: str, prompt: str) -> ModelReply:
         """Raises `Fault`, and nothing else."""
         try:
             # A deadline for the whole request, since blank keep-alive lines defeat a timeout on each read.
@@ -150,7 +150,7 @@ class Client(ABC):
             raise Fault(f"the response held no reply{_complaint(response.text)}", body=response.text) from None
 
 
-class _ChatCompletions(Client):
+class _ChatCompletions(ModelClient):
     def __init__(self, provider: Provider, timeout: float) -> None:
         import openai
 
@@ -174,7 +174,7 @@ class _ChatCompletions(Client):
         messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
         return await self.create(model=self.provider.model, messages=messages, **self.parameters)
 
-    async def send(self, system: str, prompt: str) -> Reply:
+    async def send(self, system: str, prompt: str) -> ModelReply:
         with_schema = "json_schema" in self.parameters["response_format"]
         try:
             return await super().send(system, prompt)
@@ -184,13 +184,13 @@ class _ChatCompletions(Client):
                 raise Fault("the server takes no schema, so plain JSON mode is used", body=fault.body) from None
             raise
 
-    def read(self, body: Any) -> Reply:
+    def read(self, body: Any) -> ModelReply:
         choice, usage = body["choices"][0], body.get("usage") or {}
         message, reason = choice["message"], str(choice.get("finish_reason") or "stop")
         content = message.get("content") or ""
         parts = content if isinstance(content, list) else [{"type": "text", "text": str(content)}]
         text, refusal = ("".join(part[sort] for part in parts if part["type"] == sort) for sort in ("text", "refusal"))
-        return Reply(
+        return ModelReply(
             text,
             "" if reason in _FINISHED else reason,
             int(usage.get("prompt_tokens") or 0),
@@ -199,7 +199,7 @@ class _ChatCompletions(Client):
         )
 
 
-class _Messages(Client):
+class _Messages(ModelClient):
     def __init__(self, provider: Provider, timeout: float) -> None:
         import anthropic
 
@@ -216,11 +216,11 @@ class _Messages(Client):
             output_config={"format": {"type": "json_schema", "schema": SCHEMA}},
         )
 
-    def read(self, body: Any) -> Reply:
+    def read(self, body: Any) -> ModelReply:
         usage = body.get("usage") or {}
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
         reason = str(body["stop_reason"])
-        return Reply(
+        return ModelReply(
             text,
             "" if reason in _FINISHED else reason,
             int(usage.get("input_tokens") or 0),
@@ -229,7 +229,7 @@ class _Messages(Client):
         )
 
 
-def open_client(provider: Provider, timeout: float) -> Client:
+def open_client(provider: Provider, timeout: float) -> ModelClient:
     return (_Messages if provider.name == "anthropic" else _ChatCompletions)(provider, timeout)
 
 

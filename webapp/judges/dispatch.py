@@ -1,20 +1,24 @@
 """Gets bundles of pairs answered: a bounded number of requests at once, with retries and fallback."""
 
 import asyncio
+import math
 import random
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
 from webapp.judges.answers import Answer
-from webapp.judges.clients import Client, Fault, open_client
+from webapp.judges.clients import Fault, ModelClient, open_client
 from webapp.judges.options import WORKSPACE, JudgeOptions, Provider, without_keys
-from webapp.judges.pace import Pace
 from webapp.judges.prompts import Bundle, corrected
 from webapp.judges.verdicts import Invalid, read_reply
+
+_REPLIES_A_PLACE = 20
+"""After a server was overloaded, it must give this many replies for each further request at once."""
 
 RETRIES = 3
 LONGEST_WAIT = 120.0
@@ -23,6 +27,46 @@ FAILURES_IN_A_ROW = 5
 """After this many bundles with no reply at all, a provider is left alone for the rest of the run."""
 _OUTPUT_CHARACTERS = 4000
 _MESSAGE_CHARACTERS = 400
+
+
+class Pace:
+    """Starts with one request, and allows twice as many as were answered in the last sixth of the timeout.
+
+    A server that works in parallel soon gets all that the user allows. One that answers in turn gets no more than it
+    can clear in about a third of the timeout, so no request expires in its queue and has to be sent again.
+    """
+
+    def __init__(self, timeout: float) -> None:
+        self.active = 0
+        self._span = timeout / 6
+        self._replies: deque[float] = deque()
+        self._ceiling = math.inf
+        self._freed = asyncio.Condition()
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        async with self._freed:
+            await self._freed.wait_for(self._has_room)
+            self.active += 1
+        try:
+            yield
+        finally:
+            self.active -= 1
+            async with self._freed:
+                self._freed.notify_all()
+
+    def replied(self) -> None:
+        self._replies.append(now := time.monotonic())
+        while self._replies[0] < now - self._span:
+            self._replies.popleft()
+        self._ceiling += 1 / _REPLIES_A_PLACE
+
+    def overloaded(self, load: int) -> None:
+        """The server refused a request, or let it expire, when it had `load` of them."""
+        self._ceiling = min(self._ceiling, load // 2)
+
+    def _has_room(self) -> bool:
+        return not self.active or self.active + 1 <= min(2 * len(self._replies), self._ceiling)
 
 
 @dataclass
@@ -50,7 +94,7 @@ class _Refused(Exception):
     """The model would not answer."""
 
 
-class Stopped(Exception):
+class Hopeless(Exception):
     """No retry can help, and the user must act."""
 
 
@@ -79,7 +123,7 @@ class Dispatcher:
         self._options = options
         self._system = system
         self._deliver = deliver
-        self._clients: dict[Provider, Client] = {}
+        self._clients: dict[Provider, ModelClient] = {}
         self._failures: Counter[Provider] = Counter()
         self._resume: dict[Provider, float] = {}
         """When each provider's Retry-After ends. It holds back every worker, not only the one that was told."""
@@ -92,19 +136,19 @@ class Dispatcher:
             async with asyncio.TaskGroup() as workers:
                 for _ in range(min(self._options.concurrency, most)):
                     workers.create_task(self._work(bundles))
-        except* Stopped as stops:
+        except* Hopeless as stops:
             self.stopped = str(stops.exceptions[0])
         finally:
             for client in self._clients.values():
                 await client.sdk.close()
 
-    def _client(self, provider: Provider) -> Client:
+    def _client(self, provider: Provider) -> ModelClient:
         if provider not in self._clients:
             try:
                 self._clients[provider] = open_client(provider, self._options.timeout)
             except Exception as error:
                 # Proxy and certificate settings are read from the environment here.
-                raise Stopped(f"No connection to {provider.label} could be set up ({_brief(error)}).") from None
+                raise Hopeless(f"No connection to {provider.label} could be set up ({_brief(error)}).") from None
         return self._clients[provider]
 
     async def _work(self, bundles: Iterator[Bundle]) -> None:
@@ -179,7 +223,7 @@ class Dispatcher:
         # Timeouts take minutes, so two bundles of them are enough.
         self._failures[provider] += 3 if fault.status == 408 else 1
         if self._failures[provider] >= FAILURES_IN_A_ROW and not (fault.passing or provider in self._replied):
-            raise Stopped(f"{provider} refused every request ({_brief(fault)}). Check the model and the address.")
+            raise Hopeless(f"{provider} refused every request ({_brief(fault)}). Check the model and the address.")
 
     async def _attempt(self, provider: Provider, bundle: Bundle, attempts: _Attempts) -> list[Answer]:
         client, usage = self._client(provider), self.usage[provider]
@@ -211,21 +255,21 @@ def _brief(error: Exception) -> str:
 def _stop_if_hopeless(provider: Provider, fault: Fault, has_replied: bool) -> None:
     """These do not fall back: the user should hear of them before a dearer provider takes the whole job."""
     if fault.no_balance:
-        raise Stopped(f"{provider.label} says that the account has no balance left ({_brief(fault)}). Top it up.")
+        raise Hopeless(f"{provider.label} says that the account has no balance left ({_brief(fault)}). Top it up.")
     if fault.spend_limit:
         remedy = "Raise the limit in the provider's console, or wait until it resets."
-        raise Stopped(f"{provider.label} says that a spend limit was reached ({_brief(fault)}). {remedy}")
+        raise Hopeless(f"{provider.label} says that a spend limit was reached ({_brief(fault)}). {remedy}")
     if fault.no_workspace:
-        raise Stopped(f"{provider.label} needs the key's workspace ({_brief(fault)}). Put its id in {WORKSPACE}.")
+        raise Hopeless(f"{provider.label} needs the key's workspace ({_brief(fault)}). Put its id in {WORKSPACE}.")
     if fault.no_model:
         remedy = "Correct the model's name, or install that model on the server."
-        raise Stopped(f"{provider.label} does not offer the model “{provider.model}” ({_brief(fault)}). {remedy}")
+        raise Hopeless(f"{provider.label} does not offer the model “{provider.model}” ({_brief(fault)}). {remedy}")
     if fault.no_route and not has_replied:
         where = f"{provider.label} takes no requests at {provider.base_url}"
-        raise Stopped(f"{where} ({_brief(fault)}). {_address_remedy(provider)}")
+        raise Hopeless(f"{where} ({_brief(fault)}). {_address_remedy(provider)}")
     if fault.bad_key:
         what = "refused the key" if provider.key else "wants a key"
-        raise Stopped(f"{provider.label} {what} ({_brief(fault)}). Check {provider.key_variable}.")
+        raise Hopeless(f"{provider.label} {what} ({_brief(fault)}). Check {provider.key_variable}.")
 
 
 def _address_remedy(provider: Provider) -> str:

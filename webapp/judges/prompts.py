@@ -45,7 +45,7 @@ def _closed(properties: dict[str, Any]) -> dict[str, Any]:
 SCHEMA = _closed({"verdicts": {"type": "array", "items": _closed(_VERDICT)}})
 
 
-class Question(NamedTuple):
+class AskedPair(NamedTuple):
     key: Key
     a: Record
     b: Record
@@ -54,7 +54,7 @@ class Question(NamedTuple):
 class Bundle(NamedTuple):
     """The questions of one request."""
 
-    questions: Sequence[Question]
+    questions: Sequence[AskedPair]
     prompt: str
 
 
@@ -90,9 +90,9 @@ def size_of(kind: Kind, pairs: Iterable[tuple[Record, Record]]) -> int:
     return total
 
 
-def bundles(kind: Kind, questions: Iterable[Question]) -> Iterator[Bundle]:
+def bundles(kind: Kind, questions: Iterable[AskedPair]) -> Iterator[Bundle]:
     """Several pairs share a request, so that the instructions are paid for once."""
-    held: list[Question] = []
+    held: list[AskedPair] = []
     shown: list[dict[str, Any]] = []
     size = 0
     for question in questions:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from webapp.kinds.defects.terms import Term, against, read_terms, stem
+from webapp.kinds.defects.terms import DefectTerm, against, read_terms, stem
 
 # The first word of a group stands for the rest.
 _SYNONYMS = """
@@ -28,10 +28,10 @@ _QUOTED = re.compile(r"""(?<!\w)(["'])([^"'\n]{1,200})\1(?!\w)""")
 _CODE = re.compile(r"`([^`\n]{1,200})`")
 
 
-class Claim(NamedTuple):
-    sequence: list[Term]
+class CodeClaim(NamedTuple):
+    sequence: list[DefectTerm]
     """Its terms in order, without articles, and without what it says does not happen ("instead of ...")."""
-    terms: dict[str, Term]
+    terms: dict[str, DefectTerm]
     """Those that carry meaning, by key."""
     signs: frozenset[str]
     """The punctuation in its code, where a single character may be the point."""
@@ -40,16 +40,16 @@ class Claim(NamedTuple):
     clauses: int
 
 
-def read_claim(folded: str) -> Claim:
+def read_claim(folded: str) -> CodeClaim:
     stated = _ASIDE.sub(" ", folded)
     sequence = [term for term in _terms(stated) if term.key not in ("a", "an", "the")]
     terms = {term.key: term for term in sequence if term.sort != "filler" and term.key not in _keys(_IDLE)}
     signs = frozenset(re.findall(r"""[^\w\s().,'":/+=<>-]""", " ".join(_CODE.findall(stated))))
     literals = frozenset(quoted for _, quoted in _QUOTED.findall(stated))
-    return Claim(sequence, terms, signs, literals, len(_NEW_POINT.findall(stated.rstrip(" ."))))
+    return CodeClaim(sequence, terms, signs, literals, len(_NEW_POINT.findall(stated.rstrip(" ."))))
 
 
-def _terms(text: str) -> list[Term]:
+def _terms(text: str) -> list[DefectTerm]:
     return [term._replace(key=_synonyms().get(term.key, term.key)) for term in read_terms(text)]
 
 
@@ -64,12 +64,12 @@ def _keys(words: str) -> frozenset[str]:
     return frozenset(term.key for term in _terms(words))
 
 
-def says_nothing(added: Sequence[Term]) -> bool:
+def says_nothing(added: Sequence[DefectTerm]) -> bool:
     """Whether these are words that a rewording adds or drops freely. Set against other words, they still count."""
     return all(term.key in _keys(_LIGHT) for term in added)
 
 
-def narrowing_noun(one: Claim, other: Claim) -> str:
+def narrowing_noun(one: CodeClaim, other: CodeClaim) -> str:
     """Words such as "payment method", where the other claim has only "payment". Empty if there are none.
 
     After a name, as in "the --force flag", a noun only says what sort of thing the name is.
@@ -82,7 +82,7 @@ def narrowing_noun(one: Claim, other: Claim) -> str:
     return ""
 
 
-def own_terms(one: Claim, other: Claim, ignored: str = "") -> list[Term]:
+def own_terms(one: CodeClaim, other: CodeClaim, ignored: str = "") -> list[DefectTerm]:
     """What one says and the other does not. `Cache.get` is `get`, and `src/a.py` is `a.py`."""
     names = [key for key in other.terms if key[0] == "`"]
     return [
@@ -98,7 +98,7 @@ def _qualifies(long: str, short: str) -> bool:
     return long.endswith(("." + short[1:], "/" + short[1:]))
 
 
-def disagreement(a: Claim, b: Claim, own_a: Sequence[Term], own_b: Sequence[Term]) -> str:
+def disagreement(a: CodeClaim, b: CodeClaim, own_a: Sequence[DefectTerm], own_b: Sequence[DefectTerm]) -> str:
     """A difference in a name, a number, a sign, a denial or who does what. Empty if there is none."""
     for x in own_a:
         if x.sort != "word" and (y := next((y for y in own_b if y.sort == x.sort), None)):
@@ -122,12 +122,12 @@ def disagreement(a: Claim, b: Claim, own_a: Sequence[Term], own_b: Sequence[Term
     return "the same words play different parts" if not (own_a and own_b) and _roles_change(a, b) else ""
 
 
-def _after(claim: Claim, relation: str) -> set[str]:
+def _after(claim: CodeClaim, relation: str) -> set[str]:
     kept = [term for term in claim.sequence if term.key in claim.terms or term.written == relation]
     return {y.key for x, y in pairwise(kept) if relation in (x.key, x.written)}
 
 
-def _roles_change(a: Claim, b: Claim) -> bool:
+def _roles_change(a: CodeClaim, b: CodeClaim) -> bool:
     """Whether two parts change places around a third, as in "x calls y" and "y calls x", or "x is called by y"."""
     shared = a.terms.keys() & b.terms.keys()
     x, y = ([term.key for term in one.sequence if term.key in shared] for one in (a, b))
@@ -144,7 +144,7 @@ def _roles_change(a: Claim, b: Claim) -> bool:
     return same_words or len(moved) == 2
 
 
-def adds_a_detail(longer: Claim, shorter: Claim, added: Sequence[Term]) -> bool:
+def adds_a_detail(longer: CodeClaim, shorter: CodeClaim, added: Sequence[DefectTerm]) -> bool:
     """Whether the longer only runs on with an adverb or a short phrase, within the same clause.
 
     A word that follows directly may make another subject of the one before, as in "the account avatar".

@@ -7,18 +7,17 @@ from typing import Any
 import orjson
 
 from webapp.engine.types import Data
-from webapp.kinds.checklist.claim import Claim, read_claim
-from webapp.kinds.defects.lines import Lines, parse_lines, tidy_path
+from webapp.kinds.checklist.claim import CodeClaim, read_claim
 from webapp.kinds.defects.notation import fold
 from webapp.kinds.defects.terms import LONGEST
-from webapp.kinds.defects.values import as_keyword, as_text
+from webapp.kinds.defects.values import Lines, as_keyword, as_text, parse_lines, tidy_path
 
 BATCH_PREFIX = re.compile(r"([^:]+):.")
 """The start of an id such as "batch2:VC-1"."""
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ChecklistItem:
     signature: str
     file: str
     category: str
@@ -26,24 +25,24 @@ class Item:
     anchored: bool
     """Whether it has a `source_line`. Between two that do, the longer claim is kept."""
     text: str
-    claim: Claim
+    claim: CodeClaim
     probe: str
     """All that its probe says, but for its place."""
     probed_file: str
     """The file that its probe reads. It is empty if there is no probe."""
     against: str
     """Its `verify_against`: what the claim is to be checked against."""
-    target: Claim
+    target: CodeClaim
     """The terms of that."""
 
 
-def prepare(data: Data) -> Item:
+def prepare(data: Data) -> ChecklistItem:
     text = " ".join(as_text(data.get("claim")).split())
     file = tidy_path(as_text(data.get("source_file")))
     probe = probe_of(data)
     sought = {key: value for key, value in probe.items() if key not in ("file", "line_range") and value is not None}
     against = " ".join(against_of(data).split())
-    return Item(
+    return ChecklistItem(
         signature=as_text(data.get("claim_signature")),
         file=file,
         category=as_keyword(data.get("category")),

@@ -22,10 +22,9 @@ from webapp.kinds.base import (
     Writer,
 )
 from webapp.kinds.checklist import matching, reader
-from webapp.kinds.checklist.item import Item, lines_of, prepare, probe_of
+from webapp.kinds.checklist.item import ChecklistItem, lines_of, prepare, probe_of
 from webapp.kinds.checklist.output import merged_items
-from webapp.kinds.defects.lines import parse_lines
-from webapp.kinds.defects.values import as_keyword, as_text
+from webapp.kinds.defects.values import as_keyword, as_text, parse_lines
 
 _AUTHORED = "source_authored"
 _GUIDE = """\
@@ -52,24 +51,24 @@ class ChecklistReader(Reader):
         return reader.read(file)
 
 
-class ChecklistMatcher(Matcher[Item]):
+class ChecklistMatcher(Matcher[ChecklistItem]):
     rules = matching.RULES
     judge_guide = _GUIDE
 
-    def prepare(self, data: Data) -> Item:
+    def prepare(self, data: Data) -> ChecklistItem:
         return prepare(data)
 
-    def copy_key(self, item: Item, settings: Settings) -> Hashable | None:
+    def copy_key(self, item: ChecklistItem, settings: Settings) -> Hashable | None:
         check = item.probe, item.probed_file, item.against
         return (item.signature, item.file, item.category, item.lines, item.text, check) if item.text else None
 
-    def match(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int, Judgement]]:
+    def match(self, items: Sequence[ChecklistItem], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         return matching.match(items, job)
 
-    def compare(self, a: Item, b: Item, settings: Settings) -> Judgement:
+    def compare(self, a: ChecklistItem, b: ChecklistItem, settings: Settings) -> Judgement:
         return matching.compare(a, b)
 
-    def conflict(self, a: Item, b: Item, settings: Settings) -> Conflict | None:
+    def conflict(self, a: ChecklistItem, b: ChecklistItem, settings: Settings) -> Conflict | None:
         return matching.conflict(a, b)
 
 

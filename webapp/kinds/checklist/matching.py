@@ -5,11 +5,10 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from webapp.engine.types import Conflict, Evidence, Job, Judgement
 from webapp.kinds.checklist.claim import adds_a_detail, disagreement, narrowing_noun, own_terms, says_nothing
-from webapp.kinds.checklist.item import Item
-from webapp.kinds.defects.index import Candidates, pairs
-from webapp.kinds.defects.lines import Lines, distance
-from webapp.kinds.defects.similarity import Rarity, Ruling, cosine, keys_of, level
-from webapp.kinds.defects.terms import LONGEST, Term, against
+from webapp.kinds.checklist.item import ChecklistItem
+from webapp.kinds.defects.similarity import Candidates, Rarity, Ruling, cosine, keys_of, level, pairs
+from webapp.kinds.defects.terms import LONGEST, DefectTerm, against
+from webapp.kinds.defects.values import Lines, distance
 
 NEAR = 3
 """The most lines between the ranges of one defect."""
@@ -35,7 +34,7 @@ RULES = {
 }
 
 
-def match(items: Sequence[Item], job: Job) -> Iterator[tuple[int, int, Judgement]]:
+def match(items: Sequence[ChecklistItem], job: Job) -> Iterator[tuple[int, int, Judgement]]:
     hubs: dict[str, int] = {}
     for position, item in enumerate(items):
         if item.signature and (hub := hubs.setdefault(item.signature, position)) != position:
@@ -75,15 +74,15 @@ def match(items: Sequence[Item], job: Job) -> Iterator[tuple[int, int, Judgement
         )
 
 
-def _keys(item: Item) -> list[str]:
+def _keys(item: ChecklistItem) -> list[str]:
     return list(keys_of(item.claim.terms.values())) or [item.text]
 
 
-def _place(item: Item) -> tuple[str, str, Lines, list[str]]:
+def _place(item: ChecklistItem) -> tuple[str, str, Lines, list[str]]:
     return item.file, item.category, item.lines or Lines(-1, -1), sorted(item.claim.terms)
 
 
-def _stretches(placed: Sequence[Item]) -> Iterator[int]:
+def _stretches(placed: Sequence[ChecklistItem]) -> Iterator[int]:
     """Number each stretch of a file whose ranges follow one another closely enough to merge."""
     stretch, group, reach = 0, None, 0
     for item in placed:
@@ -95,7 +94,7 @@ def _stretches(placed: Sequence[Item]) -> Iterator[int]:
         yield stretch
 
 
-def compare(a: Item, b: Item) -> Judgement:
+def compare(a: ChecklistItem, b: ChecklistItem) -> Judgement:
     rarity = Rarity([_keys(a), _keys(b)])
     similarity = cosine(rarity.vector(_keys(a)), rarity.vector(_keys(b)))
     if a.signature and a.signature == b.signature:
@@ -104,7 +103,7 @@ def compare(a: Item, b: Item) -> Judgement:
     return _decide(a, b, similarity, rarity)
 
 
-def conflict(a: Item, b: Item) -> Conflict | None:
+def conflict(a: ChecklistItem, b: ChecklistItem) -> Conflict | None:
     """Keeps a general item from tying together two that each add something of their own to it."""
     if (a.file, a.category) != (b.file, b.category) or (a.signature and a.signature == b.signature):
         return None
@@ -122,13 +121,13 @@ def conflict(a: Item, b: Item) -> Conflict | None:
     return None
 
 
-def _decide(a: Item, b: Item, similarity: float, rarity: Rarity) -> Judgement:
+def _decide(a: ChecklistItem, b: ChecklistItem, similarity: float, rarity: Rarity) -> Judgement:
     verdict, rule, reason = _apply_rules(a, b, similarity, rarity)
     confidence = {"merge": 0.8 + 0.19 * similarity, "review": 0.2 + 0.5 * similarity, "separate": 1 - 0.3 * similarity}
     return Judgement(verdict, rule, round(confidence[verdict], 2), reason, _evidence(a, b, similarity))
 
 
-def _apply_rules(a: Item, b: Item, similarity: float, rarity: Rarity) -> Ruling:
+def _apply_rules(a: ChecklistItem, b: ChecklistItem, similarity: float, rarity: Rarity) -> Ruling:
     own_a, own_b = _own(a, b), _own(b, a)
     names = [term for term in a.claim.terms.values() if term.is_name and term not in own_a]
     first_a, first_b = (next((term for term in one.claim.terms.values() if term.is_name), None) for one in (a, b))
@@ -167,12 +166,12 @@ def _apply_rules(a: Item, b: Item, similarity: float, rarity: Rarity) -> Ruling:
     return Ruling("merge", "same-defect", f"Same file and category, {where}. {how}")
 
 
-def _own(one: Item, other: Item) -> list[Term]:
+def _own(one: ChecklistItem, other: ChecklistItem) -> list[DefectTerm]:
     """Within one file, its name in a claim tells nothing."""
     return own_terms(one.claim, other.claim, one.file if one.file == other.file else "")
 
 
-def _other_place(a: Item, b: Item) -> Ruling | None:
+def _other_place(a: ChecklistItem, b: ChecklistItem) -> Ruling | None:
     if a.file != b.file:
         return Ruling("separate", "other-file", RULES["other-file"])
     if a.category != b.category:
@@ -184,7 +183,7 @@ def _other_place(a: Item, b: Item) -> Ruling | None:
     return None
 
 
-def _other_target(a: Item, b: Item) -> str:
+def _other_target(a: ChecklistItem, b: ChecklistItem) -> str:
     """Why the two are plainly two checks, even if their claims are one sentence. Empty if they are not."""
     if a.probed_file and b.probed_file and a.probed_file != b.probed_file:
         first, second = sorted((a.probed_file, b.probed_file))
@@ -196,7 +195,7 @@ def _other_target(a: Item, b: Item) -> str:
     return ""
 
 
-def _doubt_of_checks(a: Item, b: Item) -> str:
+def _doubt_of_checks(a: ChecklistItem, b: ChecklistItem) -> str:
     """A merge keeps one item's probe and target, so the other's must ask for nothing else."""
     if a.probe and b.probe and a.probe != b.probe:
         return "their probes look for different things"
@@ -206,7 +205,7 @@ def _doubt_of_checks(a: Item, b: Item) -> str:
     return "" if has_same_terms else "they may be checked against different things"
 
 
-def _doubt(a: Item, b: Item, own_a: Sequence[Term], own_b: Sequence[Term]) -> str:
+def _doubt(a: ChecklistItem, b: ChecklistItem, own_a: Sequence[DefectTerm], own_b: Sequence[DefectTerm]) -> str:
     if doubt := _doubt_of_checks(a, b):
         return doubt
     if a.text and a.text == b.text:
@@ -226,7 +225,7 @@ def _doubt(a: Item, b: Item, own_a: Sequence[Term], own_b: Sequence[Term]) -> st
     return ""
 
 
-def _evidence(a: Item, b: Item, similarity: float) -> tuple[Evidence, ...]:
+def _evidence(a: ChecklistItem, b: ChecklistItem, similarity: float) -> tuple[Evidence, ...]:
     return (
         Evidence("claim", level(a.text, b.text, similarity >= ALIKE), round(similarity, 2)),
         Evidence("source_file", level(a.file, b.file)),

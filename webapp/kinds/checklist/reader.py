@@ -7,11 +7,10 @@ import orjson
 
 from webapp.engine.types import Data
 from webapp.formats import counting, json_reader
-from webapp.formats.json_wrappers import list_key
+from webapp.formats.json_reader import list_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading, Unreadable
 from webapp.kinds.checklist.item import BATCH_PREFIX, probe_of
-from webapp.kinds.defects.lines import parse_lines
-from webapp.kinds.defects.values import as_text
+from webapp.kinds.defects.values import as_text, parse_lines
 
 _OWN_KEYS = {"claim_signature", "lite_probe", "verification_mode"}
 _USUAL_KEYS = {"claim", "category", "source_file"}

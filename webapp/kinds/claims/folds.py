@@ -16,13 +16,13 @@ _MORE_WORDS = 2
 """How many more words of content make a claim the fuller one, where neither has all of the other's."""
 
 
-class Standing(NamedTuple):
+class Kinship(NamedTuple):
     relation: Relation
     same_as: int
     """The record that stands for all the members that say just what this one does."""
 
 
-def standings(members: Sequence[Record], kept: Record, merges: Iterable[Decision]) -> dict[int, Standing]:
+def kinships(members: Sequence[Record], kept: Record, merges: Iterable[Decision]) -> dict[int, Kinship]:
     """Each member's standing, by record id. `merges` are the decisions that joined them."""
     records = {member.id: member for member in members}
     alike, linked = Groups(), Groups()
@@ -46,10 +46,10 @@ def standings(members: Sequence[Record], kept: Record, merges: Iterable[Decision
     while more := {alike.of(general) for fuller, general in folds if alike.of(fuller) in implied} - implied:
         implied |= more
 
-    def standing(record: int) -> Standing:
+    def standing(record: int) -> Kinship:
         if alike.together(record, kept.id):
-            return Standing("same", kept.id)
-        return Standing("general" if alike.of(record) in implied else "other", alike.of(record))
+            return Kinship("same", kept.id)
+        return Kinship("general" if alike.of(record) in implied else "other", alike.of(record))
 
     return {record: standing(record) for record in records}
 

@@ -20,7 +20,7 @@ from webapp.kinds.base import (
     View,
     Writer,
 )
-from webapp.kinds.claims import candidates, circumstances, claim, guards, matcher, output, reading, rules, to_verify
+from webapp.kinds.claims import candidates, circumstances, claim, guards, matcher, output, reading, rules
 from webapp.kinds.claims.claim import Claim
 from webapp.kinds.claims.propagate import propagate_document
 from webapp.kinds.claims.rules import RULES
@@ -194,14 +194,14 @@ class ClaimWriter(Writer):
             "claims_to_verify.json",
             "Claims to verify (JSON)",
             "Each claim that needs a verdict, once, with its canonical id and the claims that it stands for.",
-            lambda outcome: to_verify.as_json(outcome, _MERGER.merge),
+            lambda outcome: output.to_verify_as_json(outcome, _MERGER.merge),
             beside="claims_to_verify.json",
         ),
         Export(
             "claims_to_verify.csv",
             "Claims to verify (CSV)",
             "The same list as a table. Add a column “verdict”, and upload it to copy the verdicts to duplicates.",
-            lambda outcome: to_verify.as_csv(outcome, _MERGER.merge),
+            lambda outcome: output.to_verify_as_csv(outcome, _MERGER.merge),
             beside="claims_to_verify.csv",
         ),
     )

@@ -1,4 +1,4 @@
-"""Builds merged_claims.json, and checks it before a byte is written."""
+"""Builds merged_claims.json, which is checked before a byte is written, and the list of claims to verify."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -8,14 +8,20 @@ from typing import Any
 
 from webapp.audit.outcome import Cluster, Outcome
 from webapp.engine.types import Record, Settings
-from webapp.formats.json_writer import write_object
+from webapp.formats.csv_writer import write_csv
+from webapp.formats.json_writer import write_array, write_object
 from webapp.kinds.base import Merged
-from webapp.kinds.claims import folds
+from webapp.kinds.claims import circumstances, folds
 from webapp.kinds.claims.reading import SUPPLIED_IDS, id_text, plain_name
 from webapp.kinds.claims.wording import normalise
 
 Document = dict[str, Any]
 Merge = Callable[[Cluster, Settings], Merged]
+
+TO_VERIFY_COLUMNS = (
+    *("canonical_id", "claim_text", "representative_claim_id", "claim_count", "member_claim_ids"),
+    *("general_claim_ids", "source_reference", "speaker", "date"),
+)
 
 
 class InvalidOutput(RuntimeError):
@@ -118,10 +124,10 @@ def _mappings(outcome: Outcome, groups: list[Document], ids: dict[int, str]) -> 
                 "original_claim_id": ids[record],
                 "canonical_id": group["canonical_id"],
                 "similarity_notes": notes.get(record, "A person merged these claims."),
-                "relation": standing.relation,
-                "same_as": ids[standing.same_as],
+                "relation": kinship.relation,
+                "same_as": ids[kinship.same_as],
             }
-            for record, standing in folds.standings(members, kept, merges[group["canonical_id"]]).items()
+            for record, kinship in folds.kinships(members, kept, merges[group["canonical_id"]]).items()
             if record != kept.id
         ]
     return mappings
@@ -189,3 +195,42 @@ def faults(document: Document, inputs: Collection[str]) -> list[str]:
 
 def write(document: Document) -> Iterator[bytes]:
     return write_object({key: iter(value) if isinstance(value, list) else value for key, value in document.items()})
+
+
+def _to_verify(outcome: Outcome, merge: Merge) -> list[Document]:
+    """One for each cluster, in the order of input."""
+    document, ids = build(outcome, merge), claim_ids(outcome)
+    canonical_ids = dict(document["singleton_canonical_ids"])
+    canonical_ids |= {group["representative_claim_id"]: group["canonical_id"] for group in document["canonical_claims"]}
+    general = defaultdict(list)
+    for mapping in document["duplicate_mappings"]:
+        if mapping["relation"] == "general":
+            general[mapping["canonical_id"]].append(mapping["original_claim_id"])
+    listed = []
+    for cluster in outcome.clusters():
+        kept = merge(cluster, outcome.run.settings).kept
+        canonical_id = canonical_ids[ids[kept.id]]
+        values = (
+            canonical_id,
+            kept.data["claim_text"],
+            ids[kept.id],
+            len(cluster.members),
+            [ids[member.id] for member in cluster.members],
+            general[canonical_id],
+            kept.data.get("source_reference", ""),
+            circumstances.speaker(kept.data),
+            kept.data.get("date", ""),
+        )
+        listed.append(dict(zip(TO_VERIFY_COLUMNS, values, strict=True)))
+    return listed
+
+
+def to_verify_as_json(outcome: Outcome, merge: Merge) -> Iterator[bytes]:
+    return write_array(_to_verify(outcome, merge))
+
+
+def to_verify_as_csv(outcome: Outcome, merge: Merge) -> Iterator[bytes]:
+    def cell(value: object) -> str:
+        return "; ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    return write_csv(TO_VERIFY_COLUMNS, ([cell(value) for value in row.values()] for row in _to_verify(outcome, merge)))

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from webapp.formats import json_reader
 from webapp.formats.rows import read_rows
 from webapp.formats.types import InputFile, Unreadable
-from webapp.kinds.claims import to_verify
-from webapp.kinds.claims.output import Document, write
+from webapp.kinds.claims.output import TO_VERIFY_COLUMNS, Document, write
 from webapp.kinds.claims.reading import id_text, plain_name
 
 _ID_NAMES = ("canonical_id", "claim_id", "representative_claim_id", "id")
@@ -121,7 +120,7 @@ def _read(file: InputFile, known: Collection[str]) -> Iterator[_Verdict]:
             raise Unreadable(file.name, f"{place}: the verdict has neither a canonical_id nor a claim_id.")
         # The list of claims to verify may come back with a column added, and some of its rows not yet filled in.
         is_listed = "member_claim_ids" in names
-        passed_over = (*_ID_NAMES, *to_verify.COLUMNS) if is_listed else _ID_NAMES
+        passed_over = (*_ID_NAMES, *TO_VERIFY_COLUMNS) if is_listed else _ID_NAMES
         fields = {key: value for key, value in row.items() if plain_name(key) not in passed_over}
         if given_for not in known or any(value not in (None, "") for value in fields.values()):
             yield _Verdict(given_for, fields, place)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from webapp.formats import counting, json_reader, tables, text
-from webapp.formats.json_wrappers import list_key
+from webapp.formats.json_reader import list_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
 from webapp.kinds.claims import dates
 

@@ -15,7 +15,7 @@ _MOST_RUNS = 24
 _MOST_OTHER_WORDS = 8
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """Terms that stand together in both claims."""
 
     start: int
@@ -168,7 +168,7 @@ def _skeleton(terms: Sequence[Term]) -> list[Term]:
     return [term for term in terms if term.sort not in dropped and term.form != "'s"]
 
 
-def _runs(left: Sequence[Term], right: Sequence[Term]) -> list[Run]:
+def _runs(left: Sequence[Term], right: Sequence[Term]) -> list[Stretch]:
     """Cover both claims with the runs that they share, longest first. The result is in the order of `left`."""
     places = defaultdict(list)
     for j, term in enumerate(right):
@@ -186,7 +186,7 @@ def _runs(left: Sequence[Term], right: Sequence[Term]) -> list[Run]:
             free_right.remove(j + size)
             size += 1
         if size:
-            runs.append(Run(i, j, left[i : i + size]))
+            runs.append(Stretch(i, j, left[i : i + size]))
     return sorted(runs)
 
 
@@ -203,7 +203,7 @@ def _is_verb(terms: Sequence[Term]) -> bool:
     return 0 < len(terms) <= 2 and terms[0].sort == "word" and terms[-1].form not in ("by", "to", "from")
 
 
-def _carry_their_roles(x: Run, y: Run) -> bool:
+def _carry_their_roles(x: Stretch, y: Stretch) -> bool:
     """A phrase that moves with its preposition keeps its role, and a date has only one role to play."""
     first, second = x.terms[0], y.terms[0]
     if "link" in (first.sort, second.sort) and first.form != second.form:
@@ -213,7 +213,7 @@ def _carry_their_roles(x: Run, y: Run) -> bool:
     )
 
 
-def _is_list(terms: Sequence[Term], x: Run, y: Run) -> bool:
+def _is_list(terms: Sequence[Term], x: Stretch, y: Stretch) -> bool:
     """Whether the two are items of one list, as in "Lagos, Minna and Kano", whose order says nothing."""
     between = terms[x.end : y.start]
     if not all(term.sort == "name" or term.form in lexicon.COORDINATORS for term in between):
@@ -221,5 +221,5 @@ def _is_list(terms: Sequence[Term], x: Run, y: Run) -> bool:
     return any(term.form in lexicon.COORDINATORS for term in terms[x.end : y.end + 6])
 
 
-def _shown(part: Run | list[Term]) -> str:
-    return " ".join(term.form for term in (part.terms if isinstance(part, Run) else part))
+def _shown(part: Stretch | list[Term]) -> str:
+    return " ".join(term.form for term in (part.terms if isinstance(part, Stretch) else part))

@@ -8,7 +8,7 @@ from anyascii import anyascii
 
 from webapp.kinds.claims import amounts, lexicon, markers
 from webapp.kinds.claims.dates import MONTHS, WEEKDAYS
-from webapp.kinds.claims.places import PLACES
+from webapp.kinds.claims.lexicon import PLACES
 from webapp.kinds.claims.wording import BREAKS, fold
 
 Sort = Literal["name", "word", "amount", "time", "link", "auxiliary", "article", "pronoun", "marker"]

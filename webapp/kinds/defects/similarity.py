@@ -1,12 +1,17 @@
-"""Similarity weighted by rarity: the cosine of TF-IDF vectors, with frequencies from the run's own texts."""
+"""Finds texts that are alike, and says how alike they are.
+
+Pairs come from an index, at a fixed cost for each record. Their similarity is the cosine of TF-IDF vectors, with
+frequencies from the run's own texts.
+"""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from webapp.engine.types import Level, Verdict
-from webapp.kinds.defects.terms import Term
+from webapp.kinds.defects.terms import DefectTerm
 
 _UNSEEN = 20
 """Texts that are imagined beside the real ones. Without them, all that two lone texts share would count as common."""
@@ -20,7 +25,7 @@ class Ruling(NamedTuple):
     reason: str
 
 
-def keys_of(terms: Iterable[Term]) -> Iterator[str]:
+def keys_of(terms: Iterable[DefectTerm]) -> Iterator[str]:
     for term in terms:
         if term.sort != "filler":
             yield term.key
@@ -47,7 +52,7 @@ class Rarity:
         """Whether few enough texts hold it that it can tell what two of them are about."""
         return self.holders[key] <= max(4, self.size // 20)
 
-    def rarest(self, terms: Iterable[Term], other: Vector) -> str:
+    def rarest(self, terms: Iterable[DefectTerm], other: Vector) -> str:
         """The rarest of these terms that the other text has too, for a reason to quote."""
         shared = {term.key: term.written for term in terms if term.key in other}
         return ", ".join(shared[key] for key in sorted(shared, key=lambda key: (self.holders[key], key))[:5])
@@ -60,3 +65,44 @@ def cosine(a: Vector, b: Vector) -> float:
 
 def level(x: object, y: object, close: bool = False) -> Level:
     return "missing" if not (x and y) else "equal" if x == y else "close" if close else "conflict"
+
+
+class Candidates:
+    """Pairs each record with those that share its rarest keys, up to `budget` of them.
+
+    Where a key is too common to follow in full, a record takes its neighbours in the given order. So sort the
+    records by place first. Each record's keys must be distinct, and in an order that depends on content alone.
+    """
+
+    def __init__(self, keys: Sequence[Sequence[Hashable]], budget: int) -> None:
+        self.keys = keys
+        self.budget = budget
+        self.cut_short = 0
+        """How many records could not follow even their rarest key in full."""
+
+    def __iter__(self) -> Iterator[tuple[int, set[int]]]:
+        """Each record with its partners. A pair may come twice, once from each end."""
+        holders: dict[Hashable, list[int]] = defaultdict(list)
+        for record, keys in enumerate(self.keys):
+            for key in keys:
+                holders[key].append(record)
+        for record, keys in enumerate(self.keys):
+            blocks = sorted((block for key in keys if len(block := holders[key]) > 1), key=len)
+            self.cut_short += bool(blocks) and len(blocks[0]) > self.budget + 1
+            found = {record}
+            for block in blocks:
+                room = self.budget + 1 - len(found)
+                if len(block) > self.budget + 1:
+                    here, reach = bisect_left(block, record), max(room // 2, 1)
+                    found.update(block[max(here - reach, 0) : here + reach + 1])
+                    break
+                found.update(block)
+                if len(found) > self.budget:
+                    break
+            yield record, found - {record}
+
+
+def pairs(*searches: Candidates) -> list[tuple[int, int]]:
+    """Every pair that any search proposes, once, with the lower index first."""
+    found = {(a, b) if a < b else (b, a) for search in searches for a, partners in search for b in partners}
+    return sorted(found)

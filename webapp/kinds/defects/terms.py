@@ -51,7 +51,7 @@ _CODE_LIKE = re.compile(r"[_./:]|^--|[a-z][A-Z]|^[A-Z]{2}|[A-Za-z]\d")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
 
-class Term(NamedTuple):
+class DefectTerm(NamedTuple):
     key: str
     written: str
     sort: Sort
@@ -66,7 +66,7 @@ class Term(NamedTuple):
         return [stem(part.lower()) for part in _PARTS.findall(self.key)] if self.sort == "identifier" else []
 
 
-def read_terms(folded: str) -> list[Term]:
+def read_terms(folded: str) -> list[DefectTerm]:
     """Takes text that went through `notation.fold`."""
     terms = []
     for token in _TOKEN.finditer(folded):
@@ -75,33 +75,33 @@ def read_terms(folded: str) -> list[Term]:
         elif token["thing"] or token["bracketed"]:
             thing, sort = _NUMBERED.get((token["thing"] or "").lower(), _NUMBERED["equation"])
             numbers = re.findall(r"[A-Z\d][\w.]*", token["which"] or token["bracketed"])
-            terms += [Term(f"{thing} {number}", f"{thing} {number}", sort) for number in numbers]
+            terms += [DefectTerm(f"{thing} {number}", f"{thing} {number}", sort) for number in numbers]
         elif label := token["label"]:
-            terms.append(Term(label, label, "equation" if label.startswith("eq") else "result"))
+            terms.append(DefectTerm(label, label, "equation" if label.startswith("eq") else "result"))
         elif path := token["path"]:
             terms.append(_word(path, True))
         elif symbol := token["symbol"]:
-            terms.append(Term("$" + re.sub(r"\^\{?.", "*", symbol).replace("′", "'"), symbol, "symbol"))
+            terms.append(DefectTerm("$" + re.sub(r"\^\{?.", "*", symbol).replace("′", "'"), symbol, "symbol"))
         elif number := token["number"]:
-            terms.append(Term(re.sub(r",|\.0+$", "", number), number, "number"))
+            terms.append(DefectTerm(re.sub(r",|\.0+$", "", number), number, "number"))
         elif operator := token["operator"]:
-            terms.append(Term(operator, operator, "operator"))
+            terms.append(DefectTerm(operator, operator, "operator"))
         elif token["negation"]:
-            terms.append(Term("not", "not", "word"))
+            terms.append(DefectTerm("not", "not", "word"))
     return terms
 
 
 @lru_cache(maxsize=1 << 16)
-def _word(word: str, is_code: bool) -> Term:
+def _word(word: str, is_code: bool) -> DefectTerm:
     lower = word.lower()
     if _ACCENTED.fullmatch(apart := unicodedata.normalize("NFD", word)) and word != "à":
-        return Term("$" + apart, word, "symbol")
+        return DefectTerm("$" + apart, word, "symbol")
     # Capitals may be for emphasis, as in "must NOT".
     if is_code or (_CODE_LIKE.search(word) and lower not in ("not", "never", "only", "all", "must")):
-        return Term("`" + word.replace("::", "."), word, "identifier")
+        return DefectTerm("`" + word.replace("::", "."), word, "identifier")
     if lower in _NUMBERS:
-        return Term(_NUMBERS[lower], lower, "number")
-    return Term(lower, lower, "filler") if lower in _FILLERS else Term(stem(lower), lower, "word")
+        return DefectTerm(_NUMBERS[lower], lower, "number")
+    return DefectTerm(lower, lower, "filler") if lower in _FILLERS else DefectTerm(stem(lower), lower, "word")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -113,5 +113,5 @@ def stem(word: str) -> str:
     return str(stemmer("english").stemWord(american)) if word.isalpha() and len(word) < 40 else word
 
 
-def against(one: Term, other: Term) -> str:
+def against(one: DefectTerm, other: DefectTerm) -> str:
     return " against ".join(f"“{text}”" for text in sorted((one.written, other.written)))

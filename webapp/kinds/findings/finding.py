@@ -5,11 +5,32 @@ from dataclasses import dataclass
 
 from webapp.engine.types import Data
 from webapp.kinds.defects.notation import fold
-from webapp.kinds.defects.terms import LONGEST, Term, read_terms
+from webapp.kinds.defects.terms import LONGEST, DefectTerm, read_terms
 from webapp.kinds.defects.values import as_keyword
-from webapp.kinds.findings.location import Chunk, Location, chunk_of, parse_location
-from webapp.kinds.findings.problems import OVERLOADED, UNDEFINED, problems_in, without_problems
-from webapp.kinds.findings.record import text_of, value_of
+from webapp.kinds.findings.record import Chunk, Location, chunk_of, parse_location, text_of, value_of
+
+UNDEFINED, OVERLOADED = "an undefined term", "a symbol with two meanings"
+
+_NO = r"(?:no|not|never|without|missing|lacks?|needs?)(?: (?!with\b)\S+){0,2}"
+# Reviewers report these few problems in a line, and in words that have nothing in common. Similarity cannot see that
+# "undefined" and "never introduced" are one complaint.
+_PATTERNS = {
+    UNDEFINED: rf"""undefined(?! (?:at|when|if)\b)|unexplained (?:symbol|notation|variable|parameter|acronym|term)
+        |{_NO} (?:defined|definition|introduced|explained|explanation|spelled out|expanded)
+        |before (?:\S+ ){{0,2}}(?:defined|definition|introduced)|(?:defined|introduced) only""",
+    OVERLOADED: r"overloaded|re-?used|redefined|(?:two|multiple|different) (?:meanings|quantities)",
+    "a wrong sign": r"sign (?:error|mistake)|(?:wrong|incorrect|flipped) sign|minus|should be (?:negative|positive)",
+    "a wrong factor": r"factor of (?:\d|two)\S*|(?:missing|extra|wrong) factor",
+    "a missing citation": rf"uncited|unsourced|{_NO} (?:citations?|references?|source)|citation (?:needed|missing)",
+    "a causal claim": r"causal(?:ity)?|causation|correlational|(?:association|correlation)s? (?:as|is not)",
+    "a claim that is too general": r"(?:over-?)?generali[sz]\w+|external validity",
+    "an overstated claim": r"over-?(?:claim|stat|sell)\w*|exaggerat\w+|too strong|unsupported|not supported",
+    "missing uncertainty": r"error bars?|confidence intervals?",
+}
+_PROBLEMS = {
+    label: re.compile(r"\b(?:{})\b".format(re.sub(r"\n *", "", pattern)), re.IGNORECASE)
+    for label, pattern in _PATTERNS.items()
+}
 
 _BRIEF = 20
 """The most terms in a description that is too brief for its wording to tell much."""
@@ -20,6 +41,17 @@ _SENTENCE_END = re.compile(r"(?<=[^.\s]{4}[.;])\s+(?=[^\d(])")
 _MARKUP = re.compile(r"\\(?:left|right|[,;:! ])|[\s${}\"'.,;…]")
 
 
+def problems_in(text: str) -> frozenset[str]:
+    return frozenset(label for label, pattern in _PROBLEMS.items() if pattern.search(text))
+
+
+def without_problems(text: str) -> str:
+    """What is left says what the problem is with."""
+    for pattern in _PROBLEMS.values():
+        text = pattern.sub(lambda found: " ".join(found[0].split()[1:-1]), text)
+    return text
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     texts: tuple[str, str, str]
@@ -27,17 +59,17 @@ class Finding:
     spotter: str
     location: Location
     chunk: Chunk | None
-    title: list[Term]
-    description: list[Term]
-    quote: list[Term]
+    title: list[DefectTerm]
+    description: list[DefectTerm]
+    quote: list[DefectTerm]
     passage: str
     """The quote without spacing and markup."""
     brief: bool
     problems: frozenset[str]
     """The well-known problems that its title reports, or else its description, if that is brief."""
-    subjects: list[Term]
+    subjects: list[DefectTerm]
     """The symbols, equations and so on that its title names. An undefined symbol may be named elsewhere."""
-    topic: list[Term]
+    topic: list[DefectTerm]
     """Its title without the words for a well-known problem."""
     category: str
     of_tests: bool
@@ -84,5 +116,5 @@ def prepare(data: Data) -> Finding:
     )
 
 
-def _terms(folded: str) -> list[Term]:
+def _terms(folded: str) -> list[DefectTerm]:
     return [term for term in read_terms(folded) if term.sort != "filler"]

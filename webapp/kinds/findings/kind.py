@@ -17,10 +17,9 @@ from webapp.kinds.base import (
     View,
     Writer,
 )
-from webapp.kinds.findings import matching, output, reader
+from webapp.kinds.findings import folder, matching, output
 from webapp.kinds.findings.finding import Finding, prepare
-from webapp.kinds.findings.location import parse_location
-from webapp.kinds.findings.record import evidence_of, text_of, value_of, verdict_of
+from webapp.kinds.findings.record import evidence_of, parse_location, text_of, value_of, verdict_of
 
 _GUIDE = """\
 Two findings from the review of a document are duplicates when they report the same problem with the same subject \
@@ -55,7 +54,7 @@ class FindingReader(Reader):
     reads_folders = True
 
     def read(self, file: InputFile, mapping: Mapping[str, str]) -> Reading:
-        return reader.read(file)
+        return folder.read(file)
 
 
 class FindingMatcher(Matcher[Finding]):

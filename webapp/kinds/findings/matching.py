@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from webapp.engine.types import Conflict, Job, Judgement
-from webapp.kinds.defects.index import Candidates, pairs
-from webapp.kinds.defects.lines import Lines
-from webapp.kinds.defects.similarity import Ruling
-from webapp.kinds.defects.terms import Term, against, stem
-from webapp.kinds.findings.finding import Finding
-from webapp.kinds.findings.pair import NEAR, Pair, Weighed, in_code, in_two_places, weigh
-from webapp.kinds.findings.problems import UNDEFINED
+from webapp.kinds.defects.similarity import Candidates, Ruling, pairs
+from webapp.kinds.defects.terms import DefectTerm, against, stem
+from webapp.kinds.defects.values import Lines
+from webapp.kinds.findings.finding import UNDEFINED, Finding
+from webapp.kinds.findings.pair import NEAR, FindingPair, Weighed, in_code, in_two_places, weigh
 
 RULES = {
     "same-wording": "They are about the same passage or subject, and share many words that are rare in this review.",
@@ -44,7 +42,7 @@ def match(findings: Sequence[Finding], job: Job) -> Iterator[tuple[int, int, Jud
     for done, (i, j) in enumerate(proposed):
         if done % 2000 == 0:
             job.progress("Comparing findings", done, len(proposed))
-        pair = Pair(placed[i], placed[j], rarity)
+        pair = FindingPair(placed[i], placed[j], rarity)
         if pair.score >= BRIEF_REVIEW or pair.problems or pair.signals():
             judgement = _decide(pair)
             if judgement.verdict == "merge":
@@ -88,7 +86,7 @@ def _wording_keys(one: Weighed) -> list[Hashable]:
 
 def compare(a: Finding, b: Finding) -> Judgement:
     (x, y), rarity = weigh([a, b])
-    return _decide(Pair(x, y, rarity))
+    return _decide(FindingPair(x, y, rarity))
 
 
 def conflict(a: Finding, b: Finding) -> Conflict | None:
@@ -125,7 +123,7 @@ def _other_work(a: Finding, b: Finding) -> str:
     return ""
 
 
-def _decide(pair: Pair) -> Judgement:
+def _decide(pair: FindingPair) -> Judgement:
     verdict, rule, reason = _apply_rules(pair)
     signals, score = pair.signals(), min(pair.score, 1)
     confidence = {"merge": 0.8 + 0.19 * score, "review": 0.1 + 0.6 * score, "separate": 1 - 0.3 * score}[verdict]
@@ -135,7 +133,7 @@ def _decide(pair: Pair) -> Judgement:
     )
 
 
-def _apply_rules(pair: Pair) -> Ruling:
+def _apply_rules(pair: FindingPair) -> Ruling:
     a, b = pair.a, pair.b
     if clash := _other_subjects(a, b):
         # A long title may name a symbol in passing.
@@ -172,7 +170,7 @@ def _unsure(reason: str) -> Ruling:
     return Ruling("review", "maybe-same-problem", reason)
 
 
-def _same_term(pair: Pair) -> bool:
+def _same_term(pair: FindingPair) -> bool:
     """A term needs defining once, however often it is used."""
     if UNDEFINED not in pair.problems:
         return False
@@ -181,7 +179,7 @@ def _same_term(pair: Pair) -> bool:
     return any(term.sort in _TERMS for term in pair.subjects) or (unnamed and bool(x) and x == y)
 
 
-def _same_subject(pair: Pair) -> bool:
+def _same_subject(pair: FindingPair) -> bool:
     """One kind of problem in two places is two findings, unless they are about one symbol, equation or claim."""
     if pair.same_passage or any(term.sort in ("symbol", "equation") for term in pair.rare_subjects):
         return True
@@ -189,7 +187,7 @@ def _same_subject(pair: Pair) -> bool:
     return pair.near and bool(pair.rare_subjects or not pair.quoted or (pair.quotes >= 0.3 and not pair.brief))
 
 
-def _share_a_topic(pair: Pair) -> bool:
+def _share_a_topic(pair: FindingPair) -> bool:
     x, y = (_keys(one.topic + one.quote) for one in (pair.a, pair.b))
     return any(map(pair.rarity.is_rare, x & y))
 
@@ -205,7 +203,7 @@ def _other_subjects(a: Finding, b: Finding) -> str:
     return ""
 
 
-def _names_more(pair: Pair) -> bool:
+def _names_more(pair: FindingPair) -> bool:
     sorts = {term.sort for term in pair.subjects}
     if UNDEFINED in pair.problems:
         sorts.intersection_update(_TERMS)
@@ -213,7 +211,7 @@ def _names_more(pair: Pair) -> bool:
     return any(term.sort in sorts for x, y in sides for term in _own(x.subjects, y.subjects + y.description))
 
 
-def _doubt(pair: Pair) -> str:
+def _doubt(pair: FindingPair) -> str:
     """What stops a merge. Texts of one pattern are very alike, and the words in which they differ are their point."""
     a, b = pair.a, pair.b
     if _names_more(pair):
@@ -232,7 +230,7 @@ def _doubt(pair: Pair) -> str:
     return ""
 
 
-def _doubt_of_wording(pair: Pair) -> str:
+def _doubt_of_wording(pair: FindingPair) -> str:
     """Like words may show only that two findings have one topic."""
     a, b = pair.a, pair.b
     if pair.brief and a.problems and b.problems and not pair.problems:
@@ -244,10 +242,10 @@ def _doubt_of_wording(pair: Pair) -> str:
     return ""
 
 
-def _keys(terms: Sequence[Term]) -> set[str]:
+def _keys(terms: Sequence[DefectTerm]) -> set[str]:
     return {term.key for term in terms}
 
 
-def _own(terms: Sequence[Term], others: Sequence[Term]) -> list[Term]:
+def _own(terms: Sequence[DefectTerm], others: Sequence[DefectTerm]) -> list[DefectTerm]:
     theirs = _keys(others)
     return [term for term in terms if term.key not in theirs]

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 from webapp.audit.outcome import Outcome
 from webapp.engine.types import Decision, Record
 from webapp.formats.json_writer import write_object
-from webapp.kinds.findings.location import parse_location
-from webapp.kinds.findings.record import evidence_of, text_of, value_of, verdict_of
+from webapp.kinds.findings.record import evidence_of, parse_location, text_of, value_of, verdict_of
 
 _REASONS_SHOWN = 3
 
 
-class Counts(NamedTuple):
+class Totals(NamedTuple):
     canonical: int
     merged: int
     """Findings that were folded into a canonical one."""
@@ -38,9 +37,9 @@ def canonical(members: Sequence[Record]) -> Record:
     return min(_newest(members).values(), key=rank)
 
 
-def counts(outcome: Outcome) -> Counts:
+def counts(outcome: Outcome) -> Totals:
     clusters, references = _document(outcome)
-    return Counts(len(clusters), sum(len(cluster["members"]) - 1 for cluster in clusters), len(references))
+    return Totals(len(clusters), sum(len(cluster["members"]) - 1 for cluster in clusters), len(references))
 
 
 def write(outcome: Outcome) -> Iterator[bytes]:

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from webapp.engine.types import Evidence
-from webapp.kinds.defects.lines import distance
 from webapp.kinds.defects.similarity import Rarity, Vector, cosine, keys_of, level
-from webapp.kinds.defects.terms import Term
+from webapp.kinds.defects.terms import DefectTerm
+from webapp.kinds.defects.values import distance
 from webapp.kinds.findings.finding import Finding
 
 NEAR = 10
@@ -63,7 +63,7 @@ def in_code(a: Finding, b: Finding) -> bool:
     return a.location.is_code or b.location.is_code
 
 
-class Pair:
+class FindingPair:
     def __init__(self, x: Weighed, y: Weighed, rarity: Rarity) -> None:
         self.x, self.y, self.rarity = x, y, rarity
         self.a, self.b = a, b = x.finding, y.finding
@@ -106,7 +106,7 @@ class Pair:
         return len(x & y) >= max(4, _ONE_PASSAGE * min(len(x), len(y)))
 
     @property
-    def rare_subjects(self) -> list[Term]:
+    def rare_subjects(self) -> list[DefectTerm]:
         """A symbol that is used all through a paper says nothing of what two findings are about."""
         return [term for term in self.subjects if self.rarity.is_rare(term.key)]
 

@@ -1,11 +1,19 @@
-"""The parts of a finding's record: its `path`, and the objects `issue` and `investigation` as they were read."""
+"""Reads a finding's record: its texts, its evidence and its location.
 
-from typing import Any
+The record has a `path`, and the objects `issue` and `investigation` as they were read.
+"""
+
+import re
+from typing import Any, NamedTuple
 
 from webapp.engine.types import Data
-from webapp.kinds.defects.values import as_keyword, as_text
+from webapp.kinds.defects.values import Lines, as_keyword, as_text, parse_lines, tidy_path
 
 TEXTS = ("title", "quoted_text", "description", "spotter")
+
+_FILE_AND_LINES = re.compile(r"(.+?)(?::\s?L?|#L|,? \(?lines? )(\d{1,9})(?:\s?[-–—]\s?L?(\d{1,9})|:\d+)?\)?")
+_CHUNK = re.compile(r"chunks/(.+)-(\d{1,6})-[^-/]+/([^/]+)")
+_DOCUMENT = re.compile(r"\.(?:tex|ltx|typ|[rq]?md|markdown|rst|adoc|txt|pdf|docx?|odt)$", re.IGNORECASE)
 
 
 def value_of(data: Data, field: str) -> Any:
@@ -35,3 +43,64 @@ def _flat(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(filter(None, map(_flat, value)))
     return as_text(value)
+
+
+class Location(NamedTuple):
+    file: str = ""
+    lines: Lines | None = None
+    understood: bool = True
+
+    @property
+    def is_code(self) -> bool:
+        """Whether the file has an ending, and not that of a document."""
+        return "." in self.file and not _DOCUMENT.search(self.file)
+
+    def in_other_file(self, other: "Location") -> bool:
+        """Whether the two name different files. One path may leave out the other's leading folders."""
+        short, long = sorted((self.file, other.file), key=len)
+        return bool(short) and not f"/{long}".endswith(f"/{short}")
+
+    def gap(self, other: "Location") -> int | None:
+        """The lines between the two, if they are in one file."""
+        if self.lines and other.lines and self.file and other.file and not self.in_other_file(other):
+            return self.lines.gap(other.lines)
+        return None
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.lines}" if self.lines else self.file
+
+
+class Chunk(NamedTuple):
+    section: str
+    number: int
+
+    def adjoins(self, other: "Chunk") -> bool:
+        return self.section == other.section and abs(self.number - other.number) <= 1
+
+
+def parse_location(value: Any) -> Location:
+    """Read {"file": "main.tex", "lines": [40, 44]} or "main.tex:40-44". A file alone is a location too."""
+    if not value:
+        return Location()
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, dict):
+        named = parse_location(as_text(value.get("file") or value.get("path")))
+        given = value.get("lines") or value.get("line") or value.get("line_range")
+        if not given:
+            given = [value[key] for key in ("start_line", "line_start", "end_line", "line_end") if value.get(key)]
+        lines = parse_lines(given) if given else named.lines
+        return Location(named.file, lines, bool(named.file) and bool(lines or not given))
+    if not isinstance(value, str) or len(value) > 1000:
+        return Location(understood=False)
+    if found := _FILE_AND_LINES.fullmatch(value.strip()):
+        return Location(tidy_path(found[1]), parse_lines([found[2], found[3]]))
+    return Location(tidy_path(value), None, not re.search(r":(?![\\/])", value))
+
+
+def chunk_of(data: Data) -> Chunk | None:
+    """From the folder's name, else from `source_section` and `chunk_index`."""
+    if found := _CHUNK.fullmatch(text_of(data, "path")):
+        return Chunk(found[1], int(found[2]))
+    index = text_of(data, "chunk_index")
+    return Chunk(text_of(data, "source_section"), int(index)) if re.fullmatch(r"\d{1,6}", index) else None

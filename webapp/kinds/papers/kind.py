@@ -19,8 +19,7 @@ from webapp.kinds.base import (
 from webapp.kinds.papers import merging, reading, typed
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.inspection import KEY_FIELDS, PaperInspector
-from webapp.kinds.papers.matching.matcher import PaperMatcher
-from webapp.kinds.papers.matching.settings import SETTINGS
+from webapp.kinds.papers.matching.matcher import SETTINGS, PaperMatcher
 from webapp.kinds.papers.reading.references import slimmed
 from webapp.kinds.papers.references import filling
 from webapp.kinds.papers.screening import PaperScreening

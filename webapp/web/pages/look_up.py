@@ -24,13 +24,13 @@ def _overview(outcome: StoredOutcome) -> results.Overview:
     return look_ups.overview(outcome)
 
 
-def _shown(plan: results.Plan) -> str:
+def _shown(plan: results.Workload) -> str:
     """The numbers that the user agrees to."""
     return "-".join(map(str, vars(plan).values()))
 
 
 @blueprint.app_template_global()
-def looked_up(cluster: Cluster) -> results.Result | None:
+def looked_up(cluster: Cluster) -> results.PaperResult | None:
     """What references say of one paper, for its page."""
     if not any(member.loan and member.loan.get("replies") for member in cluster.members):
         return None

@@ -48,7 +48,7 @@ def judge(claims: Sequence[Claim], by_rules: Mapping[Pair, Judgement], job: Job)
     try:
         local = models.LocalModels(job.progress, **names)
         judged = inference.judge(claims, by_rules, local, job.progress)
-    except download.Unavailable as error:
+    except download.ModelUnavailable as error:
         if error.model not in DEFAULT_MODELS.values():
             raise InputError(str(error)) from error
         job.notes.insert(

@@ -24,7 +24,7 @@ except Exception as error:
 """
 
 
-class Unavailable(Exception):
+class ModelUnavailable(Exception):
     def __init__(self, model: str, cause: object) -> None:
         first_line = (str(cause).strip() or type(cause).__name__).splitlines()[0].rstrip(".")
         super().__init__(f"The model {model} could not be loaded: {first_line}.")
@@ -35,7 +35,7 @@ def locate(model: str, progress: Progress) -> Path:
     if (folder := Path(model).expanduser()).is_dir():
         return folder
     if folder.is_absolute() or model.startswith("."):
-        raise Unavailable(model, "there is no such folder")
+        raise ModelUnavailable(model, "there is no such folder")
     from huggingface_hub import snapshot_download
 
     with suppress(OSError, ValueError):
@@ -66,5 +66,5 @@ def _download(model: str, progress: Progress) -> Path:
         finally:
             child.kill()
     if not folder:
-        raise Unavailable(model, error)
+        raise ModelUnavailable(model, error)
     return Path(folder)

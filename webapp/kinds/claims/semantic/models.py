@@ -15,7 +15,7 @@ import numpy.typing as npt
 from webapp.common.cache import CacheFile
 from webapp.engine.types import Progress
 from webapp.kinds.claims.semantic import download
-from webapp.kinds.claims.semantic.download import Unavailable
+from webapp.kinds.claims.semantic.download import ModelUnavailable
 
 Vector = npt.NDArray[np.float32]
 Texts = tuple[str, ...]
@@ -88,7 +88,7 @@ class Model:
         try:
             read = self._load(self.folder, self._version)
         except Exception as error:  # A damaged model or install fails in more ways than can be named.
-            raise Unavailable(self.name, error) from error
+            raise ModelUnavailable(self.name, error) from error
         # Texts of one length go together, so that little is spent on padding.
         order = sorted(missing, key=lambda key: (sum(map(len, missing[key])), key))
         results: dict[str, Vector] = {}

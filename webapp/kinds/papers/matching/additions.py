@@ -1,17 +1,19 @@
-"""Finds the words that one title has before or after the other, and what in the two records explains them."""
+"""Finds the words that one title has before or after the other, and what in the two records explains them.
+
+Some are debris: authors, a venue or a year that a search engine or a PDF reader ran into the title.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, permutations
+from itertools import accumulate, permutations, takewhile
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from webapp.kinds.papers.matching.companions import names_companion
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary
-from webapp.kinds.papers.matching.titles import LONGEST, folded, is_cut_off
+from webapp.kinds.papers.matching.titles import LONGEST, folded, is_cut_off, names_companion
 from webapp.kinds.papers.matching.venues import VenueMatch, compare_venues, read_venue
 
 _OPENING = 24
@@ -28,6 +30,12 @@ _ARTICLES = vocabulary("the a an")
 _IN_BYLINES = vocabulary("and et al")
 _BEFORE_SUBTITLE = re.compile(r"[:;.?!(\[–—：？（/]| -|- |--")
 _COMMA = re.compile(",")
+
+_STARTS_A_VENUE = vocabulary("proc procs proceedings proceeding conf intl int eds tech acm ieee lncs")
+_OF_CITATIONS = _STARTS_A_VENUE | vocabulary(
+    "conference symposium workshop international journal technical report university editors pages vol appear"
+)
+_MONTHS = vocabulary("january february march april may june july august september october november december")
 
 
 class Addition(NamedTuple):
@@ -128,3 +136,48 @@ def _words_before(title: str, other: str) -> list[str]:
     before = [word for word, end in zip(words, accumulate(map(len, words)), strict=True) if end <= start]
     run_in = other_tight[sum(map(len, before)) : start]
     return [*before, run_in] if len(run_in) >= _SHORTEST_RUN_IN else before
+
+
+def without_debris(a: Paper, b: Paper) -> tuple[str, str]:
+    """Both titles, less the words at their ends that the other title lacks and another field explains."""
+    names = a.byline.names + b.byline.names
+    venues = a.venue.mentions | b.venue.mentions
+    surnames = [name for name in (*a.byline.surnames, *b.byline.surnames) if len(name) > 3]
+
+    def of_citation(word: str) -> bool:
+        is_name = f" {word} " in names or (
+            len(word) > 3 and any(fuzz.partial_ratio(one, word) >= 85 for one in surnames)
+        )
+        return is_name or word in _OF_CITATIONS
+
+    def is_filler(word: str) -> bool:
+        return len(word) < 3 or word[0].isdigit() or word in STOP_WORDS or word in _MONTHS or word in venues
+
+    def debris(end: list[str], is_alone: bool) -> int:
+        """How many words, from the outside in. A number alone may be an edition, and a venue's word a topic."""
+        found = list(takewhile(lambda word: is_filler(word) or of_citation(word), end))
+        return len(found) if any(of_citation(word) or (is_alone and word in venues) for word in found) else 0
+
+    ends = _own_ends(a.title, b.title), _own_ends(b.title, a.title)
+    titles = []
+    for paper, (head, tail), (other_head, other_tail) in zip((a, b), ends, ends[::-1], strict=True):
+        words = paper.title.split()
+        # All that follows a word such as "proc" is the venue.
+        cut = next((at + 1 for at, word in enumerate(tail) if word in _STARTS_A_VENUE), len(tail))
+        kept = cut - debris(tail[:cut][::-1], not other_tail)
+        titles.append(" ".join(words[debris(head, not other_head) : len(words) - len(tail) + kept]))
+    return titles[0], titles[1]
+
+
+def _own_ends(title: str, other: str) -> tuple[list[str], list[str]]:
+    """The words before and after the stretch that the other title has too, even with its spaces lost."""
+    words, tight = title.split(), other.replace(" ", "")
+    shared = [at for at, word in enumerate(words) if len(word) > 3 and word not in _STARTS_A_VENUE and word in tight]
+    if not shared:
+        return [], []
+    start, end = shared[0], shared[-1] + 1
+    while start and words[start - 1] + words[start] in tight:
+        start -= 1
+    while end < len(words) and words[end - 1] + words[end] in tight:
+        end += 1
+    return words[:start], words[end:]

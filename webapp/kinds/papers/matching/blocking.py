@@ -4,17 +4,19 @@ Records that share a key form a block. All pairs of a small block are screened; 
 only with its neighbours in order of title and place.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from webapp.engine.types import Progress
+from webapp.engine.types import Job, Progress
 from webapp.kinds.papers.matching.abstracts import opening
 from webapp.kinds.papers.matching.paper import Paper
+from webapp.kinds.papers.matching.people import author_names, read_name
 from webapp.kinds.papers.matching.screening import Flags, Integers, Screen, Words, distinct
-from webapp.kinds.papers.matching.text import STOP_WORDS
+from webapp.kinds.papers.matching.text import STOP_WORDS, words
 
 WHOLE_BLOCK = 200
 """The largest block in which every pair is screened."""
@@ -29,6 +31,8 @@ _STEP = 500
 _PAIRS_AT_ONCE = 20_000
 
 _Test = Callable[[Screen, Integers, Integers], Flags]
+
+_REPORT_EVERY = 200
 
 
 class Cut(NamedTuple):
@@ -166,3 +170,28 @@ class Blocker:
         for owner, size in sorted(zip(owners[starts[is_cut]].tolist(), sizes[is_cut].tolist(), strict=True)):
             self.cuts.append(Cut(size, shared, self._papers[owner]))
         return distinct(np.concatenate(found))
+
+
+def wide_pairs(papers: Sequence[Paper], job: Job) -> Iterator[tuple[int, int]]:
+    """Each pair once, lower index first, that shares a surname or whose titles have a Jaccard index above 0.4."""
+    titles = [frozenset(words(paper.data.get("title", ""))) for paper in papers]
+    frequency = Counter(word for title in titles for word in title)
+    by_surname: dict[str, list[int]] = defaultdict(list)
+    by_word: dict[str, list[int]] = defaultdict(list)
+    for j, (paper, title) in enumerate(zip(papers, titles, strict=True)):
+        if j % _REPORT_EVERY == 0:
+            job.progress("Finding pairs to ask about", j, len(papers))
+        partners: set[int] = set()
+        for surname in {read_name(name)[0] for name in author_names(paper.data)} - {""}:
+            partners.update(by_surname[surname])
+            by_surname[surname].append(j)
+        # Such titles share over two fifths of the words of each, so they meet among the rarest three fifths.
+        candidates: set[int] = set()
+        for word in sorted(title, key=lambda word: (frequency[word], word))[: len(title) - 2 * len(title) // 5]:
+            candidates.update(by_word[word])
+            by_word[word].append(j)
+        partners.update(
+            i for i in candidates - partners if 7 * len(title & titles[i]) > 2 * (len(title) + len(titles[i]))
+        )
+        for i in sorted(partners):
+            yield i, j

@@ -5,9 +5,8 @@ from functools import cached_property, lru_cache
 
 from webapp.engine.types import Evidence, Level
 from webapp.kinds.papers.matching.abstracts import compare_abstracts
-from webapp.kinds.papers.matching.additions import Addition, additions
+from webapp.kinds.papers.matching.additions import Addition, additions, without_debris
 from webapp.kinds.papers.matching.context import Context
-from webapp.kinds.papers.matching.debris import without_debris
 from webapp.kinds.papers.matching.language import ENGLISH, UNKNOWN, title_language
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines, compare_garbled
@@ -16,7 +15,7 @@ from webapp.kinds.papers.matching.stages import Stage
 from webapp.kinds.papers.matching.titles import content_words, is_cut_off, own_words
 from webapp.kinds.papers.matching.venues import VenueMatch, compare_venues
 from webapp.kinds.papers.matching.vetoes import compare_isbns, versions
-from webapp.kinds.papers.matching.wording import Similarity, Wording, compare_titles
+from webapp.kinds.papers.matching.wording import Similarity, TitleLikeness, compare_titles
 
 _TITLE_LEVELS: dict[int, Level] = {
     Similarity.MISSING: "missing",
@@ -233,7 +232,7 @@ class Comparison:
         return tuple(found)
 
 
-def best_wording(a: Paper, b: Paper) -> Wording:
+def best_wording(a: Paper, b: Paper) -> TitleLikeness:
     best = compare_titles(a.title, b.title)
     if best.similarity < Similarity.RESPELLED and (a.other_title or b.other_title):
         for x, y in ((a.title, b.other_title), (a.other_title, b.title), (a.other_title, b.other_title)):

@@ -1,4 +1,4 @@
-"""The matcher of papers, as the engine and the pages call it."""
+"""The matcher of papers, as the engine and the pages call it, and the settings that change which papers match."""
 
 from collections.abc import Hashable, Iterable, Sequence
 
@@ -11,7 +11,31 @@ from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, DIFFERENT, NO_SHARED_DOI, decide
 from webapp.kinds.papers.matching.paper import Paper, prepare, prepare_all
 from webapp.kinds.papers.matching.score import Score, shipped
-from webapp.kinds.papers.matching.wide import wide_pairs
+from webapp.kinds.settings import Setting
+
+SETTINGS = (
+    Setting(
+        "versions",
+        "Versions of one work",
+        "What to do with a preprint or working paper and its published version, and with updates of a Cochrane review.",
+        "merge",
+        ("merge", "review", "separate"),
+    ),
+    Setting(
+        "strictness",
+        "Strictness",
+        "Cautious merges less and asks you more. Eager asks you less, and is more likely to merge distinct papers.",
+        "balanced",
+        ("cautious", "balanced", "eager"),
+    ),
+    Setting(
+        "doi_only",
+        "Match by DOI only",
+        "Merge only records that share a DOI. All others stay apart, even exact copies.",
+        False,
+        flag="--no-llm",
+    ),
+)
 
 RULES = {
     **{rule.name: rule.reason for rule in rules.GROUNDS},
@@ -82,6 +106,8 @@ class PaperMatcher(Matcher[Paper]):
         return judgement if judgement.evidence else judgement._replace(evidence=comparison.evidence())
 
     def wide_pairs(self, items: Sequence[Paper], job: Job) -> Iterable[tuple[int, int]]:
+        from webapp.kinds.papers.matching.blocking import wide_pairs
+
         return wide_pairs(items, job)
 
 

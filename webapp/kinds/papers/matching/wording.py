@@ -29,7 +29,7 @@ class Similarity(IntEnum):
     EQUAL = 7
 
 
-class Wording(NamedTuple):
+class TitleLikeness(NamedTuple):
     similarity: Similarity
     score: float
     shorter: str = ""
@@ -59,7 +59,7 @@ class Wording(NamedTuple):
         return self.numbers_differ or self.sequel or self.narrowed or self.swapped
 
 
-_NONE = Wording(Similarity.MISSING, 0.0)
+_NONE = TitleLikeness(Similarity.MISSING, 0.0)
 _SEQUELS = vocabulary(
     "protocol rationale update updated revisited followup follow supplementary supplemental appendix dataset "
     "replication extension subgroup secondary interim pilot preliminary continued addendum not non no without"
@@ -101,23 +101,23 @@ def _split(title: str) -> _Title:
     return _Title("".join(sequence), sequence, set(sequence), content, "".join(map(itemgetter(0), content)))
 
 
-def compare_titles(a: str, b: str) -> Wording:
+def compare_titles(a: str, b: str) -> TitleLikeness:
     if not a or not b:
         return _NONE
     if a == b:
-        return Wording(Similarity.EQUAL, 1.0, a)
+        return TitleLikeness(Similarity.EQUAL, 1.0, a)
     if (len(b), b) < (len(a), a):
         a, b = b, a
     short, long = _split(a), _split(b)
     tight_a, tight_b = short.tight, long.tight
     if tight_a == tight_b:
-        return Wording(Similarity.EQUAL, 1.0, a)
+        return TitleLikeness(Similarity.EQUAL, 1.0, a)
 
     all_a, all_b = short.words, long.words
     words_a, words_b = all_a - STOP_WORDS or all_a, all_b - STOP_WORDS or all_b
     ratio = fuzz.ratio(tight_a, tight_b) / 100
     if ratio < 0.6 and 4 * len(words_a & words_b) < min(len(words_a), len(words_b)):
-        return Wording(Similarity.DIFFERENT, 0.0, a, unmatched=(words_a - all_b, words_b - all_a))
+        return TitleLikeness(Similarity.DIFFERENT, 0.0, a, unmatched=(words_a - all_b, words_b - all_a))
 
     only_a, only_b = _unmatched(words_a - all_b, short, tight_b), _unmatched(words_b - all_a, long, tight_a)
     respelled = _typos(only_a, only_b)
@@ -135,7 +135,7 @@ def compare_titles(a: str, b: str) -> Wording:
     score = 2 * shared / (2 * shared + len(only_a) + len(only_b) or 1)
     if only_a and only_b and score < 0.6 and ratio < 0.9:
         similarity = Similarity.LOOSE if score >= 0.3 else Similarity.DIFFERENT
-        return Wording(similarity, score, a, unmatched=(only_a, only_b))
+        return TitleLikeness(similarity, score, a, unmatched=(only_a, only_b))
     orders = _shared_words(short, long)
     swapped, in_order = False, orders[0] == orders[1]
     if only_a and only_b:
@@ -158,7 +158,7 @@ def compare_titles(a: str, b: str) -> Wording:
     differing = only_a | only_b
     sequel = not _SEQUELS.isdisjoint(differing) or (b[:-2] == a and b[-1] in "23456789")
     narrowed = not _POPULATIONS.isdisjoint(differing)
-    return Wording(similarity, score, a, numbers_differ, sequel, narrowed, swapped, (only_a, only_b), in_order)
+    return TitleLikeness(similarity, score, a, numbers_differ, sequel, narrowed, swapped, (only_a, only_b), in_order)
 
 
 def _numbers_differ(a: str, b: str) -> bool:

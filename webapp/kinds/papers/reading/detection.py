@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from webapp.common.errors import InputError
 from webapp.formats import archive, counting, json_reader, spreadsheet, tables, text
-from webapp.formats.types import Counter, Entry, InputFile, Problem, Reading, UnknownColumns, Unreadable
+from webapp.formats.types import Entry, InputFile, Problem, Reading, RecordCounter, UnknownColumns, Unreadable
 from webapp.kinds.papers.reading import (
     authors,
     bibtex,
@@ -29,16 +29,18 @@ class Format(NamedTuple):
     sign: re.Pattern[str]
     """Found near the start of a file of this format."""
     read: Callable[[InputFile], Iterator[Entry | Problem]]
-    counter: Counter
+    counter: RecordCounter
 
 
 _MARKED = [
     Format("RIS", ris.SIGN, ris.read, counting.lines_starting("TY {1,3}-")),
     Format("BibTeX", bibtex.SIGN, bibtex.read, counting.lines_starting(bibtex.ENTRY_START)),
-    Format("EndNote XML", endnote_xml.SIGN, endnote_xml.read, Counter(b"</record>")),
-    Format("PubMed XML", database_xml.PUBMED_SIGN, database_xml.read_pubmed, Counter(b"</Pubmed(?:Book)?Article>")),
-    Format("EBSCO XML", database_xml.EBSCO_SIGN, database_xml.read_ebsco, Counter(b"</rec>")),
-    Format("WHO ICTRP XML", database_xml.ICTRP_SIGN, database_xml.read_ictrp, Counter(b"</Trial>")),
+    Format("EndNote XML", endnote_xml.SIGN, endnote_xml.read, RecordCounter(b"</record>")),
+    Format(
+        "PubMed XML", database_xml.PUBMED_SIGN, database_xml.read_pubmed, RecordCounter(b"</Pubmed(?:Book)?Article>")
+    ),
+    Format("EBSCO XML", database_xml.EBSCO_SIGN, database_xml.read_ebsco, RecordCounter(b"</rec>")),
+    Format("WHO ICTRP XML", database_xml.ICTRP_SIGN, database_xml.read_ictrp, RecordCounter(b"</Trial>")),
     *(Format(one.name, one.sign, one.read, counting.lines_starting(one.first_line)) for one in tagged_formats.FORMATS),
 ]
 _PUBMED_TEXT = Format(

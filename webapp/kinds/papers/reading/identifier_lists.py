@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from webapp.formats import spreadsheet, text
-from webapp.formats.types import Counter, Entry, InputFile, Problem, Reading
+from webapp.formats.types import Entry, InputFile, Problem, Reading, RecordCounter
 from webapp.kinds.papers.reading import identifiers
 from webapp.kinds.papers.reading.assembly import assemble
 
@@ -40,7 +40,9 @@ def read(file: InputFile) -> Reading | None:
         has_numbers = any(key == "pmid" for one in found for key, _ in one)
         if (has_numbers and not _NAMES_PMIDS.search(first[0][1])) or len({key for key, _ in telling[0]}) > 1:
             return None
-    return Reading(FORMAT, _entries(islice(_lines(file), has_heading, None)), counter=Counter(rb"[\s,;|]", _count))
+    return Reading(
+        FORMAT, _entries(islice(_lines(file), has_heading, None)), counter=RecordCounter(rb"[\s,;|]", _count)
+    )
 
 
 def _lines(file: InputFile) -> Iterator[_Line]:

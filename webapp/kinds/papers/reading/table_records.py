@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from webapp.formats import counting, tables
 from webapp.formats.csv_writer import unguarded
-from webapp.formats.tables import Columns, Line, column_key
+from webapp.formats.tables import Columns, NamedCells, column_key
 from webapp.formats.types import Entry, InputFile, Problem, Reading
 from webapp.kinds.papers.reading import parts
 from webapp.kinds.papers.reading.columns import COLUMNS, WEB_OF_SCIENCE
@@ -49,7 +49,7 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
     )
 
 
-def _entries(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:
+def _entries(lines: Iterator[NamedCells | Problem], mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:
     for item in parts.entries(partial(_entry, tuple(mapping.items())), _rows(lines, mapping)):
         if isinstance(item, Entry) and not any(map(item.data.get, ("title", "doi", "pmid", "authors", "journal"))):
             yield Problem(
@@ -58,7 +58,7 @@ def _entries(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Ite
         yield item
 
 
-def _rows(lines: Iterator[Line | Problem], mapping: Mapping[str, str]) -> Iterator[parts.Unread | Problem]:
+def _rows(lines: Iterator[NamedCells | Problem], mapping: Mapping[str, str]) -> Iterator[parts.Unread | Problem]:
     header: tuple[str, ...] = ()
     for line in lines:
         if isinstance(line, Problem):
@@ -90,7 +90,7 @@ def _mapped(header: tuple[str, ...], mapping: _Pairs) -> tuple[Dialect, bool]:
     return _dialect(header).mapped(dict(mapping)), _dialect(header) is OWN_COLUMNS
 
 
-def _is_total(line: Line) -> bool:
+def _is_total(line: NamedCells) -> bool:
     """Its first cell says so, and the others hold only numbers."""
     cells = iter(line.cells.values())
     return bool(_TOTAL.fullmatch(next(cells, ""))) and not any(re.search(r"[^\W\d_]", cell) for cell in cells)

@@ -26,7 +26,7 @@ GROUPS = {
 """A paper may be in several."""
 
 
-class Result(NamedTuple):
+class PaperResult(NamedTuple):
     """Each group that a paper is in, with the lines that say why."""
 
     cluster: int
@@ -39,7 +39,7 @@ class Result(NamedTuple):
 
 
 @dataclass
-class Plan:
+class Workload:
     """How many papers a look-up would ask about."""
 
     by_identifier: int = 0
@@ -53,9 +53,9 @@ class Plan:
 
 @dataclass
 class Overview:
-    plan: Plan = field(default_factory=Plan)
+    plan: Workload = field(default_factory=Workload)
     papers: int = 0
-    groups: dict[str, list[Result]] = field(default_factory=lambda: {name: [] for name in GROUPS})
+    groups: dict[str, list[PaperResult]] = field(default_factory=lambda: {name: [] for name in GROUPS})
     filled: Counter[str] = field(default_factory=Counter)
     """How many papers gained each field, by its label."""
     retracted: int = 0
@@ -90,7 +90,7 @@ def overview(outcome: Outcome) -> Overview:
     return found
 
 
-def result_of(paper: Subject) -> Result:
+def result_of(paper: Subject) -> PaperResult:
     data = paper.data
     of_services = [reply for reply in paper.replies if reply["service"] != RETRACTION_WATCH]
     # A reply that fits one of the paper's records is about the paper, however another record garbles its title.
@@ -113,7 +113,9 @@ def result_of(paper: Subject) -> Result:
     }
     in_groups = {name: _distinct(lines) for name, lines in groups.items() if lines}
     has_doubtful_notice = any(reply.get("notices") for reply in refused)
-    return Result(paper.cluster.id, data["title"] or "Untitled", warning(data), in_groups, checked, has_doubtful_notice)
+    return PaperResult(
+        paper.cluster.id, data["title"] or "Untitled", warning(data), in_groups, checked, has_doubtful_notice
+    )
 
 
 def _gist(reply: Reply) -> tuple[str, str, list[Notice]]:

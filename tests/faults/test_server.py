@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 import time
+import webbrowser
 from contextlib import suppress
 
 import psutil
@@ -11,6 +12,8 @@ import pytest
 from benchmarks.ledger import damage
 from benchmarks.server import TWINSIFT, Server
 from tests.faults.staging import finished_project, is_gone, last_run, posix_only, records_in, until
+from webapp.cli import serve
+from webapp.cli.main import build_parser
 
 
 def press_ctrl_c(process):
@@ -20,6 +23,16 @@ def press_ctrl_c(process):
         with suppress(psutil.NoSuchProcess):
             member.send_signal(signal.SIGINT)
     return family
+
+
+def test_the_browser_is_started_with_an_address_that_works_once_and_lacks_the_token(server, monkeypatch):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    assert serve.run(build_parser("serve").parse_args(["--data-dir", str(server.data_dir)])) == 0
+    (address,) = opened
+    assert server.token not in address
+    path = address.removeprefix(server.url)
+    assert [server.request("GET", path, headers={"Authorization": ""}).status for _ in range(2)] == [302, 401]
 
 
 @posix_only

@@ -6,6 +6,7 @@ from flask.testing import FlaskClient
 from tests.samples import paper
 from tests.store.bench import Bench
 from webapp.store.folder import Store
+from webapp.web import tickets
 from webapp.web.app import create_app
 
 
@@ -98,6 +99,19 @@ def test_the_token_in_an_address_becomes_a_cookie_that_lasts(stranger, store):
     assert f"Max-Age={400 * 86400}; HttpOnly" in reply.headers["Set-Cookie"]
     stranger.application = create_app(Store.open(store.folder), port=9999)
     assert stranger.get("/projects/1/clusters").status_code == 200
+
+
+def test_a_ticket_lets_one_browser_in(stranger, store):
+    address = f"/?ticket={tickets.issue(store)}"
+    assert stranger.get(address).location == stranger.get(address).location == "/"
+    assert stranger.get("/projects/1/clusters").status_code == 200
+    assert FlaskClient(stranger.application).get(address).status_code == 401
+
+
+def test_an_old_or_invented_ticket_lets_nobody_in(stranger, store, monkeypatch):
+    monkeypatch.setattr(tickets, "VALID_SECONDS", -1)
+    for ticket in tickets.issue(store), "0" * 48, "":
+        assert stranger.get("/", query_string={"ticket": ticket}).status_code == 401
 
 
 def test_other_computers_may_use_any_name_with_the_token(store):

@@ -20,6 +20,7 @@ from webapp.cli.terminal import say
 from webapp.common.errors import InputError
 from webapp.store.folder import Store
 from webapp.store.runs.worker import Supervisor
+from webapp.web import tickets
 from webapp.web.app import create_app
 from webapp.web.server import create_server
 
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         url = address and _with_token(address, store)
         say(f"Twinsift is already running on this data folder{f', at {url}' if url else ''}")
         if url and not arguments.no_browser:
-            webbrowser.open(url)
+            _open_browser(address, store)
         return 0
 
     address_file.unlink(missing_ok=True)
@@ -72,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
             say("Other computers can reach this server with the access token below. Traffic is not encrypted.")
         say(f"Twinsift is running at {url}\nYour projects are kept in {store.folder}\nPress Ctrl-C to stop.")
         if not arguments.no_browser:
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=_open_browser, args=(address, store), daemon=True).start()
         server.run()
     address_file.unlink(missing_ok=True)
     return 0
@@ -80,6 +81,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _with_token(address: str, store: Store) -> str:
     return f"{address}?token={store.access_token}"
+
+
+def _open_browser(address: str, store: Store) -> None:
+    webbrowser.open(f"{address}?ticket={tickets.issue(store)}")
 
 
 def _address_in(file: Path) -> str:

@@ -8,7 +8,7 @@ from flask import Flask, abort, redirect, request
 from werkzeug import Response
 from werkzeug.exceptions import SecurityError
 
-from webapp.web import context, display
+from webapp.web import context, display, tickets
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -30,6 +30,12 @@ def install(app: Flask, *, token: str, host: str | None) -> None:
     def is_token(given: str | None) -> bool:
         return secrets.compare_digest((given or "").strip().encode(), token.encode())
 
+    def address_admits() -> bool:
+        if "ticket" in request.args:
+            # A browser that is known already may come back with a ticket that it has used.
+            return tickets.redeem(context.store(), request.args["ticket"]) or is_token(request.cookies.get(cookie))
+        return is_token(request.args.get("token"))
+
     @app.before_request
     def guard() -> Response | None:
         # A page that points its own name at 127.0.0.1 still sends that name. TRUSTED_HOSTS cannot hold "[::1]".
@@ -39,8 +45,8 @@ def install(app: Flask, *, token: str, host: str | None) -> None:
             abort(403, "This request came from another web page, so it was refused.")
         if request.endpoint == "static":
             return None
-        if request.method == "GET" and is_token(request.args.get("token")):
-            response = redirect(context.local(display.here(token=None)))
+        if request.method == "GET" and address_admits():
+            response = redirect(context.local(display.here(token=None, ticket=None)))
             response.set_cookie(cookie, token, max_age=context.COOKIE_SECONDS, httponly=True, samesite="Lax")
             return response
         bearer = request.authorization.token if request.authorization else None

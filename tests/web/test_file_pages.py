@@ -119,6 +119,22 @@ def test_a_cut_file_is_in_plain_view_and_is_replaced_within_its_search(user):
     assert [(file["file"], file["source"]) for file in user.log()["files"]] == [("second try.ris", "part")]
 
 
+@pytest.mark.parametrize("way", ["Replace", "Withdraw the cut copy"])
+def test_decisions_on_a_cut_file_hold_for_the_whole_one_and_can_be_undone(user, way):
+    user.start_with({"part.ris": CUT, "other.csv": as_csv(WRENS)})
+    user.post("/pairs/1/3", verdict="different")
+    (decided,) = [action["id"] for action in user.log()["history"] if action["type"] == "different"]
+    user.open("/files")
+    if way == "Replace":
+        user.fill("The whole file", {"whole.ris": WHOLE})
+    else:
+        user.upload({"whole.ris": WHOLE})
+    user.press(way)
+    assert "4 records, 4 unique" in user.text("#outcome")
+    user.post(f"/history/{decided}/undo")
+    assert user.log()["stats"]["clusters"] == 3
+
+
 @pytest.mark.parametrize(("content", "said"), [(CUT, "very same file"), (b"%PDF-1.7", "a PDF")])
 def test_a_cut_file_stays_if_its_replacement_is_of_no_use(user, content, said):
     user.start_with({"part.ris": CUT})

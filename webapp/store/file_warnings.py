@@ -1,20 +1,23 @@
 """What looks wrong with a project's files, and what a person can do about it."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from sqlalchemy import func, select
 
 from webapp.audit.batches import CUT, PROBLEMS
 from webapp.batch import intake
 from webapp.common.errors import InputError
+from webapp.engine.types import fingerprint
 from webapp.formats.types import InputFile
 from webapp.store import batches, rounds
 from webapp.store.database import Row
 from webapp.store.folder import Store
-from webapp.store.history import edits
+from webapp.store.history import actions, edits, overrides
 from webapp.store.history.actions import Actor
+from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
-from webapp.store.tables import batch, search
+from webapp.store.tables import batch, record, search
 
 
 def dismiss(project: Project, actor: Actor, warnings: Mapping[int, str]) -> int | None:
@@ -43,10 +46,51 @@ def whole_copies(project: Project, rows: Sequence[Row]) -> dict[int, Row | None]
 
     def is_whole_copy(row: Row, of: Row) -> bool:
         is_in_use = row.state == "ready" and not row.withdrawn and row.id not in closed and row.role == of.role
-        starts_alike = row.check.get("sample", [])[:1] == of.check["sample"][:1]
-        return is_in_use and starts_alike and CUT not in row.check and row.records >= of.records
+        return is_in_use and _start_alike(row, of) and CUT not in row.check and row.records >= of.records
 
     return {one.id: next((row for row in rows if is_whole_copy(row, one)), None) for one in cut}
+
+
+def _start_alike(one: Row, other: Row) -> bool:
+    return bool(one.check.get("sample", [])[:1] == other.check.get("sample", [])[:1])
+
+
+def keep_decisions_of_cut_files(outcome: StoredOutcome) -> None:
+    """What people decided on the records of a withdrawn cut file holds for the same records in the whole one."""
+    project = outcome.project
+    withdrawn = batches.listed(project, batch.c.withdrawn, batch.c.check[CUT].as_string().is_not(None))
+    if not withdrawn:
+        return
+    decided = actions.named_by(actions.standing(project))
+    in_use = batches.listed(project, ~batch.c.withdrawn, batch.c.state == "ready")
+    successor: dict[int, int] = {}
+    for cut in withdrawn:
+        wholes = [row for row in in_use if row.search_id == cut.search_id or _start_alike(row, cut)]
+        # The newest file comes first, since a replacement is added after the other parts of its search.
+        successor |= _copies(project, cut, wholes[::-1], decided)
+    present = outcome.clusters_of([*successor.values(), *decided])
+    successor = {old: new for old, new in successor.items() if new in present}
+    if successor:
+        overrides.pass_on(outcome, {one: one for one in present} | successor)
+
+
+def _copies(project: Project, cut: Row, wholes: Sequence[Row], wanted: Container[int]) -> dict[int, int]:
+    """For the wanted records of a cut file, their copies in the whole files. A copy stands for one record only."""
+
+    def records_of(row: Row) -> Iterator[tuple[int, bytes]]:
+        query = select(record.c.id, record.c.data).where(project.owns(record), record.c.batch_id == row.id)
+        for one in project.connection.execute(query.where(~record.c.dropped).order_by(record.c.id)):
+            yield one.id, fingerprint(one.data)
+
+    waiting: dict[bytes, list[int]] = defaultdict(list)
+    for record_id, content in records_of(cut):
+        waiting[content].append(record_id)
+    copies = {}
+    for whole in wholes:
+        for record_id, content in records_of(whole):
+            if waiting.get(content):
+                copies[waiting[content].pop(0)] = record_id
+    return {old: new for old, new in copies.items() if old in wanted}
 
 
 def replace(store: Store, project_id: int, actor: Actor, batch_id: int, file: InputFile) -> int | None:

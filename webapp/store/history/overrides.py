@@ -183,7 +183,12 @@ def carry_over(outcome: StoredOutcome) -> None:
     ids = project.connection.execute(select(record.c.id, record.c.input_id).where(project.owns(record))).all()
     present = outcome.clusters_of([row.id for row in ids])
     bearer = {row.input_id: row.id for row in ids if row.id in present and row.input_id is not None}
-    successor = {row.id: bearer[row.input_id] for row in ids if row.input_id in bearer}
+    pass_on(outcome, {row.id: bearer[row.input_id] for row in ids if row.input_id in bearer})
+
+
+def pass_on(outcome: StoredOutcome, successor: Mapping[int, int]) -> None:
+    """Repeat each override on its records' successors, within the same action, so that an undo takes back both."""
+    project = outcome.project
     for action_id in project.connection.scalars(
         select(override.c.action_id).where(project.owns(override)).distinct()
     ).all():

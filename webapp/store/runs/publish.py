@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from webapp.batch.outcome import MemoryOutcome
 from webapp.engine.types import COUNTED_ROLES
-from webapp.store import batches, changes, derived, doubts, review_queue, tables
+from webapp.store import batches, changes, derived, file_warnings, review_queue, tables
 from webapp.store.answers import unapplied
 from webapp.store.folder import Store
 from webapp.store.history import actions, typed_values
@@ -87,7 +87,7 @@ def publish(store: Store, project_id: int, run_id: int, outcome: MemoryOutcome, 
         recluster(published, actions.touched_since(project, next_action))
         if project.kind.reader.reads_folders:
             carry_over(published)
-        doubts.keep_decisions_of_cut_files(published)
+        file_warnings.keep_decisions_of_cut_files(published)
         typed_values.outlast_withdrawals(published)
         review_queue.put_skipped_last(published)
 

@@ -20,7 +20,7 @@ PLAYWRIGHTS_OWN = (
 )
 
 
-def find():
+def find() -> str | None:
     for candidate in (os.environ.get("TWINSIFT_CHROMIUM"), *map(shutil.which, NAMES), *PLACES):
         if candidate and Path(candidate).is_file():
             return candidate
@@ -29,7 +29,7 @@ def find():
     return own if Path(own).is_file() else None
 
 
-def install():
+def install() -> None:
     if shutil.which("apt-get") and hasattr(os, "geteuid") and os.geteuid() == 0:
         quietly = {"env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
         subprocess.call(["apt-get", "update"], **quietly)

@@ -121,6 +121,11 @@ def test_what_only_zotero_has_a_field_for_is_carried_over():
     assert lines(result, "(?:CN|ST|M2)", "rayyan.ris") == []
 
 
+def test_the_day_on_which_a_web_page_was_read_is_carried_over():
+    page = b'[{"title": "Tide tables", "type": "webpage", "accessed": {"date-parts": [["2021", 3, 4]]}}]'
+    assert lines(outcome({"library.json": page}), "Y2") == ["2021/03/04"]
+
+
 def test_a_masters_thesis_stays_one():
     result = outcome({"a.bib": b"@mastersthesis{a, title={Mud}, author={Lee, Ann}, year={2020}, school={Leith}}"})
     assert lines(result, "(?:TY|M3)") == ["THES", "Master's Thesis"]

@@ -262,3 +262,16 @@ def test_setting_aside_gives_a_new_result_whose_exports_and_log_agree():
     assert json.loads(result.export("dedup_log.json"))["set_aside"] == {"rules": [], "papers": []}
     with pytest.raises(twinsift.InputError, match="no filter to set papers aside by"):
         result.set_aside("old")
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "PMID- 90000002\nTI  - Marsh loss\nLA  - spa\nLA  - eng\n",
+        "TY  - JOUR\nTI  - Marsh loss\nLA  - Spanish\nLA  - English\nER  - \n",
+    ],
+)
+def test_a_paper_whose_second_language_is_wanted_is_not_set_aside(record):
+    result = twinsift.deduplicate(record).set_aside("not_language=English")
+    assert result.fates == ["to screen"]
+    assert json.loads(result.export())[0]["language"] == "English; Spanish"

@@ -50,7 +50,7 @@ def assemble(found: dict[str, Any], extra: dict[str, Any], place: str, raw: str)
         _tell_report_number_from_serials(found)
     if "abstract" in found:
         found["abstract"] = " ".join(dict.fromkeys(found["abstract"]))
-    for key in _SERIALS:
+    for key in (*_SERIALS, "language"):
         if key in found:
             found[key] = "; ".join(dict.fromkeys(found[key]))
     for key in _DISTINCT_ITEMS:

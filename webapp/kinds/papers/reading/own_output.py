@@ -70,6 +70,7 @@ OWN_RULES = (
         "author": Rule("author_list", lambda name: [certain(name)], Take.ONE_NAME),
         "joined_authors": Rule("author_list", lambda text: list(map(certain, _joined(text))), Take.ONE_NAME),
         "abstract": Rule("abstract", _one, Take.ONE_NAME),
+        "language": Rule("language", _one, Take.ONE_NAME),
         "url": Rule("urls", _one, Take.ALL),
         "other_urls": Rule("more_urls", _one, Take.ALL),
         "joined_other_urls": Rule("more_urls", _separated, Take.ALL),

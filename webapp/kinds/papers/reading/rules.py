@@ -169,6 +169,13 @@ _noted_pmid = _noted("(?:PMID|PubMed ID)", identifiers.pmid)
 # Zotero's CSV joins the lines of Extra with spaces. All that stands there is about the record itself.
 _extra_pmid = _noted("(?:PMID|PubMed ID)", identifiers.pmid, after=r"[\s;.,]")
 
+
+def _languages(text: str) -> list[str]:
+    """MEDLINE gives each language of a paper on a line of its own."""
+    language = _label(text)
+    return [language] if language else []
+
+
 _TIDYING: dict[Tidy, tuple[Callable[[str], Any], Take]] = {
     Tidy.TEXT: (_label, Take.FIRST),
     Tidy.TITLE: (title, Take.FIRST),
@@ -225,6 +232,7 @@ _SPECIAL_RULES = {
     "keywords": Rule("keywords", _terms_or_commas, Take.ALL),
     "url": Rule("urls", _urls, Take.ALL),
     "edition": Rule("edition", lambda text: "" if re.match(r"\d{4}/?\d\d/?\d\d", text) else _label(text)),
+    "language": Rule("language", _languages, Take.ONE_NAME),
     "type": Rule("type", _label),
     "book_type": Rule("book_title", _label, partial=True),
     "noted_type": Rule(

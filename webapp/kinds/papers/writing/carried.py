@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from webapp.engine.types import Record
+from webapp.engine.types import Data, Record
 from webapp.kinds.papers.reading.own_output import LABELS
 
 # For each format, its own names and the RIS tags that take their values. A tag may have a label to go before the value.
@@ -14,7 +14,8 @@ _TAGS: dict[str, Mapping[str, str]] = {
     "Web of Science tagged": {"BD": "KW", "TN": "KW", "OR": "KW", "NT": "M2 Notes"},
     "BibTeX": {"organization": "PB", "shorttitle": "ST", "urldate": "Y2", "copyright": "CR"}
     | {"location": "M2 Event Place"},
-    "CSL-JSON": {"license": "CR", "title-short": "ST", "call-number": "CN", "event-place": "M2 Event Place"},
+    "CSL-JSON": {"license": "CR", "title-short": "ST", "call-number": "CN", "accessed": "Y2"}
+    | {"event-place": "M2 Event Place"},
     "EndNote XML": {"call-num": "CN", "short-title": "ST", "access-date": "Y2"},
 }
 REPEATABLE = ("KW", "A4", "M2")
@@ -34,6 +35,8 @@ def _of(member: Record, format: str) -> Iterator[tuple[str, str]]:
     for name, target in _TAGS.get(format, {}).items():
         tag, _, label = target.partition(" ")
         given = extra.get(name, ())
+        if isinstance(given, dict):
+            given = _day(given)
         for value in given if isinstance(given, list | tuple) else [given]:
             if not isinstance(value, str):
                 continue
@@ -43,6 +46,13 @@ def _of(member: Record, format: str) -> Iterator[tuple[str, str]]:
                 yield from ((tag, term.strip()) for term in value.split(";"))
             elif _fits(tag, value):
                 yield tag, value
+
+
+def _day(csl_date: Data) -> str | None:
+    match csl_date.get("date-parts"):
+        case [[year, month, day], *_]:
+            return f"{year}/{month!s:0>2}/{day!s:0>2}"
+    return None
 
 
 def _fits(tag: str, value: str) -> bool:

@@ -1,4 +1,4 @@
-// Keys. A key presses the control whose `data-key` it is: in a list of `data-item`s, the current item's.
+// Keys. A key presses the control that names it in `data-key`. In a list of `data-item`s, only the current item's count.
 "use strict";
 
 const items = () => [...document.querySelectorAll("[data-item]")];
@@ -64,8 +64,11 @@ document.addEventListener("htmx:afterSwap", (event) => {
   const { elt, verb } = event.detail.requestConfig;
   if (verb !== "post" || event.detail.xhr.status >= 400) return;
   const records = elt.dataset.returns?.split(" ").filter(Boolean) ?? [];
-  const returned = records.length ? items().findIndex((item) => records.every((id) => item.querySelector(`[data-record="${id}"]`))) : -1;
-  moveTo(returned >= 0 ? returned : elt.hasAttribute("data-next") ? 0 : currentPosition(), true);
+  // After an undo, the item that has come back becomes current.
+  const holdsThem = (item) => records.every((id) => item.querySelector(`[data-record="${id}"]`));
+  const returned = records.length ? items().findIndex(holdsThem) : -1;
+  if (returned >= 0) moveTo(returned, true);
+  else moveTo(elt.hasAttribute("data-next") ? 0 : currentPosition(), true);
 });
 
 moveTo(currentPosition(), currentPosition() > 0);

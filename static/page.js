@@ -18,10 +18,11 @@ const isQuiet = (event) => event.detail.requestConfig.elt.hasAttribute("data-qui
 const isSaving = () => document.querySelector("form.htmx-request[hx-post]:not([data-drop])");
 
 // The second click of a double click would land on the next pair, which nobody has seen.
+const DOUBLE_TAP_MS = 350;
 let redrawn = -Infinity;
 document.addEventListener("click", (event) => {
   if (!event.target.closest("form[hx-post] button")) return;
-  const tappedTwice = event.pointerType === "touch" && event.timeStamp - redrawn < 350;
+  const tappedTwice = event.pointerType === "touch" && event.timeStamp - redrawn < DOUBLE_TAP_MS;
   if (event.detail > 1 || tappedTwice || isSaving()) event.preventDefault();
 }, true);
 
@@ -58,6 +59,7 @@ function nameOf(control) {
   return `${control.form.getAttribute("action")} ${control.name} ${namesakes.indexOf(control)}`;
 }
 
+// What the user has changed in a control, or something false if it is as it was drawn.
 function stateOf(control) {
   if (control.matches("details")) return control.open && { open: true };
   if (control.type === "file") return control.files.length && { files: control.files };
@@ -87,7 +89,7 @@ document.addEventListener("htmx:beforeRequest", ({ detail }) => {
   if (detail.requestConfig.verb === "post") {
     detail.xhr.addEventListener("readystatechange", () => (detail.target = document.getElementById(detail.target.id)));
   } else {
-    // Its answer is older than the page, and a swap would carry the preserved drop zone off into the part that has gone.
+    // A refresh whose target has gone is dropped. It is out of date, and its swap would take the preserved drop zone away.
     detail.elt.addEventListener("htmx:beforeOnLoad", (event) => event.detail.target.isConnected || event.preventDefault(), { once: true });
   }
 });

@@ -15,7 +15,10 @@ function enqueue(files) {
   const most = restores ? Infinity : Number(zone().dataset.mostBytes);
   let upload = null;
   for (const file of files) {
-    if (!upload || (file.size <= most && upload.size + file.size > most)) waiting.push((upload = { files: [], too_large: [], size: 0 }));
+    if (!upload || (file.size <= most && upload.size + file.size > most)) {
+      upload = { files: [], too_large: [], size: 0 };
+      waiting.push(upload);
+    }
     if (file.size > most) {
       upload.too_large.push(file.name);
     } else {
@@ -63,10 +66,12 @@ async function filesUnder(entry) {
   }
   const reader = entry.createReader();
   const files = [];
-  for (let more; (more = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
-    for (const child of more) files.push(...(await filesUnder(child)));
+  // A folder's entries come some at a time, and an empty list ends them.
+  while (true) {
+    const children = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!children.length) return files;
+    for (const child of children) files.push(...(await filesUnder(child)));
   }
-  return files;
 }
 
 document.addEventListener("change", (event) => {

@@ -23,7 +23,7 @@ IN_OTHER_STATES = {
     "runs.status",
     "runs.cancel",
     "files.read_outdated_again",
-    "learning.accept",
+    "review.accept_learned",
     "zotero.send",
     "zotero.answer",
     "zotero.forget",

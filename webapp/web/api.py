@@ -32,8 +32,10 @@ from webapp.web.pages.files import store_uploads
 
 PREFIX = "/api"
 blueprint = Blueprint("api", __name__, url_prefix=PREFIX)
-one = context.project_blueprint("one")
-blueprint.register_blueprint(one)
+of_project = context.project_blueprint("one")
+blueprint.register_blueprint(of_project)
+# "Different" within a larger cluster is stored as a split.
+_UNDOABLE = (*PAIR_ACTIONS, ActionType.BULK, ActionType.SPLIT, ActionType.VERDICTS)
 
 
 def _who(given: str | None) -> str:
@@ -53,7 +55,7 @@ def _run(project: Project) -> Json:
 
 def _file(batch: Row) -> Json:
     keys = "id", "file", "state", "format", "records", "error", "withdrawn"
-    # Its search is not known before it has been read.
+    # A file is given its search only when it is read.
     belonging = {"source": batch.source or source_name(batch.file), "role": batch.role or "hits"}
     reading = {"problems": len(batch.problems), "skipped": len(_skipped(batch)), "columns": batch.mapping}
     return {key: getattr(batch, key) for key in keys} | belonging | reading
@@ -66,16 +68,18 @@ def _skipped(batch: Row) -> list[Problem]:
 
 def _project(project: Project) -> Json:
     outcome = StoredOutcome(project) if project.current_run else None
+    manifest = outcome.manifest if outcome else batches.manifest(project, ())
+    notes = [*outcome.run.notes, *outcome.run.caveats, *project.kind.writer.warnings(outcome)] if outcome else []
     return {
         "id": project.id,
         "name": project.name,
         "kind": project.kind.name,
         "settings": project.settings,
         "files": list(map(_file, batches.listed(project))),
-        "manifest": [line._asdict() for line in (outcome.manifest if outcome else batches.manifest(project, ()))],
+        "manifest": [line._asdict() for line in manifest],
         "run": _run(project),
         "stats": logged_stats(outcome.counts) if outcome else None,
-        "notes": [*outcome.run.notes, *outcome.run.caveats, *project.kind.writer.warnings(outcome)] if outcome else [],
+        "notes": notes,
     }
 
 
@@ -126,14 +130,14 @@ def _change_settings(project: Project, actor: Actor, settings: Json) -> None:
     edits.change_settings(project, actor, settings)
 
 
-@route(one, "GET", "", shapes.Project)
+@route(of_project, "GET", "", shapes.Project)
 def show_project() -> Json:
     """A project, with its settings, files, run and counts."""
     with context.reading() as project:
         return _project(project)
 
 
-@route(one, "PATCH", "", shapes.Project, body=shapes.ProjectChange)
+@route(of_project, "PATCH", "", shapes.Project, body=shapes.ProjectChange)
 def change_project(body: shapes.ProjectChange) -> Json:
     """Rename a project, or change some of its settings. New settings start a run."""
     with context.writing() as project:
@@ -143,7 +147,7 @@ def change_project(body: shapes.ProjectChange) -> Json:
         return _project(projects.load(project.connection, project.id))
 
 
-@route(one, "DELETE", "", shapes.Deleted)
+@route(of_project, "DELETE", "", shapes.Deleted)
 def delete_project() -> Json:
     """Delete a project with all its files and decisions. This cannot be undone."""
     with context.writing() as project:
@@ -151,7 +155,7 @@ def delete_project() -> Json:
     return {"deleted": project.id}
 
 
-@route(one, "POST", "/files", shapes.Stored, status=202, body=shapes.Upload)
+@route(of_project, "POST", "/files", shapes.Stored, status=202, body=shapes.Upload)
 def add_files(body: shapes.Upload) -> Json:
     """Add files, and start a run that reads them."""
     given = {"columns": openapi.loaded(body.columns, "“columns”")}
@@ -161,7 +165,9 @@ def add_files(body: shapes.Upload) -> Json:
     return {"files": _stored(receipts, columns), "refused": refused}
 
 
-@route(one, "POST", "/records", shapes.Stored, status=202, body=shapes.Records, most_bytes=limits.API_RECORDS_BYTES)
+@route(
+    of_project, "POST", "/records", shapes.Stored, status=202, body=shapes.Records, most_bytes=limits.API_RECORDS_BYTES
+)
 def add_records(body: shapes.Records) -> Json:
     """Add records as one file, and start a run that reads them."""
     columns = _checked_columns(body.columns)
@@ -177,7 +183,7 @@ def _checked_columns(columns: Mapping[str, str]) -> dict[str, str]:
 
 
 def _stored(receipts: list[batches.Receipt], columns: dict[str, str]) -> list[Json]:
-    """A file that the project has already is read again if it now comes with other columns."""
+    """Describe the stored files. One that the project had already is read again if it came with other columns."""
     with context.writing() as project:
         for _, batch, known in receipts:
             if known and columns and columns != batch.mapping:
@@ -185,7 +191,7 @@ def _stored(receipts: list[batches.Receipt], columns: dict[str, str]) -> list[Js
         return [_file(batches.get(project, batch.id)) | {"known": known} for _, batch, known in receipts]
 
 
-@route(one, "PATCH", "/files/<int:file_id>", shapes.File, body=shapes.FileChange)
+@route(of_project, "PATCH", "/files/<int:file_id>", shapes.File, body=shapes.FileChange)
 def change_file(file_id: int, body: shapes.FileChange) -> Json:
     """Read a file again with other columns, or withdraw or restore it. Each starts a run."""
     with context.writing() as project:
@@ -197,7 +203,7 @@ def change_file(file_id: int, body: shapes.FileChange) -> Json:
         return _file(batches.get(project, file_id))
 
 
-@route(one, "GET", "/skipped", shapes.Skipped, query=shapes.Paged)
+@route(of_project, "GET", "/skipped", shapes.Skipped, query=shapes.Paged)
 def list_skipped(query: shapes.Paged) -> Json:
     """The records that could not be read, with their places and the causes."""
     with context.reading() as project:
@@ -210,14 +216,14 @@ def list_skipped(query: shapes.Paged) -> Json:
     return {"skipped": shown, "total": len(found), "next_page": query.next_page(len(found))}
 
 
-@route(one, "GET", "/run", shapes.Run)
+@route(of_project, "GET", "/run", shapes.Run)
 def show_run() -> Json:
     """The run that is under way, or else the last one."""
     with context.reading() as project:
         return _run(project)
 
 
-@route(one, "POST", "/run", shapes.Run, status=202)
+@route(of_project, "POST", "/run", shapes.Run, status=202)
 def start_run() -> Json:
     """Start a run."""
     with context.writing() as project:
@@ -225,7 +231,7 @@ def start_run() -> Json:
         return _run(project)
 
 
-@route(one, "DELETE", "/run", shapes.Run)
+@route(of_project, "DELETE", "/run", shapes.Run)
 def cancel_run() -> Json:
     """Cancel the run that is under way or waiting. The last result stays."""
     with context.writing() as project:
@@ -233,7 +239,7 @@ def cancel_run() -> Json:
         return _run(project)
 
 
-@route(one, "GET", "/clusters", shapes.Clusters, query=shapes.ClusterQuery)
+@route(of_project, "GET", "/clusters", shapes.Clusters, query=shapes.ClusterQuery)
 def list_clusters(query: shapes.Paged) -> Json:
     """The clusters, in input order."""
     wanted = filters.wanted()
@@ -243,7 +249,7 @@ def list_clusters(query: shapes.Paged) -> Json:
     return {"clusters": clusters, "next_page": query.next_page(page.matches)}
 
 
-@route(one, "GET", "/clusters/<int:ref>", shapes.ExplainedCluster)
+@route(of_project, "GET", "/clusters/<int:ref>", shapes.ExplainedCluster)
 def show_cluster(ref: int) -> Json:
     """The cluster of any record, with the decisions that name its members."""
     with context.outcome() as outcome:
@@ -256,11 +262,12 @@ def _also_joins(obstacle: joins.Obstacle | None) -> Json:
     return {"also_joins": obstacle._asdict() if obstacle else None}
 
 
-@route(one, "GET", "/queue", shapes.Queue, query=shapes.Paged)
+@route(of_project, "GET", "/queue", shapes.Queue, query=shapes.Paged)
 def list_queue(query: shapes.Paged) -> Json:
     """The pairs that await review, the likeliest duplicates first."""
     with context.outcome() as outcome:
-        rows, total = review_queue.waiting(outcome, query.skipped, query.per_page), outcome.awaiting_review
+        rows = review_queue.waiting(outcome, query.skipped, query.per_page)
+        total = outcome.awaiting_review
         records = outcome.stored.some(actions.named_by(rows))
         check = joins.Joins(outcome, [(row.a, row.b) for row in rows])
         pairs = [
@@ -279,14 +286,14 @@ def _decide(outcome: StoredOutcome, actor: Actor, said: shapes.PairDecision) -> 
     return _action(outcome.project, action_id) | _also_joins(crossed)
 
 
-@route(one, "POST", "/decisions", shapes.Decided, status=201, body=shapes.OneDecision)
+@route(of_project, "POST", "/decisions", shapes.Decided, status=201, body=shapes.OneDecision)
 def decide(body: shapes.OneDecision) -> Json:
     """Record a person's decision on two records."""
     with context.outcome(write=True) as outcome:
         return _decide(outcome, _actor(body), body)
 
 
-@route(one, "POST", "/decisions/batch", shapes.ManyDecided, status=201, body=shapes.ManyDecisions)
+@route(of_project, "POST", "/decisions/batch", shapes.ManyDecided, status=201, body=shapes.ManyDecisions)
 def decide_many(body: shapes.ManyDecisions) -> Json:
     """Record many decisions of a person's, in order. If one cannot be made, none is."""
     made = []
@@ -299,7 +306,7 @@ def decide_many(body: shapes.ManyDecisions) -> Json:
     return {"decisions": made}
 
 
-@route(one, "POST", "/verdicts", shapes.Action, status=202, body=shapes.Verdicts)
+@route(of_project, "POST", "/verdicts", shapes.Action, status=202, body=shapes.Verdicts)
 def take_verdicts(body: shapes.Verdicts) -> Json:
     """Record an agent's verdicts as a model's, and start a run that applies them."""
     if any(said.a == said.b for said in body.verdicts):
@@ -319,22 +326,16 @@ def take_verdicts(body: shapes.Verdicts) -> Json:
         return _action(project, action_id)
 
 
-@route(one, "POST", "/decisions/<int:action_id>/undo", shapes.Action, body=shapes.Signed)
+@route(of_project, "POST", "/decisions/<int:action_id>/undo", shapes.Action, body=shapes.Signed)
 def undo_decision(action_id: int, body: shapes.Signed) -> Json:
     """Undo a decision, or one request's verdicts."""
     with context.writing() as project:
-        # "Different" within a larger cluster is kept as a split.
-        if actions.get(project, action_id).type not in (
-            *PAIR_ACTIONS,
-            ActionType.BULK,
-            ActionType.SPLIT,
-            ActionType.VERDICTS,
-        ):
+        if actions.get(project, action_id).type not in _UNDOABLE:
             raise Missing(f"Action {action_id} is not a decision on a pair. Undo it on the History page.")
         return _action(project, undo.set_standing(project, _actor(body), action_id, False))
 
 
-@route(one, "GET", "/export/<name>", None)
+@route(of_project, "GET", "/export/<name>", None)
 def export(name: str) -> Response:
     """An output, such as merged_results.ris or dedup_log.json."""
     return exports.download(name)

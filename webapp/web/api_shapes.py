@@ -1,4 +1,7 @@
-"""What the JSON API takes and gives. These models check its requests, and make its OpenAPI description."""
+"""What the JSON API takes and gives. These models check its requests, and make its OpenAPI description.
+
+A model's name is the public name of its schema, which is why some repeat the name of the class that they describe.
+"""
 
 from typing import Annotated, Any, Literal
 

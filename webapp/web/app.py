@@ -11,16 +11,14 @@ from werkzeug.routing import IntegerConverter
 
 from webapp.common import assets, limits
 from webapp.store.folder import Store
-from webapp.web import api, display, failures, guards
+from webapp.web import api, context, display, failures, guards
 from webapp.web.pages import (
     check,
     clusters,
-    corrections,
     exports,
     files,
     history,
     judging,
-    learning,
     look_up,
     pairs,
     preparing,
@@ -32,16 +30,17 @@ from webapp.web.pages import (
     zotero,
 )
 
-REQUEST_BYTES = limits.FILE_BYTES + (16 << 20)
+_FORM_OVERHEAD_BYTES = 16 << 20
+REQUEST_BYTES = limits.FILE_BYTES + _FORM_OVERHEAD_BYTES
 UNLIMITED_PATHS = ("/projects/import", "/projects/start")
-"""They take project files, and one of any size must restore."""
+"""These routes take project files, which must be restored whatever their size."""
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 class _Id(IntegerConverter):
-    """Few enough digits for SQLite, so that an absurd id is simply not found."""
+    """An id in an address. One that is too long for SQLite matches no route, and so is simply not found."""
 
-    regex = r"[0-9]{1,15}"
+    regex = f"[0-9]{{1,{context.MOST_DIGITS}}}"
 
 
 def _lift_limit() -> None:
@@ -57,10 +56,10 @@ def create_app(store: Store, *, host: str | None = "127.0.0.1", port: int = 0) -
     app.config.update(
         # The session holds only the message for the next page, so it need not outlive the server.
         SECRET_KEY=secrets.token_bytes(32),
-        # Cookies are shared between ports.
+        # Cookies are shared between ports, so two dashboards need two names.
         SESSION_COOKIE_NAME=f"twinsift-{port}",
         SESSION_COOKIE_SAMESITE="Strict",
-        # Safe to keep, since their addresses change at each start: see `display.asset`.
+        # Browsers may keep static files for a day, since their addresses change at each start: see `display.asset`.
         SEND_FILE_MAX_AGE_DEFAULT=86400,
         MAX_CONTENT_LENGTH=REQUEST_BYTES,
         MAX_FORM_PARTS=limits.ZIP_ENTRIES + 100,
@@ -83,13 +82,11 @@ def create_app(store: Store, *, host: str | None = "127.0.0.1", port: int = 0) -
         splits,
         pairs,
         review,
-        learning,
         judging,
         reports,
         exports,
         zotero,
         look_up,
-        corrections,
         history,
     ):
         app.register_blueprint(page.blueprint)

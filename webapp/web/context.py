@@ -1,10 +1,11 @@
 """What every page needs from a request, and the ways in which it answers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from flask import Blueprint, current_app, flash, g, get_flashed_messages, redirect, render_template, request
@@ -27,12 +28,36 @@ COOKIE_SECONDS = 400 * 86400
 """The longest that browsers keep a cookie."""
 PLACES = ("queue", "list", "learned", "sheet", "apart", "by-model", "spot-check")
 """The pages that have a key for undoing what was last done on them."""
+MOST_DIGITS = 15
+"""A whole number of this many digits still fits SQLite's integers."""
 _MESSAGE_LENGTH = 600
+_QUOTED_LENGTH = 40
 _PIECE_BYTES = 1 << 16
+
+Item = TypeVar("Item")
+
+
+class Paging(NamedTuple):
+    """One page of a list whose length is known."""
+
+    number: int
+    size: int
+    total: int
+
+    @property
+    def skipped(self) -> int:
+        return (self.number - 1) * self.size
+
+    @property
+    def has_next(self) -> bool:
+        return self.number * self.size < self.total
+
+    def part_of(self, items: Sequence[Item]) -> Sequence[Item]:
+        return items[self.skipped : self.skipped + self.size]
 
 
 def project_blueprint(name: str) -> Blueprint:
-    """Its pages lie under a project, whose id they get from `reading` and `writing` and need not pass to `url_for`."""
+    """A blueprint for pages under /projects/ID. Its views find the id in `g`, and `url_for` adds it by itself."""
     blueprint = Blueprint(name, __name__, url_prefix="/projects/<int:project_id>")
 
     @blueprint.url_value_preprocessor
@@ -74,24 +99,34 @@ def actor() -> Actor:
 
 
 def place() -> str:
-    """The page whose key undoes this action: the one that sent it, or the list from which that page was opened."""
+    """The page whose undo key takes this action back: the one that sent it, or the list that led to that page."""
+    sent_from = choice("place", PLACES)
+    if sent_from:
+        return sent_from
     opened_from = dict(parse_qsl(urlsplit(origin()).query)).get("from", "")
-    return choice("place", PLACES) or (opened_from if opened_from in PLACES else "")
+    return opened_from if opened_from in PLACES else ""
 
 
 def changed(names: Iterable[str]) -> list[str]:
-    """Those of a form's fields that the user changed, so that an older tab cannot put back what it showed in the rest.
+    """The form's fields that the user changed. Saving only those keeps an older tab from putting old values back.
 
     The macro `was` sends each field's first value along. A field that comes without one counts as changed.
     """
 
     def lines(name: str) -> list[str]:
-        return "\n".join(filter(None, request.form.getlist(name))).strip().splitlines()
+        values = filter(None, request.form.getlist(name))
+        return "\n".join(values).strip().splitlines()
 
     def is_changed(name: str) -> bool:
-        return lines(name) != lines(f"was.{name}") if f"was.{name}" in request.form else name in request.form
+        if f"was.{name}" in request.form:
+            return lines(name) != lines(f"was.{name}")
+        return name in request.form
 
     return list(filter(is_changed, names))
+
+
+def changed_values(names: Iterable[str]) -> dict[str, str]:
+    return {name: request.form.get(name, "") for name in changed(names)}
 
 
 def last_action(outcome: StoredOutcome, place: str, after: int = 0) -> Row | None:
@@ -99,32 +134,42 @@ def last_action(outcome: StoredOutcome, place: str, after: int = 0) -> Row | Non
     return actions.last_at(outcome.project, who(), place, after)
 
 
+def quoted(text: str) -> str:
+    """The start of a refused value, for a message."""
+    return f"“{text[:_QUOTED_LENGTH]}”"
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) <= MOST_DIGITS
+
+
 def number(name: str, default: int | None = None, given: Mapping[str, str] | None = None) -> int:
     text = (request.values if given is None else given).get(name, "").strip()
     if not text and default is not None:
         return default
-    if not (text.isdecimal() and len(text) <= 15):
-        raise InputError(f"“{name}” must be a whole number, not “{text[:40]}”.")
+    if not _is_number(text):
+        raise InputError(f"“{name}” must be a whole number, not {quoted(text)}.")
     return int(text)
 
 
 def numbers(name: str) -> list[int]:
-    return [int(text) for text in request.values.getlist(name) if text.isdecimal() and len(text) <= 15]
+    return [int(text) for text in request.values.getlist(name) if _is_number(text)]
 
 
 def page_number() -> int:
     return max(number("page", 1), 1)
 
 
-def page_among(total: int, size: int) -> int:
-    """Answers shorten a list, so the page that was asked for may be gone."""
-    return min(page_number(), max(total - 1, 0) // size + 1)
+def paging(total: int, size: int) -> Paging:
+    """The page that was asked for, or the last one if answers have since shortened the list."""
+    last = max(total - 1, 0) // size + 1
+    return Paging(min(page_number(), last), size, total)
 
 
 def choice(name: str, choices: Collection[str], default: str = "") -> str:
     value = request.values.get(name) or default
     if value != default and value not in choices:
-        raise InputError(f"“{name}” must be one of {', '.join(choices)}, not “{value[:40]}”.")
+        raise InputError(f"“{name}” must be one of {', '.join(choices)}, not {quoted(value)}.")
     return value
 
 
@@ -135,19 +180,30 @@ def uploads(name: str, required: bool = True) -> list[InputFile]:
     return files
 
 
-def render(template: str, seen: Project | StoredOutcome, /, **values: Any) -> str:
-    """A page of a project, within its navigation."""
-    project = seen.project if isinstance(seen, StoredOutcome) else seen
-    found = seen if isinstance(seen, StoredOutcome) else StoredOutcome(project) if project.current_run else None
-    g.outcome = found
+def render(template: str, subject: Project | StoredOutcome, /, **values: Any) -> str:
+    """Render a page of a project, with its navigation and the state of its run."""
+    if isinstance(subject, StoredOutcome):
+        project, g.outcome = subject.project, subject
+    else:
+        project = subject
+        g.outcome = StoredOutcome(project) if project.current_run else None
     run = queue.latest(project)
-    values |= {"run": run, "unapplied": answers.unapplied(project) if run and run.state != "done" else []}
-    values["steps"] = partial(steps.steps, project, found)
-    return render_template(template, project=project, kind=project.kind, outcome=found, **values)
+    return render_template(
+        template,
+        project=project,
+        kind=project.kind,
+        outcome=g.outcome,
+        run=run,
+        is_running=run is not None and run.state in queue.ACTIVE,
+        unapplied=answers.unapplied(project) if run and run.state != "done" else [],
+        # A part of a page has no navigation, and so need not work it out.
+        steps=partial(steps.steps, project, g.outcome),
+        **values,
+    )
 
 
 def undone_note(a: int, b: int) -> str:
-    """What this person had noted with an answer on this pair that they then undid."""
+    """The note of this person's undone answer on this pair, so that they need not type it again."""
     if "undone_notes" not in g:
         g.undone_notes = review_queue.undone_notes(g.outcome, who())
     note: str = g.undone_notes.get(frozenset((a, b)), "")
@@ -160,17 +216,20 @@ def tell(text: str, *, tone: str = "done", undo: int | None = None) -> None:
 
 
 def messages() -> list[Any]:
-    """Each message with its tone. A request for a part of a page leaves them for one that will show them."""
+    """The waiting messages, each with its tone. They go on waiting if only a part of a page is being drawn."""
     return [] if htmx.asks_for_a_part() else get_flashed_messages(with_categories=True)
 
 
 def tell_of(project: Project, action_id: int | None) -> None:
     """Say what an action did, and offer to undo it."""
-    tell(f"{actions.get(project, action_id).summary}." if action_id else "Nothing changed.", undo=action_id)
+    if action_id:
+        tell(f"{actions.get(project, action_id).summary}.", undo=action_id)
+    else:
+        tell("Nothing changed.")
 
 
 def local(address: str) -> str:
-    """An address on this server, whatever host it named."""
+    """The path and query of an address, so that following it cannot lead to another site."""
     try:
         parts = urlsplit(address)
     except ValueError:
@@ -179,11 +238,12 @@ def local(address: str) -> str:
 
 
 def origin() -> str:
+    """The address of the page that sent this request."""
     return local(htmx.current_url())
 
 
 def back() -> Response:
-    """Draw the page that asked again. With htmx this happens in place."""
+    """Redraw the page that sent this request. With htmx this happens in place."""
     return redirect(origin(), 303)
 
 
@@ -193,13 +253,22 @@ def download(pieces: Iterator[bytes], name: str, media_type: str = "application/
     first = next(gathered, b"")
     response = Response(chain([first], gathered), mimetype=media_type)
     response.call_on_close(getattr(pieces, "close", lambda: None))
-    plain = "".join(c if c.isascii() and (c.isalnum() or c in "._- ") else "_" for c in name)
-    encoded = "" if plain == name else f"; filename*=UTF-8''{quote(''.join(filter(str.isprintable, name)), safe='')}"
-    response.headers["Content-Disposition"] = f'attachment; filename="{plain}"{encoded}'
+    response.headers["Content-Disposition"] = _as_attachment(name)
     return response
 
 
+def _as_attachment(name: str) -> str:
+    """The header that names a download: in safe ASCII, and also in full if that is not the same."""
+    in_ascii = re.sub(r"[^A-Za-z0-9._ -]", "_", name)
+    header = f'attachment; filename="{in_ascii}"'
+    if in_ascii != name:
+        printable = "".join(filter(str.isprintable, name))
+        header += f"; filename*=UTF-8''{quote(printable, safe='')}"
+    return header
+
+
 def _gathered(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Join small pieces into larger ones, which are cheaper to send."""
     buffer = bytearray()
     for piece in pieces:
         buffer += piece

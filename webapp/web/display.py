@@ -57,29 +57,45 @@ def rule_names(rules: Iterable[str]) -> dict[str, str]:
 
 def evidence_of(judgement: Judgement) -> list[Evidence]:
     """What spoke for or against. A field that neither record has is left out, unless its absence counted."""
-    return [one for one in judgement.evidence if one.field != "model" and (one.level != "missing" or one.weight)]
+    of_fields = [one for one in judgement.evidence if one.field != "model"]
+    return [one for one in of_fields if one.level != "missing" or one.weight]
 
 
 def model_said(judgement: Judgement) -> str:
-    """A merge that was withheld awaits review, but the model said "same"."""
+    """The model's own answer. That was "same" even where a rule then withheld the merge and sent it to review."""
     return VERDICTS["merge" if judgement.rule == AMBIGUOUS_RULE else judgement.verdict]
 
 
 def field_label(kind: Kind, name: str) -> str:
-    return next((field.label for field in kind.view.fields if field.name == name), name.replace("_", " ").capitalize())
+    for field in kind.view.fields:
+        if field.name == name:
+            return field.label
+    return name.replace("_", " ").capitalize()
 
 
 def install(app: Flask) -> None:
-    app.jinja_env.filters["encoding_label"] = intake.encoding_label
-    app.jinja_env.globals.update(
-        undone_note=context.undone_note, model_said=model_said, messages=context.messages, file_name=filters.file_name
-    )
     app.jinja_env.filters.update(
-        count=count, percent=percent, moment=moment, condensed=marking.condensed, rule_name=rule_name, spelled=spelled
+        condensed=marking.condensed,
+        count=count,
+        encoding_label=intake.encoding_label,
+        moment=moment,
+        percent=percent,
+        rule_name=rule_name,
+        spelled=spelled,
     )
     app.jinja_env.globals.update(
-        here=here, all_rules=all_rules, field_label=field_label, who=context.who, asset=asset, limits=limits
-    )
-    app.jinja_env.globals.update(
-        rule_names=rule_names, current_step=steps.current, line_fields=stacks.line_fields, evidence_of=evidence_of
+        all_rules=all_rules,
+        asset=asset,
+        current_step=steps.current,
+        evidence_of=evidence_of,
+        field_label=field_label,
+        file_name=filters.file_name,
+        here=here,
+        limits=limits,
+        line_fields=stacks.line_fields,
+        messages=context.messages,
+        model_said=model_said,
+        rule_names=rule_names,
+        undone_note=context.undone_note,
+        who=context.who,
     )

@@ -51,12 +51,13 @@ def install(app: Flask) -> None:
     def http(error: HTTPException) -> Response:
         if isinstance(error, SecurityError):
             message = "Twinsift answers only at this computer's own address."
-            return (
-                _failure(400, message) if _is_for_a_script() else Response(f"{message}\n", 400, mimetype="text/plain")
-            )
-        status, most = error.code or 500, request.max_content_length or 0
-        if status == 413 and most < limits.FILE_BYTES:
-            return _failure(status, f"This request's body can be up to {most >> 20} MiB.")
+            if _is_for_a_script():
+                return _failure(400, message)
+            return Response(f"{message}\n", 400, mimetype="text/plain")
+        status = error.code or 500
+        most_bytes = request.max_content_length or 0
+        if status == 413 and most_bytes < limits.FILE_BYTES:
+            return _failure(status, f"This request's body can be up to {most_bytes >> 20} MiB.")
         response = _failure(status, _MESSAGES.get(status) or str(error.description))
         response.headers.extend((name, value) for name, value in error.get_headers() if name == "Allow")
         return response

@@ -22,8 +22,11 @@ _HEADERS = {
 
 
 def install(app: Flask, *, token: str, host: str | None) -> None:
-    """`host` is the server's loopback address, or None if other computers reach it, under names that it cannot know."""
-    # Cookies are shared between ports, so each data folder has its own, which holds on whichever port is free.
+    """Check every request.
+
+    `host` is the server's loopback address. It is None when other computers connect, since they may use any name.
+    """
+    # The cookie is named for the token and not the port: each data folder then has its own, valid on any port.
     cookie = f"twinsift-token-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
     own_names = {"localhost", "127.0.0.1", "[::1]", host}
 
@@ -38,8 +41,10 @@ def install(app: Flask, *, token: str, host: str | None) -> None:
 
     @app.before_request
     def guard() -> Response | None:
-        # A page that points its own name at 127.0.0.1 still sends that name. TRUSTED_HOSTS cannot hold "[::1]".
-        if host and re.sub(r":\d+$", "", request.headers.get("Host", "").lower()) not in own_names:
+        # A site that points its own name at 127.0.0.1 still sends that name, and is refused by it.
+        # Flask's TRUSTED_HOSTS would do this, but cannot hold "[::1]".
+        asked_name = re.sub(r":\d+$", "", request.headers.get("Host", "").lower())
+        if host and asked_name not in own_names:
             raise SecurityError
         if _from_another_site():
             abort(403, "This request came from another web page, so it was refused.")
@@ -64,8 +69,10 @@ def install(app: Flask, *, token: str, host: str | None) -> None:
 
 
 def _from_another_site() -> bool:
-    """Browsers say where a request comes from. A program that sends neither header is no web page."""
-    if request.method in ("GET", "HEAD") and request.headers.get("Sec-Fetch-Dest", "document") == "document":
+    """Browsers name the sender in Sec-Fetch-Site or Origin. A request with neither comes from a script, and passes."""
+    opens_a_page = request.headers.get("Sec-Fetch-Dest", "document") == "document"
+    if request.method in ("GET", "HEAD") and opens_a_page:
+        # Any site may link here.
         return False
     if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
         return True

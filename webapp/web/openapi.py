@@ -46,21 +46,23 @@ def route(
     query: type[Query] | None = None,
     most_bytes: int = limits.API_BODY_BYTES,
 ) -> Callable[[View], View]:
-    """The view gets its checked `body` and `query` as arguments, and its docstring is its summary."""
+    """Register a view. It gets its checked `body` and `query` as arguments, and its docstring is its summary."""
 
     def register(view: View) -> View:
         @wraps(view)
         def checked_view(**path: Any) -> Any:
             given: dict[str, BaseModel] = {}
-            # A file's filters are checked by the page that makes it.
+            # A download checks its own query. Other routes are checked even if they take none, to refuse stray keys.
             if reply is not None:
                 arguments = checked(query or Query, request.args.to_dict(), "The address's query")
-                given |= {"query": arguments} if query else {}
+                if query:
+                    given["query"] = arguments
             if body is Upload:
                 given["body"] = _upload()
             elif body or method != "GET":
                 sent = checked(body or Body, _json_body(most_bytes), "The request's body")
-                given |= {"body": sent} if body else {}
+                if body:
+                    given["body"] = sent
             return view(**path, **given), status
 
         checked_view.__dict__["operation"] = Operation(view.__doc__ or "", status, reply, body, query)
@@ -97,21 +99,28 @@ def checked(model: type[Model], value: Any, what: str) -> Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        faults = error.errors(include_url=False, include_input=False)[:_ERRORS_SHOWN]
-        told = [f"“{'.'.join(str(part)[:_KEY_CHARACTERS] for part in one['loc'])}”: {one['msg']}." for one in faults]
-        if any(one["type"] == "extra_forbidden" and len(one["loc"]) == 1 for one in faults):
-            told.append(
-                f"The keys are: {', '.join(sorted(model.model_fields))}." if model.model_fields else "It takes none."
-            )
-        raise InputError(f"{what} is not as it should be. {' '.join(told)}") from None
+        raise InputError(f"{what} is not as it should be. {_explained(error, model)}") from None
+
+
+def _explained(error: ValidationError, model: type[BaseModel]) -> str:
+    faults = error.errors(include_url=False, include_input=False)[:_ERRORS_SHOWN]
+    sentences = []
+    for fault in faults:
+        key = ".".join(str(part)[:_KEY_CHARACTERS] for part in fault["loc"])
+        sentences.append(f"“{key}”: {fault['msg']}.")
+    has_unknown_key = any(fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1 for fault in faults)
+    if has_unknown_key:
+        keys = ", ".join(sorted(model.model_fields))
+        sentences.append(f"The keys are: {keys}." if keys else "It takes none.")
+    return " ".join(sentences)
 
 
 def description(app: Flask) -> Json:
-    operations: list[tuple[Rule, Operation]] = [
-        (rule, vars(view)["operation"])
-        for rule in app.url_map.iter_rules()
-        if "operation" in vars(view := app.view_functions[rule.endpoint])
-    ]
+    operations: list[tuple[Rule, Operation]] = []
+    for rule in app.url_map.iter_rules():
+        operation = getattr(app.view_functions[rule.endpoint], "operation", None)
+        if operation:
+            operations.append((rule, operation))
     models = dict.fromkeys(model for _, one in operations for model in (Error, one.reply, one.body) if model)
     _, schemas = models_json_schema([(model, "validation") for model in models], ref_template=_SCHEMAS + "{model}")
     paths: dict[str, Json] = {}

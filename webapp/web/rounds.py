@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from webapp.audit.account import Account
@@ -21,25 +22,34 @@ class ShownSearch:
     search: Search
     files: list[Row] = field(default_factory=list)
     counts: list[SearchCount] = field(default_factory=list)
-    """Of the last run. A file whose records name their own sources has one for each."""
+    """Its counts in the last run: one, or one for each source if its records name their own."""
+
+    @property
+    def files_in_use(self) -> list[Row]:
+        return [file for file in self.files if not file.withdrawn]
 
     @property
     def records(self) -> int:
-        return sum(row.records for row in self.files if not row.withdrawn)
+        return sum(file.records for file in self.files_in_use)
 
     @property
     def databases(self) -> Counter[str]:
-        return sum((Counter(row.check.get("databases", {})) for row in self.files if not row.withdrawn), Counter())
+        return sum((Counter(file.check.get("databases", {})) for file in self.files_in_use), Counter())
 
-    @property
+    @cached_property
     def shared_warnings(self) -> list[dict[int, str]]:
-        """Each warning that several of its files have, but for its numbers: as each of those batches has it."""
+        """The warnings that several files have, apart from their numbers. Each gives its wording by file id."""
         alike: dict[str, dict[int, str]] = defaultdict(dict)
-        for row in self.files:
-            for warning in () if row.withdrawn else row.check.get("warnings", ()):
-                if warning not in row.check.get("dismissed", ()):
-                    alike[_NUMBER.sub("", warning)][row.id] = warning
+        for file in self.files_in_use:
+            for warning in file.check.get("warnings", ()):
+                if warning not in file.check.get("dismissed", ()):
+                    alike[_NUMBER.sub("", warning)][file.id] = warning
         return [by_file for by_file in alike.values() if len(by_file) > 1]
+
+    @cached_property
+    def shared_wordings(self) -> set[str]:
+        """The warnings that the search shows once, so that its files need not repeat them."""
+        return {wording for by_file in self.shared_warnings for wording in by_file.values()}
 
 
 class ShownRound(NamedTuple):
@@ -49,35 +59,41 @@ class ShownRound(NamedTuple):
     """None for the files that are in no round: known papers, and those that were screened elsewhere."""
 
 
-def arrange(project: Project, rows: Sequence[Row], account: Account | None) -> list[ShownRound]:
-    """The present round first, and the files that are in no count last. Only files that were read are in any."""
-    shown = {search.id: ShownSearch(search) for search in searches.shown(project)}
-    for row in rows:
-        if row.state == "ready":
-            shown[row.search_id].files.append(row)
-    for found in [*account.found, *account.known] if account else ():
-        if found.count.search.id in shown:
-            shown[found.count.search.id].counts.append(found.count)
-
+def arrange(project: Project, files: Sequence[Row], account: Account | None) -> list[ShownRound]:
+    """The present round, then the closed ones from the newest, then the groups of files that are in no round."""
     *closed, present = rounds.every(project)
-    numbers = {NO_ROUND, *(one.number for one in closed)}
-    by_place = defaultdict(list)
-    for one in shown.values():
-        # A file that was withdrawn from a round which has since been undone would join the present one.
-        number = one.search.round if one.search.round in numbers else present.number
-        by_place[number, one.search.role].append(one)
-    screened, known = by_place[NO_ROUND, "screened"], by_place[NO_ROUND, "known"]
-    earlier = [ShownRound(one.numbers["name"], by_place[one.number, "hits"], one) for one in closed if one.numbers]
-    has_screened = any(not row.withdrawn for one in screened for row in one.files)
+    existing = {NO_ROUND, *(one.number for one in closed)}
+    grouped = defaultdict(list)
+    for shown in _searches(project, files, account):
+        # A search whose round has been undone shows in the present one, which its files would join if restored.
+        number = shown.search.round if shown.search.round in existing else present.number
+        grouped[number, shown.search.role].append(shown)
+
+    earlier = [ShownRound(one.numbers["name"], grouped[one.number, "hits"], one) for one in closed if one.numbers]
+    screened = grouped[NO_ROUND, "screened"]
+    has_screened = any(shown.files_in_use for shown in screened)
     name = name_of(present.number, [one.name for one in earlier], has_screened)
-    others = (
+    in_no_round = (
         ShownRound(name_of(NO_ROUND, [], True), screened),
-        ShownRound(KNOWN_PAPERS, known),
-        ShownRound("Your library", by_place[NO_ROUND, "library"]),
-        ShownRound("References, which fill gaps and flag retractions", by_place[NO_ROUND, "reference"]),
+        ShownRound(KNOWN_PAPERS, grouped[NO_ROUND, "known"]),
+        ShownRound("Your library", grouped[NO_ROUND, "library"]),
+        ShownRound("References, which fill gaps and flag retractions", grouped[NO_ROUND, "reference"]),
     )
     return [
-        ShownRound(name, by_place[present.number, "hits"], present),
+        ShownRound(name, grouped[present.number, "hits"], present),
         *reversed(earlier),
-        *(one for one in others if one.searches),
+        *(group for group in in_no_round if group.searches),
     ]
+
+
+def _searches(project: Project, files: Sequence[Row], account: Account | None) -> list[ShownSearch]:
+    """Each search, with its counts and those of its files that have been read."""
+    by_id = {search.id: ShownSearch(search) for search in searches.shown(project)}
+    for file in files:
+        if file.state == "ready":
+            by_id[file.search_id].files.append(file)
+    if account:
+        for found in [*account.found, *account.known]:
+            if found.count.search.id in by_id:
+                by_id[found.count.search.id].counts.append(found.count)
+    return list(by_id.values())

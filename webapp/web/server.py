@@ -24,11 +24,14 @@ from webapp.store.projects import Missing
 from webapp.web.app import UNLIMITED_PATHS
 
 _M_ARENA_MAX = -8
+"""glibc's number for the option that limits how many heaps it keeps."""
 _THREADS = 16
 _STALLED_SECONDS = 600
 
 
 class _LostBody(RawIOBase):
+    """Stands in for a request's body that could not be kept, and tells the app why when it is read."""
+
     def __init__(self, cause: OSError) -> None:
         self._cause = cause
 
@@ -61,6 +64,8 @@ class _Spool(OverflowableBuffer):
 
 
 class _Parser(HTTPRequestParser):
+    """Lifts the limit on size for project files, and leaves the refusal of other large requests to the app."""
+
     path: str
     headers: dict[str, str]
 
@@ -78,7 +83,7 @@ class _Parser(HTTPRequestParser):
             self.body_rcv.buf = _Spool(self.adj.inbuf_overflow)
 
 
-class _Pool:
+class _ThreadPool:
     """A download that waits for its reader holds a thread, so the pool grows by one for each."""
 
     def __init__(self, dispatcher: Any) -> None:
@@ -95,21 +100,24 @@ class _Channel(HTTPChannel):
     parser_class = _Parser
     server: Any
     requests: Any
-    _replaced = False
+    _has_grown_pool = False
 
     def service(self) -> None:
         try:
             super().service()
         finally:
-            if self._replaced:
-                self._replaced = False
+            if self._has_grown_pool:
+                self._has_grown_pool = False
                 self.server.pool.grow(-1)
 
     def write_soon(self, data: bytes) -> int:
-        """A waiting download also holds a snapshot of the database, and with it the room of all that is deleted."""
+        """Wait for a slow reader, but hang up once it has stalled or its project is deleted.
+
+        A waiting download holds a snapshot of the database, which keeps SQLite from freeing deleted data.
+        """
         while self._is_behind():
-            if not self._replaced:
-                self._replaced = True
+            if not self._has_grown_pool:
+                self._has_grown_pool = True
                 self.server.pool.grow(1)
             with self.outbuf_lock:
                 self.server.pull_trigger()
@@ -124,10 +132,14 @@ class _Channel(HTTPChannel):
 
     def _project_is_deleted(self) -> bool:
         store: Store = self.server.store
-        if found := re.match(r"(?:/api)?/projects/(\d+)/", self.requests[0].path):
-            with suppress(Missing), store.read(int(found[1])):
+        in_path = re.match(r"(?:/api)?/projects/(\d+)/", self.requests[0].path)
+        if in_path is None:
+            return False
+        try:
+            with store.read(int(in_path[1])):
                 return False
-        return bool(found)
+        except Missing:
+            return True
 
 
 def create_server(app: Flask, listener: socket.socket) -> Any:
@@ -149,5 +161,5 @@ def create_server(app: Flask, listener: socket.socket) -> Any:
         outbuf_overflow=64 << 20,
     )
     server.channel_class = _Channel
-    server.pool, server.store = _Pool(server.task_dispatcher), app.extensions["store"]
+    server.pool, server.store = _ThreadPool(server.task_dispatcher), app.extensions["store"]
     return server

@@ -1,4 +1,4 @@
-"""Stacks records one above the other, a line each, with what contradicts their being one marked."""
+"""Stacks records one above the other, a line each, and marks where they contradict each other."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -10,38 +10,38 @@ from webapp.store.database import Row
 from webapp.store.history import actions
 from webapp.store.joins import Joins, Obstacle
 from webapp.store.outcome import StoredOutcome
-from webapp.web.marking import Shown, level_of, mark_among
+from webapp.web.marking import MarkedText, level_of, mark_among
 
-MOST_LINES = 9
-"""As many as there are number keys."""
+_MOST_LINES = 9
+"""A merge on the audit sheet shows as many records as there are number keys."""
 _MOST_READ = 300
 
 HeldBack = Mapping[tuple[int, int], Obstacle]
 
 
-class Line(NamedTuple):
+class RecordLine(NamedTuple):
     record: Record
-    cells: dict[str, Shown]
+    cells: dict[str, MarkedText]
 
 
 class Stack(NamedTuple):
-    lines: list[Line]
+    lines: list[RecordLine]
     contradictions: list[tuple[Field, Level]]
-    """The gravest first."""
+    """The fields in which the records disagree, the gravest first."""
 
 
-class Merge(NamedTuple):
+class StackedMerge(NamedTuple):
     row: Row
     summary: Summary
     rules: list[str]
     stack: Stack
     seen: str
-    """Lets a form prove which members its page showed."""
+    """The digest of its members, from `seen`."""
     rivals: Sequence[Record]
     """The sides of a conflict that only a person can settle."""
 
 
-class Pair(NamedTuple):
+class StackedPair(NamedTuple):
     decision: Decision
     stack: Stack
     together: bool
@@ -49,7 +49,7 @@ class Pair(NamedTuple):
     """How many more records are in the two records' clusters."""
     obstacle: Obstacle | None
     held_back: Obstacle | None
-    """What stands in its way if it is merged unseen, along with other pairs."""
+    """Why a bulk answer or a learned offer would leave this pair out."""
 
 
 def line_fields(kind: Kind) -> list[Field]:
@@ -57,57 +57,77 @@ def line_fields(kind: Kind) -> list[Field]:
 
 
 def stack(kind: Kind, records: Sequence[Record]) -> Stack:
-    lines = [Line(record, {}) for record in records]
+    lines = [RecordLine(record, {}) for record in records]
     for field in line_fields(kind):
         texts = [kind.view.text(record.data, field.name) for record in records]
         shown = mark_among(kind, field.name, texts)
         for line, text in zip(lines, texts, strict=True):
             line.cells[field.name] = shown[text]
-    clashes, weights = kind.view.contradictions([record.data for record in records]), kind.view.weights
-    fields = sorted(
-        (f for f in kind.view.fields if f.name in clashes), key=lambda f: -weights[f.name] * clashes[f.name]
-    )
-    return Stack(lines, [(field, level_of(clashes[field.name])) for field in fields])
+    clashes = kind.view.contradictions([record.data for record in records])
+    disputed = [field for field in kind.view.fields if field.name in clashes]
+    disputed.sort(key=lambda field: -kind.view.weights[field.name] * clashes[field.name])
+    return Stack(lines, [(field, level_of(clashes[field.name])) for field in disputed])
 
 
-def seen(members: Sequence[int]) -> str:
-    return review_queue.digest((members[0], member) for member in members)
+def seen(records: Sequence[int]) -> str:
+    """A digest of the records that a page shows. Its form sends it back, and is refused if they have changed."""
+    return review_queue.digest((records[0], record) for record in records)
 
 
 def alike_together(kind: Kind, records: Sequence[Record]) -> list[Record]:
     """The first record, and then the others by how much they contradict it, so that two papers show as two blocks."""
     first, *others = records
-    return (
-        [first, *sorted(others, key=lambda record: kind.view.doubt([first.data, record.data]))]
-        if others[1:]
-        else [*records]
+    if len(others) > 1:
+        others.sort(key=lambda record: kind.view.doubt([first.data, record.data]))
+    return [first, *others]
+
+
+def merge(outcome: StoredOutcome, row: Row) -> StackedMerge:
+    """Stack a cluster's records. Of a large one, these are the kept record and those that contradict it most."""
+    kind = outcome.kind
+    members = outcome.member_ids(row.id)
+    records = outcome.stored.some([row.kept, *members[:_MOST_READ]])
+    kept = records.pop(row.kept)
+    _, *others = alike_together(kind, [kept, *(records[member] for member in sorted(records))])
+    most_contrary = others[-(_MOST_LINES - 1) :]
+    is_read_whole = len(members) <= _MOST_READ
+    return StackedMerge(
+        row=row,
+        summary=listing.summary(outcome, row, kept),
+        rules=derived.untag(row.rules),
+        stack=stack(kind, [kept, *most_contrary]),
+        seen=seen(members),
+        rivals=kind.merger.rivals(outcome.cluster_of(row.id), outcome.settings) if is_read_whole else (),
     )
 
 
-def merge(outcome: StoredOutcome, row: Row) -> Merge:
-    """Of a large cluster, it shows the kept record and those that contradict it most."""
-    ids = outcome.member_ids(row.id)
-    records = outcome.stored.some([row.kept, *ids[:_MOST_READ]])
-    kept, *others = alike_together(outcome.kind, [records.pop(row.kept), *map(records.__getitem__, sorted(records))])
-    shown = stack(outcome.kind, [kept, *others[1 - MOST_LINES :]])
-    rivals = outcome.kind.merger.rivals(outcome.cluster_of(row.id), outcome.settings) if len(ids) <= _MOST_READ else ()
-    return Merge(row, listing.summary(outcome, row, kept), derived.untag(row.rules), shown, seen(ids), rivals)
-
-
-def pairs(outcome: StoredOutcome, decisions: Sequence[Decision], held_back: HeldBack | None = None) -> list[Pair]:
-    """`held_back` has what stands in the way of these pairs if they are merged together with others."""
+def pairs(
+    outcome: StoredOutcome, decisions: Sequence[Decision], held_back: HeldBack | None = None
+) -> list[StackedPair]:
+    """Stack the two records of each decision, unless one of them is no longer in the run."""
     named = actions.named_by(decisions)
-    records, cluster = outcome.stored.some(named), outcome.clusters_of(named)
-    sizes = listing.sizes(outcome, cluster.values())
-    joins, found = Joins(outcome, decisions), []
-    for one in decisions:
-        if one.a in cluster and one.b in cluster:
-            clusters = {cluster[one.a], cluster[one.b]}
-            shown = stack(outcome.kind, [records[one.a], records[one.b]])
-            obstacles = joins.obstacle(one.a, one.b), (held_back or {}).get((one.a, one.b))
-            found.append(Pair(one, shown, len(clusters) == 1, sum(sizes[its] for its in clusters) - 2, *obstacles))
-    return found
+    records = outcome.stored.some(named)
+    cluster_of = outcome.clusters_of(named)
+    sizes = listing.sizes(outcome, cluster_of.values())
+    joins = Joins(outcome, decisions)
+    stacked = []
+    for decision in decisions:
+        a, b = decision.a, decision.b
+        if a not in cluster_of or b not in cluster_of:
+            continue
+        clusters = {cluster_of[a], cluster_of[b]}
+        stacked.append(
+            StackedPair(
+                decision=decision,
+                stack=stack(outcome.kind, [records[a], records[b]]),
+                together=len(clusters) == 1,
+                others=sum(sizes[cluster] for cluster in clusters) - 2,
+                obstacle=joins.obstacle(a, b),
+                held_back=held_back.get((a, b)) if held_back else None,
+            )
+        )
+    return stacked
 
 
-def stored_pairs(outcome: StoredOutcome, rows: Sequence[Row], held_back: HeldBack | None = None) -> list[Pair]:
+def stored_pairs(outcome: StoredOutcome, rows: Sequence[Row], held_back: HeldBack | None = None) -> list[StackedPair]:
     return pairs(outcome, list(map(derived.decision_of, rows)), held_back)

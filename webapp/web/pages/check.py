@@ -1,15 +1,19 @@
-"""The audit sheet, and the lists of what a model decided and what was kept apart."""
+"""Checking the merges: the audit sheet, the lists of what a model decided and what was kept apart, the spot check."""
+
+import secrets
 
 from flask import request
 from werkzeug import Response
 
 from webapp.common.errors import InputError
-from webapp.store import review_queue, sheet
+from webapp.store import review_queue, sampling, sheet
 from webapp.store.history import overrides
 from webapp.web import context, stacks
+from webapp.web.comparison import compare
 from webapp.web.display import VERDICTS
 
 blueprint = context.project_blueprint("check")
+_SEEDS = 100_000
 
 
 @blueprint.get("/check")
@@ -17,16 +21,15 @@ def merges() -> str:
     which = context.choice("show", sheet.MERGES, "doubtful")
     with context.outcome() as outcome:
         progress = sheet.progress(outcome)
-        total = getattr(progress, which)
-        number = context.page_among(total, sheet.PAGE)
+        paging = context.paging(getattr(progress, which), sheet.PAGE)
         return context.render(
             "sheet.html",
             outcome,
             which=which,
             progress=progress,
-            merges=[stacks.merge(outcome, row) for row in sheet.merges(outcome, which, number)],
-            number=number,
-            more=number * sheet.PAGE < total,
+            merges=[stacks.merge(outcome, row) for row in sheet.merges(outcome, which, paging.number)],
+            number=paging.number,
+            more=paging.has_next,
             last=context.last_action(outcome, "sheet"),
         )
 
@@ -79,3 +82,27 @@ def apart() -> str:
             more=len(rows) > sheet.PAGE,
             last=context.last_action(outcome, "apart"),
         )
+
+
+@blueprint.get("/spot-check")
+def spot_check() -> str:
+    with context.outcome() as outcome:
+        pair = sampling.next_pair(outcome)
+        return context.render(
+            "spot_check.html",
+            outcome,
+            check=outcome.spot_check,
+            pair=compare(outcome, *pair, blind=True) if pair else None,
+            last=context.last_action(outcome, "spot-check", after=sampling.last_draw(outcome)),
+            seed=secrets.randbelow(_SEEDS),
+            largest=sampling.LARGEST,
+        )
+
+
+@blueprint.post("/spot-check")
+def draw() -> Response:
+    with context.outcome(write=True) as outcome:
+        if outcome.spot_check and outcome.spot_check.judged and "replace" not in request.form:
+            raise InputError("A new sample replaces the one that you have checked. Tick the box if you want that.")
+        sampling.draw(outcome, context.actor(), context.number("size"), context.number("seed"))
+    return context.back()

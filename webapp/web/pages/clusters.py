@@ -15,28 +15,31 @@ from webapp.store import filtering, listing, sheet
 from webapp.store.history import overrides
 from webapp.store.history.splitting import Splitter
 from webapp.store.outcome import StoredOutcome
-from webapp.web import context, facets, filters, graph, htmx, stacks
+from webapp.web import charts, context, filters, htmx, stacks
 from webapp.web.comparison import decisions_on
-from webapp.web.marking import Shown, mark_among, unmarked
+from webapp.web.marking import MarkedText, mark_among, unmarked
 from webapp.web.pages import splits
 
 blueprint = context.project_blueprint("clusters")
-MEMBERS_A_PAGE = 30
-DECISIONS_SHOWN = 20
+_MEMBERS_A_PAGE = 30
+_DECISIONS_SHOWN = 20
 
 
-class Wording(NamedTuple):
-    shown: Shown
+class FieldWording(NamedTuple):
+    """One text of a field, and the members that have it."""
+
+    shown: MarkedText
     records: list[int]
 
 
 class FieldRow(NamedTuple):
-    """A field of the merged record, and each other way in which members have it, once."""
+    """A field of the merged record, with the other wordings that members have."""
 
     field: Field
-    merged: Wording
-    contrary: list[Wording]
-    respelled: list[Wording]
+    merged: FieldWording
+    contrary: list[FieldWording]
+    """The wordings that say something else. The page shows them, and folds the rest away."""
+    respelled: list[FieldWording]
 
 
 @blueprint.get("/clusters")
@@ -44,30 +47,28 @@ def index() -> str:
     wanted = filters.wanted()
     number = context.page_number()
     with context.outcome() as outcome:
+        is_screened = bool(outcome.kind.screening.categories)
         # Papers have the audit sheet for their doubtful merges.
-        sort = context.choice("sort", listing.SORTS, "title" if outcome.kind.screening.categories else "risk")
+        sort = context.choice("sort", listing.SORTS, "title" if is_screened else "risk")
         wanted = filtering.checked(outcome, wanted)
         page = listing.page(outcome, wanted, sort, number)
-        last = max(page.matches - 1, 0) // listing.PAGE + 1
-        if number > last:
-            # Setting papers aside shortens the list.
-            number, page = last, listing.page(outcome, wanted, sort, last)
+        paging = context.paging(page.matches, listing.PAGE)
+        if paging.number != number:
+            # The page is gone, since setting papers aside shortens the list.
+            page = listing.page(outcome, wanted, sort, paging.number)
         return context.render(
             "clusters.html",
             outcome,
             page=page,
-            number=number,
+            number=paging.number,
+            more=paging.has_next,
             wanted=wanted,
-            query=filters.query(wanted),
+            query=wanted.in_address(),
             sort=sort,
-            listing=listing,
-            filtering=filtering,
-            states={
-                name: label
-                for name, label in filtering.STATES.items()
-                if name != "aside" or outcome.kind.screening.categories
-            },
-            facets=facets.arrange(outcome, wanted, sort),
+            sorts=listing.SORTS,
+            sizes=list(filtering.SIZES),
+            states={name: label for name, label in filtering.STATES.items() if is_screened or name != "aside"},
+            facets=filters.facets(outcome, wanted, sort),
             set_aside=outcome.account.set_aside if outcome.grounds.caught else {},
         )
 
@@ -88,16 +89,16 @@ def show(record_id: int) -> str:
         members = sorted(cluster.members, key=lambda member: member.id != merged.kept.id)
         inside = {member.id for member in members}
         exportable = {member.id for member in cluster.counted().members}
-        number = context.page_among(len(members), MEMBERS_A_PAGE)
-        shown = stacks.alike_together(outcome.kind, members[(number - 1) * MEMBERS_A_PAGE :][:MEMBERS_A_PAGE])
+        paging = context.paging(len(members), _MEMBERS_A_PAGE)
+        shown = stacks.alike_together(outcome.kind, paging.part_of(members))
 
         decisions = decisions_on(outcome, [member.id for member in shown])
-        within = [decision for decision in decisions if inside.issuperset(decision[:2])]
+        within = [decision for decision in decisions if decision.a in inside and decision.b in inside]
         reasons = defaultdict(list)
-        for one in within:
-            reasons[one.verdict, one.judgement.reason].append(one)
+        for decision in within:
+            reasons[decision.verdict, decision.judgement.reason].append(decision)
         apart = _kept_out(outcome, inside, decisions)
-        others = outcome.stored.some([outsider for outsider, _ in apart[:DECISIONS_SHOWN]])
+        others = outcome.stored.some([outsider for outsider, _ in apart[:_DECISIONS_SHOWN]])
         return context.render(
             "cluster.html",
             outcome,
@@ -109,39 +110,46 @@ def show(record_id: int) -> str:
             seen=stacks.seen(sorted(inside)),
             stack=stacks.stack(outcome.kind, shown),
             rows=_field_rows(outcome.kind, merged.data, shown),
-            number=number,
-            more=number * MEMBERS_A_PAGE < len(members),
-            reasons=list(reasons.values())[:DECISIONS_SHOWN],
-            apart=[(others[outsider], decision) for outsider, decision in apart[:DECISIONS_SHOWN]],
-            unlisted=max(len(reasons) - DECISIONS_SHOWN, 0) + max(len(apart) - DECISIONS_SHOWN, 0),
-            graph=graph.lay_out([member.id for member in members], within + [decision for _, decision in apart]),
+            number=paging.number,
+            more=paging.has_next,
+            reasons=list(reasons.values())[:_DECISIONS_SHOWN],
+            apart=[(others[outsider], decision) for outsider, decision in apart[:_DECISIONS_SHOWN]],
+            unlisted=max(len(reasons) - _DECISIONS_SHOWN, 0) + max(len(apart) - _DECISIONS_SHOWN, 0),
+            graph=charts.links([member.id for member in members], within + [decision for _, decision in apart]),
         )
 
 
 def _field_rows(kind: Kind, merged: Data, members: Sequence[Record]) -> list[FieldRow]:
-    rows = []
-    for field in kind.view.fields:
-        texts = {member.id: kind.view.text(member.data, field.name) for member in members}
-        shown, value = mark_among(kind, field.name, list(texts.values())), kind.view.text(merged, field.name)
-        wordings = {text: Wording(one, []) for text, one in ({value: unmarked(value)} | shown).items()}
-        for member, text in texts.items():
-            wordings[text].records.append(member)
-        others = [wording for text, wording in wordings.items() if text and text != value]
-        if value or others:
-            contrary: list[Wording] = []
-            disputed = any(wording.shown.level in ("close", "conflict") for wording in wordings.values())
-            for wording in others if disputed else ():
-                said = [value, *(one.shown.text for one in contrary)]
-                if all(kind.view.clash(field.name, wording.shown.text, text) for text in said if text):
-                    contrary.append(wording)
-            rows.append(FieldRow(field, wordings[value], contrary, [one for one in others if one not in contrary]))
-    return rows
+    rows = (_field_row(kind, field, merged, members) for field in kind.view.fields)
+    return [row for row in rows if row.merged.shown.text or row.contrary or row.respelled]
+
+
+def _field_row(kind: Kind, field: Field, merged: Data, members: Sequence[Record]) -> FieldRow:
+    exported = kind.view.text(merged, field.name)
+    texts = {member.id: kind.view.text(member.data, field.name) for member in members}
+    marked = {exported: unmarked(exported)} | mark_among(kind, field.name, list(texts.values()))
+    wordings = {text: FieldWording(shown, []) for text, shown in marked.items()}
+    for member, text in texts.items():
+        wordings[text].records.append(member)
+
+    is_disputed = any(shown.level in ("close", "conflict") for shown in marked.values())
+    row = FieldRow(field, wordings.pop(exported), contrary=[], respelled=[])
+    on_show = [exported] if exported else []
+    for text, wording in wordings.items():
+        if not text:
+            continue
+        if is_disputed and all(kind.view.clash(field.name, text, other) for other in on_show):
+            row.contrary.append(wording)
+            on_show.append(text)
+        else:
+            row.respelled.append(wording)
+    return row
 
 
 def _kept_out(outcome: StoredOutcome, inside: set[int], decisions: list[Decision]) -> list[tuple[int, Decision]]:
-    """One record and one decision for each other cluster: a person's word, a question or a relation comes first."""
-    ranked = sorted(decisions, key=lambda r: (r.by != "person", r.state != "asked", not r.judgement.relation))
-    outward = [(end, decision) for decision in ranked for end in decision[:2] if end not in inside]
+    """One record and one decision for each other cluster. A person's word, a question or a relation is preferred."""
+    ranked = sorted(decisions, key=lambda one: (one.by != "person", one.state != "asked", not one.judgement.relation))
+    outward = [(end, decision) for decision in ranked for end in (decision.a, decision.b) if end not in inside]
     clusters = outcome.clusters_of([outsider for outsider, _ in outward])
     first: dict[int, tuple[int, Decision]] = {}
     for outsider, decision in outward:
@@ -174,11 +182,24 @@ def override(record_id: int, order: str) -> Response:
 def _take_out(outcome: StoredOutcome, record_id: int) -> Response:
     splitter = Splitter(outcome, record_id)
     plan = splitter.plan(splitter.without([record_id]))
-    leaves_for = context.origin()
-    if urlsplit(leaves_for).path == url_for(".show", record_id=record_id):
+    way_back = context.origin()
+    address = urlsplit(way_back)
+    if address.path == url_for(".show", record_id=record_id):
         # The page's address names the record that leaves. The user is still working on the rest.
-        leaves_for = urlsplit(leaves_for)._replace(path=url_for(".show", record_id=plan.groups[1][0])).geturl()
+        staying = plan.groups[1]
+        way_back = address._replace(path=url_for(".show", record_id=staying[0])).geturl()
     if "ask" in request.form and (splitter.twins(record_id) or any(plan.gained)):
-        return splits.offer(record_id, along="yes", back=leaves_for)
+        return splits.offer(record_id, along="yes", back=way_back)
     context.tell_of(outcome.project, overrides.split(outcome, context.actor(), plan))
-    return context.back() if leaves_for == context.origin() else htmx.go(leaves_for)
+    return context.back() if way_back == context.origin() else htmx.go(way_back)
+
+
+@blueprint.post("/records/<int:record_id>/values")
+def correct(record_id: int) -> Response:
+    """Save the values that were typed for the merged record."""
+    with context.outcome(write=True) as outcome:
+        # The prefix keeps a field such as "place" from colliding with the form's own names.
+        sent = context.changed_values(f"field.{name}" for name in outcome.kind.merger.typable)
+        texts = {name.removeprefix("field."): text for name, text in sent.items()}
+        context.tell_of(outcome.project, overrides.type_values(outcome, context.actor(), record_id, texts))
+    return context.back()

@@ -39,7 +39,7 @@ def stream(write: Callable[[StoredOutcome], Iterator[bytes]], name: str) -> Resp
 @blueprint.get("/export")
 def index() -> str:
     wanted = filters.wanted()
-    query = filters.query(wanted)
+    query = wanted.in_address()
     with context.outcome() as outcome:
         offered = [export for export in exports(outcome.kind).values() if export.filterable or not query]
         is_update = not query and outcome.run.is_update
@@ -62,7 +62,9 @@ def index() -> str:
 @blueprint.get("/export/<name>")
 def download(name: str) -> Response:
     with context.reading() as project:
-        export = exports(project.kind).get(name) or abort(404)
+        export = exports(project.kind).get(name)
+    if export is None:
+        abort(404)
     wanted = filters.wanted()
     filters.refuse_others("inline", "round", "sort", "page")
     if "round" not in request.args:
@@ -81,7 +83,9 @@ def download(name: str) -> Response:
 def follow_up(name: str) -> Response:
     file = context.uploads("file")[0]
     with context.outcome() as outcome:
-        tool = next((tool for tool in outcome.kind.writer.follow_ups if tool.name == name), None) or abort(404)
+        tool = next((tool for tool in outcome.kind.writer.follow_ups if tool.name == name), None)
+        if tool is None:
+            abort(404)
         # Not streamed, because the upload is closed once this returns.
         return context.download(iter(list(tool.apply(outcome, file))), tool.file, "application/json")
 

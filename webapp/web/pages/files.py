@@ -1,7 +1,7 @@
 """A project's files: adding them, grouping them into searches and rounds, and correcting how they are read."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from functools import partial
@@ -84,7 +84,9 @@ def store_uploads(project_id: int, mapping: Mapping[str, str] = {}) -> tuple[lis
 
 
 def take_uploads(project_id: int) -> None:
-    repeated = [receipt for receipt in store_uploads(project_id)[0] if receipt.known]
+    """Store the request's files, and tell the user of those that the project had already."""
+    receipts, _ = store_uploads(project_id)
+    repeated = [receipt for receipt in receipts if receipt.known]
     for name, batch, _ in repeated[:_MESSAGES_SHOWN]:
         told = f"{name} is the same file as {batch.file}, which this project already has, so it was not added again."
         if name == batch.file:
@@ -106,22 +108,23 @@ def _as_batches(files: list[InputFile], reads_folders: bool) -> Iterator[list[In
         yield files
         return
     with tempfile.TemporaryFile(dir=context.store().scratch) as packed:
-        name = f"{loose[0].name.lstrip('/').split('/')[0]}.zip"
-        folder = archive.pack(name, sorted(loose, key=lambda file: file.name), packed)
+        folder_name = loose[0].name.lstrip("/").split("/")[0]
+        folder = archive.pack(f"{folder_name}.zip", sorted(loose, key=lambda file: file.name), packed)
         yield [folder, *(file for file in files if file not in loose)]
 
 
 @blueprint.post("/files/<int:batch_id>/source")
 def name_source(batch_id: int) -> Response:
     with context.writing() as project:
-        name = _changed(["source"]).get("source")
-        context.tell_of(project, None if name is None else searches.move(project, context.actor(), [batch_id], name))
+        name = context.changed_values(["source"]).get("source")
+        action = None if name is None else searches.move(project, context.actor(), [batch_id], name)
+        context.tell_of(project, action)
     return context.back()
 
 
 @blueprint.post("/files/chosen")
 def change_chosen() -> Response:
-    """One change to all the files that are ticked."""
+    """Make one change to all the files that are ticked."""
     chosen, change = context.numbers("batch"), context.choice("change", _CHANGES, "move")
     if not chosen:
         raise InputError("Tick at least one file first.")
@@ -134,21 +137,19 @@ def change_chosen() -> Response:
     return context.back()
 
 
-def _changed(names: Sequence[str]) -> dict[str, str]:
-    return {name: request.form.get(name, "") for name in context.changed(names)}
-
-
 @blueprint.post("/searches")
 def add_search() -> Response:
     with context.writing() as project:
-        context.tell_of(project, searches.add_new(project, context.actor(), _changed(DETAILS)))
+        context.tell_of(project, searches.add_new(project, context.actor(), context.changed_values(DETAILS)))
     return context.back()
 
 
 @blueprint.post("/searches/<int:search_id>")
 def describe_search(search_id: int) -> Response:
     with context.writing() as project:
-        context.tell_of(project, searches.describe(project, context.actor(), search_id, _changed(DETAILS)))
+        context.tell_of(
+            project, searches.describe(project, context.actor(), search_id, context.changed_values(DETAILS))
+        )
     return context.back()
 
 
@@ -169,7 +170,9 @@ def start_update() -> Response:
 @blueprint.post("/rounds/<int:number>")
 def describe_round(number: int) -> Response:
     with context.writing() as project:
-        context.tell_of(project, rounds.describe(project, context.actor(), number, _changed(rounds.DETAILS)))
+        context.tell_of(
+            project, rounds.describe(project, context.actor(), number, context.changed_values(rounds.DETAILS))
+        )
     return context.back()
 
 
@@ -222,7 +225,10 @@ def replace(batch_id: int) -> Response:
 
 
 def _other_kinds(project: Project) -> dict[str, Kind]:
-    """By the cause for which their files are refused here. A folder is not stored whole, so it cannot move on."""
+    """The kinds that a refused file can move to, each under the message with which this project refuses its files.
+
+    Kinds that read folders are left out, since a folder is not stored whole.
+    """
     return {
         intake.holds_instead(project.kind, other): other for other in kinds.every() if not other.reader.reads_folders
     }
@@ -230,7 +236,7 @@ def _other_kinds(project: Project) -> dict[str, Kind]:
 
 @blueprint.post("/files/<int:batch_id>/own-project")
 def make_own_project(batch_id: int) -> Response:
-    """Moves the files that hold another kind of record, as this one does, to a new project of that kind."""
+    """Move the files that hold another kind of record, as this one does, to a new project of that kind."""
     store = context.store()
     with context.writing() as project:
         cause = batches.get(project, batch_id).error
@@ -238,7 +244,8 @@ def make_own_project(batch_id: int) -> Response:
         if kind is None:
             raise InputError("This file holds no other kind of record.")
         rows = [row for row in batches.listed(project) if row.state == "refused" and row.error == cause]
-        new_id = projects.create(project.connection, projects.name_for_today(project.connection, kind.label), kind.name)
+        name = projects.name_for_today(project.connection, kind.label)
+        new_id = projects.create(project.connection, name, kind.name)
     for row in rows:
         with batches.opened(store, g.project_id, row, row.options) as file:
             batches.upload(store, new_id, file, context.who())
@@ -247,8 +254,9 @@ def make_own_project(batch_id: int) -> Response:
             batches.remove(project, row.id)
     batches.discard_removed(store, g.project_id)
     with context.writing() as project:
-        # The first page started it for these files alone.
-        if project.name.startswith(projects.UNNAMED) and not (batches.has_any(project) or actions.page(project, 1)):
+        # A project that the first page made for these files alone is of no more use.
+        is_empty = not batches.has_any(project) and not actions.page(project, 1)
+        if is_empty and project.name.startswith(projects.UNNAMED):
             projects.delete(project)
     return htmx.go(url_for(".index", project_id=new_id))
 
@@ -257,9 +265,10 @@ def make_own_project(batch_id: int) -> Response:
 def read_again(batch_id: int) -> Response:
     with context.reading() as project:
         batch, kind = batches.get(project, batch_id), project.kind
-    encoding = intake.checked_encoding(request.form.get("encoding", batch.options.get("named_encoding", "")))
+    former_encoding = batch.options.get("named_encoding", "")
+    encoding = intake.checked_encoding(request.form.get("encoding", former_encoding))
     mapping = batch.mapping
-    if mapping and encoding != batch.options.get("named_encoding", ""):
+    if mapping and encoding != former_encoding:
         with batches.opened(context.store(), g.project_id, batch, batch.options) as file:
             mapping = intake.mapping_in_encoding(kind, file, mapping, encoding)
     with context.writing() as project:
@@ -276,13 +285,14 @@ def read_outdated_again() -> Response:
 
 
 def _table(batch_id: int) -> tuple[Row, dict[str, str], dict[str, Any], Layout]:
-    """The batch, and its mapping, options and layout with the header where the request says."""
+    """A table's batch, mapping, options and layout. The request may say whether its first row is a header."""
     with context.reading() as project:
         batch, kind = batches.get(project, batch_id), project.kind
     had_header = batch.options.get("has_header", True)
     has_header = context.choice("header", ("yes", "no"), "yes" if had_header else "no") == "yes"
     # The columns have other names once the header changes.
-    mapping, options = batch.mapping if has_header == had_header else {}, batch.options | {"has_header": has_header}
+    mapping = batch.mapping if has_header == had_header else {}
+    options = batch.options | {"has_header": has_header}
     with batches.opened(context.store(), g.project_id, batch, options) as file:
         return batch, mapping, options, intake.layout(kind, file, mapping)
 
@@ -298,7 +308,10 @@ def columns(batch_id: int) -> str:
 
 
 def _shown_choice(column: str, field: str, mapping: Mapping[str, str]) -> str:
-    return mapping.get(column, field or _LEAVE) or _IGNORE
+    """What a column's list shows: the user's choice, or else the field that the reader recognised."""
+    if column in mapping:
+        return mapping[column] or _IGNORE
+    return field or _LEAVE
 
 
 @blueprint.post("/files/<int:batch_id>/columns")
@@ -325,6 +338,7 @@ def map_columns(batch_id: int) -> Response:
 
 
 def _check_is_enough(batch: Row, mapping: Mapping[str, str], options: Mapping[str, Any]) -> None:
+    """Refuse a mapping with which the file still could not be read."""
     with context.reading() as project:
         kind = project.kind
     with batches.opened(context.store(), g.project_id, batch, options) as file:

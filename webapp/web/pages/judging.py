@@ -1,7 +1,6 @@
 """Puts the review queue to a model or an outside agent. Nothing is sent until the user presses the button."""
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -23,6 +22,7 @@ from webapp.web.pages.exports import stream
 blueprint = context.project_blueprint("judging")
 _FIELDS = ("judge", "model", "base_url", "context", "recheck_model")
 _WARNINGS_SHOWN = 3
+_CONCURRENCY_DIGITS = 8
 _IN_THE_FORM = {
     "base_url": "Fill in “Server address”, such as http://localhost:11434/v1.",
     "model": "Fill in “Model” with the name of a model on your server.",
@@ -32,9 +32,13 @@ _IN_THE_FORM = {
 
 
 def _options() -> JudgeOptions:
-    given: dict[str, Any] = {name: value for name in _FIELDS if (value := request.values.get(name, "").strip())}
-    typed = request.values.get("concurrency", "").strip() or str(JudgeOptions.concurrency)
-    return JudgeOptions(**given, concurrency=int(typed) if typed.isdecimal() and len(typed) < 9 else 0)
+    typed = {name: request.values.get(name, "").strip() for name in (*_FIELDS, "concurrency")}
+    given: dict[str, Any] = {name: text for name, text in typed.items() if text}
+    if "concurrency" in given:
+        text = typed["concurrency"]
+        # Anything but a number becomes 0, which the options refuse in their own words.
+        given["concurrency"] = int(text) if text.isdecimal() and len(text) <= _CONCURRENCY_DIGITS else 0
+    return JudgeOptions(**given)
 
 
 @blueprint.get("/judge")
@@ -48,7 +52,8 @@ def index() -> str:
     except InputError as error:
         chain, complaint = [], str(error).replace("The base URL", "The server address")
     with context.outcome() as outcome:
-        pairs, report = review_queue.for_a_judge(outcome), outcome.about["facts"].get("judging")
+        pairs = review_queue.for_a_judge(outcome)
+        report = outcome.about["facts"].get("judging")
         return context.render(
             "judge.html",
             outcome,
@@ -65,24 +70,31 @@ def index() -> str:
         )
 
 
-def _still_failing(outcome: StoredOutcome, letters: list[Data], unjudged: list[tuple[int, int]]) -> list[Data]:
-    """The failed requests, each with only those of its pairs that nobody has settled since. A re-check keeps all."""
-    named = [record for pair in itertools.chain(unjudged, *(letter["pairs"] for letter in letters)) for record in pair]
-    cluster = outcome.clusters_of(named)
-    waiting = {frozenset(map(cluster.get, pair)) for pair in unjudged}
+def _still_failing(outcome: StoredOutcome, failed: list[Data], unjudged: list[tuple[int, int]]) -> list[Data]:
+    """The failed requests, each with only those of its pairs that nobody has settled since."""
+    failed_pairs = [pair for failure in failed for pair in failure["pairs"]]
+    cluster_of = outcome.clusters_of([record for pair in unjudged + failed_pairs for record in pair])
+
+    def clusters(pair: Iterable[int]) -> frozenset[int | None]:
+        return frozenset(map(cluster_of.get, pair))
+
+    waiting = set(map(clusters, unjudged))
     failures = []
-    for letter in letters:
-        pairs = [pair for pair in letter["pairs"] if letter["recheck"] or frozenset(map(cluster.get, pair)) in waiting]
+    for failure in failed:
+        # The pairs of a failed re-check have a first verdict, so they never wait, and are all listed.
+        pairs = [pair for pair in failure["pairs"] if failure["recheck"] or clusters(pair) in waiting]
         if pairs:
-            failures.append(letter | {"pairs": pairs})
+            failures.append(failure | {"pairs": pairs})
     return failures
 
 
 @blueprint.post("/judge")
 def send() -> Response:
     options = _options()
-    if not (chain := providers(options)):
+    chain = providers(options)
+    if not chain:
         raise InputError("No provider is set up, so nothing was sent.")
+    # This refuses a second model that cannot be used, before anything is queued.
     rechecker(options)
     with context.outcome(write=True) as outcome:
         pairs = review_queue.for_a_judge(outcome)

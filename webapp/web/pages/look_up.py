@@ -25,7 +25,7 @@ def _overview(outcome: StoredOutcome) -> results.Overview:
 
 
 def _shown(plan: results.Workload) -> str:
-    """The numbers that the user agrees to."""
+    """The plan's numbers as one text. The form sends it back, to show what the user agreed to."""
     return "-".join(map(str, vars(plan).values()))
 
 
@@ -44,7 +44,7 @@ def index() -> str:
         first = next((name for name, found in overview.groups.items() if found), "unchecked")
         group = context.choice("show", results.GROUPS, first)
         listed = overview.groups[group]
-        number = context.page_among(len(listed), _PAGE)
+        paging = context.paging(len(listed), _PAGE)
         return context.render(
             "look_up.html",
             outcome,
@@ -52,9 +52,9 @@ def index() -> str:
             shown=_shown(overview.plan),
             labels=results.GROUPS,
             group=group,
-            listed=listed[(number - 1) * _PAGE : number * _PAGE],
-            number=number,
-            more=len(listed) > number * _PAGE,
+            listed=paging.part_of(listed),
+            number=paging.number,
+            more=paging.has_next,
             references=[batch for batch in outcome.run.batches if batch.role == "reference"],
             is_unfinished=look_ups.journal(context.store(), g.project_id).has_lines,
             keys={service: (name, bool(os.environ.get(name))) for service, name in KEYS.items()},

@@ -48,18 +48,22 @@ def show(a: int, b: int) -> str:
 @blueprint.post("/pairs/<int:a>/<int:b>")
 def answer(a: int, b: int) -> Response:
     verdict = context.choice("verdict", ("same", "different", "study", "skip"), "skip")
-    actor, same, relation = context.actor(), verdict == "same", SAME_STUDY if verdict == "study" else ""
+    same = verdict == "same"
+    relation = SAME_STUDY if verdict == "study" else ""
+    actor = context.actor()
     is_sampled = actor.place == samples.PLACE
     with context.outcome(write=True) as outcome:
-        if doubt := _overtaken(outcome, a, b, same, is_sampled):
-            context.tell(doubt, tone="warning")
+        objection = _overtaken(outcome, a, b, same, is_sampled)
+        if objection:
+            context.tell(objection, tone="warning")
             return context.back()
         said = Override(OverrideType.SAME if same else OverrideType.DIFFERENT, a, b, value=relation)
+        earlier = None if is_sampled else overrides.already_said(outcome, actor, said)
         if verdict == "skip":
             action = review_queue.skip(outcome, actor, a, b)
         elif is_sampled and same:
             action = sampling.agree(outcome, actor, a, b)
-        elif not is_sampled and (earlier := overrides.already_said(outcome, actor, said)):
+        elif earlier:
             summary = actions.get(outcome.project, earlier).summary
             context.tell(f"Nothing changed, since that is done already: {summary}.", undo=earlier)
             return context.back()
@@ -72,7 +76,11 @@ def answer(a: int, b: int) -> Response:
 
 
 def _overtaken(outcome: StoredOutcome, a: int, b: int, same: bool, is_sampled: bool) -> str:
-    """Says what has happened since the page was drawn, if its answer must not be saved."""
+    """Why an answer must not be saved, if something has happened since its page was drawn.
+
+    A form sends "queued" if it showed the pair as awaiting review, "ask" if it wants to be stopped before a surprise,
+    and "warned" if it showed what else "Same" would join.
+    """
     if is_sampled:
         is_settled = not sampling.awaits_judging(outcome, a, b)
     else:
@@ -80,13 +88,16 @@ def _overtaken(outcome: StoredOutcome, a: int, b: int, same: bool, is_sampled: b
     if is_settled:
         return "That pair was settled elsewhere in the meantime, so your answer was not saved."
     is_unwarned = same and not is_sampled and "ask" in request.form and "warned" not in request.form
-    if is_unwarned and (obstacle := joins.obstacle(outcome, a, b)):
+    obstacle = joins.obstacle(outcome, a, b) if is_unwarned else None
+    if obstacle:
         return f"Your answer was not saved, since “Same” would now also join {obstacle} Look again."
     return ""
 
 
 def _moves_more(outcome: StoredOutcome, a: int, b: int) -> bool:
+    """Whether parting two merged records would do more than take one of them out of their cluster."""
     if a == b or outcome.cluster_id(a) != outcome.cluster_id(b):
         return False
     splitter = Splitter(outcome, a)
-    return splits.moves_more(splitter.plan(splitter.sides(a, b), Override(OverrideType.DIFFERENT, a, b)))
+    plan = splitter.plan(splitter.sides(a, b), Override(OverrideType.DIFFERENT, a, b))
+    return all(len(group) > 1 for group in plan.groups) or any(plan.gained)

@@ -67,11 +67,9 @@ def preview() -> str:
     wanted = filters.wanted()
     with context.outcome() as outcome:
         found = _preview(outcome, wanted)
-        phrases = list(
-            replace(wanted, state="" if wanted.state == "new" else wanted.state).phrases(
-                outcome.kind.screening.categories
-            )
-        )
+        # Only new papers are ever set aside, so "new" is no part of the reason.
+        criteria = replace(wanted, state="") if wanted.state == "new" else wanted
+        phrases = list(criteria.phrases(outcome.kind.screening.categories))
         return context.render(
             "aside_preview.html",
             outcome,
@@ -83,7 +81,7 @@ def preview() -> str:
             some=listing.listed(outcome, found.going[:_PREVIEWED]),
             known=listing.listed(outcome, found.known[:_REPORTS_SHOWN]),
             seen=stacks.seen(found.going),
-            back=context.local(request.args.get("back") or url_for("clusters.index", **filters.query(wanted))),
+            back=context.local(request.args.get("back") or url_for("clusters.index", **wanted.in_address())),
         )
 
 
@@ -108,7 +106,7 @@ def aside_index() -> str:
     with context.outcome() as outcome:
         _require_papers(outcome)
         account = outcome.account
-        counts = Counter(account.set_aside.values())
+        papers_by_reason = Counter(account.set_aside.values())
         said = aside.said_by_people(outcome)
         return context.render(
             "aside.html",
@@ -117,7 +115,7 @@ def aside_index() -> str:
                 (rule, len(account.set_aside.keys() & set(aside.matching(outcome, rule.wanted))))
                 for rule in aside.rules(outcome.project)
             ],
-            by_hand={why.reason: papers for why, papers in counts.most_common() if why.by == "person"},
+            by_hand={why.reason: papers for why, papers in papers_by_reason.most_common() if why.by == "person"},
             brought_back=sum(not reason for reason in said.values()),
             known=sum(len(one.clusters & account.set_aside.keys()) for one in account.known),
         )
@@ -135,15 +133,15 @@ def correct_category(record_id: int) -> Response:
 def studies_index() -> str:
     with context.outcome() as outcome:
         _require_papers(outcome)
-        found, of_unreported = outcome.studies, request.args.get("show") == "unreported"
-        size = listing.PAGE if of_unreported else _STUDIES_A_PAGE
-        total = len(found.unreported if of_unreported else found.every)
-        number = context.page_among(total, size)
-        part = slice((number - 1) * size, number * size)
-        shown = [] if of_unreported else found.every[part]
-        reports = (
-            found.unreported[part] if of_unreported else [one for study in shown for one in study.reports[:_PREVIEWED]]
-        )
+        found = outcome.studies
+        of_unreported = request.args.get("show") == "unreported"
+        if of_unreported:
+            paging = context.paging(len(found.unreported), listing.PAGE)
+            shown, reports = [], list(paging.part_of(found.unreported))
+        else:
+            paging = context.paging(len(found.every), _STUDIES_A_PAGE)
+            shown = list(paging.part_of(found.every))
+            reports = [report for study in shown for report in study.reports[:_PREVIEWED]]
         return context.render(
             "studies.html",
             outcome,
@@ -153,14 +151,14 @@ def studies_index() -> str:
             reports=reports,
             papers={one.row.id: one for one in listing.listed(outcome, [report.cluster for report in reports])},
             most=_PREVIEWED,
-            number=number,
-            more=number * size < total,
+            number=paging.number,
+            more=paging.has_next,
         )
 
 
 @blueprint.get("/studies/<int:record_id>")
 def study(record_id: int) -> str | Response:
-    """Any of its reports names a study. A paper that is in none can start one here."""
+    """The study of which this record's paper is a report. A paper that is in none can start one here."""
     query = request.args.get("q", "").strip()
     with context.outcome() as outcome:
         _require_papers(outcome)
@@ -190,8 +188,9 @@ def change_study(record_id: int, order: str) -> Response:
             action = studies.rename(outcome, context.actor(), record_id, request.form.get("name", ""))
         else:
             reports = studies.study_of(outcome, record_id).reports
-            rest = next(one.cluster for one in reports if one.cluster != outcome.cluster_id(record_id))
+            # The study's page needs a report that stays, to be named by.
+            staying = next(one.cluster for one in reports if one.cluster != outcome.cluster_id(record_id))
             context.tell_of(outcome.project, studies.take_out(outcome, context.actor(), record_id))
-            return htmx.go(url_for(".study", record_id=rest))
+            return htmx.go(url_for(".study", record_id=staying))
         context.tell_of(outcome.project, action)
     return context.back()

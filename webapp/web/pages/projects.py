@@ -22,8 +22,8 @@ from webapp.web import context, htmx
 from webapp.web.pages.files import take_uploads
 
 blueprint = Blueprint("projects", __name__)
-one = context.project_blueprint("one")
-blueprint.register_blueprint(one)
+of_project = context.project_blueprint("one")
+blueprint.register_blueprint(of_project)
 
 
 @blueprint.get("/")
@@ -41,7 +41,7 @@ def create() -> Response:
 
 @blueprint.post("/projects/start")
 def start() -> Response:
-    """Files that were dropped on the first page make a project of papers, or bring one that was exported."""
+    """Start a project of papers with the files that were dropped on the first page, or import a project file."""
     store, dropped = context.store(), context.uploads("files", required=False)
     if len(dropped) == 1 and own_files.is_project(dropped[0]):
         return _imported(dropped[0])
@@ -103,7 +103,7 @@ def set_name() -> Response:
     return response
 
 
-@one.get("/settings")
+@of_project.get("/settings")
 def settings() -> str:
     with context.reading() as project:
         sources = dict.fromkeys(search.name for search in searches.shown(project) if search.role in COUNTED_ROLES)
@@ -112,7 +112,7 @@ def settings() -> str:
         return context.render("settings.html", project, sources=list(sources))
 
 
-@one.post("/settings")
+@of_project.post("/settings")
 def change_settings() -> Response:
     with context.writing() as project:
         offered = {setting.name: setting for setting in project.kind.settings if setting.in_dashboard}
@@ -124,26 +124,26 @@ def change_settings() -> Response:
 def _given(setting: Setting) -> bool | str | list[str]:
     if isinstance(setting.default, bool):
         return setting.name in request.form
-    return (
-        request.form.getlist(setting.name) if isinstance(setting.default, list) else request.form.get(setting.name, "")
-    )
+    if isinstance(setting.default, list):
+        return request.form.getlist(setting.name)
+    return request.form.get(setting.name, "")
 
 
-@one.post("/rename")
+@of_project.post("/rename")
 def rename() -> Response:
     with context.writing() as project:
-        name = request.form.get("name", "") if context.changed(["name"]) else project.name
+        name = context.changed_values(["name"]).get("name", project.name)
         context.tell_of(project, edits.rename(project, context.actor(), name))
     return context.back()
 
 
-@one.get("/delete")
+@of_project.get("/delete")
 def confirm_delete() -> str:
     with context.reading() as project:
         return context.render("delete.html", project)
 
 
-@one.post("/delete")
+@of_project.post("/delete")
 def delete() -> Response:
     with context.writing() as project:
         if request.form.get("confirm") != "yes":

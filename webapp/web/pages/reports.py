@@ -1,15 +1,11 @@
-"""What proves a deduplication: the overview, the report and the spot check."""
+"""What proves a deduplication: the overview, the report, and the lists of known and changed papers."""
 
-import secrets
-
-from flask import abort, request, url_for
+from flask import abort, url_for
 from werkzeug import Response
 
-from webapp.common.errors import InputError
-from webapp.store import changes, listing, sampling, sheet
+from webapp.store import changes, listing, sheet
 from webapp.store.outcome import StoredOutcome
-from webapp.web import context, htmx
-from webapp.web.comparison import compare
+from webapp.web import charts, context, htmx
 
 blueprint = context.project_blueprint("reports")
 _LISTED = 500
@@ -21,11 +17,13 @@ def overview() -> str | Response:
         if project.current_run is None:
             return htmx.go(url_for("files.index"))
     with context.outcome() as outcome:
+        overlaps = listing.overlaps(outcome)
+        searches = [one.search.name for one in outcome.account.present.searches]
         return context.render(
             "overview.html",
             outcome,
             counts=outcome.counts,
-            overlaps=listing.overlaps(outcome),
+            overlap=charts.overlap(overlaps, searches) if len(overlaps) > 1 else None,
             notes=[*outcome.run.notes, *outcome.kind.writer.warnings(outcome)],
             progress=sheet.progress(outcome),
             verdicts=changes.of_run(outcome.project, outcome.run_id).get("verdicts", 0),
@@ -35,9 +33,22 @@ def overview() -> str | Response:
 @blueprint.get("/report")
 def report() -> str:
     with context.outcome() as outcome:
-        return context.render(
-            "report.html", outcome, report=outcome.kind.searches.report(outcome), counts=outcome.counts
-        )
+        written = outcome.kind.searches.report(outcome)
+        rows = written.rows if written else _plain_counts(outcome)
+        return context.render("report.html", outcome, report=written, rows=rows, counts=outcome.counts)
+
+
+def _plain_counts(outcome: StoredOutcome) -> list[tuple[str, int]]:
+    """The counts of a kind that has no report of its own."""
+    account = outcome.account
+    return [
+        ("Records read", account.records),
+        ("Merged by rules", account.removed_by["rule"] + account.removed_by["learned"]),
+        ("Merged by a model", account.removed_by["model"]),
+        ("Merged by people", account.removed_by["person"]),
+        ("Left", account.papers),
+        ("Pairs awaiting review", outcome.awaiting_review),
+    ]
 
 
 def _require_searches(outcome: StoredOutcome) -> None:
@@ -53,6 +64,7 @@ def known() -> str:
         missed = {one.name: account.missed(one) for one in account.known}
         records = outcome.stored.some([cluster for clusters in missed.values() for cluster in clusters[:_LISTED]])
         report = outcome.kind.searches.report(outcome)
+        # The report ends with a table for each set of known papers.
         tables = report.tables[-len(missed) :] if report and missed else ()
         return context.render("known.html", outcome, missed=missed, records=records, tables=tables, listed=_LISTED)
 
@@ -66,27 +78,3 @@ def changed() -> str:
             for cluster, change in outcome.kind.searches.changes(outcome)
         ]
         return context.render("changed.html", outcome, changes=found[:_LISTED], total=len(found))
-
-
-@blueprint.get("/spot-check")
-def spot_check() -> str:
-    with context.outcome() as outcome:
-        pair = sampling.next_pair(outcome)
-        return context.render(
-            "spot_check.html",
-            outcome,
-            check=outcome.spot_check,
-            pair=compare(outcome, *pair, blind=True) if pair else None,
-            last=context.last_action(outcome, "spot-check", after=sampling.last_draw(outcome)),
-            seed=secrets.randbelow(100_000),
-            largest=sampling.LARGEST,
-        )
-
-
-@blueprint.post("/spot-check")
-def draw() -> Response:
-    with context.outcome(write=True) as outcome:
-        if outcome.spot_check and outcome.spot_check.judged and "replace" not in request.form:
-            raise InputError("A new sample replaces the one that you have checked. Tick the box if you want that.")
-        sampling.draw(outcome, context.actor(), context.number("size"), context.number("seed"))
-    return context.back()

@@ -1,4 +1,4 @@
-"""The review queue: one pair at a time, as a list, or in bulk."""
+"""The review queue: one pair at a time, as a list, in bulk, or by what was learned from the answers so far."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -9,11 +9,13 @@ from werkzeug import Response
 
 from webapp.store import learning, review_queue
 from webapp.store.review_queue import PAGE
-from webapp.web import context, stacks
+from webapp.web import context, htmx, stacks
 from webapp.web.comparison import compare
 
 blueprint = context.project_blueprint("review")
 _FILTERS = ("pairs", "rule", "source", "lowest", "highest")
+_UNLIKELY = 0.25
+"""Accepting pairs of less confidence than this in bulk gets a warning."""
 
 
 @blueprint.get("/review")
@@ -35,13 +37,13 @@ def queue() -> str:
 @blueprint.get("/review/list")
 def listed() -> str:
     with context.outcome() as outcome:
-        number = context.page_among(outcome.awaiting_review, PAGE)
+        paging = context.paging(outcome.awaiting_review, PAGE)
         return context.render(
             "review_list.html",
             outcome,
-            pairs=stacks.stored_pairs(outcome, review_queue.waiting(outcome, (number - 1) * PAGE, PAGE)),
-            number=number,
-            more=number * PAGE < outcome.awaiting_review,
+            pairs=stacks.stored_pairs(outcome, review_queue.waiting(outcome, paging.skipped, PAGE)),
+            number=paging.number,
+            more=paging.has_next,
             last=context.last_action(outcome, "list"),
         )
 
@@ -56,7 +58,8 @@ def _previewed() -> dict[str, str]:
     return dict(parse_qsl(request.form.get("previewed", "")))
 
 
-def _selection(given: Mapping[str, str]) -> review_queue.BulkFilter:
+def _bulk_filter(given: Mapping[str, str]) -> review_queue.BulkFilter:
+    context.choice("pairs", ("review", "merges"))
     return review_queue.BulkFilter(
         merges=given.get("pairs") == "merges",
         rule=given.get("rule", ""),
@@ -68,21 +71,21 @@ def _selection(given: Mapping[str, str]) -> review_queue.BulkFilter:
 
 @blueprint.get("/review/bulk")
 def bulk() -> str:
-    context.choice("pairs", ("review", "merges"))
-    wanted = _selection(_filters())
+    wanted = _bulk_filter(_filters())
     with context.outcome() as outcome:
         preview = review_queue.preview(outcome, wanted)
-        number = context.page_among(len(preview.rows), PAGE)
-        rows = sorted(preview.rows, key=lambda row: (row.a, row.b) not in preview.held_back)
+        paging = context.paging(len(preview.rows), PAGE)
+        held_back_first = sorted(preview.rows, key=lambda row: (row.a, row.b) not in preview.held_back)
         return context.render(
             "bulk.html",
             outcome,
             wanted=wanted,
             previewed=urlencode(_filters()),
             preview=preview,
-            pairs=stacks.stored_pairs(outcome, rows[(number - 1) * PAGE :][:PAGE], preview.held_back),
-            number=number,
-            more=number * PAGE < len(preview.rows),
+            pairs=stacks.stored_pairs(outcome, paging.part_of(held_back_first), preview.held_back),
+            unlikely=sum(row.confidence < _UNLIKELY for row in preview.acceptable),
+            number=paging.number,
+            more=paging.has_next,
             rules=sorted({*outcome.rules_used(("joined", "agrees", "asked")), wanted.rule} - {""}),
             by_rule=Counter(row.rule for row in preview.rows).most_common(),
         )
@@ -90,14 +93,15 @@ def bulk() -> str:
 
 @blueprint.post("/review/bulk")
 def answer_all() -> Response:
-    context.choice("pairs", ("review", "merges"))
     same = context.choice("verdict", ("same", "different"), "different") == "same"
-    wanted, shown = _selection(_filters()), request.form.get("shown", "")
-    previewed = _selection(_previewed()) if "previewed" in request.form else wanted
+    shown = request.form.get("shown", "")
+    wanted = _bulk_filter(_filters())
+    previewed = _bulk_filter(_previewed()) if "previewed" in request.form else wanted
     with context.outcome(write=True) as outcome:
         if wanted != previewed:
             # The filters were changed just before the button was pressed. They count, but only for pairs on show.
-            before, now = (review_queue.preview(outcome, one) for one in (previewed, wanted))
+            before = review_queue.preview(outcome, previewed)
+            now = review_queue.preview(outcome, wanted)
             if before.digest != shown or not now.pairs <= before.pairs:
                 context.tell(
                     "Nothing was done yet: these filters take in other pairs. Look at them first.", tone="warning"
@@ -107,8 +111,39 @@ def answer_all() -> Response:
         context.tell_of(outcome.project, review_queue.answer_all(outcome, context.actor(), wanted, same, shown))
         if review_queue.matching(outcome, wanted):
             return _bulk_page(_filters())
+    # Nothing is left under these filters, so the page shows the remaining pairs.
     return _bulk_page({"pairs": "merges"} if wanted.merges else {})
 
 
 def _bulk_page(filters: Mapping[str, str]) -> Response:
     return redirect(f"{url_for('.bulk')}?{urlencode(filters)}", 303)
+
+
+@blueprint.get("/review/learned")
+def learned() -> str:
+    """The merges that the person's answers suggest: those that are held back first, and then the least sure."""
+    with context.outcome() as outcome:
+        offer = learning.offer(outcome)
+        sifted = learning.sifted(outcome, offer)
+        paging = context.paging(len(offer.merges), PAGE)
+        merges = sorted(
+            offer.merges, key=lambda one: ((one.a, one.b) not in sifted.held_back, one.judgement.confidence)
+        )
+        return context.render(
+            "learned.html",
+            outcome,
+            offer=offer,
+            sifted=sifted,
+            pairs=stacks.pairs(outcome, paging.part_of(merges), sifted.held_back),
+            last=context.last_action(outcome, "learned"),
+            number=paging.number,
+            more=paging.has_next,
+        )
+
+
+@blueprint.post("/review/learned")
+def accept_learned() -> Response:
+    with context.outcome(write=True) as outcome:
+        action = learning.accept(outcome, context.actor(), request.form.get("shown", ""))
+        context.tell_of(outcome.project, action)
+    return htmx.go(url_for("reports.overview"))

@@ -11,15 +11,18 @@ blueprint = context.project_blueprint("runs")
 
 @blueprint.get("/run")
 def status() -> Response:
-    """Polled while a run is active. It tells the page when there is something new to show."""
+    """The run's progress, which a page polls for. The event "run-moved" tells it to redraw its results."""
+    seen_run = context.number("seen", 0)
+    was_reading = request.args.get("reading") == "yes"
     with context.reading() as project:
         run = queue.latest(project)
-        renewed = project.current_run != (context.number("seen", 0) or None)
-        ended = run is None or run.state not in queue.ACTIVE
-        was_reading = request.args.get("reading") == "yes"
-        moved = ended or renewed or (was_reading and run is not None and not run.stage.startswith("Reading"))
-        body = context.render("parts/run.html", project, seen=context.number("seen", 0), polled=True)
-    return htmx.with_event(body, "run-moved" if moved else None)
+        if run is None or run.state not in queue.ACTIVE:
+            has_moved = True
+        else:
+            has_read_the_files = was_reading and not run.stage.startswith("Reading")
+            has_moved = has_read_the_files or seen_run != (project.current_run or 0)
+        body = context.render("parts/run.html", project, seen=seen_run, polled=True)
+    return htmx.with_event(body, "run-moved" if has_moved else None)
 
 
 @blueprint.post("/run")

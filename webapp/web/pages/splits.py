@@ -10,7 +10,7 @@ from webapp.common.errors import InputError
 from webapp.engine.types import SAME_STUDY, Override, OverrideType
 from webapp.store import review_queue
 from webapp.store.history import overrides
-from webapp.store.history.splitting import MOST_GROUPS, Split, Splitter
+from webapp.store.history.splitting import MOST_GROUPS, Splitter
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, htmx, stacks
 
@@ -26,13 +26,13 @@ def offer(record_id: int, **asked: Any) -> Response:
     return htmx.go(url_for("splits.show", record_id=record_id, **(carried | asked)))
 
 
-def moves_more(plan: Split) -> bool:
-    return min(map(len, plan.groups)) > 1 or any(plan.gained)
-
-
 def _asked(outcome: StoredOutcome, record_id: int) -> tuple[Splitter, dict[int, list[int]], Override | None]:
-    """The groups that the address proposes, as the user has since rearranged them, and the answer that they give."""
-    splitter, other = Splitter(outcome, record_id), context.number("b", 0)
+    """Read the groups from the request: those that its address proposes, with the user's moves applied.
+
+    If the address names a second record in `b` and the groups part the two, that is also an answer on the pair.
+    """
+    splitter = Splitter(outcome, record_id)
+    other = context.number("b", 0)
     if other and (other == record_id or other not in splitter.members):
         raise InputError(f"#{record_id} and #{other} are not two records of one cluster, so there is nothing to split.")
     if other:
@@ -46,13 +46,11 @@ def _asked(outcome: StoredOutcome, record_id: int) -> tuple[Splitter, dict[int, 
         for member in group:
             numbered[context.number(f"to-{member}", number)].append(member)
     groups = dict(sorted(numbered.items()))
-    parted = other and not any(record_id in group and other in group for group in groups.values())
-    said = (
-        Override(OverrideType.DIFFERENT, record_id, other, value=context.choice("relation", [SAME_STUDY]))
-        if parted
-        else None
-    )
-    return splitter, groups, said
+    is_together = any(record_id in group and other in group for group in groups.values())
+    if not other or is_together:
+        return splitter, groups, None
+    relation = context.choice("relation", [SAME_STUDY])
+    return splitter, groups, Override(OverrideType.DIFFERENT, record_id, other, value=relation)
 
 
 def _seen(splitter: Splitter, gained: list[list[int]]) -> str:
@@ -70,12 +68,14 @@ def show(record_id: int) -> str:
         ]
         whole = stacks.stack(outcome.kind, [splitter.records[record] for group in shown for record in group])
         lines = {line.record.id: line for line in whole.lines}
+        takes_twins = bool(request.args.get("along")) and len(groups) == 2 and record_id in groups[0]
         return context.render(
             "split.html",
             outcome,
             record_id=record_id,
             groups=groups,
             gained=gained,
+            twins=len(groups[0]) - 1 if takes_twins else 0,
             lines=[[lines[record] for record in group] for group in shown],
             numbers=list(numbered),
             choices=range(1, min(max(numbered) + 1, MOST_GROUPS) + 1),
@@ -94,6 +94,6 @@ def split(record_id: int) -> Response:
         if _seen(splitter, plan.gained) != request.form.get("seen"):
             raise review_queue.Stale("The result would differ from what this page shows. Reload it, and look again.")
         context.tell_of(outcome.project, overrides.split(outcome, context.actor(), plan, said))
-    return htmx.go(
-        context.local(request.form.get("back") or url_for("clusters.show", record_id=max(groups, key=len)[0]))
-    )
+    largest = max(groups, key=len)
+    way_back = request.form.get("back") or url_for("clusters.show", record_id=largest[0])
+    return htmx.go(context.local(way_back))

@@ -22,8 +22,9 @@ def zotero_port() -> int:
 
 
 def _page(*, problem: str = "", targets: Targets | None = None, **step: Any) -> str:
+    """The page for sending. `step` has what the last request leaves for the next, such as the part's size."""
     wanted = filters.wanted()
-    # Asked first: a part that ends meanwhile is then shown as under way for a moment more, and never as unknown.
+    # This is asked before the counts are read, so that a part which ends in between never shows as unknown.
     under_way = sending.is_under_way(context.store(), g.project_id)
     with context.outcome() as outcome:
         return context.render(
@@ -32,7 +33,7 @@ def _page(*, problem: str = "", targets: Targets | None = None, **step: Any) -> 
             standing=sending.standing(outcome, wanted),
             unknown=deliveries.unknown(outcome)[: sending.LARGEST_PART],
             under_way=under_way,
-            query=filters.query(wanted),
+            query=wanted.in_address(),
             problem=problem,
             targets=targets,
             usual=sending.usual_target(outcome, targets) if targets else "",
@@ -41,14 +42,14 @@ def _page(*, problem: str = "", targets: Targets | None = None, **step: Any) -> 
 
 
 def _zotero() -> Zotero:
-    """A form names the port that its page was drawn with, so a stale or stray request contacts nothing."""
+    """The client. A form must name the port that is set, so that a stale or stray request contacts nothing."""
     if context.number("port") != zotero_port():
         raise InputError("Zotero's port has been changed since this page was opened. Try again.")
     return Zotero(zotero_port())
 
 
 def _page_address() -> str:
-    return url_for(".index", **filters.query(filters.wanted()))
+    return url_for(".index", **filters.wanted().in_address())
 
 
 def _look_for_unknown() -> None:
@@ -74,7 +75,7 @@ def find() -> str:
 
 @blueprint.post("/zotero/send")
 def send() -> str:
-    """Sends one part. The page that it gives asks for the next, so leaving that page stops the sending."""
+    """Send one part. The page that comes back asks for the next, so leaving it stops the sending."""
     target, size = request.form.get("target", ""), context.number("part_size", sending.FIRST_PART)
     try:
         part = sending.send_part(context.store(), g.project_id, filters.wanted(), _zotero(), target, size)
@@ -100,8 +101,9 @@ def look() -> str:
 
 @blueprint.post("/zotero/unknown")
 def answer() -> Response:
-    asked, ticked = context.numbers("asked"), context.numbers("arrived")
-    arrived = {"all": asked, "none": [], "ticked": ticked}[context.choice("there", ("all", "none"), "ticked")]
+    asked = context.numbers("asked")
+    there = context.choice("there", ("all", "none"), "ticked")
+    arrived = {"all": asked, "none": [], "ticked": context.numbers("arrived")}[there]
     sending.answer(context.store(), g.project_id, asked, arrived)
     return redirect(_page_address(), 303)
 
@@ -111,7 +113,7 @@ def confirm_forgetting() -> str:
     wanted = filters.wanted()
     with context.outcome() as outcome:
         sent = len(sending.standing(outcome, wanted).sent)
-        return context.render("zotero_forget.html", outcome, sent=sent, query=filters.query(wanted))
+        return context.render("zotero_forget.html", outcome, sent=sent, query=wanted.in_address())
 
 
 @blueprint.post("/zotero/forget")

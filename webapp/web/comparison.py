@@ -101,7 +101,8 @@ def compare(outcome: StoredOutcome, a_id: int, b_id: int, *, blind: bool = False
     obstacle = joins.obstacle(outcome, a_id, b_id)
 
     # Each decision between two clusters names a member of the smaller one.
-    searched = [a_id] if together else list(min(left, right, key=len))
+    smaller = min(left, right, key=len)
+    searched = [a_id] if together else list(smaller)
     decisions, between = [], []
     for decision in decisions_on(outcome, searched):
         ends = {decision.a, decision.b}

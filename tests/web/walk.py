@@ -152,7 +152,7 @@ class Walk(Visitor):
         with closing(self._connect()) as live:
             self._start.backup(live)
         # It is keyed by the number of actions, which has just gone back.
-        outcome._accounts.clear()
+        outcome._worked_out.clear()
         sending.set_port(self.store, self._zotero.port)
 
 

@@ -55,7 +55,7 @@ def walk(user):
     user.files = {
         "files": {"more.json": as_json([full_paper(3, volume="7")])},
         "file": {"copy.twinsift": user.get(f"{user.project}/project.twinsift").data},
-        "replace": {"whole.ris": WHOLE},
+        "replace file": {"whole.ris": WHOLE},
         "pairs": {"pairs.json": emitted},
         "verdicts": {"verdicts.json": as_json(verdicts)},
     }

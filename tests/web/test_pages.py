@@ -41,7 +41,7 @@ def test_a_setting_that_an_earlier_release_lacked_is_not_said_to_have_changed(up
     bench = Bench(upgraded, project_of(client, "papers"))
     bench.edit(edits.change_settings, {"no_keywords": True})
     page = client.get(f"/projects/{bench.id}/changes").text
-    assert re.findall(r"<strong>(.*)</strong> changed from (.*)\.</p>", page) == [("Leave keywords out", "off to on")]
+    assert re.findall(r"<strong>(.*)</strong> changed from (.*)\.\s", page) == [("Leave keywords out", "off to on")]
 
 
 def test_a_decision_that_splits_a_larger_cluster_is_undone_through_the_api(store):

@@ -38,7 +38,7 @@ class Walk(Visitor):
         self.endpoints, self.submissions, self._zotero = set(), 0, zotero
         self.performs_runs = True
         self.files = {}
-        """What to choose in each file field, by the last word of its form's address or else by its name."""
+        """What to choose in each file field, by its name. The last word of its form's address may come first."""
         sending.set_port(self.store, zotero.port)
         self._routes = app.url_map.bind("localhost")
 
@@ -111,7 +111,9 @@ class Walk(Visitor):
         before, known_actions = _values(fields), self._actions()
         for field in fields:
             if field.get("type") == "file":
-                self._files[field] = self.files.get(form.action.rpartition("/")[2], self.files[field.name])
+                self._files[field] = self.files.get(
+                    f"{form.action.rpartition('/')[2]} {field.name}", self.files[field.name]
+                )
             elif "required" in field.attrib and not field.value:
                 _change(field)
         is_an_edit = bool(form.xpath(".//input[starts-with(@name, 'was.')]"))

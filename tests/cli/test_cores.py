@@ -2,12 +2,14 @@
 
 import csv
 import io
+import multiprocessing
 import os
 import random
 import subprocess
 import sys
+import time
 from collections import Counter
-from concurrent.futures import wait
+from concurrent.futures import ProcessPoolExecutor, wait
 from functools import partial
 from operator import call
 
@@ -27,24 +29,25 @@ TAGS = {"title": "TI", "year": "PY", "journal": "T2", "volume": "VL", "pages": "
 def helped(monkeypatch):
     """Two helpers that are waited for, so that even a short job reaches them. It lists their answers, by work."""
     answers = []
-    is_free_for, ask = parallel._Helper.is_free_for, parallel._Helper.ask
+    submit = ProcessPoolExecutor.submit
+    work = {}
 
-    def once_ready(helper, work):
-        is_free_for(helper, work)
-        wait(list(helper._asked)[: random.choice([1, 0, 1])])
-        return is_free_for(helper, work)
-
-    def noted(helper, question):
-        answer = ask(helper, question)
-        if question[0] is None:
-            answers.append((getattr(helper._work, "func", helper._work).__name__, answer))
+    def noted(pool, task, *arguments):
+        answer = submit(pool, task, *arguments)
+        if arguments and callable(arguments[0]) and arguments[0] is not os.getpid:
+            work[pool] = getattr(arguments[0], "func", arguments[0]).__name__
+            wait([answer])
+        elif arguments:
+            answers.append((work[pool], answer))
         return answer
 
-    random.seed(1)
     monkeypatch.setenv(parallel.SETTING, "3")
-    monkeypatch.setattr(parallel._Helper, "is_free_for", once_ready)
-    monkeypatch.setattr(parallel._Helper, "ask", noted)
+    monkeypatch.setattr(ProcessPoolExecutor, "submit", noted)
     return answers
+
+
+def helpers():
+    return multiprocessing.active_children()
 
 
 def tagged(table, opening, line, closing, tags):
@@ -89,17 +92,27 @@ def test_parts_are_done_elsewhere_and_come_back_in_order(helped):
 
 
 def test_the_parts_of_helpers_that_are_killed_are_done_over(helped):
-    before = set(psutil.Process().children())
-
     def numbers():
         for number in range(100):
-            for helper in set(psutil.Process().children()) - before if number == 50 else ():
+            for helper in helpers() if number == 50 else ():
                 helper.kill()
             yield number
 
     with parallel.sharing():
         assert list(parallel.spread(str, numbers())) == list(map(str, range(100)))
-    assert helped and set(psutil.Process().children()) <= before
+    assert helped and not helpers()
+
+
+def test_a_helper_that_is_killed_in_mid_answer_is_not_waited_for(helped):
+    def sizes():
+        yield from (1, 50_000_000)
+        time.sleep(0.02)
+        for helper in helpers():
+            helper.kill()
+
+    with parallel.sharing():
+        assert list(map(len, parallel.spread(bytes, sizes()))) == [1, 50_000_000]
+    assert helped
 
 
 def test_an_error_in_a_helper_is_raised_here(helped):

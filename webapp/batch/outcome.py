@@ -159,7 +159,7 @@ class MemoryOutcome:
         return self._cluster(self._members[self.clustering.cluster_of(record_id)])
 
     def _cluster(self, members: list[Record]) -> Cluster:
-        return Cluster(members, memo=self._memos[members[0].id]) if len(members) > 1 else Cluster(members)
+        return Cluster(members, memo=self._memos[members[0].id])
 
 
 def deduplicate(kind: Kind, inputs: Inputs, settings: Settings, progress: Progress = silent) -> MemoryOutcome:

@@ -1,20 +1,17 @@
-"""Shares the independent parts of a long job with helper processes. No result depends on who worked it out.
-
-`multiprocessing` would run the main script of whoever uses the API again, and cannot be used from the worker.
-"""
+"""Shares the independent parts of a long job with helper processes. No result depends on who worked it out."""
 
 import gc
 import os
-import pickle
-import subprocess
+import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from functools import cached_property
-from typing import IO, Any, TypeVar
+from functools import cache, partial
+from typing import Any, TypeVar
 
 from webapp.common.errors import InputError
 
@@ -27,22 +24,25 @@ _MOST_BY_DEFAULT = 4
 _PARTS_A_HELPER = 4
 _MOST_WAITING = 24
 _SWITCH_SECONDS = 0.0002
-"""The threads that serve the pipes would otherwise wait 5 ms for each pipeful."""
+"""The pool's threads would otherwise wait 5 ms for each pipeful."""
+
+_helpers: ContextVar[Callable[[], list["_Helper"]] | None] = ContextVar("helpers", default=None)
+"""Gives the helpers, and starts them when it is first called."""
 
 
 @contextmanager
 def sharing() -> Iterator[None]:
-    """Lets `spread` start helpers, which end with this block. The server has none, or each download would."""
-    if _team.get():
+    """Lets `spread` start helpers, which end with this block.
+
+    The server has none, or each download would start some. Nor has the Python API, since a helper runs the main
+    script again.
+    """
+    if _helpers.get():
         yield
         return
-    given = os.environ.get(SETTING, "").strip()
-    if given and not (given.isdecimal() and len(given) < 3 and int(given)):
-        raise InputError(f"{SETTING} is {given[:20]!r}. Set it to a number from 1 to 99, or leave it out.")
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    size = int(given or min(available, _MOST_BY_DEFAULT)) - 1
     with ExitStack() as stack:
-        stack.callback(_team.reset, _team.set(_Team(size, stack) if size else None))
+        token = _helpers.set(cache(partial(_start, _cores() - 1, stack)))
+        stack.callback(_helpers.reset, token)
         yield
 
 
@@ -51,7 +51,7 @@ def spread(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Re
 
     This process takes each part for which no helper is free, and does over any that a helper fails at.
     """
-    team = _team.get()
+    helpers = _helpers.get() or list
     waiting: deque[tuple[Part, Future[Result]]] = deque()
 
     def oldest() -> Result:
@@ -59,9 +59,10 @@ def spread(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Re
         return work(part) if answer.exception() else answer.result()
 
     for number, part in enumerate(parts):
-        helpers = team.helpers if team and number else ()  # A job of one part starts none.
-        if helper := next((one for one in helpers if one.is_free_for(work)), None):
-            answer = helper.ask((None, part))
+        is_long_job = number > 0
+        free = [helper for helper in helpers() if helper.is_free_for(work)] if is_long_job else []
+        if free:
+            answer = free[0].ask(_do, part)
         else:
             answer = Future()
             answer.set_result(work(part))
@@ -72,86 +73,108 @@ def spread(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Re
         yield oldest()
 
 
-class _Team:
-    def __init__(self, size: int, stack: ExitStack) -> None:
-        self._size, self._stack = size, stack
+def follow_parent() -> None:
+    """Make this child process leave Ctrl-C to its parent, and end with it, however that ends."""
+    from multiprocessing import parent_process
 
-    @cached_property
-    def helpers(self) -> list["_Helper"]:
-        self._stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(_SWITCH_SECONDS)
-        try:
-            return [_Helper(self._stack) for _ in range(self._size)]
-        except OSError:
-            return []
+    def wait_for_its_end() -> None:
+        parent = parent_process()
+        if parent:
+            parent.join()
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait_for_its_end, daemon=True).start()
 
 
-_team: ContextVar[_Team | None] = ContextVar("team", default=None)
+@contextmanager
+def starting_children() -> Iterator[None]:
+    """A process that is started in this block loads undisturbed by Ctrl-C and by the working folder's Python files."""
+    os.environ["PYTHONSAFEPATH"] = "1"
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+    blocked_before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked_before)
+
+
+def _cores() -> int:
+    given = os.environ.get(SETTING, "").strip()
+    if not given:
+        available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(available, _MOST_BY_DEFAULT)
+    if not (given.isdecimal() and len(given) < 3 and int(given)):
+        raise InputError(f"{SETTING} is {given[:20]!r}. Set it to a number from 1 to 99, or leave it out.")
+    return int(given)
+
+
+def _start(count: int, stack: ExitStack) -> list["_Helper"]:
+    if not count:
+        return []
+    stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        with starting_children():
+            return [_Helper(stack) for _ in range(count)]
+    except (OSError, NotImplementedError):  # Some sandboxes allow no processes, or no semaphores.
+        return []
 
 
 class _Helper:
-    """It ends with its input, and so with this process, however that ends."""
+    """A pool of one process, so that the work, which may be large, is sent to it only once."""
 
     def __init__(self, stack: ExitStack) -> None:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        )
-        assert process.stdin and process.stdout
-        self._questions, self._answers = process.stdin, process.stdout
-        stack.callback(_close, process)
-        self._sender, self._receiver = (stack.enter_context(ThreadPoolExecutor(1)) for _ in range(2))
-        stack.callback(process.kill)
+        # Imported here, since a short job starts no helper.
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        self._pool = ProcessPoolExecutor(1, get_context("spawn"), initializer=_begin)
+        stack.callback(self._pool.shutdown, cancel_futures=True)
         self._work: object = None
-        self._asked: deque[Future[Any]] = deque(maxlen=_PARTS_A_HELPER)
+        self._latest: deque[Future[Any]] = deque(maxlen=_PARTS_A_HELPER)
+        self.ask(os.getpid)  # The first task starts the process.
+        # The pool keeps the helper's end of the pipe open. If that were killed in mid-answer, it would wait for ever.
+        with suppress(AttributeError):
+            self._pool._result_queue._writer.close()  # type: ignore[attr-defined]
 
     def is_free_for(self, work: object) -> bool:
         """It gets no part until it has loaded the work, so that nothing waits for it to start."""
         if work is not self._work:
             self._work = work
-            self._asked.extend([self.ask((work, None))] * _PARTS_A_HELPER)
-        return self._asked[0].done() and not self._asked[0].exception()
+            loaded = self.ask(_load, work)
+            self._latest.extend([loaded] * _PARTS_A_HELPER)
+        return self._latest[0].done() and not self._latest[0].exception()
 
-    def ask(self, question: tuple[object, object]) -> Future[Any]:
-        self._sender.submit(_send, self._questions, pickle.dumps(question, pickle.HIGHEST_PROTOCOL))
-        self._asked.append(self._receiver.submit(_receive, self._answers))
-        return self._asked[-1]
-
-
-def _close(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError), process:  # What is still to be sent is not wanted.
-        pass
-
-
-def _receive(pipe: IO[bytes]) -> Any:
-    try:
-        return pickle.load(pipe)
-    except BaseException:
-        pipe.close()  # Or a later answer could be taken for this one.
-        raise
+    def ask(self, task: Callable[..., Any], *arguments: object) -> Future[Any]:
+        try:
+            answer = self._pool.submit(task, *arguments)
+        except BrokenExecutor as error:
+            answer = Future()
+            answer.set_exception(error)
+        self._latest.append(answer)
+        return answer
 
 
-def _send(pipe: IO[bytes], message: bytes) -> None:
-    with suppress(OSError):  # The other end has gone, which whoever reads from it will see.
-        pipe.write(message)
-        pipe.flush()
+# The rest runs in a helper.
+
+_loaded_work: Callable[[Any], Any]
 
 
-def _help() -> None:
-    """Each question is either the work from then on, or a part of it."""
+def _begin() -> None:
+    follow_parent()
     gc.disable()
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    sender = ThreadPoolExecutor(1)
-    with open(sys.stdout.fileno(), "wb", closefd=False) as answers:
-        while True:
-            new_work, part = pickle.load(sys.stdin.buffer)
-            if new_work:
-                work = new_work
-            sender.submit(_send, answers, pickle.dumps(None if new_work else work(part), pickle.HIGHEST_PROTOCOL))
 
 
-if __name__ == "__main__":
-    _help()
+def _load(work: Callable[[Any], Any]) -> None:
+    global _loaded_work
+    _loaded_work = work
+
+
+def _do(part: Any) -> Any:
+    return _loaded_work(part)

@@ -21,8 +21,9 @@ _ENCODINGS = (
 """Those that exports come in. With more to choose from, chardet takes a few accents for another alphabet."""
 _SAMPLED_BYTES = 1 << 14
 """As many as chardet's statistics look at."""
-_PLAIN_STRETCH = re.compile(rb"(?<=[\t-~]{150})(?:[\t-~]{4})+(?=[\t-~]{150})")
-"""The middle of a long run of ASCII, in fours so that UTF-16 and UTF-32 stay in step without it."""
+_KEPT_AROUND = 150
+"""How many bytes of ASCII stay at each end of a long run of it."""
+_LONG_PLAIN_RUN = re.compile(rb"[\t-~]{%d,}" % (2 * _KEPT_AROUND + 4))
 _LETTERS_PER_STRAY_BYTE = 4
 """UTF-8 has at least so many sound characters beyond ASCII for each stray byte. A code page has far fewer."""
 _DOWNLOAD_AGAIN = "Download the export again."
@@ -102,10 +103,16 @@ class InputFile:
         sample = b""
         for piece in self.pieces():
             if not piece.isascii() or b"\0" in piece:
-                sample += _PLAIN_STRETCH.sub(b"", piece)
+                sample += _LONG_PLAIN_RUN.sub(_without_middle, piece)
             if len(sample) > _SAMPLED_BYTES:
                 break
         return sample
+
+
+def _without_middle(run: re.Match[bytes]) -> bytes:
+    """Bytes are left out in fours, so that UTF-16 and UTF-32 stay in step."""
+    left_out = (len(run[0]) - 2 * _KEPT_AROUND) // 4 * 4
+    return run[0][:_KEPT_AROUND] + run[0][_KEPT_AROUND + left_out :]
 
 
 class Entry(NamedTuple):

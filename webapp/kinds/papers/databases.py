@@ -200,7 +200,7 @@ def _stated(platform_name: str, entry: Entry) -> tuple[str, ...]:
     """The databases that a record from this platform says it is in."""
     written = entry.data.get("database", "")
     platform = _PLATFORMS.get(platform_name)
-    code = platform.code.search(entry.raw, 0, _LOOKED_AT) if platform else None
+    code = _code(platform, entry) if platform else None
     if platform and code:
         for pattern, name in platform.codes.items():
             if re.fullmatch(pattern, code[1]):
@@ -210,6 +210,12 @@ def _stated(platform_name: str, entry: Entry) -> tuple[str, ...]:
     names = (_COVERAGE.sub("", name).strip()[:NAME_LENGTH] for name in written.split(";"))
     whole = (next((whole for whole, segment in _SEGMENTS.items() if segment.match(name)), name) for name in names)
     return tuple(dict.fromkeys(filter(None, whole)))
+
+
+def _code(platform: Platform, entry: Entry) -> re.Match[str] | None:
+    """Most records have it in their number or their link, which are far shorter than their text."""
+    own = f"{entry.data.get('accession_number', '')} {entry.data.get('url', '')}"
+    return platform.code.search(own) or platform.code.search(entry.raw, 0, _LOOKED_AT)
 
 
 def misnamed(name: str, platform: str, databases: Mapping[str, int]) -> str:

@@ -4,18 +4,15 @@ import gc
 import itertools
 import logging
 import multiprocessing
-import os
-import signal
-import sys
 import threading
 import time
 from contextlib import suppress
-from multiprocessing import resource_tracker
 from pathlib import Path
 
 import psutil
 from filelock import Timeout
 
+from webapp.common import parallel
 from webapp.common.errors import InputError, StorageError
 from webapp.store.folder import Store
 from webapp.store.runs import execute, queue
@@ -29,9 +26,7 @@ _MOST_IDLE_GROWTH = 100 << 20
 
 def serve_queue(folder: Path) -> None:
     """Returns once it is idle after a large run. Python keeps most of that memory, and a fresh worker holds none."""
-    # Ctrl-C reaches the whole process group, and it is the server's to act on.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    parallel.follow_parent()
     store = Store(folder)
     process = psutil.Process()
     most_memory = process.memory_info().rss + _MOST_IDLE_GROWTH
@@ -72,12 +67,6 @@ def _wait_for_room(store: Store, error: StorageError) -> None:
             return queue.excuse_interruption(store.database)
 
 
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)
-
-
 class Supervisor:
     """Within its `with` block there is a worker; one that has died or left is replaced."""
 
@@ -96,15 +85,13 @@ class Supervisor:
             queue.excuse_interruption(self._store.database)
 
     def _supervise(self) -> None:
-        if sys.platform != "win32":
-            # A worker inherits this, and so ignores Ctrl-C while it loads too. Starting the tracker would undo it.
-            resource_tracker.ensure_running()
-            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         context = multiprocessing.get_context("spawn")
         while not self._stopping.is_set():
-            worker = context.Process(target=serve_queue, args=(self._store.folder,), daemon=True)
+            # It is no daemon, since a daemon could not start helpers.
+            worker = context.Process(target=serve_queue, args=(self._store.folder,), daemon=False)
             try:
-                worker.start()
+                with parallel.starting_children():
+                    worker.start()
             except OSError as error:
                 logging.getLogger(__name__).error("The worker could not be started: %s", error)
                 self._stopping.wait(_PAUSE_AFTER_FAULT)

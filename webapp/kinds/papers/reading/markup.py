@@ -33,11 +33,28 @@ _SPELLED_OUT = {
 }
 _LOOSE_ACCENT = re.compile("[\u0300-\u036f\u1161-\u11ff\u3099\u309a]")
 """macOS stores an accent, and each part of a Korean syllable, as a character of its own."""
+_PLAIN_BYTES = bytes(range(32, 127)).translate(None, b"&<")
+_SUSPECT = re.compile(f"[&<ÃĂ]|{_MOJIBAKE.pattern}|{_LOOSE_ACCENT.pattern}")
 _SPELLED = re.compile(f"<({'|'.join(_SPELLED_OUT)})>")
 
 
 def clean(text: str) -> str:
     """The text as a reader would see it, on one line."""
+    if _may_need_cleaning(text):
+        text = _mended(text)
+    return " ".join(text.split()) if "  " in text else text.strip()
+
+
+def _may_need_cleaning(text: str) -> bool:
+    """Only the few unusual characters are looked at, which is far quicker than to search a whole abstract."""
+    unusual = text.encode(errors="surrogatepass").translate(None, _PLAIN_BYTES)
+    if not unusual:
+        return False
+    characters = unusual.decode(errors="surrogatepass")
+    return not characters.isprintable() or _SUSPECT.search(characters) is not None
+
+
+def _mended(text: str) -> str:
     if not text.isascii() and _MOJIBAKE.search(text):
         from ftfy import fix_encoding
 
@@ -50,9 +67,7 @@ def clean(text: str) -> str:
         text = _SPELLED.sub(lambda found: _SPELLED_OUT[found[1]], _without_tags(text))
     if not text.isascii() and _LOOSE_ACCENT.search(text):
         text = unicodedata.normalize("NFC", text)
-    if not text.isprintable():
-        return " ".join(text.translate(_CONTROLS).split())
-    return " ".join(text.split()) if "  " in text else text.strip()
+    return text if text.isprintable() else " ".join(text.translate(_CONTROLS).split())
 
 
 def decode_entities(text: str) -> str:

@@ -139,7 +139,10 @@ def has_organisation_word(text: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _is_organisation_word(word: str) -> bool:
-    return ORGANISATION.search(word) is not None
+    letters = word.rstrip(",.")
+    is_plain = letters.isascii() and letters.isalpha()
+    # In plain letters only the whole word can match, which is quicker to try.
+    return (ORGANISATION.fullmatch(letters) if is_plain else ORGANISATION.search(word)) is not None
 
 
 def is_organisation(name: str) -> bool:

@@ -25,6 +25,7 @@ _AND = re.compile(r" (?:and|AND|&) ")
 _COMMA = re.compile("[,，]")
 _RUN_TOGETHER = re.compile(r"(?<=\.)(?=[^\W\d_](?:[^\W\d_]|['’]))|(?<=\.)(?='t )")
 _FAMILY_COMMA_GIVEN = re.compile(r"([A-Z][a-z]+), ((?:[A-Z][a-z]{2,}|[A-Z]\.?)(?: [A-Z]\.?)*)")
+_ONE_FAMILY_NAME_FIRST = re.compile(r"([A-Z][A-Za-z'-]+), ((?!.*(?:AND|\.and) )[A-Z][A-Za-z.-]*(?: [A-Z][A-Za-z.-]*)*)")
 _FAMILY_THEN_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
 _SHOUTED_WITH_INITIALS = re.compile(r"[A-Z][A-Z' -]{1,40} (?:[A-Z]\.?){1,2}")
 _TWO_PARTNERS = re.compile(r"[^\W\d_]{3,} & [^\W\d_]{3,}")
@@ -64,7 +65,10 @@ def listed_name(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _listed_name(text: str) -> list[str]:
-    text = " ".join(only_names(text).rstrip(";").split()).removeprefix("and ").removeprefix("& ")
+    text = only_names(text)
+    if plain := _plain_person(text):
+        return [plain]
+    text = " ".join(text.rstrip(";").split()).removeprefix("and ").removeprefix("& ")
     if _is_marked_as_organisation(text):
         return [] if is_nobody(text) else [organisation(text)]
     if _TWO_PARTNERS.fullmatch(text):
@@ -72,6 +76,14 @@ def _listed_name(text: str) -> list[str]:
     if found := _INITIALS_APART.fullmatch(text):
         return [person(found[1], f"{found[2]} {found[3]}")]
     return _split_at_and(text, alone=False)
+
+
+def _plain_person(text: str) -> str:
+    """The name, if it has the form that nearly all have, as in "Lee, Ann B." or "Lee, AB"."""
+    found = _ONE_FAMILY_NAME_FIRST.fullmatch(text)
+    if not found or has_organisation_word(text) or SUFFIX.fullmatch(found[2]) or is_nobody(text):
+        return ""
+    return person(found[1], found[2])
 
 
 def _is_marked_as_organisation(text: str) -> bool:

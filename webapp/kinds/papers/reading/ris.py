@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from string import ascii_uppercase, digits
 
 from rispy import RisParser
@@ -10,7 +11,7 @@ from rispy import RisParser
 from webapp.formats import text
 from webapp.formats.types import Entry, InputFile, Problem
 from webapp.kinds.papers.reading import own_output, tagged
-from webapp.kinds.papers.reading.dialect import Dialect, Variant
+from webapp.kinds.papers.reading.dialect import Dialect, Values, Variant
 
 SIGN = re.compile(r"^[ \t]{0,8}(?:TY[ \t\xa0]{1,3}-[ \t\xa0]*\w*[ \t]*$|ER  -\s*$)", re.MULTILINE)
 
@@ -122,16 +123,29 @@ def read(file: InputFile) -> Iterator[Entry | Problem]:
     yield from tagged.entries(file, _SYNTAX if _STRICT_START.search(text.head(file)) else _LOOSE_SYNTAX, _entry)
 
 
-# Every tag is a list and none is split, or rispy would drop repeats and cut links at semicolons.
-_PARSER = RisParser(mapping=_TAGS, list_tags=_TAGS, delimiter_tags_mapping={})
+class _Parser(RisParser):  # type: ignore[misc]
+    """rispy gets one whole record at a time, since it loses or fuses records whose TY or ER is out of place."""
+
+    def __init__(self) -> None:
+        # Every tag is a list and none is split, or rispy would drop repeats and cut links at semicolons.
+        super().__init__(mapping=_TAGS, list_tags=_TAGS, delimiter_tags_mapping={})
+
+    def parse_line(self, line: str | tuple[str, str]) -> tuple[str, str]:
+        """Finding a record's end has already parted each line into its tag and its value."""
+        return ("TY", "") if isinstance(line, str) else line
+
+    def values(self, pairs: tagged.Pairs) -> Values:
+        values: Values = self.parse_lines(chain(["TY"], pairs, [("ER", "")]))[0]
+        # rispy takes the opening line's empty value for the first type.
+        if values["TY"]:
+            values["TY"] = values["TY"][1:2]
+        else:
+            del values["TY"]
+        return values
+
+
+_PARSER = _Parser()
 
 
 def _entry(pairs: tagged.Pairs) -> Entry:
-    # rispy gets one whole record at a time, since it loses or fuses records whose TY or ER is out of place.
-    kind = next((value for tag, value in pairs if tag == "TY"), "")
-    lines = [f"TY  - {kind}", *[f"{tag}  - {value}" for tag, value in pairs if tag != "TY"], "ER  - "]
-    (values,) = _PARSER.parse_lines(iter(lines))
-    values["TY"] = [kind]
-    if not kind:
-        del values["TY"]
-    return own_output.ris_entry(values, DIALECT)
+    return own_output.ris_entry(_PARSER.values(pairs), DIALECT)

@@ -80,18 +80,20 @@ def merged_papers(
 
 def merged_paper(cluster: Cluster, settings: Settings) -> MergedPaper:
     members = merging.kept_first(cluster, settings)
-    data = merging.merge(cluster, members, settings).data
-    # What a look-up fills in stays out of the id, which must be the same before and after.
-    whole = filled(cluster, members, data).data
+    whole = filled(cluster, members, merging.merge(cluster, members, settings).data).data
     paper = as_paper(members, whole)
     paper[CATEGORY] = categorised(cluster, whole, settings).category
     if language := languages.name(whole.get("language", "")):
         paper["language"] = language
-    if cluster.picks or cluster.typed:
-        # Correcting a field does not make it another paper.
-        data = merging.merge(cluster._replace(picks={}, typed={}, memo=None), members, settings).data
-    paper[ID] = _twinsift_id(members, data)
+    paper[ID] = cluster.remembered("id", lambda: _twinsift_id(members, _uncorrected(cluster, members, settings)))
     return MergedPaper(cluster, members, paper)
+
+
+def _uncorrected(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Data:
+    """The merged record without what a person corrected or a look-up filled in. Neither makes it another paper."""
+    if cluster.picks or cluster.typed:
+        cluster = cluster._replace(picks={}, typed={}, memo=None)
+    return merging.merge(cluster, members, settings).data
 
 
 def _twinsift_id(members: Sequence[Record], data: Data) -> str:

@@ -55,13 +55,6 @@ def test_utf_8_with_a_stray_byte_still_reads(count):
     assert read_papers(content)[:-1] == read_papers(export)
 
 
-@pytest.mark.parametrize("stray", ["café", "pilot’s"])
-@pytest.mark.parametrize("names", ["Nguyễn Đức Thắng", "Šimić, Ž.; Łukasz, Ż.", "≥ 5 µg ± 2 °C", "야간 근무"])
-def test_a_stray_byte_at_the_start_costs_no_letter(stray, names):
-    first, rest = ris(f"TI  - {stray}"), ris(f"TI  - {names}")
-    assert decoded(first.encode("cp1252") + rest.encode()) == first + rest
-
-
 def test_naming_utf_8_loses_only_the_stray_byte():
     export, content = with_a_stray_byte(1)
     file = as_file(content)

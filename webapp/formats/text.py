@@ -15,8 +15,7 @@ HEAD_CHARACTERS = 1 << 16
 _HEAD_CHUNKS = 4
 
 _WESTERN = ("cp1252", "iso8859-1", "cp1250")
-"""What UTF-8 is taken for when it is joined to a Windows export."""
-_STRAY_AS_WESTERN = "twinsift-stray-as-western"
+"""What UTF-8 is taken for, once it has a stray byte or is joined to a Windows export."""
 _LINE_BEYOND_ASCII = re.compile(r"^[\0-\t\v-\x7f]*+[^\0-\x7f].*", re.MULTILINE)
 _heads: WeakKeyDictionary[InputFile, str] = WeakKeyDictionary()
 
@@ -29,18 +28,8 @@ def chunks(file: InputFile) -> Iterator[str]:
     return filter(None, (piece.replace("\ufeff", "") for piece in pieces))
 
 
-def _stray_as_western(error: UnicodeError) -> tuple[str, int]:
-    """A stray byte in UTF-8 is most often a letter or a quotation mark that a Windows program put there."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_STRAY_AS_WESTERN, _stray_as_western)
-
-
 def _decoded(file: InputFile) -> Iterator[str]:
-    errors = _STRAY_AS_WESTERN if file.is_utf_8_with_stray_bytes else "replace"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(file.encoding)(errors), translate=True)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(file.encoding)("replace"), translate=True)
     for piece in chain(file.pieces(CHUNK_BYTES), [b""]):
         try:
             yield decoder.decode(piece, final=not piece)

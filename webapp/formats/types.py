@@ -1,6 +1,5 @@
 """What every reader takes and gives."""
 
-import codecs
 import hashlib
 import os
 import re
@@ -24,8 +23,6 @@ _SAMPLED_BYTES = 1 << 14
 _KEPT_AROUND = 150
 """How many bytes of ASCII stay at each end of a long run of it."""
 _LONG_PLAIN_RUN = re.compile(rb"[\t-~]{%d,}" % (2 * _KEPT_AROUND + 4))
-_LETTERS_PER_STRAY_BYTE = 4
-"""UTF-8 has at least so many sound characters beyond ASCII for each stray byte. A code page has far fewer."""
 _DOWNLOAD_AGAIN = "Download the export again."
 
 
@@ -68,12 +65,10 @@ class InputFile:
     def encoding(self) -> str:
         if self.named_encoding:
             return self.named_encoding
-        if self.is_utf_8_with_stray_bytes:
-            return "utf-8"
         import chardet
 
         found = chardet.detect(
-            self._telling_bytes,
+            self._telling_bytes(),
             include_encodings=_ENCODINGS,
             max_bytes=_SAMPLED_BYTES,
             prefer_superset=True,
@@ -81,23 +76,11 @@ class InputFile:
         )
         return found["encoding"] or "utf-8"  # It names none for what is not text, which the readers then refuse.
 
-    @cached_property
-    def is_utf_8_with_stray_bytes(self) -> bool:
-        """chardet rules UTF-8 out at the first byte that does not fit, and would take such a file for a code page."""
-        if self.named_encoding or b"\0" in self._telling_bytes:
-            return False
-        # The sample may end within a character, which an incremental decoder holds back.
-        sample = codecs.getincrementaldecoder("utf-8")("replace").decode(self._telling_bytes)
-        stray = sample.count("\ufffd") - self._telling_bytes.count("\ufffd".encode())
-        sound = len(sample) - len(sample.encode("ascii", "ignore")) - stray
-        return stray > 0 and sound >= stray * _LETTERS_PER_STRAY_BYTE
-
     @property
     def encoding_is_guessed(self) -> bool:
-        """Whether nobody named it, and it cannot be told for certain, as sound Unicode can."""
-        return self.is_utf_8_with_stray_bytes or not (self.named_encoding or self.encoding.startswith("utf"))
+        """Whether it is a code page that nobody named. Unlike Unicode, a code page cannot be told for certain."""
+        return not (self.named_encoding or self.encoding.startswith("utf"))
 
-    @cached_property
     def _telling_bytes(self) -> bytes:
         """The first stretches that are not plain ASCII. An export in English may have its first accent far down."""
         sample = b""

@@ -15,7 +15,7 @@ from benchmarks.server import Server
 from tests import chromium
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
-WIDTH = 1100
+WIDTH = 1280
 
 
 class Picture(NamedTuple):
@@ -26,11 +26,11 @@ class Picture(NamedTuple):
 
 
 PICTURES = (
-    Picture("overview.png", "/", 620),
-    Picture("searches.png", "/files", 620),
-    Picture("review.png", "/review", 620),
-    Picture("check.png", "/check", 620),
-    Picture("prepare.png", "/clusters", 620),
+    Picture("overview.png", "/", 660),
+    Picture("review.png", "/review", 640),
+    Picture("check.png", "/check", 560),
+    Picture("prepare.png", "/clusters", 600),
+    Picture("report.png", "/report", 656),
 )
 
 

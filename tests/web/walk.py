@@ -14,6 +14,8 @@ from webapp.zotero import sending
 # Other values than those of any record, for the fields that take only some. Any other gets a word added.
 OTHER_VALUES = {
     "year": "1999",
+    "year_from": "1999",
+    "year_to": "2099",
     "doi": "10.5555/walked",
     "pmid": "90000099",
     "pmcid": "PMC9000099",
@@ -25,7 +27,8 @@ OTHER_VALUES = {
     "editors": "Walker, Zoë",
 }
 ASKS_FOR_MORE = (
-    "Tick at least one file|Tick the box to confirm|A name cannot be empty|Say which column holds the title"
+    "Tick at least one file|Tick a row first|Tick exactly two rows"
+    "|Tick the box to confirm|A name cannot be empty|Say which column holds the title"
     "|The round cannot be closed before all its files are read|The update has searches of its own"
 )
 # What a change to one field may also change in its form.
@@ -176,7 +179,7 @@ def _change(field):
         field.value = "walker@example.org"
     elif kind == "date":
         field.value = "2099-02-28"
-    elif kind in ("number", "numeric"):
+    elif kind in ("number", "numeric") and field.name not in OTHER_VALUES:
         field.value = "0.42" if field.get("step") == "any" else str(abs(int(value or 8) - 1))
     elif kind != "file":
         field.value = OTHER_VALUES.get(field.name.removeprefix("field."), f"{' '.join(value.split())} walked".strip())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import takewhile
+from typing import NamedTuple
 
 from webapp.kinds.claims.lexicon import table
 
@@ -41,74 +42,115 @@ _PARTS = {word: n for word, n in _RANKS.items() if 3 <= n <= 10} | {"half": 2, "
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7}
 _SCALES |= {"billion": 10**9, "bn": 10**9, "trillion": 10**12, "tn": 10**12, "mn": 10**6}
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
-"""Only after a currency sign: 5 m may be metres."""
+"""These count only after a currency sign, since 5 m may be metres."""
 
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,6})?|\.[0-9]{1,6})")
 _RANK = re.compile(r"([0-9]{1,9})(?:st|nd|rd|th)")
 _SLASHED = re.compile(r"([1-7])/([2348])")
 _OPENERS = frozenset((*_VALUES, *_RANKS, *CURRENCIES, "a", "half", "quarter", "minus"))
+_MOST_WORDS = 14
+"""A number in words is never longer than this."""
+_PADDING = [""] * 6
+"""Blanks after the words, which save a check of the bounds at every step."""
+_LONGEST_CURRENCY_CODE = 3
 
 
-def read(words: list[str], start: int) -> tuple[str, str, int] | None:
-    """The value and the unit of the amount that starts here, and where it ends."""
+class Amount(NamedTuple):
+    value: str
+    unit: str
+    end: int
+    """The position after its last word."""
+
+
+def read(words: list[str], start: int) -> Amount | None:
+    """The amount that starts at this word, if one does."""
     if words[start] not in _OPENERS and not _has_digit(words[start]):
         return None
-    # A number in words is never longer than this, and the padding saves a bounds check at every step.
-    ahead = [*words[start : start + 14], *[""] * 6]
-    negative = ahead[0] == "minus"
-    at = int(negative)
-    unit = CURRENCIES.get(ahead[at], "") if len(ahead[at]) <= 3 else ""
-    at += bool(unit)
-    word = ahead[at]
+    ahead = words[start : start + _MOST_WORDS] + _PADDING
+    sign, unit, at = _opening(ahead)
+
     before = words[start - 1] if start else ""
-    part, after = _part(ahead, at) if before not in _RANKS and before != "last" else (None, at)
-    if part and (whole_at := _whole_of_part(ahead, after)):
-        number, at = _scaled(part, ahead, whole_at, unit)
+    fraction, after = _fraction(ahead, at)
+    if before in _RANKS or before == "last":
+        fraction = None  # "The first half" is a period.
+    whole_at = _whole_of_fraction(ahead, after) if fraction else 0
+
+    if fraction and whole_at:
+        number, at = _scaled(fraction, ahead, whole_at, unit)
         value = _shown(number)
-    elif part and before != "the" and _is_share(ahead, after):
-        return f"{float(100 * part):.3g}", "%", start + after
-    elif rank := _RANK.fullmatch(word):
-        return rank[1], ORDINAL, start + at + 1
-    elif word in _RANKS:
-        return str(_RANKS[word]), ORDINAL, start + at + 1
-    elif _DECIMAL.fullmatch(word):
-        number, at = _with_parts(Decimal(word), ahead, at + 1, unit)
-        # Version 3.10 is not version 3.1, but $3.10 is $3.1.
-        value = _shown(number) if unit or ahead[at] in _UNITS or ahead[at - 1] != word else word
-    elif _has_digit(word):
-        value, at = word, at + 1
-    elif word in _VALUES or (word == "a" and ahead[at + 1] in _SCALES):
-        whole, at = _spelled(ahead, at)
-        if whole >= 20 and whole % 10 == 0 and _RANKS.get(ahead[at], 10) < 10:
-            return str(whole + _RANKS[ahead[at]]), ORDINAL, start + at + 1
-        number, at = _with_parts(Decimal(whole), ahead, at, unit)
-        value = _shown(number)
+    elif fraction and before != "the" and _is_share(ahead, after):
+        return Amount(f"{float(100 * fraction):.3g}", "%", start + after)
     else:
-        return None
+        found = _ordinal(ahead, at) or _cardinal(ahead, at, unit)
+        if found is None:
+            return None
+        if found.unit == ORDINAL:
+            return found._replace(end=start + found.end)
+        value, at = found.value, found.end
     if not unit and ahead[at] in _UNITS:
         unit, at = _UNITS[ahead[at]], at + 1
-    return "-" * negative + value, unit, start + at
+    return Amount(sign + value, unit, start + at)
+
+
+def _opening(words: Sequence[str]) -> tuple[str, str, int]:
+    """The sign and the currency that stand before a number, and the position after them."""
+    sign, at = ("-", 1) if words[0] == "minus" else ("", 0)
+    if words[at] in CURRENCIES and len(words[at]) <= _LONGEST_CURRENCY_CODE:
+        return sign, CURRENCIES[words[at]], at + 1
+    return sign, "", at
+
+
+def _ordinal(words: Sequence[str], at: int) -> Amount | None:
+    """An ordinal of one word, such as "3rd" or "third"."""
+    in_digits = _RANK.fullmatch(words[at])
+    if in_digits:
+        return Amount(in_digits[1], ORDINAL, at + 1)
+    if words[at] in _RANKS:
+        return Amount(str(_RANKS[words[at]]), ORDINAL, at + 1)
+    return None
+
+
+def _cardinal(words: Sequence[str], at: int, unit: str) -> Amount | None:
+    """A number in digits or in words. One in words may still end as an ordinal, as "twenty first" does."""
+    word = words[at]
+    if _DECIMAL.fullmatch(word):
+        number, end = _with_parts(Decimal(word), words, at + 1, unit)
+        # Version 3.10 is not version 3.1, but $3.10 is $3.1.
+        is_measure = unit or words[end] in _UNITS or words[end - 1] != word
+        return Amount(_shown(number) if is_measure else word, unit, end)
+    if _has_digit(word):
+        return Amount(word, unit, at + 1)
+    if word in _VALUES or (word == "a" and words[at + 1] in _SCALES):
+        whole, end = _spelled(words, at)
+        if whole >= 20 and whole % 10 == 0 and _RANKS.get(words[end], 10) < 10:
+            return Amount(str(whole + _RANKS[words[end]]), ORDINAL, end + 1)
+        number, end = _with_parts(Decimal(whole), words, end, unit)
+        return Amount(_shown(number), unit, end)
+    return None
 
 
 def _shown(number: Decimal) -> str:
     return f"{Decimal(f'{number:.6f}').normalize():f}"
 
 
-def _part(words: Sequence[str], at: int) -> tuple[Decimal | None, int]:
+def _fraction(words: Sequence[str], at: int) -> tuple[Decimal | None, int]:
     """The fraction that starts here, such as "half", "two thirds" or "3/4", and where it ends."""
-    if slashed := _SLASHED.fullmatch(words[at]):
+    slashed = _SLASHED.fullmatch(words[at])
+    if slashed:
         count, parts, end = int(slashed[1]), int(slashed[2]), at + 1
     elif words[at] in ("half", "quarter"):
         count, parts, end = 1, _PARTS[words[at]], at + 1
     else:
         count = 1 if words[at] == "a" else _VALUES.get(words[at], 0)
         parts, end = _PARTS.get(words[at + 1].removesuffix("s"), 0), at + 2
-    return (Decimal(count) / parts, end) if 0 < count < parts else (None, at)
+    if 0 < count < parts:
+        return Decimal(count) / parts, end
+    return None, at
 
 
-def _whole_of_part(words: Sequence[str], end: int) -> int:
+def _whole_of_fraction(words: Sequence[str], end: int) -> int:
     """Where "million" or "mile" stands after a fraction that ends here, or 0. "A third year" has no fraction."""
-    at = end + (words[end] == "of")
+    at = end + 1 if words[end] == "of" else end
     if words[at] in ("a", "an", "one"):
         at += 1
     elif words[end - 1] not in ("half", "quarter") and not _SLASHED.fullmatch(words[end - 1]):
@@ -126,23 +168,36 @@ def _is_share(words: Sequence[str], end: int) -> bool:
 
 
 def _scaled(number: Decimal, words: Sequence[str], at: int, unit: str) -> tuple[Decimal, int]:
-    while scale := _SCALES.get(words[at]) or (_MONEY_SCALES.get(words[at]) if unit else None):
-        number, at = number * scale, at + 1
-    return number, at
+    """The number times each scale that follows it, such as "million", and where those end."""
+    while True:
+        if words[at] in _SCALES:
+            number *= _SCALES[words[at]]
+        elif unit and words[at] in _MONEY_SCALES:
+            number *= _MONEY_SCALES[words[at]]
+        else:
+            return number, at
+        at += 1
 
 
 def _with_parts(number: Decimal, words: Sequence[str], at: int, unit: str) -> tuple[Decimal, int]:
-    """Reads on from "two": "two million", "two and a half million", "two million and a half", "two point five"."""
+    """Read on from "two": "two million", "two and a half million", "two million and a half", "two point five"."""
     number, at = _scaled(number, words, at, unit)
-    scale = _SCALES.get(words[at - 1], 1)
-    part, end = _part(words, at + (words[at] == "and"))
-    # In "2 and a third of the rest", the third is another amount.
-    if part and (_SLASHED.fullmatch(words[at]) or (words[at] == "and" and words[end] != "of")):
-        if words[end - 1] in ("half", "quarter", "quarters") or words[end] in _SCALES or words[at] != "and":
-            number, at = number + (part * scale).copy_sign(number), end
+    has_and = words[at] == "and"
+    fraction, end = _fraction(words, at + 1 if has_and else at)
+    if has_and:
+        # In "2 and a third of the rest", the third is another amount.
+        is_usual = words[end - 1] in ("half", "quarter", "quarters") or words[end] in _SCALES
+        belongs = is_usual and words[end] != "of"
+    else:
+        belongs = bool(_SLASHED.fullmatch(words[at]))
+    if fraction and belongs:
+        scale = _SCALES.get(words[at - 1], 1)
+        number, at = number + (fraction * scale).copy_sign(number), end
     elif words[at] == "point":
-        digits = "".join(str(_VALUES[word]) for word in takewhile(lambda w: _VALUES.get(w, 10) < 10, words[at + 1 :]))
-        number, at = (number + Decimal(f"0.{digits}"), at + 1 + len(digits)) if digits else (number, at)
+        digit_words = takewhile(lambda word: _VALUES.get(word, 10) < 10, words[at + 1 :])
+        digits = "".join(str(_VALUES[word]) for word in digit_words)
+        if digits:
+            number, at = number + Decimal(f"0.{digits}"), at + 1 + len(digits)
     return _scaled(number, words, at, unit)
 
 
@@ -151,15 +206,20 @@ def _has_digit(word: str) -> bool:
 
 
 def _spelled(words: Sequence[str], at: int) -> tuple[int, int]:
-    total, part, at = 0, _VALUES.get(words[at], 1), at + 1
+    """The whole number that is spelled out from here, such as "two hundred and six", and where it ends."""
+    total = 0
+    part = _VALUES.get(words[at], 1)
     while True:
-        word = words[at]
+        at += 1
+        before, word = words[at - 1], words[at]
         if word in _SCALES:
             part = max(part, 1) * _SCALES[word]
             if _SCALES[word] >= 1000:
                 total, part = total + part, 0
-        elif word in _VALUES and (words[at - 1] in (*_SCALES, "and") or (part % 100 >= 20 and _VALUES[word] < 10)):
+        elif word in _VALUES:
+            is_digit_after_tens = part % 100 >= 20 and _VALUES[word] < 10
+            if not (before in _SCALES or before == "and" or is_digit_after_tens):
+                return total + part, at
             part += _VALUES[word]
-        elif not (word == "and" and words[at - 1] in ("hundred", "thousand") and words[at + 1] in _VALUES):
+        elif not (word == "and" and before in ("hundred", "thousand") and words[at + 1] in _VALUES):
             return total + part, at
-        at += 1

@@ -12,10 +12,13 @@ Pair = tuple[int, int]
 
 NEIGHBOURS = 3
 _LEAST_OVERLAP = 0.5
+_MOST_STEMS = 40
 _RAREST = 5
+"""A claim is indexed by each stem, and by every two of this many of its rarest."""
 _POSTINGS = 240
 """How many index entries one claim may look at. Templated claims share every word with thousands of others."""
 _WINDOW = 24
+"""How many entries around its own a claim reads, in a list that is too long to read whole."""
 _SHORTLIST = 16
 _REPORT_EVERY = 1000
 
@@ -35,20 +38,22 @@ def ordered(i: int, j: int) -> Pair:
 
 
 def in_each_scope(claims: Sequence[Claim], find: Callable[[Sequence[int]], Iterable[Pair]]) -> set[Pair]:
-    """What `find` pairs among all the claims, and within each scope, where other scopes cannot crowd a partner out.
+    """The pairs that `find` gives among all claims, and within each scope, where others cannot crowd a partner out.
 
-    It is given indexes of claims, and gives pairs of positions among them.
+    `find` is given indexes of claims, and gives pairs of positions among them.
     """
     scopes = defaultdict(list)
-    for n, claim in enumerate(claims):
-        scopes[claim.scope].append(n)
+    for at, claim in enumerate(claims):
+        scopes[claim.scope].append(at)
     groups: list[Sequence[int]] = [range(len(claims))]
-    groups += (group for group in scopes.values() if 1 < len(group) < len(claims) and any(claims[group[0]].scope))
+    for scope, group in scopes.items():
+        if any(scope) and 1 < len(group) < len(claims):
+            groups.append(group)
     return {ordered(group[i], group[j]) for group in groups for i, j in find(group)}
 
 
 def by_words(claims: Sequence[Claim], progress: Progress) -> set[Pair]:
-    return in_each_scope(claims, lambda group: _sharing_words([claims[n] for n in group], progress))
+    return in_each_scope(claims, lambda group: _sharing_words([claims[at] for at in group], progress))
 
 
 def _sharing_words(claims: Sequence[Claim], progress: Progress) -> set[Pair]:
@@ -60,39 +65,48 @@ def _sharing_words(claims: Sequence[Claim], progress: Progress) -> set[Pair]:
     # Claims are indexed in this order so that, in a list too long to read whole, the most alike stand together.
     order = sorted(range(len(claims)), key=rarest_first.__getitem__)
     index: dict[Hashable, list[int]] = defaultdict(list)
-    for rank, n in enumerate(order):
-        for key in _keys(rarest_first[n]):
+    for rank, at in enumerate(order):
+        for key in _keys(rarest_first[at]):
             index[key].append(rank)
 
     pairs = set(_by_gist(claims))
-    for rank, n in enumerate(order):
+    for rank, at in enumerate(order):
         if rank % _REPORT_EVERY == 0:
             progress("Finding similar claims", rank, len(claims))
-        met: list[int] = []
-        for postings in sorted((index[key] for key in _keys(rarest_first[n])), key=len):
-            if len(met) + len(postings) > _POSTINGS:
-                start = max(0, bisect_left(postings, rank) - _WINDOW // 2)
-                postings = postings[start : start + _WINDOW]
-            met += postings
-            if len(met) >= _POSTINGS:
-                break
+        met = _met(rank, [index[key] for key in _keys(rarest_first[at])])
         shortlist = (order[other] for other, _ in Counter(met).most_common(_SHORTLIST) if other != rank)
-        closest = sorted(((overlap(claims[n], claims[m]), m) for m in shortlist), reverse=True)[:NEIGHBOURS]
-        pairs.update(ordered(n, m) for score, m in closest if score >= _LEAST_OVERLAP)
+        closest = sorted(((overlap(claims[at], claims[partner]), partner) for partner in shortlist), reverse=True)[
+            :NEIGHBOURS
+        ]
+        pairs.update(ordered(at, partner) for score, partner in closest if score >= _LEAST_OVERLAP)
     return pairs
 
 
+def _met(rank: int, lists: Iterable[list[int]]) -> list[int]:
+    """The entries that the claim of this rank reads in its lists of the index, the shortest list first."""
+    met: list[int] = []
+    for postings in sorted(lists, key=len):
+        if len(met) + len(postings) > _POSTINGS:
+            start = max(0, bisect_left(postings, rank) - _WINDOW // 2)
+            postings = postings[start : start + _WINDOW]
+        met += postings
+        if len(met) >= _POSTINGS:
+            break
+    return met
+
+
 def _keys(stems: Sequence[str]) -> list[Hashable]:
-    return [*stems[:40], *combinations(stems[:_RAREST], 2)]
+    return [*stems[:_MOST_STEMS], *combinations(stems[:_RAREST], 2)]
 
 
 def _by_gist(claims: Sequence[Claim]) -> Iterator[Pair]:
     """Claims that say the same thing always meet, however many others are like them."""
     dated: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for n, claim in enumerate(claims):
-        dated[claim.gist][claim.when].append(n)
+    for at, claim in enumerate(claims):
+        dated[claim.gist][claim.when].append(at)
     for by_date in dated.values():
         for twins in by_date.values():
             yield from pairwise(twins)
-        if undated := by_date.pop("", None):
+        undated = by_date.pop("", None)
+        if undated:
             yield from (ordered(undated[0], twins[0]) for twins in list(by_date.values())[:NEIGHBOURS])

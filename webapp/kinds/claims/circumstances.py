@@ -35,7 +35,7 @@ class Voice(NamedTuple):
     """The word that makes it so, such as "I" or "our"."""
     speaker: str = ""
     source: str = ""
-    """Stands in for a speaker who is not named."""
+    """The claim's source, which stands in for a speaker who is not named."""
 
     @property
     def is_singular(self) -> bool:
@@ -44,13 +44,22 @@ class Voice(NamedTuple):
 
 def voice(data: Data) -> Voice:
     text = data["claim_text"]
-    if _SAYS.search(unquoted := _QUOTED.sub(" ", text)):
+    unquoted = _QUOTED.sub(" ", text)
+    if _SAYS.search(unquoted):
         text = unquoted
-    found = (_I.search(text) and _I.search(_NUMERAL.sub(" ", text))) or _WE.search(text)
+    found = _first_person(text)
     if not found:
         return Voice()
     named = _comparable(speaker(data))
-    return Voice(found[0], named, "" if named else _comparable(data.get("source_reference")))
+    if named:
+        return Voice(found[0], speaker=named)
+    return Voice(found[0], source=_comparable(data.get("source_reference")))
+
+
+def _first_person(text: str) -> re.Match[str] | None:
+    """A word such as "I", or else one such as "we". The "I" of "phase I" is a numeral."""
+    singular = _I.search(text) and _I.search(_NUMERAL.sub(" ", text))
+    return singular or _WE.search(text)
 
 
 def source(data: Data, links: Sequence[str]) -> str:
@@ -64,13 +73,13 @@ def unnamed_subject(terms: Sequence[Term]) -> str:
         return ""
     for at, term in enumerate(terms):
         if term.form in _OF_A_PERSON or (term.form in _POINTING and _may_be_the_subject(terms, at)):
-            words = terms[at : at + 1 + (term.form == "the")]
-            return " ".join(word.form for word in words)
+            length = 2 if term.form == "the" else 1
+            return " ".join(word.form for word in terms[at : at + length])
     return ""
 
 
 def _may_be_the_subject(terms: Sequence[Term], at: int) -> bool:
-    """Whether it opens a clause, or follows only a date, an adverb or the verb of a question."""
+    """Whether the term opens a clause, or follows only a date, an adverb or the verb of a question."""
     if at == 0:
         return True
     before = terms[at - 1]
@@ -84,7 +93,10 @@ def _may_be_the_subject(terms: Sequence[Term], at: int) -> bool:
 
 
 def _is_a_name(terms: Sequence[Term], at: int) -> bool:
-    """False for a capital that only opens the sentence, as in "Soon he left", or marks a role: "the Company"."""
+    """Whether a capital makes a name.
+
+    It may only open a sentence, as in "Soon he left", or mark a role: "the Company".
+    """
     term = terms[at]
     after = terms[at + 1] if at + 1 < len(terms) else None
     if term.unit == GUESSED:
@@ -108,8 +120,13 @@ def required(data: Data, settings: Settings) -> tuple[tuple[str, str], ...]:
     """Each field that must agree, with this claim's value, or "" where it has none."""
     fields = _fields(data) | {"date": dates.parse(data.get("date")) or data.get("date")}
     fields.setdefault("speaker", speaker(data))
-    keys = {name: plain_name(name) for name in named_fields(settings)}
-    return tuple((name, _comparable(fields.get(key, fields.get(COLUMNS.get(key, key))))) for name, key in keys.items())
+    values = []
+    for name in dict.fromkeys(named_fields(settings)):
+        key = plain_name(name)
+        if key not in fields:
+            key = COLUMNS.get(key, key)
+        values.append((name, _comparable(fields.get(key))))
+    return tuple(values)
 
 
 def _fields(data: Data) -> dict[str, Any]:

@@ -18,6 +18,8 @@ _OPENING_NAME = re.compile(rf"{_CAPITALISED}(?:(?: (?:of|the|at|or|and|for|with|
 _THIRD_PERSON = lexicon.words("he she it they him her them his its their")
 _BE = lexicon.words("is are was were been be being")
 _PERFECT = lexicon.words("has have")
+_BESIDE_A_VERB = ("auxiliary", "marker")
+_FIRST_BEYOND_LATIN = "\u0370"
 
 
 @dataclass(slots=True, eq=False)
@@ -49,13 +51,14 @@ class Claim:
     """The fields that must agree, with its values. `under` sets them."""
 
     def under(self, settings: Settings) -> "Claim":
+        """The claim with its values in the fields that these settings say must agree."""
         if not settings.get("must_agree"):
             return self
         return replace(self, required=circumstances.required(self.data, settings))
 
     @property
     def scope(self) -> tuple[Hashable, ...]:
-        """Only claims of one scope merge unasked."""
+        """What a claim depends on beyond its words. Only claims of one scope merge unasked."""
         source = self.source if self.source and self.unnamed_subject else ""
         return self.voice.speaker, self.voice.source, source, self.required
 
@@ -89,20 +92,27 @@ class Claim:
     def subject(self) -> str:
         """The name that it opens with, as written. "The Chinese men" opens with none."""
         found = _OPENING_NAME.match(self.text)
-        first = [term for term in self.terms if term.sort != "article"][:2]
-        if not (found and first) or (first[0].unit == "place" and first[0].form != first[0].stem):
+        opening = [term for term in self.terms if term.sort != "article"][:2]
+        if not (found and opening):
             return ""
-        is_name = first[0].sort == "name" or (first[-1].sort == "name" and " " in found[0] and first[0].sort != "link")
-        return re.sub("['’]s$", "", found[0]) if is_name else ""
+        first = opening[0]
+        is_nationality = first.unit == "place" and first.form != first.stem
+        leads_a_name = opening[-1].sort == "name" and " " in found[0] and first.sort != "link"
+        if is_nationality or not (first.sort == "name" or leads_a_name):
+            return ""
+        return re.sub("['’]s$", "", found[0])
 
     @property
     def is_english(self) -> bool:
-        """False where it plainly is not. The guards and the models know only English."""
+        """Whether it may be in English, which is all that the guards and the models know."""
         words = [term for term in self.terms if term.sort not in ("name", "amount", "time")]
-        foreign = sum(
-            term.form in lexicon.FOREIGN or (term.form[0].isalpha() and term.form >= "\u0370") for term in words
-        )
-        return foreign <= sum(term.sort != "word" for term in words)
+        foreign = [term for term in words if _is_foreign(term.form)]
+        english_grammar = [term for term in words if term.sort != "word"]
+        return len(foreign) <= len(english_grammar)
+
+
+def _is_foreign(word: str) -> bool:
+    return word in lexicon.FOREIGN or (word[0].isalpha() and word >= _FIRST_BEYOND_LATIN)
 
 
 def prepare(data: Data) -> Claim:
@@ -132,65 +142,97 @@ def prepare(data: Data) -> Claim:
 
 def _active_voice(read: list[Term]) -> list[Term]:
     """Turn "In 2021, Y was bought in Leeds by X for $2" into "In 2021, X bought Y in Leeds for $2"."""
-    be = next((n for n, term in enumerate(read) if term.form in _BE), len(read))
-    verb = next((n for n in range(be, len(read)) if read[n].sort not in ("auxiliary", "marker")), None)
-    if verb is None or not (lexicon.is_past(read[verb].form) or read[verb].form in lexicon.UNCHANGING_VERBS):
+    passive = _passive(read)
+    if passive is None:
         return read
-    clause = read[verb].clause
-    by = next((n for n in range(verb, len(read) - 1) if read[n].form == "by" and read[n].clause == clause), None)
-    if by is None or read[by + 1].sort == "time" or (read[by + 1].sort == "amount" and read[by + 1].unit):
-        return read
-    if any(term.sort == "auxiliary" or term.form in lexicon.COORDINATORS for term in read[verb:by]):
-        return read
-    end = by + 1
-    while (
-        end < len(read) and read[end].clause == clause and (read[end].sort != "link" or read[end].form in ("of", "and"))
-    ):
-        end += 1
-    subject_end = be
-    while subject_end and read[subject_end - 1].sort in ("auxiliary", "marker"):
-        subject_end -= 1
-    start = next((n for n in range(subject_end) if read[n].clause == clause), subject_end)
-    while start < subject_end and read[start].sort in ("link", "time"):
-        start += 1
+    be, verb, by = passive
+    start, subject_end = _subject_before(read, be, read[verb].clause)
+    agent_end = _agent_end(read, by)
+    subject, agent = read[start:subject_end], read[by + 1 : agent_end]
     # "is owned by" must not become the past tense "owned".
     helpers = [term for term in read[subject_end:verb] if term.form not in ("was", "were", "been")]
-    agent, subject = read[by + 1 : end], read[start:subject_end]
-    return [*read[:start], *agent, *helpers, read[verb], *subject, *read[verb + 1 : by], *read[end:]]
+    return [*read[:start], *agent, *helpers, read[verb], *subject, *read[verb + 1 : by], *read[agent_end:]]
+
+
+def _passive(read: Sequence[Term]) -> tuple[int, int, int] | None:
+    """The positions of "was", "bought" and "by", if the claim has such a passive."""
+    be = next((at for at, term in enumerate(read) if term.form in _BE), len(read))
+    verb = next((at for at in range(be, len(read)) if read[at].sort not in _BESIDE_A_VERB), None)
+    if verb is None or not (lexicon.is_past(read[verb].form) or read[verb].form in lexicon.UNCHANGING_VERBS):
+        return None
+    in_its_clause = (at for at in range(verb, len(read) - 1) if read[at].clause == read[verb].clause)
+    by = next((at for at in in_its_clause if read[at].form == "by"), None)
+    if by is None:
+        return None
+    agent = read[by + 1]
+    if agent.sort == "time" or (agent.sort == "amount" and agent.unit):
+        return None  # "By 2020" and "by 5%" name no agent.
+    if any(term.sort == "auxiliary" or term.form in lexicon.COORDINATORS for term in read[verb:by]):
+        return None
+    return be, verb, by
+
+
+def _subject_before(read: Sequence[Term], be: int, clause: int) -> tuple[int, int]:
+    """Where the subject of a passive starts and ends."""
+    end = be
+    while end and read[end - 1].sort in _BESIDE_A_VERB:
+        end -= 1
+    start = next((at for at in range(end) if read[at].clause == clause), end)
+    while start < end and read[start].sort in ("link", "time"):
+        start += 1
+    return start, end
+
+
+def _agent_end(read: Sequence[Term], by: int) -> int:
+    for at in range(by + 1, len(read)):
+        term = read[at]
+        if term.clause != read[by].clause or (term.sort == "link" and term.form not in ("of", "and")):
+            return at
+    return len(read)
 
 
 def _gist(read: Sequence[Term]) -> tuple[str, str]:
+    """What the terms say apart from a lone date, and that date."""
     date = _lone_date(read)
     forms = []
-    for n, term in enumerate(read):
-        after = read[n + 1] if n + 1 < len(read) else term
+    for at, term in enumerate(read):
+        after = read[at + 1] if at + 1 < len(read) else term
         # "Little" is not "a little".
-        if n in date or (term.sort == "article" and after.form not in ("little", "number")):
+        if at in date or (term.sort == "article" and after.form not in ("little", "number")):
             continue
         if term.form in _PERFECT and after.form in lexicon.PAST_OF_PARTICIPLE and after.form != "beat":
             continue
-        if term.form == "by" and after.sort == "amount" and n and read[n - 1].stem in ("rise", "fall"):
+        if term.form == "by" and after.sort == "amount" and at and read[at - 1].stem in ("rise", "fall"):
             continue
         forms.append(lexicon.PAST_OF_PARTICIPLE.get(term.form, term.form))
-    return " ".join(forms), " ".join(sorted(read[n].stem for n in date if read[n].sort == "time"))
+    return " ".join(forms), " ".join(sorted(read[at].stem for at in date if read[at].sort == "time"))
 
 
 def _lone_date(read: Sequence[Term]) -> range:
     """Where "in March 2024" stands, if it opens or closes a claim that has one clause and no other time."""
-    times = [n for n, term in enumerate(read) if term.sort == "time"]
-    if not times or any(read[n].unit == "relative" for n in times):
-        return range(0)
+    nowhere = range(0)
+    times = [at for at, term in enumerate(read) if term.sort == "time"]
+    if not times or any(read[at].unit == "relative" for at in times):
+        return nowhere
     start, end = times[0] - 1, times[-1] + 1
     if start > 0 and read[start].form == "the":
         start -= 1
-    if start < 0 or read[start].form not in ("in", "on") or not (start == 0 or end == len(read)):
-        return range(0)
-    inside, rest = read[times[0] : end], [*read[:start], *read[end:]]
-    if any(term.sort != "time" and term.form != "of" for term in inside) or len({t.unit for t in inside}) < len(inside):
-        return range(0)
-    # With a second verb or clause, moving the date could change what it dates.
-    verbs = sum(term.sort == "word" and lexicon.is_past(term.form) for term in rest)
-    joined = any(term.form in lexicon.COORDINATORS or term.form in ("that", "after", "before") for term in rest)
-    if verbs > 1 or joined or len({term.clause for term in rest}) != 1 or any(term.sort == "marker" for term in rest):
-        return range(0)
-    return range(start, end)
+    is_at_an_end = start == 0 or end == len(read)
+    if start < 0 or read[start].form not in ("in", "on") or not is_at_an_end:
+        return nowhere
+    if _is_one_date(read[times[0] : end]) and _is_one_event([*read[:start], *read[end:]]):
+        return range(start, end)
+    return nowhere
+
+
+def _is_one_date(read: Sequence[Term]) -> bool:
+    has_each_part_once = len({term.unit for term in read}) == len(read)
+    return has_each_part_once and all(term.sort == "time" or term.form == "of" for term in read)
+
+
+def _is_one_event(read: Sequence[Term]) -> bool:
+    """Whether a date can move freely. With a second verb or clause, moving it could change what it dates."""
+    verbs = [term for term in read if term.sort == "word" and lexicon.is_past(term.form)]
+    is_joined = any(term.form in lexicon.COORDINATORS or term.form in ("that", "after", "before") for term in read)
+    has_marker = any(term.sort == "marker" for term in read)
+    return len(verbs) <= 1 and len({term.clause for term in read}) == 1 and not (is_joined or has_marker)

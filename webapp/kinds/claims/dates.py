@@ -24,23 +24,34 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)")
 _ISO_IN_TEXT = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _SHORT_RANGE = re.compile(r"(?<![\d/-])((?:1\d|20)\d\d) ?(?:--?|[–/]) ?(\d\d|(?:1\d|20)\d\d)(?![\w%]|[-/.,]\d)")
+_LONGEST_DATE = 60
 _LONGEST_RANGE = 60
 """The most years in a range whose end has two digits. "2020-03" is a month."""
 
 
 def parse(value: object) -> date | None:
     """The day that a value names. 01/02/2024 could be either of two, and so names none."""
-    text = str(value or "").strip()[:60].lower()
-    with suppress(ValueError):
-        if found := _YEAR_FIRST.match(text):
-            return date(*map(int, found.groups()))
-        if found := _YEAR_LAST.match(text):
-            month, day = sorted((int(found[1]), int(found[2])))
-            return date(int(found[3]), month, day) if day > 12 or day == month else None
-        months = [n for n, name in enumerate(MONTHS, 1) if re.search(rf"\b{name[:3]}", text)]
-        days, years = re.findall(r"(?<![\d:])\d\d?(?![\d:])", text), re.findall(r"\b\d{4}\b", text)
-        if len(months) == 1 and days and years:
-            return date(int(years[0]), months[0], int(days[0]))
+    text = str(value or "").strip()[:_LONGEST_DATE].lower()
+    try:
+        return _day_in(text)
+    except ValueError:
+        return None
+
+
+def _day_in(text: str) -> date | None:
+    year_first = _YEAR_FIRST.match(text)
+    if year_first:
+        return date(*map(int, year_first.groups()))
+    year_last = _YEAR_LAST.match(text)
+    if year_last:
+        month, day = sorted((int(year_last[1]), int(year_last[2])))
+        is_clear = day > len(MONTHS) or day == month
+        return date(int(year_last[3]), month, day) if is_clear else None
+    months = [number for number, name in enumerate(MONTHS, 1) if re.search(rf"\b{name[:3]}", text)]
+    days = re.findall(r"(?<![\d:])\d\d?(?![\d:])", text)
+    years = re.findall(r"\b\d{4}\b", text)
+    if len(months) == 1 and days and years:
+        return date(int(years[0]), months[0], int(days[0]))
     return None
 
 
@@ -49,12 +60,13 @@ def is_relative(text: str) -> bool:
 
 
 def _is_date(found: re.Match[str]) -> bool:
+    """Whether the words are a date. In "this may be so" they are not."""
     return found[0].lower() != "this may" or found["span"] == "May"
 
 
 def align(text: str, made_on: date | None) -> str:
     """The text with its ISO dates and ranges of years spelled out, and its relative dates too if `made_on` is known."""
-    text = _ISO_IN_TEXT.sub(lambda found: _day(day) if (day := parse(found[0])) else found[0], text)
+    text = _ISO_IN_TEXT.sub(_spelled_out, text)
     text = _SHORT_RANGE.sub(_full_range, text)
     if made_on is None:
         return text
@@ -69,9 +81,16 @@ def align(text: str, made_on: date | None) -> str:
     return _RELATIVE.sub(absolute, text)
 
 
+def _spelled_out(found: re.Match[str]) -> str:
+    day = parse(found[0])
+    return _day(day) if day else found[0]
+
+
 def _full_range(found: re.Match[str]) -> str:
     first = int(found[1])
-    years = (int(found[2]) - first) % 100 if len(found[2]) == 2 else int(found[2]) - first
+    years = int(found[2]) - first
+    if len(found[2]) == 2:
+        years %= 100
     return f"{first}-{first + years}" if 0 < years <= _LONGEST_RANGE else found[0]
 
 
@@ -80,8 +99,10 @@ def _day(day: date) -> str:
 
 
 def _resolve(found: re.Match[str], today: date) -> tuple[str, str]:
+    """The preposition and the date that a relative date stands for, such as "in" and "March 2023"."""
     span = (found["span"] or found["ago"] or "day").lower()
-    if count := (found["count"] or "").lower():
+    count = (found["count"] or "").lower()
+    if count:
         step = -(int(count) if count.isdigit() else _COUNTS.index(count) + 1)
     else:
         step = _STEPS[(found["step"] or found["day"]).lower()]

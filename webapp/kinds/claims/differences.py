@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from webapp.kinds.claims import lexicon, markers
@@ -43,6 +43,7 @@ class Difference(NamedTuple):
     """Whether it may be one fact in two forms that local models cannot compare, such as "doubled" and "by 100%"."""
 
     def doubted(self) -> "Difference":
+        """The same difference, as a grave doubt in place of a certainty."""
         reason = self.reason.replace("They differ", "They may differ").replace("” have changed", "” may have changed")
         return self._replace(reason=reason, certain=False, grave=True)
 
@@ -54,40 +55,51 @@ def differ(aspect: str, a: str, b: str, *, certain: bool = True) -> Difference:
 
 
 class Side:
-    """One claim of a pair."""
+    """One claim of a pair.
+
+    `shared` has the stems of both claims, and `own` the terms with content that only this has.
+    """
 
     def __init__(self, claim: Claim, shared: frozenset[str]) -> None:
         self.claim = claim
         self.shared = shared
         self.own = [term for term in claim.terms if term.sort in CONTENT and term.stem not in shared]
 
-    def _beside(self, term: Term, step: int) -> Iterator[Term]:
+    def _preceding(self, term: Term) -> Iterator[Term]:
+        """The terms before this one, the nearest first."""
         terms = self.claim.terms
-        at = terms.index(term)
-        return iter(terms[at + 1 :]) if step > 0 else reversed(terms[:at])
+        return reversed(terms[: terms.index(term)])
+
+    def _following(self, term: Term) -> Iterator[Term]:
+        terms = self.claim.terms
+        return iter(terms[terms.index(term) + 1 :])
 
     def before(self, term: Term) -> str:
         """The stem before a term, or before the whole name that it is part of."""
-        return self._neighbour(term, -1)
+        return self._neighbour(term, self._preceding(term))
 
     def after(self, term: Term) -> str:
-        return self._neighbour(term, 1)
+        return self._neighbour(term, self._following(term))
 
-    def _neighbour(self, term: Term, step: int) -> str:
-        for other in self._beside(term, step):
-            if other.sort != "article" and not (term.sort == other.sort == "name" and other.stem not in self.shared):
+    def around(self, term: Term) -> tuple[str, str]:
+        return self.before(term), self.after(term)
+
+    def _neighbour(self, term: Term, beside: Iterator[Term]) -> str:
+        for other in beside:
+            is_rest_of_name = term.sort == other.sort == "name" and other.stem not in self.shared
+            if other.sort != "article" and not is_rest_of_name:
                 return other.stem
         return ""
 
     def link_before(self, term: Term) -> str:
-        for other in self._beside(term, -1):
+        for other in self._preceding(term):
             if other.sort not in ("article", "time"):
                 return other.form if other.sort == "link" else ""
         return ""
 
     def governed(self, term: Term) -> Term | None:
         """The first term with content after a marker, in its clause."""
-        found = next((other for other in self._beside(term, 1) if other.sort in CONTENT), None)
+        found = next((other for other in self._following(term) if other.sort in CONTENT), None)
         return found if found and found.clause == term.clause else None
 
     def governs_shared(self, term: Term) -> bool:
@@ -109,21 +121,23 @@ class Side:
         return self.shared.isdisjoint(term.stem for term in terms)
 
     def extends_a_name(self, term: Term) -> bool:
-        """Whether it only makes a shared name fuller, as "University" does "Yale", and a title does a person's."""
+        """Whether the term only makes a shared name fuller, as "University" does "Yale"."""
 
         def in_the_name(other: Term) -> bool:
             return other.sort == "name" and other.clause == term.clause
 
-        rest = (other for step in (-1, 1) for other in takewhile(in_the_name, self._beside(term, step)))
+        rest = chain(takewhile(in_the_name, self._preceding(term)), takewhile(in_the_name, self._following(term)))
         return term.unit != "place" and any(other.stem in self.shared for other in rest)
 
     def has_one(self, stem: str) -> bool:
-        """Whether it says "a" or "an" of this thing."""
+        """Whether the claim says "a" or "an" of this thing."""
         return any(term.form in ("a", "an") and self.after(term) == stem for term in self.claim.terms)
 
     def moves(self) -> bool:
-        """Whether it tells of a rise or a fall."""
-        return any(side[1] == markers.RISE_OR_FALL for stem in self.claim.stems for side in markers.SIDES.get(stem, ()))
+        """Whether the claim tells of a rise or a fall."""
+        return any(
+            pole.group == markers.RISE_OR_FALL for stem in self.claim.stems for pole in markers.POLES.get(stem, ())
+        )
 
     def subject(self) -> str:
         return next((term.stem for term in self.claim.terms if term.sort in ("name", "word")), "")

@@ -23,7 +23,7 @@ class Kinship(NamedTuple):
 
 
 def kinships(members: Sequence[Record], kept: Record, merges: Iterable[Decision]) -> dict[int, Kinship]:
-    """Each member's standing, by record id. `merges` are the decisions that joined them."""
+    """Each member's kinship with the kept one, by record id. `merges` are the decisions that joined them."""
     records = {member.id: member for member in members}
     alike, linked = Groups(), Groups()
     folds = []
@@ -42,16 +42,24 @@ def kinships(members: Sequence[Record], kept: Record, merges: Iterable[Decision]
         if not linked.together(member.id, kept.id):
             link(kept.id, member.id, "")
 
-    implied = {alike.of(kept.id)}
-    while more := {alike.of(general) for fuller, general in folds if alike.of(fuller) in implied} - implied:
-        implied |= more
+    implied = _implied(alike.of(kept.id), [(alike.of(fuller), alike.of(general)) for fuller, general in folds])
 
-    def standing(record: int) -> Kinship:
+    def kinship(record: int) -> Kinship:
         if alike.together(record, kept.id):
             return Kinship("same", kept.id)
         return Kinship("general" if alike.of(record) in implied else "other", alike.of(record))
 
-    return {record: standing(record) for record in records}
+    return {record: kinship(record) for record in records}
+
+
+def _implied(canonical: int, folds: Sequence[tuple[int, int]]) -> set[int]:
+    """The claims that follow from the canonical one, through any chain of folds."""
+    implied = {canonical}
+    while True:
+        reached = {general for fuller, general in folds if fuller in implied}
+        if reached <= implied:
+            return implied
+        implied |= reached
 
 
 def _fold(a: Record, b: Record, rule: str) -> tuple[int, int] | None:

@@ -59,19 +59,21 @@ def _model_setting(name: str, label: str, task: str) -> Setting:
 
 
 def _completeness(member: Record) -> tuple[object, ...]:
-    """Most detail first, then the cleanest sentence. The last two only break ties, by content."""
+    """A key that ranks a claim by its detail, then by how clean its sentence is. The last three only break ties."""
     text = member.data["claim_text"]
     read = claim.prepare({"claim_text": text})
     figures = sum(term.unit != "relative" for term in read.figures)
-    names = sum(term.sort == "name" and term.unit != GUESSED for term in read.terms) * (not text.isupper())
+    # In a text that is all capitals, any word can pass for a name.
+    names = 0 if text.isupper() else sum(term.sort == "name" and term.unit != GUESSED for term in read.terms)
     opens_with_pronoun = bool(read.terms) and read.terms[0].sort == "pronoun"
     clean = (not text.isupper(), not text[0].islower(), text == " ".join(text.split()), text.endswith("."))
     return figures, len(read.stems) + names, not opens_with_pronoun, clean, len(text), text, member.input_id or ""
 
 
 def merge_ratio(outcome: Outcome) -> float:
-    counts = outcome.counts
-    return counts.account.duplicates / counts.account.records if counts.account.records else 0.0
+    """The share of the claims that are duplicates."""
+    account = outcome.counts.account
+    return account.duplicates / account.records if account.records else 0.0
 
 
 # The canonical text is the kept member's, word for word, so no field is picked on its own.
@@ -224,9 +226,9 @@ class ClaimWriter(Writer):
             validation = "passed"
         except output.InvalidOutput as error:
             validation = str(error)
-        by_batch = output.supplied_ids(outcome, lambda record: record.batch)
+        by_batch = output.supplied_ids_by_batch(outcome)
         return {
-            **output.supplied_ids(outcome).get(0, {}),
+            **output.supplied_ids(outcome),
             "batch_sizes": [
                 {"id": batch.id, "name": batch.source, "size": batch.records, **by_batch.get(batch.id, {})}
                 for batch in run.batches

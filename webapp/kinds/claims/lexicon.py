@@ -1,4 +1,4 @@
-"""The English words that carry grammar, and the spellings that mean one thing."""
+"""The English words that carry grammar, the spellings that mean one thing, and the names of places."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def table(text: str) -> dict[str, str]:
-    """Reads "head a b, other c": each word stands for the first of its group. An underscore is a space."""
+    """Read "head a b, other c", in which each word stands for the first of its group. An underscore is a space."""
     groups = [[word.replace("_", " ") for word in group.split()] for group in text.split(",")]
     return {word: group[0] for group in groups for word in group}
 
@@ -76,7 +76,7 @@ NEAR_SYNONYMS = table(
     "resign quit, injure hurt wound, company firm, plant factory, revenue turnover, earthquake quake, approve ok, "
     "big large, small little tiny, film movie, child kid, doctor physician"
 )
-"""Alike enough to make two claims worth comparing, never enough to merge them."""
+"""Words that are alike enough to make two claims worth comparing, but never enough to merge them."""
 
 COMMON_OPENERS = words(
     "people police water coffee tea sugar salt alcohol tobacco oil gas coal gold rain snow fire smoke air food milk "
@@ -117,6 +117,7 @@ FOREIGN = words(
     "der das und nicht ist wurde ein eine keine im von hat le les est une des du pas ne dans sont el los las que "
     "una por fue en de la del se het een niet van não uma foi em il di che non è della och inte är ikke nie się"
 )
+_TOO_LONG_TO_STEM = 40
 _BRITISH_ISE = re.compile(r"(?<=\w{4})is(?=(?:e|ed|es|ing|ations?)$)")
 
 
@@ -128,14 +129,17 @@ def _dictionary() -> Callable[[str], bool]:
 
 
 def is_word(word: str) -> bool:
-    """Whether an American English dictionary has it. The dictionary is slow to load, so ask last."""
+    """Whether an American English dictionary has the word. The dictionary is slow to load, so ask last."""
     return _dictionary()(word)
 
 
 def is_common_noun(word: str) -> bool:
-    """Whether the dictionary has its plural. It holds many names too, but few of their plurals."""
-    plural = word[:-1] + "ies" if word.endswith("y") else word + "es" if word.endswith(("s", "x", "h")) else word + "s"
-    return is_word(plural)
+    """Whether the dictionary has the word's plural. It holds many names too, but few of their plurals."""
+    if word.endswith("y"):
+        return is_word(word[:-1] + "ies")
+    if word.endswith(("s", "x", "h")):
+        return is_word(word + "es")
+    return is_word(word + "s")
 
 
 def is_adjective(word: str) -> bool:
@@ -149,7 +153,7 @@ def is_past(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 17)
 def plain_stem(word: str) -> str:
-    if len(word) >= 40:
+    if len(word) >= _TOO_LONG_TO_STEM:
         return word
     # A stemmer keeps state, and pages compare claims from several threads.
     return str(stemmer("english").stemWord(_BRITISH_ISE.sub("iz", IRREGULAR.get(word, word))))

@@ -1,6 +1,7 @@
 """The words that the guards look for."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from webapp.kinds.claims.lexicon import stem, table, words
 
@@ -100,18 +101,26 @@ _CONTRASTS = {
 }
 
 
-def _sides() -> dict[str, list[tuple[str, str, int]]]:
-    sides = defaultdict(list)
+class Pole(NamedTuple):
+    """One side of a contrast. Words at two poles of one group exclude each other."""
+
+    aspect: str
+    group: str
+    number: int
+
+
+def _poles() -> dict[str, list[Pole]]:
+    poles = defaultdict(list)
     for aspect, groups in _CONTRASTS.items():
         for group in groups:
-            for side, members in enumerate(group.split("|")):
+            for number, members in enumerate(group.split("|")):
                 for member in members.split():
-                    sides[stem(member)].append((aspect, group, side))
-    return dict(sides)
+                    poles[stem(member)].append(Pole(aspect, group, number))
+    return dict(poles)
 
 
-SIDES = _sides()
-"""For a stem, each (aspect, group, side) that it belongs to. Words on two sides of a group exclude each other."""
+POLES = _poles()
+"""The poles that each stem belongs to."""
 
 OPPOSED_LINKS = {
     frozenset(pair.replace("_", " ").split("|")): aspect

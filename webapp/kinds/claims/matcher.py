@@ -9,12 +9,11 @@ from webapp.kinds.claims.candidates import Pair
 from webapp.kinds.claims.claim import Claim
 
 _REPORT_EVERY = 1000
+_MOST_RIVALS = 4 * candidates.NEIGHBOURS
 
 
 def match(claims: Sequence[Claim], job: Job) -> Iterator[tuple[int, int, Judgement]]:
-    for values in zip(*(claim.required for claim in claims), strict=True):
-        if not any(value for _, value in values):
-            job.notes.append(f"The field “{values[0][0]}” must agree, but no claim has it. Check its spelling.")
+    _note_missing_fields(claims, job)
     pairs = candidates.by_words(claims, job.progress)
     judged: dict[Pair, Judgement] = {}
     for done, (i, j) in enumerate(pairs):
@@ -24,10 +23,22 @@ def match(claims: Sequence[Claim], job: Job) -> Iterator[tuple[int, int, Judgeme
     judged |= semantic.judge(claims, judged, job)
     judged |= _folds_in_doubt(claims, judged)
     for (i, j), judgement in judged.items():
-        if judgement.verdict != "separate" or (judgement.evidence[0].score or 0) >= rules.LIKELY:
-            held = rules.hold_if_unsure(judgement, job.settings)
-            # The general claim of a fold comes second, which is how the output knows it in a stored run too.
-            yield (j, i, held._replace(sparse="b")) if held.sparse == "a" else (i, j, held)
+        overlap = judgement.evidence[0].score or 0
+        if judgement.verdict == "separate" and overlap < rules.LIKELY:
+            continue
+        held = rules.hold_if_unsure(judgement, job.settings)
+        # The general claim of a fold comes second, which is how the output knows it in a stored run too.
+        if held.sparse == "a":
+            yield j, i, held._replace(sparse="b")
+        else:
+            yield i, j, held
+
+
+def _note_missing_fields(claims: Sequence[Claim], job: Job) -> None:
+    for column in zip(*(claim.required for claim in claims), strict=True):
+        name = column[0][0]
+        if not any(value for _, value in column):
+            job.notes.append(f"The field “{name}” must agree, but no claim has it. Check its spelling.")
 
 
 def _folds_in_doubt(claims: Sequence[Claim], judged: dict[Pair, Judgement]) -> dict[Pair, Judgement]:
@@ -35,18 +46,26 @@ def _folds_in_doubt(claims: Sequence[Claim], judged: dict[Pair, Judgement]) -> d
 
     The engine does this among merges. Here the rival may also be a pair that awaits review.
     """
-    rivals = defaultdict(list)
-    for (i, j), judgement in judged.items():
-        if judgement.verdict != "separate":
-            for general, specific, side in ((i, j, "a"), (j, i, "b")):
-                if judgement.sparse == side or claims[general].stems < claims[specific].stems:
-                    rivals[general].append(specific)
+    fuller = _fuller_claims(claims, judged)
     held = {}
     for (i, j), judgement in judged.items():
-        if judgement.verdict == "merge" and judgement.sparse:
-            general, specific = (i, j) if judgement.sparse == "a" else (j, i)
-            others = sorted(rivals[general])[: 4 * candidates.NEIGHBOURS]
-            if any(other != specific and guards.check(claims[specific], claims[other]).is_grave for other in others):
-                rule = "fits-conflicting"
-                held[i, j] = Judgement("review", rule, 0.5, rules.RULES[rule], judgement.evidence)
+        if judgement.verdict != "merge" or not judgement.sparse:
+            continue
+        general, specific = (i, j) if judgement.sparse == "a" else (j, i)
+        rivals = [other for other in sorted(fuller[general])[:_MOST_RIVALS] if other != specific]
+        if any(guards.check(claims[specific], claims[rival]).is_grave for rival in rivals):
+            rule = "fits-conflicting"
+            held[i, j] = Judgement("review", rule, 0.5, rules.RULES[rule], judgement.evidence)
     return held
+
+
+def _fuller_claims(claims: Sequence[Claim], judged: dict[Pair, Judgement]) -> dict[int, list[int]]:
+    """For each claim, those that say more and that it may be a duplicate of."""
+    fuller = defaultdict(list)
+    for (i, j), judgement in judged.items():
+        if judgement.verdict == "separate":
+            continue
+        for general, specific, side in ((i, j, "a"), (j, i, "b")):
+            if judgement.sparse == side or claims[general].stems < claims[specific].stems:
+                fuller[general].append(specific)
+    return fuller

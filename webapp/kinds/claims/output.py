@@ -1,7 +1,7 @@
 """Builds merged_claims.json, which is checked before a byte is written, and the list of claims to verify."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -16,7 +16,7 @@ from webapp.kinds.claims.reading import SUPPLIED_IDS, id_text, plain_name
 from webapp.kinds.claims.wording import normalise
 
 Document = dict[str, Any]
-Merge = Callable[[Cluster, Settings], Merged]
+MergeCluster = Callable[[Cluster, Settings], Merged]
 
 TO_VERIFY_COLUMNS = (
     *("canonical_id", "claim_text", "representative_claim_id", "claim_count", "member_claim_ids"),
@@ -42,7 +42,8 @@ def claim_ids(outcome: Outcome) -> dict[int, str]:
         if own and uses[own] == 1:
             ids[record] = own
             continue
-        name = qualified = f"{batches.get(batch, batch)}:{own or f'#{positions[batch]}'}"
+        in_batch = own or f"#{positions[batch]}"
+        name = qualified = f"{batches.get(batch, batch)}:{in_batch}"
         while name in taken:
             repeats[qualified] += 1
             name = f"{qualified}#{repeats[qualified] + 1}"
@@ -51,17 +52,25 @@ def claim_ids(outcome: Outcome) -> dict[int, str]:
     return ids
 
 
-def supplied_ids(outcome: Outcome, group: Callable[[Record], int] = lambda record: 0) -> dict[int, Document]:
-    """For each group of claims, the `batch_id` and `run_id` that came with them: the value, or a list of several."""
-    found: dict[int, dict[str, dict[Any, None]]] = defaultdict(lambda: defaultdict(dict))
+def supplied_ids(outcome: Outcome) -> Document:
+    """The `batch_id` and `run_id` that came with the claims. Each is one value, or a list of several."""
+    return _supplied_ids(record for record, _ in outcome.records())
+
+
+def supplied_ids_by_batch(outcome: Outcome) -> dict[int, Document]:
+    batches = defaultdict(list)
     for record, _ in outcome.records():
+        batches[record.batch].append(record)
+    return {batch: _supplied_ids(records) for batch, records in batches.items()}
+
+
+def _supplied_ids(records: Iterable[Record]) -> Document:
+    found: dict[str, dict[Any, None]] = defaultdict(dict)
+    for record in records:
         for key, value in record.data.get("extra", {}).items():
             if plain_name(key) in SUPPLIED_IDS and id_text(value):
-                found[group(record)][plain_name(key)][value] = None
-    return {
-        number: {name: list(values) if len(values) > 1 else next(iter(values)) for name, values in ids.items()}
-        for number, ids in found.items()
-    }
+                found[plain_name(key)][value] = None
+    return {name: list(values) if len(values) > 1 else next(iter(values)) for name, values in found.items()}
 
 
 def _canonical_id(*parts: str) -> str:
@@ -70,11 +79,13 @@ def _canonical_id(*parts: str) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def _id_of_text(text: str) -> str:
-    """The output, the log and both lists to verify each need it for every claim."""
+    """A text's canonical id. It is cached, since the output, the log and both lists to verify each need it."""
     return _canonical_id(normalise(text))
 
 
-def _canonical_claims(outcome: Outcome, merge: Merge, ids: dict[int, str]) -> tuple[list[Document], dict[str, str]]:
+def _canonical_claims(
+    outcome: Outcome, merge: MergeCluster, ids: dict[int, str]
+) -> tuple[list[Document], dict[str, str]]:
     """The groups, and each singleton's canonical id by its own."""
     groups: list[Document] = []
     singletons = {}
@@ -96,12 +107,20 @@ def _canonical_claims(outcome: Outcome, merge: Merge, ids: dict[int, str]) -> tu
                 "representative_claim_id": ids[kept.id],
             }
         )
+    _tell_apart(groups, singletons)
+    return groups, singletons
+
+
+def _tell_apart(groups: list[Document], singletons: dict[str, str]) -> None:
+    """Where claims of one text stayed apart, add their own ids to what their canonical ids are made from."""
     uses = Counter(group["canonical_id"] for group in groups)
     for group in groups:
         if uses[group["canonical_id"]] > 1:
             group["canonical_id"] = _canonical_id(group["canonical_id"], *sorted(group["original_claim_ids"]))
     uses.update(singletons.values())
-    return groups, {claim: _canonical_id(name, claim) if uses[name] > 1 else name for claim, name in singletons.items()}
+    for claim_id, canonical_id in singletons.items():
+        if uses[canonical_id] > 1:
+            singletons[claim_id] = _canonical_id(canonical_id, claim_id)
 
 
 def _mappings(outcome: Outcome, groups: list[Document], ids: dict[int, str]) -> list[Document]:
@@ -133,12 +152,8 @@ def _mappings(outcome: Outcome, groups: list[Document], ids: dict[int, str]) -> 
     return mappings
 
 
-def build(outcome: Outcome, merge: Merge) -> Document:
-    """The output. Raises `InvalidOutput` rather than return one that fails validation."""
-    ids = claim_ids(outcome)
-    groups, singletons = _canonical_claims(outcome, merge, ids)
-    mappings = _mappings(outcome, groups, ids)
-    uncertain = [
+def _uncertain_merges(outcome: Outcome, ids: dict[int, str]) -> list[Document]:
+    return [
         {
             "claim_id_a": ids[decision.a],
             "claim_id_b": ids[decision.b],
@@ -151,8 +166,15 @@ def build(outcome: Outcome, merge: Merge) -> Document:
         for decision in outcome.decisions()
         if decision.state == "asked"
     ]
+
+
+def build(outcome: Outcome, merge: MergeCluster) -> Document:
+    """The output. Raises `InvalidOutput` rather than return one that fails validation."""
+    ids = claim_ids(outcome)
+    groups, singletons = _canonical_claims(outcome, merge, ids)
+    mappings = _mappings(outcome, groups, ids)
     document = {
-        # First, since a run without the models merges few claims, and must not pass for a full one.
+        # The notes come first, since a run without the models merges few claims and must not pass for a full one.
         **({"notes": list(outcome.run.notes)} if outcome.run.notes else {}),
         "canonical_claims": groups,
         "duplicate_mappings": mappings,
@@ -165,10 +187,11 @@ def build(outcome: Outcome, merge: Merge) -> Document:
             "singleton_claim_count": len(singletons),
             "largest_merge_group_size": max((group["claim_count"] for group in groups), default=min(len(ids), 1)),
         },
-        "uncertain_merges": uncertain,
-        **supplied_ids(outcome).get(0, {}),
+        "uncertain_merges": _uncertain_merges(outcome, ids),
+        **supplied_ids(outcome),
     }
-    if found := faults(document, ids.values()):
+    found = faults(document, ids.values())
+    if found:
         raise InvalidOutput("The merged claims failed validation: " + " ".join(found))
     return document
 
@@ -197,8 +220,8 @@ def write(document: Document) -> Iterator[bytes]:
     return write_object({key: iter(value) if isinstance(value, list) else value for key, value in document.items()})
 
 
-def _to_verify(outcome: Outcome, merge: Merge) -> list[Document]:
-    """One for each cluster, in the order of input."""
+def _to_verify(outcome: Outcome, merge: MergeCluster) -> list[Document]:
+    """The list for the next stage of a pipeline: one row for each cluster, in the order of input."""
     document, ids = build(outcome, merge), claim_ids(outcome)
     canonical_ids = dict(document["singleton_canonical_ids"])
     canonical_ids |= {group["representative_claim_id"]: group["canonical_id"] for group in document["canonical_claims"]}
@@ -225,11 +248,11 @@ def _to_verify(outcome: Outcome, merge: Merge) -> list[Document]:
     return listed
 
 
-def to_verify_as_json(outcome: Outcome, merge: Merge) -> Iterator[bytes]:
+def to_verify_as_json(outcome: Outcome, merge: MergeCluster) -> Iterator[bytes]:
     return write_array(_to_verify(outcome, merge))
 
 
-def to_verify_as_csv(outcome: Outcome, merge: Merge) -> Iterator[bytes]:
+def to_verify_as_csv(outcome: Outcome, merge: MergeCluster) -> Iterator[bytes]:
     def cell(value: object) -> str:
         return "; ".join(map(str, value)) if isinstance(value, list) else str(value)
 

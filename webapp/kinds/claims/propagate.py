@@ -11,11 +11,6 @@ from webapp.kinds.claims.reading import id_text, plain_name
 
 _ID_NAMES = ("canonical_id", "claim_id", "representative_claim_id", "id")
 _TRUE = ("true", "correct", "supported", "confirmed", "verified")
-_WHY_WITHHELD = {
-    "general": "It says less than the canonical claim, so it may be true though that claim was not found to be.",
-    "other": "It says something that the canonical claim does not.",
-    "canonical": "A verdict was given only for another claim of its group, which does not say the same.",
-}
 
 
 class _Verdict(NamedTuple):
@@ -40,7 +35,7 @@ class _Member(NamedTuple):
 
 
 def propagate(result: InputFile, verdicts: InputFile) -> Iterator[bytes]:
-    """`result` is a merged_claims.json. Bad input raises `Unreadable` here, before anything is written."""
+    """Copy the verdicts by `result`, a merged_claims.json. Bad input raises `Unreadable` before anything is written."""
     document = json_reader.load(result)
     try:
         members = _members(document)
@@ -81,13 +76,21 @@ def _spread(members: list[_Member], file: InputFile) -> Iterator[bytes]:
             verdict = of_canonical
         if verdict:
             names["given_for"] = verdict.given_for
+            # The names stand first, and a verdict's fields cannot replace them.
             copies.append(names | verdict.fields | names)
             continue
         without.append(member.claim_id)
         if member.canonical in judged_groups:
-            cause = "canonical" if of_canonical is None else "general" if member.relation == "general" else "other"
-            withheld.append(names | {"reason": _WHY_WITHHELD[cause]})
+            withheld.append(names | {"reason": _why_withheld(member, of_canonical)})
     return write({"verdicts": copies, "claims_without_verdict": without, "withheld": withheld, "unknown_ids": unknown})
+
+
+def _why_withheld(member: _Member, of_canonical: _Verdict | None) -> str:
+    if of_canonical is None:
+        return "A verdict was given only for another claim of its group, which does not say the same."
+    if member.relation == "general":
+        return "It says less than the canonical claim, so it may be true though that claim was not found to be."
+    return "It says something that the canonical claim does not."
 
 
 def _by_statement(file: InputFile, statements: Mapping[str, str]) -> tuple[dict[str, _Verdict], list[str]]:

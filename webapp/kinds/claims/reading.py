@@ -25,11 +25,12 @@ COLUMNS = {name: field for field, names in NAMES.items() for name in names}
 _OF_CHECKLISTS = {"claim_signature", "source_file", "verification_mode", "category"}
 _OF_DOCUMENTS = {"title", "doi", "quoted_text"}
 _SAMPLED = 1000
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 5, 200, 200
 
 
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
-    """ "Claim ID" and "claimId" are both "claim_id"."""
+    """One spelling for a name: "Claim ID" and "claimId" are both "claim_id"."""
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", name.strip(" \"'\r")).lower()
 
 
@@ -66,12 +67,15 @@ def _check_holds_claims(file: InputFile, values: list[Any], names: Mapping[str, 
     if values and not keys:
         raise Unreadable(file.name, "it is JSON, but not a list of objects with a claim_text each")
     if keys and not any(names.get(plain_name(key)) == "claim_text" for key in keys):
-        preview = [[str(value.get(key, ""))[:200] for key in keys[:200]] for value in objects[:5]]
-        raise UnknownColumns(file.name, keys[:200], preview)
+        shown = keys[:_PREVIEW_COLUMNS]
+        preview = [
+            [str(value.get(key, ""))[:_PREVIEW_CHARACTERS] for key in shown] for value in objects[:_PREVIEW_ROWS]
+        ]
+        raise UnknownColumns(file.name, shown, preview)
 
 
 def _ids_of_wrapper(file: InputFile) -> dict[str, Any]:
-    """Those of `{"batch_id": ..., "claims": [...]}`, or of an object beside the claims, such as its "metadata"."""
+    """The ids in `{"batch_id": ..., "claims": [...]}`, or in an object beside the claims, such as its "metadata"."""
     if text.head(file).lstrip().startswith("["):
         return {}
     try:

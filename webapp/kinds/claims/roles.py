@@ -1,7 +1,7 @@
 """Finds things that have changed places: who does what to whom, and which figure belongs to what."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import combinations, groupby, pairwise, permutations
 from typing import NamedTuple
@@ -11,8 +11,10 @@ from webapp.kinds.claims.claim import CONTENT, Claim
 from webapp.kinds.claims.terms import Term
 
 _MUTUAL = frozenset(map(lexicon.stem, lexicon.words("meet marry married merge border divorce partner equal")))
-_MOST_RUNS = 24
+_MOST_STRETCHES = 24
 _MOST_OTHER_WORDS = 8
+_REST_OF_A_LIST = 6
+"""How many terms after two names are searched for the "and" that makes them a list."""
 
 
 class Stretch(NamedTuple):
@@ -33,78 +35,135 @@ class Swap(NamedTuple):
     certain: bool
 
 
+class _Crossing(NamedTuple):
+    """Two stretches whose order is reversed in the other claim."""
+
+    first: Stretch
+    second: Stretch
+    between: Sequence[Term]
+    other_between: Sequence[Term]
+    pivot: Sequence[Term]
+    """The terms that stand between them in both claims."""
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*self.first.terms, *self.second.terms]
+
+    def as_swap(self, *, certain: bool) -> Swap:
+        return Swap(_shown(self.first.terms), _shown(self.second.terms), certain)
+
+
 def swap(a: Claim, b: Claim) -> Swap | None:
     """Two parts that stand on opposite sides of a third in the two claims."""
-    one_voice = (a.active is a.terms) == (b.active is b.terms)
-    left, right = (_skeleton(claim.terms if one_voice else claim.active) for claim in (a, b))
-    in_both = {term.stem for term in left} & {term.stem for term in right}
-    if [term.stem for term in left if term.stem in in_both] == [term.stem for term in right if term.stem in in_both]:
+    left, right = map(_skeleton, _in_one_voice(a, b))
+    in_both = set(_stems(left)) & set(_stems(right))
+    if [stem for stem in _stems(left) if stem in in_both] == [stem for stem in _stems(right) if stem in in_both]:
         return None
-    runs = _runs(left, right)
-    if len(runs) > _MOST_RUNS:
-        return Swap(_shown(runs[0]), _shown(runs[-1]), certain=False)
-    if all(x.other_start < y.other_start for x, y in pairwise(runs)):
-        return None
-    shared = a.stems & b.stems
-    found = None
-    for x, y in combinations(runs, 2):
-        if x.other_start < y.other_start or not (_has_content(x.terms) and _has_content(y.terms)):
+    stretches = _stretches(left, right)
+    if len(stretches) > _MOST_STRETCHES:
+        return Swap(_shown(stretches[0].terms), _shown(stretches[-1].terms), certain=False)
+
+    possible = None
+    for crossing in _crossings(stretches, left, right):
+        if _keeps_roles(crossing, left):
             continue
-        between, other_between = left[x.end : y.start], right[y.other_start + len(y.terms) : x.other_start]
+        if not crossing.between and all(term.sort == "amount" for term in crossing.terms):
+            return crossing.as_swap(certain=True)
+        if _is_plain_swap(crossing, a.stems & b.stems, are_as_long=len(left) == len(right)):
+            return crossing.as_swap(certain=_are_of_one_sort(crossing) or a.stems == b.stems)
+        if possible is None and _may_be_swap(crossing):
+            possible = crossing.as_swap(certain=False)
+    return possible
+
+
+def _in_one_voice(a: Claim, b: Claim) -> tuple[Sequence[Term], Sequence[Term]]:
+    """The terms of both claims, made active if only one of them is passive."""
+    if (a.active is a.terms) == (b.active is b.terms):
+        return a.terms, b.terms
+    return a.active, b.active
+
+
+def _crossings(stretches: Sequence[Stretch], left: Sequence[Term], right: Sequence[Term]) -> Iterator[_Crossing]:
+    for first, second in combinations(stretches, 2):
+        if first.other_start < second.other_start or not (_has_content(first.terms) and _has_content(second.terms)):
+            continue
         pivot = [
             term
-            for run in runs
-            if x.start < run.start < y.start and y.other_start < run.other_start < x.other_start
-            for term in run.terms
+            for stretch in stretches
+            if first.start < stretch.start < second.start
+            and second.other_start < stretch.other_start < first.other_start
+            for term in stretch.terms
         ]
-        if _carry_their_roles(x, y) or _is_list(left, x, y) or x.terms[0].stem == y.terms[0].stem:
-            continue
-        if _by_agent(between) != _by_agent(other_between) and len(pivot) == 1:
-            continue
-        # "A met B" is "B met A".
-        if len(pivot) == len(between) == 1 and pivot[0].stem in _MUTUAL:
-            continue
-        if x.end == y.start and all(term.sort == "amount" for term in (*x.terms, *y.terms)):
-            return Swap(_shown(x), _shown(y), certain=True)
-        both_names = x.terms[-1].sort == y.terms[0].sort == "name"
-        if any(term.form not in lexicon.COORDINATORS for term in pivot):
-            alike = len({term.sort for term in (*x.terms, *y.terms)}) == 1 and x.terms[0].sort != "word"
-            exact = len(pivot) == len(between) == len(other_between) and _has_content(pivot)
-            mutual = any(term.stem in _MUTUAL for term in pivot)
-            # "A bought it from B" and "B sold it to A" agree.
-            mutual = mutual or all(
-                any(t.sort == "word" and t.stem not in shared for t in side) for side in (between, other_between)
-            )
-            listed = x.terms[0].sort == "word" and any(term.form in lexicon.COORDINATORS for term in pivot)
-            if (
-                not (mutual or listed)
-                and (exact or (alike and _has_content(pivot)))
-                and (alike or len(left) == len(right))
-            ):
-                return Swap(_shown(x), _shown(y), certain=alike or a.stems == b.stems)
-            if _has_content(pivot) or x.terms[-1].sort == y.terms[-1].sort:
-                found = found or Swap(_shown(x), _shown(y), certain=False)
-        elif both_names and x.start == y.other_start == 0 and _is_verb(between) and _is_verb(other_between):
-            found = found or Swap(_shown(x), _shown(y), certain=False)
-    return found
+        between = left[first.end : second.start]
+        other_between = right[second.other_start + len(second.terms) : first.other_start]
+        yield _Crossing(first, second, between, other_between, pivot)
+
+
+def _keeps_roles(crossing: _Crossing, terms: Sequence[Term]) -> bool:
+    """Whether grammar explains the other order, so that it changes nothing."""
+    first, second, between, other_between, pivot = crossing
+    if _carry_their_roles(first, second) or _is_list(terms, first, second):
+        return True
+    if first.terms[0].stem == second.terms[0].stem:
+        return True
+    if len(pivot) != 1:
+        return False
+    # "A met B" is "B met A".
+    is_mutual = len(between) == 1 and pivot[0].stem in _MUTUAL
+    return is_mutual or _by_agent(between) != _by_agent(other_between)
+
+
+def _is_plain_swap(crossing: _Crossing, shared: frozenset[str], *, are_as_long: bool) -> bool:
+    """Whether two parts change places around words that stay the same, and that are not true both ways."""
+    first, _, between, other_between, pivot = crossing
+    if not _has_content(pivot) or any(term.stem in _MUTUAL for term in pivot):
+        return False
+    # "A bought it from B" and "B sold it to A" agree.
+    if _has_own_word(between, shared) and _has_own_word(other_between, shared):
+        return False
+    if first.terms[0].sort == "word" and any(term.form in lexicon.COORDINATORS for term in pivot):
+        return False
+    is_exact = len(pivot) == len(between) == len(other_between)
+    return _are_of_one_sort(crossing) or (is_exact and are_as_long)
+
+
+def _may_be_swap(crossing: _Crossing) -> bool:
+    first, second, between, other_between, pivot = crossing
+    if any(term.form not in lexicon.COORDINATORS for term in pivot):
+        return _has_content(pivot) or first.terms[-1].sort == second.terms[-1].sort
+    # Two names each open one claim, with another verb between them in each.
+    are_names = first.terms[-1].sort == second.terms[0].sort == "name"
+    return are_names and first.start == second.other_start == 0 and _is_verb(between) and _is_verb(other_between)
+
+
+def _are_of_one_sort(crossing: _Crossing) -> bool:
+    """Whether both stretches are names, both are amounts, or both are times."""
+    sorts = {term.sort for term in crossing.terms}
+    return len(sorts) == 1 and "word" not in sorts
+
+
+def _has_own_word(terms: Sequence[Term], shared: frozenset[str]) -> bool:
+    return any(term.sort == "word" and term.stem not in shared for term in terms)
 
 
 def swap_of_like_names(a: Claim, b: Claim) -> Swap | None:
-    """ "York" and "New York" share a word, so word by word they seem not to have moved."""
+    """A swap of names such as "York" and "New York". They share a word, so word by word they seem not to have moved."""
     left, right = _whole_names(a.terms), _whole_names(b.terms)
-    for x, y in combinations((name for name in left if name in right), 2):
-        if (set(x) < set(y) or set(y) < set(x)) and right.index(x) > right.index(y):
-            return Swap(" ".join(x), " ".join(y), certain=False)
+    for first, second in combinations((name for name in left if name in right), 2):
+        if (set(first) < set(second) or set(second) < set(first)) and right.index(first) > right.index(second):
+            return Swap(" ".join(first), " ".join(second), certain=False)
     return None
 
 
 def displacement(a: Claim, b: Claim) -> Swap | None:
-    """A word that has moved into the place of another, as "sold" has from "he sold A and kept B" to "he held A and
-    sold B". A swap is hidden in this way when one of its two words is also reworded."""
+    """A word that has moved into the place of another, which hides a swap whose other word is reworded.
+
+    "Sold" has moved so from "he sold A and kept B" to "he held A and sold B".
+    """
     if not is_reordering(a, b):
         return None
     left, right = _skeleton(a.terms), _skeleton(b.terms)
-    matcher = SequenceMatcher(None, [term.stem for term in left], [term.stem for term in right], autojunk=False)
+    matcher = SequenceMatcher(None, _stems(left), _stems(right), autojunk=False)
     uses = Counter(term.stem for term in (*left, *right))
     once = {stem for stem in a.stems & b.stems if uses[stem] == 2}
     replaced = [
@@ -113,16 +172,19 @@ def displacement(a: Claim, b: Claim) -> Swap | None:
         if change == "replace"
     ]
     for (first, in_its_place), (second, in_the_seconds_place) in permutations(replaced, 2):
-        moved = once & {term.stem for term in first} & {term.stem for term in in_the_seconds_place}
+        moved = once.intersection(_stems(first), _stems(in_the_seconds_place))
         # `swap` has already passed two words that only change places, as the items of a list may.
-        is_plain_swap = [term.stem for term in second] == [term.stem for term in in_its_place]
+        is_plain_swap = _stems(second) == _stems(in_its_place)
         if moved and not is_plain_swap and _has_content(in_its_place) and _has_content(second):
             return Swap(_shown(first), _shown(second), certain=False)
     return None
 
 
 def _whole_names(terms: Sequence[Term]) -> list[tuple[str, ...]]:
-    """Less those with an "'s", which move without changing their role: "York's mayor", "the mayor of York"."""
+    """The names, without those that have an "'s".
+
+    Those move but keep their role: "York's mayor", "the mayor of York".
+    """
     runs = groupby(terms, key=lambda term: (term.sort == "name" or term.form == "'s", term.clause))
     names = (tuple(term.form for term in run) for (is_name, _), run in runs if is_name)
     return list(dict.fromkeys(name for name in names if "'s" not in name))
@@ -133,13 +195,13 @@ def is_reordering(a: Claim, b: Claim) -> bool:
     shared = a.stems & b.stems
     if len(a.stems ^ b.stems) > min(_MOST_OTHER_WORDS, len(shared) // 2):
         return False
-    one_voice = (a.active is a.terms) == (b.active is b.terms)
+    left, right = _in_one_voice(a, b)
 
-    def order(claim: Claim, arrange: Callable[[Sequence[Term]], Sequence[Term]]) -> list[str]:
-        terms = arrange(claim.terms if one_voice else claim.active)
+    def order(terms: Sequence[Term]) -> list[str]:
         return list(dict.fromkeys(term.stem for term in terms if term.stem in shared and term.sort != "time"))
 
-    return all(order(a, arrange) != order(b, arrange) for arrange in (_skeleton, _with_pairs_sorted, _as_compounds))
+    arrangements = (_skeleton, _with_pairs_sorted, _as_compounds)
+    return all(order(arrange(left)) != order(arrange(right)) for arrange in arrangements)
 
 
 def _as_compounds(terms: Sequence[Term]) -> list[Term]:
@@ -168,8 +230,8 @@ def _skeleton(terms: Sequence[Term]) -> list[Term]:
     return [term for term in terms if term.sort not in dropped and term.form != "'s"]
 
 
-def _runs(left: Sequence[Term], right: Sequence[Term]) -> list[Stretch]:
-    """Cover both claims with the runs that they share, longest first. The result is in the order of `left`."""
+def _stretches(left: Sequence[Term], right: Sequence[Term]) -> list[Stretch]:
+    """Cover both claims with the stretches that they share, longest first. The result is in the order of `left`."""
     places = defaultdict(list)
     for j, term in enumerate(right):
         places[term.stem].append(j)
@@ -178,7 +240,7 @@ def _runs(left: Sequence[Term], right: Sequence[Term]) -> list[Stretch]:
         for j in places.get(left[i].stem, ()):
             lengths[i, j] = lengths.get((i + 1, j + 1), 0) + 1
     free_left, free_right = set(range(len(left))), set(range(len(right)))
-    runs = []
+    stretches = []
     for i, j in sorted(lengths, key=lambda at: (-lengths[at], abs(at[0] - at[1]), at)):
         size = 0
         while size < lengths[i, j] and i + size in free_left and j + size in free_right:
@@ -186,8 +248,8 @@ def _runs(left: Sequence[Term], right: Sequence[Term]) -> list[Stretch]:
             free_right.remove(j + size)
             size += 1
         if size:
-            runs.append(Stretch(i, j, left[i : i + size]))
-    return sorted(runs)
+            stretches.append(Stretch(i, j, left[i : i + size]))
+    return sorted(stretches)
 
 
 def _has_content(terms: Sequence[Term]) -> bool:
@@ -203,23 +265,31 @@ def _is_verb(terms: Sequence[Term]) -> bool:
     return 0 < len(terms) <= 2 and terms[0].sort == "word" and terms[-1].form not in ("by", "to", "from")
 
 
-def _carry_their_roles(x: Stretch, y: Stretch) -> bool:
+def _carry_their_roles(one: Stretch, other: Stretch) -> bool:
     """A phrase that moves with its preposition keeps its role, and a date has only one role to play."""
-    first, second = x.terms[0], y.terms[0]
+    first, second = one.terms[0], other.terms[0]
     if "link" in (first.sort, second.sort) and first.form != second.form:
         return True
-    return all(t.sort == "time" for t in x.terms) != all(t.sort == "time" for t in y.terms) or (
-        first.sort == second.sort == "time" and first.unit != second.unit
-    )
+    if _is_date(one.terms) != _is_date(other.terms):
+        return True
+    return first.sort == second.sort == "time" and first.unit != second.unit
 
 
-def _is_list(terms: Sequence[Term], x: Stretch, y: Stretch) -> bool:
+def _is_date(terms: Sequence[Term]) -> bool:
+    return all(term.sort == "time" for term in terms)
+
+
+def _is_list(terms: Sequence[Term], first: Stretch, second: Stretch) -> bool:
     """Whether the two are items of one list, as in "Lagos, Minna and Kano", whose order says nothing."""
-    between = terms[x.end : y.start]
+    between = terms[first.end : second.start]
     if not all(term.sort == "name" or term.form in lexicon.COORDINATORS for term in between):
         return False
-    return any(term.form in lexicon.COORDINATORS for term in terms[x.end : y.end + 6])
+    return any(term.form in lexicon.COORDINATORS for term in terms[first.end : second.end + _REST_OF_A_LIST])
 
 
-def _shown(part: Stretch | list[Term]) -> str:
-    return " ".join(term.form for term in (part.terms if isinstance(part, Stretch) else part))
+def _stems(terms: Sequence[Term]) -> list[str]:
+    return [term.stem for term in terms]
+
+
+def _shown(terms: Sequence[Term]) -> str:
+    return " ".join(term.form for term in terms)

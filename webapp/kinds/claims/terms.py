@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from anyascii import anyascii
 
 from webapp.kinds.claims import amounts, lexicon, markers
+from webapp.kinds.claims.amounts import Amount
 from webapp.kinds.claims.dates import MONTHS, WEEKDAYS
 from webapp.kinds.claims.lexicon import PLACES
 from webapp.kinds.claims.wording import BREAKS, fold
@@ -14,7 +15,7 @@ from webapp.kinds.claims.wording import BREAKS, fold
 Sort = Literal["name", "word", "amount", "time", "link", "auxiliary", "article", "pronoun", "marker"]
 
 GUESSED = "guessed"
-"""Marks a word that was taken for a name only because it starts a sentence and is not known as anything else."""
+"""The unit of a word that was taken for a name only because it starts a sentence and is not otherwise known."""
 
 
 class Term(NamedTuple):
@@ -38,6 +39,9 @@ _PLAIN_MONTHS = frozenset(MONTHS) - {"may", "march"}
 _BEFORE_A_TIME = lexicon.words("in on of since until by from to before after during last this next early late mid")
 _RELATIVE_DAYS = lexicon.words("yesterday today tonight tomorrow")
 _SPANS = frozenset(("year", "quarter", "month", "week", "weekend", "night", *MONTHS, *WEEKDAYS))
+_YEARS = range(1000, 2200)
+_LAST_DAY = 31
+_FIRST_BEYOND_LATIN = "\u0250"
 ABBREVIATIONS = lexicon.words("mr mrs ms dr prof st jr sr inc ltd co corp gen gov sen rep mt vs")
 _SORTS: dict[str, Sort] = {
     **dict.fromkeys(lexicon.PRONOUNS, "pronoun"),
@@ -57,26 +61,47 @@ def read(tokens: Sequence[str]) -> list[Term]:
     at = clause = 0
     while at < len(words):
         word, written = spelled[at]
-        before = words[at - 1] if at else "."
+        end = at + 1
         if word in BREAKS:
-            # A comma between a day and its year breaks nothing, nor does the full stop of an initial.
-            in_date = word == "," and bool(terms) and terms[-1].unit == "day"
-            clause += not in_date and not (word == "." and (len(before) == 1 or before in ABBREVIATIONS))
-            at += 1
+            if _ends_a_clause(words, at, terms):
+                clause += 1
+            at = end
             continue
-        clause += word in lexicon.SUBORDINATORS
-        if time := _named_time(words, at, written, capitals_tell):
-            terms.append(Term(time[0], time[0], "time", clause, time[1]))
-        elif amount := amounts.read(words, at):
-            terms.append(_number(terms, words, at, amount, clause))
-            at = amount[2] - 1 + bool(_trailing_bound(words, amount[2]))
+        if word in lexicon.SUBORDINATORS:
+            clause += 1
+        time = _named_time(words, at, written, capitals_tell)
+        amount = None if time else amounts.read(words, at)
+        if time:
+            name, unit = time
+            terms.append(Term(name, name, "time", clause, unit))
+        elif amount:
+            before = terms[-1] if terms else None
+            terms.append(_part_of_date(before, words, at, amount, clause) or _amount(terms, words, amount, clause))
+            end = amount.end + 1 if _trailing_bound(words, amount.end) else amount.end
         else:
-            opens = before in ".:" and not (at > 1 and len(words[at - 2]) == 1)
-            named = written[0].isupper() and capitals_tell and (not opens or _opens_with_name(spelled, at))
-            marked = capitals_tell and written[1:] != written[1:].lower()
-            terms.append(_word(word, named or marked, opens and not marked, clause))
-        at += 1
+            terms.append(_name_or_word(spelled, at, capitals_tell, clause))
+        at = end
     return terms
+
+
+def _ends_a_clause(words: Sequence[str], at: int, terms: Sequence[Term]) -> bool:
+    """Whether a mark breaks the sentence. The comma after a day does not, nor does the full stop of an initial."""
+    if words[at] == ",":
+        return not (terms and terms[-1].unit == "day")
+    if words[at] == ".":
+        return at > 0 and len(words[at - 1]) != 1 and words[at - 1] not in ABBREVIATIONS
+    return True
+
+
+def _name_or_word(spelled: Sequence[tuple[str, str]], at: int, capitals_tell: bool, clause: int) -> Term:
+    word, written = spelled[at]
+    follows_an_initial = at > 1 and len(spelled[at - 2][0]) == 1
+    opens = at == 0 or (spelled[at - 1][0] in ".:" and not follows_an_initial)
+    has_inner_capital = written[1:] != written[1:].lower()
+    if capitals_tell and has_inner_capital:
+        return _word(word, named=True, opens=False, clause=clause)
+    named = capitals_tell and written[0].isupper() and (not opens or _opens_with_name(spelled, at))
+    return _word(word, named=named, opens=opens, clause=clause)
 
 
 def _respell(tokens: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -84,12 +109,7 @@ def _respell(tokens: Sequence[str]) -> Iterator[tuple[str, str]]:
     folded = ["usa" if token == "US" else fold(token) for token in tokens]
     at = 0
     while at < len(folded):
-        word, length = folded[at], 1
-        if word in _PHRASE_STARTS:
-            for size in range(min(_LONGEST_PHRASE, len(folded) - at), 0, -1):
-                if head := _PHRASES.get(tuple(folded[at : at + size])):
-                    word, length = head, size
-                    break
+        word, length = _phrase_at(folded, at)
         if word in _SPLIT_HEADS:
             yield from ((part, part) for part in word.split())
         elif word.endswith("n't"):
@@ -101,8 +121,18 @@ def _respell(tokens: Sequence[str]) -> Iterator[tuple[str, str]]:
         at += length
 
 
+def _phrase_at(words: Sequence[str], at: int) -> tuple[str, int]:
+    """The standard spelling of the longest known phrase that starts here, or else the word, and its length."""
+    if words[at] in _PHRASE_STARTS:
+        for length in range(min(_LONGEST_PHRASE, len(words) - at), 0, -1):
+            phrase = tuple(words[at : at + length])
+            if phrase in _PHRASES:
+                return _PHRASES[phrase], length
+    return words[at], 1
+
+
 def _capitals_tell(tokens: Sequence[str]) -> bool:
-    """False for A Headline Like This One, where a capital does not make a name."""
+    """Whether a capital makes a name, which it does not in A Headline Like This One."""
     later = [token for token in tokens[1:] if token.isalpha()]
     if any(token.islower() and token not in _SORTS for token in later):
         return True
@@ -114,7 +144,7 @@ def _opens_with_name(spelled: Sequence[tuple[str, str]], at: int) -> bool:
     if (
         word in _SORTS
         or word in lexicon.COMMON_OPENERS
-        or lexicon.stem(word) in markers.SIDES
+        or lexicon.stem(word) in markers.POLES
         or word in lexicon.NEAR_SYNONYMS
     ):
         return False
@@ -128,73 +158,99 @@ def _opens_with_name(spelled: Sequence[tuple[str, str]], at: int) -> bool:
 def _word(word: str, named: bool, opens: bool, clause: int) -> Term:
     if word in _SORTS and not (named and word in ("a", "i", "who", "it", "will", "may")):
         return Term(word, markers.QUANTIFIERS.get(word, word), _SORTS[word], clause)
-    if place := PLACES.get(word) or PLACES.get(word.removesuffix("s")):
+    place = PLACES.get(word) or PLACES.get(word.removesuffix("s"))
+    if place:
         return Term(word, place, "name", clause, "place")
     if word in amounts.BOUNDS or not word[0].isalpha():
         return Term(word, word, "word", clause)
-    unaccented = anyascii(word) if max(word) < "\u0250" else word
-    return Term(word, lexicon.stem(unaccented), "name" if named else "word", clause, GUESSED * (named and opens))
+    unaccented = anyascii(word) if max(word) < _FIRST_BEYOND_LATIN else word
+    if not named:
+        return Term(word, lexicon.stem(unaccented), "word", clause)
+    return Term(word, lexicon.stem(unaccented), "name", clause, GUESSED if opens else "")
 
 
 def _named_time(words: Sequence[str], at: int, written: str, capitals_tell: bool) -> tuple[str, str] | None:
+    """The name and the unit of a time that is given in a word, such as a month, if this word is one."""
     word = words[at]
     if word in WEEKDAYS:
         return word, "weekday"
     if word in _RELATIVE_DAYS or word == "ago":
         return word, "relative"
-    if word not in _MONTHS and word not in ("last", "this", "next"):
-        return None
-    before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
-    if word not in _MONTHS:
-        is_relative = after in _SPANS and before != "the" and (word, after) != ("this", "may")
+    if word in ("last", "this", "next"):
+        before, after = _neighbours(words, at)
+        if after not in _SPANS or before == "the" or (word, after) == ("this", "may"):
+            return None
         is_named = after in _MONTHS or after in WEEKDAYS
-        return (word if is_named else f"{word} {after}", "relative") if is_relative else None
-    if written.islower() and word == "may":
-        is_month = after[:1].isdigit() or (before in _BEFORE_A_TIME and before != "this")
-        is_month = is_month or (before.isdigit() and len(before) <= 2 and (not after or after in BREAKS))
-    else:
-        is_month = word in _PLAIN_MONTHS or before[:1].isdigit() or after[:1].isdigit() or after == "."
-        is_month = is_month or (before in _BEFORE_A_TIME and (written.istitle() or word == "march"))
+        return (word if is_named else f"{word} {after}"), "relative"
+    if word in _MONTHS and _is_month(words, at, written, capitals_tell):
+        return _MONTHS[word], "month"
+    return None
+
+
+def _neighbours(words: Sequence[str], at: int) -> tuple[str, str]:
+    before = words[at - 1] if at else ""
+    after = words[at + 1] if at + 1 < len(words) else ""
+    return before, after
+
+
+def _is_month(words: Sequence[str], at: int, written: str, capitals_tell: bool) -> bool:
+    """Whether a word such as "may", "march" or "Jan" is the month here."""
+    word = words[at]
+    before, after = _neighbours(words, at)
+    if word in _PLAIN_MONTHS or after[:1].isdigit():
+        return True
+    if word == "may" and written.islower():
+        ends_a_date = before.isdigit() and len(before) <= 2 and (not after or after in BREAKS)
+        return ends_a_date or (before in _BEFORE_A_TIME and before != "this")
+    if before[:1].isdigit() or after == ".":
+        return True
+    if before in _BEFORE_A_TIME and (written.istitle() or word == "march"):
+        return True
+    if word == "may":
         # A sentence that opens with the verb "may" asks or wishes.
-        is_month = is_month or (
-            word == "may" and not at and "?" not in words and after not in _SORTS and not lexicon.is_past(after)
-        )
-        is_month = is_month or (word == "march" and written.istitle() and capitals_tell)
-    return (_MONTHS[word], "month") if is_month else None
+        return at == 0 and "?" not in words and after not in _SORTS and not lexicon.is_past(after)
+    return word == "march" and written.istitle() and capitals_tell
 
 
 def _trailing_bound(words: Sequence[str], at: int) -> str:
     return amounts.TRAILING_BOUNDS.get(words[at], "") if at < len(words) else ""
 
 
-def _number(terms: list[Term], words: Sequence[str], at: int, amount: tuple[str, str, int], clause: int) -> Term:
-    """A year, a day of the month or an amount. An amount takes its bound off the end of `terms`."""
-    value, unit, end = amount
-    before = terms[-1] if terms else None
+def _part_of_date(before: Term | None, words: Sequence[str], at: int, number: Amount, clause: int) -> Term | None:
+    """The number as a day of the month or a year, if it is one."""
+    value, unit, end = number
+    if not (value.isascii() and value.isdigit() and len(value) <= 4):
+        return None
     after = [*words[end : end + 2], "", ""]
-    follows_month = before is not None and before.unit == "month"
-    if value.isascii() and value.isdigit() and len(value) <= 4:
-        precedes_month = after[after[0] == "of"] in _MONTHS and (after[0] != "may" or not after[1].isalpha())
-        precedes_month = precedes_month or (after[0] == "may" and before is not None and before.form == "on")
-        if (
-            int(value) <= 31
-            and unit in ("", amounts.ORDINAL)
-            and (precedes_month or (follows_month and words[at - 1] != ","))
-        ):
+    if int(value) <= _LAST_DAY and unit in ("", amounts.ORDINAL):
+        follows_month = before is not None and before.unit == "month" and words[at - 1] != ","
+        if follows_month or _precedes_month(before, after):
             return Term(value, f"day {value}", "time", clause, "day")
+    if int(value) in _YEARS and not unit and words[at] == value and after[0] != "()":
         counts_something = after[0] == "people" or (after[0].endswith("s") and after[0] not in _SORTS)
-        dated = before is not None and (before.sort in ("time", "article") or before.form in ("in", "since"))
-        if (
-            not unit
-            and words[at] == value
-            and after[0] != "()"
-            and 1000 <= int(value) < 2200
-            and (dated or not counts_something)
-        ):
+        is_dated = before is not None and (before.sort in ("time", "article") or before.form in ("in", "since"))
+        if is_dated or not counts_something:
             return Term(value, value, "time", clause, "year")
+    return None
+
+
+def _precedes_month(before: Term | None, after: Sequence[str]) -> bool:
+    if after[0] == "may":
+        # In "3 may leave" it is a verb.
+        return not after[1].isalpha() or (before is not None and before.form == "on")
+    return after[0] in _MONTHS or (after[0] == "of" and after[1] in _MONTHS)
+
+
+def _amount(terms: list[Term], words: Sequence[str], amount: Amount, clause: int) -> Term:
+    """The amount as a term. It takes its bound, such as "over", off the end of `terms`."""
+    value, unit, end = amount
     bound = _trailing_bound(words, end)
-    if before and before.form in amounts.BOUNDS and unit != amounts.ORDINAL:
+    if terms and terms[-1].form in amounts.BOUNDS and unit != amounts.ORDINAL:
         bound = amounts.BOUNDS[terms.pop().form]
-    shown = f"{unit}{value}" if unit in amounts.CURRENCIES else f"{value} {unit}".strip().replace(" %", "%")
-    shown = f"no. {value}" if unit == amounts.ORDINAL else shown
+    if unit == amounts.ORDINAL:
+        shown = f"no. {value}"
+    elif unit in amounts.CURRENCIES:
+        shown = f"{unit}{value}"
+    else:
+        shown = f"{value} {unit}".strip().replace(" %", "%")
     return Term(f"{bound} {shown}".strip(), shown, "amount", clause, unit, bound)

@@ -30,7 +30,7 @@ _ASIDE = re.compile(
     re.VERBOSE,
 )
 _MAY_HAVE_AN_ASIDE = re.compile(r"[\[(/@#:⁰¹²³⁴-⁹]|www\.")
-"""Far quicker than `_ASIDE`, and false for most claims."""
+"""A test that is far quicker than `_ASIDE`, and that most claims fail."""
 _LAST_WORD = re.compile(r"(\S+)\s*\Z")
 _HAS_PATH = re.compile(r"[^/]/[^/]")
 _LEFT_BEHIND = re.compile(r"\s*(?:\(\s*\)|<\s*>)|\s+(?=[.,;:!?](?:\s|\Z))")

@@ -29,7 +29,7 @@ _SIGNS = (
     (re.compile(rf"({_CURRENCY} ?)({_NUMBER})-(?=[.,;]|$| (?!and|or|to))"), r"\1 -\2"),
     (re.compile(rf"(?<![\w-])([-+])({_CURRENCY}) ?(?=[\d.])"), r"\2 \1"),
 )
-"""Rewrites each way to mark a negative number as a minus before its digits."""
+"""Each way to mark a negative number, and how it is rewritten as a minus before the digits."""
 _HAS_DIGIT = re.compile(r"\d")
 _OTHER_DOLLARS = re.compile(r"\b(A|AU|C|CA|NZ|HK|S)\$")
 _DOLLAR_CODES = {"A": "AUD", "AU": "AUD", "C": "CAD", "CA": "CAD", "NZ": "NZD", "HK": "HKD", "S": "SGD"}
@@ -63,8 +63,9 @@ def tokens(text: str) -> list[str]:
         text = _PRIME.sub(lambda mark: " feet " if mark[0] == "'" else " inches ", text)
     text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", text)
     text = _RETORT.sub("", " ".join(text.replace("()", " ").split()))
-    for sign, minus in _SIGNS if _HAS_DIGIT.search(text) else ():
-        text = sign.sub(minus, text)
+    if _HAS_DIGIT.search(text):
+        for sign, minus in _SIGNS:
+            text = sign.sub(minus, text)
     text = _OTHER_DOLLARS.sub(lambda dollars: _DOLLAR_CODES[dollars[1]] + " ", text)
     return [
         token.replace(",", "") if "," in token and _THOUSANDS.fullmatch(token) else token
@@ -78,7 +79,7 @@ def _is_not_punctuation(character: str) -> bool:
 
 
 def fold(token: str) -> str:
-    """Lower case, but for the units in which case matters: mW is not MW."""
+    """The token in lower case, unless it is a unit in which case matters: mW is not MW."""
     return token if token[0] in "mkKMGT" and _CASED_UNIT.fullmatch(token) else token.casefold()
 
 

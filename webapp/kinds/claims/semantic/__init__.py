@@ -23,7 +23,7 @@ _WITHOUT = "Claims were matched without the local language models, so most parap
 
 
 def _install_command() -> str:
-    """`run.py` keeps an environment of its own, which a plain `pip` would not reach."""
+    """How to add the extra. `run.py` keeps an environment of its own, which a plain `pip` would not reach."""
     is_run_py = Path(sys.prefix, "twinsift-installed.txt").exists()
     return "python run.py --semantic" if is_run_py else 'python -m pip install "twinsift[semantic]"'
 

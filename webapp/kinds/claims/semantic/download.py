@@ -14,6 +14,7 @@ _FILES: dict[str, Any] = {
     "allow_patterns": ["*.json", "*.txt", "*.model", "*.safetensors"],
     "ignore_patterns": ["onnx/*", "openvino/*"],
 }
+_REPORT_SECONDS = 0.2
 _FETCH = """
 import json, sys
 from huggingface_hub import snapshot_download
@@ -32,7 +33,8 @@ class ModelUnavailable(Exception):
 
 
 def locate(model: str, progress: Progress) -> Path:
-    if (folder := Path(model).expanduser()).is_dir():
+    folder = Path(model).expanduser()
+    if folder.is_dir():
         return folder
     if folder.is_absolute() or model.startswith("."):
         raise ModelUnavailable(model, "there is no such folder")
@@ -46,7 +48,7 @@ def locate(model: str, progress: Progress) -> Path:
 
 
 def _download(model: str, progress: Progress) -> Path:
-    """In a process of its own, which a cancelled run can end at once."""
+    """Download the model in a process of its own, which a cancelled run can end at once."""
     from huggingface_hub import constants
 
     blobs = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "blobs")
@@ -55,16 +57,14 @@ def _download(model: str, progress: Progress) -> Path:
         try:
             while True:
                 with suppress(subprocess.TimeoutExpired):
-                    folder, error = json.loads(child.communicate(timeout=0.2)[0] or '["", "the download stopped"]')
+                    printed, _ = child.communicate(timeout=_REPORT_SECONDS)
                     break
                 with suppress(FileNotFoundError):  # A blob is renamed when it is complete.
-                    progress(
-                        f"Downloading {model} (once): {sum(one.stat().st_size for one in blobs.glob('*')) >> 20} MB",
-                        0,
-                        0,
-                    )
+                    megabytes = sum(blob.stat().st_size for blob in blobs.glob("*")) >> 20
+                    progress(f"Downloading {model} (once): {megabytes} MB", 0, 0)
         finally:
             child.kill()
+    folder, error = json.loads(printed) if printed else ("", "the download stopped")
     if not folder:
         raise ModelUnavailable(model, error)
     return Path(folder)

@@ -29,7 +29,7 @@ _STORED_FLOAT = "<f4"
 
 
 def _quietly() -> dict[str, Any]:
-    """Silences the libraries' own bars, and gives the options that every model is loaded with."""
+    """Silence the libraries' own progress bars, and return the options that every model is loaded with."""
     import torch
     from transformers.utils import logging
 

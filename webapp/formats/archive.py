@@ -15,14 +15,23 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueEr
 _CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml", "xl/workbook.xml"}
 _DIRECTORY_BYTES_AN_ENTRY = 512
+_ENCRYPTED = 1
+"""A bit among an entry's flags."""
+_END_RECORD, _END_RECORD_64 = b"PK\x05\x06", b"PK\x06\x06"
+_TAIL_BYTES = 66_000
+"""The end records lie in this much of a zip's end, even behind the longest comment."""
+_END_RECORD_64_BYTES = 76
+"""With its locator, after which the plain end record follows."""
+_SIZE_AT, _SIZE_AT_64 = 12, 40
+"""Where each end record has the directory's size."""
 
 
 def is_zip(file: InputFile) -> bool:
-    return file.start(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    return file.start(4) in (b"PK\x03\x04", _END_RECORD)
 
 
 def is_archive(file: InputFile) -> bool:
-    """Whether it is a zip of files, and not a spreadsheet or another document that is stored as a zip."""
+    """Whether the file is a zip of files, and not a spreadsheet or another document that is stored as a zip."""
     if not is_zip(file):
         return False
     try:
@@ -42,7 +51,7 @@ def open_zip(file: InputFile) -> zipfile.ZipFile:
     if len(archive.infolist()) > limits.ZIP_ENTRIES:
         raise too_many
     for entry in archive.infolist():
-        if entry.flag_bits & 1:
+        if entry.flag_bits & _ENCRYPTED:
             raise Unreadable(file.name, "the zip is protected by a password; unpack it first")
         # `zipfile` bounds the memory that it uses only for these two methods.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -62,15 +71,16 @@ def pack(name: str, files: Iterable[InputFile], into: IO[bytes]) -> InputFile:
 
 
 def _directory_size(file: InputFile) -> int:
-    """Read from the end records, because `zipfile` loads the whole directory before its entries can be counted."""
-    file.stream.seek(max(0, file.size - 66_000))
+    """The size of the zip's directory, from its end records. `zipfile` would load it all before counting entries."""
+    file.stream.seek(max(0, file.size - _TAIL_BYTES))
     tail = file.stream.read()
-    end = tail.rfind(b"PK\x05\x06")
-    if end < 0 or end + 16 > len(tail):
+    end = tail.rfind(_END_RECORD)
+    if end < 0 or end + _SIZE_AT + struct.calcsize("<I") > len(tail):
         return 0
-    if end >= 76 and tail.startswith(b"PK\x06\x06", end - 76):
-        return int(struct.unpack_from("<Q", tail, end - 36)[0])
-    return int(struct.unpack_from("<I", tail, end + 12)[0])
+    end_64 = end - _END_RECORD_64_BYTES
+    if end_64 >= 0 and tail.startswith(_END_RECORD_64, end_64):
+        return int(struct.unpack_from("<Q", tail, end_64 + _SIZE_AT_64)[0])
+    return int(struct.unpack_from("<I", tail, end + _SIZE_AT)[0])
 
 
 def members(file: InputFile) -> Iterator[InputFile]:

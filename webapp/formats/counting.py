@@ -20,7 +20,10 @@ def check_room(file: InputFile, records: int) -> None:
 
 
 def check_count(files: Sequence[tuple[InputFile, RecordCounter]], held: int) -> None:
-    """Each step costs more than the one before, and is taken only if that one leaves room for doubt."""
+    """Refuse files that would take a project of `held` records past its limit.
+
+    Each of the three checks costs more than the one before, and is made only if that one leaves room for doubt.
+    """
     if held + sum(file.size for file, _ in files) // _SMALLEST_RECORD_BYTES <= limits.PROJECT_RECORDS:
         return
     marks = [_marks(file, counter) for file, counter in files]
@@ -55,4 +58,4 @@ def lines_starting(pattern: str) -> RecordCounter:
 
 JSON_ITEMS = RecordCounter(rb"\{", lambda file, enough: _count(json_reader.items(file), enough))
 TABLE_ROWS = dict.fromkeys(("CSV", "TSV"), RecordCounter(rb"\n", _rows))
-"""By the table's format."""
+"""The counter for each format of table."""

@@ -12,11 +12,16 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    """UTF-8 with a BOM, without which Excel assumes a local code page."""
+    """Yield the table as UTF-8 with a byte order mark, without which Excel assumes a local code page."""
     yield _lines([columns]).encode("utf-8-sig")
     remaining = iter(rows)
     while text := _lines(islice(remaining, _ROWS_A_PIECE)):
         yield text.encode()
+
+
+def _guarded(cell: str) -> str:
+    """The cell, with an apostrophe before it if a spreadsheet would take it for a formula."""
+    return "'" + cell if cell.lstrip().startswith(_FORMULA_STARTS) else cell
 
 
 def unguarded(cell: str) -> str:
@@ -26,8 +31,6 @@ def unguarded(cell: str) -> str:
 
 def _lines(rows: Iterable[Sequence[str]]) -> str:
     text = io.StringIO()
-    plain = (map(without_controls, row) for row in rows)
-    # An apostrophe makes a spreadsheet take a would-be formula as text.
-    safe = (["'" + cell if cell.lstrip().startswith(_FORMULA_STARTS) else cell for cell in row] for row in plain)
+    safe = ([_guarded(without_controls(cell)) for cell in row] for row in rows)
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(safe)
     return text.getvalue()

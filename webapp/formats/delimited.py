@@ -15,6 +15,9 @@ from webapp.formats.types import InputFile, Problem, Unreadable, cut_in_record
 DELIMITERS = ",;\t|"
 ROWS_SEARCHED = 60
 """The header, and the table's shape, are looked for in so many rows."""
+_MOST_LINES_TRIED = 200
+_REREADING_FACTOR, _REREADING_ALLOWANCE = 8, 100_000
+"""Text after open quotes is read again only up to this multiple of the rest, or the time could grow as a square."""
 
 csv.field_size_limit(2 * limits.RECORD_CHARACTERS)  # The limits are checked here, with better messages.
 
@@ -45,7 +48,9 @@ class _Feed:
         self.lines = text.lines(file)
         self.returned: deque[str] = deque()
         self.taken: list[str] = []
-        self.size = self.total = 0
+        self.size = 0
+        """The characters of the current row."""
+        self._total = self._reread = 0
         self.ran_out = False
 
     def __iter__(self) -> "_Feed":
@@ -60,8 +65,16 @@ class _Feed:
             raise StopIteration
         self.taken.append(line)
         self.size += len(line)
-        self.total += len(line)
+        self._total += len(line)
         return line
+
+    def keep_only_first_line(self, place: str) -> None:
+        """Take back the other lines of the current row, to hand them over again."""
+        self._reread += self.size
+        if self._reread > _REREADING_FACTOR * (self._total - self._reread) + _REREADING_ALLOWANCE:
+            raise Unreadable(self.file.name, f"too many quotation marks are left open, the latest on {place}")
+        self.returned.extendleft(reversed(self.taken[1:]))
+        del self.taken[1:]
 
 
 def split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
@@ -84,9 +97,9 @@ def fit(head: str, delimiter: str) -> Fit:
     # With the wrong delimiter, the right one and the quotation marks beside it are left inside the cells.
     others = re.escape(DELIMITERS.replace(delimiter, ""))
     quoting = re.compile(f'[{others}]"|"[{others}]')
-    regular = sum(1 - 0.5 * any(map(quoting.search, row)) for row in rows if len(row) == width)
+    regular = sum(0.5 if any(map(quoting.search, row)) else 1 for row in rows if len(row) == width)
     is_tight = 2 * head.count(f"{delimiter} ") < head.count(delimiter) or delimiter == "\t"
-    return Fit(width > 1, regular / max(len(rows), 1), is_tight, width)
+    return Fit(has_columns=width > 1, regular=regular / max(len(rows), 1), is_tight=is_tight, width=width)
 
 
 def rows(file: InputFile, delimiter: str, skip: int, width: int) -> Iterator[Cells | Problem]:
@@ -95,7 +108,7 @@ def rows(file: InputFile, delimiter: str, skip: int, width: int) -> Iterator[Cel
     for _ in range(skip):
         next(feed.lines, None)
     reader = csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number, reread = skip + 1, 0
+    number = skip + 1
     while True:
         feed.taken, feed.size = [], 0
         try:
@@ -109,28 +122,30 @@ def rows(file: InputFile, delimiter: str, skip: int, width: int) -> Iterator[Cel
             cells = next(split(taken, delimiter))
             yield cut_in_record(place)
             cells += [""] * (width - len(cells))
-        if cells is None or (len(taken) > 1 and len(cells) != width and taken[-1].endswith("\n")):
-            swallowed = len(taken) > 1 and (cells is None or _holds_rows(taken[1:], delimiter, width))
-            if swallowed and not _is_one_row(taken, delimiter, width):
-                if feed.size > limits.FIELD_CHARACTERS and not _holds_rows(taken[1:], delimiter, width):
-                    raise text.field_too_long(file, place)
-                reread += feed.size
-                if reread > 8 * (feed.total - reread) + 100_000:  # Otherwise the time could grow as a square.
-                    raise Unreadable(file.name, f"too many quotation marks are left open, the latest on {place}")
-                feed.returned.extendleft(reversed(taken[1:]))
-                taken, cells = taken[:1], None
-            if cells is None:
-                cells, sound = _without_quoting(taken, delimiter, width)
-                if not sound:
-                    yield Problem(place, "A quotation mark is out of place or not closed. Check this record's fields.")
+        if len(taken) > 1 and _has_swallowed_rows(taken, cells, delimiter, width):
+            if feed.size > limits.FIELD_CHARACTERS and not _holds_rows(taken[1:], delimiter, width):
+                raise text.field_too_long(file, place)
+            feed.keep_only_first_line(place)
+            taken, cells = feed.taken, None
+        if cells is None:
+            cells, is_sound = _without_quoting(taken, delimiter, width)
+            if not is_sound:
+                yield Problem(place, "A quotation mark is out of place or not closed. Check this record's fields.")
         if feed.size > limits.FIELD_CHARACTERS and max(map(len, cells), default=0) > limits.FIELD_CHARACTERS:
             raise text.field_too_long(file, place)
         number += len(taken)
         yield Cells(cells, place, "".join(taken).rstrip("\n"), taken[-1].endswith("\n"))
 
 
+def _has_swallowed_rows(lines: list[str], cells: list[str] | None, delimiter: str, width: int) -> bool:
+    """Whether a stray quotation mark has run several rows into one. `cells` is None if the csv module gave up."""
+    if cells is None:
+        return not _is_one_row(lines, delimiter, width)
+    return len(cells) != width and lines[-1].endswith("\n") and _holds_rows(lines[1:], delimiter, width)
+
+
 def _is_cut_within_quotes(lines: list[str], delimiter: str, width: int) -> bool:
-    """Of the file's last lines, in which a quotation mark is open. A stray one would have whole rows after it."""
+    """Whether the open quotation mark in a file's last lines shows a cut. A stray one has whole rows after it."""
     if sum(map(len, lines)) > limits.FIELD_CHARACTERS:
         return False
     if len(lines) > 1:
@@ -141,7 +156,7 @@ def _is_cut_within_quotes(lines: list[str], delimiter: str, width: int) -> bool:
 
 def _holds_rows(lines: list[str], delimiter: str, width: int) -> bool:
     """Whether any of the lines would be a full row on its own."""
-    return any(len(next(split([line], delimiter), ())) >= width for line in lines[:200])
+    return any(len(next(split([line], delimiter), ())) >= width for line in lines[:_MOST_LINES_TRIED])
 
 
 def _is_one_row(lines: list[str], delimiter: str, width: int) -> bool:
@@ -165,4 +180,6 @@ def _without_quoting(lines: list[str], delimiter: str, width: int) -> tuple[list
     cells = next(split(lines, delimiter), [])
     if len(cells) == width and _is_only_spaced(lines, delimiter):
         return cells, True
-    return (plain if len(lines) == 1 and len(cells) != width == len(plain) else cells), False
+    if len(lines) == 1 and len(cells) != width and len(plain) == width:
+        return plain, False
+    return cells, False

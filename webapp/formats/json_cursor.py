@@ -16,6 +16,11 @@ _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]|,(?=\s*+[\]}])', re.DOT
 _UNFINISHED = re.compile(r'"(?:[^"\n]|(?<=\\)")*+\n?|[\w\\.+-]*\s*')
 """What is left of a string, a word or a number, without the brackets that would close a whole file."""
 _LOOK_AHEAD = 4096
+_LOOK_BEHIND = 256
+_NEAR_THE_END = 16
+"""A fault within this many characters of the buffer's end may be only a word or a number that goes on."""
+_INTEGERS = range(-(1 << 63), 1 << 64)
+_MOST_DIGITS = 20
 
 
 class InvalidJson(Exception):
@@ -27,8 +32,8 @@ class CutShort(InvalidJson):
 
 
 def _integer(digits: str) -> int | str:
-    """Integers past 64 bits are kept as text, since they could not be written again."""
-    return int(digits) if len(digits) <= 20 and -(1 << 63) <= int(digits) < 1 << 64 else digits
+    """The integer, or its text if it is past 64 bits, since it could then not be written again."""
+    return int(digits) if len(digits) <= _MOST_DIGITS and int(digits) in _INTEGERS else digits
 
 
 # Models and scripts write NaN, and line breaks inside strings.
@@ -36,7 +41,7 @@ _DECODER = json.JSONDecoder(strict=False, parse_int=_integer, parse_constant=lam
 
 
 def _decode(source: str, start: int) -> tuple[Any, int]:
-    """The value at `start` and its end. They also leave a comma before a closing bracket."""
+    """The value at `start` and its end. A comma before a closing bracket is forgiven."""
     try:
         return _DECODER.raw_decode(source, start)
     except json.JSONDecodeError as error:
@@ -58,7 +63,10 @@ def _without_trailing_commas(source: str, start: int) -> str:
         if mark[0] == ",":
             pieces.append(source[start : mark.start()])
             start = mark.end()
-        depth += (mark[0] in ("[", "{")) - (mark[0] in ("]", "}"))
+        elif mark[0] in ("[", "{"):
+            depth += 1
+        elif mark[0] in ("]", "}"):
+            depth -= 1
         if not 0 < depth <= limits.JSON_DEPTH:
             end = mark.end()
             break
@@ -66,7 +74,7 @@ def _without_trailing_commas(source: str, start: int) -> str:
 
 
 class Cursor:
-    """`buffer[position:]` is the text ahead. Positions hold until `forget` is called."""
+    """A place in a JSON file. `buffer[position:]` is the text ahead, and positions hold until `forget` is called."""
 
     def __init__(self, file: InputFile) -> None:
         self.file = file
@@ -85,12 +93,12 @@ class Cursor:
     def forget(self) -> None:
         """Drop the text behind, but for enough to see how the current line is indented."""
         if self.position > 4 * _LOOK_AHEAD and 8 * self.position > len(self.buffer):
-            cut = self.position - 256
+            cut = self.position - _LOOK_BEHIND
             self._lines_forgotten += self.buffer.count("\n", 0, cut)
-            self.buffer, self.position = self.buffer[cut:], 256
+            self.buffer, self.position = self.buffer[cut:], _LOOK_BEHIND
 
     def extend(self) -> bool:
-        """Double the text ahead. False at the end of the file."""
+        """Double the text ahead, and return whether the file had more."""
         ahead = len(self.buffer) - self.position
         if ahead > limits.RECORD_CHARACTERS:
             raise text.record_too_long(self.file, f"the value on line {self.line}")
@@ -113,30 +121,16 @@ class Cursor:
                 return self.buffer[self.position : self.position + 1]
 
     def skip(self, character: str) -> bool:
-        found = self.peek() == character
-        self.position += found
-        return found
+        """Pass over the character if it comes next, and return whether it did."""
+        if self.peek() != character:
+            return False
+        self.position += 1
+        return True
 
     def value(self, depth: int = 0, within: int | None = None) -> tuple[Any, str]:
         """The next value and its text, `depth` levels down. One longer than `within` counts as damaged."""
         self.peek()
-        while True:
-            try:
-                value, end = _decode(self.buffer, self.position)
-                break
-            except RecursionError:
-                raise self._too_deep() from None
-            except json.JSONDecodeError as error:
-                in_string = error.msg.startswith("Unterminated")
-                wanted = within is None or len(self.buffer) - self.position < within
-                may_go_on = wanted and (in_string or error.pos > len(self.buffer) - 16)
-                if not (may_go_on and self.extend()):
-                    cause = error.msg.removesuffix(" at").removesuffix(" starting")
-                    line = self._lines_forgotten + error.lineno
-                    is_cut = may_go_on and _UNFINISHED.fullmatch(self.buffer, error.pos)
-                    raise (CutShort if is_cut else InvalidJson)(
-                        f"{cause[0].lower()}{cause[1:]} on line {line}"
-                    ) from None
+        value, end = self._decoded(within)
         raw = self.buffer[self.position : end]
         if (
             len(raw) > limits.FIELD_CHARACTERS
@@ -147,7 +141,26 @@ class Cursor:
         self.position = end
         return value, raw
 
+    def _decoded(self, within: int | None) -> tuple[Any, int]:
+        """The value at the cursor and its end. More text is read for as long as the value may go on."""
+        while True:
+            try:
+                return _decode(self.buffer, self.position)
+            except RecursionError:
+                raise self._too_deep() from None
+            except json.JSONDecodeError as error:
+                ran_out = error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - _NEAR_THE_END
+                may_go_on = ran_out and (within is None or len(self.buffer) - self.position < within)
+                if may_go_on and self.extend():
+                    continue
+                cause = error.msg.removesuffix(" at").removesuffix(" starting")
+                message = f"{cause[0].lower()}{cause[1:]} on line {self._lines_forgotten + error.lineno}"
+                if may_go_on and _UNFINISHED.fullmatch(self.buffer, error.pos):
+                    raise CutShort(message) from None
+                raise InvalidJson(message) from None
+
     def _checked(self, value: Any, depth: int) -> Any:
+        """The value without lone surrogates. One that is past a limit on length or depth is refused."""
         if isinstance(value, str):
             if len(value) > limits.FIELD_CHARACTERS:
                 raise text.field_too_long(self.file, f"the value on line {self.line}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -17,7 +18,15 @@ _NEXT_DOCUMENT = re.compile(r"^(?=[\[{]\s*[\[{\"])|" + _FENCED.pattern, re.MULTI
 _FIRST_KEY = re.compile(r'\{\s*"([^"\n]{1,80})"')
 _NEXT_OBJECT = re.compile(r'(?:\}\s*+,?|,)\s*+(?=\{\s*"([^"\n]{1,80})")')
 _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
+_FENCE_WITHIN = 4096
+"""How far into a file a code fence may open."""
 _SMALL = 1 << 18
+"""The most characters of an object that is decoded whole, to see whether it wraps the records."""
+_STREAMED_LEVELS = 2
+_DEEPEST_WRAPPER = 4
+_MOST_PROBLEMS_AT_THE_START = 1000
+_MOST_FIRST_KEYS = 100
+_LONGEST_INDENT = 200
 _SAMPLED = 20
 
 LIST_KEYS = {
@@ -37,7 +46,7 @@ class JsonItem(NamedTuple):
 
 
 def _start(head: str) -> int | None:
-    found = _BARE.match(head) or _FENCED.search(head, 0, 4096)
+    found = _BARE.match(head) or _FENCED.search(head, 0, _FENCE_WITHIN)
     return found.end() if found else None
 
 
@@ -67,9 +76,9 @@ def load(file: InputFile) -> Any:
 
 def _load(cursor: Cursor, depth: int) -> Any:
     cursor.forget()
-    if depth < 2 and cursor.skip("{"):
+    if depth < _STREAMED_LEVELS and cursor.skip("{"):
         return {key: _load(cursor, depth + 1) for key in _keys(cursor)}
-    if depth < 2 and cursor.skip("["):
+    if depth < _STREAMED_LEVELS and cursor.skip("["):
         values = []
         while not cursor.skip("]"):
             cursor.forget()
@@ -104,7 +113,7 @@ def items(file: InputFile) -> Iterator[JsonItem | Problem]:
             yield from found
             return
         problems.append(item)
-        if len(problems) > 1000:
+        if len(problems) > _MOST_PROBLEMS_AT_THE_START:
             break
     if problems:
         raise Unreadable(file.name, f"{problems[0].place}: {problems[0].message}")
@@ -122,13 +131,15 @@ def keys_of(values: Iterable[Any]) -> set[str]:
 
 
 class _Items:
+    """Walks through a file's documents, and gives the items of each."""
+
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
         self.count = 0
-        self.keys: set[str] = set()
+        self.first_keys: set[str] = set()
         """Names that records have begun with, by which the next one is found after damage."""
         self.is_cut = False
-        self.passed: list[Problem] = []
+        self.unread_lists: list[Problem] = []
         """The lists of objects that stand before the one that is read."""
 
     def documents(self) -> Iterator[JsonItem | Problem]:
@@ -138,16 +149,21 @@ class _Items:
                 cursor.position += 1
             elif character == "[":
                 yield from self._array(1)
-            elif character == "{" and not json_lines and (depth := self._enter_wrapper(1)):
-                yield from self._array(depth + 1)
-                yield from self.passed
-                self.passed.clear()
-                yield from self._leave_wrapper(depth)
-            elif character == "{" or (character not in "`~" and (json_lines or not self.count)):
-                json_lines = True
-                yield self._item(0)
-            else:
+            elif character in "`~" or (character != "{" and self.count and not json_lines):
                 yield from self._skip_prose()
+            else:
+                depth = self._enter_wrapper(1) if character == "{" and not json_lines else 0
+                if depth:
+                    yield from self._wrapped(depth)
+                else:
+                    json_lines = True
+                    yield self._item(0)
+
+    def _wrapped(self, depth: int) -> Iterator[JsonItem | Problem]:
+        yield from self._array(depth + 1)
+        yield from self.unread_lists
+        self.unread_lists.clear()
+        yield from self._leave_wrapper(depth)
 
     def _array(self, depth: int) -> Iterator[JsonItem | Problem]:
         cursor, damaged = self.cursor, False
@@ -171,8 +187,9 @@ class _Items:
         self.cursor.forget()
         self.count += 1
         place = f"item {self.count}"
-        if len(self.keys) < 100 and (first := _FIRST_KEY.match(self.cursor.buffer, self.cursor.position)):
-            self.keys.add(first[1])
+        first = _FIRST_KEY.match(self.cursor.buffer, self.cursor.position)
+        if first and len(self.first_keys) < _MOST_FIRST_KEYS:
+            self.first_keys.add(first[1])
         try:
             value, raw = self.cursor.value(depth)
         except InvalidJson as damage:
@@ -187,15 +204,13 @@ class _Items:
     def _find_next_item(self) -> bool:
         """Move to the next object that is indented like the damaged one or begins as earlier ones did, if any does."""
         cursor = self.cursor
-        before = cursor.buffer[max(0, cursor.position - 200) : cursor.position].rpartition("\n")[2]
+        before = cursor.buffer[max(0, cursor.position - _LONGEST_INDENT) : cursor.position].rpartition("\n")[2]
         aligned = None if before.strip() else re.compile(f"\n{re.escape(before)}(?={{)")
         after, reach = cursor.position + 1, 1 << 12
         while True:
             end = after + reach
-            found = aligned and aligned.search(cursor.buffer, after, end)
-            last = found.start() if found else end
-            alike = (m for m in _NEXT_OBJECT.finditer(cursor.buffer, after, last) if m[1] in self.keys or not self.keys)
-            if found := next((m for m in alike if not (found and "\n" in m[0])), found):
+            found = self._next_item_between(after, end, aligned)
+            if found:
                 cursor.position = found.end()
                 return True
             if end >= len(cursor.buffer) and not cursor.extend():
@@ -203,38 +218,65 @@ class _Items:
                 return False
             reach *= 2
 
+    def _next_item_between(self, start: int, end: int, aligned: re.Pattern[str] | None) -> re.Match[str] | None:
+        buffer = self.cursor.buffer
+        by_indent = aligned.search(buffer, start, end) if aligned else None
+        for by_key in _NEXT_OBJECT.finditer(buffer, start, by_indent.start() if by_indent else end):
+            begins_alike = by_key[1] in self.first_keys or not self.first_keys
+            # Where items are indented alike, an object that starts a line at another indent is nested.
+            is_nested = by_indent and "\n" in by_key[0]
+            if begins_alike and not is_nested:
+                return by_key
+        return by_indent
+
     def _enter_wrapper(self, depth: int) -> int:
-        """Move to the list that the object at the cursor wraps, and give its depth; or stay, and give 0."""
+        """Move to the list that the object at the cursor wraps, and return its depth. If it wraps none, return 0."""
         cursor, start = self.cursor, self.cursor.position
+        already_unread = len(self.unread_lists)
         try:
             chosen = list_key(cursor.value(depth - 1, within=_SMALL)[0])
-            whole = True
+            may_wrap = chosen is not None
         except InvalidJson:
-            chosen, whole = None, False
-        cursor.position, is_record, passed = start + 1, False, len(self.passed)
-        try:
-            for key in _keys(cursor) if chosen is not None or not whole else ():
-                name = key.lower()
-                is_record |= name in RECORD_KEYS
-                if whole:
-                    is_list, is_envelope = key == chosen and cursor.peek() == "[", key == chosen
-                else:
-                    of_objects = _LIST_OF_OBJECTS.match(cursor.buffer, cursor.position) is not None
-                    is_list = of_objects and (name in LIST_KEYS or not (is_record or name in PART_KEYS))
-                    is_envelope = name in ENVELOPE_KEYS and not is_record
-                if is_list:
-                    return depth
-                if is_envelope and depth < 4 and cursor.peek() == "{" and (inner := self._enter_wrapper(depth + 1)):
-                    return inner
-                if len(self.passed) < _SAMPLED:
-                    self.passed += self._left_out(key)
-                cursor.value(depth)
-                if cursor.position - start > limits.RECORD_CHARACTERS:
-                    raise text.record_too_long(cursor.file, f"the object that reaches line {cursor.line}")
-        except InvalidJson:
-            pass  # It is reported when the object is read as an item.
+            chosen, may_wrap = None, True
+        cursor.position = start + 1
+        # Damage is reported when the object is read as an item.
+        with suppress(InvalidJson):
+            found = self._seek_list(depth, chosen, start) if may_wrap else 0
+            if found:
+                return found
         cursor.position = start
-        del self.passed[passed:]
+        del self.unread_lists[already_unread:]
+        return 0
+
+    def _seek_list(self, depth: int, chosen: str | None, start: int) -> int:
+        """Walk an open object up to its records, and return their depth or 0.
+
+        `chosen` is the key that leads to them. In a large or damaged object it is not known, and each key is judged
+        as it comes.
+        """
+        cursor = self.cursor
+        is_record = False
+        for key in _keys(cursor):
+            name = key.lower()
+            is_record = is_record or name in RECORD_KEYS
+            if chosen is None:
+                may_hold_records = name in LIST_KEYS or not (is_record or name in PART_KEYS)
+                is_list = may_hold_records and bool(_LIST_OF_OBJECTS.match(cursor.buffer, cursor.position))
+                is_envelope = name in ENVELOPE_KEYS and not is_record
+            else:
+                is_list = key == chosen and cursor.peek() == "["
+                is_envelope = key == chosen
+            if is_list:
+                return depth
+            if is_envelope and depth < _DEEPEST_WRAPPER and cursor.peek() == "{":
+                inner_depth = self._enter_wrapper(depth + 1)
+                if inner_depth:
+                    return inner_depth
+            if len(self.unread_lists) < _SAMPLED:
+                self.unread_lists += self._left_out(key)
+            cursor.value(depth)
+            if cursor.position - start > limits.RECORD_CHARACTERS:
+                raise text.record_too_long(cursor.file, f"the object that reaches line {cursor.line}")
         return 0
 
     def _left_out(self, key: str) -> Iterator[Problem]:
@@ -258,8 +300,10 @@ class _Items:
     def _skip_prose(self) -> Iterator[Problem]:
         """Pass over a closing fence and remarks, up to the next document."""
         cursor, line = self.cursor, self.cursor.line
-        while not (found := _NEXT_DOCUMENT.search(cursor.buffer, cursor.position + 1)) and cursor.extend():
-            pass
+        while True:
+            found = _NEXT_DOCUMENT.search(cursor.buffer, cursor.position + 1)
+            if found or not cursor.extend():
+                break
         end = found.end() if found else len(cursor.buffer)
         if _FIRST_KEY.search(cursor.buffer, cursor.position, end) or '":' in cursor.buffer[cursor.position : end]:
             yield Problem(f"line {line}", "What follows the end of the list is not valid JSON, and was left out.", True)
@@ -267,7 +311,7 @@ class _Items:
         cursor.forget()
 
 
-def _fields(value: Any) -> int:
+def _count_fields(value: Any) -> int:
     return sum(key.lower() in _FIELD_KEYS for key in value) if isinstance(value, dict) else 0
 
 
@@ -281,9 +325,9 @@ def list_key(value: Any) -> str | None:
     choices = [key for key in of_objects if key.lower() in LIST_KEYS]
     if is_record:
         # A record may have "data" or "results" of its own, and then it is more of a record than they are.
-        choices = [key for key in choices if _fields(value) <= max(1, *map(_fields, value[key][:3]))]
+        choices = [key for key in choices if _count_fields(value) <= max(1, *map(_count_fields, value[key][:3]))]
     else:
         choices += [key for key in value if key.lower() in ENVELOPE_KEYS and list_key(value[key]) is not None]
         choices += [key for key in lists if key.lower() in LIST_KEYS or len(value) == 1]
-        choices += sorted((key for key in of_objects if key.lower() not in PART_KEYS), key=lambda k: -len(value[k]))
+        choices += sorted((key for key in of_objects if key.lower() not in PART_KEYS), key=lambda key: -len(value[key]))
     return choices[0] if choices else None

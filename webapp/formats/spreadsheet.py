@@ -21,6 +21,8 @@ from webapp.formats.types import InputFile, Unreadable
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _IN_MEMORY_BYTES = 16 << 20
 _ADVICE = "save it as CSV"
+_DAMAGED, _NO_LIBRARY = 1, 4
+"""Exit codes of `workbook_process.py`. Any other failure means that the workbook is too large."""
 
 
 def is_workbook(file: InputFile) -> bool:
@@ -35,10 +37,10 @@ def sheets(file: InputFile) -> Iterator[tuple[str, Iterator[Cells]]]:
     command = [sys.executable, "-P", str(script), str(limits.SHEET_CELLS), str(limits.SHEET_BYTES)]
     with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as lines:
         code = _run(command, file, lines)
-        if code == 1:
+        if code == _DAMAGED:
             cause = "it is not an Excel workbook, or is damaged or protected by a password"
             raise Unreadable(file.name, f"{cause}; {_ADVICE}")
-        if code == 4:
+        if code == _NO_LIBRARY:
             raise Unreadable(file.name, f"the library that reads Excel does not load on this computer; {_ADVICE}")
         if code:
             raise _too_large(file)
@@ -48,7 +50,7 @@ def sheets(file: InputFile) -> Iterator[tuple[str, Iterator[Cells]]]:
 
 
 def _run(command: list[str], file: InputFile, output: IO[bytes]) -> int:
-    """This process stores the output, so that a full disk is not taken for a fault of the workbook."""
+    """Run the reader, and return its exit code. The output is stored here, so a full disk is not taken for damage."""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         assert process.stdin and process.stdout
         content = file.start()

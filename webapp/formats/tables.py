@@ -13,6 +13,15 @@ from webapp.formats.types import InputFile, Layout, Problem, UnknownColumns, Unr
 
 _PREVIEW_ROWS = 5
 _PREVIEW_CHARACTERS = 300
+_TOO_MANY_COLUMNS = 2000
+_LONGEST_NAME = 200
+_TALLEST_HEADER = 10
+"""The most lines of a header whose cells have line breaks."""
+_LONGEST_FIRST_NAME = 40
+_FEWEST_FOR_A_TABLE = 3
+"""The fewest columns from which a line of one or two cells is plainly no row."""
+_WORDS_IN_A_HEADING = 4
+_REGULAR_SHARE = 0.6
 _NOT_IN_A_KEY = re.compile(r"[^\w#]|_")
 
 
@@ -40,6 +49,12 @@ class NamedCells(NamedTuple):
     raw: str
 
 
+class _Contents(NamedTuple):
+    format: str
+    header: tuple[str, ...]
+    lines: Iterator[NamedCells | Problem]
+
+
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """A column's name without regard to case, spacing or punctuation."""
@@ -49,10 +64,10 @@ def column_key(name: str) -> str:
 def read_table(
     file: InputFile, names: Mapping[str, str], required: Collection[str], mapping: Mapping[str, str]
 ) -> Table:
-    """`names` and the user's `mapping` take columns to fields, and the header is the row that has a `required` field.
+    """Read a table whose header is the row that has a `required` field.
 
-    Of two columns for one field, the one mapped last wins, then the earlier in `names`. A column that is mapped to ""
-    is ignored.
+    `names` and the user's `mapping` take columns to fields. Of two columns for one field, the one mapped last wins,
+    then the earlier in `names`. A column that is mapped to "" is ignored.
     """
     known = Columns(names, required, mapping)
     format, header, first, lines = read_lines(file, known)
@@ -96,7 +111,9 @@ class Columns:
 
     def score(self, cells: Sequence[str]) -> int:
         """How many of the cells are known names, or 0 if the row cannot be the header."""
-        keys = [column_key(name[:200]) for name in _named(cells)] if len(cells) < 2000 else []
+        if len(cells) >= _TOO_MANY_COLUMNS:
+            return 0
+        keys = [column_key(name[:_LONGEST_NAME]) for name in _named(cells)]
         fields = [self.fields.get(key) for key in keys]
         if not any(field in self.required for field in fields):
             has_unknown = any(field is None and cell.strip() for field, cell in zip(fields, cells, strict=False))
@@ -110,14 +127,19 @@ class Columns:
         scores = [self.score(row) for row in rows]
         if not any(scores):
             return 0, 0
+        best = [at for at, score in enumerate(scores) if score == max(scores)]
         # A lone "Title" above a wider table is a caption.
-        wide = usual_width(rows) > 1
-        position = max(range(len(rows)), key=lambda at: (scores[at], scores[at] and wide and _filled(rows[at]) > 1))
+        if usual_width(rows) > 1:
+            best = [at for at in best if _filled(rows[at]) > 1] or best
+        position = best[0]
         return scores[position], position
 
     def check_upright(self, file: InputFile, rows: Sequence[Sequence[str]], score: int) -> None:
-        """Embase can list each record's fields down the first column, and each would pass for a record."""
-        if score == 1 and len({self.fields.get(column_key(row[0][:200])) for row in rows if row} - {None, ""}) > 2:
+        """Refuse a table that lists each record's fields down its first column, as Embase can."""
+        if score != 1:
+            return
+        fields_down = {self.fields.get(column_key(row[0][:_LONGEST_NAME])) for row in rows if row} - {None, ""}
+        if len(fields_down) > 2:
             raise Unreadable(file.name, "it has a row for each field. Export it with fields by column, or as RIS")
 
 
@@ -135,9 +157,7 @@ def read_lines(
     return format, header, rows, chain(first, lines)
 
 
-def _read_without_header(
-    file: InputFile, known: Columns
-) -> tuple[str, tuple[str, ...], Iterator[NamedCells | Problem]]:
+def _read_without_header(file: InputFile, known: Columns) -> _Contents:
     rows: Iterator[Cells | Problem]
     if spreadsheet.is_workbook(file):
         format, rows = "Excel", (row for _, its_rows in spreadsheet.sheets(file) for row in its_rows)
@@ -147,27 +167,29 @@ def _read_without_header(
         head = _text_head(file)
         delimiter = max(delimited.DELIMITERS, key=lambda mark: delimited.fit(head, mark))
         cells = delimited.first_rows(head, delimiter)
-        format, rows = "TSV" if delimiter == "\t" else "CSV", delimited.rows(file, delimiter, 0, usual_width(cells))
+        format = "TSV" if delimiter == "\t" else "CSV"
+        rows = delimited.rows(file, delimiter, 0, usual_width(cells))
     header = _named([""] * usual_width(cells))
     if not known.score(header):
         raise UnknownColumns(file.name, header, _padded([row for row in cells if any(row)], len(header)))
-    return format, header, _lines(rows, list(header), [], Columns({}, (), {}))
+    return _Contents(format, header, _lines(rows, list(header), [], Columns({}, (), {})))
 
 
 def _text_head(file: InputFile) -> str:
     if archive.is_zip(file):
         raise Unreadable(file.name, "it is a zip, and not a table; unpack it first")
     head = text.head(file)
-    if head.count("\0") > 2 + len(head) // 1000 or file.start(5) == b"%PDF-":
+    is_binary = head.count("\0") > 2 + len(head) // 1000
+    if is_binary or file.start(5) == b"%PDF-":
         raise Unreadable(file.name, "it is not a text file or an Excel workbook")
     if not head.strip():
         raise empty(file)
     return head
 
 
-def _read(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterator[NamedCells | Problem]]:
+def _read(file: InputFile, known: Columns) -> _Contents:
     if spreadsheet.is_workbook(file):
-        return "Excel", *_workbook(file, known)
+        return _Contents("Excel", *_workbook(file, known))
     head = _text_head(file)
     top = head.split("\n")[:ROWS_SEARCHED]
     splits = _splits(top)
@@ -179,13 +201,13 @@ def _read(file: InputFile, known: Columns) -> tuple[str, tuple[str, ...], Iterat
     reader = delimited.split([line + "\n" for line in top[position:]], delimiter)
     header = next(reader)
     height = 1 + sum(cell.count("\n") for cell in header)
-    if known.score(header) < score or height > 10:
+    if known.score(header) < score or height > _TALLEST_HEADER:
         header, height = splits[delimiter][position], 1
     if len(header) == 1:
         delimiter = "\t"  # In a plain list, commas are part of the text.
     rows = delimited.rows(file, delimiter, position + height, len(header))
     format = "TSV" if delimiter == "\t" and len(header) > 1 else "CSV"
-    return format, _named(header), _lines(rows, header, splits[delimiter][:position], known)
+    return _Contents(format, _named(header), _lines(rows, header, splits[delimiter][:position], known))
 
 
 def header_score(head: str, known: Columns) -> int:
@@ -194,7 +216,7 @@ def header_score(head: str, known: Columns) -> int:
 
 
 def _splits(lines: list[str]) -> dict[str, list[list[str]]]:
-    """By each delimiter. Each line is split alone, so that a stray quote in a caption cannot hide the header."""
+    """The lines as each delimiter splits them. Each is split alone, so a caption's quote cannot hide the header."""
     return {mark: [next(delimited.split([line], mark), []) for line in lines] for mark in delimited.DELIMITERS}
 
 
@@ -207,8 +229,7 @@ def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterato
     def table(name: str, rows: Iterator[Cells], prefix: str) -> Iterator[NamedCells | Problem] | None:
         top = list(islice(rows, ROWS_SEARCHED))
         cells = [row.values for row in top]
-        # Ovid adds a sheet that only explains the codes in its header.
-        if headers and usual_width(cells) == 2 and 2 * sum(row[0] in headers[0] for row in cells) > len(cells):
+        if headers and _is_legend(cells, headers[0]):
             return None
         score, position = known.best(cells)
         if not score:
@@ -223,63 +244,76 @@ def _workbook(file: InputFile, known: Columns) -> tuple[tuple[str, ...], Iterato
         for name, rows in sheets:
             yield from table(name, rows, f"sheet {name!r}, ") or ()
         for name, cells in passed:
-            if usual_width(cells) > 2:
+            if usual_width(cells) >= _FEWEST_FOR_A_TABLE:
                 yield Problem(f"sheet {name!r}", "Its columns were not recognised, so it was left out.")
 
     for name, rows in sheets:
-        if first := table(name, rows, f"sheet {name!r}, " if passed else ""):
+        first = table(name, rows, f"sheet {name!r}, " if passed else "")
+        if first:
             return headers[0], chain(first, others())
     if not passed:
         raise empty(file)
     raise _unknown(file, max((cells for _, cells in passed), key=len), is_sheet=True)
 
 
+def _is_legend(rows: Sequence[Sequence[str]], header: Sequence[str]) -> bool:
+    """Whether a sheet only explains the codes in another's header, as one that Ovid adds does."""
+    return usual_width(rows) == 2 and 2 * sum(row[0] in header for row in rows) > len(rows)
+
+
 def _lines(
     rows: Iterator[Cells | Problem], names: list[str], captions: list[list[str]], known: Columns
 ) -> Iterator[NamedCells | Problem]:
-    header, was_full = _named(names), True
+    """Yield the rows under the header `names`, and a problem for each that does not fit it."""
+    header = _named(names)
+    was_full = True
     caption_starts = {row[0].strip() for row in captions if row} - {""}
     for row in rows:
         if isinstance(row, Problem):
             yield row
             continue
         values = list(map(str.strip, row.values))
-        cells = {name: value for name, value in zip(header, values, strict=False) if value}
         is_short = len(values) < len(header) and was_full and any(names[len(values) :])
-        if not cells and not any(values):
-            if is_short and len(values) > 1 and not row.has_line_end:
+        is_cut = is_short and not row.has_line_end
+        if not any(values):
+            if is_cut and len(values) > 1:
                 yield cut_in_record(row.place, skipped=True)
             continue
-        first = values[0]
+
         # Two exports joined in one file repeat the captions and the header.
-        if first in caption_starts and len(cells) <= 2 < len(header):
+        cells = {name: value for name, value in zip(header, values, strict=False) if value}
+        is_wide = len(header) >= _FEWEST_FOR_A_TABLE
+        if values[0] in caption_starts and is_wide and len(cells) < _FEWEST_FOR_A_TABLE:
             continue
-        if first and len(first) < 40 and (first == header[0] or first.lower().replace(" ", "") in known.fields):
-            if _named(values) == header:
-                continue
-            if known.score(values) > max(1, _filled(values) // 3):
-                header = _named(values)
-                continue
-        if is_short and not row.has_line_end:
-            is_scrap = len(values) == 1 and len(header) > 2
-            yield cut_in_record(row.place, skipped=is_scrap)
-            if not is_scrap:
-                yield NamedCells(header, cells, row.place, row.raw)
+        if _is_another_header(values, header, known):
+            header = _named(values)
             continue
-        if len(values) == 1 and len(header) > 2:
-            yield Problem(row.place, f"This line is not a row of the table, and was left out: {first[:80]!r}", True)
+
+        if is_wide and len(values) == 1:
+            yield _scrap(row.place, values[0], is_cut)
             continue
-        if any(values[len(header) :]):
+        if is_cut:
+            yield cut_in_record(row.place)
+        elif is_short or any(values[len(header) :]):
             cells |= {f"column {at}": value for at, value in enumerate(values, 1) if value and at > len(header)}
-            yield _misfit(row, header)
-        elif is_short:
-            yield _misfit(row, header)
+            yield Problem(row.place, f"The row has {len(values)} cells and the header {len(header)}. Check its fields.")
         was_full = len(values) >= len(header)
         yield NamedCells(header, cells, row.place, row.raw)
 
 
-def _misfit(row: Cells, header: Sequence[str]) -> Problem:
-    return Problem(row.place, f"The row has {len(row.values)} cells and the header {len(header)}. Check its fields.")
+def _is_another_header(values: list[str], header: tuple[str, ...], known: Columns) -> bool:
+    first = values[0]
+    if not first or len(first) >= _LONGEST_FIRST_NAME:
+        return False
+    if first != header[0] and first.lower().replace(" ", "") not in known.fields:
+        return False
+    return _named(values) == header or known.score(values) > max(1, _filled(values) // 3)
+
+
+def _scrap(place: str, line: str, is_cut: bool) -> Problem:
+    if is_cut:
+        return cut_in_record(place, skipped=True)
+    return Problem(place, f"This line is not a row of the table, and was left out: {line[:80]!r}", skipped=True)
 
 
 def _named(cells: Sequence[str]) -> tuple[str, ...]:
@@ -298,20 +332,28 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def _padded(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
-    return [[cell[:_PREVIEW_CHARACTERS] for cell in [*row, *[""] * width][:width]] for row in rows[:_PREVIEW_ROWS]]
+    """The first few rows for a preview, each cut or filled up to the width."""
+    filled_up = ([*row, *[""] * width] for row in rows[:_PREVIEW_ROWS])
+    return [[cell[:_PREVIEW_CHARACTERS] for cell in row[:width]] for row in filled_up]
 
 
 def _unknown(file: InputFile, rows: list[list[str]], *, is_sheet: bool = False) -> Unreadable:
-    """Prose has commas too, but its lines do not keep to one number of them."""
+    """The error for a file with no known header. If it is a table at all, the user can map its columns."""
     rows = [row for row in rows if _filled(row)]
     width = usual_width(rows)
     regular = [row for row in rows if len(row) == width]
-    is_list = width == 1 and len(regular) == len(rows) and len(rows[0][0].split()) <= 4 and rows[0][0][:1].isalpha()
-    if is_sheet or is_list or (width > 1 and 10 * len(regular) >= 6 * len(rows)):
+    if is_sheet or _looks_like_table(rows, len(regular), width):
         fullest = max(map(_filled, regular), default=0)
         for position, row in enumerate(rows):
-            if width <= len(row) < 2000 and 2 * _filled(row) > fullest:
-                return UnknownColumns(
-                    file.name, _named([cell[:100] for cell in row]), _padded(rows[position + 1 :], len(row))
-                )
+            if width <= len(row) < _TOO_MANY_COLUMNS and 2 * _filled(row) > fullest:
+                header = _named([cell[:100] for cell in row])
+                return UnknownColumns(file.name, header, _padded(rows[position + 1 :], len(row)))
     return Unreadable(file.name, "it is in no format that Twinsift knows, and is not a table. Export it as RIS or CSV")
+
+
+def _looks_like_table(rows: Sequence[Sequence[str]], regular: int, width: int) -> bool:
+    """Whether `regular` rows of the usual width make a table. Prose has commas too, but not a steady number."""
+    if width == 1:
+        heading = rows[0][0]
+        return regular == len(rows) and len(heading.split()) <= _WORDS_IN_A_HEADING and heading[:1].isalpha()
+    return width > 1 and regular / len(rows) >= _REGULAR_SHARE

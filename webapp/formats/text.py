@@ -38,7 +38,7 @@ def _decoded(file: InputFile) -> Iterator[str]:
 
 
 def _mended(pieces: Iterator[str]) -> Iterator[str]:
-    """ftfy gets whole lines, so that one stray byte does not keep it from mending the rest."""
+    """Yield the text with misread UTF-8 mended. ftfy gets it line by line, so one stray byte spoils only its line."""
     from ftfy import fix_encoding
 
     unfinished = ""

@@ -17,9 +17,9 @@ _ENCODINGS = (
     # Every byte is valid in it. Without it, UTF-8 that has a stray byte passes for Cyrillic, which ftfy cannot mend.
     "iso8859-1",
 )
-"""Those that exports come in. With more to choose from, chardet takes a few accents for another alphabet."""
+"""The encodings that exports come in. With more to choose from, chardet takes a few accents for another alphabet."""
 _SAMPLED_BYTES = 1 << 14
-"""As many as chardet's statistics look at."""
+"""The number of bytes that chardet's statistics look at."""
 _KEPT_AROUND = 150
 """How many bytes of ASCII stay at each end of a long run of it."""
 _LONG_PLAIN_RUN = re.compile(rb"[\t-~]{%d,}" % (2 * _KEPT_AROUND + 4))
@@ -51,8 +51,13 @@ class InputFile:
         return self.stream.read(size)
 
     def pieces(self, size: int = 1 << 16) -> Iterator[bytes]:
+        """Yield the bytes from the start. It seeks before each piece, since another reader may share the stream."""
         position = 0
-        while self.stream.seek(position) == position and (piece := self.stream.read(size)):
+        while True:
+            self.stream.seek(position)
+            piece = self.stream.read(size)
+            if not piece:
+                return
             position += len(piece)
             yield piece
 
@@ -138,7 +143,7 @@ class RecordCounter(NamedTuple):
     mark: bytes
     """A pattern that the bytes have at least once a record."""
     exact: Callable[[InputFile, int], int] | None = None
-    """Needed if other things have the mark too. It may stop at the given number."""
+    """A true count, for a format in which other things have the mark too. It may stop at the given number."""
 
 
 class Layout(NamedTuple):
@@ -148,7 +153,7 @@ class Layout(NamedTuple):
     fields: list[str]
     """For each column, the name of the field that it gives, or ""."""
     rows: list[list[str]]
-    """The first few."""
+    """The first few rows."""
     guessed: bool = False
     """Whether it is no known tool's table and the user has mapped nothing, so that its names alone decided."""
 

@@ -33,15 +33,19 @@ def _as_text(cell: Any) -> str:
 def main(most_cells: int, room: int) -> int:
     book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
     for about in book.sheets_metadata:
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(about.name)
-            if (sheet.total_height + 1) * (sheet.total_width + 1) > most_cells:
+        if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
+            continue
+        sheet = book.get_sheet_by_name(about.name)
+        if (sheet.total_height + 1) * (sheet.total_width + 1) > most_cells:
+            return _TOO_LARGE
+        if sheet.start is None:
+            continue
+        for row in sheet.iter_rows():
+            cells = list(map(_as_text, row))
+            room -= sum(map(len, cells))
+            if room < 0:
                 return _TOO_LARGE
-            for row in sheet.iter_rows() if sheet.start is not None else ():
-                cells = list(map(_as_text, row))
-                if (room := room - sum(map(len, cells))) < 0:
-                    return _TOO_LARGE
-                sys.stdout.buffer.write(orjson.dumps([about.name, cells], option=orjson.OPT_APPEND_NEWLINE))
+            sys.stdout.buffer.write(orjson.dumps([about.name, cells], option=orjson.OPT_APPEND_NEWLINE))
     return 0
 
 

@@ -67,7 +67,7 @@ def emit(
         "twinsift": run.version,
         "format": FORMAT,
         "kind": kind.name,
-        **({"project": project} if project else {}),
+        "project": project,
         "run": run.id,
         "total_input": sum(batch.records for batch in run.batches if batch.role not in ROLES_BESIDE),
         "clusters": len(outcome.counts.account.paper_fates),
@@ -75,11 +75,14 @@ def emit(
         "instructions": f"{guidance(kind, context)}\n\n{_HOW_TO_REPLY}",
         "settings": dict(run.settings),
     }
+    if not project:
+        del meta["project"]
+    plural = f"{kind.noun.split()[-1]}s"
     pieces = write_object(
         {
             "meta": meta,
             "pairs": map(shown, pairs),
-            f"{kind.noun.split()[-1]}s": (_merged(kind, cluster, run.settings) for cluster in outcome.clusters()),
+            plural: (_merged(kind, cluster, run.settings) for cluster in outcome.clusters()),
             **kind.writer.emitted_extras(outcome),
             "files": (_file(batch, run.is_earlier(batch)) for batch in run.batches),
             "manifest": [line._asdict() for line in run.manifest],
@@ -113,16 +116,8 @@ def _merged(kind: Kind, cluster: Cluster, settings: Settings) -> Data:
 
 def read_emitted(kind: Kind, file: InputFile) -> Emitted:
     document = json_reader.load(file)
-    meta = document.get("meta") if isinstance(document, dict) else None
-    if not (isinstance(meta, dict) and "twinsift" in meta):
-        raise Unreadable(
-            file.name, "it is not a file of pairs that Twinsift wrote. That comes first, then the verdicts."
-        )
-    if meta.get("format") != FORMAT:
-        raise Unreadable(file.name, f"Twinsift {meta['twinsift']} wrote it, in a format that this version cannot read.")
-    if meta.get("kind") != kind.name:
-        raise Unreadable(file.name, f"it holds pairs of the kind {meta.get('kind')}, not {kind.name}.")
-    part = "records"
+    meta = _checked_meta(kind, file, document)
+    part = "records"  # The part that is being read, for the message.
     try:
         records = {record.id: record for record in (_record(file, entry) for entry in document[part])}
         if len(records) != meta["total_input"]:
@@ -145,8 +140,21 @@ def read_emitted(kind: Kind, file: InputFile) -> Emitted:
         ) from None
 
 
+def _checked_meta(kind: Kind, file: InputFile, document: Any) -> Data:
+    meta = document.get("meta") if isinstance(document, dict) else None
+    if not (isinstance(meta, dict) and "twinsift" in meta):
+        raise Unreadable(
+            file.name, "it is not a file of pairs that Twinsift wrote. That comes first, then the verdicts."
+        )
+    if meta.get("format") != FORMAT:
+        raise Unreadable(file.name, f"Twinsift {meta['twinsift']} wrote it, in a format that this version cannot read.")
+    if meta.get("kind") != kind.name:
+        raise Unreadable(file.name, f"it holds pairs of the kind {meta.get('kind')}, not {kind.name}.")
+    return meta
+
+
 def _batch(entry: Data, present: int) -> Batch:
-    """Not every release wrote a file's role, its import check or its search."""
+    """An emitted file's entry as a batch. Not every release wrote its role, its import check or its search."""
     details = entry.get("search", {})
     role: Role = "screened" if entry["screened"] else entry.get("role", "hits")
     if details.get("method") == "known":
@@ -195,7 +203,8 @@ def read_verdicts(emitted: Emitted, file: InputFile, records: Iterable[Record]) 
             warnings.append(f"{file.name}, {places}: these contradict each other on one pair, so all were left out.")
     held = {record.fingerprint() for record in records}
     usable = [answer for answer in answers if held.issuperset(answer.key)]
-    if strays := len(answers) - len(usable):
+    strays = len(answers) - len(usable)
+    if strays:
         warnings.insert(0, f"{file.name}: {counted(strays, 'verdict')} on records that this project lacks, left out.")
     return usable, warnings
 
@@ -203,7 +212,8 @@ def read_verdicts(emitted: Emitted, file: InputFile, records: Iterable[Record]) 
 def _answer(emitted: Emitted, verdict: Any) -> Answer:
     fields = fields_of(verdict)
     i, j = sorted((number(fields, "i"), number(fields, "j")))
-    if (key := emitted.pairs.get((i, j))) is None:
+    key = emitted.pairs.get((i, j))
+    if key is None:
         raise Invalid(f"the pair ({i}, {j}) is unknown: it is not among the emitted pairs")
     return _agents_answer(key, fields, AGENT)
 

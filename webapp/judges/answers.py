@@ -31,10 +31,10 @@ class Answer(NamedTuple):
 
 
 class AnswerStore(Protocol):
-    """Only the thread that calls `asking.ask` uses it."""
+    """Keeps answers between runs. Only the thread that calls `asking.ask` uses it."""
 
     def load(self) -> list[Answer]:
-        """Oldest first."""
+        """All answers, oldest first."""
 
     def save(self, answers: Sequence[Answer]) -> None: ...
 
@@ -78,12 +78,12 @@ def decisions(outcome: MemoryOutcome, answers: Iterable[Answer]) -> list[Decisio
     made = []
     for (a, b), (answer, recheck) in sorted(newest.items()):
         # Records with equal content are spoken for by the first of them, which the engine links the others to.
-        ends = holders.get(a, [])[:2] if a == b else holders.get(a, [])[:1] + holders.get(b, [])[:1]
+        with_a, with_b = holders.get(a, []), holders.get(b, [])
+        ends = with_a[:2] if a == b else with_a[:1] + with_b[:1]
         if len(ends) == 2:
             threshold = outcome.kind.matcher.judge_threshold(outcome.run.settings, answer.same)
-            made.append(
-                Decision(ends[0], ends[1], judged(answer, recheck, threshold)._replace(model=answer.model), "model")
-            )
+            judgement = judged(answer, recheck, threshold)._replace(model=answer.model)
+            made.append(Decision(ends[0], ends[1], judgement, "model"))
     made.sort(key=_strength)
     return sorted(_unambiguous(made, outcome.matches), key=_strength)
 
@@ -97,7 +97,7 @@ def judged(answer: Answer, recheck: Answer | None = None, threshold: float = 0) 
     reason = answer.rationale or JUDGE_RULES[rule]
     evidence = (Evidence("model", "close" if answer.same else "conflict", answer.confidence),)
     if recheck and recheck.same != answer.same:
-        opinions = (f"{x.model} says {'same' if x.same else 'different'}: {x.rationale}" for x in (answer, recheck))
+        opinions = _opinion(answer), _opinion(recheck)
         return Judgement("review", "model-second-opinion", 0.5, " ".join(opinions), evidence)
     if answer.confidence < threshold:
         chance_of_same = answer.confidence if answer.same else round(1 - answer.confidence, 4)
@@ -105,12 +105,20 @@ def judged(answer: Answer, recheck: Answer | None = None, threshold: float = 0) 
     return Judgement("merge" if answer.same else "separate", rule, answer.confidence, reason, evidence)
 
 
+def _opinion(answer: Answer) -> str:
+    return f"{answer.model} says {'same' if answer.same else 'different'}: {answer.rationale}"
+
+
 def _unambiguous(made: list[Decision], matches: Matches) -> list[Decision]:
-    """A model sees one pair at a time, so its merges inherit the rules' word on which side says too little."""
-    sparse = {frozenset((d.a, d.b)): d for d in matches.decisions if d.judgement.sparse}
+    """Withhold each merge whose vaguer side fits several records.
+
+    A model sees one pair at a time, so its merges take the rules' word on which side says too little.
+    """
+    sparse = {frozenset((ruled.a, ruled.b)): ruled for ruled in matches.decisions if ruled.judgement.sparse}
     marked = []
     for decision in made:
-        if ruled := sparse.get(frozenset((decision.a, decision.b))):
+        ruled = sparse.get(frozenset((decision.a, decision.b)))
+        if ruled:
             judgement = decision.judgement._replace(sparse=ruled.judgement.sparse)
             decision = decision._replace(a=ruled.a, b=ruled.b, judgement=judgement)
         marked.append(decision)
@@ -119,7 +127,7 @@ def _unambiguous(made: list[Decision], matches: Matches) -> list[Decision]:
 
 
 def _with_rationale(checked: Decision, said: Judgement) -> Decision:
-    """A merge that is withheld still tells what the model said."""
+    """The decision, with what the model said added to its reason if its merge was withheld."""
     if checked.judgement.rule == said.rule:
         return checked
     reason = f"{said.reason} The merge was withheld: {checked.judgement.reason}"

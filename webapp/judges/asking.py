@@ -42,11 +42,17 @@ def plan(pairs: Sequence[tuple[Record, Record]], options: JudgeOptions, store: A
         questions.setdefault(question.key, question)
     known = standing(store.load())
     new = [question for key, question in questions.items() if key not in known]
-    size = math.ceil(round(len(questions) * options.recheck_share, 6)) if options.recheck_model else 0
-    # Drawn by content, so that a repeated run draws the same sample and does not pay again.
-    sample = sorted(questions, key=lambda key: blake2b(b"".join(key)).digest())[:size] if size else []
+    sample = _second_opinions(list(questions), options)
     rechecks = [questions[key] for key in sample if key not in known or known[key][1] is None]
     return AskingPlan(len(questions) - len(new), new, rechecks, set(sample))
+
+
+def _second_opinions(keys: Sequence[Key], options: JudgeOptions) -> list[Key]:
+    """The pairs to re-check. They are drawn by content, so a repeated run draws the same and does not pay again."""
+    if not options.recheck_model:
+        return []
+    size = math.ceil(round(len(keys) * options.recheck_share, 6))
+    return sorted(keys, key=lambda key: blake2b(b"".join(key)).digest())[:size]
 
 
 def ask(
@@ -120,6 +126,7 @@ class _Session:
         self.stopped = dispatcher.stopped
 
     def _keep(self, arrival: list[Answer] | DeadLetter, second: bool) -> int:
+        """Store what has arrived, and return how many pairs it settles."""
         if isinstance(arrival, DeadLetter):
             pairs = [sorted((question.a.id, question.b.id)) for question in arrival.bundle.questions]
             self.dead_letters.append(

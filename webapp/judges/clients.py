@@ -22,6 +22,8 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "anthropic-version"}
 _RAW_MARK = "x-stainless-raw-response"
 """The SDKs read this header back from the request, to know that the raw response is wanted."""
+_SHORT_LIMIT_SECONDS = 3600
+"""A limit that ends sooner than this is on the rate of requests, and not on spending."""
 _FINISHED = ("stop", "eos", "eos_token", "end_turn", "stop_sequence")
 _REFUSED = ("refusal", "content_filter")
 _SPEND_LIMIT = re.compile(r"(?:usage|spend(?:ing)?|billing|credit|key)[ _](?:hard[ _])?(?:limit|cap)|budget has", re.I)
@@ -52,7 +54,7 @@ class Fault(Exception):
         self.retry_after = retry_after
 
     @property
-    def passing(self) -> bool:
+    def is_temporary(self) -> bool:
         return self.status in (0, 408, 409, 429) or self.status >= 500
 
     @property
@@ -71,7 +73,7 @@ class Fault(Exception):
 
     @property
     def spend_limit(self) -> bool:
-        soon_over = 0 < self.retry_after < 3600
+        soon_over = 0 < self.retry_after < _SHORT_LIMIT_SECONDS
         return self.status in (400, 403, 429) and not soon_over and bool(_SPEND_LIMIT.search(self.body))
 
     @property
@@ -84,7 +86,7 @@ class Fault(Exception):
 
     @property
     def no_route(self) -> bool:
-        """Some servers answer a wrong path with a 200, and their web page or a complaint."""
+        """Whether the address is wrong. Some servers answer that with a 200, and their web page or a complaint."""
         stray = not self.status and re.match(r"\s*<|.{0,20}Unexpected endpoint", self.body)
         return self.status in (404, 405) or 300 <= self.status < 400 or bool(stray)
 
@@ -104,7 +106,7 @@ class ModelClient(ABC):
     def read(self, body: Any) -> ModelReply: ...
 
     def arguments(self, module: Any) -> dict[str, Any]:
-        """For either SDK's constructor. Its own retries are off, so that they do not multiply ours."""
+        """The arguments of either SDK's constructor. Its own retries are off, so that they do not multiply ours."""
         http_client = module.DefaultAsyncHttpxClient(
             follow_redirects=False,
             # A proxy would take records meant for a local model off the machine.
@@ -120,7 +122,7 @@ class ModelClient(ABC):
         }
 
     async def _only_own_headers(self, request: Any) -> None:
-        """The SDKs add headers and credentials from the environment, whichever server they are pointed at."""
+        """Drop the headers and credentials that the SDKs add from the environment, whichever server they ask."""
         for name in set(request.headers) - _HEADERS - {_RAW_MARK}:
             del request.headers[name]
         request.headers["User-Agent"] = f"twinsift/{__version__}"
@@ -130,7 +132,7 @@ class ModelClient(ABC):
             request.headers[WORKSPACE_HEADER] = self.provider.workspace
 
     async def send(self, system: str, prompt: str) -> ModelReply:
-        """Raises `Fault`, and nothing else."""
+        """Send one request. It raises `Fault`, and nothing else."""
         try:
             # A deadline for the whole request, since blank keep-alive lines defeat a timeout on each read.
             async with asyncio.timeout(self.timeout):
@@ -138,7 +140,8 @@ class ModelClient(ABC):
         except TimeoutError:
             raise Fault(f"no reply within {self.timeout:g} seconds", 408) from None
         except Exception as error:
-            if (response := getattr(error, "response", None)) is None:
+            response = getattr(error, "response", None)
+            if response is None:
                 raise Fault(f"the connection failed ({error.__cause__ or error})") from None
         if not response.is_success:
             status, wait = response.status_code, _wait(response.headers)
@@ -189,7 +192,7 @@ class _ChatCompletions(ModelClient):
         message, reason = choice["message"], str(choice.get("finish_reason") or "stop")
         content = message.get("content") or ""
         parts = content if isinstance(content, list) else [{"type": "text", "text": str(content)}]
-        text, refusal = ("".join(part[sort] for part in parts if part["type"] == sort) for sort in ("text", "refusal"))
+        text, refusal = _joined(parts, "text"), _joined(parts, "refusal")
         return ModelReply(
             text,
             "" if reason in _FINISHED else reason,
@@ -218,7 +221,7 @@ class _Messages(ModelClient):
 
     def read(self, body: Any) -> ModelReply:
         usage = body.get("usage") or {}
-        text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+        text = _joined(body["content"], "text")
         reason = str(body["stop_reason"])
         return ModelReply(
             text,
@@ -230,11 +233,20 @@ class _Messages(ModelClient):
 
 
 def open_client(provider: Provider, timeout: float) -> ModelClient:
-    return (_Messages if provider.name == "anthropic" else _ChatCompletions)(provider, timeout)
+    if provider.name == "anthropic":
+        return _Messages(provider, timeout)
+    return _ChatCompletions(provider, timeout)
+
+
+def _joined(parts: Any, sort: str) -> str:
+    """The content of a reply's parts of one sort."""
+    return "".join(part[sort] for part in parts if part["type"] == sort)
 
 
 def _refusal(reason: str, text: str) -> str:
-    return text.strip() or f"it gave no reason ({reason})" if reason in _REFUSED else ""
+    if reason not in _REFUSED:
+        return ""
+    return text.strip() or f"it gave no reason ({reason})"
 
 
 def _complaint(body: str) -> str:
@@ -247,7 +259,7 @@ def _complaint(body: str) -> str:
 
 
 def _wait(headers: Any) -> float:
-    """Retry-After holds seconds or a date."""
+    """The seconds that the server asks us to wait. Retry-After holds a number or a date."""
     value = headers.get("retry-after", "")
     with suppress(ValueError):
         return float(value)

@@ -25,13 +25,16 @@ LONGEST_WAIT = 120.0
 """A provider that asks for a longer wait than this is not waited for."""
 FAILURES_IN_A_ROW = 5
 """After this many bundles with no reply at all, a provider is left alone for the rest of the run."""
+_FAILURES_A_TIMEOUT = 3
+"""Timeouts take minutes, so two bundles of them are enough to leave a provider alone."""
 _OUTPUT_CHARACTERS = 4000
 _MESSAGE_CHARACTERS = 400
 
 
 class Pace:
-    """Starts with one request, and allows twice as many as were answered in the last sixth of the timeout.
+    """Finds how many requests a server can take at once.
 
+    It starts with one request, and allows twice as many as were answered in the last sixth of the timeout.
     A server that works in parallel soon gets all that the user allows. One that answers in turn gets no more than it
     can clear in about a third of the timeout, so no request expires in its queue and has to be sent again.
     """
@@ -56,13 +59,14 @@ class Pace:
                 self._freed.notify_all()
 
     def replied(self) -> None:
-        self._replies.append(now := time.monotonic())
+        now = time.monotonic()
+        self._replies.append(now)
         while self._replies[0] < now - self._span:
             self._replies.popleft()
         self._ceiling += 1 / _REPLIES_A_PLACE
 
     def overloaded(self, load: int) -> None:
-        """The server refused a request, or let it expire, when it had `load` of them."""
+        """Note that the server refused a request, or let it expire, when it had `load` of them."""
         self._ceiling = min(self._ceiling, load // 2)
 
     def _has_room(self) -> bool:
@@ -109,7 +113,7 @@ class _Attempts:
 
 
 class Dispatcher:
-    """Providers in fallback order. `deliver` gets each bundle's answers, or its dead letter."""
+    """Asks the providers in fallback order. `deliver` gets each bundle's answers, or its dead letter."""
 
     def __init__(
         self,
@@ -131,7 +135,7 @@ class Dispatcher:
         self._replied: set[Provider] = set()
 
     async def run(self, bundles: Iterator[Bundle], most: int) -> None:
-        """`most` is an upper bound on the number of bundles."""
+        """Work through the bundles, of which there are at most `most`."""
         try:
             async with asyncio.TaskGroup() as workers:
                 for _ in range(min(self._options.concurrency, most)):
@@ -155,7 +159,8 @@ class Dispatcher:
         for bundle in bundles:
             attempts = _Attempts()
             for provider in self.usage:
-                if answers := await self._ask(provider, bundle, attempts):
+                answers = await self._ask(provider, bundle, attempts)
+                if answers:
                     self._deliver(answers)
                     break
             else:
@@ -170,20 +175,23 @@ class Dispatcher:
                 if self._failures[provider] >= FAILURES_IN_A_ROW:
                     attempts.trace.append(f"{provider.label}: not asked, since it had stopped answering")
                     return []
-                if (answers := await self._retry(provider, bundle, attempts, numbers)) is not None:
+                answers = await self._retry(provider, bundle, attempts, numbers)
+                if answers is not None:
                     return answers
             await self._back_off(1)
 
     async def _retry(
         self, provider: Provider, bundle: Bundle, attempts: _Attempts, numbers: Iterator[int]
     ) -> list[Answer] | None:
-        """None if the server had too many requests at once. The bundle then waits for another turn."""
+        """Try a bundle for one turn. The result is None if the server was overloaded, and it must wait for another."""
         usage, pace, prompt = self.usage[provider], self._paces[provider], bundle.prompt
-        failed, answered, last = 0, usage.answered, None
+        failed = 0
+        answered = usage.answered
+        last_fault = None
         for attempt in numbers:
-            while (pause := self._resume.get(provider, 0) - time.monotonic()) > 0:
-                await asyncio.sleep(pause)
-            usage.retries += attempt > 1
+            await self._wait_to_resume(provider)
+            if attempt > 1:
+                usage.retries += 1
             load, place = pace.active, f"{provider.label}, attempt {attempt}"
             attempts.input, attempts.lasting = prompt, False
             try:
@@ -194,35 +202,43 @@ class Dispatcher:
                 return []
             except Invalid as error:
                 attempts.trace.append(f"{place}: unusable reply: {_brief(error)}")
-                failed, last, prompt = failed + 1, None, corrected(bundle.prompt, _brief(error))
+                failed += 1
+                last_fault = None
+                prompt = corrected(bundle.prompt, _brief(error))
             except Fault as fault:
                 _stop_if_hopeless(provider, fault, provider in self._replied)
                 attempts.trace.append(f"{place}: {_brief(fault)}")
-                attempts.output, attempts.lasting, last = fault.body, not fault.passing, fault
-                if not fault.passing or fault.retry_after > LONGEST_WAIT:
+                attempts.output, attempts.lasting = fault.body, not fault.is_temporary
+                last_fault = fault
+                if not fault.is_temporary or fault.retry_after > LONGEST_WAIT:
                     break
                 self._resume[provider] = max(self._resume.get(provider, 0), time.monotonic() + fault.retry_after)
                 if fault.busy and load > 1:
                     pace.overloaded(load)
                     return None
                 # A busy provider that goes on answering other bundles is not failing: this one only waits its turn.
-                failed += not (fault.busy and usage.answered > answered)
+                if not (fault.busy and usage.answered > answered):
+                    failed += 1
             if failed > RETRIES:
                 break
             answered = usage.answered
             await self._back_off(failed)
-        if last:
-            self._give_up(provider, last)
+        if last_fault:
+            self._give_up(provider, last_fault)
         return []
+
+    async def _wait_to_resume(self, provider: Provider) -> None:
+        # Another worker may be told to wait longer meanwhile.
+        while self._resume.get(provider, 0) > time.monotonic():
+            await asyncio.sleep(self._resume[provider] - time.monotonic())
 
     async def _back_off(self, failed: int) -> None:
         # Jitter keeps the workers from all coming back at once.
         await asyncio.sleep(self._options.backoff * 2 ** max(failed - 1, 0) * random.uniform(0.75, 1.25))
 
     def _give_up(self, provider: Provider, fault: Fault) -> None:
-        # Timeouts take minutes, so two bundles of them are enough.
-        self._failures[provider] += 3 if fault.status == 408 else 1
-        if self._failures[provider] >= FAILURES_IN_A_ROW and not (fault.passing or provider in self._replied):
+        self._failures[provider] += _FAILURES_A_TIMEOUT if fault.status == 408 else 1
+        if self._failures[provider] >= FAILURES_IN_A_ROW and not (fault.is_temporary or provider in self._replied):
             raise Hopeless(f"{provider} refused every request ({_brief(fault)}). Check the model and the address.")
 
     async def _attempt(self, provider: Provider, bundle: Bundle, attempts: _Attempts) -> list[Answer]:
@@ -253,7 +269,7 @@ def _brief(error: Exception) -> str:
 
 
 def _stop_if_hopeless(provider: Provider, fault: Fault, has_replied: bool) -> None:
-    """These do not fall back: the user should hear of them before a dearer provider takes the whole job."""
+    """Stop at a fault that the user should hear of, before a dearer provider takes over the whole job."""
     if fault.no_balance:
         raise Hopeless(f"{provider.label} says that the account has no balance left ({_brief(fault)}). Top it up.")
     if fault.spend_limit:

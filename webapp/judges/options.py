@@ -17,7 +17,7 @@ WORKSPACE_HEADER = "anthropic-workspace-id"
 
 
 class BadOption(InputError):
-    """Its message speaks of the command's flags. A form can use `option` to speak of its own field instead."""
+    """A wrong option. The message speaks of the command's flags, and a form can find its own field by `option`."""
 
     def __init__(self, option: str, message: str) -> None:
         super().__init__(message)
@@ -56,7 +56,7 @@ _SHORTEST_SECRET = 6
 
 @dataclass(frozen=True)
 class JudgeOptions:
-    """Safe to store and to log: it never holds a key."""
+    """How to judge. They hold no key, so they are safe to store and to log."""
 
     judge: str = "none"
     model: str = ""
@@ -125,7 +125,10 @@ def providers(options: JudgeOptions) -> list[Provider]:
 
 def rechecker(options: JudgeOptions) -> Provider | None:
     """Who gives the second opinion: the provider that has that model, or else the first one."""
-    if not (options.recheck_model and options.recheck_share and (chosen := providers(options))):
+    if not (options.recheck_model and options.recheck_share):
+        return None
+    chosen = providers(options)
+    if not chosen:
         return None
     if options.judge == "openai":
         return _compatible(options.recheck_model, options.base_url)
@@ -134,7 +137,7 @@ def rechecker(options: JudgeOptions) -> Provider | None:
 
 
 def without_keys(text: str) -> str:
-    """Servers echo keys in their errors, so all that a server says passes through here before it is kept."""
+    """The text with every key hidden. Servers echo keys in errors, so all that they say passes through here."""
     for key in sorted(map(_variable, _KEY_VARIABLES), key=len, reverse=True):
         if len(key) >= _SHORTEST_SECRET:
             text = text.replace(key, "[key]")
@@ -147,7 +150,8 @@ def _owner(model: str) -> str:
 
 def _hosted(name: str, model: str, base_url: str = "") -> Provider:
     service = _HOSTED[name]
-    if not (key := _key(service.key_variable)):
+    key = _key(service.key_variable)
+    if not key:
         raise InputError(f"{service.label} needs a key: set {service.key_variable} in the environment.")
     url = _checked_url(base_url or _variable(service.url_variable) or service.url, service.url_variable)
     model = _RETIRED.get(model, model) or service.model
@@ -156,7 +160,7 @@ def _hosted(name: str, model: str, base_url: str = "") -> Provider:
 
 
 def _workspace() -> str:
-    """The SDK's users give it among their custom headers, one a line. No other header is taken from there."""
+    """The id of the Anthropic workspace. The SDK's users give it as a custom header, and no other of those is taken."""
     headers = (line.partition(":") for line in _variable("ANTHROPIC_CUSTOM_HEADERS").splitlines())
     custom = (value.strip() for name, _, value in headers if name.strip().lower() == WORKSPACE_HEADER)
     workspace = _variable(WORKSPACE) or next(custom, "")
@@ -191,7 +195,7 @@ def _key(variable: str) -> str:
 
 
 def _checked_url(url: str, what: str) -> str:
-    """The messages leave the address out, since a wrong one may hold a password."""
+    """The address, if it is safe to log. The messages leave it out, since a wrong one may hold a password."""
     try:
         parts = urlsplit(url.strip())
         sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

@@ -22,10 +22,13 @@ def choose(
         a, b = cluster_of(pair[0]), cluster_of(pair[1])
         return (a, b) if a <= b else (b, a)
 
-    answered = (one[:2] for one in decisions if one.from_judge or one.blocked_by == BY_PERSON)
+    answered = (
+        (decision.a, decision.b) for decision in decisions if decision.from_judge or decision.blocked_by == BY_PERSON
+    )
     taken = set(map(clusters, chain(settled, answered)))
     chosen = []
-    for pair in chain((one[:2] for one in decisions if one.state == "asked"), more):
+    queue = ((decision.a, decision.b) for decision in decisions if decision.state == "asked")
+    for pair in chain(queue, more):
         ends = clusters(pair)
         if ends[0] != ends[1] and ends not in taken:
             taken.add(ends)
@@ -34,13 +37,13 @@ def choose(
 
 
 def of_run(outcome: MemoryOutcome, ask: str) -> list[Pair]:
-    different = (one[1:3] for one in outcome.overrides if one.type == OverrideType.DIFFERENT)
+    different = ((override.a, override.b) for override in outcome.overrides if override.type == OverrideType.DIFFERENT)
     wide = _wide(outcome) if ask == "wide" else ()
     return choose(outcome.clustering.decisions, outcome.clustering.cluster_of, wide, different)
 
 
 def _wide(outcome: MemoryOutcome) -> Iterator[Pair]:
-    yield from (one[:2] for one in outcome.decisions() if one.state == "apart")
+    yield from ((decision.a, decision.b) for decision in outcome.decisions() if decision.state == "apart")
     items = outcome.matches.items
     copies = {decision.b for decision in outcome.matches.decisions if decision.judgement.rule == COPY_RULE}
     distinct = [record for record in items if record not in copies]

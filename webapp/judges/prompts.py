@@ -60,9 +60,10 @@ class Bundle(NamedTuple):
 
 def guidance(kind: Kind, context: str = "") -> str:
     """How to judge, for a model and an outside agent alike."""
-    about = f"About these {kind.noun}s, from the person who collected them:\n{context.strip()}"
-    parts = [f"Decide whether two {kind.noun}s are duplicates.", kind.matcher.judge_guide.strip(), about, CAUTION]
-    return "\n\n".join(part for part in parts if part is not about or context.strip())
+    parts = [f"Decide whether two {kind.noun}s are duplicates.", kind.matcher.judge_guide.strip()]
+    if context.strip():
+        parts.append(f"About these {kind.noun}s, from the person who collected them:\n{context.strip()}")
+    return "\n\n".join([*parts, CAUTION])
 
 
 def instructions(kind: Kind, context: str = "") -> str:
@@ -70,10 +71,11 @@ def instructions(kind: Kind, context: str = "") -> str:
 
 
 def describe(kind: Kind, record: Record) -> str:
-    """One "Label: value" line a field. A value has no line break, so it cannot pose as another field."""
+    """The record as one "Label: value" line a field. A value has no line break, so it cannot pose as a field."""
     lines = []
     for field in kind.view.fields:
-        if value := " ".join(kind.view.text(record.data, field.name).split()):
+        value = " ".join(kind.view.text(record.data, field.name).split())
+        if value:
             cut = " [cut short]" if len(value) > FIELD_CHARACTERS else ""
             lines.append(f"{field.label}: {value[:FIELD_CHARACTERS]}{cut}")
     return "\n".join(lines)
@@ -91,7 +93,7 @@ def size_of(kind: Kind, pairs: Iterable[tuple[Record, Record]]) -> int:
 
 
 def bundles(kind: Kind, questions: Iterable[AskedPair]) -> Iterator[Bundle]:
-    """Several pairs share a request, so that the instructions are paid for once."""
+    """Yield the questions in bundles that each share a request, so that the instructions are paid for once."""
     held: list[AskedPair] = []
     shown: list[dict[str, Any]] = []
     size = 0

@@ -10,11 +10,12 @@ from webapp.engine.types import CONFIDENCE
 from webapp.judges.answers import Answer, Key
 
 RATIONALE_CHARACTERS = 1000
+_MOST_DIGITS = 19
 _DECISIONS = {"yes": True, "true": True, "no": False, "false": False}
 
 
 class Invalid(Exception):
-    """The message is a clause that says what is wrong. It never quotes the verdict, which is not to be trusted."""
+    """A verdict that cannot be used. The message is a clause, and never quotes the verdict, which is not trusted."""
 
 
 def fields_of(verdict: Any) -> dict[str, Any]:
@@ -25,7 +26,7 @@ def fields_of(verdict: Any) -> dict[str, Any]:
 
 def number(fields: dict[str, Any], name: str) -> int:
     value = fields.get(name)
-    if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20:
+    if isinstance(value, str) and value.strip().isdecimal() and len(value) <= _MOST_DIGITS:
         return int(value)
     if isinstance(value, int | float) and not isinstance(value, bool) and float(value).is_integer():
         return int(value)
@@ -69,7 +70,8 @@ def read_reply(text: str, keys: Sequence[Key], model: str) -> list[Answer]:
             answers[pair] = answer(keys[pair - 1], fields, model)
         except Invalid as error:
             raise Invalid(f"in pair {pair}, {error}") from None
-    if missing := [str(pair) for pair in range(1, len(keys) + 1) if pair not in answers]:
+    missing = [str(pair) for pair in range(1, len(keys) + 1) if pair not in answers]
+    if missing:
         raise Invalid(f"there is no verdict for pair {', '.join(missing)}")
     return [answers[pair] for pair in sorted(answers)]
 

@@ -17,7 +17,7 @@ _LISTS = ("category", "language", "not_language", "lacks")
 
 
 def read_criteria(kind: Kind, given: Mapping[str, Sequence[str]]) -> Criteria:
-    """`given` has the values under each name. Where a value cannot hold a comma, commas part several."""
+    """Read the values that are given under each name. Where a value cannot hold a comma, commas part several."""
     values = {name: [one.strip() for one in given.get(name, ()) if one.strip()] for name in NAMES}
     for name in _LISTS:
         values[name] = [part.strip() for one in values[name] for part in one.split(",") if part.strip()]
@@ -25,7 +25,7 @@ def read_criteria(kind: Kind, given: Mapping[str, Sequence[str]]) -> Criteria:
         if len(values[name]) > 1:
             raise InputError(f"“{name}” can be given only once.")
     year = "".join(values["year"])
-    year_range(year)
+    year_range(year)  # It refuses what is no range of years.
     return Criteria(
         _among("category", values["category"], list(kind.screening.categories)),
         tuple(dict.fromkeys(map(kind.screening.language_name, values["language"]))),
@@ -59,7 +59,9 @@ def read_rule(kind: Kind, text: str) -> AsideRule:
             )
         given.setdefault(name, []).append(value)
     criteria = read_criteria(kind, given)
-    return AsideRule(criteria, checked_reason(reason or as_reason(list(criteria.phrases(kind.screening.categories)))))
+    if not reason:
+        reason = as_reason(list(criteria.phrases(kind.screening.categories)))
+    return AsideRule(criteria, checked_reason(reason))
 
 
 def checked_reason(text: str) -> str:

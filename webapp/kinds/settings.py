@@ -1,6 +1,7 @@
 """A kind's settings, declared once for the command line, the settings page and the Python API."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from webapp.common.errors import InputError
 
 
 class Setting(NamedTuple):
-    """Its type is its default's: text, a list of names, a switch that is off, or a number from 0 to 1."""
+    """A setting, whose type is its default's: text, a list of names, a switch that is off, or a number from 0 to 1."""
 
     name: str
     label: str
@@ -32,35 +33,47 @@ class Setting(NamedTuple):
         return self.flag or "--" + self.name.replace("_", "-")
 
     def parse(self, value: Any) -> str | list[str] | bool | float:
+        """The value as it is kept. Raises `InputError` if this setting cannot have it."""
         if isinstance(self.default, list):
-            if not (isinstance(value, list | tuple) and all(isinstance(name, str) for name in value)):
-                raise InputError(f"{self.name} must be a list of names, not {value!r}.")
-            return list(dict.fromkeys(filter(None, value)))
+            return self._as_names(value)
         if isinstance(self.default, bool):
             if not isinstance(value, bool):
-                raise InputError(f"{self.name} must be true or false, not {value!r}.")
+                raise self._refusal("true or false", value)
             return value
         if isinstance(self.default, float):
-            try:
-                if not isinstance(value, bool) and 0 <= float(value) <= 1:
-                    return float(value)
-            except (TypeError, ValueError, OverflowError):
-                pass
-            raise InputError(f"{self.name} must be a number from 0 to 1, not {value!r}.")
+            return self._as_share(value)
+        return self._as_text(value)
+
+    def _as_names(self, value: Any) -> list[str]:
+        if not (isinstance(value, list | tuple) and all(isinstance(name, str) for name in value)):
+            raise self._refusal("a list of names", value)
+        return list(dict.fromkeys(filter(None, value)))
+
+    def _as_share(self, value: Any) -> float:
+        with suppress(TypeError, ValueError, OverflowError):
+            if not isinstance(value, bool) and 0 <= float(value) <= 1:
+                return float(value)
+        raise self._refusal("a number from 0 to 1", value)
+
+    def _as_text(self, value: Any) -> str:
         if self.choices and value not in self.choices:
-            raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
+            raise self._refusal(f"one of {', '.join(self.choices)}", value)
         if self.lists_names and isinstance(value, list | tuple):
             if not all(isinstance(name, str) and "," not in name for name in value):
-                raise InputError(f"{self.name} must be a list of names without commas, not {value!r}.")
+                raise self._refusal("a list of names without commas", value)
             return ",".join(value)
         if not isinstance(value, str | PurePath):
-            raise InputError(f"{self.name} must be {'a list of names' if self.lists_names else 'text'}, not {value!r}.")
+            raise self._refusal("a list of names" if self.lists_names else "text", value)
         return str(value)
+
+    def _refusal(self, wanted: str, value: Any) -> InputError:
+        return InputError(f"{self.name} must be {wanted}, not {value!r}.")
 
 
 def resolve(declared: Sequence[Setting], given: Mapping[str, Any]) -> dict[str, Any]:
     """Every setting's value: the given one, checked, or else the default."""
-    if unknown := given.keys() - {setting.name for setting in declared}:
+    unknown = given.keys() - {setting.name for setting in declared}
+    if unknown:
         known = ", ".join(setting.name for setting in declared) or "none"
         raise InputError(f"Unknown setting: {', '.join(sorted(unknown))}. The settings are: {known}.")
     return {setting.name: setting.parse(given.get(setting.name, setting.default)) for setting in declared}

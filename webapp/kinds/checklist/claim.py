@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from webapp.kinds.defects.terms import DefectTerm, against, read_terms, stem
@@ -25,6 +25,8 @@ _RELATIONS = ("after", "before", "from", "into", "not", "than", "to")
 _ASIDE = re.compile(r"(?:\b(?:instead of|rather than)|, not)\b(?:(?!\b(?:and|but|when|if|unless)\b)[^,;:.(—]|\.\w)*")
 _NEW_POINT = re.compile(r"[,;:(—]|\.\s|\s-+\s|\b(?:and|but|then|also|plus|while|which|before|after|as well as)\b")
 _QUOTED = re.compile(r"""(?<!\w)(["'])([^"'\n]{1,200})\1(?!\w)""")
+_SHORTEST_WITH_A_DETAIL = 3
+"""The fewest terms in a claim to which another can add a mere detail."""
 _CODE = re.compile(r"`([^`\n]{1,200})`")
 
 
@@ -32,7 +34,7 @@ class CodeClaim(NamedTuple):
     sequence: list[DefectTerm]
     """Its terms in order, without articles, and without what it says does not happen ("instead of ...")."""
     terms: dict[str, DefectTerm]
-    """Those that carry meaning, by key."""
+    """The terms that carry meaning, by key."""
     signs: frozenset[str]
     """The punctuation in its code, where a single character may be the point."""
     literals: frozenset[str]
@@ -84,64 +86,84 @@ def narrowing_noun(one: CodeClaim, other: CodeClaim) -> str:
 
 def own_terms(one: CodeClaim, other: CodeClaim, ignored: str = "") -> list[DefectTerm]:
     """What one says and the other does not. `Cache.get` is `get`, and `src/a.py` is `a.py`."""
-    names = [key for key in other.terms if key[0] == "`"]
-    return [
-        term
-        for key, term in one.terms.items()
-        if key not in other.terms
-        and not (ignored and _qualifies("/" + ignored, key))
-        and not (key[0] == "`" and any(_qualifies(key, name) or _qualifies(name, key) for name in names))
-    ]
+    identifiers = [term.key for term in other.terms.values() if term.sort == "identifier"]
+
+    def is_in_other(term: DefectTerm) -> bool:
+        if term.key in other.terms or (ignored and _qualifies("/" + ignored, term.key)):
+            return True
+        if term.sort != "identifier":
+            return False
+        return any(_qualifies(term.key, key) or _qualifies(key, term.key) for key in identifiers)
+
+    return [term for term in one.terms.values() if not is_in_other(term)]
 
 
 def _qualifies(long: str, short: str) -> bool:
+    """Whether one key is the other with a class or a folder before it. A key's first character is only its mark."""
     return long.endswith(("." + short[1:], "/" + short[1:]))
 
 
 def disagreement(a: CodeClaim, b: CodeClaim, own_a: Sequence[DefectTerm], own_b: Sequence[DefectTerm]) -> str:
     """A difference in a name, a number, a sign, a denial or who does what. Empty if there is none."""
-    for x in own_a:
-        if x.sort != "word" and (y := next((y for y in own_b if y.sort == x.sort), None)):
-            return against(x, y)
-    if limits := [
-        term.written for term in (*own_a, *own_b) if _LIMITS & {term.key, term.written} or term.sort == "operator"
-    ]:
-        return f"only one has “{min(limits)}”"
-    if signs := a.signs ^ b.signs:
-        return f"only one has “{min(signs)}”"
-    if a.literals - b.literals and b.literals - a.literals:
-        return " against ".join(sorted(f"“{min(x.literals - y.literals)}”" for x, y in ((a, b), (b, a))))
-    if _after(a, "to") & _after(b, "from") - _after(a, "from") or _after(b, "to") & _after(a, "from") - _after(
-        b, "from"
-    ):
+    for term_a, term_b in product(own_a, own_b):
+        if term_a.sort == term_b.sort != "word":
+            return against(term_a, term_b)
+    lone = {term.written for term in (*own_a, *own_b) if _is_a_limit(term)} or a.signs ^ b.signs
+    if lone:
+        return f"only one has “{min(lone)}”"
+    literals_a, literals_b = a.literals - b.literals, b.literals - a.literals
+    if literals_a and literals_b:
+        return " against ".join(sorted((f"“{min(literals_a)}”", f"“{min(literals_b)}”")))
+    if _turns_round(a, b) or _turns_round(b, a):
         return "“from” against “to”"
+    if not (own_a and own_b) and (_relations_change(a, b) or _roles_change(a, b)):
+        return "the same words play different parts"
+    return ""
+
+
+def _is_a_limit(term: DefectTerm) -> bool:
+    return term.sort == "operator" or term.key in _LIMITS or term.written in _LIMITS
+
+
+def _turns_round(one: CodeClaim, other: CodeClaim) -> bool:
+    """Whether something goes to where, in the other claim alone, it comes from."""
+    return bool(_after(one, "to") & (_after(other, "from") - _after(one, "from")))
+
+
+def _relations_change(a: CodeClaim, b: CodeClaim) -> bool:
     for relation in _RELATIONS:
-        x_after, y_after = _after(a, relation), _after(b, relation)
-        if x_after and y_after and x_after != y_after and not (own_a and own_b):
-            return "the same words play different parts"
-    return "the same words play different parts" if not (own_a and own_b) and _roles_change(a, b) else ""
+        after_a, after_b = _after(a, relation), _after(b, relation)
+        if after_a and after_b and after_a != after_b:
+            return True
+    return False
 
 
 def _after(claim: CodeClaim, relation: str) -> set[str]:
+    """The keys of the terms that follow a word such as "from"."""
     kept = [term for term in claim.sequence if term.key in claim.terms or term.written == relation]
-    return {y.key for x, y in pairwise(kept) if relation in (x.key, x.written)}
+    return {following.key for term, following in pairwise(kept) if relation in (term.key, term.written)}
 
 
 def _roles_change(a: CodeClaim, b: CodeClaim) -> bool:
     """Whether two parts change places around a third, as in "x calls y" and "y calls x", or "x is called by y"."""
     shared = a.terms.keys() & b.terms.keys()
-    x, y = ([term.key for term in one.sequence if term.key in shared] for one in (a, b))
-    if len({any(term.key == "by" for term in one.sequence) for one in (a, b)}) == 2:
-        return x == y
-    moved = [n for n, (here, there) in enumerate(zip(x, y, strict=False)) if here != there]
-    if len(x) != len(y) or not moved:
+    order_a, order_b = ([term.key for term in claim.sequence if term.key in shared] for claim in (a, b))
+    if _is_passive(a) != _is_passive(b):
+        return order_a == order_b
+    if len(order_a) != len(order_b) or order_a == order_b:
         return False
-    x, y = x[moved[0] : moved[-1] + 1], y[moved[0] : moved[-1] + 1]
+    moved = [at for at, key in enumerate(order_a) if key != order_b[at]]
+    span = slice(moved[0], moved[-1] + 1)
+    moved_a, moved_b = order_a[span], order_b[span]
     same_words = sorted(term.key for term in a.sequence) == sorted(term.key for term in b.sequence)
     # Moving one part, such as a condition, to the other end changes nothing.
-    if any(x[n:] + x[:n] == y for n in range(len(x))):
-        return same_words and len(x) == 2
+    if any(moved_a[at:] + moved_a[:at] == moved_b for at in range(len(moved_a))):
+        return same_words and len(moved_a) == 2
     return same_words or len(moved) == 2
+
+
+def _is_passive(claim: CodeClaim) -> bool:
+    return any(term.key == "by" for term in claim.sequence)
 
 
 def adds_a_detail(longer: CodeClaim, shorter: CodeClaim, added: Sequence[DefectTerm]) -> bool:
@@ -157,4 +179,5 @@ def adds_a_detail(longer: CodeClaim, shorter: CodeClaim, added: Sequence[DefectT
     if not (opens_a_phrase or is_a_measure or is_an_adverb):
         return False
     ends_so = list(longer.terms.values())[-len(added) :] == list(added) and shorter.sequence[-1].sort != "filler"
-    return ends_so and len(added) < len(shorter.terms) >= 3 and longer.clauses <= shorter.clauses
+    is_minor = len(added) < len(shorter.terms) and len(shorter.terms) >= _SHORTEST_WITH_A_DETAIL
+    return ends_so and is_minor and longer.clauses <= shorter.clauses

@@ -33,7 +33,7 @@ class ChecklistItem:
     against: str
     """Its `verify_against`: what the claim is to be checked against."""
     target: CodeClaim
-    """The terms of that."""
+    """The terms of `against`."""
 
 
 def prepare(data: Data) -> ChecklistItem:
@@ -69,7 +69,8 @@ def probe_of(data: Data) -> dict[str, Any]:
 
 def lines_of(data: Data) -> Lines | None:
     """The probe's range, else `source_line` to `source_line_end`, else `source_line` alone."""
-    if probed := parse_lines(probe_of(data).get("line_range")):
-        return probed
+    probed = parse_lines(probe_of(data).get("line_range"))
     start = parse_lines(data.get("source_line"))
-    return start and (parse_lines([*start, data.get("source_line_end")]) or start)
+    if probed or not start:
+        return probed
+    return parse_lines([*start, data.get("source_line_end")]) or start

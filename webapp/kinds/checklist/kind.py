@@ -106,12 +106,13 @@ class ChecklistMerger(Merger):
             data = record.data
             anchored = parse_lines(data.get("source_line")) is not None
             probed = bool(probe_of(data)) and as_keyword(data.get("verification_mode")) == "lite"
-            return anchored, len(as_text(data.get("claim"))) if anchored else 0, probed, -record.id
+            length = len(as_text(data.get("claim"))) if anchored else 0
+            return anchored, length, probed, -record.id
 
         return max(members, key=rank)
 
     def merge(self, cluster: Cluster, settings: Settings) -> Merged:
-        """What the source itself asserts is checked more strictly, so a paraphrase must not hide that."""
+        """Merge the items. A claim that the source itself makes is checked more strictly, so that mark is kept."""
         kept, data = super().merge(cluster, settings)
         members = (member.data for member in (kept, *cluster.members))
         authored = [one for one in members if as_keyword(one.get("claim_provenance")) == _AUTHORED]

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from webapp.engine.types import Conflict, Evidence, Job, Judgement
-from webapp.kinds.checklist.claim import adds_a_detail, disagreement, narrowing_noun, own_terms, says_nothing
+from webapp.kinds.checklist.claim import CodeClaim, adds_a_detail, disagreement, narrowing_noun, own_terms, says_nothing
 from webapp.kinds.checklist.item import ChecklistItem
-from webapp.kinds.defects.similarity import Candidates, Rarity, Ruling, cosine, keys_of, level, pairs
+from webapp.kinds.defects.similarity import Candidates, Rarity, Ruling, Unmerged, Vector, cosine, keys_of, level, pairs
 from webapp.kinds.defects.terms import LONGEST, DefectTerm, against
 from webapp.kinds.defects.values import Lines, distance
 
@@ -17,6 +17,9 @@ BUDGET = 12
 ALIKE, RESTATED = 0.3, 0.35
 """The least similarity for review: in one place, where a shared rare name halves it, and in two."""
 MOST_QUESTIONS = 3
+_ALIKE_BUT_FOR_A_POINT = 0.5
+"""Below this similarity, claims differ all over, and have no one point of difference to name."""
+_REPORT_EVERY = 5000
 
 RULES = {
     "same-signature": "The claim signatures are equal, which always merges.",
@@ -35,43 +38,62 @@ RULES = {
 
 
 def match(items: Sequence[ChecklistItem], job: Job) -> Iterator[tuple[int, int, Judgement]]:
-    hubs: dict[str, int] = {}
-    for position, item in enumerate(items):
-        if item.signature and (hub := hubs.setdefault(item.signature, position)) != position:
-            yield hub, position, compare(items[hub], item)
-
+    yield from _by_signature(items)
     order = sorted(range(len(items)), key=lambda position: _place(items[position]))
     placed = [items[position] for position in order]
     rarity = Rarity([_keys(item) for item in placed])
     vectors = [rarity.vector(_keys(item)) for item in placed]
-    keys: list[list[Hashable]] = [[frozenset(vector), *sorted(vector)] for vector in vectors]
-    together = Candidates(
-        [[(at, key) for key in its] for at, its in zip(_stretches(placed), keys, strict=True)], BUDGET
-    )
-    proposed = pairs(together, Candidates(keys, BUDGET))
-    apart = []
+    proposed = _proposed(placed, vectors, job)
+    unmerged = []
     for done, (i, j) in enumerate(proposed):
-        if done % 5000 == 0:
+        if done % _REPORT_EVERY == 0:
             job.progress("Comparing items", done, len(proposed))
-        a, b, similarity = placed[i], placed[j], cosine(vectors[i], vectors[j])
-        if not (a.signature and a.signature == b.signature) and (similarity >= RESTATED or not _other_place(a, b)):
-            judgement = _decide(a, b, similarity, rarity)
-            if judgement.verdict == "merge":
-                yield order[i], order[j], judgement
-            elif judgement.verdict == "review" or similarity >= RESTATED:
-                apart.append((judgement.verdict == "review", similarity, order[i], order[j], judgement))
+        a, b = placed[i], placed[j]
+        similarity = cosine(vectors[i], vectors[j])
+        if _share_a_signature(a, b) or (similarity < RESTATED and _other_place(a, b)):
+            continue
+        judgement = _decide(a, b, similarity, rarity)
+        if judgement.verdict == "merge":
+            yield order[i], order[j], judgement
+        elif judgement.verdict == "review" or similarity >= RESTATED:
+            unmerged.append(Unmerged(judgement.verdict == "review", similarity, order[i], order[j], judgement))
+    yield from _likeliest(unmerged)
 
-    # Claims that follow one pattern are all alike, so only each item's likeliest pairs are kept.
+
+def _by_signature(items: Sequence[ChecklistItem]) -> Iterator[tuple[int, int, Judgement]]:
+    """Link each item to the first one that has its signature."""
+    firsts: dict[str, int] = {}
+    for position, item in enumerate(items):
+        first = firsts.setdefault(item.signature, position)
+        if item.signature and first != position:
+            yield first, position, compare(items[first], item)
+
+
+def _share_a_signature(a: ChecklistItem, b: ChecklistItem) -> bool:
+    return bool(a.signature) and a.signature == b.signature
+
+
+def _proposed(placed: Sequence[ChecklistItem], vectors: Sequence[Vector], job: Job) -> list[tuple[int, int]]:
+    """The pairs that share rare words, sought once within each stretch of a file and once among all items."""
+    keys: list[list[Hashable]] = [[frozenset(vector), *sorted(vector)] for vector in vectors]
+    local_keys = [[(stretch, key) for key in its] for stretch, its in zip(_stretches(placed), keys, strict=True)]
+    nearby = Candidates(local_keys, BUDGET)
+    proposed = pairs(nearby, Candidates(keys, BUDGET))
+    if nearby.cut_short:
+        job.notes.append(
+            f"{nearby.cut_short:,} items share all their words with more than {BUDGET} items near them. "
+            "Each was compared with its nearest neighbours only."
+        )
+    return proposed
+
+
+def _likeliest(unmerged: Sequence[Unmerged]) -> Iterator[tuple[int, int, Judgement]]:
+    """Yield only each item's likeliest pairs, since claims that follow one pattern are all alike."""
     kept: Counter[int] = Counter()
-    for _, _, i, j, judgement in sorted(apart, key=lambda entry: entry[:4], reverse=True):
+    for _, _, i, j, judgement in sorted(unmerged, reverse=True):
         if min(kept[i], kept[j]) < MOST_QUESTIONS:
             kept.update((i, j))
             yield i, j, judgement
-    if together.cut_short:
-        job.notes.append(
-            f"{together.cut_short:,} items share all their words with more than {BUDGET} items near them. "
-            "Each was compared with its nearest neighbours only."
-        )
 
 
 def _keys(item: ChecklistItem) -> list[str]:
@@ -97,26 +119,25 @@ def _stretches(placed: Sequence[ChecklistItem]) -> Iterator[int]:
 def compare(a: ChecklistItem, b: ChecklistItem) -> Judgement:
     rarity = Rarity([_keys(a), _keys(b)])
     similarity = cosine(rarity.vector(_keys(a)), rarity.vector(_keys(b)))
-    if a.signature and a.signature == b.signature:
+    if _share_a_signature(a, b):
         reason = f"Both have the claim signature “{a.signature}”."
         return Judgement("merge", "same-signature", 1.0, reason, _evidence(a, b, similarity), firm=True)
     return _decide(a, b, similarity, rarity)
 
 
 def conflict(a: ChecklistItem, b: ChecklistItem) -> Conflict | None:
-    """Keeps a general item from tying together two that each add something of their own to it."""
-    if (a.file, a.category) != (b.file, b.category) or (a.signature and a.signature == b.signature):
+    """What keeps a general item from tying together two that each add something of their own to it."""
+    if (a.file, a.category) != (b.file, b.category) or _share_a_signature(a, b):
         return None
-    if other_target := _other_target(a, b):
+    other_target = _other_target(a, b)
+    if other_target:
         return Conflict(f"Two items in these clusters are two checks. {other_target}")
-    if doubt := _doubt_of_checks(a, b):
+    doubt = _doubt_of_checks(a, b)
+    if doubt:
         return Conflict(f"Two items in these clusters may be two checks: {doubt}.", binds_models=False)
     own_a, own_b = _own(a, b), _own(b, a)
-    if (
-        own_a
-        and own_b
-        and len(a.claim.terms) - len(own_a) > max(len(own_a), len(own_b)) < len(b.claim.terms) - len(own_b)
-    ):
+    shared = min(len(a.claim.terms) - len(own_a), len(b.claim.terms) - len(own_b))
+    if own_a and own_b and shared > max(len(own_a), len(own_b)):
         return Conflict(f"Two claims in these clusters differ: {against(own_a[0], own_b[0])}.")
     return None
 
@@ -129,45 +150,67 @@ def _decide(a: ChecklistItem, b: ChecklistItem, similarity: float, rarity: Rarit
 
 def _apply_rules(a: ChecklistItem, b: ChecklistItem, similarity: float, rarity: Rarity) -> Ruling:
     own_a, own_b = _own(a, b), _own(b, a)
-    names = [term for term in a.claim.terms.values() if term.is_name and term not in own_a]
-    first_a, first_b = (next((term for term in one.claim.terms.values() if term.is_name), None) for one in (a, b))
-    # Claims of one pattern, as in "x() checks its input" and "y() checks its input".
-    patterned = all(term.is_name for term in (*own_a, *own_b)) or not names
-    if first_a and first_b and first_a in own_a and first_b in own_b and patterned:
-        return Ruling(
-            "separate", "other-subject", f"The claims are about different things: {against(first_a, first_b)}."
-        )
-    if a.file == b.file and (other_target := _other_target(a, b)):
+    shared_names = [name for name in _names(a.claim) if name not in own_a]
+    other_subject = _other_subject(a, b, own_a, own_b, shared_names)
+    if other_subject:
+        return Ruling("separate", "other-subject", f"The claims are about different things: {other_subject}.")
+    other_target = _other_target(a, b) if a.file == b.file else ""
+    if other_target:
         return Ruling("separate", "other-target", other_target)
     alike = f"The claims' similarity is {similarity:.2f}"
-    if elsewhere := _other_place(a, b):
+    elsewhere = _other_place(a, b)
+    if elsewhere:
         # In one file and category, two distant lines are two things to check.
         if similarity < RESTATED or (elsewhere.rule == "other-lines" and a.lines and b.lines):
             return elsewhere
         return Ruling("review", "restated", f"{elsewhere.reason} {alike}, so one may restate the other.")
 
     same_probe = bool(a.probe) and a.probe == b.probe
-    doubt = _doubt(a, b, own_a, own_b)
-    least = ALIKE / 2 if any(rarity.is_rare(name.key) for name in names) else ALIKE
+    doubt = _doubt_of_checks(a, b) or _doubt_of_claims(a, b, own_a, own_b)
+    least = ALIKE / 2 if any(rarity.is_rare(name.key) for name in shared_names) else ALIKE
     if doubt and similarity < least and not same_probe:
         return Ruling("separate", "other-property", f"{alike}, which is too little for one defect.")
-    # Claims that differ all over have no one point of difference to name.
-    if (not doubt or similarity >= 0.5) and (difference := disagreement(a.claim, b.claim, own_a, own_b)):
-        return Ruling("review", "claims-disagree", f"{alike}, but they differ: {difference}.")
+    if not doubt or similarity >= _ALIKE_BUT_FOR_A_POINT:
+        difference = disagreement(a.claim, b.claim, own_a, own_b)
+        if difference:
+            return Ruling("review", "claims-disagree", f"{alike}, but they differ: {difference}.")
     if doubt:
-        shared = " Their probes are the same." if same_probe else ""
-        about = f" Both name {names[0].written}." if names else ""
-        return Ruling("review", "maybe-same-defect", f"{alike}, but {doubt}.{about}{shared}")
+        probes = " Their probes are the same." if same_probe else ""
+        about = f" Both name {shared_names[0].written}." if shared_names else ""
+        return Ruling("review", "maybe-same-defect", f"{alike}, but {doubt}.{about}{probes}")
+    return _same_defect(a, b, [*own_a, *own_b])
+
+
+def _same_defect(a: ChecklistItem, b: ChecklistItem, added_terms: Sequence[DefectTerm]) -> Ruling:
     if not a.file:
         return Ruling("review", "no-file", RULES["no-file"])
     where = distance(a.lines.gap(b.lines)) if a.lines and b.lines else "neither with a line"
-    added = " ".join(term.written for term in (*own_a, *own_b))
+    added = " ".join(term.written for term in added_terms)
     how = f"One claim only adds “{added}” to the other." if added else "The claims have the same terms."
     return Ruling("merge", "same-defect", f"Same file and category, {where}. {how}")
 
 
+def _names(claim: CodeClaim) -> list[DefectTerm]:
+    return [term for term in claim.terms.values() if term.is_name]
+
+
+def _other_subject(
+    a: ChecklistItem,
+    b: ChecklistItem,
+    own_a: Sequence[DefectTerm],
+    own_b: Sequence[DefectTerm],
+    shared_names: Sequence[DefectTerm],
+) -> str:
+    """The two subjects, if the claims follow one pattern, as "x() checks its input" and "y() checks its input" do."""
+    names_a, names_b = _names(a.claim), _names(b.claim)
+    if not (names_a and names_b and names_a[0] in own_a and names_b[0] in own_b):
+        return ""
+    differ_only_in_names = all(term.is_name for term in (*own_a, *own_b))
+    return against(names_a[0], names_b[0]) if differ_only_in_names or not shared_names else ""
+
+
 def _own(one: ChecklistItem, other: ChecklistItem) -> list[DefectTerm]:
-    """Within one file, its name in a claim tells nothing."""
+    """The terms that only this item's claim has. Within one file, that file's name tells nothing."""
     return own_terms(one.claim, other.claim, one.file if one.file == other.file else "")
 
 
@@ -178,7 +221,8 @@ def _other_place(a: ChecklistItem, b: ChecklistItem) -> Ruling | None:
         return Ruling("separate", "other-category", RULES["other-category"])
     if (a.lines is None) != (b.lines is None):
         return Ruling("separate", "other-lines", "Only one of the items has a line.")
-    if a.lines and b.lines and (gap := a.lines.gap(b.lines)) > NEAR:
+    gap = a.lines.gap(b.lines) if a.lines and b.lines else 0
+    if gap > NEAR:
         return Ruling("separate", "other-lines", f"The items are {distance(gap)}, and the most is {NEAR}.")
     return None
 
@@ -188,7 +232,7 @@ def _other_target(a: ChecklistItem, b: ChecklistItem) -> str:
     if a.probed_file and b.probed_file and a.probed_file != b.probed_file:
         first, second = sorted((a.probed_file, b.probed_file))
         return f"Their probes read different files: “{first}” against “{second}”."
-    names_a, names_b = ([term for term in one.target.terms.values() if term.is_name] for one in (a, b))
+    names_a, names_b = _names(a.target), _names(b.target)
     own_a, own_b = own_terms(a.target, b.target), own_terms(b.target, a.target)
     if names_a and names_b and set(names_a) <= set(own_a) and set(names_b) <= set(own_b):
         return f"They are checked against different things: {against(names_a[0], names_b[0])}."
@@ -196,7 +240,7 @@ def _other_target(a: ChecklistItem, b: ChecklistItem) -> str:
 
 
 def _doubt_of_checks(a: ChecklistItem, b: ChecklistItem) -> str:
-    """A merge keeps one item's probe and target, so the other's must ask for nothing else."""
+    """Why the two may be two checks. A merge keeps one probe and one target, so the other's must ask nothing else."""
     if a.probe and b.probe and a.probe != b.probe:
         return "their probes look for different things"
     if not (a.against and b.against) or a.against == b.against:
@@ -205,9 +249,9 @@ def _doubt_of_checks(a: ChecklistItem, b: ChecklistItem) -> str:
     return "" if has_same_terms else "they may be checked against different things"
 
 
-def _doubt(a: ChecklistItem, b: ChecklistItem, own_a: Sequence[DefectTerm], own_b: Sequence[DefectTerm]) -> str:
-    if doubt := _doubt_of_checks(a, b):
-        return doubt
+def _doubt_of_claims(
+    a: ChecklistItem, b: ChecklistItem, own_a: Sequence[DefectTerm], own_b: Sequence[DefectTerm]
+) -> str:
     if a.text and a.text == b.text:
         return ""
     if not (a.claim.terms and b.claim.terms):
@@ -218,7 +262,8 @@ def _doubt(a: ChecklistItem, b: ChecklistItem, own_a: Sequence[DefectTerm], own_
         return f"each has words of its own, such as {against(own_a[0], own_b[0])}"
     longer, shorter, added = (a, b, own_a) if own_a else (b, a, own_b)
     is_kept = a.anchored and b.anchored and len(longer.text) > len(shorter.text)
-    if noun := narrowing_noun(a.claim, b.claim) or narrowing_noun(b.claim, a.claim):
+    noun = narrowing_noun(a.claim, b.claim) or narrowing_noun(b.claim, a.claim)
+    if noun:
         return f"only one says “{noun}”, which may be another subject"
     if not says_nothing(added) and not (is_kept and adds_a_detail(longer.claim, shorter.claim, added)):
         return f"only one says “{' '.join(term.written for term in added[:5])}”, which may be a second point"

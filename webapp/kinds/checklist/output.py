@@ -45,15 +45,25 @@ def _prefixes(outcome: Outcome) -> dict[int, str]:
         return {}
     carried: dict[str, set[int]] = {}
     for record, _ in outcome.records():
-        if prefix := _given_prefix(record):
+        prefix = _given_prefix(record)
+        if prefix:
             carried.setdefault(prefix, set()).add(record.batch)
 
-    names = {batch.id: f"batch{found[1]}" for batch in batches if (found := _BATCH_NAME.search(batch.source))}
-    uses = Counter(names.values())
-    prefixes = {id_: name for id_, name in names.items() if uses[name] == 1 and carried.get(name, set()) <= {id_}}
+    def is_free_for(batch_id: int, prefix: str) -> bool:
+        return carried.get(prefix, set()) <= {batch_id}
+
+    own = {batch.id: _own_prefix(batch.source) for batch in batches}
+    uses = Counter(own.values())
+    prefixes = {id_: name for id_, name in own.items() if name and uses[name] == 1 and is_free_for(id_, name)}
     for position, batch in enumerate(batches, 1):
         if batch.id not in prefixes:
-            taken = set(prefixes.values())
-            free = (name for number in count(position) if (name := f"batch{number}") not in taken)
-            prefixes[batch.id] = next(name for name in free if carried.get(name, set()) <= {batch.id})
+            names = (f"batch{number}" for number in count(position))
+            prefixes[batch.id] = next(
+                name for name in names if name not in prefixes.values() and is_free_for(batch.id, name)
+            )
     return prefixes
+
+
+def _own_prefix(batch_name: str) -> str:
+    found = _BATCH_NAME.search(batch_name)
+    return f"batch{found[1]}" if found else ""

@@ -40,7 +40,8 @@ def _unbatched(items: Iterator[json_reader.JsonItem | Problem]) -> Iterator[tupl
     """Each item, with the name of its batch if the file is an array of batches."""
     batches = 0
     for item in items:
-        if isinstance(item, Problem) or (batch := _batch_in(item.value)) is None:
+        batch = None if isinstance(item, Problem) else _batch_in(item.value)
+        if batch is None:
             yield item, ""
             continue
         batches += 1
@@ -50,9 +51,11 @@ def _unbatched(items: Iterator[json_reader.JsonItem | Problem]) -> Iterator[tupl
 
 
 def _id_of(data: Data, batch: str) -> str | None:
-    """Each batch counts from VC-1, so an id within an array of batches gets its batch's name."""
+    """The item's id. Each batch counts from VC-1, so an id within an array of batches gets its batch's name."""
     given = as_text(data.get("id"))
-    return f"{batch}:{given}" if batch and given and not BATCH_PREFIX.match(given) else given or None
+    if batch and given and not BATCH_PREFIX.match(given):
+        return f"{batch}:{given}"
+    return given or None
 
 
 def _entries(file: InputFile, items: Iterator[json_reader.JsonItem | Problem]) -> Iterator[Entry | Problem]:

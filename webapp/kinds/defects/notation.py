@@ -60,10 +60,13 @@ def fold(text: str, context: str = "") -> str:
         name, small = found[1], GREEK.get(found[1].lower())
         if name.isupper() or not small:
             return name
-        return small.upper() if name.istitle() and small.upper() in known and small not in known else small
+        is_capital = name.istitle() and small.upper() in known and small not in known
+        return small.upper() if is_capital else small
 
-    text = _ACCENT_NAMED.sub(lambda found: found[1] + _ACCENTS[found[2]], _SPELLED.sub(spelled, text))
-    text = _BRACED_INDEX.sub(lambda found: "_" + re.sub(r"\W", "", found[1]), _BARE_INDEX.sub("_", text))
+    text = _SPELLED.sub(spelled, text)
+    text = _ACCENT_NAMED.sub(lambda found: found[1] + _ACCENTS[found[2]], text)
+    text = _BARE_INDEX.sub("_", text)
+    text = _BRACED_INDEX.sub(lambda found: "_" + re.sub(r"\W", "", found[1]), text)
     return unicodedata.normalize("NFC", text)
 
 

@@ -10,11 +10,14 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from webapp.engine.types import Level, Verdict
+from webapp.engine.types import Judgement, Level, Verdict
 from webapp.kinds.defects.terms import DefectTerm
 
 _UNSEEN = 20
 """Texts that are imagined beside the real ones. Without them, all that two lone texts share would count as common."""
+_FEW_TEXTS, _ONE_IN = 4, 20
+"""A key is rare if at most this many texts hold it, or at most one in this many."""
+_MOST_QUOTED = 5
 
 Vector = Mapping[str, float]
 
@@ -23,6 +26,16 @@ class Ruling(NamedTuple):
     verdict: Verdict
     rule: str
     reason: str
+
+
+class Unmerged(NamedTuple):
+    """A pair that stays apart for now. Sorted in reverse, questions come first, and then the more alike."""
+
+    is_question: bool
+    score: float
+    i: int
+    j: int
+    judgement: Judgement
 
 
 def keys_of(terms: Iterable[DefectTerm]) -> Iterator[str]:
@@ -40,7 +53,7 @@ class Rarity:
         self.size = len(texts)
 
     def vector(self, keys: Iterable[str]) -> Vector:
-        """Of length 1, unless it is empty."""
+        """The keys, each weighted by its rarity. The vector has the length 1, unless it is empty."""
         weights = {
             key: (1 + math.log(count)) * math.log((self.size + _UNSEEN) / (self.holders[key] + 1))
             for key, count in Counter(keys).items()
@@ -50,12 +63,12 @@ class Rarity:
 
     def is_rare(self, key: str) -> bool:
         """Whether few enough texts hold it that it can tell what two of them are about."""
-        return self.holders[key] <= max(4, self.size // 20)
+        return self.holders[key] <= max(_FEW_TEXTS, self.size // _ONE_IN)
 
     def rarest(self, terms: Iterable[DefectTerm], other: Vector) -> str:
         """The rarest of these terms that the other text has too, for a reason to quote."""
         shared = {term.key: term.written for term in terms if term.key in other}
-        return ", ".join(shared[key] for key in sorted(shared, key=lambda key: (self.holders[key], key))[:5])
+        return ", ".join(shared[key] for key in sorted(shared, key=lambda key: (self.holders[key], key))[:_MOST_QUOTED])
 
 
 def cosine(a: Vector, b: Vector) -> float:
@@ -63,8 +76,13 @@ def cosine(a: Vector, b: Vector) -> float:
     return min(math.fsum([a[key] * b[key] for key in a.keys() & b.keys()]), 1.0)
 
 
-def level(x: object, y: object, close: bool = False) -> Level:
-    return "missing" if not (x and y) else "equal" if x == y else "close" if close else "conflict"
+def level(a: object, b: object, close: bool = False) -> Level:
+    """How two values agree, given whether they count as close when they are not equal."""
+    if not (a and b):
+        return "missing"
+    if a == b:
+        return "equal"
+    return "close" if close else "conflict"
 
 
 class Candidates:
@@ -87,19 +105,26 @@ class Candidates:
             for key in keys:
                 holders[key].append(record)
         for record, keys in enumerate(self.keys):
-            blocks = sorted((block for key in keys if len(block := holders[key]) > 1), key=len)
-            self.cut_short += bool(blocks) and len(blocks[0]) > self.budget + 1
-            found = {record}
-            for block in blocks:
+            blocks = sorted((holders[key] for key in keys if len(holders[key]) > 1), key=len)
+            if blocks and self._is_too_large(blocks[0]):
+                self.cut_short += 1
+            yield record, self._partners(record, blocks)
+
+    def _is_too_large(self, block: Sequence[int]) -> bool:
+        return len(block) > self.budget + 1
+
+    def _partners(self, record: int, blocks: Iterable[list[int]]) -> set[int]:
+        found = {record}
+        for block in blocks:
+            if self._is_too_large(block):
                 room = self.budget + 1 - len(found)
-                if len(block) > self.budget + 1:
-                    here, reach = bisect_left(block, record), max(room // 2, 1)
-                    found.update(block[max(here - reach, 0) : here + reach + 1])
-                    break
-                found.update(block)
-                if len(found) > self.budget:
-                    break
-            yield record, found - {record}
+                here, reach = bisect_left(block, record), max(room // 2, 1)
+                found.update(block[max(here - reach, 0) : here + reach + 1])
+                break
+            found.update(block)
+            if len(found) > self.budget:
+                break
+        return found - {record}
 
 
 def pairs(*searches: Candidates) -> list[tuple[int, int]]:

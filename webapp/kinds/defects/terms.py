@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 LONGEST = 4000
 """How many characters of a text are compared."""
+_TOO_LONG_TO_STEM = 40
 
 Sort = Literal["filler", "word", "number", "operator", "symbol", "identifier", "equation", "result", "display"]
 
@@ -53,6 +54,7 @@ _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
 class DefectTerm(NamedTuple):
     key: str
+    """What it is matched by. That of a symbol starts with $, and that of an identifier with a backtick."""
     written: str
     sort: Sort
 
@@ -67,35 +69,50 @@ class DefectTerm(NamedTuple):
 
 
 def read_terms(folded: str) -> list[DefectTerm]:
-    """Takes text that went through `notation.fold`."""
+    """The terms of a text that went through `notation.fold`."""
     terms = []
     for token in _TOKEN.finditer(folded):
-        if word := token["word"]:
-            terms.append(_word(word, bool(token["call"]) or folded[token.start() - 1 : token.end() + 1] == f"`{word}`"))
+        if token["word"]:
+            word = token["word"]
+            is_in_backticks = folded[token.start() - 1 : token.end() + 1] == f"`{word}`"
+            terms.append(_word(word, bool(token["call"]) or is_in_backticks))
         elif token["thing"] or token["bracketed"]:
-            thing, sort = _NUMBERED.get((token["thing"] or "").lower(), _NUMBERED["equation"])
-            numbers = re.findall(r"[A-Z\d][\w.]*", token["which"] or token["bracketed"])
-            terms += [DefectTerm(f"{thing} {number}", f"{thing} {number}", sort) for number in numbers]
-        elif label := token["label"]:
-            terms.append(DefectTerm(label, label, "equation" if label.startswith("eq") else "result"))
-        elif path := token["path"]:
-            terms.append(_word(path, True))
-        elif symbol := token["symbol"]:
-            terms.append(DefectTerm("$" + re.sub(r"\^\{?.", "*", symbol).replace("′", "'"), symbol, "symbol"))
-        elif number := token["number"]:
-            terms.append(DefectTerm(re.sub(r",|\.0+$", "", number), number, "number"))
-        elif operator := token["operator"]:
-            terms.append(DefectTerm(operator, operator, "operator"))
-        elif token["negation"]:
-            terms.append(DefectTerm("not", "not", "word"))
+            terms += _numbered(token["thing"] or "equation", token["which"] or token["bracketed"])
+        elif token.lastgroup:
+            terms.append(_other_term(token.lastgroup, token[token.lastgroup]))
     return terms
+
+
+def _numbered(spelling: str, which: str) -> list[DefectTerm]:
+    """A term for each number in words such as "Eqs. 3 and 4"."""
+    thing, sort = _NUMBERED.get(spelling.lower(), _NUMBERED["equation"])
+    names = [f"{thing} {number}" for number in re.findall(r"[A-Z\d][\w.]*", which)]
+    return [DefectTerm(name, name, sort) for name in names]
+
+
+def _other_term(group: str, written: str) -> DefectTerm:
+    """The term for what the named group of `_TOKEN` matched."""
+    match group:
+        case "label":
+            return DefectTerm(written, written, "equation" if written.startswith("eq") else "result")
+        case "path":
+            return _word(written, True)
+        case "symbol":
+            return DefectTerm("$" + re.sub(r"\^\{?.", "*", written).replace("′", "'"), written, "symbol")
+        case "number":
+            return DefectTerm(re.sub(r",|\.0+$", "", written), written, "number")
+        case "negation":
+            return DefectTerm("not", "not", "word")
+        case _:
+            return DefectTerm(written, written, "operator")
 
 
 @lru_cache(maxsize=1 << 16)
 def _word(word: str, is_code: bool) -> DefectTerm:
     lower = word.lower()
-    if _ACCENTED.fullmatch(apart := unicodedata.normalize("NFD", word)) and word != "à":
-        return DefectTerm("$" + apart, word, "symbol")
+    decomposed = unicodedata.normalize("NFD", word)
+    if _ACCENTED.fullmatch(decomposed) and word != "à":
+        return DefectTerm("$" + decomposed, word, "symbol")
     # Capitals may be for emphasis, as in "must NOT".
     if is_code or (_CODE_LIKE.search(word) and lower not in ("not", "never", "only", "all", "must")):
         return DefectTerm("`" + word.replace("::", "."), word, "identifier")
@@ -110,7 +127,7 @@ def stem(word: str) -> str:
     from snowballstemmer import stemmer
 
     american = re.sub(r"(?<=...)is(?=(?:e[ds]?|ing|ation)$)", "iz", word)
-    return str(stemmer("english").stemWord(american)) if word.isalpha() and len(word) < 40 else word
+    return str(stemmer("english").stemWord(american)) if word.isalpha() and len(word) < _TOO_LONG_TO_STEM else word
 
 
 def against(one: DefectTerm, other: DefectTerm) -> str:

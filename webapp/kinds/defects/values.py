@@ -5,6 +5,8 @@ import re
 import unicodedata
 from typing import Any, NamedTuple
 
+from webapp.common.phrases import counted
+
 _WRITTEN = re.compile(r"(?:lines? ?|L)?(\d{1,9})(?: ?(?:[-–—:,]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
 
 
@@ -23,7 +25,7 @@ class Lines(NamedTuple):
     last: int
 
     def gap(self, other: "Lines") -> int:
-        """0 when the two overlap, and 1 when one follows the other."""
+        """The distance between two ranges: 0 when they overlap, and 1 when one follows the other."""
         return max(self.first - other.last, other.first - self.last, 0)
 
     def __str__(self) -> str:
@@ -34,16 +36,19 @@ def parse_lines(value: Any) -> Lines | None:
     """Read 40, "40", "40-44", [40, 44] or {"start": 40, "end": 44}. None for anything else."""
     if isinstance(value, dict):
         value = [value.get("start"), value.get("end")]
-    if isinstance(value, list):
-        parts = [None if isinstance(part, list | dict) else parse_lines(part) for part in value if part is not None]
-        if not parts or None in parts:
-            return None
-        numbers = [number for part in parts if part for number in part]
-    elif written := _WRITTEN.fullmatch(str(value).strip().removesuffix(".0")):
-        numbers = [int(number) for number in written.groups() if number]
-    else:
-        return None
-    return Lines(min(numbers), max(numbers))
+    numbers = _listed_numbers(value) if isinstance(value, list) else _written_numbers(value)
+    return Lines(min(numbers), max(numbers)) if numbers else None
+
+
+def _listed_numbers(values: list[Any]) -> list[int]:
+    """The line numbers in a list, or none if any member is something else."""
+    members = [_written_numbers(value) for value in values if value is not None]
+    return [number for member in members for number in member] if all(members) else []
+
+
+def _written_numbers(value: Any) -> list[int]:
+    written = _WRITTEN.fullmatch(str(value).strip().removesuffix(".0"))
+    return [int(number) for number in written.groups() if number] if written else []
 
 
 def tidy_path(path: str) -> str:
@@ -53,4 +58,6 @@ def tidy_path(path: str) -> str:
 
 
 def distance(gap: int) -> str:
-    return "on the same lines" if gap == 0 else "1 line apart" if gap == 1 else f"{gap:,} lines apart"
+    if gap == 0:
+        return "on the same lines"
+    return f"{counted(gap, 'line')} apart"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from webapp.engine.types import Data
 from webapp.kinds.defects.notation import fold
@@ -46,16 +47,23 @@ def problems_in(text: str) -> frozenset[str]:
 
 
 def without_problems(text: str) -> str:
-    """What is left says what the problem is with."""
+    """The text without its words for well-known problems. What is left says what the problem is with."""
     for pattern in _PROBLEMS.values():
         text = pattern.sub(lambda found: " ".join(found[0].split()[1:-1]), text)
     return text
 
 
+class Texts(NamedTuple):
+    """A finding's texts, as they were written."""
+
+    title: str
+    description: str
+    quote: str
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
-    texts: tuple[str, str, str]
-    """Its title, description and quote, as written."""
+    texts: Texts
     spotter: str
     location: Location
     chunk: Chunk | None
@@ -83,37 +91,43 @@ class Finding:
 
 
 def prepare(data: Data) -> Finding:
-    texts = text_of(data, "title"), text_of(data, "description"), text_of(data, "quoted_text")
-    quoted = fold(texts[2][:LONGEST])
-    described = fold(texts[1][:LONGEST], quoted)
-    heading = fold(texts[0][:LONGEST], described + quoted) or _SENTENCE_END.split(described, maxsplit=1)[0]
-    title, description, quote, topic = map(_terms, (heading, described, quoted, without_problems(heading)))
+    texts = Texts(text_of(data, "title"), text_of(data, "description"), text_of(data, "quoted_text"))
+    quoted = fold(texts.quote[:LONGEST])
+    described = fold(texts.description[:LONGEST], quoted)
+    heading = fold(texts.title[:LONGEST], described + quoted) or _SENTENCE_END.split(described, maxsplit=1)[0]
+    title, description, quote = _terms(heading), _terms(described), _terms(quoted)
     brief = len(description) <= _BRIEF
-    subjects = [term for term in title if term.is_name]
     problems = problems_in(heading) or problems_in(described if brief else "")
+    subjects = [term for term in title if term.is_name]
     if problems & {UNDEFINED, OVERLOADED} and not any(term.sort in ("symbol", "identifier") for term in subjects):
-        # The title may say no more than "Undefined symbol".
-        described_symbols, quoted_symbols = ([t for t in one if t.sort == "symbol"] for one in (description, quote))
-        candidates = described_symbols[:1] if brief else described_symbols
-        if len({term.key for term in candidates or quoted_symbols}) == 1:
-            subjects.append((candidates or quoted_symbols)[0])
+        subjects += _implied_symbol(description, quote, brief)
     category = as_keyword(value_of(data, "category"))
     return Finding(
-        texts,
-        text_of(data, "spotter") or text_of(data, "path").rpartition("/")[2],
-        parse_location(value_of(data, "location")),
-        chunk_of(data),
-        title,
-        description,
-        quote,
-        _MARKUP.sub("", quoted),
-        brief,
-        problems,
-        subjects,
-        topic,
-        category,
-        bool(_OF_TESTS.search(f"{heading} {category}")),
+        texts=texts,
+        spotter=text_of(data, "spotter") or text_of(data, "path").rpartition("/")[2],
+        location=parse_location(value_of(data, "location")),
+        chunk=chunk_of(data),
+        title=title,
+        description=description,
+        quote=quote,
+        passage=_MARKUP.sub("", quoted),
+        brief=brief,
+        problems=problems,
+        subjects=subjects,
+        topic=_terms(without_problems(heading)),
+        category=category,
+        of_tests=bool(_OF_TESTS.search(f"{heading} {category}")),
     )
+
+
+def _implied_symbol(description: list[DefectTerm], quote: list[DefectTerm], brief: bool) -> list[DefectTerm]:
+    """The symbol that a title such as "Undefined symbol" means, if the other texts leave only one."""
+    symbols = [term for term in description if term.sort == "symbol"]
+    if brief:
+        symbols = symbols[:1]
+    if not symbols:
+        symbols = [term for term in quote if term.sort == "symbol"]
+    return symbols[:1] if len({term.key for term in symbols}) == 1 else []
 
 
 def _terms(folded: str) -> list[DefectTerm]:

@@ -65,9 +65,11 @@ class FindingMatcher(Matcher[Finding]):
         return prepare(data)
 
     def copy_key(self, item: Finding, settings: Settings) -> Hashable | None:
-        """Without lines, the same words in two chunks may be about two passages."""
+        if not (item.texts.title or item.texts.description):
+            return None
+        # Without lines, the same words in two chunks may be about two passages.
         chunk = None if item.location.lines else item.chunk
-        return (item.texts, item.location, item.spotter, item.category, chunk) if any(item.texts[:2]) else None
+        return item.texts, item.location, item.spotter, item.category, chunk
 
     def match(self, items: Sequence[Finding], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         return matching.match(items, job)

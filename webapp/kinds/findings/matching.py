@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from webapp.engine.types import Conflict, Job, Judgement
-from webapp.kinds.defects.similarity import Candidates, Ruling, pairs
+from webapp.kinds.defects.similarity import Candidates, Ruling, Unmerged, pairs
 from webapp.kinds.defects.terms import DefectTerm, against, stem
 from webapp.kinds.defects.values import Lines
 from webapp.kinds.findings.finding import UNDEFINED, Finding
@@ -28,6 +28,13 @@ MOST_LINKS = 3
 """How many cross references a finding gets, pairs for review among them."""
 WORK, FEWEST = 100_000, 8
 """Each search compares a finding with WORK / n others, and no fewer than FEWEST."""
+_ALIKE_QUOTES = 0.3
+_UNLIKE_TITLES, _UNLIKE_DESCRIPTIONS = 0.1, 0.3
+"""Below these, titles or descriptions have too little in common for a merge."""
+_NEARLY_ONE_DESCRIPTION = 0.7
+"""From this similarity, descriptions outweigh unlike titles."""
+_MOST_STRETCHES = 100
+_REPORT_EVERY = 2000
 _TERMS = ("symbol", "identifier")
 _WORDS_FOR_TERMS = frozenset(map(stem, ("term", "symbol", "notation", "variable", "acronym", "abbreviation")))
 
@@ -36,27 +43,21 @@ def match(findings: Sequence[Finding], job: Job) -> Iterator[tuple[int, int, Jud
     order = sorted(range(len(findings)), key=lambda position: _place(findings[position]))
     placed, rarity = weigh([findings[position] for position in order])
     budget = max(WORK // (len(placed) or 1), FEWEST)
-    searches = [Candidates([keys(one) for one in placed], budget) for keys in (_signal_keys, _wording_keys)]
+    searches = [Candidates([keys(weighed) for weighed in placed], budget) for keys in (_signal_keys, _wording_keys)]
     proposed = pairs(*searches)
-    apart = []
+    unmerged = []
     for done, (i, j) in enumerate(proposed):
-        if done % 2000 == 0:
+        if done % _REPORT_EVERY == 0:
             job.progress("Comparing findings", done, len(proposed))
         pair = FindingPair(placed[i], placed[j], rarity)
-        if pair.score >= BRIEF_REVIEW or pair.problems or pair.signals():
-            judgement = _decide(pair)
-            if judgement.verdict == "merge":
-                yield order[i], order[j], judgement
-            elif judgement.verdict == "review" or judgement.relation or pair.score >= MERGE:
-                apart.append((judgement.verdict == "review", pair.score, order[i], order[j], judgement))
-
-    links: Counter[int] = Counter()
-    for unsure, score, i, j, judgement in sorted(apart, key=lambda entry: entry[:4], reverse=True):
-        fewer, more = sorted((links[i], links[j]))
-        # A question is dropped only if both findings have likelier ones, and a weak reference as soon as one has two.
-        if fewer < MOST_LINKS if unsure else more < MOST_LINKS - (score < HINT):
-            links.update((i, j))
-            yield i, j, judgement
+        if not (pair.score >= BRIEF_REVIEW or pair.problems or pair.signals()):
+            continue
+        judgement = _decide(pair)
+        if judgement.verdict == "merge":
+            yield order[i], order[j], judgement
+        elif judgement.verdict == "review" or judgement.relation or pair.score >= MERGE:
+            unmerged.append(Unmerged(judgement.verdict == "review", pair.score, order[i], order[j], judgement))
+    yield from _likeliest(unmerged)
     if any(search.cut_short for search in searches):
         job.notes.append(
             f"Some findings share their lines, their subject or all their words with more than {budget} others. "
@@ -64,44 +65,67 @@ def match(findings: Sequence[Finding], job: Job) -> Iterator[tuple[int, int, Jud
         )
 
 
+def _likeliest(unmerged: Sequence[Unmerged]) -> Iterator[tuple[int, int, Judgement]]:
+    """Yield each finding's few best links. A question is dropped only if both findings have likelier ones."""
+    links: Counter[int] = Counter()
+    for is_question, score, i, j, judgement in sorted(unmerged, reverse=True):
+        fewer, more = sorted((links[i], links[j]))
+        if is_question:
+            has_room = fewer < MOST_LINKS
+        elif score >= HINT:
+            has_room = more < MOST_LINKS
+        else:
+            has_room = more < MOST_LINKS - 1
+        if has_room:
+            links.update((i, j))
+            yield i, j, judgement
+
+
 def _place(finding: Finding) -> tuple[str, Lines]:
     return finding.location.file.rpartition("/")[2], finding.location.lines or Lines(-1, -1)
 
 
-def _signal_keys(one: Weighed) -> list[Hashable]:
-    finding = one.finding
+def _signal_keys(weighed: Weighed) -> list[Hashable]:
+    finding = weighed.finding
     keys: list[Hashable] = [*dict.fromkeys(term.key for term in finding.subjects)]
-    keys += [("passage", finding.passage)] if finding.passage else []
-    if chunk := finding.chunk:
+    if finding.passage:
+        keys.append(("passage", finding.passage))
+    chunk = finding.chunk
+    if chunk:
         # Adjacent chunks share the border between them.
         keys += [(finding.spotter, chunk.section, chunk.number + side) for side in (0, 1)]
     file, (first, last) = _place(finding)
     stretches = range(first // NEAR, (last + NEAR) // NEAR + 1) if finding.location.lines else range(0)
-    return [*keys, *((file, stretch) for stretch in stretches[:100])]
+    return [*keys, *((file, stretch) for stretch in stretches[:_MOST_STRETCHES])]
 
 
-def _wording_keys(one: Weighed) -> list[Hashable]:
-    return [*sorted(one.whole.keys() | one.quote.keys())]
+def _wording_keys(weighed: Weighed) -> list[Hashable]:
+    return [*sorted(weighed.whole.keys() | weighed.quote.keys())]
 
 
 def compare(a: Finding, b: Finding) -> Judgement:
-    (x, y), rarity = weigh([a, b])
-    return _decide(FindingPair(x, y, rarity))
+    (weighed_a, weighed_b), rarity = weigh([a, b])
+    return _decide(FindingPair(weighed_a, weighed_b, rarity))
 
 
 def conflict(a: Finding, b: Finding) -> Conflict | None:
-    """Keeps a finding that fits two others from tying together two subjects, two places or two corrections."""
-    if clash := _other_subjects(a, b):
+    """What keeps a finding that fits two others from tying together two subjects, two places or two corrections."""
+    clash = _other_subjects(a, b)
+    if clash:
         return Conflict(f"Two findings in these clusters are about different things: {clash}.")
     if _are_two_occurrences(a, b):
         return Conflict("Two findings in these clusters are about two places.", binds_models=False)
-    if other_work := _other_work(a, b):
+    other_work = _other_work(a, b)
+    if other_work:
         return Conflict(f"Of two findings in these clusters, {other_work}.", binds_models=False)
     return None
 
 
 def _are_two_occurrences(a: Finding, b: Finding) -> bool:
-    """A symbol means one thing all through a document. A name in code does not, and nor does a stock phrase."""
+    """Whether two places make them two findings.
+
+    A symbol means one thing all through a document. A name in code does not, and nor does a stock phrase.
+    """
     if not in_two_places(a, b):
         return False
     if in_code(a, b):
@@ -114,7 +138,7 @@ def _are_two_occurrences(a: Finding, b: Finding) -> bool:
 
 
 def _other_work(a: Finding, b: Finding) -> str:
-    """A bug, its missing test and its stale comment have one subject and many words in common, but three fixes."""
+    """Why the two may need different fixes, as a bug, its missing test and its stale comment do. Empty if not."""
     is_document = bool(a.location.file or b.location.file) and not in_code(a, b)
     if a.of_tests != b.of_tests and not is_document:
         return "only one is about tests"
@@ -135,7 +159,8 @@ def _decide(pair: FindingPair) -> Judgement:
 
 def _apply_rules(pair: FindingPair) -> Ruling:
     a, b = pair.a, pair.b
-    if clash := _other_subjects(a, b):
+    clash = _other_subjects(a, b)
+    if clash:
         # A long title may name a symbol in passing.
         if pair.score >= REVIEW and not (pair.brief or UNDEFINED in pair.problems):
             return _unsure(f"They are alike, but name {clash}.")
@@ -147,23 +172,35 @@ def _apply_rules(pair: FindingPair) -> Ruling:
         return Ruling("merge", "same-problem", f"Both report {UNDEFINED}, and name the same one.")
     tied = in_one_place and _same_subject(pair)
     if pair.problems and pair.brief and tied and (pair.same_passage or pair.subjects):
-        if doubt := _doubt(pair):
+        doubt = _doubt(pair)
+        if doubt:
             return _unsure(f"Both report {min(pair.problems)}, but {doubt}.")
         return Ruling("merge", "same-problem", f"Both report {min(pair.problems)}.")
+    return _by_wording(pair, tied)
 
+
+def _by_wording(pair: FindingPair, tied: bool) -> Ruling:
+    """Rule on two findings by their score. They are `tied` if something shows that they have one subject."""
     alike = f"Their similarity is {pair.similarity:.2f}"
     if pair.score >= MERGE and tied:
-        if doubt := _doubt(pair) or _doubt_of_wording(pair):
+        doubt = _doubt(pair) or _doubt_of_wording(pair)
+        if doubt:
             return _unsure(f"{alike}, but {doubt}.")
-        words = pair.rarity.rarest(a.title + a.description, pair.y.whole)
+        words = pair.rarity.rarest(pair.a.title + pair.a.description, pair.weighed_b.whole)
         return Ruling("merge", "same-wording", f"{alike}, and the rarest words in both are: {words}.")
     if pair.brief and not (tied or _share_a_topic(pair)):
         return Ruling("separate", "other-subject", "Nothing shows that they are about the same thing.")
     if pair.score >= MERGE:
         return _unsure(f"{alike}, but they may be about two passages.")
-    if pair.score >= (BRIEF_REVIEW if pair.brief else HINT if pair.same_passage and pair.near else REVIEW):
+    if pair.score >= _least_for_review(pair):
         return _unsure(f"{alike}, which is too little to be sure.")
     return Ruling("separate", "other-problem", f"{alike}, which is too little for one problem.")
+
+
+def _least_for_review(pair: FindingPair) -> float:
+    if pair.brief:
+        return BRIEF_REVIEW
+    return HINT if pair.same_passage and pair.near else REVIEW
 
 
 def _unsure(reason: str) -> Ruling:
@@ -171,35 +208,37 @@ def _unsure(reason: str) -> Ruling:
 
 
 def _same_term(pair: FindingPair) -> bool:
-    """A term needs defining once, however often it is used."""
+    """Whether both report one term as undefined. It needs defining once, however often it is used."""
     if UNDEFINED not in pair.problems:
         return False
-    x, y = (_keys(one.topic) - _WORDS_FOR_TERMS for one in (pair.a, pair.b))
+    topic_a, topic_b = (_keys(finding.topic) - _WORDS_FOR_TERMS for finding in (pair.a, pair.b))
     unnamed = not (pair.a.subjects or pair.b.subjects)
-    return any(term.sort in _TERMS for term in pair.subjects) or (unnamed and bool(x) and x == y)
+    return any(term.sort in _TERMS for term in pair.subjects) or (unnamed and bool(topic_a) and topic_a == topic_b)
 
 
 def _same_subject(pair: FindingPair) -> bool:
-    """One kind of problem in two places is two findings, unless they are about one symbol, equation or claim."""
+    """Whether they are about one symbol, equation or claim. If not, one kind of problem may occur twice."""
     if pair.same_passage or any(term.sort in ("symbol", "equation") for term in pair.rare_subjects):
         return True
     # A table or a theorem is large enough to have one kind of problem twice.
-    return pair.near and bool(pair.rare_subjects or not pair.quoted or (pair.quotes >= 0.3 and not pair.brief))
+    return pair.near and bool(
+        pair.rare_subjects or not pair.quoted or (pair.quotes >= _ALIKE_QUOTES and not pair.brief)
+    )
 
 
 def _share_a_topic(pair: FindingPair) -> bool:
-    x, y = (_keys(one.topic + one.quote) for one in (pair.a, pair.b))
-    return any(map(pair.rarity.is_rare, x & y))
+    keys_a, keys_b = (_keys(finding.topic + finding.quote) for finding in (pair.a, pair.b))
+    return any(map(pair.rarity.is_rare, keys_a & keys_b))
 
 
 def _other_subjects(a: Finding, b: Finding) -> str:
-    """Each is about a thing of one sort that the other is not, such as “κ” against “λ”. Empty if not."""
+    """Two things of one sort that only one finding each is about, such as “κ” against “λ”. Empty if there are none."""
     # An equation is only the place where an undefined symbol was met.
     sorts = _TERMS if UNDEFINED in a.problems & b.problems else None
-    for x in _own(a.subjects, b.subjects):
-        for y in _own(b.subjects, a.subjects):
-            if x.sort == y.sort and (not sorts or x.sort in sorts):
-                return against(x, y)
+    for term_a in _own(a.subjects, b.subjects):
+        for term_b in _own(b.subjects, a.subjects):
+            if term_a.sort == term_b.sort and (not sorts or term_a.sort in sorts):
+                return against(term_a, term_b)
     return ""
 
 
@@ -208,7 +247,9 @@ def _names_more(pair: FindingPair) -> bool:
     if UNDEFINED in pair.problems:
         sorts.intersection_update(_TERMS)
     sides = (pair.a, pair.b), (pair.b, pair.a)
-    return any(term.sort in sorts for x, y in sides for term in _own(x.subjects, y.subjects + y.description))
+    return any(
+        term.sort in sorts for one, other in sides for term in _own(one.subjects, other.subjects + other.description)
+    )
 
 
 def _doubt(pair: FindingPair) -> str:
@@ -216,28 +257,35 @@ def _doubt(pair: FindingPair) -> str:
     a, b = pair.a, pair.b
     if _names_more(pair):
         return "one names more things than the other"
-    if other_work := _other_work(a, b):
+    other_work = _other_work(a, b)
+    if other_work:
         return other_work
-    for part, x, y in (("titles", a.topic, b.topic), ("descriptions", a.description, b.description)):
-        own_a, own_b = _own(x, b.title + b.description), _own(y, a.title + a.description)
-        if own_a and own_b:
-            pattern = _own(x, own_a)
-            patterned = [term.key for term in pattern] == [term.key for term in _own(y, own_b)]
-            # Or each picks out its own part of the passage.
-            parts = part == "titles" and pair.brief and _keys(own_a) & _keys(a.quote) and _keys(own_b) & _keys(b.quote)
-            if parts or (patterned and any(term.sort == "word" for term in pattern)):
-                return f"their {part} differ: {against(own_a[0], own_b[0])}"
+    said_a, said_b = a.title + a.description, b.title + b.description
+    for part, terms_a, terms_b in (("titles", a.topic, b.topic), ("descriptions", a.description, b.description)):
+        own_a, own_b = _own(terms_a, said_b), _own(terms_b, said_a)
+        if not (own_a and own_b):
+            continue
+        pick_own_parts = _keys(own_a) & _keys(a.quote) and _keys(own_b) & _keys(b.quote)
+        are_brief_titles = part == "titles" and pair.brief
+        if (are_brief_titles and pick_own_parts) or _are_one_pattern(_own(terms_a, own_a), _own(terms_b, own_b)):
+            return f"their {part} differ: {against(own_a[0], own_b[0])}"
     return ""
 
 
+def _are_one_pattern(rest_a: Sequence[DefectTerm], rest_b: Sequence[DefectTerm]) -> bool:
+    """Whether two texts are the same words in the same order, once each one's own terms are taken out."""
+    has_words = any(term.sort == "word" for term in rest_a)
+    return has_words and [term.key for term in rest_a] == [term.key for term in rest_b]
+
+
 def _doubt_of_wording(pair: FindingPair) -> str:
-    """Like words may show only that two findings have one topic."""
+    """Why their like words may show only that the two have one topic. Empty if they show more."""
     a, b = pair.a, pair.b
     if pair.brief and a.problems and b.problems and not pair.problems:
         return f"one reports {min(a.problems)} and the other {min(b.problems)}"
-    if a.description and b.description and pair.descriptions < 0.3:
+    if a.description and b.description and pair.descriptions < _UNLIKE_DESCRIPTIONS:
         return "their descriptions have little in common"
-    if pair.titles < 0.1 and pair.descriptions < 0.7:
+    if pair.titles < _UNLIKE_TITLES and pair.descriptions < _NEARLY_ONE_DESCRIPTION:
         return "their titles have little in common"
     return ""
 

@@ -27,7 +27,7 @@ class Totals(NamedTuple):
 
 
 def canonical(members: Sequence[Record]) -> Record:
-    """A confirmed finding, with the most evidence, then the narrowest location, then the first path."""
+    """The member to keep: a confirmed one, with the most evidence, then the narrowest location, then the first path."""
 
     def rank(record: Record) -> tuple[bool, int, float, int, str]:
         lines, evidence = parse_location(value_of(record.data, "location")).lines, evidence_of(record.data)
@@ -58,7 +58,7 @@ def _path(record: Record) -> str:
 
 
 def _newest(records: Iterable[Record]) -> dict[str, Record]:
-    """A folder holds one finding, so when a path comes in several batches the last one speaks for it."""
+    """The last record of each path. A folder holds one finding, even if it came in several batches."""
     return {_path(record): record for record in records}
 
 
@@ -68,10 +68,12 @@ def _document(outcome: Outcome) -> tuple[list[dict[str, Any]], dict[str, list[st
     heads: dict[int, str] = {}
     paths: dict[int, list[str]] = {}
     for cluster in outcome.clusters():
-        if members := [member for member in cluster.members if member.id in current]:
-            paths[cluster.id] = sorted(map(_path, members))
-            chosen = [_path(member) for member in cluster.members if member.id == cluster.chosen]
-            heads[cluster.id] = chosen[0] if chosen and chosen[0] in paths[cluster.id] else _path(canonical(members))
+        members = [member for member in cluster.members if member.id in current]
+        if not members:
+            continue
+        paths[cluster.id] = sorted(map(_path, members))
+        chosen = next((_path(member) for member in cluster.members if member.id == cluster.chosen), "")
+        heads[cluster.id] = chosen if chosen in paths[cluster.id] else _path(canonical(members))
 
     reasons: dict[int, dict[str, None]] = defaultdict(dict)
     related: dict[str, set[str]] = defaultdict(set)
@@ -91,7 +93,7 @@ def _document(outcome: Outcome) -> tuple[list[dict[str, Any]], dict[str, list[st
 
 
 def _relates(decision: Decision) -> bool:
-    """A pair that awaits review, or a merge that was undone, stays apart and is related too."""
+    """Whether a decision makes a cross reference. A pair that awaits review does, and so does an undone merge."""
     return decision.by == "rule" and (decision.judgement.verdict != "separate" or bool(decision.judgement.relation))
 
 

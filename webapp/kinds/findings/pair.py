@@ -14,6 +14,15 @@ from webapp.kinds.findings.finding import Finding
 NEAR = 10
 """The most lines between findings that are near each other."""
 _FOR_NEARNESS = 0.05
+"""What the score gains if two findings are near each other."""
+_TITLE_WEIGHT = 3
+"""How many times a title's terms count among all the words of a finding."""
+_WHOLE_WEIGHT = 4
+"""What all the words weigh in the similarity, beside 1 for the titles and 1 for the quotes."""
+_CLOSE_TITLES, _CLOSE_DESCRIPTIONS = 0.3, 0.25
+_SHORTEST_QUOTE, _SHORTEST_PART_OF_A_QUOTE = 4, 12
+"""Both in characters."""
+_FEWEST_PHRASES = 4
 _ONE_PASSAGE = 0.6
 """The share of the shorter quote's word pairs that the longer must hold."""
 
@@ -31,20 +40,20 @@ class Weighed(NamedTuple):
 
 
 def weigh(findings: Sequence[Finding]) -> tuple[list[Weighed], Rarity]:
-    wholes = [list(keys_of(one.title * 3 + one.description)) for one in findings]
-    phrases = [[f"{x.key} {y.key}" for x, y in pairwise(one.quote)] for one in findings]
-    quotes = [[*keys_of(one.quote), *its] for one, its in zip(findings, phrases, strict=True)]
+    wholes = [list(keys_of(finding.title * _TITLE_WEIGHT + finding.description)) for finding in findings]
+    phrases = [[f"{first.key} {second.key}" for first, second in pairwise(finding.quote)] for finding in findings]
+    quotes = [[*keys_of(finding.quote), *its] for finding, its in zip(findings, phrases, strict=True)]
     said, quoted = Rarity(wholes), Rarity(quotes)
     weighed = [
         Weighed(
-            one,
-            said.vector(wholes[n]),
-            said.vector(keys_of(one.title)),
-            said.vector(keys_of(one.description)),
-            quoted.vector(quotes[n]),
-            frozenset(phrases[n]),
+            finding,
+            said.vector(wholes[at]),
+            said.vector(keys_of(finding.title)),
+            said.vector(keys_of(finding.description)),
+            quoted.vector(quotes[at]),
+            frozenset(phrases[at]),
         )
-        for n, one in enumerate(findings)
+        for at, finding in enumerate(findings)
     ]
     return weighed, said
 
@@ -64,25 +73,31 @@ def in_code(a: Finding, b: Finding) -> bool:
 
 
 class FindingPair:
-    def __init__(self, x: Weighed, y: Weighed, rarity: Rarity) -> None:
-        self.x, self.y, self.rarity = x, y, rarity
-        self.a, self.b = a, b = x.finding, y.finding
+    """Two findings, with the measures and the signals that the rules read."""
+
+    def __init__(self, weighed_a: Weighed, weighed_b: Weighed, rarity: Rarity) -> None:
+        a, b = weighed_a.finding, weighed_b.finding
+        self.a, self.b = a, b
+        self.weighed_a, self.weighed_b = weighed_a, weighed_b
+        self.rarity = rarity
         self.gap = a.location.gap(b.location)
         self.near = self.gap is not None and self.gap <= NEAR
         self.far = in_two_places(a, b)
         self.adjacent = bool(a.chunk and b.chunk and a.chunk.adjoins(b.chunk) and a.spotter == b.spotter)
-        self.titles, self.quotes = cosine(x.title, y.title), cosine(x.quote, y.quote)
         self.brief = a.brief or b.brief
         self.quoted = bool(a.passage and b.passage)
-        self.similarity = (4 * cosine(x.whole, y.whole) + self.titles + self.quotes) / (5 + self.quoted)
-        self.score = self.similarity + _FOR_NEARNESS * (self.near or self.adjacent)
+        self.titles = cosine(weighed_a.title, weighed_b.title)
+        self.quotes = cosine(weighed_a.quote, weighed_b.quote)
+        total = _WHOLE_WEIGHT * cosine(weighed_a.whole, weighed_b.whole) + self.titles + self.quotes
+        self.similarity = total / (_WHOLE_WEIGHT + (2 if self.quoted else 1))
+        self.score = self.similarity + (_FOR_NEARNESS if self.near or self.adjacent else 0)
         self.problems = a.problems & b.problems
         theirs = {term.key for term in b.subjects}
         self.subjects = list({term.key: term for term in a.subjects if term.key in theirs}.values())
 
     @cached_property
     def descriptions(self) -> float:
-        return cosine(self.x.description, self.y.description)
+        return cosine(self.weighed_a.description, self.weighed_b.description)
 
     @cached_property
     def same_passage(self) -> bool:
@@ -98,22 +113,23 @@ class FindingPair:
 
     @cached_property
     def same_quote(self) -> bool:
-        """One quote holds the other, or most of it."""
+        """Whether one quote holds the other, or most of it."""
         short, long = sorted((self.a.passage, self.b.passage), key=len)
-        if (len(short) >= 12 and short in long) or (len(short) >= 4 and short == long):
+        if short in long and len(short) >= (_SHORTEST_QUOTE if short == long else _SHORTEST_PART_OF_A_QUOTE):
             return True
-        x, y = self.x.phrases, self.y.phrases
-        return len(x & y) >= max(4, _ONE_PASSAGE * min(len(x), len(y)))
+        phrases_a, phrases_b = self.weighed_a.phrases, self.weighed_b.phrases
+        return len(phrases_a & phrases_b) >= max(_FEWEST_PHRASES, _ONE_PASSAGE * min(len(phrases_a), len(phrases_b)))
 
     @property
     def rare_subjects(self) -> list[DefectTerm]:
-        """A symbol that is used all through a paper says nothing of what two findings are about."""
+        """The shared subjects that are rare. A symbol that is used all through a paper ties nothing together."""
         return [term for term in self.subjects if self.rarity.is_rare(term.key)]
 
     def signals(self) -> dict[str, str]:
         """Each signal's name and sentence, strongest first."""
         found = {}
-        if subjects := self.rare_subjects:
+        subjects = self.rare_subjects
+        if subjects:
             found["same subject"] = f"Both are about {', '.join(sorted(term.written for term in subjects)[:3])}."
         if self.same_passage:
             found["same passage"] = "They quote the same passage."
@@ -124,12 +140,12 @@ class FindingPair:
         return found
 
     def evidence(self) -> tuple[Evidence, ...]:
-        a, b, descriptions = self.a, self.b, self.descriptions
+        a, b = self.a, self.b
+        titles = level(a.texts.title, b.texts.title, self.titles >= _CLOSE_TITLES or bool(self.problems))
+        descriptions = level(a.texts.description, b.texts.description, self.descriptions >= _CLOSE_DESCRIPTIONS)
         return (
-            Evidence(
-                "title", level(a.texts[0], b.texts[0], self.titles >= 0.3 or bool(self.problems)), round(self.titles, 2)
-            ),
-            Evidence("description", level(a.texts[1], b.texts[1], descriptions >= 0.25), round(descriptions, 2)),
+            Evidence("title", titles, round(self.titles, 2)),
+            Evidence("description", descriptions, round(self.descriptions, 2)),
             Evidence("quoted_text", level(a.passage, b.passage, self.same_quote), round(self.quotes, 2)),
             Evidence("location", level(str(a.location), str(b.location), self.near)),
             Evidence("spotter", level(a.spotter, b.spotter)),

@@ -12,6 +12,7 @@ from webapp.kinds.defects.values import Lines, as_keyword, as_text, parse_lines,
 TEXTS = ("title", "quoted_text", "description", "spotter")
 
 _FILE_AND_LINES = re.compile(r"(.+?)(?::\s?L?|#L|,? \(?lines? )(\d{1,9})(?:\s?[-–—]\s?L?(\d{1,9})|:\d+)?\)?")
+_LONGEST_LOCATION = 1000
 _CHUNK = re.compile(r"chunks/(.+)-(\d{1,6})-[^-/]+/([^/]+)")
 _DOCUMENT = re.compile(r"\.(?:tex|ltx|typ|[rq]?md|markdown|rst|adoc|txt|pdf|docx?|odt)$", re.IGNORECASE)
 
@@ -34,12 +35,14 @@ def verdict_of(data: Data) -> str:
 def evidence_of(data: Data) -> list[str]:
     """Each piece of evidence as a line of text."""
     evidence = value_of(data, "evidence")
-    return [line for piece in (evidence if isinstance(evidence, list) else [evidence]) if (line := _flat(piece))]
+    pieces = evidence if isinstance(evidence, list) else [evidence]
+    return list(filter(None, map(_flat, pieces)))
 
 
 def _flat(value: Any) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{key.replace('_', ' ')}: {text}" for key, part in value.items() if (text := _flat(part)))
+        parts = [(key.replace("_", " "), _flat(part)) for key, part in value.items()]
+        return "; ".join(f"{label}: {text}" for label, text in parts if text)
     if isinstance(value, list):
         return ", ".join(filter(None, map(_flat, value)))
     return as_text(value)
@@ -85,22 +88,31 @@ def parse_location(value: Any) -> Location:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if isinstance(value, dict):
-        named = parse_location(as_text(value.get("file") or value.get("path")))
-        given = value.get("lines") or value.get("line") or value.get("line_range")
-        if not given:
-            given = [value[key] for key in ("start_line", "line_start", "end_line", "line_end") if value.get(key)]
-        lines = parse_lines(given) if given else named.lines
-        return Location(named.file, lines, bool(named.file) and bool(lines or not given))
-    if not isinstance(value, str) or len(value) > 1000:
+        return _location_of_object(value)
+    if not isinstance(value, str) or len(value) > _LONGEST_LOCATION:
         return Location(understood=False)
-    if found := _FILE_AND_LINES.fullmatch(value.strip()):
+    found = _FILE_AND_LINES.fullmatch(value.strip())
+    if found:
         return Location(tidy_path(found[1]), parse_lines([found[2], found[3]]))
-    return Location(tidy_path(value), None, not re.search(r":(?![\\/])", value))
+    # A colon that is not a drive's leads to lines that could not be read.
+    return Location(tidy_path(value), understood=not re.search(r":(?![\\/])", value))
+
+
+def _location_of_object(value: dict[str, Any]) -> Location:
+    named = parse_location(as_text(value.get("file") or value.get("path")))
+    given = value.get("lines") or value.get("line") or value.get("line_range")
+    if not given:
+        given = [value[key] for key in ("start_line", "line_start", "end_line", "line_end") if value.get(key)]
+    if not given:
+        return Location(named.file, named.lines, understood=bool(named.file))
+    lines = parse_lines(given)
+    return Location(named.file, lines, understood=bool(named.file and lines))
 
 
 def chunk_of(data: Data) -> Chunk | None:
-    """From the folder's name, else from `source_section` and `chunk_index`."""
-    if found := _CHUNK.fullmatch(text_of(data, "path")):
+    """The chunk that the folder's name gives, or else `source_section` and `chunk_index`."""
+    found = _CHUNK.fullmatch(text_of(data, "path"))
+    if found:
         return Chunk(found[1], int(found[2]))
     index = text_of(data, "chunk_index")
     return Chunk(text_of(data, "source_section"), int(index)) if re.fullmatch(r"\d{1,6}", index) else None

@@ -27,7 +27,7 @@ from webapp.kinds.papers.references.types import (
 
 _GAPS = ("doi", "pmid", "volume", "issue", "pages", "abstract")
 _OF_A_BARE_IDENTIFIER = ("title", "authors", "year", "journal")
-"""Lent only to a record with no title, as from a list of DOIs."""
+"""The fields that are lent only to a record with no title, as from a list of DOIs."""
 _WARNINGS = {
     PARTIAL_RETRACTION: "Partly retracted",
     REMOVAL: "Removed",
@@ -51,14 +51,15 @@ def is_gap(data: Data, field: str) -> bool:
 
 
 def _has_early_pages(data: Data) -> bool:
-    """Until it has a volume, a paper is paged from 1, or has words in place of pages."""
+    """Whether the pages are provisional. Until it has a volume, a paper is paged from 1, or has words instead."""
     pages = data.get("pages", "")
     return is_gap(data, "volume") and (pages.startswith("1-") or not any(map(str.isdigit, pages)))
 
 
 def lacking(data: Data, work: Data) -> Data:
     """The fields of a work that would fill a gap in a record."""
-    names = [name for name in (_GAPS if data["title"] else _GAPS + _OF_A_BARE_IDENTIFIER) if is_gap(data, name)]
+    lendable = _GAPS if data["title"] else _GAPS + _OF_A_BARE_IDENTIFIER
+    names = [name for name in lendable if is_gap(data, name)]
     if _has_early_pages(data) and work.get("volume"):
         names.append("pages")
     whole = [name for name in names if not is_gap(work, name)]
@@ -66,14 +67,11 @@ def lacking(data: Data, work: Data) -> Data:
 
 
 def filled(cluster: Cluster, members: Sequence[Record], data: Data) -> Filled:
-    """`data` is the merged record of the cluster, whose `members` start with the kept one."""
+    """The cluster's merged record, `data`, with what its members' loans add. `members` start with the kept one."""
     if not any(member.loan for member in members):
         return Filled(data, {})
     of_any_version = _used(members, cluster)
-    of_this_version = _used(merging.of_kept_version(cluster, members), cluster)
-    dois = {data["doi"]} if data["doi"] else {reply.get("doi") for reply in of_this_version} - {""}
-    # Where the members led to two DOIs, nothing says which is the paper's.
-    of_this_version = [reply for reply in of_this_version if len(dois) < 2 and reply.get("doi") in (*dois, "")]
+    of_this_version = _of_one_doi(_used(merging.of_kept_version(cluster, members), cluster), data["doi"])
 
     result = dict(data)
     lenders: dict[str, str] = {}
@@ -88,15 +86,25 @@ def filled(cluster: Cluster, members: Sequence[Record], data: Data) -> Filled:
                 result |= {key: gaps[key] for key in (name, *BY_NAME[name].followers) if key in gaps}
                 lenders[name] = reply["service"]
 
-    if notices := in_order(notice for reply in of_any_version for notice in reply.get("notices", ())):
+    notices = in_order(notice for reply in of_any_version for notice in reply.get("notices", ()))
+    if notices:
         result[NOTICES] = notices
         if _stands_retracted(notices) and not is_retracted(result):
             result["publication_types"] = [*result.get("publication_types", ()), merging.RETRACTED]
     return Filled(result, lenders)
 
 
+def _of_one_doi(used: list[Reply], own_doi: str) -> list[Reply]:
+    """The replies that name the paper's DOI or none."""
+    if own_doi:
+        return [reply for reply in used if reply.get("doi") in (own_doi, "")]
+    # Where the members led to two DOIs, nothing says which is the paper's.
+    found = {reply.get("doi") for reply in used} - {""}
+    return used if len(found) < 2 else []
+
+
 def _used(members: Sequence[Record], cluster: Cluster) -> list[Reply]:
-    """A reply about an identifier that a person has since replaced is about another paper."""
+    """The replies that fit, the most trusted first, without those on an identifier that a person has replaced."""
 
     def still_holds(reply: Reply) -> bool:
         label, _, value = reply["asked"].partition(":")
@@ -108,7 +116,7 @@ def _used(members: Sequence[Record], cluster: Cluster) -> list[Reply]:
 
 
 def in_order(notices: Iterable[Notice]) -> list[Notice]:
-    """Each once, the gravest first."""
+    """The notices, each once, the gravest first."""
 
     def place(notice: Notice) -> tuple[int, str, bool, str, str, str]:
         what = notice["what"]
@@ -120,8 +128,9 @@ def in_order(notices: Iterable[Notice]) -> list[Notice]:
 
 
 def _stands_retracted(notices: Sequence[Notice]) -> bool:
-    """A reinstatement lifts a retraction, unless that is known to be the later of the two."""
-    retracted, reinstated = ([one["date"] for one in notices if one["what"] == what] for what in _GRAVEST_FIRST[:2])
+    """Whether a retraction stands. A reinstatement lifts it, unless the retraction is known to be the later."""
+    retracted = [notice["date"] for notice in notices if notice["what"] == RETRACTION]
+    reinstated = [notice["date"] for notice in notices if notice["what"] == REINSTATEMENT]
     return bool(retracted) and (not reinstated or max(retracted) > max(reinstated))
 
 
@@ -129,7 +138,7 @@ def warning(data: Data) -> str:
     """The word that no reader of this paper should miss."""
     if is_retracted(data):
         return "Retracted"
-    return next((_WARNINGS[one["what"]] for one in data.get(NOTICES, ()) if one["what"] in _WARNINGS), "")
+    return next((_WARNINGS[notice["what"]] for notice in data.get(NOTICES, ()) if notice["what"] in _WARNINGS), "")
 
 
 def told(notice: Notice) -> str:

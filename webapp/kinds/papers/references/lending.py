@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
-from webapp.engine.types import MATCHED, REFERENCE, Data, Job, Judgement, Override, Record, Settings
+from webapp.engine.types import MATCHED, REFERENCE, Data, Job, Judgement, Override, OverrideType, Record, Settings
 from webapp.kinds.papers.matching.matcher import PaperMatcher
 from webapp.kinds.papers.matching.stages import is_retracted
 from webapp.kinds.papers.references import filling
@@ -36,7 +36,7 @@ class References:
         self._failures: dict[Question, Data] = {}
         self._listed: dict[str, list[Data]] = defaultdict(list)
         self._list_date: str | None = None
-        """That of the newest notice in the lists. None if there is no list."""
+        """The date of the newest notice in the lists. None if there is no list."""
         for data in records:
             self.add(data)
 
@@ -88,14 +88,17 @@ class References:
             works, failure = self._answers.get(question), self._failures.get(question)
             if works:
                 yield _of_service(question, works, data, judge)
-            if failure and not (works and works[0][REFERENCE]["date"] >= failure["date"]):
+            if failure and (not works or works[0][REFERENCE]["date"] < failure["date"]):
                 yield Reply(
                     service=service, asked=asked, date=failure["date"], status="failed", reason=failure["failed"]
                 )
         if self._list_date is not None and not asked.startswith("citation:"):
             absent = Reply(service=RETRACTION_WATCH, asked=asked, date=self._list_date, status="not found")
             rows = self._listed.get(asked, ())
-            yield from [_of_list(absent, row, judge(row)) for row in rows] or [absent]
+            if not rows:
+                yield absent
+            for row in rows:
+                yield _of_list(absent, row, judge(row))
 
 
 def _of_service(question: Question, works: Sequence[Data], data: Data, judge: Callable[[Data], Judgement]) -> Reply:
@@ -106,15 +109,24 @@ def _of_service(question: Question, works: Sequence[Data], data: Data, judge: Ca
     fitting = [work for work, judgement in judged if judgement.verdict == "merge"]
     if len({tuple(_identifiers(work)) for work in fitting}) == 1:
         work = fitting[0]
-        reply["status"], reply["doi"], reply["fields"] = "used", work["doi"], filling.lacking(data, work)
-        reply["notices"], reply["versions"] = _notices(work, question.service), work[REFERENCE]["versions"]
+        reply["status"] = "used"
+        reply["doi"] = work["doi"]
+        reply["fields"] = filling.lacking(data, work)
+        reply["notices"] = _notices(work, question.service)
+        reply["versions"] = work[REFERENCE]["versions"]
     elif fitting:
-        reply["status"], reply["title"], reply["reason"] = "refused", fitting[0]["title"], _SEVERAL
+        _refuse(reply, fitting[0], _SEVERAL)
     elif judged and question.label != "citation":
         work, judgement = judged[0]
-        reply["status"], reply["title"], reply["reason"] = "refused", work["title"], judgement.reason
+        _refuse(reply, work, judgement.reason)
         reply["notices"] = _notices(work, question.service)
     return reply
+
+
+def _refuse(reply: Reply, work: Data, reason: str) -> None:
+    reply["status"] = "refused"
+    reply["title"] = work["title"]
+    reply["reason"] = reason
 
 
 def _may_be_a_repeat(judgement: Judgement) -> bool:
@@ -132,12 +144,15 @@ def _of_list(absent: Reply, row: Data, judgement: Judgement) -> Reply:
     if judgement.verdict == "merge":
         reply["status"], reply["doi"] = "used", row["doi"]
     else:
-        reply["status"], reply["title"], reply["reason"] = "refused", row["title"], judgement.reason
+        _refuse(reply, row, judgement.reason)
     return reply
 
 
 def _notices(work: Data, service: str) -> list[Notice]:
-    """A service may mark a paper as retracted without naming a notice. OpenAlex marks the notice itself so too."""
+    """The work's notices, with a retraction added if the service only marks it as retracted.
+
+    OpenAlex marks the notice of retraction itself so too, and that gets none.
+    """
     notices: list[Notice] = work[REFERENCE]["notices"]
     is_named = any(notice["what"] == RETRACTION for notice in notices)
     if is_retracted(work) and not is_named and not _MATCHER.prepare(work).notice:
@@ -152,9 +167,9 @@ def _identifiers(data: Data) -> list[str]:
 def typed_identifiers(overrides: Iterable[Override]) -> dict[int, Data]:
     """By record, the identifiers that a person put in place of its own."""
     typed: dict[int, Data] = defaultdict(dict)
-    for one in overrides:
-        if one.type == "typed" and one.field in IDENTIFIERS:
-            typed[one.a][one.field] = one.value
+    for override in overrides:
+        if override.type == OverrideType.TYPED and override.field in IDENTIFIERS:
+            typed[override.a][override.field] = override.value
     return typed
 
 

@@ -45,14 +45,14 @@ class Subject(NamedTuple):
         return cls(cluster, members[0], data, lenders, list(replies(members)))
 
     def identifiers(self, label: str) -> list[str]:
-        """Its own first, and then those of its other versions."""
+        """The paper's DOIs or PMIDs: its own first, and then those of its other versions."""
         values = [self.data.get(label)]
         if label not in self.cluster.typed:
             values += [member.data.get(label) for member in self.cluster.members]
         return [f"{label}:{value}" for value in dict.fromkeys(values) if value]
 
     def has_answer(self, question: Question, since: str = "") -> bool:
-        """A work that was found by other means answers for its DOI and its PMID too."""
+        """Whether the question was answered. A work that was found by other means answers for its identifiers."""
 
         def answers(reply: Reply) -> bool:
             found_as = f"doi:{reply.get('doi')}", f"pmid:{reply.get('fields', {}).get('pmid')}"
@@ -68,7 +68,9 @@ class Subject(NamedTuple):
 
 
 def counted_clusters(clusters: Iterable[Cluster]) -> Iterator[Cluster]:
-    return (one.counted() for one in clusters if any(member.role in COUNTED_ROLES for member in one.members))
+    return (
+        cluster.counted() for cluster in clusters if any(member.role in COUNTED_ROLES for member in cluster.members)
+    )
 
 
 def _by_citation(paper: Subject, scope: Scope) -> Iterable[Question]:
@@ -84,7 +86,7 @@ def _for_a_doi(paper: Subject, scope: Scope) -> Iterable[Question]:
 
 
 def _of_crossref(paper: Subject, scope: Scope) -> Iterable[Question]:
-    """It is asked about every DOI, since it has the most notices."""
+    """The questions for Crossref, which is asked about every DOI, since it has the most notices."""
     questions = (Question(CROSSREF, asked) for asked in paper.identifiers("doi"))
     return [question for question in questions if not paper.has_answer(question, scope.since)]
 
@@ -102,7 +104,7 @@ def _of_openalex(paper: Subject, scope: Scope) -> Iterable[Question]:
 
 
 def _wanted(paper: Subject, service: str, asked: Iterable[str], scope: Scope, has_gap: bool) -> Iterator[Question]:
-    """A gap is asked about once. Notices are asked for whenever no other service has given them."""
+    """The questions that are still open. A gap is asked about once, and notices whenever no service has given them."""
     for question in (Question(service, one) for one in asked):
         needs_notices = not paper.is_checked(scope.since) and not paper.has_answer(question, scope.since)
         if needs_notices or (has_gap and not paper.has_answer(question)):
@@ -116,7 +118,7 @@ STEPS: Sequence[Callable[[Subject, Scope], Iterable[Question]]] = (
     _of_pubmed,
     _of_openalex,
 )
-"""In the order of asking. The replies of each may make the later ones needless."""
+"""The steps, in the order of asking. The replies of each may make the later ones needless."""
 
 
 def questions(paper: Subject, scope: Scope) -> set[Question]:

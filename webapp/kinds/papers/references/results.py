@@ -23,7 +23,7 @@ GROUPS = {
     "failed": "Could not be asked",
     "unchecked": "Not checked for notices",
 }
-"""A paper may be in several."""
+"""Each group's name and label. A paper may be in several."""
 
 
 class PaperResult(NamedTuple):
@@ -48,7 +48,17 @@ class Workload:
     by_citation: int = 0
 
     def papers(self, scope: Scope) -> int:
-        return (self.with_recheck if scope.since else self.by_identifier) + self.by_citation * scope.citations
+        by_identifier = self.with_recheck if scope.since else self.by_identifier
+        return by_identifier + self.by_citation if scope.citations else by_identifier
+
+    def count(self, paper: Subject, recheck: Scope) -> None:
+        labels = {question.label for question in questions(paper, Scope(citations=True))}
+        if "citation" in labels:
+            self.by_citation += 1
+        if labels - {"citation"}:
+            self.by_identifier += 1
+        if questions(paper, recheck):
+            self.with_recheck += 1
 
 
 @dataclass
@@ -74,16 +84,14 @@ def _subjects(outcome: Outcome) -> Iterator[Subject]:
 def overview(outcome: Outcome) -> Overview:
     found, recheck = Overview(), scope_of(citations=False, recheck=True)
     for paper in _subjects(outcome):
-        labels = {question.label for question in questions(paper, Scope(citations=True))}
-        found.plan.by_citation += "citation" in labels
-        found.plan.by_identifier += bool(labels - {"citation"})
-        found.plan.with_recheck += bool(questions(paper, recheck))
+        found.plan.count(paper, recheck)
         result = result_of(paper)
         for name in result.groups:
             found.groups[name].append(result)
         found.papers += 1
         found.filled.update(BY_NAME[name].label for name in paper.lenders)
-        found.retracted += is_retracted(paper.data)
+        if is_retracted(paper.data):
+            found.retracted += 1
         found.failures.update(result.groups.get("failed", ()))
     found.groups["flagged"].sort(key=lambda result: (result.warning != "Retracted", not result.warning))
     found.groups["refused"].sort(key=lambda result: not result.has_doubtful_notice)
@@ -127,20 +135,20 @@ def _distinct(lines: list[str]) -> list[str]:
 
 
 def _is_still_wanted(paper: Subject, failure: Reply) -> bool:
-    """Another service may since have given all that this one was asked for."""
+    """Whether a failed question is still open. Another service may since have given all that it asked for."""
     question = Question(failure["service"], failure["asked"])
     was_a_recheck = paper.has_answer(question)
     return question in questions(paper, Scope(True, failure["date"][:10] if was_a_recheck else ""))
 
 
 def _is_a_check(reply: Reply) -> bool:
-    """To be absent from the list of retractions is a finding. To be unknown to a service is none."""
+    """Whether the reply checks for notices. Absence from the list of retractions does, but from a service not."""
     return reply["status"] == "used" or (reply["status"] == "not found" and reply["service"] == RETRACTION_WATCH)
 
 
 def _checked(reply: Reply) -> str:
     if reply["service"] == RETRACTION_WATCH:
-        return RETRACTION_WATCH + (reply["date"] and f" (notices up to {reply['date']})")
+        return f"{RETRACTION_WATCH} (notices up to {reply['date']})" if reply["date"] else RETRACTION_WATCH
     return f"{reply['service']} ({reply['date'][:10]})"
 
 

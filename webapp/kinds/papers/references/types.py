@@ -61,10 +61,10 @@ class Reply(TypedDict):
     status: Status
     reason: NotRequired[str]
     title: NotRequired[str]
-    """Of a reply that was refused."""
+    """The title in a reply that was refused."""
     doi: NotRequired[str]
     fields: NotRequired[Data]
-    """Those that the record lacks."""
+    """The fields that the record lacks."""
     notices: NotRequired[list[Notice]]
     versions: NotRequired[list[str]]
 

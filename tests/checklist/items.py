@@ -5,6 +5,7 @@ import json
 
 from webapp.batch.inputs import read_files
 from webapp.batch.outcome import deduplicate
+from webapp.engine.types import silent
 from webapp.formats.types import InputFile
 from webapp.kinds.checklist import KIND
 
@@ -21,9 +22,9 @@ def as_file(content, name="batch.json"):
     return InputFile(name, io.BytesIO(content if isinstance(content, bytes) else json.dumps(content).encode()))
 
 
-def run(*batches, names=None):
+def run(*batches, names=None, progress=silent):
     inputs = read_files(KIND, [as_file(batch, names[n] if names else "batch.json") for n, batch in enumerate(batches)])
-    return deduplicate(KIND, inputs, {})
+    return deduplicate(KIND, inputs, {}, progress)
 
 
 def output(outcome):

@@ -76,13 +76,15 @@ def test_a_refused_near_match_is_logged_with_its_reason():
     assert "4 lines apart" in decision.judgement.reason
 
 
-def test_a_crowded_file_costs_a_fixed_number_of_comparisons_an_item(monkeypatch):
-    calls, cosine = [], matching.cosine
-    monkeypatch.setattr(matching, "cosine", lambda a, b: calls.append(1) or cosine(a, b))
+def test_a_crowded_file_costs_a_fixed_number_of_comparisons_an_item():
+    totals = {}
     crowd = [item(f"step_{n}() returns None when the queue is empty") for n in range(600)]
-    outcome = run([*crowd, item("For an empty queue step_300() returns None")])
+    outcome = run(
+        [*crowd, item("For an empty queue step_300() returns None")],
+        progress=lambda stage, _, total: totals.update({stage: total}),
+    )
     assert [group for group in groups(outcome) if len(group) > 1] == [[300, 600]]
-    assert len(calls) < 600 * 2 * matching.BUDGET
+    assert totals["Comparing items"] < 600 * 2 * matching.BUDGET
     assert outcome.counts.awaiting_review == 0
 
 

@@ -9,7 +9,6 @@ from tests.formats.samples import table
 from webapp import kinds
 from webapp.batch.intake import plainly_holds
 from webapp.common.errors import InputError
-from webapp.formats import spreadsheet
 from webapp.formats.tables import read_table
 from webapp.formats.types import UnknownColumns, Unreadable
 
@@ -192,11 +191,11 @@ def test_scopus_says_that_a_paper_is_in_press_and_ebscos_medline_gives_its_pmid(
 
 def test_a_missing_temporary_folder_is_named_and_stops_only_a_large_workbook(monkeypatch, tmp_path):
     book = workbook([["Title"], ["Mud"]])
+    large = workbook([["Title"], *[["Mud " * 7500]] * 600])
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
     assert one(book)["title"] == "Mud"
-    monkeypatch.setattr(spreadsheet, "_IN_MEMORY_BYTES", 10)
     with pytest.raises(Unreadable, match=r"the temporary folder \(.*gone\) is missing"):
-        read(book)
+        read(large)
 
 
 @pytest.mark.parametrize(

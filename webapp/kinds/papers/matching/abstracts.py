@@ -11,9 +11,10 @@ from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
 from webapp.kinds.papers.reading import registers
 
 SHORTEST = 100
-"""Characters. Anything shorter is a placeholder or a copyright line."""
+"""The fewest characters in an abstract. Anything shorter is a placeholder or a copyright line."""
 
 _READ = 600
+_READ_FOR_A_KEY, _KEY_LENGTH = 140, 50
 _LONGEST = 5000
 _EQUAL, _CLOSE = 0.93, 0.8
 _SAME_WORDS = 0.8
@@ -30,7 +31,7 @@ def _telling(text: str) -> str:
 
 def opening(abstract: str) -> str:
     """A key that two records of one abstract are likely to share."""
-    return _telling(abstract[:140])[:50] if len(abstract) >= SHORTEST else ""
+    return _telling(abstract[:_READ_FOR_A_KEY])[:_KEY_LENGTH] if len(abstract) >= SHORTEST else ""
 
 
 @lru_cache(maxsize=1 << 8)
@@ -40,7 +41,7 @@ def gist(abstract: str) -> str:
 
 
 def compare_abstracts(a: str, b: str, to_the_end: bool = False) -> tuple[Level, float | None]:
-    """Their starts are compared. `to_the_end` reads on, since one team's reports on a trial often start alike."""
+    """Compare the starts of two abstracts. `to_the_end` reads on, since reports on one trial often start alike."""
     if len(a) < SHORTEST or len(b) < SHORTEST:
         return "missing", None
     if a == b:
@@ -53,12 +54,17 @@ def compare_abstracts(a: str, b: str, to_the_end: bool = False) -> tuple[Level, 
     if score >= _CLOSE:
         is_equal = score >= _EQUAL and (not to_the_end or _share_of_words(a, b) >= _SAME_WORDS)
         return "equal" if is_equal else "close", score
-    # A search engine's snippet is a few phrases from anywhere in the paper.
-    is_snippet = any(len(text) < _SNIPPET and ("..." in text or "…" in text) for text in (a, b))
-    return ("missing", None) if is_snippet or _language(a) != _language(b) else ("conflict", score)
+    if _is_snippet(a) or _is_snippet(b) or _language(a) != _language(b):
+        return "missing", None
+    return "conflict", score
 
 
 _language = lru_cache(maxsize=1 << 8)(language)
+
+
+def _is_snippet(text: str) -> bool:
+    """Whether it is a search engine's few phrases from anywhere in the paper."""
+    return len(text) < _SNIPPET and ("..." in text or "…" in text)
 
 
 def _share_of_words(a: str, b: str) -> float:

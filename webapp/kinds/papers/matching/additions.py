@@ -17,7 +17,7 @@ from webapp.kinds.papers.matching.titles import LONGEST, folded, is_cut_off, nam
 from webapp.kinds.papers.matching.venues import VenueMatch, compare_venues, read_venue
 
 _OPENING = 24
-"""Letters of a title's start that are sought in the other title."""
+"""How many letters of a title's start are sought in the other title."""
 _FOUND = 85
 """How alike, in per cent, the stretch where they are found must be."""
 _SHORTEST_RUN_IN = 4
@@ -31,6 +31,8 @@ _IN_BYLINES = vocabulary("and et al")
 _BEFORE_SUBTITLE = re.compile(r"[:;.?!(\[–—：？（/]| -|- |--")
 _COMMA = re.compile(",")
 
+_SHORTEST_TELLING = 4
+"""The fewest letters in a word that is sought within other words."""
 _STARTS_A_VENUE = vocabulary("proc procs proceedings proceeding conf intl int eds tech acm ieee lncs")
 _OF_CITATIONS = _STARTS_A_VENUE | vocabulary(
     "conference symposium workshop international journal technical report university editors pages vol appear"
@@ -81,12 +83,12 @@ class Addition(NamedTuple):
 
     @property
     def _is_article(self) -> bool:
-        """Catalogues drop a title's "The" or "A"."""
+        """Whether the word is a "The" or an "A", which catalogues drop."""
         return len(self.words) == 1 and self.words[0] in _ARTICLES
 
     @property
     def _is_rest_of_citation(self) -> bool:
-        """A search engine that finds no venue in a reference leaves it in the title, after a comma."""
+        """Whether the words are a venue that a search engine did not recognise, and left after a comma."""
         return self.longer.is_bare and not self.longer.venue.name and self._follows(_COMMA)
 
     @property
@@ -111,7 +113,9 @@ def additions(a: Paper, b: Paper) -> list[Addition]:
         before = _words_before(shorter.title, longer.title) or _words_before(shorter.other_title, longer.title)
         if before:
             found.append(Addition(before, True, shorter, longer))
-        if mirrored := _words_before(shorter.title[::-1], longer.title[::-1]):
+        # The words after a title are the words before it, when both titles are read backwards.
+        mirrored = _words_before(shorter.title[::-1], longer.title[::-1])
+        if mirrored:
             found.append(Addition([word[::-1] for word in reversed(mirrored)], False, shorter, longer))
     return [addition for addition in found if not _has_only_moved(addition)]
 
@@ -139,22 +143,22 @@ def _words_before(title: str, other: str) -> list[str]:
 
 
 def without_debris(a: Paper, b: Paper) -> tuple[str, str]:
-    """Both titles, less the words at their ends that the other title lacks and another field explains."""
+    """Both titles, without the words at their ends that the other title lacks and another field explains."""
     names = a.byline.names + b.byline.names
     venues = a.venue.mentions | b.venue.mentions
-    surnames = [name for name in (*a.byline.surnames, *b.byline.surnames) if len(name) > 3]
+    surnames = [name for name in (*a.byline.surnames, *b.byline.surnames) if len(name) >= _SHORTEST_TELLING]
 
     def of_citation(word: str) -> bool:
-        is_name = f" {word} " in names or (
-            len(word) > 3 and any(fuzz.partial_ratio(one, word) >= 85 for one in surnames)
-        )
-        return is_name or word in _OF_CITATIONS
+        if f" {word} " in names or word in _OF_CITATIONS:
+            return True
+        return len(word) >= _SHORTEST_TELLING and any(fuzz.partial_ratio(name, word) >= _FOUND for name in surnames)
 
     def is_filler(word: str) -> bool:
         return len(word) < 3 or word[0].isdigit() or word in STOP_WORDS or word in _MONTHS or word in venues
 
     def debris(end: list[str], is_alone: bool) -> int:
-        """How many words, from the outside in. A number alone may be an edition, and a venue's word a topic."""
+        """How many words of an end are debris, counted from the outside in."""
+        # A number alone may be an edition, and a venue's word a topic.
         found = list(takewhile(lambda word: is_filler(word) or of_citation(word), end))
         return len(found) if any(of_citation(word) or (is_alone and word in venues) for word in found) else 0
 
@@ -172,7 +176,11 @@ def without_debris(a: Paper, b: Paper) -> tuple[str, str]:
 def _own_ends(title: str, other: str) -> tuple[list[str], list[str]]:
     """The words before and after the stretch that the other title has too, even with its spaces lost."""
     words, tight = title.split(), other.replace(" ", "")
-    shared = [at for at, word in enumerate(words) if len(word) > 3 and word not in _STARTS_A_VENUE and word in tight]
+    shared = [
+        at
+        for at, word in enumerate(words)
+        if len(word) >= _SHORTEST_TELLING and word not in _STARTS_A_VENUE and word in tight
+    ]
     if not shared:
         return [], []
     start, end = shared[0], shared[-1] + 1

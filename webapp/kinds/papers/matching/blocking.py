@@ -59,21 +59,27 @@ def _title_end(paper: Paper) -> Hashable:
 
 def _page(paper: Paper) -> Hashable:
     volume, issue, pages, _ = paper.place
-    return pages.first and (volume or paper.year) and (volume, pages.first, paper.year, pages.is_telling or issue + 2)
+    if not (pages.first and (volume or paper.year)):
+        return None
+    if pages.is_telling:
+        return volume, pages.first, paper.year
+    return volume, pages.first, paper.year, issue
 
 
 def _team(paper: Paper) -> Hashable:
     surnames = paper.byline.surnames
-    return surnames and (min(surnames), max(surnames), paper.year if len(surnames) == 1 else 0)
+    if not surnames:
+        return None
+    return min(surnames), max(surnames), paper.year if len(surnames) == 1 else 0
 
 
 def _author_in_issue(paper: Paper) -> Hashable:
     place, surnames = paper.place, paper.byline.surnames
-    return place.volume and surnames and (surnames[0], place.volume, place.issue)
+    return (surnames[0], place.volume, place.issue) if place.volume and surnames else None
 
 
 def _trial(paper: Paper) -> Hashable:
-    """A trial's entries in other registers mostly cite its number at ClinicalTrials.gov."""
+    """A registration's number, preferably that at ClinicalTrials.gov, which entries in other registers mostly cite."""
     numbers: list[str] = paper.data["registration_numbers"] if paper.registration else []
     return min(numbers, key=lambda number: (not number.startswith("NCT"), number), default="")
 
@@ -93,7 +99,7 @@ _KEYS: tuple[tuple[str, Callable[[Paper], Hashable], _Test], ...] = (
 
 
 class Blocker:
-    """`papers` must be in the order of `sort_key`."""
+    """Finds the candidate pairs among papers that are in the order of `sort_key`."""
 
     def __init__(self, papers: Sequence[Paper], progress: Progress) -> None:
         self.cuts: list[Cut] = []
@@ -111,8 +117,9 @@ class Blocker:
         return distinct(np.concatenate(found))
 
     def _keys(self) -> Integers:
-        """A row for each sort of key, in which 0 is none. Few papers at a time stay in the processor's cache."""
+        """A row of hashes for each sort of key, in which 0 is none."""
         keys = np.empty((len(_KEYS), len(self._papers)), np.int64)
+        # A few papers at a time stay in the processor's cache.
         for start in range(0, len(self._papers), _STEP):
             self._progress("Finding candidates", 0, 0)
             some = self._papers[start : start + _STEP]
@@ -120,13 +127,18 @@ class Blocker:
         return keys
 
     def _word_pairs(self) -> tuple[Integers, Integers]:
-        """Every two of a title's rarest words. A word that no other title has, such as a typo, would match nothing."""
+        """A key for every two of a title's rarest words, and the paper that has it.
+
+        A word that no other title has, such as a typo, is left out, since it would match nothing.
+        """
         texts, words, spellings = self._titles
         frequency = np.bincount(words, minlength=len(spellings))
         alphabetical = np.array(sorted(range(len(spellings)), key=spellings.__getitem__), np.int64)
         rank = np.argsort(alphabetical[np.argsort(frequency[alphabetical], kind="stable")])
+        # Sorting one number that holds both gives each title's words together, the rarest first.
         size = len(rank) + 1
-        owners, ranks = np.divmod(np.sort((texts * np.int64(size) + rank[words])[frequency[words] > 1]), size)
+        is_shared = frequency[words] > 1
+        owners, ranks = np.divmod(np.sort((texts * np.int64(size) + rank[words])[is_shared]), size)
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
         lengths = np.diff(firsts, append=len(owners))
         # Debris in a bare record's title may take the place of one of its rarest words.
@@ -139,19 +151,18 @@ class Blocker:
         return np.concatenate(keys), np.concatenate(having)
 
     def _block(self, keys: Integers, owners: Integers, shared: str, test: _Test) -> Integers:
-        order = np.lexsort((owners, keys))
-        keys = keys[order]
-        follows = keys[1:] == keys[:-1]
-        is_shared = (np.r_[False, follows] | np.r_[follows, False])[: len(keys)]
-        keys, owners = keys[is_shared], owners[order[is_shared]]
+        """The pairs that share a key and pass the test. `owners` has the paper of each key."""
+        keys, owners = _shared_in_order(keys, owners)
         starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
         sizes = np.diff(starts, append=len(keys))
         block_of = np.repeat(np.arange(len(starts)), sizes)
         is_cut = sizes > WHOLE_BLOCK
+        # An entry's reach is how many of the entries after it it is paired with.
         reach = (starts + sizes)[block_of] - np.arange(len(keys)) - 1
         reach = np.where(is_cut[block_of], np.minimum(reach, NEIGHBOURS), reach)
         partners = np.zeros(len(keys), np.int8)
 
+        # Each round pairs every entry that is still active with the one at the next distance.
         found = [np.empty(0, np.int64)]
         active, distance = np.flatnonzero(reach), 1
         while len(active):
@@ -172,8 +183,20 @@ class Blocker:
         return distinct(np.concatenate(found))
 
 
+def _shared_in_order(keys: Integers, owners: Integers) -> tuple[Integers, Integers]:
+    """The keys that several papers have, with their owners, sorted so that each block stands together."""
+    order = np.lexsort((owners, keys))
+    keys = keys[order]
+    follows = keys[1:] == keys[:-1]
+    is_shared = (np.r_[False, follows] | np.r_[follows, False])[: len(keys)]
+    return keys[is_shared], owners[order[is_shared]]
+
+
 def wide_pairs(papers: Sequence[Paper], job: Job) -> Iterator[tuple[int, int]]:
-    """Each pair once, lower index first, that shares a surname or whose titles have a Jaccard index above 0.4."""
+    """Yield the pairs that `--ask wide` adds, each once and with the lower index first.
+
+    They share a surname, or their titles have a Jaccard index above two fifths.
+    """
     titles = [frozenset(words(paper.data.get("title", ""))) for paper in papers]
     frequency = Counter(word for title in titles for word in title)
     by_surname: dict[str, list[int]] = defaultdict(list)
@@ -190,8 +213,10 @@ def wide_pairs(papers: Sequence[Paper], job: Job) -> Iterator[tuple[int, int]]:
         for word in sorted(title, key=lambda word: (frequency[word], word))[: len(title) - 2 * len(title) // 5]:
             candidates.update(by_word[word])
             by_word[word].append(j)
-        partners.update(
-            i for i in candidates - partners if 7 * len(title & titles[i]) > 2 * (len(title) + len(titles[i]))
-        )
+        for i in candidates - partners:
+            shared = len(title & titles[i])
+            in_either = len(title) + len(titles[i]) - shared
+            if 5 * shared > 2 * in_either:
+                partners.add(i)
         for i in sorted(partners):
             yield i, j

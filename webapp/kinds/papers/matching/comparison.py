@@ -10,7 +10,7 @@ from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.language import ENGLISH, UNKNOWN, title_language
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines, compare_garbled
-from webapp.kinds.papers.matching.places import compare_places
+from webapp.kinds.papers.matching.places import compare_exactly, compare_places
 from webapp.kinds.papers.matching.stages import Stage
 from webapp.kinds.papers.matching.titles import content_words, is_cut_off, own_words
 from webapp.kinds.papers.matching.venues import VenueMatch, compare_venues
@@ -31,64 +31,69 @@ _AUTHOR_LEVELS: dict[int, Level] = {
 }
 _VENUE_LEVELS: dict[int, Level] = {VenueMatch.MISSING: "missing", VenueMatch.SIMILAR: "close", VenueMatch.SAME: "equal"}
 _LONGEST_QUEUE = 3
-"""Years that an accepted paper may wait for its issue."""
+"""How many years an accepted paper may wait for its issue."""
 _SHORT_ITEM = 2
-"""Pages. Items of this length may stand several to a page."""
+"""Items of up to this many pages may stand several to a page."""
 _evidence = lru_cache(maxsize=1 << 16)(Evidence)
 
 
 class Comparison:
+    """What the rules and the score know of a pair. What takes long to work out is left until it is asked for."""
+
     def __init__(self, a: Paper, b: Paper, context: Context) -> None:
-        self.title = title = best_wording(a, b)
-        self.has_debris = False
-        """Whether the titles were compared without what ran into them."""
-        if Similarity.MISSING < title.similarity < Similarity.RESPELLED and (a.is_bare or b.is_bare):
-            titles = without_debris(a, b)
-            cleaned = title if titles == (a.title, b.title) else compare_titles(*titles)
-            if cleaned[:2] > title[:2] and not (title.numbers_differ and not (a.is_citation or b.is_citation)):
-                self.title, self.has_debris = cleaned, True
-                title = cleaned
-        self.own_words = (
-            min(a.own_words, b.own_words)
-            if title.shorter is a.title or title.shorter is b.title
-            else own_words(title.shorter, a.venue.name + b.venue.name)
-        )
-        """How many words of the shorter title are its own; none for a heading or a regular column."""
-        if title.shorter in context.columns or (
-            title.similarity >= Similarity.RESPELLED and not context.columns.isdisjoint((a.title, b.title))
-        ):
-            self.own_words = 0
-        if context.shared_identifiers and not (title.similarity >= Similarity.RESPELLED and self.own_words):
-            a, b = context.without_shared_identifiers(a), context.without_shared_identifiers(b)
-        self.a, self.b = a, b
         self._context = context
         self.has_citation = a.is_citation or b.is_citation
-        crossed = (a.data.get("journal"), b.title), (b.data.get("journal"), a.title)
-        self.in_one_catalogue = not (self.has_citation or context.catalogued.isdisjoint(crossed))
-        """A catalogue does not list one paper under two titles."""
+        self._compare_titles(a, b)
+        has_one_title = self.title.similarity >= Similarity.RESPELLED and self.own_words
+        if context.shared_identifiers and not has_one_title:
+            a, b = context.without_shared_identifiers(a), context.without_shared_identifiers(b)
+        self.a, self.b = a, b
         self.version = versions(a, b)
-        self.in_series = bool(a.series_id) and a.series_id == b.series_id
-        self.year = compare_years(a.year, b.year)
-        if (
-            self.year == "conflict"
-            and Stage.FORTHCOMING in (a.stage, b.stage)
-            and abs(a.year - b.year) <= _LONGEST_QUEUE
-        ):
-            self.year = "close"
-        by_name = compare_venues(a.venue, b.venue)
-        if "issn" in a.data and a.data["issn"] == b.data.get("issn"):
-            by_name = VenueMatch.SAME
-        self.venue = context.venue_match(a.venue, b.venue, by_name)
-        self.volume, self.issue, self.pages = compare_places(a.place, b.place)
-        self.doi = compare_identifiers(a.doi, b.doi)
-        self.pmid = compare_identifiers(a.pmid, b.pmid)
-        self.registration = compare_identifiers(a.registration, b.registration)
+        self._compare_places(a, b)
+
+        self.doi = compare_exactly(a.doi, b.doi)
+        self.pmid = compare_exactly(a.pmid, b.pmid)
+        self.registration = compare_exactly(a.registration, b.registration)
         self.isbn = compare_isbns(a, b)
+        self.in_series = bool(a.series_id) and a.series_id == b.series_id
         self.same_entry = self.in_series or self.registration == "equal"
         """Whether they have one number at arXiv, at Cochrane or in a trial register, whose entries get revised."""
         self.is_identified = self.same_entry or "equal" in (self.doi, self.pmid)
+
+    def _compare_titles(self, a: Paper, b: Paper) -> None:
+        title = best_wording(a, b)
+        self.has_debris = False
+        """Whether the titles were compared without what ran into them."""
+        if (a.is_bare or b.is_bare) and Similarity.MISSING < title.similarity < Similarity.RESPELLED:
+            titles = without_debris(a, b)
+            cleaned = title if titles == (a.title, b.title) else compare_titles(*titles)
+            is_closer = (cleaned.similarity, cleaned.score) > (title.similarity, title.score)
+            if is_closer and (self.has_citation or not title.numbers_differ):
+                title, self.has_debris = cleaned, True
+        self.title = title
         self.titles_differ = Similarity.MISSING < title.similarity < Similarity.CONTAINED
         """Whether neither title is the other, or a stretch of it."""
+
+        columns = self._context.columns
+        is_column = title.shorter in columns or (
+            title.similarity >= Similarity.RESPELLED and (a.title in columns or b.title in columns)
+        )
+        self.own_words: int
+        """How many words of the shorter title are its own; none for a heading or a regular column."""
+        if is_column:
+            self.own_words = 0
+        elif title.shorter is a.title or title.shorter is b.title:
+            self.own_words = min(a.own_words, b.own_words)
+        else:
+            self.own_words = own_words(title.shorter, a.venue.name + b.venue.name)
+
+    def _compare_places(self, a: Paper, b: Paper) -> None:
+        self.year = _compare_years(a, b)
+        by_name = compare_venues(a.venue, b.venue)
+        if "issn" in a.data and a.data["issn"] == b.data.get("issn"):
+            by_name = VenueMatch.SAME
+        self.venue = self._context.venue_match(a.venue, b.venue, by_name)
+        self.volume, self.issue, self.pages = compare_places(a.place, b.place)
         self.same_issue = (
             self.volume == self.issue == "equal" and self.pages != "conflict" and by_name != VenueMatch.DISTINCT
         )
@@ -99,17 +104,24 @@ class Comparison:
         self.is_placed = self.same_page or self.same_issue
         self.on_own_page = self.same_page and not self.may_share_page
 
+    @property
+    def in_one_catalogue(self) -> bool:
+        """Whether one catalogue lists both titles. It would not list one paper under two."""
+        a, b = self.a, self.b
+        crossed = (a.data.get("journal"), b.title), (b.data.get("journal"), a.title)
+        return not (self.has_citation or self._context.catalogued.isdisjoint(crossed))
+
     @cached_property
     def _bylines(self) -> tuple[Overlap, int]:
-        """Left until it is asked for, since the titles alone dismiss most pairs that a veto holds for."""
+        """How far the authors agree, and how many are shared. A bare record's names may be garbled."""
         a, b = self.a, self.b
         plain = compare_bylines(a.byline, b.byline)
-        is_bare = a.is_bare or b.is_bare
-        if is_bare and Overlap.MISSING < plain[0] < Overlap.SUBSET and a.byline.surnames != b.byline.surnames:
-            found = compare_garbled(a.data, b.data)
-            best = max(plain, *found)
-            return best if best[1] else min(found)
-        return plain
+        may_be_garbled = (a.is_bare or b.is_bare) and a.byline.surnames != b.byline.surnames
+        if not (may_be_garbled and Overlap.MISSING < plain[0] < Overlap.SUBSET):
+            return plain
+        found = compare_garbled(a.data, b.data)
+        overlap, shared = max(plain, *found)
+        return (overlap, shared) if shared else min(found)
 
     @cached_property
     def authors(self) -> Overlap:
@@ -139,7 +151,7 @@ class Comparison:
 
     @property
     def may_share_page(self) -> bool:
-        """Meeting abstracts and letters stand several to a page, so their page does not identify them."""
+        """Whether they are meeting abstracts or letters, which stand several to a page."""
         return self.has_meeting_abstract or max(self.a.place.pages.length, self.b.place.pages.length) <= _SHORT_ITEM
 
     @property
@@ -217,9 +229,11 @@ class Comparison:
             _evidence("journal", _VENUE_LEVELS.get(self.venue, "conflict"), None, weight("journal")),
         ]
         for name in ("volume", "issue", "pages", "doi", "pmid", "isbn"):
-            if (level := getattr(self, name)) != "missing":
+            level = getattr(self, name)
+            if level != "missing":
                 found.append(_evidence(name, level, None, weight(name)))
-        if (likeness := self._abstracts[1]) is not None:
+        likeness = self._abstracts[1]
+        if likeness is not None:
             found.append(_evidence("abstract", self.abstract, round(likeness, 2), weight("abstract")))
         if self.registration != "missing":
             found.append(_evidence("registration_numbers", self.registration, None, weight("registration_numbers")))
@@ -233,18 +247,24 @@ class Comparison:
 
 
 def best_wording(a: Paper, b: Paper) -> TitleLikeness:
+    """Compare the titles, and if they differ, each with the other's second title."""
     best = compare_titles(a.title, b.title)
-    if best.similarity < Similarity.RESPELLED and (a.other_title or b.other_title):
-        for x, y in ((a.title, b.other_title), (a.other_title, b.title), (a.other_title, b.other_title)):
-            # What two titles add in brackets may be a remark, such as the name of a conference.
-            if (other := compare_titles(x, y)).similarity >= Similarity.RESPELLED and (x is a.title or y is b.title):
-                best = max(best, other, key=lambda wording: wording[:2])
+    if best.similarity >= Similarity.RESPELLED or not (a.other_title or b.other_title):
+        return best
+    # Two second titles are not compared, since what both add in brackets may be the name of a conference.
+    for likeness in (compare_titles(a.title, b.other_title), compare_titles(a.other_title, b.title)):
+        is_closer = (likeness.similarity, likeness.score) > (best.similarity, best.score)
+        if is_closer and likeness.similarity >= Similarity.RESPELLED:
+            best = likeness
     return best
 
 
-def compare_years(a: int, b: int) -> Level:
-    return "missing" if not a or not b else "equal" if a == b else "close" if abs(a - b) == 1 else "conflict"
-
-
-def compare_identifiers(a: str, b: str) -> Level:
-    return "missing" if not a or not b else "equal" if a == b else "conflict"
+def _compare_years(a: Paper, b: Paper) -> Level:
+    if not a.year or not b.year:
+        return "missing"
+    gap = abs(a.year - b.year)
+    if gap == 0:
+        return "equal"
+    if gap == 1 or (gap <= _LONGEST_QUEUE and Stage.FORTHCOMING in (a.stage, b.stage)):
+        return "close"
+    return "conflict"

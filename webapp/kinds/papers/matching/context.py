@@ -15,20 +15,26 @@ from webapp.kinds.papers.matching.vetoes import differ
 from webapp.kinds.papers.matching.wording import Similarity, compare_titles
 
 VenueName = tuple[str, ...]
+_Twins = list[tuple[Paper, Paper]]
+"""The pairs, among the records of one title, that agree but for the spelling of their venue."""
 
 MANY_WORKS = 4
 """Two or three titles under one identifier may be one paper's translations, or a letter and its reply."""
 _RECURRING = 3
 """A title that turns up in this many issues of one venue is a column."""
 _ALIAS_PAPERS = 3
+"""The fewest papers that must stand under two names before those count as one venue."""
 _ESTABLISHED = 20
+"""The fewest records from which a venue, a spelling or a word counts as frequent."""
 _SMALL_GROUP = 8
+_TELLING_TITLE = 3
+"""The fewest words of its own in a title whose records may show two names of one venue."""
 _COMMON_SHARE = 0.01
 
 
 @dataclass
 class Context:
-    """Empty when two records are compared on their own."""
+    """What a whole project shows. It is empty when two records are compared on their own."""
 
     columns: set[str] = field(default_factory=set)
     aliases: set[frozenset[VenueName]] = field(default_factory=set)
@@ -41,7 +47,7 @@ class Context:
     """DOIs and PMIDs that many different works carry, each with its number of records."""
 
     def rarity(self, words: Collection[str]) -> float:
-        """How many they are, counting half for one that is all over the project's titles."""
+        """The number of these words, counting half for one that is all over the project's titles."""
         return len(words) - len(self.common_words.intersection(words)) / 2
 
     def venue_match(self, a: Venue, b: Venue, by_name: VenueMatch) -> VenueMatch:
@@ -64,41 +70,65 @@ class Context:
 
 
 def survey(papers: Sequence[Paper]) -> Context:
-    context = Context()
-    names: Counter[frozenset[VenueName]] = Counter()
-    doubled: Counter[str] = Counter()
-    titles, journals, venues, years, dois, pmids = _columns(papers)
+    titles, journals, venues, years, dois, pmids = _by_field(papers)
+    columns, twins = _columns_and_twins(papers, titles)
+    catalogues = _catalogue_spellings(twins, Counter(journals))
+    dated = compress(zip(journals, titles, strict=True), years)
+    sizes = Counter(venues)
+    uses = Counter(chain.from_iterable(map(str.split, titles)))
+    often = max(_ESTABLISHED, _COMMON_SHARE * len(papers))
+    carriers = sharing(dois, MANY_WORKS) | sharing(pmids, MANY_WORKS)
+    return Context(
+        columns=columns,
+        aliases=_aliases(twins, sizes),
+        established={name for name, size in sizes.items() if size >= _ESTABLISHED},
+        catalogued={(journal, title) for journal, title in dated if journal in catalogues},
+        common_words={word for word, count in uses.items() if count >= often},
+        shared_identifiers={
+            identifier: len(positions)
+            for identifier, positions in carriers.items()
+            if _are_many_works(papers[at] for at in positions)
+        },
+    )
+
+
+def _columns_and_twins(papers: Sequence[Paper], titles: Sequence[str]) -> tuple[set[str], list[_Twins]]:
+    """The titles of regular columns, and the twins of each other title that has some."""
+    columns = set()
+    twins = []
     for title, positions in sharing(titles, 2).items():
         group = [papers[at] for at in positions]
         if len(group) >= _RECURRING and _recurs(group):
-            context.columns.add(title)
-        elif len(group) <= _SMALL_GROUP and group[0].own_words >= 3:
-            twins = [pair for pair in combinations(group, 2) if _are_twins(*pair)]
-            names.update({frozenset((a.venue.name, b.venue.name)) for a, b in twins})
-            doubled.update({paper.data["journal"] for pair in twins for paper in pair})
+            columns.add(title)
+        elif len(group) <= _SMALL_GROUP and group[0].own_words >= _TELLING_TITLE:
+            twins.append([pair for pair in combinations(group, 2) if _are_twins(*pair)])
+    return columns, list(filter(None, twins))
 
-    spellings = Counter(journals)
-    catalogues = {name for name, count in doubled.items() if count >= max(_ESTABLISHED, spellings[name] / 2)}
-    listed = compress(zip(journals, titles, strict=True), years)
-    context.catalogued = {pair for pair in listed if pair[0] in catalogues}
-    sizes = Counter(venues)
-    context.established = {name for name, size in sizes.items() if size >= _ESTABLISHED}
+
+def _catalogue_spellings(twins: Sequence[_Twins], spellings: Counter[str]) -> set[str]:
+    """The spellings of venues most of whose records have a twin under another spelling."""
+    doubled: Counter[str] = Counter()
+    for pairs in twins:
+        doubled.update({paper.data["journal"] for pair in pairs for paper in pair})
+    return {name for name, count in doubled.items() if count >= max(_ESTABLISHED, spellings[name] / 2)}
+
+
+def _aliases(twins: Sequence[_Twins], sizes: Counter[VenueName]) -> set[frozenset[VenueName]]:
+    shared: Counter[frozenset[VenueName]] = Counter()
+    for pairs in twins:
+        shared.update({frozenset((a.venue.name, b.venue.name)) for a, b in pairs})
     # A few papers go from a conference to a journal within the year; under two names of one venue, many do.
-    context.aliases = {
-        pair for pair, count in names.items() if count >= max(_ALIAS_PAPERS, min(sizes[name] for name in pair) / 5)
+    return {
+        names for names, count in shared.items() if count >= max(_ALIAS_PAPERS, min(sizes[name] for name in names) / 5)
     }
-    uses = Counter(chain.from_iterable(map(str.split, titles)))
-    often = max(_ESTABLISHED, _COMMON_SHARE * len(papers))
-    context.common_words = {word for word, count in uses.items() if count >= often}
-    for value, positions in (sharing(dois, MANY_WORKS) | sharing(pmids, MANY_WORKS)).items():
-        if _are_many_works(papers[at] for at in positions):
-            context.shared_identifiers[value] = len(positions)
-    return context
 
 
-def _columns(papers: Sequence[Paper]) -> list[list[Any]]:
-    """In one pass, since the papers lie all over memory."""
-    rows = [(one.title, one.data.get("journal"), one.venue.name, one.year, one.doi, one.pmid) for one in papers]
+def _by_field(papers: Sequence[Paper]) -> list[list[Any]]:
+    """A list for each field that the survey reads. They are made in one pass, since the papers lie all over memory."""
+    rows = [
+        (paper.title, paper.data.get("journal"), paper.venue.name, paper.year, paper.doi, paper.pmid)
+        for paper in papers
+    ]
     return [list(map(itemgetter(at), rows)) for at in range(6)]
 
 
@@ -123,7 +153,7 @@ def _are_many_works(group: Iterable[Paper]) -> bool:
 
 
 def _may_be_one_work(a: Paper, b: Paper) -> bool:
-    """One paper may have a title in each of several languages."""
+    """Whether the titles agree, or else the authors and the place, since a paper may have a title in each language."""
     if compare_titles(a.title, b.title).similarity >= Similarity.EXTENDED:
         return True
     return a.place == b.place and a.place.pages.length > 2 and compare_bylines(a.byline, b.byline)[0] == Overlap.ALL

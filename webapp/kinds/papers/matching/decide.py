@@ -9,7 +9,7 @@ from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.context import Context
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap
-from webapp.kinds.papers.matching.rules import Rule
+from webapp.kinds.papers.matching.rules import PairRule
 from webapp.kinds.papers.matching.score import Score, Weighing
 from webapp.kinds.papers.matching.stages import Stage
 from webapp.kinds.papers.matching.venues import VenueMatch
@@ -24,7 +24,7 @@ class Thresholds(NamedTuple):
 
 THRESHOLDS = {"cautious": Thresholds(0.98, 0.05), "balanced": Thresholds(0.85, 0.2), "eager": Thresholds(0.7, 0.4)}
 DIFFERENT = Judgement("separate", "different", 0.999, "Too little agrees for these to be one publication.")
-"""Stands for every pair that is too unlike to be worth a line in the log."""
+"""The judgement of every pair that is too unlike to be worth a line in the log."""
 NO_SHARED_DOI = Judgement("separate", "no-shared-doi", 0.5, "They share no DOI, and this run matches by DOI only.")
 ASKED_AS_GROUP = Judgement(
     "separate",
@@ -49,82 +49,84 @@ def judge_pairs(
     """Those of the numbered pairs that are worth a line in the log."""
     found = []
     for i, j, a, b in pairs:
-        c = Comparison(a, b, context)
-        if settings["doi_only"] and c.doi != "equal":
+        pair = Comparison(a, b, context)
+        if settings["doi_only"] and pair.doi != "equal":
             continue
-        if (judgement := decide(c, settings, score)) is not DIFFERENT:
+        judgement = decide(pair, settings, score)
+        if judgement is not DIFFERENT:
             found.append((i, j, judgement))
     return found
 
 
-def decide(c: Comparison, settings: Settings, score: Score) -> Judgement:
-    if veto := vetoes.first(vetoes.IN_KIND, c.a, c.b):
-        return _of_another_kind(c, veto, score)
-    thresholds = THRESHOLDS[settings["strictness"]]
-    veto = None if vetoes.same_identifier(c.a, c.b) else vetoes.first(vetoes.IN_PUBLICATION, c.a, c.b)
+def decide(pair: Comparison, settings: Settings, score: Score) -> Judgement:
+    veto = vetoes.first(vetoes.IN_KIND, pair.a, pair.b)
     if veto:
-        return _published_apart(c, veto, score, thresholds)
-    weighing = score.weigh(c)
-    is_hopeless = weighing.chance < _NEAR_MISS and not c.is_identified
-    if is_hopeless and not rules.first(doubts.ALWAYS_ASKED, c):
+        return _of_another_kind(pair, veto, score)
+    thresholds = THRESHOLDS[settings["strictness"]]
+    veto = None if vetoes.same_identifier(pair.a, pair.b) else vetoes.first(vetoes.IN_PUBLICATION, pair.a, pair.b)
+    if veto:
+        return _published_apart(pair, veto, score, thresholds)
+    weighing = score.weigh(pair)
+    is_hopeless = weighing.chance < _NEAR_MISS and not pair.is_identified
+    if is_hopeless and not rules.first(doubts.ALWAYS_ASKED, pair):
         return DIFFERENT
-    doubt = doubts.doubt_on(c, is_eager=settings["strictness"] == "eager")
+    doubt = doubts.doubt_on(pair, is_eager=settings["strictness"] == "eager")
     if doubt:
-        return _doubted(c, doubt, score.weigh(c, is_doubted=True), settings)
+        return _doubted(pair, doubt, score.weigh(pair, is_doubted=True), settings)
     if weighing.chance >= thresholds.merge:
-        return _merged(c, weighing, settings)
-    return _doubted(c, doubts.LITTLE_EVIDENCE, weighing, settings)
+        return _merged(pair, weighing, settings)
+    return _doubted(pair, doubts.LITTLE_EVIDENCE, weighing, settings)
 
 
-def _merged(c: Comparison, weighing: Weighing, settings: Settings) -> Judgement:
-    rule = rules.first(rules.GROUNDS, c)
+def _merged(pair: Comparison, weighing: Weighing, settings: Settings) -> Judgement:
+    rule = rules.first(rules.GROUNDS, pair)
     assert rule
-    if not c.version:
-        return _weighed(c, rule, "merge", weighing)
+    if not pair.version:
+        return _weighed(pair, rule, "merge", weighing)
     if settings["versions"] == "separate":
-        return _kept_apart(c, rule, "other version")
-    return _weighed(c, rule, settings["versions"], weighing)
+        return _kept_apart(pair, rule, "other version")
+    return _weighed(pair, rule, settings["versions"], weighing)
 
 
-def _doubted(c: Comparison, doubt: Rule, weighing: Weighing, settings: Settings) -> Judgement:
+def _doubted(pair: Comparison, doubt: PairRule, weighing: Weighing, settings: Settings) -> Judgement:
     is_likely_enough = weighing.chance >= THRESHOLDS[settings["strictness"]].review
-    if not is_likely_enough and c.names_companion and not c.titles_differ:
-        return _kept_apart(c, doubt, "companion")
-    if not (is_likely_enough or c.is_identified or doubt in doubts.ALWAYS_ASKED):
-        return _weighed(c, doubt, "separate", weighing) if weighing.chance >= _NEAR_MISS else DIFFERENT
-    if c.version and settings["versions"] == "separate":
-        return _kept_apart(c, doubt, "other version")
+    if not is_likely_enough and pair.names_companion and not pair.titles_differ:
+        return _kept_apart(pair, doubt, "companion")
+    if not (is_likely_enough or pair.is_identified or doubt in doubts.ALWAYS_ASKED):
+        return _weighed(pair, doubt, "separate", weighing) if weighing.chance >= _NEAR_MISS else DIFFERENT
+    if pair.version and settings["versions"] == "separate":
+        return _kept_apart(pair, doubt, "other version")
     if doubt.verdict == "separate":
-        return _kept_apart(c, doubt)
-    return _asked(c, doubt, weighing)
+        return _kept_apart(pair, doubt)
+    return _asked(pair, doubt, weighing)
 
 
-def _asked(c: Comparison, rule: Rule, weighing: Weighing) -> Judgement:
-    if doubts.OWN_PLACE.holds(c):
-        return _kept_apart(c, doubts.OWN_PLACE, SIMILAR_PAPER)
-    return _weighed(c, rule, "review", weighing)
+def _asked(pair: Comparison, rule: PairRule, weighing: Weighing) -> Judgement:
+    if doubts.OWN_PLACE.holds(pair):
+        return _kept_apart(pair, doubts.OWN_PLACE, SIMILAR_PAPER)
+    return _weighed(pair, rule, "review", weighing)
 
 
-def _weighed(c: Comparison, rule: Rule, verdict: Verdict, weighing: Weighing) -> Judgement:
+def _weighed(pair: Comparison, rule: PairRule, verdict: Verdict, weighing: Weighing) -> Judgement:
     """A judgement whose confidence is what the weights of its evidence add up to."""
     chance = min(max(weighing.chance, 1 - _SUREST), _SUREST)
     confidence = 1 - chance if verdict == "separate" else chance
-    sparse = _sparse(c) if verdict == "merge" else ""
-    evidence = c.evidence(weighing.by_field)
+    sparse = _sparse(pair) if verdict == "merge" else ""
+    evidence = pair.evidence(weighing.by_field)
     return Judgement(verdict, rule.name, round(confidence, 4), rule.reason, evidence, sparse=sparse)
 
 
-def _kept_apart(c: Comparison, rule: Rule | Veto, relation: str = "") -> Judgement:
-    return Judgement("separate", rule.name, _VETOED, rule.reason, c.evidence(), relation)
+def _kept_apart(pair: Comparison, rule: PairRule | Veto, relation: str = "") -> Judgement:
+    return Judgement("separate", rule.name, _VETOED, rule.reason, pair.evidence(), relation)
 
 
-def _of_another_kind(c: Comparison, veto: Veto, score: Score) -> Judgement:
-    """A veto is worth stating only of a pair that is alike."""
-    same_team = c.authors >= Overlap.MOST
-    if c.doi == "equal" and c.title.is_unlike and not same_team:
-        if doubts.TWO_ITEMS.holds(c):
-            return _kept_apart(c, doubts.TWO_ITEMS)
-        return _weighed(c, doubts.SHARED_DOI, "review", score.weigh(c, is_doubted=True))
+def _of_another_kind(pair: Comparison, veto: Veto, score: Score) -> Judgement:
+    """Judge a pair that a veto of kind holds for. The veto is worth stating only if the two are alike."""
+    same_team = pair.authors >= Overlap.MOST
+    if pair.doi == "equal" and pair.title.is_unlike and not same_team:
+        if doubts.TWO_ITEMS.holds(pair):
+            return _kept_apart(pair, doubts.TWO_ITEMS)
+        return _weighed(pair, doubts.SHARED_DOI, "review", score.weigh(pair, is_doubted=True))
     # The parts of a series have subtitles of their own.
     is_series = veto is vetoes.OTHER_PART
     if same_team and is_series:
@@ -133,49 +135,55 @@ def _of_another_kind(c: Comparison, veto: Veto, score: Score) -> Judgement:
         least = Similarity.REWORDED
     else:
         least = Similarity.CONTAINED
-    is_alike = c.title.similarity >= least and c.own_words > 0
-    if not (is_alike or c.doi == "equal"):
+    is_alike = pair.title.similarity >= least and pair.own_words > 0
+    if not (is_alike or pair.doi == "equal"):
         return DIFFERENT
-    return _kept_apart(c, veto, max(c.a.notice, c.b.notice) if veto is vetoes.NOTICE else veto.relation)
+    return _kept_apart(pair, veto, max(pair.a.notice, pair.b.notice) if veto is vetoes.NOTICE else veto.relation)
 
 
-def _published_apart(c: Comparison, veto: Veto, score: Score, thresholds: Thresholds) -> Judgement:
+def _published_apart(pair: Comparison, veto: Veto, score: Score, thresholds: Thresholds) -> Judgement:
+    """Judge a pair that came out in two places. One that may be a slip of a database still goes to review."""
     if not veto.relation:
-        if rule := rules.first((doubts.TWO_DOIS, doubts.OTHER_REGISTER), c):
-            return _weighed(c, rule, "review", score.weigh(c, is_doubted=True))
-        if doubts.NEW_TITLE.holds(c):
-            return _kept_apart(c, veto, SIMILAR_PAPER)
-        may_be_slip = c.title.similarity >= Similarity.RESPELLED and c.own_words and c.venue >= VenueMatch.SIMILAR
-        if may_be_slip and (weighing := score.weigh(c, is_doubted=True)).chance >= thresholds.review:
-            return _asked(c, doubts.CONFLICTING_DETAILS, weighing)
-    is_alike = c.own_words and c.title.similarity >= Similarity.REWORDED
-    if not is_alike or c.authors in (Overlap.NONE, Overlap.SOME):
+        rule = rules.first((doubts.TWO_DOIS, doubts.OTHER_REGISTER), pair)
+        if rule:
+            return _weighed(pair, rule, "review", score.weigh(pair, is_doubted=True))
+        if doubts.NEW_TITLE.holds(pair):
+            return _kept_apart(pair, veto, SIMILAR_PAPER)
+        may_be_slip = (
+            pair.title.similarity >= Similarity.RESPELLED and pair.own_words and pair.venue >= VenueMatch.SIMILAR
+        )
+        if may_be_slip:
+            weighing = score.weigh(pair, is_doubted=True)
+            if weighing.chance >= thresholds.review:
+                return _asked(pair, doubts.CONFLICTING_DETAILS, weighing)
+    is_alike = pair.own_words and pair.title.similarity >= Similarity.REWORDED
+    if not is_alike or pair.authors in (Overlap.NONE, Overlap.SOME):
         return DIFFERENT
-    is_same_text = c.title.similarity >= Similarity.CONTAINED and c.authors >= Overlap.MOST
-    return _kept_apart(c, veto, veto.relation or (SIMILAR_PAPER if is_same_text else ""))
+    is_same_text = pair.title.similarity >= Similarity.CONTAINED and pair.authors >= Overlap.MOST
+    return _kept_apart(pair, veto, veto.relation or (SIMILAR_PAPER if is_same_text else ""))
 
 
-def _sparse(c: Comparison) -> Literal["", "a", "b", "both"]:
+def _sparse(pair: Comparison) -> Literal["", "a", "b", "both"]:
     """The side that leaves out what could tell the other from a namesake."""
-    if c.title.similarity >= Similarity.RESPELLED and (c.doi == "equal" or c.same_page):
+    if pair.title.similarity >= Similarity.RESPELLED and (pair.doi == "equal" or pair.same_page):
         return ""
-    if _says_less(c, c.a, c.b):
-        return "both" if _says_less(c, c.b, c.a) else "a"
-    return "b" if _says_less(c, c.b, c.a) else ""
+    if _says_less(pair, pair.a, pair.b):
+        return "both" if _says_less(pair, pair.b, pair.a) else "a"
+    return "b" if _says_less(pair, pair.b, pair.a) else ""
 
 
-def _says_less(c: Comparison, paper: Paper, other: Paper) -> bool:
-    is_part_of_other = c.title.similarity in (Similarity.CONTAINED, Similarity.EXTENDED)
+def _says_less(pair: Comparison, paper: Paper, other: Paper) -> bool:
+    is_part_of_other = pair.title.similarity in (Similarity.CONTAINED, Similarity.EXTENDED)
     has_shorter_title = is_part_of_other and len(paper.title) < len(other.title)
     # What a citation adds to a title is more often debris than a subtitle.
-    lacks_words = has_shorter_title and not c.on_own_page and other.is_citation <= paper.is_citation
+    lacks_words = has_shorter_title and not pair.on_own_page and (paper.is_citation or not other.is_citation)
     if not paper.title or lacks_words:
         return True
     if Stage.WORKING_PAPER in (paper.stage, other.stage) and paper.stage != other.stage:
         return paper.stage < other.stage
-    if c.doi == "equal" or c.same_page or (c.same_issue and c.own_words > 0):
+    if pair.doi == "equal" or pair.same_page or (pair.same_issue and pair.own_words > 0):
         return False
-    if c.has_citation:
+    if pair.has_citation:
         return not other.is_citation
     mine, theirs = paper.place, other.place
     return bool(

@@ -20,7 +20,7 @@ Match = tuple[int, int, Judgement]
 
 
 def _identifiers(paper: Paper) -> list[str]:
-    return [f"doi:{paper.doi}"] * bool(paper.doi) + [f"pmid:{paper.pmid}"] * bool(paper.pmid)
+    return [f"{label}:{value}" for label, value in (("doi", paper.doi), ("pmid", paper.pmid)) if value]
 
 
 def _names(one: Paper, other: Paper) -> bool:
@@ -28,7 +28,10 @@ def _names(one: Paper, other: Paper) -> bool:
 
 
 def weighed(a: Paper, b: Paper, judgement: Judgement, settings: Settings) -> Judgement:
-    """A question about one team's papers becomes a merge, and a pair that was kept apart becomes a question."""
+    """The judgement, given a service's link between the two.
+
+    A question about one team's papers becomes a merge, and a pair that was kept apart becomes a question.
+    """
     is_linked = _names(a, b) or _names(b, a)
     if not is_linked or judgement.verdict == "merge" or settings["doi_only"] or vetoes.first(vetoes.IN_KIND, a, b):
         return judgement
@@ -43,14 +46,7 @@ def with_linked_pairs(
     matches: Iterable[Match], papers: Sequence[Paper], compare: Callable[[Paper, Paper], Judgement]
 ) -> Iterator[Match]:
     """The matches, in which each pair that a service links has the judgement of `compare` unless it is a merge."""
-    naming = defaultdict(list)
-    for number, paper in enumerate(papers):
-        for version in paper.data.get(VERSIONS, ()):
-            naming[version].append(number)
-    linked = set()
-    for number, paper in enumerate(papers) if naming else ():
-        others = (other for identifier in _identifiers(paper) for other in naming.get(identifier, ()))
-        linked |= {(min(number, other), max(number, other)) for other in others if other != number}
+    linked = _linked_pairs(papers)
     for i, j, judgement in matches:
         pair = min(i, j), max(i, j)
         if judgement.verdict == "merge":
@@ -59,3 +55,17 @@ def with_linked_pairs(
             yield i, j, judgement
     for i, j in sorted(linked):
         yield i, j, compare(papers[i], papers[j])
+
+
+def _linked_pairs(papers: Sequence[Paper]) -> set[tuple[int, int]]:
+    naming = defaultdict(list)
+    for number, paper in enumerate(papers):
+        for version in paper.data.get(VERSIONS, ()):
+            naming[version].append(number)
+    if not naming:
+        return set()
+    linked = set()
+    for number, paper in enumerate(papers):
+        others = (other for identifier in _identifiers(paper) for other in naming.get(identifier, ()))
+        linked |= {(min(number, other), max(number, other)) for other in others if other != number}
+    return linked

@@ -27,14 +27,15 @@ _VOCABULARIES = {language: vocabulary(its) for language, its in _LITTLE_WORDS.it
 _FOREIGN_SCRIPT = 0.3
 """The share of letters from which a text counts as written in another script. It may still have Latin acronyms."""
 _ACCENTED_WORDS = 2
-"""One may be a name in an English title."""
+"""The fewest accented words that show another language. One may be a name in an English title."""
 _LAST_LATIN = "\u024f"
 
 
 def language(text: str) -> str:
     """The name of a language or of a script, or `UNKNOWN` if the text gives no sign, as a short title may not."""
     text = text[:_READ]
-    if not text.isascii() and (script := foreign_script(text)):
+    script = "" if text.isascii() else foreign_script(text)
+    if script:
         return script
     found = set(words(text))
     signs = {name: len(found & its) for name, its in _VOCABULARIES.items()}
@@ -46,7 +47,7 @@ def language(text: str) -> str:
 
 
 def title_language(title: str) -> str:
-    """What a database adds in brackets, such as a second title or "[Article in French]", does not count."""
+    """The language of a title, without what a database adds in brackets, such as "[Article in French]"."""
     return language(title[:1] + title[1:].partition("[")[0])
 
 

@@ -76,7 +76,8 @@ class PaperMatcher(Matcher[Paper]):
         if not item.doi and (settings["doi_only"] or not _is_identifiable(item)):
             return None
         own = item.notice, item.stage, item.is_abstract, item.series_id, item.registration
-        return *map(item.data.get, _COPIED_FIELDS), *own, item.type == "webpage" and item.data.get("url")
+        address = item.data.get("url") if item.type == "webpage" else None
+        return *map(item.data.get, _COPIED_FIELDS), *own, address
 
     def match(self, items: Sequence[Paper], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         # Imported here to keep numpy out of start-up.
@@ -87,9 +88,11 @@ class PaperMatcher(Matcher[Paper]):
 
     def conflict(self, a: Paper, b: Paper, settings: Settings) -> Conflict | None:
         applying = vetoes.IN_KIND if vetoes.same_identifier(a, b) else vetoes.IN_KIND + vetoes.IN_PUBLICATION
-        if veto := vetoes.first(applying, a, b):
+        veto = vetoes.first(applying, a, b)
+        if veto:
             return Conflict(_BLOCKED + veto.reason)
-        if settings["versions"] != "merge" and (rule := vetoes.versions(a, b)):
+        rule = "" if settings["versions"] == "merge" else vetoes.versions(a, b)
+        if rule:
             return Conflict(_BLOCKED + RULES[rule], settings["versions"])
         if vetoes.differ(a.doi, b.doi) and best_wording(a, b).is_unlike:
             return Conflict(_BLOCKED + doubts.TWO_DOIS.reason, binds_models=False)
@@ -112,7 +115,7 @@ class PaperMatcher(Matcher[Paper]):
 
 
 def _is_identifiable(paper: Paper) -> bool:
-    """Two records that say only "Editorial, 2021" need not be the same editorial."""
+    """Whether the record says enough to have exact copies. Two that say only "Editorial, 2021" need not be one."""
     if paper.own_words or paper.pmid or paper.data.get("abstract"):
         return True
     volume, issue, pages, _ = paper.place

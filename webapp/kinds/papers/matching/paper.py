@@ -28,9 +28,9 @@ from webapp.kinds.papers.references.types import FOUND_DOI
 _ARXIV = re.compile(r"arxiv(?:\.org/(?:abs|pdf)/|[:. /]+)(?:abs/)?(\d{4}\.\d{4,5}|[a-z-]{4,12}/\d{7})", re.I)
 _COCHRANE = re.compile(r"\b(?:cd|mr)\d{6}\b", re.I)
 _LONGEST_ABSTRACT = 2
-"""Pages, where only a supplement or a remark suggests a meeting abstract."""
+"""The most pages, where only a supplement or a remark suggests a meeting abstract."""
 _LONGEST_LISTED_ABSTRACT = 4
-"""Pages, where a database says that the item is from a meeting."""
+"""The most pages, where a database says that the item is from a meeting."""
 _Texts = tuple[str, str, Sequence[str]]
 """A title, a venue and authors."""
 _TEXTS_A_PART = 500
@@ -85,7 +85,7 @@ class Paper:
         return self.type == "book" or (self.type in ("", "other") and "isbn" in self.data and stands_alone)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """For comparing it on another core. The extras stay behind, since they are large and no rule reads them."""
+        """Pickle it for another core. The extras stay behind, since they are large and no rule reads them."""
         data, *rest = _ALL_FIELDS(self)
         return Paper, (without(data, "extra"), *rest)
 
@@ -108,10 +108,11 @@ def _texts(data: Data) -> _Texts:
 
 
 def _read_texts(texts: list[_Texts]) -> list[tuple[Title, int, Byline]]:
-    return [
-        (title := read_title(raw), own_words(title.text, read_venue(venue).name), read_byline(names))
-        for raw, venue, names in texts
-    ]
+    read = []
+    for raw_title, venue, names in texts:
+        title = read_title(raw_title)
+        read.append((title, own_words(title.text, read_venue(venue).name), read_byline(names)))
+    return read
 
 
 def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Paper:
@@ -126,15 +127,23 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
     is_abstract = venue.prints_abstracts or _is_meeting_abstract(data, types, pages.length, in_supplement)
     its_stage = stage(data)
     is_bare = not (get("doi") or get("pmid") or pages.first)
+    other_title = title.other
+    if not other_title and "original_title" in data:
+        other_title = read_title(data["original_title"]).text
+    its_type = get("type", "")
+    edition = _edition(data["edition"]) if its_type == "book" and "edition" in data else title.edition
+    is_registration = its_type == "registration"
+    registration = data["registration_numbers"][0] if is_registration and get("registration_numbers") else ""
+    is_citation = is_bare and not (year or is_registration)
     return Paper(
         data,
         title.text,
-        title.other or (read_title(data["original_title"]).text if "original_title" in data else ""),
+        other_title,
         its_own_words,
         title.translated,
         notice,
         title.part,
-        _edition(data["edition"]) if "edition" in data and get("type") == "book" else title.edition,
+        edition,
         byline,
         year,
         venue,
@@ -142,13 +151,13 @@ def _paper(data: Data, title: Title, its_own_words: int, byline: Byline) -> Pape
         get("doi") or get(FOUND_DOI, ""),
         get("pmid", ""),
         _series_id(data, venue, its_stage),
-        data["registration_numbers"][0] if get("type") == "registration" and get("registration_numbers") else "",
+        registration,
         its_stage,
-        get("type", ""),
+        its_type,
         in_supplement,
         is_abstract,
         is_bare,
-        is_bare and not (year or get("type") == "registration"),
+        is_citation,
     )
 
 

@@ -24,6 +24,8 @@ _SITE = re.compile(r",(?: [A-Z]\.){4,}$|(?i:\b(?:org|com|edu)\b)")
 """A search engine may take a site's name for the author, as in "Library, I. E. E. E." and "example.org"."""
 _CITED_AUTHORS = 6
 _LONGEST_NAME = 200
+_SHORTEST_MISSPELLED, _LONG_SURNAME = 5, 9
+"""From these many letters, a surname may be off by one letter, and by two."""
 _CHINESE_NAME = re.compile("[\u3400-\u9fff]{2,3}")
 
 
@@ -33,7 +35,7 @@ class Byline(NamedTuple):
     names: str
     """Every word of every name, with a space on each side, since databases often take a given name for the surname."""
     initial: str = ""
-    """A sole author's, since one common surname says little."""
+    """A sole author's initial, since one common surname says little."""
 
 
 class Overlap(IntEnum):
@@ -76,7 +78,7 @@ def read_name(name: str) -> tuple[str, str, str]:
 
 
 def _read_organisation(name: str) -> tuple[str, str, str]:
-    """All its words make one surname, since "North Hospital" is not "South Hospital". Its acronym counts too."""
+    """Read an organisation, whose words all make one surname, since "North Hospital" is not "South Hospital"."""
     own = [word for word in words(name.partition("(")[0]) if word not in STOP_WORDS]
     telling = [word for word in own if word not in NOT_DISTINCTIVE]
     whole = "_".join(sorted(telling)).replace("centre", "center")
@@ -97,13 +99,17 @@ def compare_bylines(a: Byline, b: Byline) -> tuple[Overlap, int]:
     if not a.surnames or not b.surnames:
         return Overlap.MISSING, 0
     if a.surnames == b.surnames:
-        return Overlap.SOME if a.initial and b.initial and a.initial != b.initial else Overlap.ALL, len(a.surnames)
+        initials_differ = a.initial and b.initial and a.initial != b.initial
+        return (Overlap.SOME if initials_differ else Overlap.ALL), len(a.surnames)
     fewer, more = sorted((len(a.surnames), len(b.surnames)))
     shared = _found(a, b)
-    shared = fewer if shared >= fewer else min(max(shared, _found(b, a)), fewer)
-    if shared == fewer:
-        return Overlap.ALL if fewer == more else Overlap.SUBSET, shared
-    return Overlap.MOST if 2 * shared >= fewer else Overlap.SOME if shared else Overlap.NONE, shared
+    if shared < fewer:
+        shared = max(shared, _found(b, a))
+    if shared >= fewer:
+        return (Overlap.ALL if fewer == more else Overlap.SUBSET), fewer
+    if 2 * shared >= fewer:
+        return Overlap.MOST, shared
+    return (Overlap.SOME if shared else Overlap.NONE), shared
 
 
 def share_leads(a: Byline, b: Byline) -> bool:
@@ -114,7 +120,7 @@ def share_leads(a: Byline, b: Byline) -> bool:
 
 
 def compare_garbled(a: Data, b: Data) -> list[tuple[Overlap, int]]:
-    """For a citation that was parsed badly: seeks each one's authors in all of the other, and with names reversed."""
+    """Compare the authors of a badly parsed citation: seek each list in all of the other record, and reversed."""
     names_a, names_b = (list(map(_name_words, author_names(data)[:_CITED_AUTHORS])) for data in (a, b))
     title_a, title_b = ("".join(words(data["title"][:LONGEST])) for data in (a, b))
     text_a, text_b = ("".join(words(data.get("authors", "")[:LONGEST])) for data in (a, b))
@@ -129,17 +135,22 @@ def _name_words(name: str) -> list[str]:
     return words(name[:_LONGEST_NAME])
 
 
-def _sought(a: Data, ours: list[list[str]], theirs: list[list[str]], own_title: str, text: str) -> tuple[Overlap, int]:
-    surnames = [read_name(name)[0] for name in author_names(a)[:_CITED_AUTHORS]]
+def _sought(
+    data: Data, ours: list[list[str]], theirs: list[list[str]], own_title: str, text: str
+) -> tuple[Overlap, int]:
+    """How many of one record's authors are in the other's `text`, or match its names by crossed initials."""
+    surnames = [read_name(name)[0] for name in author_names(data)[:_CITED_AUTHORS]]
     starts = {word[:3] for name in theirs for word in name}
     found = sum((name in text if len(name) > 3 else name in starts) and name not in own_title for name in surnames)
     # "Sunita, S.; Rakesh, A." for "Sarawagi, S.; Agrawal, R."
     crossed = [
-        len(x) > 1 and len(y) > 1 and (x[0][0], x[1][0]) == (y[-1][0], y[0][0])
-        for x, y in zip(ours, theirs, strict=False)
+        len(our_name) > 1
+        and len(their_name) > 1
+        and (our_name[0][0], our_name[1][0]) == (their_name[-1][0], their_name[0][0])
+        for our_name, their_name in zip(ours, theirs, strict=False)
     ]
     shared = max(found, len(list(takewhile(bool, crossed))))
-    if not shared and _SITE.search(author_names(a)[0]):
+    if not shared and _SITE.search(author_names(data)[0]):
         return Overlap.MISSING, 0
     if (found or shared > 1) and 2 * shared >= min(len(ours), len(theirs)):
         return Overlap.MOST, shared
@@ -152,7 +163,7 @@ def _found(a: Byline, b: Byline) -> int:
 
 def _misspelled(surname: str, others: tuple[str, ...]) -> bool:
     # North and South differ in two letters, so an organisation's words must agree in all.
-    if len(surname) < 5 or "_" in surname:
+    if len(surname) < _SHORTEST_MISSPELLED or "_" in surname:
         return False
-    allowed = 1 if len(surname) < 9 else 2
+    allowed = 1 if len(surname) < _LONG_SURNAME else 2
     return min(map(OSA.distance, repeat(surname), others)) <= allowed

@@ -14,6 +14,11 @@ _RANGE = re.compile(r"(?:pp?\.? ?)?([a-z]{0,4})[ .]?(\d{1,12})([a-z]?)(?:\s*[-�
 _ROMAN = re.compile(r"([ivxl]+)(?:\s*[-‐-―−]+\s*[ivxl]+)?$")
 EARLY_VIEW = "9999"
 """What some publishers give as the volume and the issue of a paper that has none yet."""
+_LONGEST_FIELD = 60
+_LAST_PAGE = 9999
+"""A higher number is an article's."""
+_LENGTH_SLIP = 3
+"""By how many pages two records of one paper may differ in length."""
 _COUNT = re.compile(r"\d+ ?(?:pp?\b|pages)")
 
 
@@ -24,7 +29,7 @@ class Pages(NamedTuple):
     prefix: str = ""
     """A letter that marks a sequence of its own, as in "S12"."""
     garbled: bool = False
-    """A spreadsheet took the range for a date, which may have swapped its two numbers."""
+    """Whether a spreadsheet took the range for a date, which may have swapped its two numbers."""
 
     @property
     def length(self) -> int:
@@ -32,7 +37,7 @@ class Pages(NamedTuple):
 
     @property
     def is_telling(self) -> bool:
-        """Many papers start on page 1, and every editorial on page iii."""
+        """Whether the first page tells papers apart. Many start on page 1, and every editorial on page iii."""
         return self.first > 1 and self.prefix != "roman"
 
     def touches(self, other: "Pages") -> bool:
@@ -41,7 +46,7 @@ class Pages(NamedTuple):
 
     @property
     def is_article_number(self) -> bool:
-        return not self.last and (self.first > 9999 or self.prefix == "e")
+        return not self.last and (self.first > _LAST_PAGE or self.prefix == "e")
 
 
 class Place(NamedTuple):
@@ -72,28 +77,35 @@ def read_number(raw: str) -> tuple[int, int]:
     """A volume's or an issue's number, and that of the supplement that it names. Each is 0 if there is none."""
     if raw == EARLY_VIEW:
         return 0, 0
-    text = raw[:60].lower()
-    if numbers := spoiled_numbers(text):
-        return min(numbers) if text[0].isdigit() else 0, 0
-    number = _BEFORE_SUPPLEMENT.match(text)
+    text = raw[:_LONGEST_FIELD].lower()
+    spoiled = spoiled_numbers(text)
+    if spoiled:
+        return (min(spoiled) if text[0].isdigit() else 0), 0
+    found = _BEFORE_SUPPLEMENT.match(text)
+    number = int(found[1]) if found else 0
     supplement = _SUPPLEMENT.search(text)
-    its_number = supplement and _NUMBER.search(text, supplement.start())
-    return int(number[1]) if number else 0, int(its_number[0]) if its_number else 1 if supplement else 0
+    if not supplement:
+        return number, 0
+    its_number = _NUMBER.search(text, supplement.start())
+    return number, (int(its_number[0]) if its_number else 1)
 
 
 @lru_cache(maxsize=1 << 14)
 def read_pages(raw: str) -> Pages:
-    text = raw[:60].lower().strip()
+    text = raw[:_LONGEST_FIELD].lower().strip()
     if not text[:3].isdigit():
-        if numbers := spoiled_numbers(text):
+        numbers = spoiled_numbers(text)
+        if numbers:
             return Pages(*numbers, garbled=True)
-        if roman := _ROMAN.match(text):
+        roman = _ROMAN.match(text)
+        if roman:
             return Pages(_roman_value(roman[1]), 0, "roman")
     found = _RANGE.match(text)
     if not found or _COUNT.match(text):
         return NO_PAGES
     start, end = found[2], found[4] or ""
-    first, last = int(start), int(start[: -len(end)] + end) if end else 0
+    first = int(start)
+    last = int(start[: -len(end)] + end) if end else 0  # "211-9" ends on 219.
     # A small letter starts an article number, as in "e1002" or "c1804"; "A126" and "S12" are pages of a supplement.
     is_numbered = len(start) > 2 and not end and found[1] not in ("", "s", "p") and raw.lstrip()[0].islower()
     return Pages(first, last, "e" if is_numbered else found[1] or found[3])
@@ -104,8 +116,10 @@ def _roman_value(numeral: str) -> int:
     return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
 
 
-def compare_numbers(a: int, b: int) -> Level:
-    return "missing" if not a or not b else "equal" if a == b else "conflict"
+def compare_exactly(a: int | str, b: int | str) -> Level:
+    if not a or not b:
+        return "missing"
+    return "equal" if a == b else "conflict"
 
 
 @lru_cache(maxsize=1 << 4)
@@ -113,18 +127,20 @@ def compare_places(a: Place, b: Place) -> tuple[Level, Level, Level]:
     """How the volumes, the issues and the pages compare. Several rules ask it of one pair."""
     if _is_shifted(a, b) or _is_shifted(b, a):
         return "equal", "equal", "missing"
-    volume = compare_numbers(a.volume, b.volume)
+    volume = compare_exactly(a.volume, b.volume)
     # Of "30 (Suppl. 3)", some exports keep only the 3 as the volume.
     if volume == "conflict" and (
         (a.volume == b.supplement and not a.issue) or (b.volume == a.supplement and not b.issue)
     ):
         volume = "missing"
-    return volume, compare_numbers(a.issue, b.issue), _compare_pages(a.pages, b.pages)
+    return volume, compare_exactly(a.issue, b.issue), _compare_pages(a.pages, b.pages)
 
 
 def _is_shifted(a: Place, b: Place) -> bool:
     """Whether `a` has the volume and the issue of `b` one column to the right."""
-    return not a.volume and 0 != a.issue == b.volume and 0 != a.pages.first == b.issue and not a.pages.last
+    if a.volume or a.pages.last or not (b.volume and b.issue):
+        return False
+    return a.issue == b.volume and a.pages.first == b.issue
 
 
 def _compare_pages(a: Pages, b: Pages) -> Level:
@@ -138,14 +154,14 @@ def _compare_pages(a: Pages, b: Pages) -> Level:
     if a.first == b.first:
         if a.is_telling or not (a.last and b.last) or a.last == b.last:
             return "equal"
-        return "missing" if abs(a.last - b.last) <= 3 else "conflict"
+        return "missing" if abs(a.last - b.last) <= _LENGTH_SLIP else "conflict"
     if a.last and a.last == b.last and 1 not in (a.length, b.length):
         return "close"
     if a.is_article_number != b.is_article_number:
         return "missing"
     # Ahead of print, and in journals that number their articles, every paper starts on page 1.
-    if any(pages.first == 1 and pages.last and not pages.prefix for pages in (a, b)):
-        return "conflict" if a.last and b.last and abs(a.length - b.length) > 3 else "missing"
+    earlier, later = (a, b) if a.first < b.first else (b, a)
+    if earlier.first == 1 and earlier.last and not earlier.prefix:
+        return "conflict" if a.last and b.last and abs(a.length - b.length) > _LENGTH_SLIP else "missing"
     # One item often starts on the page where the one before it ends.
-    earlier, later = sorted((a, b))
     return "close" if earlier.last > later.first else "conflict"

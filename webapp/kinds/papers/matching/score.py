@@ -5,7 +5,7 @@ Each scale adds what `score.tsv` gives its level, which is fitted to labelled se
 
 import csv
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 from math import exp
 from pathlib import Path
@@ -32,7 +32,7 @@ class Scale(NamedTuple):
 
 def _named(field: str, *levels: str) -> Scale:
     positions = {level: at for at, level in enumerate(levels)}
-    return Scale(field, "agreement", levels, positions["missing"], lambda c: positions[getattr(c, field)])
+    return Scale(field, "agreement", levels, positions["missing"], lambda pair: positions[getattr(pair, field)])
 
 
 _WORDING = (Similarity.DIFFERENT, Similarity.LOOSE, Similarity.MISSING, *list(Similarity)[3:])
@@ -42,57 +42,65 @@ _NO_YES = ("no", "yes")
 
 _FIELD_SCALES = (
     # Its weights also hold the odds of a pair before any evidence.
-    Scale("title", "wording", [one.name.lower() for one in _WORDING], 2, lambda c: _WORDING.index(c.title.similarity)),
+    Scale(
+        "title",
+        "wording",
+        [one.name.lower() for one in _WORDING],
+        2,
+        lambda pair: _WORDING.index(pair.title.similarity),
+    ),
     Scale(
         "title",
         "share of words in both",
         ("below 0.4", "0.4", "0.6", "0.7", "0.8", "0.9"),
         0,
-        lambda c: bisect_right((0.4, 0.6, 0.7, 0.8, 0.9), c.title.score),
+        lambda pair: bisect_right((0.4, 0.6, 0.7, 0.8, 0.9), pair.title.score),
     ),
     Scale(
         "title",
         "telling words of the shorter",
         ("0", "1", "2", "3", "4 or 5", "6 or more"),
         0,
-        lambda c: bisect_right((1, 2, 3, 4, 6), c.own_words),
+        lambda pair: bisect_right((1, 2, 3, 4, 6), pair.own_words),
     ),
     Scale(
         "title",
         "unexplained words in each, by rarity",
         ("3 or more", "2", "1", "below 1"),
         3,
-        lambda c: 3 - min(int(c.unexplained[0]), 3),
+        lambda pair: 3 - min(int(pair.unexplained[0]), 3),
     ),
     Scale(
         "title",
         "unexplained words in either, by rarity",
         ("6 or more", "3 to 5", "1 or 2", "below 1"),
         3,
-        lambda c: 3 - bisect_right((1, 3, 6), c.unexplained[1]),
+        lambda pair: 3 - bisect_right((1, 3, 6), pair.unexplained[1]),
     ),
-    Scale("title", "one is cut off or lacks a subtitle", _NO_YES, 0, lambda c: c.lost_subtitle or c.is_cut_off),
+    Scale(
+        "title", "one is cut off or lacks a subtitle", _NO_YES, 0, lambda pair: pair.lost_subtitle or pair.is_cut_off
+    ),
     Scale(
         "title",
         "they differ, in a bare citation",
         _NO_YES,
         0,
-        lambda c: c.has_citation and c.title.similarity < Similarity.RESPELLED,
+        lambda pair: pair.has_citation and pair.title.similarity < Similarity.RESPELLED,
     ),
     Scale(
         "title",
         "they differ, between versions",
         _NO_YES,
         0,
-        lambda c: bool(c.version) and c.title.similarity < Similarity.RESPELLED,
+        lambda pair: bool(pair.version) and pair.title.similarity < Similarity.RESPELLED,
     ),
-    Scale("authors", "overlap", [one.name.lower() for one in _AUTHORS], 2, lambda c: _AUTHORS.index(c.authors)),
+    Scale("authors", "overlap", [one.name.lower() for one in _AUTHORS], 2, lambda pair: _AUTHORS.index(pair.authors)),
     Scale(
         "authors",
         "number shared",
         ("0 or 1", "2", "3 or 4", "5 or more"),
         0,
-        lambda c: bisect_right((2, 3, 5), c.shared_authors),
+        lambda pair: bisect_right((2, 3, 5), pair.shared_authors),
     ),
     _named("year", "conflict", "close", "missing", "equal"),
     Scale(
@@ -100,15 +108,15 @@ _FIELD_SCALES = (
         "agreement",
         [one.name.lower() for one in _VENUES],
         2,
-        lambda c: _VENUES.index(c.venue),
+        lambda pair: _VENUES.index(pair.venue),
     ),
     _named("volume", "conflict", "missing", "equal"),
     _named("issue", "conflict", "missing", "equal"),
     _named("pages", "conflict", "missing", "close", "equal"),
-    Scale("pages", "a page of its own in one volume", _NO_YES, 0, lambda c: c.on_own_page),
+    Scale("pages", "a page of its own in one volume", _NO_YES, 0, lambda pair: pair.on_own_page),
     _named("abstract", "conflict", "missing", "close", "equal"),
 )
-DOUBT = Scale("doubt", "a rule doubts the pair", _NO_YES[::-1], 1, lambda c: 1)
+DOUBT = Scale("doubt", "a rule doubts the pair", _NO_YES[::-1], 1, lambda pair: 1)
 """Its level is not read off the comparison, since the doubts in force depend on the settings."""
 SCALES = (*_FIELD_SCALES, DOUBT)
 _OF_ONE_VERSION = frozenset(("year", "journal", "volume", "issue", "pages"))
@@ -117,7 +125,7 @@ _OF_ONE_REVISION = _OF_ONE_VERSION | {"authors", "abstract"}
 """An entry at arXiv, at Cochrane or in a trial register keeps its number while all these change."""
 
 
-class Sign(NamedTuple):
+class ScoreSign(NamedTuple):
     """Evidence that labels cannot weigh, because the labels were made from it or hold too little of it."""
 
     field: str
@@ -141,28 +149,30 @@ _COMPANION = -2.0
 """The labelled sets have hardly any companions, so the fit takes their words for a subtitle."""
 
 
-def _is_rendered_twice(c: Comparison) -> bool:
-    return c.title.is_unlike and c.is_one_text_on_one_page and not c.is_translation
+def _is_rendered_twice(pair: Comparison) -> bool:
+    return pair.title.is_unlike and pair.is_one_text_on_one_page and not pair.is_translation
 
 
-def _pmid_counts(c: Comparison) -> bool:
-    """A DOI and a PubMed ID are copied together, so the two say no more than one."""
-    return c.pmid == "equal" and c.doi != "equal"
+def _pmid_counts(pair: Comparison) -> bool:
+    """Whether an equal PubMed ID adds anything. It is copied with the DOI, so the two say no more than one."""
+    return pair.pmid == "equal" and pair.doi != "equal"
 
 
 SIGNS = (
-    Sign("doi", _IDENTIFIER, lambda c: c.doi == "equal" and not identifier_is_contradicted(c)),
-    Sign("doi", _CONTRADICTED_IDENTIFIER, lambda c: c.doi == "equal" and identifier_is_contradicted(c)),
-    Sign("doi", _OTHER_IDENTIFIER, lambda c: c.doi == "conflict" and not c.version),
-    Sign("pmid", _IDENTIFIER, lambda c: _pmid_counts(c) and not identifier_is_contradicted(c)),
-    Sign("pmid", _CONTRADICTED_IDENTIFIER, lambda c: _pmid_counts(c) and identifier_is_contradicted(c)),
-    Sign("pmid", _OTHER_IDENTIFIER, lambda c: c.pmid == "conflict" and c.doi != "conflict" and not c.version),
-    Sign("isbn", _OTHER_IDENTIFIER, lambda c: c.isbn == "conflict" and c.doi == "missing"),
-    Sign("registration_numbers", _ENTRY_NUMBER, lambda c: c.registration == "equal"),
-    Sign("work_number", _ENTRY_NUMBER, lambda c: c.in_series and c.doi != "equal"),
-    Sign("translation", _TRANSLATION, lambda c: c.is_translation),
-    Sign("abstract", _ONE_TEXT, _is_rendered_twice),
-    Sign("title", _COMPANION, lambda c: c.names_companion),
+    ScoreSign("doi", _IDENTIFIER, lambda pair: pair.doi == "equal" and not identifier_is_contradicted(pair)),
+    ScoreSign("doi", _CONTRADICTED_IDENTIFIER, lambda pair: pair.doi == "equal" and identifier_is_contradicted(pair)),
+    ScoreSign("doi", _OTHER_IDENTIFIER, lambda pair: pair.doi == "conflict" and not pair.version),
+    ScoreSign("pmid", _IDENTIFIER, lambda pair: _pmid_counts(pair) and not identifier_is_contradicted(pair)),
+    ScoreSign("pmid", _CONTRADICTED_IDENTIFIER, lambda pair: _pmid_counts(pair) and identifier_is_contradicted(pair)),
+    ScoreSign(
+        "pmid", _OTHER_IDENTIFIER, lambda pair: pair.pmid == "conflict" and pair.doi != "conflict" and not pair.version
+    ),
+    ScoreSign("isbn", _OTHER_IDENTIFIER, lambda pair: pair.isbn == "conflict" and pair.doi == "missing"),
+    ScoreSign("registration_numbers", _ENTRY_NUMBER, lambda pair: pair.registration == "equal"),
+    ScoreSign("work_number", _ENTRY_NUMBER, lambda pair: pair.in_series and pair.doi != "equal"),
+    ScoreSign("translation", _TRANSLATION, lambda pair: pair.is_translation),
+    ScoreSign("abstract", _ONE_TEXT, _is_rendered_twice),
+    ScoreSign("title", _COMPANION, lambda pair: pair.names_companion),
 )
 
 
@@ -176,10 +186,14 @@ class Levels(NamedTuple):
         return [(sign.field, sign.weight) for sign, holds in zip(SIGNS, self.signs, strict=True) if holds]
 
 
-def levels(c: Comparison, is_doubted: bool) -> Levels:
-    changeable = _OF_ONE_REVISION if c.same_entry else _OF_ONE_VERSION if c.version else ()
-    found = [scale.neutral if scale.field in changeable else scale.level_of(c) for scale in _FIELD_SCALES]
-    return Levels((*found, not is_doubted), tuple([sign.holds(c) for sign in SIGNS]))
+def levels(pair: Comparison, is_doubted: bool) -> Levels:
+    changeable: Container[str] = ()
+    if pair.same_entry:
+        changeable = _OF_ONE_REVISION
+    elif pair.version:
+        changeable = _OF_ONE_VERSION
+    found = [scale.neutral if scale.field in changeable else scale.level_of(pair) for scale in _FIELD_SCALES]
+    return Levels((*found, not is_doubted), tuple([sign.holds(pair) for sign in SIGNS]))
 
 
 class Weighing(NamedTuple):
@@ -190,12 +204,12 @@ class Weighing(NamedTuple):
 
 class Score:
     def __init__(self, weights: Sequence[Sequence[float]]) -> None:
-        """For each scale, the weight of each level."""
+        """`weights` has, for each scale, the weight of each level."""
         self.weights = weights
         self._weighings: dict[Levels, Weighing] = {}
 
-    def weigh(self, c: Comparison, is_doubted: bool = False) -> Weighing:
-        found = levels(c, is_doubted)
+    def weigh(self, pair: Comparison, is_doubted: bool = False) -> Weighing:
+        found = levels(pair, is_doubted)
         if found not in self._weighings:
             fitted = zip(SCALES, self.weights, found.scales, strict=True)
             lines = [(scale.field, weights[level]) for scale, weights, level in fitted] + found.set_weights()

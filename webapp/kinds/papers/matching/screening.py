@@ -32,17 +32,19 @@ class Words(NamedTuple):
     owners: NDArray[np.int32]
     ids: NDArray[np.int32]
     spellings: list[str]
-    """By id."""
+    """Each word, by its id."""
 
     @classmethod
     def of(cls, texts: Iterable[str], ignored: Iterable[str] = ()) -> "Words":
-        """The texts are folded, so a full stop can stand between them."""
+        """Index the words of texts that are folded."""
+        # No folded text has a full stop, so that word, with the id 0, can stand between them.
         numbers: dict[str, int] = defaultdict(count().__next__)
         skipped = max(numbers[word] for word in (".", *ignored))
         found = [np.empty(0, np.int64)]
         for at, part in enumerate(in_parts(texts, _STEP)):
             ids = np.fromiter(map(numbers.__getitem__, (" . ".join(part)).split()), np.int64)
-            found.append(distinct(((at * _STEP + np.cumsum(ids == 0)) << 32 | ids)[ids > skipped]))
+            owners = at * _STEP + np.cumsum(ids == 0)
+            found.append(distinct((owners << 32 | ids)[ids > skipped]))
         pairs = np.concatenate(found)
         return cls((pairs >> 32).astype(np.int32), pairs.astype(np.int32), list(numbers))
 
@@ -55,12 +57,14 @@ class Words(NamedTuple):
 
 
 def distinct(numbers: Integers) -> Integers:
-    """In order. `np.unique` hashes, which takes several times as long."""
+    """The distinct numbers, in order. `np.unique` hashes, which takes several times as long."""
     numbers = np.sort(numbers)
     return np.asarray(numbers[np.diff(numbers, prepend=-1) != 0])
 
 
 class Screen:
+    """Each test takes two arrays of papers' positions, and says for each pair whether it is worth comparing."""
+
     def __init__(self, papers: Sequence[Paper], titles: Words) -> None:
         self._titles = titles.bits(len(papers))
         self._surnames = Words.of(" ".join(paper.byline.surnames) for paper in papers).bits(len(papers))
@@ -95,7 +99,7 @@ class Screen:
         return (team > 0) & (2 * shared >= team)
 
     def plausible_or_cited(self, first: Integers, second: Integers) -> Flags:
-        """A search engine loses the spaces in a title, and then its words say nothing."""
+        """Also pass any pair with a citation, whose title may have lost its spaces, and so its words."""
         return np.asarray(self.plausible(first, second) | self._cited[first] | self._cited[second])
 
     def plausible(self, first: Integers, second: Integers) -> Flags:
@@ -120,11 +124,13 @@ class Screen:
         same_issue = equal("volume") & equal("issue") & ~unequal("page")
         elsewhere = (unequal("volume") | unequal("issue") | unequal("year", by=1)) & ~equal("page") & ~same_issue
 
+        three_fifths = 5 * words >= 3 * fewer
         nearly_all_words = (fewer > 0) & (5 * words >= 4 * fewer)
-        nearly_all_words |= either("bare") & (words > 3) & (5 * words >= 3 * fewer)
+        nearly_all_words |= either("bare") & (words > 3) & three_fifths
         by_title = nearly_all_words & (~elsewhere | either("refers") | ((team == 0) & (2 * words >= more)))
         may_be_garbled = ~elsewhere & (either("bare") | either("preprint") | either("refers"))
-        enough_words = np.where(may_be_garbled, np.where(equal("year"), 3, 2) * words >= fewer, 5 * words >= 3 * fewer)
+        some_words = np.where(equal("year"), 3 * words >= fewer, 2 * words >= fewer)
+        enough_words = np.where(may_be_garbled, some_words, three_fifths)
         retitled = a["abstract"] & b["abstract"] & (~elsewhere | either("preprint"))
         retitled |= either("preprint") & (people > 2)
         by_team = same_team & (enough_words | same_page | same_issue | retitled)

@@ -35,7 +35,7 @@ def search(items: Sequence[Paper], job: Job, score: Score) -> Iterator[Match]:
 
 
 def comparisons(items: Sequence[Paper], job: Job) -> Iterator[Comparison]:
-    """Those that `search` makes, for fitting a score to them."""
+    """The comparisons that `search` makes, for fitting a score to them."""
     papers = sorted(items, key=sort_key)
     found = _Search(papers, job)
     return (Comparison(papers[i], papers[j], found.context) for i, j in found.pairs())
@@ -52,8 +52,8 @@ class _Search:
 
     def matches(self, score: Score) -> Iterator[Match]:
         yield from self._rationed(self._judged(score))
-        if shared := self.context.shared_identifiers:
-            self.job.notes.append(_not_identifiers(shared))
+        if self.context.shared_identifiers:
+            self.job.notes.append(_not_identifiers(self.context.shared_identifiers))
         self.job.facts["pairs_compared"] = self.compared
         if self.cuts:
             self.job.notes.append(_cut_short(self.cuts))
@@ -106,10 +106,11 @@ class _Search:
         """Every merge, but for each record only its likeliest few questions and near misses."""
         reviews, misses, works = [], [], Groups()
         for match in matches:
-            if match[2].verdict == "merge":
-                works.join(*match[:2])
+            i, j, judgement = match
+            if judgement.verdict == "merge":
+                works.join(i, j)
                 yield match
-            elif match[2].verdict == "review":
+            elif judgement.verdict == "review":
                 reviews.append(match)
             else:
                 misses.append(match)
@@ -136,7 +137,10 @@ class _Search:
 
 
 def _once_a_group(reviews: list[Match], works: Groups) -> Iterator[Match]:
-    """If A is likely B, and B is likely C, the answers settle A and C too. `reviews` has the likeliest first."""
+    """Yield the questions, but turn those that others settle into separations. `reviews` has the likeliest first.
+
+    If A is likely B, and B is likely C, the answers on those settle A and C too.
+    """
     asked, linked = set(), Groups()
     for i, j, judgement in reviews:
         a, b = sorted((works.of(i), works.of(j)))
@@ -151,8 +155,11 @@ def _once_a_group(reviews: list[Match], works: Groups) -> Iterator[Match]:
 
 def _not_identifiers(shared: dict[str, int]) -> str:
     value = max(sorted(shared), key=shared.__getitem__)
-    others = f" So do {len(shared) - 1:,} more DOIs or PubMed IDs." if len(shared) > 2 else ""
-    others = " So does one more DOI or PubMed ID." if len(shared) == 2 else others
+    others = ""
+    if len(shared) == 2:
+        others = " So does one more DOI or PubMed ID."
+    elif len(shared) > 2:
+        others = f" So do {len(shared) - 1:,} more DOIs or PubMed IDs."
     return (
         f"The {'DOI' if '/' in value else 'PubMed ID'} {value} stands on {shared[value]:,} records of several "
         f"different papers, as that of a supplement or a book does.{others} "

@@ -58,7 +58,8 @@ def is_preprint_doi(doi: str) -> bool:
 
 def without_version(doi: str) -> str:
     """What the DOIs of a work's versions have in common, or "" if this one's registrant does not number versions."""
-    if found := _NUMBERED_VERSION.fullmatch(doi):
+    found = _NUMBERED_VERSION.fullmatch(doi)
+    if found:
         return found[1]
     return _VERSION.sub("", doi) if is_preprint_doi(doi) else ""
 

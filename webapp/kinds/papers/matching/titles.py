@@ -7,7 +7,9 @@ from typing import NamedTuple
 from webapp.kinds.papers.matching.text import STOP_WORDS, vocabulary, words
 
 LONGEST = 600
-"""Characters of a title that count. Anything longer is a page of text pasted into the field."""
+"""How many characters of a title count. Anything longer is a page of text pasted into the field."""
+_FEW_WORDS = 5
+_SHORT_REMARK = 20
 
 _NUMERALS = {
     word: str(number)
@@ -55,6 +57,7 @@ _QUOTES_SOURCE = re.compile(r"\.\.\. ?[a-z][a-z .]{2,60} (?:19|20)\d\d\b[^;]{0,1
 _WHO = r"(?:(?:the )?(?:authors?|editors?|publishers?|invited|editorial)\W{0,2}s? )?"
 _END = r"\s*(?:[:.\"'“‘\[(–—]|- |$)"
 _NOTICES = {
+    # For each kind of notice, how a title starts and how one ends.
     "erratum": (
         rf"(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b(?: (?:to|for|in|on)\b)?|(?:author|publisher)\W?s? correction"
         rf"|corrections?(?: (?:to|for)\b|(?={_END}))|department of error",
@@ -144,6 +147,7 @@ def folded(text: str) -> str:
 
 
 def read_title(raw: str) -> Title:
+    """Read a title. A quick test stands before each pattern, since most titles need none of them."""
     text = raw[:LONGEST].lower()
     notice = other = ""
     translated = False
@@ -152,7 +156,7 @@ def read_title(raw: str) -> Title:
         notice = "erratum" if cited else ""
     if ". in" in text or text[-4:].strip(". ")[-1:].isdigit():
         text = _CITATION_TAIL.sub("", text)
-    if is_cut_off(text) and text.count(" ") > 5:
+    if is_cut_off(text) and text.count(" ") > _FEW_WORDS:
         text = text.rstrip(". …").rpartition(" ")[0]  # The last word may be cut too.
     if "..." in text:
         text = _QUOTES_SOURCE.sub("", text)
@@ -168,34 +172,35 @@ def read_title(raw: str) -> Title:
         text = text[:-1] + " 1"  # A footnote's mark, run into the last word.
     part = _PART.search(text) if "part" in text or "pt " in text or "teil " in text else None
     edition = _EDITION.search(text) if " ed" in text else None
-    return Title(
-        text,
-        folded(other) if other else "",
-        translated,
-        notice,
-        part[1] if part else _NUMERALS[numbered[1]] if numbered else "",
-        edition[1] if edition else "",
-    )
+    part_number = part[1] if part else ""
+    if numbered and not part:
+        part_number = _NUMERALS[numbered[1]]
+    return Title(text, folded(other) if other else "", translated, notice, part_number, edition[1] if edition else "")
 
 
 def _without_notice(text: str, notice: str) -> tuple[str, str]:
     for name, start, end in _NOTICE_FORMS:
-        if found := start.match(text) or end.search(text):
+        found = start.match(text) or end.search(text)
+        if found:
             rest = text[: found.start()] + text[found.end() :]
             return rest if words(rest) else text, name
     return text, notice
 
 
 def _without_brackets(text: str) -> tuple[str, str, bool]:
-    """MEDLINE brackets a translated title, Scopus adds the original in brackets, and Ovid adds remarks in them."""
+    """The title without its brackets, the second title that they held, and whether it is a translation.
+
+    MEDLINE brackets a translated title, Scopus adds the original in brackets, and Ovid adds remarks in them.
+    """
     text = text.strip()
     translated = text.startswith("[") and ("]" not in text or not words(_BRACKETS.sub("", text)) or "]." in text)
     if translated:
         text = text[1:].replace("]", " ", 1)
     other = ""
-    while text.rstrip(" .").endswith("]") and (start := text.rfind("[")) > 0:
+    while text.rstrip(" .").endswith("]") and "[" in text[1:]:
+        start = text.rfind("[")
         remark = text[start:]
-        if _PART.search(folded(remark)) and len(remark) < 20:
+        if _PART.search(folded(remark)) and len(remark) < _SHORT_REMARK:
             break
         is_title = remark.count(" ") >= 3
         if not is_title and names_companion(folded(remark)) and not _OWN_TYPE.match(remark):
@@ -221,7 +226,8 @@ def own_words(title: str, venue: tuple[str, ...]) -> int:
 
 def signs_differ(raw_a: str, raw_b: str) -> bool:
     """Whether signs that folding drops tell two titles apart, as in "C++" and "C#", or "HIV+" and "HIV-"."""
-    if not any(sign in raw_a or sign in raw_b for sign in "+#"):
+    both = raw_a + raw_b
+    if "+" not in both and "#" not in both:
         return False
     a, b = (_SIGN.findall(raw[:LONGEST].replace("−", "-")) for raw in (raw_a, raw_b))
     return len(a) == len(b) and a != b

@@ -23,6 +23,9 @@ _NO_VENUE = re.compile(
     r"^lecture notes in|^ceur\b"
     r"|\b(?:univ(?:ersity)?|department|dept|press|publishers|springer|elsevier|wiley|citeseer)\b"
 )
+_LONGEST_NAME = 300
+_RESPELLED = 93
+"""How alike, in per cent, two spellings of one name are."""
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)?")
 
 
@@ -54,7 +57,7 @@ NO_VENUE = Venue((), frozenset(), False, False, False, False, False)
 
 @lru_cache(maxsize=1 << 14)
 def read_venue(raw: str) -> Venue:
-    text = FORTHCOMING_WORDS.sub("", raw[:300].lower())
+    text = FORTHCOMING_WORDS.sub("", raw[:_LONGEST_NAME].lower())
     if _HOST.fullmatch(text):
         return NO_VENUE
     mentions = frozenset(words(text))
@@ -80,7 +83,7 @@ def compare_venues(a: Venue, b: Venue) -> VenueMatch:
         return VenueMatch.DISTINCT  # Sections of one journal.
     if a.name == b.name or _shortens(a.name, b.name) or _shortens(b.name, a.name):
         return VenueMatch.SAME
-    if fuzz.ratio("".join(a.name), "".join(b.name)) >= 93:
+    if fuzz.ratio("".join(a.name), "".join(b.name)) >= _RESPELLED:
         return VenueMatch.SAME
     if (a.is_meeting and b.is_journal) or (b.is_meeting and a.is_journal):
         return VenueMatch.DISTINCT
@@ -90,14 +93,16 @@ def compare_venues(a: Venue, b: Venue) -> VenueMatch:
 
 
 def _abbreviates(short: str, long: str) -> bool:
-    """Cut short, as "Pediatr", or with letters left out, as "Natl"."""
+    """Whether one word is the other cut short, as "Pediatr" is, or with letters left out, as "Natl" is."""
     letters = iter(long)
     return short[0] == long[0] and all(letter in letters for letter in short)
 
 
 def _shortens(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
     if len(short) == len(long):
-        return all(_abbreviates(x, y) or _abbreviates(y, x) for x, y in zip(short, long, strict=True))
+        return all(
+            _abbreviates(word, other) or _abbreviates(other, word) for word, other in zip(short, long, strict=True)
+        )
     initials = "".join(word[0] for word in long)
     return len(initials) > 2 and "".join(short) == initials
 

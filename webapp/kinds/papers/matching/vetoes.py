@@ -10,7 +10,7 @@ from typing import NamedTuple
 from webapp.engine.types import Level
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines
-from webapp.kinds.papers.matching.places import compare_numbers, compare_places
+from webapp.kinds.papers.matching.places import compare_exactly, compare_places
 from webapp.kinds.papers.matching.stages import Stage, is_preprint_doi
 from webapp.kinds.papers.reading.registers import register
 
@@ -20,7 +20,7 @@ _SHORT_TITLE = 3
 """With fewer words of its own, a title may be a heading that every issue has."""
 _LONGEST_NOTICE = 2
 _SHORTEST_PAPER = 4
-"""Both in pages."""
+"""Both are numbers of pages."""
 _ISBN_CORE = slice(-10, -1)
 """The digits that the old and the new form of an ISBN have in common."""
 
@@ -61,9 +61,9 @@ def versions(a: Paper, b: Paper) -> str:
         return ""
     are_distinct = differ(a.year, b.year) or differ(a.doi, b.doi) or differ(a.pmid, b.pmid)
     if is_update:
-        in_two_issues = compare_numbers(a.place.issue, b.place.issue) == "conflict"
+        in_two_issues = compare_exactly(a.place.issue, b.place.issue) == "conflict"
         return "review-update" if are_distinct or in_two_issues else ""
-    one_is_further = min(a.stage, b.stage) == Stage.WORKING_PAPER < max(a.stage, b.stage)
+    one_is_further = min(a.stage, b.stage) == Stage.WORKING_PAPER and a.stage != b.stage
     return "preprint-version" if are_distinct or one_is_further else ""
 
 
@@ -72,15 +72,20 @@ def have_two_arxiv_numbers(a: Paper, b: Paper) -> bool:
 
 
 def compare_isbns(a: Paper, b: Paper) -> Level:
-    """Only of books and chapters. A conference's papers are listed under the ISBNs of several publishers."""
-    if not all("isbn" in paper.data and (paper.is_book or paper.type == "chapter") for paper in (a, b)):
+    """Compare the ISBNs of books and chapters. Those of a conference's papers vary with the publisher."""
+    if "isbn" not in a.data or "isbn" not in b.data:
+        return "missing"
+    if not all((paper.is_book or paper.type == "chapter") for paper in (a, b)):
         return "missing"
     ours, theirs = ({isbn.replace("-", "")[_ISBN_CORE] for isbn in paper.data["isbn"].split("; ")} for paper in (a, b))
     return "conflict" if ours.isdisjoint(theirs) else "equal"
 
 
 def _is_notice_of(a: Paper, b: Paper) -> bool:
-    """Databases differ in whether they mark a notice in its title, so its place or its DOI counts for more."""
+    """Whether one is a notice, such as an erratum, and the other is not the same notice.
+
+    Databases differ in whether they mark a notice in its title, so its place or its DOI counts for more.
+    """
     if a.notice == b.notice:
         return False
     volume, issue, pages = compare_places(a.place, b.place)
@@ -139,14 +144,15 @@ def _may_be_heading(a: Paper, b: Paper) -> bool:
 
 
 def _on_one_page(a: Paper, b: Paper) -> bool:
-    """One of volume, issue and year may be wrong when the pages agree, but a heading keeps its page in every issue."""
+    """Whether they start on one page. A wrong volume or issue is forgiven, but not for a heading, which recurs."""
     volume, issue, pages = compare_places(a.place, b.place)
     is_heading_in_two_issues = _may_be_heading(a, b) and "conflict" in (volume, issue)
     return pages == "equal" and a.place.pages.is_telling and not is_heading_in_two_issues
 
 
 def _other_identifier(a: Paper, b: Paper) -> bool:
-    if version := versions(a, b):
+    version = versions(a, b)
+    if version:
         return version == "review-update" and differ(a.series_id, b.series_id)
     if a.type == b.type in ("patent", "report") and differ(_own_number(a), _own_number(b)):
         return True
@@ -159,14 +165,14 @@ def _own_number(paper: Paper) -> str:
 
 
 def _one_registrant(a: str, b: str) -> bool:
-    """An archive or a new publisher may give a paper a second DOI, but one publisher does not."""
+    """Whether one publisher gave both DOIs. Only an archive or a new publisher gives a paper a second one."""
     if a.startswith(b) or b.startswith(a) or is_preprint_doi(a) != is_preprint_doi(b):
         return False
     return a.partition("/")[0] == b.partition("/")[0]
 
 
 def _other_book(a: Paper, b: Paper) -> bool:
-    """At the same pages, two ISBNs may be those of a printed book and its e-book, which is left to a person."""
+    """Whether their ISBNs differ. At the same pages they may be a book and its e-book, which a person decides."""
     return compare_isbns(a, b) == "conflict" and not _on_one_page(a, b)
 
 

@@ -35,11 +35,11 @@ class TitleLikeness(NamedTuple):
     shorter: str = ""
     numbers_differ: bool = False
     sequel: bool = False
-    """The words that differ include one that marks another report of a study, or a negation."""
+    """Whether the words that differ include one that marks another report of a study, or a negation."""
     narrowed: bool = False
-    """They include one that names who was studied, or makes it a survey."""
+    """Whether they include one that names who was studied, or makes it a survey."""
     swapped: bool = False
-    """Words stand in place of unlike ones, as "adult" does for "adolescent"."""
+    """Whether words stand in place of unlike ones, as "adult" does for "adolescent"."""
     unmatched: tuple[Collection[str], Collection[str]] = ((), ())
     """The words of each that the other lacks."""
     in_order: bool = True
@@ -60,6 +60,21 @@ class TitleLikeness(NamedTuple):
 
 
 _NONE = TitleLikeness(Similarity.MISSING, 0.0)
+# Shares of the two titles' words that both have.
+_SOME_WORDS = 0.3
+_MOST_WORDS = 0.6
+_NEARLY_ALL_WORDS = 0.8
+# Shares of their letters.
+_MOST_LETTERS = 0.6
+_NEARLY_ALL_LETTERS = 0.9
+# How alike, in per cent, one text must be to a stretch of another.
+_IN_ORDER = 95
+_CONTAINED = 94
+_MISREAD = 70
+# The fewest letters in a word in which one wrong letter is a typo, and in which two are.
+_WORD_FOR_ONE_TYPO = 5
+_WORD_FOR_TWO_TYPOS = 11
+
 _SEQUELS = vocabulary(
     "protocol rationale update updated revisited followup follow supplementary supplemental appendix dataset "
     "replication extension subgroup secondary interim pilot preliminary continued addendum not non no without"
@@ -95,7 +110,7 @@ class _Title(NamedTuple):
 
 @lru_cache(maxsize=1 << 8)
 def _split(title: str) -> _Title:
-    """Pairs come in order of title, so the last few titles are wanted again."""
+    """A title's words. Pairs come in order of title, so the last few titles are wanted again."""
     sequence = title.split()
     content = list(filterfalse(STOP_WORDS.__contains__, sequence))
     return _Title("".join(sequence), sequence, set(sequence), content, "".join(map(itemgetter(0), content)))
@@ -116,49 +131,59 @@ def compare_titles(a: str, b: str) -> TitleLikeness:
     all_a, all_b = short.words, long.words
     words_a, words_b = all_a - STOP_WORDS or all_a, all_b - STOP_WORDS or all_b
     ratio = fuzz.ratio(tight_a, tight_b) / 100
-    if ratio < 0.6 and 4 * len(words_a & words_b) < min(len(words_a), len(words_b)):
+    if ratio < _MOST_LETTERS and 4 * len(words_a & words_b) < min(len(words_a), len(words_b)):
         return TitleLikeness(Similarity.DIFFERENT, 0.0, a, unmatched=(words_a - all_b, words_b - all_a))
 
-    only_a, only_b = _unmatched(words_a - all_b, short, tight_b), _unmatched(words_b - all_a, long, tight_a)
-    respelled = _typos(only_a, only_b)
-    respelled.update(_plurals_and_acronyms(only_a, long), _plurals_and_acronyms(only_b, short))
-    only_a, only_b = only_a - respelled, only_b - respelled
-    # Text taken from a PDF often ends in the mark of its first footnote.
-    for mine, title, theirs in ((only_a, a, only_b), (only_b, b, only_a)):
-        if theirs and title.endswith(" 1") and not any(word.isdigit() for word in theirs):
-            mine.discard("1")
-    # "A" is a stop word, except where it stands against another letter, as in "hepatitis A" and "hepatitis B".
-    for mine, my_words, theirs, their_words in ((only_a, all_a, only_b, all_b), (only_b, all_b, only_a, all_a)):
-        if 1 in map(len, filter(str.isalpha, theirs)):
-            mine |= {word for word in my_words - their_words if len(word) == 1}
+    only_a, only_b = _differing(short, words_a - all_b, long, words_b - all_a)
     shared = max(len(words_a) - len(only_a), 0)
     score = 2 * shared / (2 * shared + len(only_a) + len(only_b) or 1)
-    if only_a and only_b and score < 0.6 and ratio < 0.9:
-        similarity = Similarity.LOOSE if score >= 0.3 else Similarity.DIFFERENT
+    if only_a and only_b and score < _MOST_WORDS and ratio < _NEARLY_ALL_LETTERS:
+        similarity = Similarity.LOOSE if score >= _SOME_WORDS else Similarity.DIFFERENT
         return TitleLikeness(similarity, score, a, unmatched=(only_a, only_b))
     orders = _shared_words(short, long)
     swapped, in_order = False, orders[0] == orders[1]
     if only_a and only_b:
         in_one_slot = not _neighbours(only_a, short).isdisjoint(_neighbours(only_b, long))
         swapped = in_one_slot and not _garbled(only_a, only_b)
-        if ratio >= 0.9 and not swapped:
-            score = max(score, 0.8)
-        similarity = Similarity.REWORDED if score >= 0.6 else Similarity.LOOSE
+        if ratio >= _NEARLY_ALL_LETTERS and not swapped:
+            score = max(score, _NEARLY_ALL_WORDS)
+        similarity = Similarity.REWORDED if score >= _MOST_WORDS else Similarity.LOOSE
     elif not only_a and not only_b:
-        in_order = in_order or fuzz.partial_ratio(tight_a, tight_b) >= 95
-        similarity = (
-            Similarity.RESPELLED if in_order else Similarity.EXTENDED if _rotated(*orders) else Similarity.REWORDED
-        )
-        score = ratio if in_order else 0.8
-    elif tight_a in tight_b or fuzz.partial_ratio(tight_a, tight_b) >= 94:
+        in_order = in_order or fuzz.partial_ratio(tight_a, tight_b) >= _IN_ORDER
+        if in_order:
+            similarity, score = Similarity.RESPELLED, ratio
+        else:
+            similarity = Similarity.EXTENDED if _rotated(*orders) else Similarity.REWORDED
+            score = _NEARLY_ALL_WORDS
+    elif tight_a in tight_b or fuzz.partial_ratio(tight_a, tight_b) >= _CONTAINED:
         similarity = Similarity.CONTAINED
     else:
         similarity = Similarity.EXTENDED if in_order or _rotated(*orders) else Similarity.REWORDED
     numbers_differ = bool(only_a and only_b) and _numbers_differ(a, b)
     differing = only_a | only_b
-    sequel = not _SEQUELS.isdisjoint(differing) or (b[:-2] == a and b[-1] in "23456789")
+    adds_a_number = b[:-2] == a and b[-1] in "23456789"
+    sequel = adds_a_number or not _SEQUELS.isdisjoint(differing)
     narrowed = not _POPULATIONS.isdisjoint(differing)
     return TitleLikeness(similarity, score, a, numbers_differ, sequel, narrowed, swapped, (only_a, only_b), in_order)
+
+
+def _differing(a: _Title, only_a: set[str], b: _Title, only_b: set[str]) -> tuple[set[str], set[str]]:
+    """Of the words that only one title has, those that no other spelling explains."""
+    only_a, only_b = _unmatched(only_a, a, b.tight), _unmatched(only_b, b, a.tight)
+    respelled = _typos(only_a, only_b)
+    respelled.update(_plurals_and_acronyms(only_a, b), _plurals_and_acronyms(only_b, a))
+    only_a, only_b = only_a - respelled, only_b - respelled
+    sides = (a, only_a, b, only_b), (b, only_b, a, only_a)
+    # Text taken from a PDF often ends in the mark of its first footnote.
+    for title, own, _, theirs in sides:
+        has_mark = title.sequence[-1] == "1" and len(title.sequence) > 1
+        if has_mark and theirs and not any(word.isdigit() for word in theirs):
+            own.discard("1")
+    # "A" is a stop word, except where it stands against another letter, as in "hepatitis A" and "hepatitis B".
+    for title, own, other, theirs in sides:
+        if 1 in map(len, filter(str.isalpha, theirs)):
+            own |= {word for word in title.words - other.words if len(word) == 1}
+    return only_a, only_b
 
 
 def _numbers_differ(a: str, b: str) -> bool:
@@ -177,14 +202,15 @@ def _garbled(only_a: set[str], only_b: set[str]) -> bool:
     """Whether the words that differ look like a scanner's misreading. One for one, they may well be real words."""
     return (
         len(only_a) + len(only_b) > 2
-        and all(len(a) > 2 and any(fuzz.partial_ratio(a, b) >= 70 for b in only_b) for a in only_a)
+        and all(len(a) > 2 and any(fuzz.partial_ratio(a, b) >= _MISREAD for b in only_b) for a in only_a)
         and not any(_are_opposites(a, b) for a in only_a for b in only_b)
     )
 
 
 def _unmatched(candidates: set[str], title: _Title, other: str) -> set[str]:
-    """Leave out the words that the other title has too, but split or run together with a neighbour."""
-    if not (within := set(filter(other.__contains__, candidates))):
+    """The candidates, without those that the other title has too, but split or run together with a neighbour."""
+    within = set(filter(other.__contains__, candidates))
+    if not within:
         return candidates
     sequence = ["^", *title.sequence, "$"]
     other = f"^{other}$"
@@ -204,7 +230,10 @@ def _plurals_and_acronyms(candidates: set[str], other: _Title) -> Iterator[str]:
             singular = word.removesuffix("s")
             if word + "s" in theirs or (word[-1] == "s" and singular in theirs):
                 yield word
-            if singular in initials and len(letters := word if word in initials else singular) > 2:
+            if singular not in initials:
+                continue
+            letters = word if word in initials else singular
+            if len(letters) > 2:
                 at = initials.find(letters)
                 yield from (word, *phrase[at : at + len(letters)])
 
@@ -214,7 +243,8 @@ def _typos(only_a: set[str], only_b: set[str]) -> set[str]:
     found: set[str] = set()
     for word in only_a:
         for other in only_b:
-            if (distance := OSA.distance(word, other)) <= 3 and 2 * distance <= len(word) + 1:
+            distance = OSA.distance(word, other)
+            if distance <= 3 and 2 * distance <= len(word) + 1:
                 short, long = sorted((word, other), key=len)
                 if _is_typo(short, long, distance):
                     found.update((word, other))
@@ -226,13 +256,14 @@ def _is_typo(short: str, long: str, distance: int) -> bool:
         return False
     if len(short) > 4 and long.removeprefix(short) in ("es", "al", "ed", "ing"):
         return True
+    if distance == 1 and len(short) < len(long):
+        return True
     # A scanner confuses i with l and m with rn, and text from a PDF loses its ligatures.
-    if _as_scanned(short) in (_as_scanned(long), _as_scanned(_LIGATURE.sub("", long))) or (
-        distance == 1 and len(short) < len(long)
-    ):
+    if _as_scanned(short) in (_as_scanned(long), _as_scanned(_LIGATURE.sub("", long))):
         return True
     # Real words often differ in their first letter only, or in two letters: Gambia and Zambia, Austria and Australia.
-    return distance < 3 and short[0] == long[0] and len(long) >= (5 if distance == 1 else 11)
+    shortest = _WORD_FOR_ONE_TYPO if distance == 1 else _WORD_FOR_TWO_TYPOS
+    return distance <= 2 and short[0] == long[0] and len(long) >= shortest
 
 
 def _resembles(a: str, b: str) -> bool:
@@ -264,6 +295,6 @@ def _rotated(first: list[str], second: list[str]) -> bool:
 
 
 def _shared_words(a: _Title, b: _Title) -> tuple[list[str], list[str]]:
-    """In the order of each title: "sleep on pain" is not "pain on sleep"."""
+    """The words of both titles, in the order of each: "sleep on pain" is not "pain on sleep"."""
     is_shared = (a.words & b.words - _WITHOUT_DIRECTION).__contains__
     return [*dict.fromkeys(filter(is_shared, a.sequence))], [*dict.fromkeys(filter(is_shared, b.sequence))]

@@ -1,8 +1,11 @@
 """Sets Twinsift up in .venv, and starts it or checks it. It needs nothing but Python 3.11 or newer.
 
-python run.py [OPTIONS]        start the dashboard; the options are those of `twinsift serve`
-python run.py test [OPTIONS]   run the tests; the options are pytest's
-python run.py lint             run ruff, mypy and import-linter
+python run.py [OPTIONS]              start the dashboard; the options are those of `twinsift serve`
+python run.py test [OPTIONS]         run the tests, without the slow ones; the options are pytest's
+python run.py test --quick [OPTIONS] run only those of reading, matching and merging papers
+python run.py test --all [OPTIONS]   run every test
+python run.py lint                   run ruff, mypy and import-linter
+python run.py tidy [FILES]           let ruff mend and format the code
 
 With --semantic, it also installs the local models' libraries, which find paraphrased claims.
 """
@@ -18,13 +21,17 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
+PINS = ROOT / "pins.txt"
+QUICK_TESTS = ("tests/engine", "tests/formats", "tests/matching", "tests/papers")
+FIXES = (("check", "--fix"), ("format",))
 CHECKS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
 
 
 def install(extras: "set[str]") -> None:
     """Does nothing if this checkout's present dependencies, with these extras, are already installed."""
     stamp = VENV / "twinsift-installed.txt"
-    state = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    wanted = (ROOT / "pyproject.toml").read_bytes() + PINS.read_bytes()
+    state = hashlib.sha256(os.fsencode(ROOT) + wanted).hexdigest()
     installed = set(stamp.read_text().split()) if stamp.exists() else set()
     usable = works("pass")
     if usable and installed >= {state, *extras}:
@@ -36,7 +43,8 @@ def install(extras: "set[str]") -> None:
         make_environment()
     extras = extras | (installed & {"lint", "semantic", "test"})
     target = f".[{','.join(sorted(extras))}]" if extras else "."
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--constraint", PINS.name, "--editable", target]
+    if subprocess.call(pip, cwd=ROOT):
         sys.exit("The installation failed; the reason is above. Check the network connection, and run this again.")
     # Python on Windows reads this file in the local code page, and so would not find a folder such as "Müller".
     for pointer in VENV.glob("Lib/site-packages/*twinsift*.pth"):
@@ -74,6 +82,18 @@ def hand_over(command: "list[str]") -> int:
             continue  # The child got it too, and is shutting down.
 
 
+def test(words: "list[str]") -> int:
+    os.chdir(ROOT)
+    chosen = [] if "--all" in words else ["-m", "not slow"]
+    if "--quick" in words:
+        chosen += QUICK_TESTS
+    else:
+        subprocess.call([PYTHON, "-m", "tests.chromium"])
+    options = [word for word in words if word not in ("--all", "--quick")]
+    spread = ["--numprocesses=auto", "--dist=loadfile", "--no-loadscope-reorder"]
+    return hand_over([PYTHON, "-m", "pytest", *spread, *chosen, *options])
+
+
 def main(words: "list[str]") -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"Twinsift needs Python 3.11 or newer, and this is {sys.version.split()[0]}. See python.org.")
@@ -85,12 +105,12 @@ def main(words: "list[str]") -> int:
     if words[:1] == ["lint"]:
         install(extras | {"lint", "test"})
         return max(subprocess.call([str(PROGRAMS / tool), *rest], cwd=ROOT) for tool, *rest in CHECKS)
+    if words[:1] == ["tidy"]:
+        install(extras | {"lint"})
+        return max(subprocess.call([str(PROGRAMS / "ruff"), *fix, *words[1:]], cwd=ROOT) for fix in FIXES)
     if words[:1] == ["test"]:
         install(extras | {"test"})
-        os.chdir(ROOT)
-        subprocess.call([PYTHON, "-m", "tests.chromium"])
-        spread = "--numprocesses=auto", "--dist=loadfile", "--no-loadscope-reorder"
-        return hand_over([PYTHON, "-m", "pytest", *spread, *words[1:]])
+        return test(words[1:])
     install(extras)
     return hand_over([PYTHON, "-P", "-m", "webapp", *words])
 

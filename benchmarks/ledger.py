@@ -8,6 +8,7 @@ import random
 import re
 import sqlite3
 import subprocess
+import threading
 from collections import Counter
 from contextlib import closing
 from typing import Any
@@ -51,6 +52,8 @@ class Ledger:
         self.errors: list[str] = []
         self.id = int(self.project.split("/")[-1])
         self._numbers = itertools.count()
+        self._undone: set[str] = set()
+        self._choosing = threading.Lock()
         self.upload(first_file)
         server.wait(self.project)
         log = server.log(self.project)
@@ -72,9 +75,10 @@ class Ledger:
         note, type_ = f"note {next(self._numbers)}", rng.choice(("same", "different") * 3 + ("keep", "out", "undo"))
         a, b = rng.choice(self._pairs) if rng.random() < 0.9 else rng.sample(self._records, 2)
         expected: dict[str, str] | None
-        if type_ == "undo" and self.overrides:
+        undone_note = self._note_to_undo(rng) if type_ == "undo" else ""
+        if undone_note:
             sql = "SELECT id FROM action WHERE project_id = ? AND note = ?"
-            found = query(self.server, sql, self.id, rng.choice(list(self.overrides)))
+            found = query(self.server, sql, self.id, undone_note)
             path, expected = f"history/{found[0][0] if found else 0}/undo", None
         elif type_ in ("same", "different"):
             path, expected = f"pairs/{a}/{b}", {"type": type_, "a": a, "b": b}
@@ -85,6 +89,14 @@ class Ledger:
         if accepted := self.accepted(self.server.post(f"{self.project}/{path}", verdict=type_, note=note)):
             self.overrides[note] = expected
         return accepted
+
+    def _note_to_undo(self, rng: random.Random) -> str:
+        """No action is undone twice, since the second request would be answered, rightly, with no new action."""
+        with self._choosing:
+            notes = [note for note in list(self.overrides) if note not in self._undone]
+            note = rng.choice(notes) if notes else ""
+            self._undone.add(note)
+            return note
 
     def ask_for_reading(self) -> bool:
         """Have a file read again that has not been before, if there is one."""

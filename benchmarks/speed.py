@@ -21,9 +21,12 @@ Rows = Iterator[tuple[object, ...]]
 _COMMAND = "import sys; from webapp.cli.main import twinsift; sys.exit(twinsift())"
 
 
-def twinsift(records: Path, scratch: Path, python: Path | str = sys.executable, **environment: str) -> Cost:
+def twinsift(
+    records: Path | list[Path], scratch: Path, python: Path | str = sys.executable, **environment: str
+) -> Cost:
     """The command as users run it, with every output written. -P keeps this checkout from shadowing a release."""
-    arguments = "papers", "--inputs", records, "-o", scratch / "out.json", "--yes"
+    inputs = records if isinstance(records, list) else [records]
+    arguments: list[str | Path] = ["papers", "--inputs", *inputs, "-o", scratch / "out.json", "--yes"]
     return measure(python, "-P", "-c", _COMMAND, *arguments, **environment)
 
 
@@ -33,18 +36,16 @@ def _compared(runs: dict[str, Callable[[], Cost]], digits: int = 2) -> Rows:
     return ((name, *cost.cells, f"{cost.seconds / first.seconds:.{digits}f}") for name, cost in costs.items())
 
 
-def against_release(data: Path, release_python: Path, scratch: Path) -> Rows:
-    works = {
-        "100,000 records": large_sets.write(scratch / "large.csv", large_sets.large(data, 100_000)),
+def by_cores(data: Path, release_python: Path | None, scratch: Path) -> Rows:
+    works: dict[str, Path | list[Path]] = {
+        "Three health searches": sorted((data / "searches-health").glob("*/*")),
         "50,000 full RIS records": large_sets.write_full_ris(scratch / "full.ris", data, 50_000),
     }
     for name, records in works.items():
         ours = partial(twinsift, records, scratch)
-        runs: dict[str, Callable[[], Cost]] = {
-            "First release": partial(ours, release_python),
-            "This one": ours,
-            "This one, on one core": partial(ours, TWINSIFT_CORES="1"),
-        }
+        runs: dict[str, Callable[[], Cost]] = {"All cores": ours, "One core": partial(ours, TWINSIFT_CORES="1")}
+        if release_python:
+            runs["The earlier release"] = partial(ours, release_python)
         yield from ((name, *row) for row in _compared(runs))
 
 
@@ -97,9 +98,8 @@ def main(
             against_peer(largest, peer_python, scratch),
         )
         print_table("Starting", ("Command", *COST_HEADER, "Times the first row's time"), starting(data, scratch))
-        if release_python:
-            header = ("Work", "Version", *COST_HEADER, "Times the first release's time")
-            print_table("Against the first release", header, against_release(data, release_python, scratch))
+        header = ("Work", "Run", *COST_HEADER, "Times the first row's time")
+        print_table("Full exports", header, by_cores(data, release_python, scratch))
         print_table("Scaling", ("Records", *COST_HEADER, "Times the first row's time"), scaling(data, sizes, scratch))
         print_table(
             "Skewed input",
@@ -110,7 +110,7 @@ def main(
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--peer-python", type=Path, help="a Python that has bib-dedupe installed, to run it too")
-    parser.add_argument("--release-python", type=Path, help="a Python that has the first release installed, likewise")
+    parser.add_argument("--release-python", type=Path, help="a Python that has an earlier release installed, likewise")
     parser.add_argument("--million", action="store_true", help="also run 1,000,000 records, which takes minutes")
 
 

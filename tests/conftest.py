@@ -42,8 +42,18 @@ def pytest_xdist_auto_num_workers():
     return (yield) + 1
 
 
+def is_slow_by_nature(item):
+    if item.get_closest_marker("browser"):
+        return item.path.name != "test_main_job.py"
+    is_installing = item.path.name in ("test_install.py", "test_releases.py")
+    return is_installing or item.path.parent.name == "faults" or bool(item.get_closest_marker("semantic"))
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The quick files come last, so that the workers finish together."""
+    for item in filter(is_slow_by_nature, items):
+        item.add_marker(pytest.mark.slow)
+    # The quick files come last, so that the workers finish together.
     rank = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
     items.sort(key=lambda item: rank.get(item.path.parent.name, len(rank)))
 

@@ -102,7 +102,7 @@ def test_a_full_pair_fits_a_laptop_links_its_identifiers_and_gives_a_field_one_c
     user.open("/pairs/1/2")
     assert page.evaluate("document.documentElement.scrollHeight") <= 720
     expect(page.get_by_role("link", name="10.5555/a")).to_have_attribute("href", "https://doi.org/10.5555/a")
-    expect(page.get_by_role("rowheader", name="Publisher", include_hidden=True)).to_have_count(0)
+    expect(page.get_by_role("rowheader", name="Edition", include_hidden=True)).to_have_count(0)
     colour = "one => getComputedStyle(one).backgroundColor"
     for field in ("Title", "DOI"):
         chip, row = page.locator(".chip", has_text=field).first, page.get_by_role("rowheader", name=field)

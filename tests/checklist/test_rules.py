@@ -99,6 +99,7 @@ ITEMS = st.lists(
 ).map(lambda items: [one | {"id": f"VC-{n}"} for n, one in enumerate(items)])
 
 
+@pytest.mark.slow
 @given(ITEMS, st.randoms())
 def test_clusters_keep_every_id_once_and_ignore_the_input_order(items, random):
     def clusters(batch):

@@ -13,6 +13,7 @@ LINES = Path(__file__).with_name("claim_pairs.txt").read_text(encoding="utf-8").
 PAIRS = [line.split(" | ") for line in LINES if line and not line.startswith("#")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", [{}, {"source_line": 7}], ids=["no line", "one line"])
 def test_different_claims_never_merge_and_rewordings_merge_or_go_to_review(place):
     found = defaultdict(list)

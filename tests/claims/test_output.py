@@ -87,6 +87,7 @@ def test_only_ids_that_collide_are_qualified():
     assert document["singleton_claims"] == ["a:1", "2", "a:1#2", "b:1", "b:#2"]
 
 
+@pytest.mark.slow
 @given(st.lists(st.lists(st.sampled_from(["1", "a:1", "a:1#2", "a:#1", ""]), min_size=1, max_size=5), max_size=3))
 def test_output_ids_are_unique_whatever_the_input_ids(batches):
     result = run_files(*(file([{"id": one, "text": "It rained."} for one in ids], "a.json") for ids in batches))

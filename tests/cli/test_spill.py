@@ -7,7 +7,7 @@ from tests.samples import paper
 from webapp.batch import spill
 from webapp.engine.types import Record, fingerprint
 
-CITED = [f"Müller, Notes on mud, volume {number}" for number in range(200)]
+CITED = [f"Müller, Notes on mud, volume {number} (2019)" for number in range(200)]
 
 
 def test_a_spilled_record_is_the_same_record(monkeypatch):

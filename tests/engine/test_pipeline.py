@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -32,6 +33,7 @@ def by_content(papers):
     return result.clusters, sorted(content.values()), questions
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(records, st.randoms())
 def test_each_record_is_in_one_cluster_whatever_the_input_order(papers, random):

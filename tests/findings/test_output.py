@@ -162,6 +162,7 @@ TITLES = [
 FINDINGS = st.builds(finding, st.sampled_from(TITLES), st.none() | st.integers(1, 40), st.sampled_from(["", "x = -y"]))
 
 
+@pytest.mark.slow
 @given(st.lists(st.dictionaries(st.sampled_from("abcdefgh"), FINDINGS), min_size=1, max_size=2))
 def test_every_path_is_in_one_cluster_and_references_are_mutual(batches):
     document = output(run(*batches))

@@ -28,6 +28,7 @@ def verdict(findings):
     return "merge" if counts.account.papers == 1 else "review" if counts.awaiting_review else "separate"
 
 
+@pytest.mark.slow
 def test_different_problems_never_merge_and_nearly_all_duplicates_merge_or_go_to_review():
     found = defaultdict(list)
     for label, findings, titles in PAIRS:

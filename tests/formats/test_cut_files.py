@@ -27,6 +27,7 @@ def test_a_whole_file_is_not_called_cut_however_it_ends(name, ending):
     assert not is_called_cut(EXPORTS[name].rstrip("\n") + ending)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPORTS)
 @settings(max_examples=150, derandomize=True)
 @given(data=st.data())

@@ -255,6 +255,7 @@ def test_with_no_verdicts_ingest_writes_all_that_a_plain_run_does():
     assert all(load()[key] == plain[key] for key in plain if key not in ("run", "outputs"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", kinds.NAMES)
 def test_emit_then_ingest_gives_the_same_clusters_as_a_provider(servers, name):
     example = [str(file) for file in kinds.get(name).example]

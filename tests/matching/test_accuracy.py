@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.labelled import load, without_identifiers
 from benchmarks.scoring import Score, labelled_sets, score, total
 
@@ -14,6 +16,7 @@ def test_accuracy_on_the_labelled_sets_does_not_fall_back(shared):
     assert biomedical.missed <= 19, scores
 
 
+@pytest.mark.slow
 def test_accuracy_on_real_searches_without_their_identifiers_does_not_fall_back(shared):
     searches = map(without_identifiers, sorted(shared.glob("data/searches*/*/")))
     scores = {one.name: one.score(one.run()) for one in searches}

@@ -146,6 +146,7 @@ def test_three_records_that_may_be_one_paper_cost_two_questions():
     assert [one.judgement.rule for one in result.decisions()].count("asked-as-group") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strictness", THRESHOLDS)
 def test_a_merge_or_a_question_is_as_sure_as_its_evidence_and_no_merge_is_below_the_threshold(strictness):
     torn = [TALK | {"year": "2016"}, BARE | {"year": "2015", "journal": "arXiv"}, WITH_DOI]

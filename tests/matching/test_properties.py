@@ -1,5 +1,6 @@
 from itertools import combinations
 
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ any_settings = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(records, min_size=2, max_size=10), st.randoms(), any_settings)
 def test_input_order_changes_neither_clusters_nor_the_number_of_questions(batch, rng, chosen):
     order = rng.sample(range(len(batch)), len(batch))
@@ -45,6 +47,7 @@ def test_conflict_and_compare_are_symmetric(batch, chosen):
         assert 0 <= there.confidence <= 1
 
 
+@pytest.mark.slow
 @given(st.lists(records, min_size=2, max_size=10), any_settings)
 def test_no_cluster_holds_two_records_that_conflict(batch, chosen):
     papers = prepared(batch)
@@ -81,6 +84,7 @@ SUBJECTS = ("crack detection in concrete bridges", "corrosion mapping in steel b
 VENUES = ("Sensing Conference", "Conference on Sensing", "Field Instruments", "")
 
 
+@pytest.mark.slow
 @given(
     st.permutations(SUBJECTS), st.lists(st.sampled_from(VENUES), min_size=2, max_size=2), st.booleans(), st.randoms()
 )

@@ -87,6 +87,7 @@ def test_any_text_survives_ris(fields):
     assert second.data["title"] == article()["title"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["merged_results.json", "merged_results.csv"])
 @given(title=TEXT)
 def test_any_title_that_was_read_survives_json_and_csv(name, title):

@@ -182,6 +182,11 @@ print(bench.export("dedup_log.json").decode())
 """
 
 
+def with_keys_of(old, new):
+    """A later release may add keys, at any depth."""
+    return {key: with_keys_of(old[key], new.get(key)) for key in old} if isinstance(old, dict) else new
+
+
 @pytest.mark.parametrize("release", ["30f332d"], indirect=True)
 def test_a_project_with_updates_gets_its_rounds_as_they_stood(release, tmp_path):
     program = f"import sys; sys.path.insert(0, {str(release)!r})\n{WITH_UPDATES}"
@@ -190,7 +195,8 @@ def test_a_project_with_updates_gets_its_rounds_as_they_stood(release, tmp_path)
     new = bench.json("dedup_log.json")
     for part in "rounds", "searches":
         assert len(old[part]) == len(new[part])
-        assert all(now.items() >= was.items() for was, now in zip(old[part], new[part], strict=True))
+        for was, now in zip(old[part], new[part], strict=True):
+            assert with_keys_of(was, now) == was
     assert new["settings"]["source_ranking"] == ["Scopus", "hand"]
     assert [files["new_records.ris"].count(b"TY  - ") for files in closed_files(bench).values()] == [3, 1]
     assert [one["doi"] for one in bench.json("new_records.json")] == ["10.5555/sample.4"]

@@ -295,6 +295,7 @@ def assert_true(bench):
     assert bench.differences() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_after_any_steps_every_number_equals_a_count_of_the_exports(store, seed):
     bench, chance, done = Bench(store), random.Random(seed), []

@@ -28,6 +28,7 @@ def random_override(bench, rng):
     return bench.do(overrides.decide_pair, *rng.sample(range(1, 15), 2), rng.random() < 0.4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_local_reclustering_equals_a_full_run_and_undo_restores_the_state(store, seed):
     rng, bench = random.Random(seed), Bench(store)

@@ -88,6 +88,7 @@ def test_every_form_works_on_an_example_project(user, kind):
     walk(user)
 
 
+@pytest.mark.slow
 def test_every_form_works_on_a_real_search(user, shared):
     user.start_with({path.name: path.read_bytes() for path in (shared / "data/searches/syndemics").iterdir()})
     # A hundred runs of this size would take minutes, and the other walks perform theirs.

@@ -19,6 +19,7 @@ from webapp.store import rounds as stored_rounds
 from webapp.store.filtering import Filter
 from webapp.store.history import aside as setting_aside
 from webapp.store.history import edits, overrides, rounds, searches
+from webapp.store.history.samples import judged
 from webapp.web.app import create_app
 
 
@@ -47,7 +48,7 @@ def copies(number, count):
 
 
 def sampled(bench):
-    return bench.see(lambda outcome: outcome.spot_checks()[-1][0].detail["pairs"])
+    return bench.see(lambda outcome: judged(outcome.project)[-1][0].detail["pairs"])
 
 
 def bulk(outcome, actor, merges, same):

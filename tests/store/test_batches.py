@@ -112,7 +112,7 @@ def test_a_search_is_plain_words(bench, query, clusters):
 
 def test_a_run_says_what_it_changed():
     before, after = {1: 1, 2: 1, 3: 3, 4: 4, 5: 5, 6: 6}, {1: 1, 2: 2, 3: 3, 4: 3, 5: 5, 7: 5, 8: 8}
-    counts, rows = changes.compare(before, after, {}, {})
+    counts, rows = changes.compare(changes.Snapshot(before, {}), changes.Snapshot(after, {}))
     assert counts == {"split": 1, "merged": 1, "grew": 1, "added": 2, "withdrawn": 1}
     assert [(row["type"], row["record"], row["others"]) for row in rows] == [
         ("split", 1, [2]),
@@ -123,5 +123,6 @@ def test_a_run_says_what_it_changed():
 
 def test_a_run_lists_the_merged_records_that_changed_in_a_cluster_that_did_not():
     placed = {1: 1, 2: 1, 3: 3, 4: 3, 5: 5, 6: 5}
-    _, rows = changes.compare(placed, placed, {1: (1, 7), 3: (3, 8), 5: (5, None)}, {1: (2, 7), 3: (3, 9), 5: (5, 1)})
+    before = changes.Snapshot(placed, {1: (1, 7), 3: (3, 8), 5: (5, None)})
+    _, rows = changes.compare(before, changes.Snapshot(placed, {1: (2, 7), 3: (3, 9), 5: (5, 1)}))
     assert [(row["type"], row["record"], row["others"]) for row in rows] == [("kept", 2, [1]), ("fields", 3, [])]

@@ -2,7 +2,6 @@ import sqlite3
 
 import pytest
 from filelock import FileLock, Timeout
-from sqlalchemy import event
 
 from tests.samples import paper
 from tests.store.bench import Bench
@@ -19,7 +18,8 @@ def is_taken(lock_file):
 
 
 def test_every_checkpoint_and_commit_holds_the_lock_that_other_processes_write_under(tmp_path, monkeypatch):
-    store, seen = Store.open(tmp_path), []
+    Store.open(tmp_path).database.close()
+    seen = []
 
     def watch(statement):
         if statement == "COMMIT" or "wal_checkpoint" in statement:
@@ -30,8 +30,10 @@ def test_every_checkpoint_and_commit_holds_the_lock_that_other_processes_write_u
         connection.set_trace_callback(watch)
         return connection
 
+    # SQLAlchemy connects through the second name.
     monkeypatch.setattr(sqlite3, "connect", watched)
-    event.listen(store.database._engine, "checkout", lambda connection, *_: connection.set_trace_callback(watch))
+    monkeypatch.setattr(sqlite3.dbapi2, "connect", watched)
+    store = Store(tmp_path)
     Bench(store).add([paper(0)])
     store.database.tidy()
     assert (tmp_path / "twinsift.sqlite-wal").stat().st_size == 0

@@ -10,6 +10,7 @@ from webapp.common.errors import InputError
 from webapp.engine.types import SAME_STUDY, Override, OverrideType
 from webapp.store import review_queue, sampling, tables
 from webapp.store.history import edits, overrides, searches
+from webapp.store.history.samples import judged
 from webapp.store.history.splitting import Splitter
 from webapp.store.outcome import StoredOutcome
 
@@ -125,7 +126,7 @@ def test_a_spot_check_is_repeatable_and_counts_a_split_as_a_false_merge(bench):
     samples = []
     for seed in (1, 2, 1):
         bench.do(sampling.draw, 3, seed)
-        samples.append(bench.see(lambda outcome: outcome.spot_checks()[-1][0].detail["pairs"]))
+        samples.append(bench.see(lambda outcome: judged(outcome.project)[-1][0].detail["pairs"]))
     assert samples[0] == samples[2] != samples[1]
     for same in (True, False, True):
         bench.judge_sampled(same)

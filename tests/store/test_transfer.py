@@ -13,7 +13,7 @@ from tests.samples import as_json, paper, unsure_pair
 from tests.store.bench import Bench, take_out
 from webapp.common.errors import InputError, StorageError
 from webapp.formats.types import InputFile
-from webapp.store import batches, listing, originals, soundness, tables, transfer
+from webapp.store import batches, listing, originals, soundness, tables, text_index, transfer
 from webapp.store.folder import Store
 from webapp.store.history import overrides
 
@@ -138,7 +138,7 @@ def test_an_import_that_fails_midway_leaves_nothing(exported, tmp_path, monkeypa
         raise StorageError("The disk is full.")
 
     other = Store.open(tmp_path)
-    monkeypatch.setattr(transfer, "_index", full)
+    monkeypatch.setattr(text_index, "rows", full)
     with pytest.raises(StorageError, match="disk is full"):
         imported(other, exported)
     assert_empty(other)

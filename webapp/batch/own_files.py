@@ -19,8 +19,10 @@ class OwnFile(NamedTuple):
     """What to do instead of reading it."""
 
 
-PROJECT_MARK, PROJECT_MARK_AT = b"TwSf", 68
-"""A project file's "application id", in SQLite's header."""
+SQLITE_START = b"SQLite format 3\0"
+PROJECT_MARK = b"TwSf"
+PROJECT_MARK_AT = 68
+"""Where SQLite's header has the "application id", which holds a project file's mark."""
 
 _LOG = OwnFile("a Twinsift log", "Use the merged records beside it instead")
 _PAIRS = OwnFile("a file of emitted pairs", "Give it to --ingest-verdicts, with the verdicts")
@@ -43,7 +45,7 @@ def is_project(file: InputFile) -> bool:
     """The mark in its header outlasts a cut. The first release wrote none."""
     start = file.start(1 << 17)
     is_marked = start.startswith(PROJECT_MARK, PROJECT_MARK_AT)
-    return start.startswith(b"SQLite format 3\0") and (is_marked or b"alembic_version" in start)
+    return start.startswith(SQLITE_START) and (is_marked or b"alembic_version" in start)
 
 
 def identify(file: InputFile) -> OwnFile | None:

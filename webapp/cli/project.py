@@ -35,6 +35,7 @@ from webapp.store.history.rounds import start_update
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.runs import execute, queue
+from webapp.store.tables import RunState
 
 
 def spooled(spool: IO[bytes], incoming: list[Incoming]) -> list[Incoming]:
@@ -79,7 +80,7 @@ def stored_outcome(
         _work(store, project_id, parsed, arguments)
         with store.write(project_id) as project:
             last = queue.latest(project)
-            if last and last.state in ("failed", "cancelled"):
+            if last and last.state in (RunState.FAILED, RunState.CANCELLED):
                 raise StorageError(f"The run did not finish. {last.error or 'It was cancelled in the dashboard.'}")
             for criteria, reason in aside_rules:
                 add_rule(StoredOutcome(project), Actor(login_name()), Filter(**vars(criteria)), reason)
@@ -110,7 +111,7 @@ def _request_look_up(
     with progress_bar() as progress:
         execute.work_on(store, project_id, progress, execute.Command(parsed, lambda *_: None))
     with store.read(project_id) as project:
-        if (last := queue.latest(project)) and last.state != "done":
+        if (last := queue.latest(project)) and last.state != RunState.DONE:
             return
         plan = look_ups.overview(StoredOutcome(project)).plan
     is_agreed = look_up.agreed(plan, chosen, arguments)

@@ -43,6 +43,8 @@ settled    was for review or was refused, but its records are now in one cluster
 apart      its records stay apart and nobody is asked
 overruled  a separation whose records are in one cluster all the same
 """
+UNDECIDED: tuple[State, ...] = ("asked", "open")
+"""The states of a pair that awaits review."""
 
 _VERDICT_OF: dict[State, Verdict] = {
     "joined": "merge",
@@ -171,6 +173,13 @@ class Decision(NamedTuple):
     by: Decider = "rule"
     state: State = "open"
     blocked_by: str = ""
+
+    @classmethod
+    def of_person(cls, a: int, b: int, same: bool, reason: str, relation: str = "") -> "Decision":
+        """Make the decision for a person's answer that is in force."""
+        if same:
+            return cls(a, b, Judgement("merge", "person-same", 1.0, reason, relation=relation), "person", "joined")
+        return cls(a, b, Judgement("separate", "person-different", 1.0, reason, relation=relation), "person", "apart")
 
     @property
     def verdict(self) -> Verdict:

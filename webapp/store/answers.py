@@ -1,13 +1,14 @@
 """Keeps what models and agents said about a project's pairs."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
 
 from webapp.audit.action_types import ActionType
-from webapp.engine.types import Decision
+from webapp.engine.types import UNDECIDED, Decision
 from webapp.judges.answers import Answer, judged
-from webapp.store.database import Row
+from webapp.store.database import Row, among
 from webapp.store.folder import Store
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
@@ -21,28 +22,34 @@ def _answers(project: Project, *where: ColumnElement[bool]) -> list[Answer]:
 
 
 def add(project: Project, who: str, answers: Sequence[Answer], action_id: int | None = None) -> int:
-    """Store some answers under this action, or else under a new one."""
-    summary = f"Took verdicts from {answers[0].model}"
-    action_id = action_id or actions.append(project, actions.Actor(who), ActionType.VERDICTS, summary, {})
-    numbered = enumerate(answers, project.next_id(answer))
-    rows = [{"project_id": project.id, "id": n, "action_id": action_id, **one._asdict()} for n, one in numbered]
-    project.connection.execute(answer.insert(), rows)
+    """Store some answers under this action, or else under a new one. Return the action's id."""
+    if action_id is None:
+        summary = f"Took verdicts from {answers[0].model}"
+        action_id = actions.append(project, actions.Actor(who), ActionType.VERDICTS, summary, {})
+    _insert(project, [{"action_id": action_id, **one._asdict()} for one in answers])
     return action_id
+
+
+def _insert(project: Project, rows: Sequence[dict[str, Any]]) -> None:
+    numbered = enumerate(rows, project.next_id(answer))
+    project.connection.execute(
+        answer.insert(), [row | {"project_id": project.id, "id": number} for number, row in numbered]
+    )
 
 
 class ProjectAnswers:
     """An `AnswerStore` that commits answers as they arrive. All that it saves is one action, which can be undone."""
 
     def __init__(self, store: Store, project_id: int, who: str = "") -> None:
-        self._store, self._project_id, self._who = store, project_id, who or actions.login_name()
+        self._store = store
+        self._project_id = project_id
+        self._who = who or actions.login_name()
         self.action_id: int | None = None
 
     def load(self) -> list[Answer]:
         with self._store.read(self._project_id) as project:
-            standing = select(action.c.id).where(
-                project.owns(action), action.c.type == ActionType.VERDICTS, action.c.standing
-            )
-            return _answers(project, answer.c.action_id.in_(standing))
+            standing = [row.id for row in actions.standing_actions(project, ActionType.VERDICTS)]
+            return _answers(project, among(answer.c.action_id, standing))
 
     def save(self, answers: Sequence[Answer]) -> None:
         if not answers:
@@ -53,23 +60,27 @@ class ProjectAnswers:
 
 
 def unapplied(project: Project) -> list[Row]:
-    """The actions whose answers came after all that the current run applied, each with its number of `verdicts`."""
+    """Return the actions whose answers the current run has not applied, each with its `model` and its `verdicts`."""
     current = select(run.c.about["answers"]).where(run.c.id == project.current_run)
-    applied = project.connection.scalar(current) or 0
-    first, verdicts = func.min(answer.c.id), func.count().filter(~answer.c.second).label("verdicts")
-    query = select(answer.c.action_id, func.min(answer.c.model).label("model"), verdicts).where(project.owns(answer))
-    later = select(answer.c.action_id).where(project.owns(answer), answer.c.id > applied)
+    last_applied = project.connection.scalar(current) or 0
+    later = select(answer.c.action_id).where(project.owns(answer), answer.c.id > last_applied)
     standing = select(action.c.id).where(project.owns(action), action.c.id.in_(later), action.c.standing)
-    query = query.where(answer.c.action_id.in_(standing)).group_by(answer.c.action_id).having(first > applied)
+    model = func.min(answer.c.model).label("model")
+    verdicts = func.count().filter(~answer.c.second).label("verdicts")
+    query = (
+        select(answer.c.action_id, model, verdicts)
+        .where(project.owns(answer), answer.c.action_id.in_(standing))
+        .group_by(answer.c.action_id)
+        # An applied action also gains later answers, when `follow` copies its old ones.
+        .having(func.min(answer.c.id) > last_applied)
+    )
     return list(project.connection.execute(query))
 
 
 def as_decisions(outcome: StoredOutcome, action_id: int) -> list[Decision]:
-    """An action's verdicts, applied or not, on the records that were in question."""
+    """Return an action's verdicts, applied or not, as decisions on the records that were in question."""
     project = outcome.project
-    in_question = (
-        decision.c.state.in_(("asked", "open")) | (decision.c.by == "model") | (decision.c.verdict == "review")
-    )
+    in_question = decision.c.state.in_(UNDECIDED) | (decision.c.by == "model") | (decision.c.verdict == "review")
     asked = select(decision.c.a, decision.c.b).where(outcome.owns(decision), in_question)
     records = outcome.stored.some(actions.named_by(project.connection.execute(asked)))
     holder = {record.fingerprint(): record.id for record in records.values()}
@@ -90,5 +101,4 @@ def follow(project: Project, became: Mapping[bytes, bytes]) -> None:
         if (a, b) != (row["a"], row["b"]):
             copies.append({**row, "a": a, "b": b})
     if copies:
-        numbered = enumerate(copies, project.next_id(answer))
-        project.connection.execute(answer.insert(), [copy | {"id": number} for number, copy in numbered])
+        _insert(project, copies)

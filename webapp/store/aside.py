@@ -10,7 +10,7 @@ from webapp.store import filtering, searches
 from webapp.store.filtering import Filter, Queryable
 from webapp.store.history import actions
 from webapp.store.projects import Project
-from webapp.store.tables import action, cluster
+from webapp.store.tables import cluster
 
 
 class StandingRule(NamedTuple):
@@ -20,48 +20,45 @@ class StandingRule(NamedTuple):
 
 
 def rules(project: Project) -> list[StandingRule]:
-    """The oldest first. A rule follows the searches that it names to their new names."""
-    query = select(action.c.id, action.c.detail).where(
-        project.owns(action), action.c.type == ActionType.ASIDE_RULE, action.c.standing
-    )
-    found = []
-    for action_id, detail in project.connection.execute(query.order_by(action.c.id)).all():
-        stored: dict[str, Any] = {
-            name: tuple(one) if isinstance(one, list) else one for name, one in detail["filter"].items()
-        }
-        names = {name: searches.get(project, search_id).name for name, search_id in detail["searches"].items()}
-        wanted = Filter(**stored)
-        found.append(
-            StandingRule(
-                action_id,
-                wanted.renamed(({name: name for name in wanted.sources} | names).__getitem__),
-                detail["reason"],
-            )
-        )
-    return found
+    """Return the rules in force, oldest first."""
+    rows = actions.standing_actions(project, ActionType.ASIDE_RULE)
+    return [StandingRule(row.id, _filter_of(project, row.detail), row.detail["reason"]) for row in rows]
+
+
+def _filter_of(project: Project, detail: dict[str, Any]) -> Filter:
+    """Return a stored rule's filter, with today's names of the searches that it names."""
+    stored: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in detail["filter"].items()
+    }
+    new_names = {name: searches.get(project, search_id).name for name, search_id in detail["searches"].items()}
+    return Filter(**stored).renamed(lambda name: new_names.get(name, name))
 
 
 def is_used(project: Project) -> bool:
-    """Whether a rule stands, or a person has set papers aside. It is quick, where counting the papers is not."""
+    """Return whether a rule stands, or a person has set papers aside. This is quick, where counting them is not."""
     said = actions.standing(project, action_types=(ActionType.SET_ASIDE,))
-    return bool(rules(project)) or any({row.a: row.value for row in said}.values())
+    last_reasons = {row.a: row.value for row in said}
+    return bool(rules(project)) or any(last_reasons.values())
 
 
 def matching(outcome: Queryable, wanted: Filter) -> list[int]:
-    """The clusters that pass a rule's filter, whatever their fate."""
+    """Return the clusters that pass a rule's filter, whatever their fate."""
     query = select(cluster.c.id).where(outcome.owns(cluster), *filtering.conditions(outcome, wanted))
     return sorted(outcome.connection.scalars(query))
 
 
 def said_by_people(outcome: Queryable) -> dict[int, str]:
-    """The last word on each paper: the reason why it is set aside, or "" if it was brought back."""
+    """Return the last word on each paper: the reason why it is set aside, or "" if it was brought back."""
     said = actions.standing(outcome.project, action_types=(ActionType.SET_ASIDE,))
     cluster_of = outcome.clusters_of(actions.named_by(said))
     return {cluster_of[row.a]: row.value for row in actions.among_records(said, cluster_of)}
 
 
 def caught(outcome: Queryable) -> dict[int, Aside]:
-    """A person's word on a paper outranks every rule. Of several rules, the oldest gives the reason."""
+    """Return the clusters that would be set aside, each with why.
+
+    A person's word on a paper outranks every rule. Of several rules, the oldest gives the reason.
+    """
     found: dict[int, Aside] = {}
     for rule in reversed(rules(outcome.project)):
         found |= dict.fromkeys(matching(outcome, rule.wanted), Aside(rule.reason, "rule"))

@@ -1,4 +1,4 @@
-"""Takes files in and keeps their bytes. A run reads them: see `runs.read`."""
+"""Takes files in, keeps their bytes, and says what became of each. A run reads them: see `runs.read`."""
 
 import tempfile
 from collections.abc import Container, Iterable, Iterator, Mapping
@@ -20,14 +20,22 @@ from webapp.store.database import Row
 from webapp.store.folder import Store
 from webapp.store.projects import Missing, Project
 from webapp.store.runs import queue
-from webapp.store.tables import action, batch, chunk, passed_over, search
+from webapp.store.tables import BatchState, action, batch, chunk, passed_over, search
 
 _ABANDONED_AFTER = timedelta(days=1)
-_VISIBLE = ("waiting", "ready", "unmapped", "refused")
-_KEPT = ("waiting", "ready", "unmapped")
+_VISIBLE = (BatchState.WAITING, BatchState.READY, BatchState.UNMAPPED, BatchState.REFUSED)
+_KEPT = (BatchState.WAITING, BatchState.READY, BatchState.UNMAPPED)
+_LEFT_OUT = {
+    BatchState.UNMAPPED: "its columns have not been mapped",
+    BatchState.WAITING: "it has not been read yet",
+    BatchState.READY: "no run has finished since it was added",
+}
+"""Why a file in each state is not in the results. A refused one has its own error."""
 
 
 class Receipt(NamedTuple):
+    """What came of offering one file."""
+
     file: str
     batch: Row
     known: bool
@@ -43,7 +51,7 @@ class Provenance(NamedTuple):
     claimed: Container[int] = ()
     """The batches that the command's other files have turned out to be."""
     replaces: Row | None = None
-    """The batch whose search it joins."""
+    """The batch whose place it takes, and whose search it joins."""
 
 
 _UPLOAD = Provenance()
@@ -57,78 +65,99 @@ def upload(store: Store, project_id: int, file: InputFile, who: str, mapping: Ma
 
 
 def receive(
-    store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str], offer: Provenance = _UPLOAD
+    store: Store, project_id: int, file: InputFile, who: str, mapping: dict[str, str], provenance: Provenance = _UPLOAD
 ) -> Receipt:
+    """Store one file and ask for a run, unless the project has that file already."""
     with store.read(project_id) as project:
         kind = project.kind
     file = kind.reader.worth_storing(file)
-    digest = file.sha256
+    digest = file.sha256  # It takes a pass over the file, which must not hold up other writers.
     with store.write(project_id) as project:
-        if twin := twin_of(project, file, offer):
+        twin = _twin_of(project, file, provenance)
+        if twin:
             return _repeated(project, file, twin)
         batch_id = _insert(
-            project, file.name, who, state="receiving", sha256=digest, mapping=mapping, options=file.options
+            project, file.name, who, state=BatchState.RECEIVING, sha256=digest, mapping=mapping, options=file.options
         )
+    _save_or_discard(store, project_id, batch_id, file)
+    with store.write(project_id) as project:
+        # The same file may have arrived from another tab while this one was being stored.
+        twin = _twin_of(project, file, provenance)
+        if twin:
+            update(project, batch_id, state=BatchState.REMOVED)
+            return _repeated(project, file, twin)
+        if provenance.replaces:
+            update(project, batch_id, search_id=provenance.replaces.search_id, origin=provenance.replaces.origin)
+        elif provenance.recognised:
+            place(project, batch_id, file.name, provenance.recognised, provenance.role)
+        update(project, batch_id, state=BatchState.WAITING)
+        queue.add(project, "Files added")
+        return Receipt(file.name, get(project, batch_id), known=False)
+
+
+def _save_or_discard(store: Store, project_id: int, batch_id: int, file: InputFile) -> None:
     try:
         originals.save(store, project_id, batch_id, file)
     except (StorageError, OSError, KeyboardInterrupt):
         # What it has stored so far may be just what fills the disk.
         with suppress(StorageError):
             with store.write(project_id) as project:
-                update(project, batch_id, state="removed")
+                update(project, batch_id, state=BatchState.REMOVED)
             discard_removed(store, project_id)
         raise
-    with store.write(project_id) as project:
-        if twin := twin_of(project, file, offer):
-            update(project, batch_id, state="removed")
-            return _repeated(project, file, twin)
-        if offer.replaces:
-            update(project, batch_id, search_id=offer.replaces.search_id, origin=offer.replaces.origin)
-        elif offer.recognised:
-            place(project, batch_id, file.name, offer.recognised, offer.role)
-        update(project, batch_id, state="waiting")
-        queue.add(project, "Files added")
-        return Receipt(file.name, get(project, batch_id), False)
 
 
 def discard_removed(store: Store, project_id: int) -> None:
     """Give back the room of the files that were removed, and of uploads that were cut off long ago."""
-    abandoned = (batch.c.state == "receiving") & (batch.c.created < (datetime.now(UTC) - _ABANDONED_AFTER).isoformat())
+    long_ago = (datetime.now(UTC) - _ABANDONED_AFTER).isoformat()
+    abandoned = (batch.c.state == BatchState.RECEIVING) & (batch.c.created < long_ago)
     with store.read(project_id) as project:
-        unwanted = select(batch.c.id).where(project.owns(batch), (batch.c.state == "removed") | abandoned)
+        unwanted = select(batch.c.id).where(project.owns(batch), (batch.c.state == BatchState.REMOVED) | abandoned)
         with_bytes = select(chunk.c.batch_id).where(project.owns(chunk), chunk.c.batch_id.in_(unwanted)).distinct()
         removed = project.connection.scalars(with_bytes).all()
     if removed:
-        store.database.delete_many(chunk, project.owns(chunk), chunk.c.batch_id.in_(removed), size=4)
+        store.database.delete_many(chunk, project.owns(chunk), chunk.c.batch_id.in_(removed))
         store.database.shrink()
 
 
-def twin_of(project: Project, file: InputFile, offer: Provenance) -> Row | None:
-    """The batch that this file repeats. A search that is run again may find the very same records, and repeats none."""
+def _twin_of(project: Project, file: InputFile, provenance: Provenance) -> Row | None:
+    """Return the batch that this file repeats, if any.
+
+    The same bytes are not always a repeat. A search that is run again may find the very same records.
+    """
     same_bytes = _with_search(project).where(batch.c.sha256 == file.sha256, batch.c.state.in_(_KEPT))
     twins = project.connection.execute(same_bytes.order_by(batch.c.id.desc())).all()
     closed = rounds.closed_batches(project) if twins else set()
 
     def role_of(twin: Row) -> Role:
-        return "screened" if twin.id in closed else twin.role or "hits"
+        if twin.id in closed:
+            return "screened"
+        return twin.role or "hits"
 
     for twin in twins:
-        if role_of(twin) in (offer.role, "reference"):
+        if role_of(twin) in (provenance.role, "reference"):
             return twin
+    # In another role, it is the same file only if it has the same name too.
     for twin in twins:
-        if twin.file != file.name or twin.id in offer.claimed or (twin.id in closed and offer.role != "hits"):
+        if twin.file != file.name or twin.id in provenance.claimed:
             continue
-        # A screened file that has lain unchanged since it was added is not the result of a new search.
-        is_old = offer.modified and offer.modified.replace(microsecond=0) <= datetime.fromisoformat(twin.created)
-        if is_old or (role_of(twin), offer.role) != ("screened", "hits"):
+        if twin.id in closed and provenance.role != "hits":
+            continue
+        may_be_a_new_search = role_of(twin) == "screened" and provenance.role == "hits"
+        if not may_be_a_new_search or _is_unchanged_since(twin, provenance.modified):
             return twin
     return None
+
+
+def _is_unchanged_since(twin: Row, modified: datetime | None) -> bool:
+    """Return whether a file has lain unchanged since its twin was added, and so is not the result of a new search."""
+    return modified is not None and modified.replace(microsecond=0) <= datetime.fromisoformat(twin.created)
 
 
 def _repeated(project: Project, file: InputFile, twin: Row) -> Receipt:
     if file.name != twin.file:
         pass_over(project, [ManifestLine.of_repeat(file.name, twin.file, file.sha256)])
-    return Receipt(file.name, twin, True)
+    return Receipt(file.name, twin, known=True)
 
 
 def place(project: Project, batch_id: int, file: str, recognised: Search, role: Role) -> None:
@@ -138,7 +167,7 @@ def place(project: Project, batch_id: int, file: str, recognised: Search, role: 
 
 
 def _with_search(project: Project) -> Select[Any]:
-    """Batches with the `source` and the `role` that their searches give them, which are null until they are read."""
+    """Select batches with the `source` and the `role` of their searches, which are null until they are read."""
     of_batch = (search.c.project_id == batch.c.project_id) & (search.c.id == batch.c.search_id)
     columns = select(batch, search.c.name.label("source"), search.c.role)
     return columns.outerjoin_from(batch, search, of_batch).where(project.owns(batch))
@@ -155,9 +184,10 @@ def has_any(project: Project) -> bool:
 
 
 def get(project: Project, batch_id: int) -> Row:
-    for row in listed(project, batch.c.id == batch_id):
-        return row
-    raise Missing("This file is no longer in the project.")
+    found = listed(project, batch.c.id == batch_id)
+    if not found:
+        raise Missing("This file is no longer in the project.")
+    return found[0]
 
 
 def update(project: Project, batch_id: int, **values: Any) -> None:
@@ -166,7 +196,7 @@ def update(project: Project, batch_id: int, **values: Any) -> None:
 
 @contextmanager
 def opened(store: Store, project_id: int, row: Row, options: Mapping[str, Any]) -> Iterator[InputFile]:
-    """The batch's original, to be read with these options."""
+    """Open a batch's original file, to be read with these options."""
     with tempfile.TemporaryFile(dir=store.folder) as stream:
         with store.read(project_id) as project:
             stream.writelines(originals.content(project, row.id))
@@ -179,11 +209,11 @@ def read_again(
     """Ask for a file to be read in another way, or by today's readers. The next run does it."""
     row = get(project, batch_id)
     how = {"mapping": intake.checked_mapping(project.kind, mapping), "options": dict(options)}
-    if row.state == "ready":
+    if row.state == BatchState.READY:
         # No two readings of a batch get one number, since each that succeeds is an action.
         update(project, batch_id, request=how | {"who": who, "reading": project.next_id(action)}, error="")
     elif row.sha256:
-        update(project, batch_id, state="waiting", **how)
+        update(project, batch_id, state=BatchState.WAITING, **how)
     else:
         raise InputError(f"{row.file} was not stored, so it cannot be read again. Add it anew.")
     queue.add(project, "File read again")
@@ -194,13 +224,13 @@ def confirm_columns(project: Project, batch_id: int) -> None:
 
 
 def is_outdated(row: Row) -> bool:
-    """Whether today's readers may make more of it."""
-    return bool(row.state != "waiting" and row.sha256 and row.readers < intake.READERS and not row.request)
+    """Return whether today's readers may make more of a batch than those that read it."""
+    return bool(row.state != BatchState.WAITING and row.sha256 and row.readers < intake.READERS and not row.request)
 
 
 def refuse(project: Project, who: str, error: Unreadable) -> None:
     """Keep a row for a file that could not even be stored, so that it is not forgotten."""
-    _insert(project, error.file, who, state="refused", sha256="", error=error.cause)
+    _insert(project, error.file, who, state=BatchState.REFUSED, sha256="", error=error.cause)
 
 
 def _insert(project: Project, file: str, who: str, **values: Any) -> int:
@@ -214,17 +244,9 @@ def _insert(project: Project, file: str, who: str, **values: Any) -> int:
 def remove(project: Project, batch_id: int) -> None:
     """Forget a file that was never read. One that was can only be withdrawn, as decisions may name its records."""
     row = get(project, batch_id)
-    if row.state == "ready":
+    if row.state == BatchState.READY:
         raise InputError(f"{row.file} has been read in the meantime. Withdraw it instead.")
-    update(project, batch_id, state="removed")
-
-
-_LEFT_OUT = {
-    "refused": "",
-    "unmapped": "its columns have not been mapped",
-    "waiting": "it has not been read yet",
-    "ready": "no run has finished since it was added",
-}
+    update(project, batch_id, state=BatchState.REMOVED)
 
 
 def pass_over(project: Project, passed: Iterable[ManifestLine]) -> None:
@@ -235,9 +257,9 @@ def pass_over(project: Project, passed: Iterable[ManifestLine]) -> None:
 
 
 def manifest(project: Project, in_results: Container[int]) -> list[ManifestLine]:
-    """`in_results` has the batches of the published run."""
+    """Return what became of each file that was offered. `in_results` has the batches of the published run."""
     columns = select(batch.c.id, batch.c.file, batch.c.sha256, batch.c.state, batch.c.error, batch.c.withdrawn)
-    query = columns.where(project.owns(batch), batch.c.state.in_(_LEFT_OUT)).order_by(batch.c.id)
+    query = columns.where(project.owns(batch), batch.c.state.in_(_VISIBLE)).order_by(batch.c.id)
     found = []
     first_with: dict[str, Row] = {}
     for row in project.connection.execute(query):
@@ -248,6 +270,8 @@ def manifest(project: Project, in_results: Container[int]) -> list[ManifestLine]
         elif row.withdrawn:
             found.append(ManifestLine(row.file, "skipped", "it was withdrawn", row.sha256))
         else:
-            found.append(ManifestLine(row.file, "refused", _LEFT_OUT[row.state] or row.error.rstrip("."), row.sha256))
+            found.append(
+                ManifestLine(row.file, "refused", _LEFT_OUT.get(row.state) or row.error.rstrip("."), row.sha256)
+            )
     passed = select(*(passed_over.c[name] for name in ManifestLine._fields)).where(project.owns(passed_over))
     return found + [ManifestLine(*row) for row in project.connection.execute(passed.order_by(passed_over.c.file))]

@@ -7,27 +7,28 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import orjson
 import sqlalchemy
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import JSON, URL, ColumnElement, Connection, Table, create_engine, event, func, select, tuple_
 from sqlalchemy.exc import DBAPIError
 
 from webapp.common.errors import StorageError
 from webapp.common.parts import in_parts
-from webapp.store.tables import PackedJSON
+from webapp.store.tables import OF_BYTES, PackedJSON
 
-T = TypeVar("T")
 Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
 
 DISK_FULL = "The disk is full. Free some space and try again; nothing already saved was harmed"
 _WAIT_SECONDS = 120
 _ROWS_A_COMMIT = 2000
+_PIECES_A_COMMIT = 2
+"""For the tables whose rows are pieces of files, of up to 2 MB each."""
 _PAGES_A_COMMIT = 64
 SPARE_BYTES = 8 << 20
-"""The room that is kept for decisions and for deleting: once as free space, and once more as a file to give up."""
+"""The room that is kept for decisions and for deleting, twice over: as free space, and as a spare file to give up."""
 _ROOM_TO_OPEN = 1 << 20
 """Even to read, SQLite makes a file beside the database."""
 _OLDEST_SQLITE = (3, 31)
@@ -40,6 +41,16 @@ _FAULTS = {
     "SQLITE_CORRUPT": "The database is damaged",
     "SQLITE_BUSY": "Another program has held the database for too long. Close it and try again",
 }
+_PRAGMAS = (
+    "foreign_keys = ON",
+    f"journal_size_limit = {64 << 20}",
+    # Some builds overwrite all that is deleted, for which a full disk has no room.
+    "secure_delete = FAST",
+    # Without this, macOS leaves what was committed in the drive's cache, where a power cut loses it.
+    "fullfsync = ON",
+)
+_PRAGMAS_AT_HOME = ("journal_mode = WAL", "synchronous = FULL")
+_PRAGMAS_IF_FOREIGN = ("trusted_schema = OFF",)
 
 
 class DamagedDatabase(StorageError):
@@ -48,16 +59,14 @@ class DamagedDatabase(StorageError):
 
 class Database:
     def __init__(self, path: Path, *, foreign: bool = False) -> None:
-        """A `foreign` file is one that travels: it has no write-ahead log, and its schema is not trusted."""
+        """Open a database. A `foreign` one travels: it has no write-ahead log, and its schema is not trusted."""
         self.path = path
-        self._spare = path.with_name(f"{path.name}-spare")
+        self._spare = _beside(path, "spare")
         if self._free_bytes() < _ROOM_TO_OPEN:
             self._give_up_spare()
         self._writer = threading.Lock()
-        self._turnstile, self._write_lock = (
-            nullcontext() if foreign else FileLock(f"{path}-{name}", timeout=_WAIT_SECONDS, poll_interval=0.002)
-            for name in ("turn", "write")
-        )
+        self._turnstile = nullcontext() if foreign else _lock_beside(path, "turn")
+        self._write_lock = nullcontext() if foreign else _lock_beside(path, "write")
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
@@ -67,30 +76,22 @@ class Database:
             pool_size=16,
             max_overflow=-1,
         )
-        pragmas = ["foreign_keys = ON", "journal_size_limit = 67108864"]
-        # Some builds overwrite all that is deleted, for which a full disk has no room.
-        pragmas += ["secure_delete = FAST"]
-        # Without this, macOS leaves what was committed in the drive's cache, where a power cut loses it.
-        pragmas += ["fullfsync = ON"]
-        pragmas += ["trusted_schema = OFF"] if foreign else ["journal_mode = WAL", "synchronous = FULL"]
-
-        @event.listens_for(self._engine, "connect")
-        def configure(connection: sqlite3.Connection, _: object) -> None:
-            if connection.execute("PRAGMA page_count").fetchone() == (0,):
-                connection.executescript("PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL")
-            for pragma in pragmas:
-                connection.execute(f"PRAGMA {pragma}")
+        pragmas = _PRAGMAS + (_PRAGMAS_IF_FOREIGN if foreign else _PRAGMAS_AT_HOME)
+        event.listen(self._engine, "connect", lambda connection, _: _configure(connection, pragmas))
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """One snapshot, which never blocks a writer."""
+        """Read from one snapshot, which never blocks a writer."""
         with explained(self.path), self._engine.connect() as connection:
             connection.exec_driver_sql("BEGIN")
             yield connection
 
     @contextmanager
     def write(self, *, bulk: bool = False) -> Iterator[Connection]:
-        """A `bulk` write is part of an upload, a run or an import. It is refused before the disk is quite full."""
+        """Write in one transaction.
+
+        A `bulk` write is part of an upload, a run or an import. It is refused before the disk is quite full.
+        """
         with self._alone():
             try:
                 with explained(self.path), self._engine.begin() as connection:
@@ -110,7 +111,7 @@ class Database:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        """Holds the writers' lock, which every commit and every checkpoint of every process takes.
+        """Hold the writers' lock, which every commit and every checkpoint of every process takes.
 
         SQLite's own lock leaves checkpoints out, and before 3.51.3 a commit during one can corrupt the database.
         """
@@ -121,14 +122,16 @@ class Database:
                 held.enter_context(self._write_lock)
             yield
 
-    def insert_many(self, table: Table, rows: Iterable[dict[str, Any]], size: int = _ROWS_A_COMMIT) -> None:
+    def insert_many(self, table: Table, rows: Iterable[dict[str, Any]], size: int | None = None) -> None:
         """Insert in short transactions, so that other writers get their turn."""
-        for part in in_parts(rows, size):
+        for part in in_parts(rows, size or _rows_a_commit(table)):
             insert = insertion(table, part)
             with self.write(bulk=True) as connection:
                 insert(connection)
 
-    def delete_many(self, table: Table, *where: ColumnElement[bool], size: int = _ROWS_A_COMMIT) -> None:
+    def delete_many(self, table: Table, *where: ColumnElement[bool], size: int | None = None) -> None:
+        """Delete in short transactions, so that other writers get their turn."""
+        size = size or _rows_a_commit(table)
         key = table.primary_key.columns
         some = table.delete().where(tuple_(*key).in_(select(*key).where(*where).limit(size)))
         while True:
@@ -149,9 +152,9 @@ class Database:
             self._empty_log()
 
     def tidy(self) -> None:
-        """For an idle moment. It finishes a shrinking that a download held up, and sets room aside again."""
+        """Use an idle moment to finish a shrinking that a download held up, and to set room aside again."""
         with suppress(StorageError, OSError):
-            if self.path.with_name(f"{self.path.name}-wal").stat().st_size:
+            if _beside(self.path, "wal").stat().st_size:
                 with self._alone():
                     self._empty_log()
             if not self._spare.exists() and self._free_bytes() > 3 * SPARE_BYTES:
@@ -159,7 +162,10 @@ class Database:
                 self._spare.write_bytes(os.urandom(SPARE_BYTES))
 
     def _empty_log(self) -> None:
-        """Does as much as readers allow, since to wait for them would hold up every writer. The caller is `_alone`."""
+        """Move the log into the database as far as readers allow, since waiting for them would hold up every writer.
+
+        The caller holds the writers' lock.
+        """
         with explained(self.path), closing(sqlite3.connect(self.path, timeout=0)) as connection:
             try:
                 connection.execute("PRAGMA fullfsync = ON")
@@ -169,7 +175,7 @@ class Database:
                     raise
 
     def fits_a_copy(self) -> bool:
-        """Whether its own disk has room for it once more."""
+        """Return whether the database's own disk has room for a copy of it."""
         with self.read() as connection:
             return self._free_bytes() > _size(connection) + 2 * SPARE_BYTES
 
@@ -177,7 +183,7 @@ class Database:
         return shutil.disk_usage(self.path.parent).free
 
     def _require_room(self, connection: Connection) -> int:
-        """Returns how much the file has yet to grow, by what is only in the log so far."""
+        """Raise if the disk is too full for bulk. Return how much the file has yet to grow by what is in the log."""
         only_in_log = _size(connection) - self.path.stat().st_size
         if self._free_bytes() - max(only_in_log, 0) < SPARE_BYTES:
             raise StorageError(f"{DISK_FULL} ({self.path}).")
@@ -196,15 +202,20 @@ class Database:
     def mark_stuck(self, stuck: bool) -> None:
         """Tell readers that nothing can be written. The mark is an empty file, for which even a full disk has room."""
         with suppress(OSError):
-            _stuck_mark(self.path).touch() if stuck else _stuck_mark(self.path).unlink()
+            if stuck:
+                _beside(self.path, "stuck").touch()
+            else:
+                _beside(self.path, "stuck").unlink()
 
     def close(self) -> None:
         self._engine.dispose()
 
 
 def require_sqlite() -> None:
-    """Python brings its own SQLite, or borrows the system's, and some are built without the parts that we use."""
-    lacks = [f"is older than {'.'.join(map(str, _OLDEST_SQLITE))}"] * (sqlite3.sqlite_version_info < _OLDEST_SQLITE)
+    """Raise if this Python's SQLite is too old, or was built without a part that the store uses."""
+    lacks = []
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        lacks.append(f"is older than {'.'.join(map(str, _OLDEST_SQLITE))}")
     trials = {"FTS5": "CREATE VIRTUAL TABLE trial USING fts5(words)", "JSON": "SELECT * FROM json_each('[]')"}
     with closing(sqlite3.connect(":memory:")) as connection:
         for part, statement in trials.items():
@@ -219,17 +230,34 @@ def require_sqlite() -> None:
         )
 
 
+def _configure(connection: sqlite3.Connection, pragmas: Iterable[str]) -> None:
+    is_new = connection.execute("PRAGMA page_count").fetchone() == (0,)
+    if is_new:
+        connection.executescript("PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL")
+    for pragma in pragmas:
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _rows_a_commit(table: Table) -> int:
+    return _PIECES_A_COMMIT if table in OF_BYTES else _ROWS_A_COMMIT
+
+
 def _size(connection: Connection) -> int:
-    pages, size = (connection.exec_driver_sql(f"PRAGMA page_{one}").scalar_one() for one in ("count", "size"))
-    return int(pages * size)
+    pages = connection.exec_driver_sql("PRAGMA page_count").scalar_one()
+    page_size = connection.exec_driver_sql("PRAGMA page_size").scalar_one()
+    return int(pages * page_size)
 
 
-def _stuck_mark(path: Path) -> Path:
-    return path.with_name(f"{path.name}-stuck")
+def _beside(database: Path, ending: str) -> Path:
+    return database.with_name(f"{database.name}-{ending}")
+
+
+def _lock_beside(database: Path, ending: str) -> BaseFileLock:
+    return FileLock(_beside(database, ending), timeout=_WAIT_SECONDS, poll_interval=0.002)
 
 
 def is_stuck(connection: Connection) -> bool:
-    return _stuck_mark(Path(str(connection.engine.url.database))).exists()
+    return _beside(Path(str(connection.engine.url.database)), "stuck").exists()
 
 
 def _as_json(value: Any) -> str:
@@ -245,7 +273,7 @@ def _encoder(type_: object) -> Callable[[Any], str | bytes | None] | None:
 
 
 def insertion(table: Table, rows: Sequence[Mapping[str, Any]]) -> Callable[[Connection], object]:
-    """Encodes whole rows now, so that the write lock is held only while SQLite stores them."""
+    """Encode whole rows now, and return a function that inserts them. So the write lock is held only for that."""
     columns = [(column.name, _encoder(column.type)) for column in table.columns]
     values = [tuple([encode(row[name]) if encode else row[name] for name, encode in columns]) for row in rows]
     names = ", ".join(f'"{name}"' for name, _ in columns)
@@ -255,6 +283,7 @@ def insertion(table: Table, rows: Sequence[Mapping[str, Any]]) -> Callable[[Conn
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors about the file or the disk into messages for the user."""
     try:
         yield
     except Timeout as error:
@@ -269,6 +298,6 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def among(column: ColumnElement[Any], values: Iterable[int]) -> ColumnElement[bool]:
-    """`IN` for any number of values, as one parameter."""
+    """Make an `IN` condition for any number of values, which it passes as one parameter."""
     listed = func.json_each(_as_json(list(values))).table_valued("value")
     return column.in_(select(listed.c.value))

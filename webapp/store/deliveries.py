@@ -16,10 +16,12 @@ from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.tables import delivery, loan
 
-State = Literal["sent", "unknown"]
+DeliveryState = Literal["sent", "unknown"]
 
 
 class Detail(TypedDict):
+    """What is stored of a paper that was sent."""
+
     records: list[int]
     """The cluster's members, the kept record first."""
     twinsift_id: str
@@ -27,22 +29,26 @@ class Detail(TypedDict):
     target: str
     target_id: NotRequired[str]
     position: int
-    """Within its part."""
+    """Its place within the part in which it was sent."""
 
 
 class Delivered(NamedTuple):
-    clusters: dict[int, State]
-    gone: dict[str, State]
+    clusters: dict[int, DeliveryState]
+    gone: dict[str, DeliveryState]
     """By Twinsift id, the papers whose records have all left the project. A new file may bring them back."""
 
 
 def _placed(outcome: StoredOutcome, *where: ColumnElement[bool]) -> list[tuple[Row, int | None]]:
-    """Each row, with the cluster that it stands for now."""
+    """Return each row with the cluster that it stands for now, or with None if all its records have left."""
     # Sent rows come last, so that they prevail where two papers have since become one.
     query = select(delivery).where(outcome.project.owns(delivery), *where).order_by(delivery.c.state.desc())
     rows = outcome.connection.execute(query).all()
     cluster_of = outcome.clusters_of([record for row in rows for record in row.detail["records"]])
-    return [(row, next(filter(None, map(cluster_of.get, row.detail["records"])), None)) for row in rows]
+    placed = []
+    for row in rows:
+        present = [record for record in row.detail["records"] if record in cluster_of]
+        placed.append((row, cluster_of[present[0]] if present else None))
+    return placed
 
 
 def delivered(outcome: StoredOutcome) -> Delivered:
@@ -56,7 +62,7 @@ def delivered(outcome: StoredOutcome) -> Delivered:
 
 
 def in_library(outcome: StoredOutcome) -> set[int]:
-    """The clusters that the user's library holds already."""
+    """Return the clusters that the user's library holds already."""
     if not any(batch.role == "library" for batch in outcome.run.batches):
         return set()
     loans = outcome.connection.execute(select(loan.c.id, loan.c.data).where(outcome.owns(loan)))
@@ -70,7 +76,7 @@ def last(project: Project) -> Detail | None:
 
 
 def unknown(outcome: StoredOutcome) -> list[tuple[str, Detail]]:
-    """The papers that may or may not have arrived, in the order in which they were sent, each with that time."""
+    """Return the papers that may or may not have arrived, each with the time of its sending, earliest first."""
     placed = _placed(outcome, delivery.c.state == "unknown")
     held = in_library(outcome) if placed else set()
     found = [(row.at, row.detail) for row, cluster in placed if cluster not in held]
@@ -78,7 +84,7 @@ def unknown(outcome: StoredOutcome) -> list[tuple[str, Detail]]:
 
 
 def begin(project: Project, papers: Iterable[Detail]) -> None:
-    """They count as unknown from before they are sent, so that not even a crash can make them go twice."""
+    """Note papers as unknown before they are sent, so that not even a crash can make them go twice."""
     shared = {"project_id": project.id, "state": "unknown", "at": clock.now()}
     rows = [shared | {"id": detail["records"][0], "detail": detail} for detail in papers]
     project.connection.execute(delivery.insert().prefix_with("OR REPLACE"), rows)
@@ -94,9 +100,9 @@ def settle(project: Project, *, arrived: Collection[int] = (), missing: Collecti
 def forget(outcome: StoredOutcome, papers: Mapping[int, str], *, all_gone: bool) -> None:
     """Forget that these clusters, each with its Twinsift id, were sent. `all_gone` adds every paper that has left."""
     ids = set(papers.values())
-    rows = [
-        row.id
-        for row, cluster in _placed(outcome, delivery.c.state == "sent")
-        if (cluster in papers if cluster else all_gone or row.detail["twinsift_id"] in ids)
-    ]
+    rows = []
+    for row, cluster in _placed(outcome, delivery.c.state == "sent"):
+        is_gone_and_meant = cluster is None and (all_gone or row.detail["twinsift_id"] in ids)
+        if cluster in papers or is_gone_and_meant:
+            rows.append(row.id)
     outcome.connection.execute(delivery.delete().where(outcome.project.owns(delivery), among(delivery.c.id, rows)))

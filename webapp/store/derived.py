@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,9 +10,11 @@ from anyascii import anyascii
 
 from webapp.audit.facets import Card, Profile
 from webapp.audit.outcome import Cluster
+from webapp.engine.clustering import Clustering
 from webapp.engine.types import (
     COUNTED_ROLES,
     PAIR_OVERRIDES,
+    Data,
     Decision,
     Evidence,
     Judgement,
@@ -21,9 +23,10 @@ from webapp.engine.types import (
     Settings,
     fingerprint,
 )
-from webapp.kinds.base import Kind
+from webapp.kinds.base import Kind, Summary
 from webapp.store.database import Row
 from webapp.store.history import actions
+from webapp.store.history.actions import StandingOverride
 
 SINGLE = 2.0
 """The `weakest` link of a cluster that has none, which sorts it after every merge."""
@@ -35,7 +38,9 @@ CATEGORY_FIELD = "category"
 """A correction of the category is kept as a value that was typed for this field."""
 _SORTED_LETTERS = 48
 _NOT_SORTED = re.compile(r"[^a-z0-9 ]+")
-_LISTED = 400
+_LISTED_CHARACTERS = 400
+_DIGEST_BYTES = 7
+"""So many bytes always fit in one of SQLite's integers."""
 _UNSURE = 8
 """The doubt that a link with no confidence at all would add."""
 _MARK = "\x1f"
@@ -44,7 +49,7 @@ _NOT_EDITS = (OverrideType.ASIDE, OverrideType.BACK, OverrideType.NO_STUDY, Over
 
 
 def tags(names: Iterable[str]) -> str:
-    """A set of names as text, in which `tags([name])` can be searched for."""
+    """Join names into one text, in which SQL can search for `tags([name])`."""
     return _MARK + "".join(name + _MARK for name in sorted({name.replace(_MARK, " ") for name in names}))
 
 
@@ -75,33 +80,31 @@ def decision_row(run_id: int, position: int, one: Decision) -> dict[str, Any]:
 
 
 def decision_of(row: Row) -> Decision:
-    """`row` has every column of `decision`. Taking them by position is several times as fast as by name."""
+    """Build a decision from a row with every column of `decision`. By position is several times as fast as by name."""
     _, _, a, b, verdict, by, model, rule, confidence, reason, evidence, relation, firm, state, blocked_by, _ = row
     evidence = tuple([Evidence(*one) for one in evidence])
     judgement = Judgement(verdict, rule, confidence, reason, evidence, relation, firm, model=model)
     return Decision(a, b, judgement, by, state, blocked_by)
 
 
-def chooser(overrides: Iterable[actions.StandingOverride]) -> Callable[[Sequence[Record]], Cluster]:
-    """Makes clusters that carry people's choices of record and fields, and typed values. The newest choice wins."""
-    choices = defaultdict(list)
-    rows = list(overrides)
-    for row in [*(row for row in rows if row.type in (OverrideType.KEEP, OverrideType.FIELD)), *actions.typed(rows)]:
-        choices[row.a].append(row)
+class Choices:
+    """People's choices of the kept record and of fields, and the values that they typed."""
 
-    def choose(members: Sequence[Record]) -> Cluster:
-        if not choices:
+    def __init__(self, overrides: Sequence[StandingOverride]) -> None:
+        picked = [row for row in overrides if row.type in (OverrideType.KEEP, OverrideType.FIELD)]
+        self._by_record: dict[int, list[StandingOverride]] = defaultdict(list)
+        for row in picked + actions.typed(overrides):
+            self._by_record[row.a].append(row)
+
+    def cluster(self, members: Sequence[Record]) -> Cluster:
+        """Make a cluster that carries the choices on its members. The newest choice on each field wins."""
+        if not self._by_record:
             return Cluster(members)
         inside = {member.id for member in members}
-        made = sorted(choice for member in members for choice in choices.get(member.id, ()))
-        # A record that is alone again has nothing to pick from, but keeps what was typed for it.
-        holding = (
-            row
-            for row in made
-            if row.type == OverrideType.TYPED or (len(inside) > 1 and (not row.b or row.b in inside))
-        )
-        newest = {row.field: row for row in holding}
-        kept, category = newest.pop("", None), newest.pop(CATEGORY_FIELD, None)
+        made = sorted(row for member in members for row in self._by_record.get(member.id, ()))
+        newest = {row.field: row for row in made if _holds_within(row, inside)}
+        kept = newest.pop("", None)  # The choice of the kept record names no field.
+        category = newest.pop(CATEGORY_FIELD, None)
         return Cluster(
             members,
             kept.a if kept else None,
@@ -110,12 +113,21 @@ def chooser(overrides: Iterable[actions.StandingOverride]) -> Callable[[Sequence
             category=category.value if category else "",
         )
 
-    return choose
+
+def _holds_within(choice: StandingOverride, members: set[int]) -> bool:
+    # A record that is alone again has nothing to pick from, but keeps what was typed for it.
+    if choice.type == OverrideType.TYPED:
+        return True
+    return len(members) > 1 and (not choice.b or choice.b in members)
+
+
+def _digest(data: Data) -> int:
+    return int.from_bytes(fingerprint(data)[:_DIGEST_BYTES])
 
 
 @lru_cache(maxsize=1 << 14)
-def _digest(profile: Profile) -> int:
-    return int.from_bytes(fingerprint(profile._asdict())[:7])
+def _profile_digest(profile: Profile) -> int:
+    return _digest(profile._asdict())
 
 
 def card_of(stored: list[Any]) -> Card:
@@ -124,14 +136,17 @@ def card_of(stored: list[Any]) -> Card:
 
 
 def _sort_key(text: str) -> str:
-    """Case, accents and punctuation do not count, so that the forms of one title stand together. A blank comes last."""
+    """Drop case, accents and punctuation, so that the forms of one title sort together. A blank sorts last."""
     return _NOT_SORTED.sub("", anyascii(text[:_SORTED_LETTERS]).lower().replace("-", " ")).strip() or "~"
 
 
 def doubt(kind: Kind, merged: Cluster, settings: Settings, weakest: float) -> float:
-    """What contradicts a merge, and how little speaks for it. A conflict that nothing settles deserves a look."""
+    """Add up what contradicts a merge, and how little speaks for it."""
     found = kind.view.doubt([member.data for member in merged.members]) + _UNSURE * (1 - weakest)
-    return DOUBTFUL if found < DOUBTFUL and kind.merger.rivals(merged, settings) else round(found, 4)
+    if found < DOUBTFUL and kind.merger.rivals(merged, settings):
+        # A conflict that nothing settles deserves a look.
+        return DOUBTFUL
+    return round(found, 4)
 
 
 def cluster_rows(
@@ -139,62 +154,89 @@ def cluster_rows(
     kind: Kind,
     settings: Settings,
     records: Iterable[Record],
-    cluster_of: Callable[[int], int],
-    decisions: Iterable[Decision],
-    overrides: Sequence[actions.StandingOverride],
+    clustering: Clustering,
+    overrides: Sequence[StandingOverride],
 ) -> Iterator[dict[str, Any]]:
-    """`records` are in id order."""
-    members, links = defaultdict(list), defaultdict(list)
+    """Yield a row of the table `cluster` for each cluster of these records, which are in id order."""
+    members = defaultdict(list)
     for record in records:
-        members[cluster_of(record.id)].append(record)
-    for one in decisions:
-        if one.state == "joined":
-            links[cluster_of(one.a)].append(one.judgement)
-    on_merges = (row for row in overrides if row.type not in _NOT_EDITS)
-    decided = (row if row.type in PAIR_OVERRIDES else row._replace(b=0) for row in on_merges)
-    edited = set(map(cluster_of, actions.named_by(decided)))
-    checked_in: dict[int, set[int]] = defaultdict(set)
-    for row in overrides:
-        if row.type == OverrideType.CHECKED:
-            checked_in[row.a].add(row.action_id)
-    choose = chooser(overrides)
-    # A setting that only leaves a field out changes no merge, so nothing that is derived here depends on it.
-    settings = {**settings, **{one.name: one.default for one in kind.settings if one.leaves_out}}
+        members[clustering.cluster_of(record.id)].append(record)
+    maker = _RowMaker(run_id, kind, settings, clustering, overrides)
     for cluster_id, its_members in members.items():
-        whole = choose(its_members)._replace(memo={})
-        if len(its_members) == 1 and cluster_id not in edited and not its_members[0].loan:
-            kept, data, weakest = its_members[0], its_members[0].data, SINGLE
+        yield maker.row(cluster_id, its_members)
+
+
+class _RowMaker:
+    def __init__(
+        self, run_id: int, kind: Kind, settings: Settings, clustering: Clustering, overrides: Sequence[StandingOverride]
+    ) -> None:
+        self._run_id = run_id
+        self._kind = kind
+        # A setting that only leaves a field out changes no merge, so nothing that is derived here depends on it.
+        self._settings = {**settings, **{one.name: one.default for one in kind.settings if one.leaves_out}}
+        self._choices = Choices(overrides)
+        self._edited = set(map(clustering.cluster_of, _edited_records(overrides)))
+        self._links: dict[int, list[Judgement]] = defaultdict(list)
+        for one in clustering.decisions:
+            if one.state == "joined":
+                self._links[clustering.cluster_of(one.a)].append(one.judgement)
+        self._checks: dict[int, set[int]] = defaultdict(set)
+        """For each record, the actions in which a person checked its cluster."""
+        for row in overrides:
+            if row.type == OverrideType.CHECKED:
+                self._checks[row.a].add(row.action_id)
+
+    def row(self, cluster_id: int, members: list[Record]) -> dict[str, Any]:
+        kind, settings = self._kind, self._settings
+        cluster = self._choices.cluster(members)._replace(memo={})
+        is_merge = len(members) > 1
+        is_edited = cluster_id in self._edited
+        if is_merge or is_edited or members[0].loan:
+            kept, data = kind.merger.merge(cluster, settings)
         else:
-            kept, data = kind.merger.merge(whole, settings)
-            weakest = min((link.confidence for link in links.get(cluster_id, ())), default=1.0)
-            weakest = SINGLE if len(its_members) == 1 else weakest
-        summary, several = kind.view.summary(data), len(its_members) > 1
-        card = kind.screening.card(whole, data, settings)
-        counted = [member for member in its_members if member.role in COUNTED_ROLES]
-        yield {
-            "run_id": run_id,
+            kept, data = members[0], members[0].data
+        links = self._links.get(cluster_id, ())
+        weakest = min((link.confidence for link in links), default=1.0) if is_merge else SINGLE
+        summary = kind.view.summary(data)
+        card = kind.screening.card(cluster, data, settings)
+        counted = [member for member in members if member.role in COUNTED_ROLES]
+        return {
+            "run_id": self._run_id,
             "id": cluster_id,
-            "size": len(its_members),
+            "size": len(members),
             "kept": kept.id,
             "kept_source": kept.source,
-            "profile": _digest(card.profile),
+            "profile": _profile_digest(card.profile),
             "card": [tuple(card.profile), card.author, card.trials],
             "has_trials": bool(card.trials),
             "title_key": _sort_key(summary.title),
             "author_key": _sort_key(f"{card.author} {summary.year or ''}" if card.author else summary.byline),
             "journal_key": _sort_key(summary.detail),
-            "rules": tags(link.rule for link in links.get(cluster_id, ())),
+            "rules": tags(link.rule for link in links),
             "weakest": weakest,
             "year": summary.year,
             "warning": summary.warning,
-            "edited": cluster_id in edited,
+            "edited": is_edited,
             "counted": bool(counted),
             "mixed": len(counted) > 1 and kind.searches.is_mixed(counted),
-            "doubt": doubt(kind, whole, settings, weakest) if several else NO_MERGE,
-            # One look must have taken in every member, so a cluster that gains a record is checked again.
-            "checked": several and bool(set.intersection(*(checked_in.get(one.id, set()) for one in its_members))),
-            "digest": int.from_bytes(fingerprint(data)[:7]) if several else None,
-            "summary": [part[:_LISTED] if isinstance(part, str) else part for part in summary]
-            if data is not kept.data
-            else None,
+            "doubt": doubt(kind, cluster, settings, weakest) if is_merge else NO_MERGE,
+            "checked": is_merge and self._is_checked(members),
+            "digest": _digest(data) if is_merge else None,
+            "summary": None if data is kept.data else _shortened(summary),
         }
+
+    def _is_checked(self, members: list[Record]) -> bool:
+        """Return whether one look took in every member. So a cluster that gains a record is to be checked again."""
+        return bool(set.intersection(*(self._checks.get(member.id, set()) for member in members)))
+
+
+def _edited_records(overrides: Iterable[StandingOverride]) -> Iterator[int]:
+    for row in overrides:
+        if row.type not in _NOT_EDITS:
+            yield row.a
+        if row.type in PAIR_OVERRIDES:
+            yield row.b
+
+
+def _shortened(summary: Summary) -> list[Any]:
+    return [part[:_LISTED_CHARACTERS] if isinstance(part, str) else part for part in summary]

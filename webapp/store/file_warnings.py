@@ -17,11 +17,11 @@ from webapp.store.history import actions, edits, overrides
 from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
-from webapp.store.tables import batch, record, search
+from webapp.store.tables import BatchState, batch, record, search
 
 
 def dismiss(project: Project, actor: Actor, warnings: Mapping[int, str]) -> int | None:
-    """`warnings` has one for each batch: its text, or `CUT` or `PROBLEMS`. It stays in the log and the report."""
+    """Dismiss one warning on each of some batches: its text, or `CUT` or `PROBLEMS`. The log and the report keep it."""
     changes = []
     for batch_id, warning in warnings.items():
         row = batches.get(project, batch_id)
@@ -33,19 +33,19 @@ def dismiss(project: Project, actor: Actor, warnings: Mapping[int, str]) -> int 
 
 
 def cut_files(project: Project) -> list[Row]:
-    """Those in use that stop too early, unless a person has dismissed that or their round is closed."""
+    """Return the files in use that stop too early, unless that was dismissed or their round is closed."""
     rows = batches.listed(project, ~batch.c.withdrawn, batch.c.check[CUT].as_string().is_not(None))
     closed = rounds.closed_batches(project) if rows else set()
     return [row for row in rows if row.id not in closed and CUT not in row.check.get("dismissed", ())]
 
 
 def whole_copies(project: Project, rows: Sequence[Row]) -> dict[int, Row | None]:
-    """For each of the `cut_files`, the one among `rows` that seems to be the same export in full."""
+    """Return, for each of the `cut_files`, the one among `rows` that seems to be the same export in full."""
     cut = cut_files(project)
     closed = rounds.closed_batches(project) if cut else set()
 
     def is_whole_copy(row: Row, of: Row) -> bool:
-        is_in_use = row.state == "ready" and not row.withdrawn and row.id not in closed and row.role == of.role
+        is_in_use = row.state == BatchState.READY and not row.withdrawn and row.id not in closed and row.role == of.role
         return is_in_use and _start_alike(row, of) and CUT not in row.check and row.records >= of.records
 
     return {one.id: next((row for row in rows if is_whole_copy(row, one)), None) for one in cut}
@@ -56,13 +56,13 @@ def _start_alike(one: Row, other: Row) -> bool:
 
 
 def keep_decisions_of_cut_files(outcome: StoredOutcome) -> None:
-    """What people decided on the records of a withdrawn cut file holds for the same records in the whole one."""
+    """Make people's decisions on the records of a withdrawn cut file hold for their copies in the whole one."""
     project = outcome.project
     withdrawn = batches.listed(project, batch.c.withdrawn, batch.c.check[CUT].as_string().is_not(None))
     if not withdrawn:
         return
     decided = actions.named_by(actions.standing(project))
-    in_use = batches.listed(project, ~batch.c.withdrawn, batch.c.state == "ready")
+    in_use = batches.listed(project, ~batch.c.withdrawn, batch.c.state == BatchState.READY)
     successor: dict[int, int] = {}
     for cut in withdrawn:
         wholes = [row for row in in_use if row.search_id == cut.search_id or _start_alike(row, cut)]
@@ -75,7 +75,7 @@ def keep_decisions_of_cut_files(outcome: StoredOutcome) -> None:
 
 
 def _copies(project: Project, cut: Row, wholes: Sequence[Row], wanted: Container[int]) -> dict[int, int]:
-    """For the wanted records of a cut file, their copies in the whole files. A copy stands for one record only."""
+    """Return the copy, in the whole files, of each wanted record of a cut file. A copy stands for one record only."""
 
     def records_of(row: Row) -> Iterator[tuple[int, bytes]]:
         query = select(record.c.id, record.c.data).where(project.owns(record), record.c.batch_id == row.id)
@@ -94,9 +94,10 @@ def _copies(project: Project, cut: Row, wholes: Sequence[Row], wanted: Container
 
 
 def replace(store: Store, project_id: int, actor: Actor, batch_id: int, file: InputFile) -> int | None:
-    """Add a file in another's place: in its search, and read as it was. Returns the action that withdraws the old."""
+    """Add a file in another's place: in its search, and read as it was. Return the action that withdraws the old."""
     with store.read(project_id) as project:
-        old, kind = batches.get(project, batch_id), project.kind
+        old = batches.get(project, batch_id)
+        kind = project.kind
         if old.search_id is None or batch_id in rounds.closed_batches(project):
             raise InputError(f"{old.file} cannot be replaced, since it is not read or its round is closed.")
     if file.sha256 == old.sha256:
@@ -107,12 +108,17 @@ def replace(store: Store, project_id: int, actor: Actor, batch_id: int, file: In
     intake.recognise(kind, new, old.mapping)  # The old one stays if the new one is of no use.
     batches.receive(store, project_id, new, actor.who, old.mapping, batches.Provenance(old.role, replaces=old))
     with store.write(project_id) as project:
-        return edits.withdraw(project, actor, [batch_id], True)
+        return edits.withdraw(project, actor, [batch_id], withdrawn=True)
 
 
 def searches_off_their_count(project: Project) -> int:
-    """How many of the present round's searches hold another number of records than their database reported."""
-    in_use = project.owns(batch), batch.c.search_id == search.c.id, batch.c.state == "ready", ~batch.c.withdrawn
+    """Count the present round's searches that hold another number of records than their database reported."""
+    in_use = (
+        project.owns(batch),
+        batch.c.search_id == search.c.id,
+        batch.c.state == BatchState.READY,
+        ~batch.c.withdrawn,
+    )
     held = select(func.coalesce(func.sum(batch.c.records), 0)).where(*in_use).scalar_subquery()
     is_shown = search.c.listed | select(batch.c.id).where(*in_use).exists()
     of_round = project.owns(search), search.c.round == rounds.present(project), is_shown

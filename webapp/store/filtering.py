@@ -27,7 +27,8 @@ BANDS = {
     "95–99%": (0.95, 0.99),
     "99–100%": (0.99, derived.SINGLE),
 }
-SIZES = {"1": (1, 1), "2": (2, 2), "3": (3, 3), "2+": (2, 1 << 40), "4+": (4, 1 << 40)}
+_ANY_SIZE = 1 << 40
+SIZES = {"1": (1, 1), "2": (2, 2), "3": (3, 3), "2+": (2, _ANY_SIZE), "4+": (4, _ANY_SIZE)}
 STATES = {
     "merged": "Merged",
     "review": "Awaiting review",
@@ -38,16 +39,21 @@ STATES = {
 }
 ANY_STUDY = "*"
 NAMES = (*facets.NAMES, "q", "abstracts", "size", "rule", "state", "band", "study")
-"""As an address gives them."""
+"""The names of the filters, as an address gives them."""
+_LONGEST_NUMBER = 10
+_SHORTEST_PREFIX = 3
+"""One or two letters alone would match most of the project."""
 _MOST_PROFILES = 200_000
 _profiles: dict[int, Profile] = {}
-"""By their digests, which mean the same in every project."""
+"""The profiles that have been read, by their digests, which mean the same in every project."""
 
 
 Worked = TypeVar("Worked")
 
 
 class Queryable(Protocol):
+    """What filters need of a `StoredOutcome`. They cannot import that, since it uses them to set papers aside."""
+
     project: Project
     connection: Connection
     kind: Kind
@@ -115,7 +121,7 @@ class Filter(Criteria):
 
 
 def read(kind: Kind, given: Mapping[str, Sequence[str]]) -> Filter:
-    """`given` has the values under each of `NAMES`."""
+    """Read a filter from the values that are given under each of `NAMES`."""
 
     def one(name: str, choices: Mapping[str, object] | None = None) -> str:
         value = next(iter(given.get(name, ())), "").strip()
@@ -160,22 +166,30 @@ def passing(tallies: list[Tally], tests: Iterable[Test]) -> list[Tally]:
 
 
 def profiles(outcome: Queryable, *conditions: ColumnElement[bool]) -> list[Tally]:
-    """Of the counted clusters that meet these conditions."""
-    query = select(cluster.c.profile, func.min(cluster.c.id), func.count())
-    query = query.where(outcome.owns(cluster), cluster.c.counted.is_(True), *conditions)
-    rows = outcome.connection.execute(query.group_by(cluster.c.profile)).all()
-    known = {digest: _profiles.get(digest) for digest, _, _ in rows}
-    unknown = [first for digest, first, _ in rows if known[digest] is None]
-    cards = select(cluster.c.profile, cluster.c.card).where(outcome.owns(cluster), among(cluster.c.id, unknown))
+    """Tally the profiles of the counted clusters that meet these conditions."""
+    query = (
+        select(cluster.c.profile, func.min(cluster.c.id), func.count())
+        .where(outcome.owns(cluster), cluster.c.counted.is_(True), *conditions)
+        .group_by(cluster.c.profile)
+    )
+    rows = outcome.connection.execute(query).all()
+    # Another thread may clear the cache at any time, so it is read once.
+    cached = {digest: _profiles.get(digest) for digest, _, _ in rows}
+    fetched = _fetch_profiles(outcome, [example for digest, example, _ in rows if cached[digest] is None])
+    return [Tally(digest, cached[digest] or fetched[digest], papers) for digest, _, papers in rows]
+
+
+def _fetch_profiles(outcome: Queryable, clusters: list[int]) -> dict[int, Profile]:
+    cards = select(cluster.c.profile, cluster.c.card).where(outcome.owns(cluster), among(cluster.c.id, clusters))
     fetched = {row.profile: derived.card_of(row.card).profile for row in outcome.connection.execute(cards)}
     if len(_profiles) > _MOST_PROFILES:
         _profiles.clear()
     _profiles.update(fetched)
-    return [Tally(digest, known[digest] or fetched[digest], papers) for digest, _, papers in rows]
+    return fetched
 
 
 def in_view(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
-    """The conditions of the list, which holds either the papers that are set aside or the rest."""
+    """Return the conditions of the list, which holds either the papers that are set aside or the rest."""
     found = conditions(outcome, wanted)
     set_aside = outcome.account.set_aside if outcome.grounds.caught else {}
     if wanted.state == "aside":
@@ -188,7 +202,7 @@ def in_view(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
 
 
 def _is_new(outcome: Queryable) -> ColumnElement[bool]:
-    """It names the new papers or the others, whichever are fewer."""
+    """Make the condition that a paper is new. It lists the new papers or the others, whichever are fewer."""
     paper_fates = outcome.account.paper_fates
     others = [one for one, fate in paper_fates.items() if fate is not Fate.TO_SCREEN]
     if 2 * len(others) < len(paper_fates):
@@ -197,11 +211,12 @@ def _is_new(outcome: Queryable) -> ColumnElement[bool]:
 
 
 def conditions(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
-    """Those that do not depend on a paper's fate, and so can decide it."""
+    """Return the conditions that do not depend on a paper's fate, and so can decide it."""
     found: list[ColumnElement[bool]] = [cluster.c.counted.is_(True)]
-    if tests := wanted.tests().values():
+    tests = wanted.tests().values()
+    if tests:
         every = outcome.remembered("profiles", lambda: profiles(outcome))
-        # With the sum, SQLite keeps to the index that has the list's order.
+        # Adding 0 hides the column's own index, so SQLite keeps to the index that has the list's order.
         found.append(among(cluster.c.profile + 0, [one.digest for one in passing(every, tests)]))
     if wanted.query:
         found.append(_searched(outcome, wanted))
@@ -219,6 +234,7 @@ def conditions(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
 
 
 def _holding(outcome: Queryable, member: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Make the condition that a cluster has a member which meets this one."""
     return cluster.c.id.in_(select(membership.c.cluster).where(outcome.owns(membership), member))
 
 
@@ -237,7 +253,8 @@ def _in_state(outcome: Queryable, state: str) -> list[ColumnElement[bool]]:
 
 def _searched(outcome: Queryable, wanted: Filter) -> ColumnElement[bool]:
     found = _holding(outcome, named_by(outcome, wanted.query))
-    if typed := _found_by_typed_values(outcome, wanted.query):
+    typed = _found_by_typed_values(outcome, wanted.query)
+    if typed:
         found |= among(cluster.c.id, typed)
     if wanted.abstracts:
         records = outcome.remembered(("abstracts", wanted.query), lambda: _found_in_abstracts(outcome, wanted.query))
@@ -246,37 +263,43 @@ def _searched(outcome: Queryable, wanted: Filter) -> ColumnElement[bool]:
 
 
 def _found_in_abstracts(outcome: Queryable, query: str) -> list[int]:
-    """An index of the abstracts would double the database, so they are read when somebody asks."""
+    """Read every abstract for the query. An index of the abstracts would double the database."""
     holds = text_index.matcher(query)
     found = []
     for record, _ in outcome.records():
-        summary, abstract = outcome.kind.view.summary(record.data), outcome.kind.view.text(record.data, "abstract")
+        summary = outcome.kind.view.summary(record.data)
+        abstract = outcome.kind.view.text(record.data, "abstract")
         if abstract and holds(f"{summary.title} {summary.byline} {summary.year} {abstract}"):
             found.append(record.id)
     return found
 
 
 def named_by(outcome: Queryable, query: str) -> ColumnElement[bool]:
-    """Whether a row of `membership` matches: "#12" is that record, and anything else is searched for."""
-    if query.startswith("#") and query[1:].isdecimal() and len(query) < 12:
-        return membership.c.id == int(query[1:])
+    """Make the condition that a row of `membership` matches: "#12" is that record, and other text is searched for."""
+    number = query.removeprefix("#")
+    if query.startswith("#") and number.isdecimal() and len(number) <= _LONGEST_NUMBER:
+        return membership.c.id == int(number)
+
+    def has_words(words: list[str], *, unfinished: bool = False) -> ColumnElement[bool]:
+        return membership.c.id.in_(text_index.matching(outcome.project.id, words, unfinished))
+
     terms = text_index.terms_of(query)
+    if not terms:
+        return has_words([])
+    found = []
     words = [term for term in terms if not text_index.year_in(term)]
-    # One or two letters alone would match most of the project.
-    unfinished = bool(words) and words[-1] == terms[-1] and (len(terms) > 1 or len(words[0]) > 2)
-    found: list[ColumnElement[bool]] = (
-        [membership.c.id.in_(text_index.matching(outcome.project.id, words, unfinished))] if words or not terms else []
-    )
-    for term in set(terms) - set(words):
+    if words:
+        is_long_enough = len(terms) > 1 or len(words[0]) >= _SHORTEST_PREFIX
+        found.append(has_words(words, unfinished=words[-1] == terms[-1] and is_long_enough))
+    for year in set(terms) - set(words):
         # A year may be the paper's, though not this record's.
-        of_year = select(cluster.c.id).where(outcome.owns(cluster), cluster.c.year == text_index.year_in(term))
-        in_words = membership.c.id.in_(text_index.matching(outcome.project.id, [term], False))
-        found.append(in_words | membership.c.cluster.in_(of_year.correlate(None)))
+        of_year = select(cluster.c.id).where(outcome.owns(cluster), cluster.c.year == text_index.year_in(year))
+        found.append(has_words([year]) | membership.c.cluster.in_(of_year.correlate(None)))
     return and_(*found)
 
 
 def _found_by_typed_values(outcome: Queryable, query: str) -> list[int]:
-    """The index holds records as they were read, so the few clusters with typed values are searched one by one."""
+    """Search the few clusters with typed values one by one, since the index holds records as they were read."""
     typed = select(override.c.a, override.c.value).where(
         outcome.project.owns(override), override.c.type == OverrideType.TYPED
     )

@@ -19,34 +19,41 @@ from webapp.store.database import Database, require_sqlite
 from webapp.store.projects import Project
 
 _TRIAL = ".twinsift-trial-"
+_DATABASE_FILE = "twinsift.sqlite"
 _TOKEN_FILE = "access-token.txt"
 _TOKEN = re.compile(r"[0-9a-f]{48}")
 
 
 class Store:
     def __init__(self, folder: Path | None = None) -> None:
-        """Use `open`, unless the folder is known to be up to date."""
+        """Make the folder if need be, but do not migrate it. Use `open`, unless it is known to be up to date."""
         self.folder = (folder or user_data_path("twinsift", appauthor=False)).expanduser().resolve()
         self.scratch = self.folder / "scratch"
-        path = self.folder / "twinsift.sqlite"
+        self._make()
+        self._keep_private()
+        self.database = Database(self.folder / _DATABASE_FILE)
+
+    def _make(self) -> None:
         try:
             for one in self.folder, self.folder / "locks", self.scratch:
                 one.mkdir(mode=0o700, parents=True, exist_ok=True)
                 _try_writing(one)
             # SQLite gives its other files the mode of this one.
             with suppress(FileExistsError):
-                path.touch(0o600, exist_ok=False)
+                (self.folder / _DATABASE_FILE).touch(0o600, exist_ok=False)
         except OSError as error:
             cause = "it is a file" if self.folder.is_file() else error.strerror
             raise StorageError(
                 f"The data folder {self.folder} is read-only, or cannot be made ({cause}). "
                 "Allow writing to it, or name another with --data-dir."
             ) from error
-        databases = self.folder.glob("twinsift.sqlite*")
+
+    def _keep_private(self) -> None:
+        """Take from other users any rights that they have to the projects or to the token."""
+        databases = self.folder.glob(f"{_DATABASE_FILE}*")
         for private in self.scratch, self.folder / "backups", self.folder / _TOKEN_FILE, *databases:
             with suppress(OSError):
                 private.chmod(private.stat().st_mode & 0o700)
-        self.database = Database(path)
 
     @classmethod
     def open(cls, folder: Path | None = None) -> "Store":
@@ -55,6 +62,7 @@ class Store:
         return store
 
     def prepare(self) -> None:
+        """Clear away what killed processes left, and bring the database to the current format."""
         # Alembic is slow to load, and the worker has no need of it.
         from webapp.store.migrate import migrate
 
@@ -97,21 +105,23 @@ class Store:
                 trial.unlink()
         for leftover in filter(Path.is_dir, self.scratch.iterdir()):
             with suppress(Timeout, OSError), self.lock("scratch"):
+                # This raises if a live process is using the folder.
                 FileLock(leftover / "lock").acquire(blocking=False).lock.release()
                 shutil.rmtree(leftover)
 
     def project_named(self, name: str) -> int:
         with self.database.read() as connection:
-            if project_id := projects.named(connection, name):
-                return project_id
-        raise projects.Missing(f"There is no project called “{name}” in {self.folder}.")
+            project_id = projects.named(connection, name)
+        if project_id is None:
+            raise projects.Missing(f"There is no project called “{name}” in {self.folder}.")
+        return project_id
 
     def lock(self, name: str) -> BaseFileLock:
-        """The system frees it when its holder dies, however that happens."""
+        """Return a lock between processes. The system frees it when its holder dies, however that happens."""
         return FileLock(self.folder / "locks" / f"{name}.lock")
 
     def work_lock(self, project_id: int) -> BaseFileLock:
-        """Held by whichever process reads a project's files, runs it or purges it."""
+        """Return the lock that a process holds while it reads a project's files, runs it or purges it."""
         return self.lock(f"project-{project_id}")
 
     @contextmanager
@@ -126,7 +136,10 @@ class Store:
 
 
 def _try_writing(folder: Path) -> None:
-    """Only trying tells, on Windows. A full disk passes, since people must still be able to see their work."""
+    """Raise if the folder is read-only, which on Windows only trying tells.
+
+    A full disk passes, since people must still be able to see their work.
+    """
     trial = folder / f"{_TRIAL}{secrets.token_hex(6)}"
     try:
         trial.touch()

@@ -11,9 +11,10 @@ from sqlalchemy import select
 from webapp.engine.clustering import REPRESENTATIVES
 from webapp.engine.groups import Groups
 from webapp.engine.types import AMBIGUOUS_RULE, Decision, OverrideType, Record
+from webapp.store.by_people import person_decision
 from webapp.store.database import among
 from webapp.store.history import actions
-from webapp.store.outcome import StoredOutcome, person_decision
+from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import decision
 
 _MOST_READ = 300
@@ -36,7 +37,7 @@ class Sifted(NamedTuple):
 
     clear: list[Decision]
     implied: list[Decision]
-    """The clear ones join these too."""
+    """The pairs that come into one cluster anyway, once the clear ones are merged."""
     held_back: dict[tuple[int, int], Obstacle]
 
 
@@ -45,13 +46,13 @@ class Joins:
 
     def __init__(self, outcome: StoredOutcome, pairs: Sequence[Sequence[Any]]) -> None:
         self._outcome = outcome
-        self._cluster = outcome.clusters_of(outcome.with_fellows({record for pair in pairs for record in pair[:2]}))
+        named = [record for pair in pairs for record in pair[:2]]
+        self._cluster = outcome.clusters_of(outcome.with_fellows(set(named)))
         self._joined = Groups()
         self._members: dict[int, list[int]] = defaultdict(list)
         for record in sorted(self._cluster):
             self._members[self._cluster[record]].append(record)
-        self._to_read = [record for members in self._members.values() for record in members[:_MOST_READ]]
-        self._to_read += [record for pair in pairs for record in pair[:2]]
+        self._to_read = [record for members in self._members.values() for record in members[:_MOST_READ]] + named
         self._items: dict[int, Any] = {}
 
     def _group(self, record: int) -> int:
@@ -66,14 +67,14 @@ class Joins:
         self._members[self._group(a)] = members
 
     def obstacle(self, a: int, b: int) -> Obstacle | None:
-        """What speaks against the merge beyond the two records themselves, which whoever answers has before them."""
+        """Return what speaks against a merge, beyond the two records themselves, which the person can see."""
         left, right = self._members[self._group(a)], self._members[self._group(b)]
         if left is right or len(left) + len(right) == 2:
             return None
         return self._separation(a, b, min(left, right, key=len)) or self._veto(a, b, left, right)
 
     def conflict(self, a: int, b: int) -> str:
-        """The reason of the kind's veto on these two records, if it has one."""
+        """Return the reason of the kind's veto on these two records, or "" if it has none."""
         kind = self._outcome.kind
         for record in {a, b} - self._items.keys():
             self._items[record] = kind.matcher.prepare(self._records[record].matched)
@@ -81,17 +82,18 @@ class Joins:
         return conflict.reason if conflict else ""
 
     def _separation(self, a: int, b: int, side: list[int]) -> Obstacle | None:
+        """Return the weightiest separation between the two clusters, other than that of this very pair."""
         groups = {self._group(a), self._group(b)}
-        found = (
+        ranked = [
             (rank, one)
             for member in side
             for rank, one in self._separations.get(member, ())
             if {one.a, one.b} != {a, b} and {self._group(one.a), self._group(one.b)} == groups
-        )
-        return min(found, default=(0, None))[1]
+        ]
+        return min(ranked)[1] if ranked else None
 
     def _veto(self, a: int, b: int, left: list[int], right: list[int]) -> Obstacle | None:
-        # The duplicates of the two raise the very doubt that is being asked about.
+        # The duplicates of the two will have the same conflict as they do. The person is answering on that one.
         asked_about = self.conflict(a, b)
         for ours, theirs in product(self._distinct(left), self._distinct(right)):
             reason = self.conflict(ours, theirs)
@@ -100,6 +102,7 @@ class Joins:
         return None
 
     def _distinct(self, members: list[int]) -> list[int]:
+        """Return some members of a cluster that differ from each other."""
         by_content = {self._records[one].fingerprint(): one for one in members if one in self._records}
         return list(by_content.values())[:REPRESENTATIVES]
 
@@ -135,8 +138,9 @@ def obstacle(outcome: StoredOutcome, a: int, b: int) -> Obstacle | None:
 
 
 def sift(outcome: StoredOutcome, pairs: Sequence[Decision], *, by_rule: bool = False) -> Sifted:
-    """Each pair is checked as if those before it were merged. A merge `by_rule` must also pass its own veto."""
-    joins, sifted = Joins(outcome, pairs), Sifted([], [], {})
+    """Check each pair as if those before it were merged. A merge `by_rule` must also pass the veto on its own pair."""
+    joins = Joins(outcome, pairs)
+    sifted = Sifted(clear=[], implied=[], held_back={})
     for pair in pairs:
         a, b = pair[:2]
         if joins.together(a, b):
@@ -152,7 +156,7 @@ def sift(outcome: StoredOutcome, pairs: Sequence[Decision], *, by_rule: bool = F
             joins.join(a, b)
             sifted.clear.append(pair)
     for pair in pairs:
-        if pair[:2] in sifted.held_back and joins.together(*pair[:2]):
-            del sifted.held_back[pair[:2]]
+        if (pair.a, pair.b) in sifted.held_back and joins.together(pair.a, pair.b):
+            del sifted.held_back[pair.a, pair.b]
             sifted.implied.append(pair)
     return sifted

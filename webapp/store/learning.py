@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
-
 from webapp.audit.action_types import PAIR_ACTIONS, ActionType
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
@@ -17,13 +15,15 @@ from webapp.store.joins import Sifted
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.runs import queue
-from webapp.store.tables import action
 
-_MOST_ANSWERS, _MOST_OFFERED = 200, 2000
-"""The queue's page works the offer out anew after each answer, and must stay quick."""
+# The queue's page works the offer out anew after each answer, and must stay quick.
+_MOST_ANSWERS = 200
+_MOST_OFFERED = 2000
 
 
 class Offer(NamedTuple):
+    """The merges that a person's answers suggest, and how many answers those were."""
+
     answers: int
     merges: list[Decision]
 
@@ -37,29 +37,33 @@ class Offer(NamedTuple):
 
 
 def _answers(outcome: StoredOutcome) -> list[learning.Answered]:
-    """Only pairs that a person answered one by one. An answer in bulk says little of any one pair."""
+    """Return the questions that a person answered one by one. An answer in bulk says little of any one pair."""
     singly = actions.standing(outcome.project, action_types=PAIR_ACTIONS)[-_MOST_ANSWERS:]
-    said = {frozenset((row.a, row.b)): row.type == OverrideType.SAME for row in singly}
-    return [
-        (derived.decision_of(row).judgement, said[pair])
-        for row in outcome.decisions_on(actions.named_by(singly))
-        if row.verdict == "review" and row.rule != AMBIGUOUS_RULE and (pair := frozenset((row.a, row.b))) in said
-    ]
+    is_same = {frozenset((row.a, row.b)): row.type == OverrideType.SAME for row in singly}
+    answered = []
+    for row in outcome.decisions_on(actions.named_by(singly)):
+        pair = frozenset((row.a, row.b))
+        if row.verdict == "review" and row.rule != AMBIGUOUS_RULE and pair in is_same:
+            answered.append((derived.decision_of(row).judgement, is_same[pair]))
+    return answered
 
 
 def _is_spreading(outcome: StoredOutcome, answered: int) -> bool:
-    """Whether the queue is long, and has had too few answers to learn from."""
+    """Return whether the queue is long, and has had too few answers to learn from."""
     is_long = outcome.awaiting_review + answered >= learning.LONG_QUEUE
     return bool(outcome.kind.matcher.learnable) and is_long and answered < learning.SPREAD_ANSWERS
 
 
 def next_question(outcome: StoredOutcome) -> Row | None:
-    """A pair that was skipped, or brought back by an undo, keeps its place."""
-    head = review_queue.waiting(outcome, most=1)
-    if head and not head[0].skipped and _is_spreading(outcome, answered := review_queue.answered(outcome)):
-        unskipped = outcome.awaiting_review - review_queue.skipped(outcome)
-        head = review_queue.waiting(outcome, learning.spread_position(answered, unskipped), 1)
-    return head[0] if head else None
+    """Return the pair to ask about next: the head of the queue, or at first pairs from all over a long one."""
+    pairs = review_queue.waiting(outcome, most=1)
+    # A pair that was skipped, or brought back by an undo, keeps its place.
+    if pairs and not pairs[0].skipped:
+        answered = review_queue.answered(outcome)
+        if _is_spreading(outcome, answered):
+            unskipped = outcome.awaiting_review - review_queue.skipped(outcome)
+            pairs = review_queue.waiting(outcome, skip=learning.spread_position(answered, unskipped), most=1)
+    return pairs[0] if pairs else None
 
 
 def offer(outcome: StoredOutcome) -> Offer:
@@ -76,12 +80,12 @@ def offer(outcome: StoredOutcome) -> Offer:
 
 
 def sifted(outcome: StoredOutcome, found: Offer) -> Sifted:
-    """The offer's merges that a run will make, and those that it would refuse. It is too slow for every answer."""
+    """Part an offer into the merges that a run will make and those that it would refuse. This is slow."""
     return joins.sift(outcome, found.merges, by_rule=True)
 
 
 def accept(outcome: StoredOutcome, actor: Actor, shown: str) -> int:
-    """The merges are made by the next run, which this starts."""
+    """Accept the offer whose digest was `shown`, and ask for the run that makes its merges."""
     found = offer(outcome)
     if found.digest != shown:
         raise review_queue.Stale("The suggestion has changed since you saw it, so nothing was done. Look at it again.")
@@ -98,11 +102,11 @@ def accept(outcome: StoredOutcome, actor: Actor, shown: str) -> int:
 
 
 def _details(project: Project) -> list[dict[str, Any]]:
-    query = select(action.c.detail).where(project.owns(action), action.c.type == ActionType.LEARN, action.c.standing)
-    return list(project.connection.scalars(query.order_by(action.c.id)))
+    return [row.detail for row in actions.standing_actions(project, ActionType.LEARN)]
 
 
 def accepted(project: Project) -> dict[tuple[int, int], float]:
+    """Return every accepted pair, with its chance."""
     return {(a, b): chance for detail in _details(project) for a, b, chance in detail["pairs"]}
 
 
@@ -111,7 +115,7 @@ def _offered_before(project: Project) -> set[tuple[int, int]]:
 
 
 def as_decisions(row: Row) -> list[Decision]:
-    """The pairs of an accepted offer, with those that were held back first."""
+    """Return the pairs of an accepted offer, with those that were held back first."""
     held_back = Judgement("review", LEARNED, 0.5, "It was held back, since it could join records that differ.")
     found = [Decision(a, b, held_back, "person") for a, b in row.detail.get("refused", ())]
     for a, b, chance in row.detail["pairs"]:

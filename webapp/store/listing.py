@@ -41,8 +41,9 @@ _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "size": (cluster.c.size.desc(), cluster.c.id.desc()),
     "input": (cluster.c.id,),
 }
-_ANSWERS_KEPT = 32
+_TALLIES_KEPT = 32
 _FACET_OF = {"not_language": "language", "only": "source"}
+"""The facet of each criterion that is not named after its own."""
 
 
 class ListedCluster(NamedTuple):
@@ -60,7 +61,8 @@ def page(outcome: StoredOutcome, wanted: Filter, sort: str, number: int, size: i
     wanted = filtering.checked(outcome, wanted)
     query = _ids(outcome, wanted).order_by(*_ORDERS[sort]).offset((number - 1) * size).limit(size)
     matches = sum(one.papers for one in filtering.passing(_profiles(outcome, wanted), wanted.tests().values()))
-    return Page(listed(outcome, outcome.connection.scalars(query).all() if matches else []), matches)
+    ids = outcome.connection.scalars(query).all() if matches else []
+    return Page(listed(outcome, ids), matches)
 
 
 def listed(outcome: StoredOutcome, ids: Sequence[int]) -> list[ListedCluster]:
@@ -74,19 +76,19 @@ def _ids(outcome: StoredOutcome, wanted: Filter) -> Any:
 
 
 def _profiles(outcome: StoredOutcome, wanted: Filter) -> list[Tally]:
-    """Of the papers that pass all but the facets. A few answers are kept, for the next page or the next facet."""
+    """Tally the papers that pass all filters but the facets. A few tallies are kept, for the next page or facet."""
     others = wanted.without_facets()
     kept: dict[Filter, list[Tally]] = outcome.remembered("listed profiles", dict)
     found = kept.get(others)
     if found is None:
-        if len(kept) >= _ANSWERS_KEPT:
+        if len(kept) >= _TALLIES_KEPT:
             kept.clear()
         found = kept[others] = filtering.profiles(outcome, *filtering.in_view(outcome, others))
     return found
 
 
 def facets(outcome: StoredOutcome, wanted: Filter) -> dict[str, Counter[Any]]:
-    """For each facet, how many papers each value would give, with the other filters as they are."""
+    """Count, for each facet, the papers that each value would give, with the other filters as they are."""
     wanted = filtering.checked(outcome, wanted)
     tests, every = wanted.tests(), _profiles(outcome, wanted)
     listed = filtering.passing(every, tests.values())
@@ -100,7 +102,8 @@ def facets(outcome: StoredOutcome, wanted: Filter) -> dict[str, Counter[Any]]:
     counts["source"] = _by_part(_by_value(without("source"), "sources"))
     counts["lacks"] = _by_part(_by_value(listed, "gaps"))
     counts["study"] = Counter()
-    if names := outcome.studies.names:
+    names = outcome.studies.names
+    if names:
         in_studies = outcome.connection.scalars(_ids(outcome, replace(wanted, study=filtering.ANY_STUDY)))
         counts["study"].update(names[cluster_id] for cluster_id in in_studies)
     return counts
@@ -123,13 +126,14 @@ def _by_part(counts: Counter[tuple[str, ...]]) -> Counter[str]:
 
 
 def exported_ids(outcome: StoredOutcome, wanted: Filter) -> list[int]:
-    """The clusters that an export of this list holds."""
+    """Return the clusters that an export of this list holds."""
     return sorted(outcome.connection.scalars(_ids(outcome, filtering.checked(outcome, wanted))))
 
 
 def overlaps(outcome: StoredOutcome) -> dict[tuple[str, ...], int]:
-    """How many of the papers to screen exactly each set of searches found, the commonest first."""
-    found = _by_value(_profiles(outcome, Filter(state="new" if outcome.account.is_update else "")), "sources")
+    """Count the papers to screen by the exact set of searches that found them, the commonest set first."""
+    to_screen = Filter(state="new") if outcome.account.is_update else Filter()
+    found = _by_value(_profiles(outcome, to_screen), "sources")
     return dict(sorted(found.items(), key=lambda one: (-one[1], one[0])))
 
 
@@ -142,7 +146,7 @@ class FilteredOutcome(StoredOutcome):
 
     @cached_property
     def grounds(self) -> Grounds:
-        """If any of its papers is set aside, it was asked for all the same."""
+        """No paper counts as set aside here, since the filter asked for each."""
         return self._whole.grounds._replace(caught={})
 
     @cached_property
@@ -182,5 +186,5 @@ def sizes(outcome: StoredOutcome, clusters: Iterable[int]) -> dict[int, int]:
 
 
 def summary(outcome: StoredOutcome, row: Row, kept: Record) -> Summary:
-    """Of a cluster's merged record."""
+    """Return the summary of a cluster's merged record."""
     return Summary(*row.summary) if row.summary else outcome.kind.view.summary(kept.data)

@@ -1,7 +1,6 @@
 """A project's look-ups: asking for one, carrying it out in a run, and what they have come to."""
 
 from dataclasses import asdict
-from typing import Any
 
 from webapp.batch.inputs import opened
 from webapp.common import clock
@@ -18,34 +17,30 @@ from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.records import RecordLoader, batches_in_use
 from webapp.store.runs import queue
-from webapp.store.tables import action, run
-
-_overviews: dict[tuple[Any, ...], results.Overview] = {}
+from webapp.store.tables import RunState, run
 
 
 def journal(store: Store, project_id: int) -> Journal:
-    """It holds the replies of a look-up that has not ended."""
+    """Return the file that holds the replies of a look-up until it has ended."""
     return Journal(store.folder / "look-ups" / f"{project_id}.jsonl")
 
 
 def overview(outcome: StoredOutcome) -> results.Overview:
-    """It takes a pass over every paper, so the last one is kept until something is done to its project."""
-    project = outcome.project
-    key = str(project.connection.engine.url), project.id, outcome.about["id"], project.next_id(action), clock.now()[:10]
-    if (found := _overviews.get(key)) is None:
-        found = results.overview(outcome)
-        _overviews.clear()
-        _overviews[key] = found
-    return found
+    """Return what the look-ups have come to, and what is still worth asking today."""
+    return outcome.remembered(("look-up", _today()), lambda: results.overview(outcome))
+
+
+def _today() -> str:
+    return clock.now()[:10]
 
 
 def request(project: Project, who: str, options: LookUpOptions) -> None:
     """Ask for a run that looks up the papers of the published one."""
-    if (last := queue.latest(project)) and last.state in queue.ACTIVE:
+    if queue.is_busy(project):
         raise InputError("A run is in progress, and may change the papers. Wait for it to finish, then try again.")
     consent = {"who": who, "options": asdict(options)}
     project.connection.execute(
-        run.insert().values(project_id=project.id, state="queued", cause="Look-up", look_up=consent)
+        run.insert().values(project_id=project.id, state=RunState.QUEUED, cause="Look-up", look_up=consent)
     )
 
 
@@ -59,11 +54,12 @@ def carry_out(store: Store, project_id: int, its_run: Row, progress: Progress) -
         clusters = asking.copied(outcome.clusters())
         in_use = {number: search for number, search in batches_in_use(project).items() if search.role == "reference"}
         earlier = [record.data for record in RecordLoader(project, in_use).all()]
-    replies, options = journal(store, project_id), LookUpOptions(**its_run.look_up["options"])
+    replies = journal(store, project_id)
+    options = LookUpOptions(**its_run.look_up["options"])
     asking.look_up(clusters, outcome.settings, earlier, replies, options, progress)
     if replies.has_lines:
         with opened(replies.path) as file:
-            named = InputFile(f"Look-up of {clock.now()[:10]}.jsonl", file.stream)
+            named = InputFile(f"Look-up of {_today()}.jsonl", file.stream)
             receipt = batches.receive(store, project_id, named, its_run.look_up["who"], {})
         with store.write(project_id) as project:
             # The very same replies may have been stored and withdrawn a moment ago.

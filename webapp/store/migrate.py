@@ -15,7 +15,7 @@ from webapp.store import upgrading
 from webapp.store.database import DamagedDatabase, Database, explained
 
 _ALEMBIC = threading.Lock()
-"""Its `op` and `context` are globals, so two threads would run their statements on each other's connection."""
+"""Alembic's `op` and `context` are globals, so two threads would run their statements on each other's connection."""
 
 
 class NewerFormat(StorageError):
@@ -29,6 +29,7 @@ def _config(scripts: Path | None) -> Config:
 
 
 def is_current(revision: str | None, path: Path, scripts: Path | None = None) -> bool:
+    """Return whether a format is the current one. Raise `NewerFormat` if it is a later one."""
     known = [script.revision for script in ScriptDirectory.from_config(_config(scripts)).walk_revisions()]
     if revision and revision not in known:
         raise NewerFormat(f"{path} was saved by a newer version of Twinsift. Update Twinsift to open it.")
@@ -36,7 +37,9 @@ def is_current(revision: str | None, path: Path, scripts: Path | None = None) ->
 
 
 def migrate(database: Database, *, backups: Path | None, scripts: Path | None = None) -> None:
-    config, revision = _config(scripts), revision_of(database.path)
+    """Upgrade a database, after a copy into `backups` if that folder is given."""
+    config = _config(scripts)
+    revision = revision_of(database.path)
     if is_current(revision, database.path, scripts):
         return
     if revision and backups:
@@ -52,7 +55,7 @@ def migrate(database: Database, *, backups: Path | None, scripts: Path | None = 
 
 
 def revision_of(path: Path) -> str | None:
-    """None for a database that is yet to be made."""
+    """Return a database's format, or None if the database is yet to be made."""
     if not path.exists():
         return None
     with explained(path), closing(sqlite3.connect(path, timeout=60)) as connection:

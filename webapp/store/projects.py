@@ -15,6 +15,7 @@ from webapp.kinds.base import Kind
 from webapp.store import tables
 
 NAME_LENGTH = 200
+_ROOM_FOR_A_NUMBER = 10
 
 UNNAMED = "Searches"
 """How the name of a project begins that was started by dropping files on the first page."""
@@ -91,22 +92,22 @@ def unused_name(connection: Connection, name: str) -> str:
 
 
 def name_for_today(connection: Connection, what: str = UNNAMED) -> str:
-    """For a project that is started without a name."""
+    """Make up a name for a project that is started without one."""
     today = date.today()
     return numbered_name(connection, f"{what} of {today.day} {today:%b %Y}")
 
 
 def numbered_name(connection: Connection, name: str) -> str:
-    """The name itself, or else the first of "name (2)", "name (3)" and so on that is free."""
+    """Return the name if it is free, or else the first of "name (2)", "name (3)" and so on that is."""
     candidate, number = name, 1
     while named(connection, candidate) is not None:
         number += 1
-        candidate = f"{name[: NAME_LENGTH - 10]} ({number})"
+        candidate = f"{name[: NAME_LENGTH - _ROOM_FOR_A_NUMBER]} ({number})"
     return candidate
 
 
 def delete(project: Project) -> None:
-    """It is gone at once; the worker then purges its rows, which can take a while."""
+    """Hide a project at once by taking its name. The worker then purges its rows, which can take a while."""
     project.update(name=None)
 
 
@@ -118,4 +119,7 @@ def listed(connection: Connection) -> list[ListedProject]:
         .where(project.c.name.is_not(None))
         .order_by(project.c.id.desc())
     )
-    return [ListedProject(r.id, r.name, kinds.get(r.kind), r.created, r.records or 0, r.clusters or 0) for r in rows]
+    return [
+        ListedProject(row.id, row.name, kinds.get(row.kind), row.created, row.records or 0, row.clusters or 0)
+        for row in rows
+    ]

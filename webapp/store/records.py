@@ -13,13 +13,13 @@ from webapp.formats.types import Problem
 from webapp.store import originals, searches
 from webapp.store.database import Row, among
 from webapp.store.projects import Missing, Project
-from webapp.store.tables import batch, loan, record
+from webapp.store.tables import BatchState, batch, loan, record
 
 
 def batches_in_use(project: Project) -> dict[int, Search]:
-    """The search of each batch that the next run will take."""
+    """Return the search of each batch that the next run will take."""
     query = select(batch.c.id, batch.c.search_id)
-    query = query.where(project.owns(batch), batch.c.state == "ready", ~batch.c.withdrawn)
+    query = query.where(project.owns(batch), batch.c.state == BatchState.READY, ~batch.c.withdrawn)
     by_id = searches.by_id(project)
     return {row.id: by_id[row.search_id] for row in project.connection.execute(query.order_by(batch.c.id))}
 
@@ -31,11 +31,14 @@ def _as_batch(row: Row, search: Search) -> Batch:
 
 class RecordLoader:
     def __init__(self, project: Project, in_run: Mapping[int, Search], lent_in: int | None = None) -> None:
-        """`in_run` has each batch's search as a run saw it, so that a later change cannot unbalance its counts.
+        """Load a project's records as one run saw them.
 
+        `in_run` has each batch's search at that time, so that a later change cannot unbalance the run's counts.
         `lent_in` is the run whose loans the records get.
         """
-        self._project, self._in_run, self._lent_in = project, in_run, lent_in
+        self._project = project
+        self._in_run = in_run
+        self._lent_in = lent_in
 
     @cached_property
     def _batches(self) -> dict[int, tuple[tuple[str], str, Role]]:
@@ -73,16 +76,17 @@ class RecordLoader:
 
     @cached_property
     def _by_id(self) -> Select[Any]:
-        """An export may look up each record, and building a query costs more than running it."""
+        """The query for one record. An export may ask for every record, and building it costs more than running it."""
         return self.query().where(record.c.id == bindparam("id"))
 
     def one(self, record_id: int) -> Record:
-        if row := self._project.connection.execute(self._by_id, {"id": record_id}).first():
-            return self.build(row)
-        raise Missing(f"This project has no record {record_id}.")
+        row = self._project.connection.execute(self._by_id, {"id": record_id}).first()
+        if row is None:
+            raise Missing(f"This project has no record {record_id}.")
+        return self.build(row)
 
     def original(self, record_id: int) -> tuple[str, str]:
-        """A record's place in its file, and its text there."""
+        """Return a record's place in its file, and its text there."""
         query = select(record).where(self._project.owns(record), record.c.id == record_id)
         row = self._project.connection.execute(query).one()
         return row.place, originals.texts(self._project, row.batch_id)(row.raw, row.span)

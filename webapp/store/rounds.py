@@ -12,10 +12,11 @@ from webapp.store.projects import Missing, Project
 from webapp.store.tables import handover, search_round
 
 _PIECE_BYTES = 2 << 20
+_COMPRESSION = 3
 
 
 def every(project: Project) -> list[Round]:
-    """The closed rounds, and then the present one."""
+    """Return the closed rounds, and then the present one."""
     rounds = []
     query = select(search_round).where(project.owns(search_round)).order_by(search_round.c.id)
     for row in project.connection.execute(query).all():
@@ -31,7 +32,7 @@ def present(project: Project) -> int:
 
 
 def closed_batches(project: Project) -> set[int]:
-    """The files that a closed round counted. They stay in it."""
+    """Return the files that a closed round counted. They stay in that round."""
     searches = (search for one in every(project) if one.numbers for search in one.numbers["searches"])
     return {batch_id for search in searches for batch_id in search["batches"]}
 
@@ -39,11 +40,11 @@ def closed_batches(project: Project) -> set[int]:
 def store_download(project: Project, number: int, file: str, content: Iterable[bytes]) -> None:
     for position, piece in enumerate(_in_pieces(content)):
         key = {"project_id": project.id, "round": number, "file": file, "id": position}
-        project.connection.execute(handover.insert().values(**key, content=zlib.compress(piece, 3)))
+        project.connection.execute(handover.insert().values(**key, content=zlib.compress(piece, _COMPRESSION)))
 
 
 def _in_pieces(content: Iterable[bytes]) -> Iterator[bytes]:
-    """Even an empty file has one."""
+    """Cut a file into pieces of one size. Even an empty file gives one piece."""
     buffer = bytearray()
     for part in content:
         buffer += part
@@ -59,7 +60,7 @@ def downloads(project: Project, number: int) -> list[str]:
 
 
 def download(project: Project, number: int, file: str) -> Iterator[bytes]:
-    """One of a closed round's files, as it was at the close."""
+    """Return one of a closed round's files, as it was at the close."""
     closed = [one.number for one in every(project)[:-1]]
     if number not in closed:
         raise Missing(f"There is no closed round {number}. The closed rounds are: {_listed(closed)}.")

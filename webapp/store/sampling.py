@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from webapp.audit.account import removing
 from webapp.audit.action_types import ActionType
 from webapp.common.errors import InputError
-from webapp.store.history import actions, overrides
+from webapp.store.history import actions, overrides, samples
 from webapp.store.history.actions import Actor
 from webapp.store.outcome import StoredOutcome
 from webapp.store.tables import action, decision
@@ -16,7 +16,7 @@ LARGEST = 2000
 
 
 def draw(outcome: StoredOutcome, actor: Actor, size: int, seed: int) -> int:
-    """Each removed duplicate hangs on one joining decision, so the sample is one of removed duplicates."""
+    """Draw a sample of the removed duplicates. Each stands in it as the one merge that removed it."""
     if not 1 <= size <= LARGEST:
         raise InputError(f"A sample has from 1 to {LARGEST:,} merges.")
     query = select(decision.c.a, decision.c.b).where(outcome.owns(decision), decision.c.state == "joined")
@@ -39,10 +39,16 @@ def agree(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
 
 
 def awaits_judging(outcome: StoredOutcome, a: int, b: int) -> bool:
-    return any(
-        [a, b] in drawn.detail["pairs"] and frozenset((a, b)) not in answers
-        for drawn, answers in outcome.spot_checks()[-1:]
-    )
+    return (a, b) in _unjudged(outcome)
+
+
+def _unjudged(outcome: StoredOutcome) -> list[tuple[int, int]]:
+    """Return the pairs of the latest sample that nobody has judged."""
+    every = samples.judged(outcome.project)
+    if not every:
+        return []
+    drawn, answers = every[-1]
+    return [(a, b) for a, b in drawn.detail["pairs"] if frozenset((a, b)) not in answers]
 
 
 def last_draw(outcome: StoredOutcome) -> int:
@@ -51,9 +57,6 @@ def last_draw(outcome: StoredOutcome) -> int:
 
 
 def next_pair(outcome: StoredOutcome) -> tuple[int, int] | None:
-    if not (samples := outcome.spot_checks()):
-        return None
-    drawn, answers = samples[-1]
-    left = [(a, b) for a, b in drawn.detail["pairs"] if frozenset((a, b)) not in answers]
+    left = _unjudged(outcome)
     present = outcome.clusters_of([record for pair in left for record in pair])
     return next(((a, b) for a, b in left if a in present and b in present), None)

@@ -10,11 +10,11 @@ from webapp.engine.types import Role
 from webapp.store import rounds
 from webapp.store.database import Row
 from webapp.store.projects import Missing, Project
-from webapp.store.tables import batch, search
+from webapp.store.tables import BatchState, batch, search
 
 _COLUMNS = [search.c[field.name] for field in fields(Search)]
 _OF_BATCH = (search.c.project_id == batch.c.project_id) & (search.c.id == batch.c.search_id)
-_STORED = batch.c.state != "removed"
+_STORED = batch.c.state != BatchState.REMOVED
 _SHOWN = search.c.listed | exists().where(_OF_BATCH, _STORED).correlate(search)
 
 
@@ -28,23 +28,24 @@ def by_id(project: Project) -> dict[int, Search]:
 
 
 def get(project: Project, search_id: int) -> Search:
-    for one in _where(project, search.c.id == search_id):
-        return one
-    raise Missing("This project has no such search.")
+    found = _where(project, search.c.id == search_id)
+    if not found:
+        raise Missing("This project has no such search.")
+    return found[0]
 
 
 def shown(project: Project) -> list[Search]:
-    """The searches that have files, withdrawn ones too, or are listed without any."""
+    """Return the searches that have files, withdrawn ones too, or are listed without any."""
     return _where(project, _SHOWN)
 
 
 def listed(project: Project) -> list[Search]:
-    """The searches that are reported even with no files."""
+    """Return the searches that are reported even with no files."""
     return _where(project, search.c.listed)
 
 
 def reported(project: Project) -> list[Search]:
-    """The searches that an account needs beside those of its files: the listed ones, and those of closed rounds."""
+    """Return the searches that an account needs beside those of its files: listed ones, and those of closed rounds."""
     is_closed = (search.c.role == "hits") & (search.c.round < rounds.present(project))
     return _where(project, search.c.listed | is_closed)
 
@@ -55,7 +56,7 @@ def named(project: Project, round_number: int, role: Role, name: str) -> Search 
 
 
 def add(project: Project, new: Search) -> Search:
-    """It does not show until it has a file, or is listed."""
+    """Store a search. It does not show until it has a file, or is listed."""
     new = replace(new, id=project.next_id(search))
     project.connection.execute(search.insert().values(project_id=project.id, **vars(new)))
     return new
@@ -67,7 +68,10 @@ def namesake_or_new(project: Project, wanted: Search) -> Search:
 
 
 def for_file(project: Project, file: str, recognised: Search, role: Role) -> Search:
-    """Another part of an export joins the search that has the earlier ones, under whatever name that now has."""
+    """Return the search that a new file belongs to.
+
+    Another part of an export joins the search that has the earlier parts, under whatever name that now has.
+    """
     present = rounds.present(project)
     wanted = recognised.in_role(role, present)
     if wanted.role != "hits":
@@ -87,7 +91,7 @@ def for_file(project: Project, file: str, recognised: Search, role: Role) -> Sea
 
 
 def _latest_of(project: Project, *conditions: ColumnElement[bool]) -> Search | None:
-    """The search of the latest file that meets these conditions."""
+    """Return the search of the latest file that meets these conditions."""
     query = select(*_COLUMNS).join_from(batch, search, _OF_BATCH)
     query = query.where(project.owns(batch), _STORED, search.c.role == "hits", *conditions)
     row = project.connection.execute(query.order_by(batch.c.id.desc()).limit(1)).first()
@@ -95,7 +99,7 @@ def _latest_of(project: Project, *conditions: ColumnElement[bool]) -> Search | N
 
 
 def _run_again(earlier: Search, present: int) -> Search:
-    """The same search, run again in the present round. Its date, strategy and count are its own."""
+    """Return the same search, run again in the present round. Its date, strategy and count are its own."""
     return replace(earlier, id=0, round=present, date="", strategy="", expected=None)
 
 
@@ -105,7 +109,7 @@ def files_in_use(project: Project, search_id: int) -> set[int]:
 
 
 def _strays(project: Project) -> list[Row]:
-    """The files in use whose search is not of the present round, though no closed round counted them."""
+    """Return the files in use whose search is not of the present round, though no closed round counted them."""
     query = select(batch.c.id, batch.c.search_id).join_from(batch, search, _OF_BATCH)
     elsewhere = search.c.role == "hits", search.c.round != rounds.present(project)
     rows = project.connection.execute(query.where(project.owns(batch), _STORED, ~batch.c.withdrawn, *elsewhere)).all()
@@ -114,7 +118,7 @@ def _strays(project: Project) -> list[Row]:
 
 
 def take_in_strays(project: Project) -> None:
-    """A file that comes back into use after its round was closed was never handed over, so it joins the present one."""
+    """Move into the present round each file that came back into use after its own was closed without it."""
     for row in _strays(project):
         former = get(project, row.search_id)
         wanted = former.in_role("hits", rounds.present(project))

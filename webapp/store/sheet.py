@@ -31,7 +31,7 @@ def progress(outcome: StoredOutcome) -> MergeCounts:
 
 
 def doubtful(outcome: StoredOutcome) -> int:
-    """How many doubtful merges nobody has checked."""
+    """Count the doubtful merges that nobody has checked."""
     return outcome.count(cluster, *MERGES["doubtful"])
 
 
@@ -41,7 +41,7 @@ def is_checked(outcome: StoredOutcome, cluster_id: int) -> bool:
 
 
 def merges(outcome: StoredOutcome, which: str, number: int) -> list[Row]:
-    """The most contradictory first."""
+    """Return a page of one of the lists in `MERGES`, the most contradictory first."""
     ids = select(cluster.c.id).where(outcome.owns(cluster), *MERGES[which])
     order = cluster.c.doubt.desc(), cluster.c.id.desc()
     shown = outcome.connection.scalars(ids.order_by(*order).offset((number - 1) * PAGE).limit(PAGE)).all()
@@ -49,7 +49,7 @@ def merges(outcome: StoredOutcome, which: str, number: int) -> list[Row]:
 
 
 def by_model(outcome: StoredOutcome, verdict: str, number: int) -> list[Row]:
-    """The least sure first, with one row more than a page if there is a next one."""
+    """Return a page of a model's decisions, the least sure first. It has one row too many if there is a next page."""
     query = select(decision).where(outcome.owns(decision), decision.c.by == "model")
     if verdict:
         # A merge that was withheld awaits review, but the model said "same".
@@ -59,7 +59,10 @@ def by_model(outcome: StoredOutcome, verdict: str, number: int) -> list[Row]:
 
 
 def kept_apart(outcome: StoredOutcome, rule: str, number: int) -> list[Row]:
-    """One decision for each two clusters, the closest calls first, and one row more if there is a next page."""
+    """Return a page with one decision for each two clusters that stay apart, the closest calls first.
+
+    It has one row too many if there is a next page.
+    """
     left, right = membership.alias(), membership.alias()
     ends = left.c.cluster, right.c.cluster
     # A merge that was refused, or a question that was answered, is a closer call than any separation by a rule.

@@ -4,6 +4,7 @@ Batches, records and actions are numbered within their project, so a project kee
 """
 
 import zlib
+from enum import StrEnum
 from typing import Any
 
 import orjson
@@ -27,6 +28,28 @@ metadata = MetaData()
 _PACKED_FROM_BYTES = 4000
 
 
+class BatchState(StrEnum):
+    RECEIVING = "receiving"
+    """Its bytes are still being stored."""
+    WAITING = "waiting"
+    """It is stored, and the next run will read it."""
+    READY = "ready"
+    UNMAPPED = "unmapped"
+    """It is a table whose columns a person has yet to name."""
+    REFUSED = "refused"
+    REMOVED = "removed"
+
+
+class RunState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    REPLACED = "replaced"
+    """It gave way to a newer run."""
+
+
 class PackedJSON(TypeDecorator[Any]):
     """JSON that is compressed if it is long, as a record with its references is. SQL cannot look into it."""
 
@@ -41,8 +64,14 @@ class PackedJSON(TypeDecorator[Any]):
     def bind_processor(self, dialect: object) -> Any:
         return self.pack
 
+    @staticmethod
+    def unpack(stored: str | bytes | None) -> Any:
+        if not stored:
+            return stored
+        return orjson.loads(zlib.decompress(stored) if isinstance(stored, bytes) else stored)
+
     def result_processor(self, dialect: object, coltype: object) -> Any:
-        return lambda stored: stored and orjson.loads(zlib.decompress(stored) if isinstance(stored, bytes) else stored)
+        return self.unpack
 
 
 def _key(name: str, *references: ForeignKey) -> Column[int]:
@@ -117,7 +146,7 @@ batch = Table(
     _key("id"),
     _required("file", Text),
     _required("sha256", Text),
-    _required("state", Text),  # receiving, waiting, ready, unmapped, refused or removed
+    _required("state", Text),  # A `BatchState`.
     _required("created", Text),
     _required("who", Text),
     _required("mapping", JSON, dict),
@@ -224,7 +253,7 @@ action = Table(
     metadata,
     _in_project(),
     _key("id"),
-    _required("type", Text),
+    _required("type", Text),  # An `ActionType`.
     _required("who", Text),
     _required("at", Text),
     _required("summary", Text),
@@ -241,7 +270,7 @@ override = Table(
     _in_project(),
     _key("action_id"),
     _key("id"),
-    _required("type", Text),  # See `engine.types.Override`.
+    _required("type", Text),  # An `OverrideType`.
     _required("a", Integer),
     Column("b", Integer),
     Column("field", Text),
@@ -284,7 +313,7 @@ run = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("project_id", Integer, ForeignKey("project.id"), nullable=False),
-    _required("state", Text),  # queued, running, done, failed, cancelled or replaced
+    _required("state", Text),  # A `RunState`.
     _required("cause", Text),
     _required("judge", JSON, dict),  # Who agreed to send which pairs, with which options.
     _required("look_up", JSON, dict),  # Who agreed to a look-up, and to which.
@@ -317,7 +346,7 @@ decision = Table(
     _required("evidence", JSON),
     _required("relation", Text),
     _required("firm", Boolean),
-    _required("state", Text),  # Derived, like `blocked_by`: see `engine.clustering.State`.
+    _required("state", Text),  # Derived, like `blocked_by`: see `engine.types.State`.
     _required("blocked_by", Text),
     _required("skipped", Integer, 0),  # A skipped pair goes to the back of the queue.
     Index("decision_by_a", "run_id", "a"),
@@ -351,7 +380,7 @@ _FILTERED_BY = ("counted", "profile", "size", "rules", "weakest", "year", "warni
 
 
 def _sorted_by(column: str) -> Index:
-    """It holds all that the filters test, so a filter that few clusters pass costs one pass over one index."""
+    """Make an index that also holds all that the filters test, so that any filter costs one pass over one index."""
     tested = [name for name in _FILTERED_BY if name != column]
     return Index(f"cluster_by_{column}", "run_id", column, "id", *tested)
 
@@ -375,7 +404,7 @@ cluster = Table(
     _required("warning", Text),
     _required("edited", Boolean),
     _required("counted", Boolean),  # False if no search found it, as with a known paper.
-    _required("mixed", Boolean),  # See `Kind.is_mixed`.
+    _required("mixed", Boolean),  # See `kinds.base`, `is_mixed`.
     _required("doubt", Float),
     _required("checked", Boolean),
     Column("digest", Integer),  # Of the merged record, so that the next run can tell whether it changed.
@@ -407,8 +436,19 @@ change = Table(
 
 # Parents come before their children.
 OF_PROJECT = (
-    *(search_round, search, batch, passed_over, handed, handover),
-    *(chunk, record, shelved, action, override, answer, delivery),
+    search_round,
+    search,
+    batch,
+    passed_over,
+    handed,
+    handover,
+    chunk,
+    record,
+    shelved,
+    action,
+    override,
+    answer,
+    delivery,
 )
 OF_BYTES = (chunk, handover)
 """Their rows are large, so few are copied or deleted at a time."""

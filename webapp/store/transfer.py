@@ -1,5 +1,6 @@
 """Moves a project between machines as one file: a database of the same format that holds that project alone."""
 
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -13,7 +14,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Table, select
 from sqlalchemy.exc import SQLAlchemyError
 
+from webapp.batch.own_files import SQLITE_START
 from webapp.common import clock
+from webapp.common.controls import on_one_line
 from webapp.common.errors import InputError, StorageError
 from webapp.common.parts import in_parts
 from webapp.formats.types import InputFile, Unreadable
@@ -23,10 +26,12 @@ from webapp.store.folder import Store
 from webapp.store.migrate import NewerFormat, is_current, migrate, revision_of
 from webapp.store.projects import Project
 from webapp.store.runs import execute, queue
-from webapp.store.tables import run
+from webapp.store.tables import BatchState, RunState, run
 
-_SQLITE = b"SQLite format 3\0"
+_PIECE_BYTES = 1 << 20
+_FORBIDDEN_ON_WINDOWS = re.compile(r'[/\\:*?"<>|]')
 _OF_BAD_ROWS = (SQLAlchemyError, InputError, ValueError, LookupError, TypeError, AttributeError, zlib.error)
+"""The errors that reading a damaged row can raise."""
 
 
 @contextmanager
@@ -39,16 +44,16 @@ def _scratch_database(store: Store, within: Path | None = None) -> Iterator[Data
 
 
 def file_name(project: Project) -> str:
-    """Without the characters that Windows forbids."""
-    return "".join("-" if c in '/\\:*?"<>|' or not c.isprintable() else c for c in project.name) + ".twinsift"
+    return _FORBIDDEN_ON_WINDOWS.sub("-", on_one_line(project.name)) + ".twinsift"
 
 
 def export_project(store: Store, project_id: int, *elsewhere: Path) -> Iterator[bytes]:
-    """A full disk is when people most need a backup, so the file may be built on another."""
+    """Yield a project file. A full disk is when people most need a backup, so it may be built `elsewhere`."""
     places = [store.scratch]
     if not store.database.fits_a_copy():
         places += [*elsewhere, Path(tempfile.gettempdir())]
-    with _scratch_database(store, max(places, key=lambda place: shutil.disk_usage(place).free)) as target:
+    roomiest = max(places, key=lambda place: shutil.disk_usage(place).free)
+    with _scratch_database(store, roomiest) as target:
         migrate(target, backups=None)
         with store.read(project_id) as project:
             copy_id = _reserve(target, project)
@@ -58,42 +63,47 @@ def export_project(store: Store, project_id: int, *elsewhere: Path) -> Iterator[
         target.close()
         soundness.seal(target.path)
         with target.path.open("rb") as stream:
-            yield from iter(partial(stream.read, 1 << 20), b"")
+            yield from iter(partial(stream.read, _PIECE_BYTES), b"")
 
 
 def import_projects(store: Store, file: InputFile) -> list[int]:
-    """All that the file holds, or none. A project file holds one, and a data folder's backup may hold more."""
+    """Import all the projects that a file holds, or none. A data folder's backup may hold several."""
     if not file.size:
         raise Unreadable(file.name, "it is empty. Export the project again, and wait for the download to finish.")
-    if file.start(len(_SQLITE)) != _SQLITE:
+    if file.start(len(SQLITE_START)) != SQLITE_START:
         raise Unreadable(file.name, "it is not a Twinsift project file. Make one under a project's Settings.")
     with _scratch_database(store) as source:
         file.stream.seek(0)
         with source.path.open("wb") as stream:
-            shutil.copyfileobj(file.stream, stream, 1 << 20)
+            shutil.copyfileobj(file.stream, stream, _PIECE_BYTES)
         try:
-            sealed = _check_file(source)
-            migrate(source, backups=None)
-            with source.read() as connection:
-                found = [projects.load(connection, one.id) for one in reversed(projects.listed(connection))]
-                if not found:
-                    raise DamagedDatabase("it holds no project")
-                for project in () if sealed else found:
-                    if fault := next(soundness.faults(project), None):
-                        raise DamagedDatabase(fault)
-                return _adopt(store, found)
+            return _check_and_adopt(store, source)
         except NewerFormat as error:
             raise Unreadable(file.name, str(error).replace(str(source.path), "it")) from error
         except (DamagedDatabase, sqlite3.Error, *_OF_BAD_ROWS) as error:
             if str(store.database.path) in str(error):
-                raise
+                raise  # The fault is the data folder's, and not the file's.
             cause = f": {error}" if isinstance(error, DamagedDatabase) and not error.__cause__ else ""
             advice = "Nothing was imported. Export the project again, or use an earlier copy."
             raise Unreadable(file.name, f"it is damaged{cause}. {advice}") from error
 
 
+def _check_and_adopt(store: Store, source: Database) -> list[int]:
+    is_sealed = _check_file(source)
+    migrate(source, backups=None)
+    with source.read() as connection:
+        found = [projects.load(connection, one.id) for one in reversed(projects.listed(connection))]
+        if not found:
+            raise DamagedDatabase("it holds no project")
+        if not is_sealed:
+            for project in found:
+                for fault in soundness.faults(project):
+                    raise DamagedDatabase(fault)
+        return _adopt(store, found)
+
+
 def _check_file(source: Database) -> bool:
-    """Returns whether a checksum vouches for it."""
+    """Raise if the file as a whole is damaged or unsafe. Return whether a checksum vouches for it."""
     sealed = soundness.seal_holds(source.path)
     try:
         is_current(revision_of(source.path), source.path)
@@ -112,7 +122,7 @@ def _check_file(source: Database) -> bool:
 
 
 def _adopt(store: Store, originals: list[Project]) -> list[int]:
-    """Until it is named, a copy is one that the worker would purge, so an import that is killed leaves nothing."""
+    """Copy projects in, and name them last. The worker purges a nameless one, so a killed import leaves nothing."""
     copies: list[int] = []
     try:
         with store.lock("import"):
@@ -135,39 +145,40 @@ def _adopt(store: Store, originals: list[Project]) -> list[int]:
 def _index(original: Project, target: Database, copy_id: int) -> None:
     records = select(tables.record.c.id, tables.record.c.input_id, tables.record.c.data)
     for rows in in_parts(original.connection.execute(records.where(original.owns(tables.record)))):
-        words = text_index.rows(copy_id, ((row.id, row.input_id, original.kind.view.summary(row.data)) for row in rows))
-        target.insert_many(text_index.table, words)
+        target.insert_many(text_index.table, text_index.rows_of_stored(copy_id, original.kind, rows))
 
 
 def _reserve(target: Database, original: Project) -> int:
+    """Add a project that has no name yet, and return its id."""
     values: dict[str, Any] = {"kind": original.kind.name, "settings": dict(original.settings), "created": clock.now()}
     with target.write() as connection:
         return int(connection.execute(tables.project.insert().values(values)).lastrowid)
 
 
 def _finish(connection: Connection, copy_id: int, original: Project) -> None:
+    """Name a copy, and ask for a run if its original was not up to date."""
     name = projects.numbered_name(connection, projects.clean_name(original.name))
     connection.execute(tables.project.update().where(tables.project.c.id == copy_id).values(name=name))
-    last = queue.latest(original)
-    if (last and last.state != "done") or any(row.state == "waiting" for row in batches.listed(original)):
+    has_unread_files = bool(batches.listed(original, tables.batch.c.state == BatchState.WAITING))
+    if has_unread_files or not queue.is_up_to_date(original):
         queue.add(projects.load(connection, copy_id), "Project imported")
 
 
 def _copy(original: Project, target: Database, copy_id: int) -> None:
     def copy_rows(table: Table, where: ColumnElement[bool], **new: Any) -> None:
         rows = original.connection.execute(select(table).where(where)).mappings()
-        target.insert_many(table, ({**row, **new} for row in rows), size=2 if table in tables.OF_BYTES else 2000)
+        target.insert_many(table, ({**row, **new} for row in rows))
 
     for table in tables.OF_PROJECT:
         copy_rows(table, original.owns(table), project_id=copy_id)
     # Only finished runs travel: consent to send pairs to a provider was given on this machine alone.
-    finished = select(run).where(original.owns(run), run.c.state == "done").order_by(run.c.id)
+    finished = select(run).where(original.owns(run), run.c.state == RunState.DONE).order_by(run.c.id)
     for row in original.connection.execute(finished).mappings().all():
+        is_current_run = row["id"] == original.current_run
         with target.write() as connection:
             run_id = connection.execute(run.insert().values({**row, "id": None, "project_id": copy_id})).lastrowid
-            if current := row["id"] == original.current_run:
-                connection.execute(
-                    tables.project.update().where(tables.project.c.id == copy_id).values(current_run=run_id)
-                )
-        for table in tables.OF_RUN if current else [tables.change]:
+            if is_current_run:
+                its_row = tables.project.update().where(tables.project.c.id == copy_id)
+                connection.execute(its_row.values(current_run=run_id))
+        for table in tables.OF_RUN if is_current_run else [tables.change]:
             copy_rows(table, table.c.run_id == row["id"], run_id=run_id)

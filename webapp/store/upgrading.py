@@ -8,13 +8,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from webapp.audit.action_types import PAIR_ACTIONS, ActionType
 from webapp.audit.batches import ManifestLine
 from webapp.audit.searches import NO_ROUND, Search
 from webapp.audit.spot_check import SpotCheck
 from webapp.common.parts import in_parts
+from webapp.engine.clustering import Clustering
 from webapp.engine.pipeline import without_gc
 from webapp.engine.types import COUNTED_ROLES
 from webapp.store import derived, projects, rounds, searches, text_index
@@ -40,29 +41,25 @@ def finish(connection: Connection, old_format: str) -> None:
 
 
 def _index_again(project: Project) -> None:
-    """The text index gains trials' numbers and PMCIDs, and the years that the first release left out."""
-    query = select(record.c.id, record.c.input_id, record.c.data).where(project.owns(record))
-    for rows in in_parts(project.connection.execute(query)):
-        words = text_index.rows(
-            project.id, ((row.id, row.input_id, project.kind.view.summary(row.data)) for row in rows)
-        )
-        project.connection.execute(text_index.table.insert().prefix_with("OR REPLACE"), words)
+    """Give the text index trials' numbers and PMCIDs, and the years that the first release left out."""
+    text_index.index_again(project, select(record.c.id, record.c.input_id, record.c.data).where(project.owns(record)))
 
 
 def _derive_again(outcome: StoredOutcome) -> None:
     """Work out the rows of the clusters and the names of the sources. The clusters themselves stay as they are."""
     connection = outcome.connection
     placed = list(outcome.records())
-    records, cluster_of = [one for one, _ in placed], {one.id: its_cluster for one, its_cluster in placed}
+    records = [one for one, _ in placed]
+    cluster_of = {one.id: its_cluster for one, its_cluster in placed}
     joined = select(decision).where(outcome.owns(decision), decision.c.state == "joined")
     decisions = [derived.decision_of(row) for row in connection.execute(joined)]
     overrides = actions.among_records(actions.standing(outcome.project), cluster_of)
-    clustered = records, cluster_of.__getitem__, decisions, overrides
-    for rows in in_parts(derived.cluster_rows(outcome.run_id, outcome.kind, outcome.settings, *clustered)):
-        insertion(cluster, rows)(connection)
-    naming = membership.update().where(outcome.owns(membership), membership.c.id == bindparam("key"))
+    clustering = Clustering(cluster_of.__getitem__, decisions)
+    rows = derived.cluster_rows(outcome.run_id, outcome.kind, outcome.settings, records, clustering, overrides)
+    for some_rows in in_parts(rows):
+        insertion(cluster, some_rows)(connection)
     for part in in_parts(records):
-        connection.execute(naming, [{"key": one.id, "source": one.source} for one in part])
+        outcome.update_rows(membership, [{"key": one.id, "source": one.source} for one in part])
 
     counted = [one for one in records if one.role in COUNTED_ROLES]
     sources = sorted({source for one in counted for source in one.sources})
@@ -72,7 +69,7 @@ def _derive_again(outcome: StoredOutcome) -> None:
 
 
 def _give_samples_a_basis(outcome: StoredOutcome) -> None:
-    """The first release stored none. Its sample speaks of the present run if it was drawn after that."""
+    """Store the basis that the first release did not. A sample speaks of the present run if it was drawn after it."""
     project = outcome.project
     query = select(action).where(project.owns(action), action.c.type == ActionType.SPOT_CHECK)
     for row in project.connection.execute(query).all():
@@ -84,7 +81,7 @@ def _give_samples_a_basis(outcome: StoredOutcome) -> None:
 
 
 def _place_answers(project: Project, drawn: Row) -> None:
-    """The first release did not note on which page an answer was given, so any on a sampled pair judges it."""
+    """Count any answer on a sampled pair as the spot check's, since the first release did not note the page."""
     unplaced = project.owns(action), action.c.id > drawn.id, action.c.place == ""
     answers = select(action.c.id, action.c.detail).where(*unplaced, action.c.type.in_(PAIR_ACTIONS))
     sample = set(map(frozenset, drawn.detail["pairs"]))
@@ -118,10 +115,10 @@ class _AtItsClose(StoredOutcome):
 
     @cached_property
     def manifest(self) -> list[ManifestLine]:
-        """A file that is still unread belongs to the present round."""
+        """The manifest without the files that are still unread, which belong to the last round."""
         return [line for line in super().manifest if line.status != "refused"]
 
     @cached_property
     def spot_check(self) -> SpotCheck | None:
-        """It was drawn from all rounds, so the present one reports it."""
+        """None, since the sample was drawn from all rounds, and the last round reports it."""
         return None

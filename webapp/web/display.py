@@ -13,8 +13,8 @@ from webapp.common import limits
 from webapp.common.phrases import counted, percent
 from webapp.engine.types import AMBIGUOUS_RULE, ENGINE_RULES, JUDGE_RULES, Evidence, Judgement
 from webapp.kinds.base import Kind
+from webapp.store.by_people import PERSON_RULES
 from webapp.store.history.edits import spelled
-from webapp.store.outcome import PERSON_RULES
 from webapp.web import context, filters, marking, stacks, steps
 
 VERDICTS = {"merge": "Same", "separate": "Different", "review": "Unsure"}

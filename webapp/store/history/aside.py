@@ -19,15 +19,17 @@ from webapp.store.projects import Project
 
 
 class AsidePreview(NamedTuple):
-    """What setting some papers aside would do, by their clusters."""
+    """What setting some papers aside would do. Papers are named by their clusters."""
 
     going: list[int]
     known: list[int]
-    """Those of them that are known papers, which the searches were meant to find."""
+    """The known papers among those that would go. The searches were meant to find them."""
     screened: int
-    """These three stay as they are."""
+    """How many stay because they were screened before."""
     already: int
+    """How many are set aside already."""
     brought_back: int
+    """How many stay because a person has brought them back."""
 
 
 def preview_of_rule(outcome: StoredOutcome, wanted: Filter) -> AsidePreview:
@@ -49,7 +51,8 @@ def _preview(outcome: StoredOutcome, clusters: Sequence[int], brought_back: Coll
     going = [one for one in open_papers if one not in brought_back]
     known = [one for one in going if any(one in found.clusters for found in account.known)]
     already = sum(fate in ASIDE for fate in fates)
-    return AsidePreview(going, known, fates.count(Fate.SCREENED), already, len(open_papers) - len(going))
+    screened = fates.count(Fate.SCREENED)
+    return AsidePreview(going, known, screened, already, brought_back=len(open_papers) - len(going))
 
 
 def _require_papers(outcome: StoredOutcome) -> None:
@@ -58,7 +61,7 @@ def _require_papers(outcome: StoredOutcome) -> None:
 
 
 def _as_rule(outcome: StoredOutcome, wanted: Filter) -> Filter:
-    """A rule only ever catches new papers, so it need not say so."""
+    """Check that a filter can be a standing rule. It drops the state "new", since a rule catches no other papers."""
     wanted = filtering.checked(outcome, wanted)
     if wanted.state == "new":
         wanted = replace(wanted, state="")
@@ -70,8 +73,10 @@ def _as_rule(outcome: StoredOutcome, wanted: Filter) -> Filter:
 
 
 def add_rule(outcome: StoredOutcome, actor: Actor, wanted: Filter, reason: str) -> int | None:
-    """Returns None if that very rule stands already."""
-    project, wanted, reason = outcome.project, _as_rule(outcome, wanted), checked_reason(reason)
+    """Add a standing rule, and return its action. Return None if that very rule stands already."""
+    project = outcome.project
+    wanted = _as_rule(outcome, wanted)
+    reason = checked_reason(reason)
     if any((rule.wanted, rule.reason) == (wanted, reason) for rule in aside.rules(project)):
         return None
     going = preview_of_rule(outcome, wanted).going
@@ -80,44 +85,45 @@ def add_rule(outcome: StoredOutcome, actor: Actor, wanted: Filter, reason: str) 
 
 
 def add_example_rule(project: Project, actor: Actor) -> None:
-    """It is added before the first run, so nothing can be counted yet."""
+    """Add the rule of the example project. That happens before the first run, so its summary has no count."""
     if project.kind.screening.example_rule:
         criteria, reason = read_rule(project.kind, project.kind.screening.example_rule)
         _append_rule(project, actor, Filter(**vars(criteria)), reason, f"Added the example's standing rule: {reason}")
 
 
 def _append_rule(project: Project, actor: Actor, wanted: Filter, reason: str, summary: str) -> int:
-    named = {search.name: search.id for search in searches.shown(project) if search.name in wanted.sources}
-    return actions.append(
-        project, actor, ActionType.ASIDE_RULE, summary, {"filter": wanted.given(), "reason": reason, "searches": named}
-    )
+    # With the ids of the searches that it names, the rule can follow them to new names.
+    search_ids = {search.name: search.id for search in searches.shown(project) if search.name in wanted.sources}
+    detail = {"filter": wanted.given(), "reason": reason, "searches": search_ids}
+    return actions.append(project, actor, ActionType.ASIDE_RULE, summary, detail)
 
 
 def set_aside(outcome: StoredOutcome, actor: Actor, records: Collection[int], reason: str) -> int:
-    reason, going = checked_reason(reason), preview_of_papers(outcome, records).going
+    reason = checked_reason(reason)
+    going = preview_of_papers(outcome, records).going
     if not going:
         raise InputError("These papers were screened before, or are set aside already. Nothing was changed.")
-    return _say(outcome, actor, going, f"Set {_named(outcome, going)} aside: {reason}", reason)
+    return _mark(outcome, actor, going, f"Set {_named(outcome, going)} aside: {reason}", reason)
 
 
 def bring_back(outcome: StoredOutcome, actor: Actor, records: Collection[int]) -> int:
     coming = sorted(set(map(outcome.cluster_id, records)) & outcome.account.set_aside.keys())
     if not coming:
         raise InputError("None of these papers is set aside. Nothing was changed.")
-    return _say(outcome, actor, coming, f"Brought back {_named(outcome, coming)}", "")
+    return _mark(outcome, actor, coming, f"Brought back {_named(outcome, coming)}", "")
 
 
 def _named(outcome: StoredOutcome, clusters: Sequence[int]) -> str:
     return overrides.named(outcome, clusters[0]) if len(clusters) == 1 else counted(len(clusters), "paper")
 
 
-def _say(outcome: StoredOutcome, actor: Actor, clusters: Sequence[int], summary: str, reason: str) -> int:
-    """It is said of the record whose title the person saw, so a paper that later leaves the merge is not hidden."""
+def _mark(outcome: StoredOutcome, actor: Actor, clusters: Sequence[int], summary: str, reason: str) -> int:
+    """Mark papers as set aside for a reason, or with no reason as brought back.
+
+    The mark is on the record whose title the person saw, so a paper that later leaves the merge is not hidden.
+    """
+    mark = OverrideType.ASIDE if reason else OverrideType.BACK
     seen = [outcome.kind.searches.handed(cluster, outcome.settings).records[0] for cluster in outcome.load(clusters)]
     action_id = actions.append(outcome.project, actor, ActionType.SET_ASIDE, summary, {})
-    actions.attach(
-        outcome.project,
-        action_id,
-        [Override(OverrideType.ASIDE if reason else OverrideType.BACK, one, value=reason) for one in seen],
-    )
+    actions.attach(outcome.project, action_id, [Override(mark, record, value=reason) for record in seen])
     return action_id

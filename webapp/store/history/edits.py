@@ -23,9 +23,12 @@ _RUN_CAUSES = {
     ("batch", "search_id"): "Files moved or marked",
     ("batch", "withdrawn"): "File withdrawn or restored",
 }
+"""The tables and fields on which a run depends, each with the cause that the next run states."""
 
 
 class Change(NamedTuple):
+    """A new value for one field of the project, or of one of its rows."""
+
     field: str
     value: Any
     table: str = "project"
@@ -40,8 +43,8 @@ def rename(project: Project, actor: Actor, name: str) -> int | None:
 
 def change_settings(project: Project, actor: Actor, given: Settings) -> int | None:
     settings = resolve(project.kind.settings, {**project.settings, **given})
-    changed = [s for s in project.kind.settings if settings[s.name] != project.settings[s.name]]
-    summary = "Changed " + ", ".join(f"{s.label} to {spelled(settings[s.name])}" for s in changed)
+    changed = [one for one in project.kind.settings if settings[one.name] != project.settings[one.name]]
+    summary = "Changed " + ", ".join(f"{one.label} to {spelled(settings[one.name])}" for one in changed)
     return apply(project, actor, summary, [Change("settings", settings)])
 
 
@@ -52,25 +55,29 @@ def withdraw(project: Project, actor: Actor, batch_ids: Collection[int], withdra
 
 
 def note_upload(project: Project, actor: Actor, row: Row) -> None:
-    """Undoing an upload withdraws it."""
+    """Put an upload in the history as the change that restores its file, so that undoing it withdraws the file."""
     change = {"table": "batch", "id": row.id, "field": "withdrawn", "before": True, "after": False}
     actions.append(project, actor, ActionType.UPLOAD, f"Added {row.file}", {"changes": [change]})
 
 
 def named(project: Project, batch_ids: Collection[int]) -> str:
+    """Name some files in an action's summary."""
     files = [batches.get(project, one).file for one in batch_ids]
-    return ", ".join(files) if len(files) <= _FILES_NAMED else f"{files[0]} and {len(files) - 1:,} other files"
+    if len(files) > _FILES_NAMED:
+        return f"{files[0]} and {len(files) - 1:,} other files"
+    return ", ".join(files)
 
 
 def spelled(value: object) -> str:
-    """A setting's value in a sentence."""
-    if isinstance(value, list | tuple):
-        value = ", ".join(value)
-    return ("on" if value else "off") if isinstance(value, bool) else str(value) or "none"
+    """Return a setting's value as a sentence gives it."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    text = ", ".join(value) if isinstance(value, list | tuple) else str(value)
+    return text or "none"
 
 
 def apply(project: Project, actor: Actor, summary: str, changes: Iterable[Change]) -> int | None:
-    """Makes the changes as one action, and returns it, or None if they change nothing."""
+    """Make the changes as one action, and return that. Return None if they change nothing."""
     made = []
     for change in changes:
         before = _value(project, change)
@@ -85,13 +92,16 @@ def apply(project: Project, actor: Actor, summary: str, changes: Iterable[Change
 
 
 def replay(project: Project, detail: dict[str, Any], forward: bool) -> None:
-    """Undo an edit, or redo it."""
+    """Redo an edit, or undo it if not `forward`. It is refused if one of its fields has changed again since."""
     for made in detail["changes"] if forward else reversed(detail["changes"]):
-        expected, value = (made["before"], made["after"]) if forward else (made["after"], made["before"])
+        expected, value = made["before"], made["after"]
+        if not forward:
+            expected, value = value, expected
         if made["field"] == "settings":
-            # Only those that it changed, since a later release may have more.
-            own = [name for name in value if value[name] != expected.get(name)]
-            expected, value = ({**project.settings, **{name: side[name] for name in own}} for side in (expected, value))
+            # Only the settings that the edit changed are replayed, since a later release may have more.
+            changed = [name for name in value if value[name] != expected.get(name)]
+            expected = {**project.settings, **{name: expected[name] for name in changed}}
+            value = {**project.settings, **{name: value[name] for name in changed}}
         change = Change(made["field"], value, made["table"], made["id"])
         if _value(project, change) != expected:
             raise InputError("This has been changed again since. Undo the later change first.")
@@ -100,7 +110,7 @@ def replay(project: Project, detail: dict[str, Any], forward: bool) -> None:
 
 
 def _value(project: Project, change: Change) -> Any:
-    """The value that the change would replace."""
+    """Return the value that the change would replace."""
     if change.id is None:
         return getattr(project, change.field)
     table = tables.metadata.tables[change.table]
@@ -108,28 +118,29 @@ def _value(project: Project, change: Change) -> Any:
 
 
 def _set(project: Project, change: Change) -> None:
+    """Store the new value, and ask for a run if the results depend on it."""
     field, value, table_name, row_id = change
     if row_id is None:
-        project.update(**{field: projects.unused_name(project.connection, value) if field == "name" else value})
+        stored = projects.unused_name(project.connection, value) if field == "name" else value
+        project.update(**{field: stored})
         setattr(project, field, value)
     else:
         _refuse_if_closed(project, change, row_id)
         table = tables.metadata.tables[table_name]
-        project.connection.execute(
-            table.update().where(project.owns(table), table.c.id == row_id).values({field: value})
-        )
+        its_row = table.update().where(project.owns(table), table.c.id == row_id)
+        project.connection.execute(its_row.values({field: value}))
     if (table_name, field) in _RUN_CAUSES and batches.has_any(project):
         queue.add(project, _RUN_CAUSES[table_name, field])
 
 
 def _refuse_if_closed(project: Project, change: Change, row_id: int) -> None:
-    """A closed round keeps its searches and their files, since its numbers rest on them."""
+    """Refuse to change a closed round's searches and their files, since its numbers rest on them."""
     if change.field == "search_id" and row_id in rounds.closed_batches(project):
         raise InputError(
             f"{batches.get(project, row_id).file} is counted in a closed round, and stays there. "
             "Reopen that round to move it or to change its role."
         )
     if change.table == "search" and change.field in ("listed", "method"):
-        its = searches.get(project, row_id)
-        if its.role == "hits" and its.round < rounds.present(project):
-            raise InputError(f"“{its.name}” is counted in a closed round. Reopen that round to change this.")
+        search = searches.get(project, row_id)
+        if search.role == "hits" and search.round < rounds.present(project):
+            raise InputError(f"“{search.name}” is counted in a closed round. Reopen that round to change this.")

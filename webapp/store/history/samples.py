@@ -1,6 +1,5 @@
 """The samples of a spot check, and what a person has made of their pairs."""
 
-from collections.abc import Sequence
 from itertools import zip_longest
 
 from sqlalchemy import select
@@ -13,37 +12,50 @@ from webapp.store.projects import Project
 from webapp.store.tables import action
 
 PLACE = "spot-check"
+"""The `place` of an answer that was given in a spot check."""
+_ON_A_PAIR = (ActionType.AGREE, *PAIR_ACTIONS, ActionType.SPLIT)
 
 Answers = dict[frozenset[int], bool]
 """For each pair that was judged, whether its merge was right."""
 
 
 def judged(project: Project) -> list[tuple[Row, Answers]]:
-    """Each sample's action, oldest first, with its answers."""
-    standing = select(action).where(project.owns(action), action.c.standing).order_by(action.c.id)
-    draws = project.connection.execute(standing.where(action.c.type == ActionType.SPOT_CHECK)).all()
+    """Return the action that drew each sample, oldest first, with the answers on its pairs."""
+    draws = actions.standing_actions(project, ActionType.SPOT_CHECK)
     samples = []
     for drawn, following in zip_longest(draws, draws[1:]):
-        during = range(drawn.id, following.id if following else project.next_id(action))
-        on_a_pair = standing.where(
-            action.c.type.in_((ActionType.AGREE, *PAIR_ACTIONS, ActionType.SPLIT)), action.c.place == PLACE
-        )
-        given = project.connection.execute(on_a_pair.where(action.c.id.between(during[0], during[-1]))).all()
-        samples.append((drawn, _answers(project, drawn, given, during)))
+        end = following.id if following else project.next_id(action)
+        samples.append((drawn, _answers(project, drawn, end)))
     return samples
 
 
-def _answers(project: Project, drawn: Row, given: Sequence[Row], during: range) -> Answers:
-    """Only the spot check itself judges a pair. Elsewhere people seek out wrong merges, which would skew the rate.
+def _answers(project: Project, drawn: Row, end: int) -> Answers:
+    """Return the answers on a sample that were given before the action `end`.
 
-    What they say of a judged pair afterwards, on any page, corrects that answer.
+    Only the spot check itself judges a pair. Elsewhere people seek out wrong merges, which would skew the rate. But
+    what they say of a judged pair afterwards, on any page, corrects that answer.
     """
-    sample = set(map(frozenset, drawn.detail["pairs"]))
-    last = {pair: row for row in given if (pair := frozenset(row.detail["records"])) in sample}
+    last = _last_given(project, drawn, end)
     answers = {pair: row.type in (ActionType.AGREE, ActionType.SAME) for pair, row in last.items()}
     for row in actions.standing(project, set().union(*last), (*PAIR_ACTIONS, *SPLIT_ACTIONS)):
         pair = frozenset((row.a, row.b))
-        holds_the_rest = row.type == OverrideType.SAME and row.action_type != ActionType.SAME
-        if pair in last and last[pair].id < row.action_id < during.stop and not holds_the_rest:
-            answers[pair] = row.type == OverrideType.SAME
+        is_same = row.type == OverrideType.SAME
+        # Such an override only holds a group together after a split. Nobody compared its records.
+        is_side_effect = is_same and row.action_type != ActionType.SAME
+        if pair in last and last[pair].id < row.action_id < end and not is_side_effect:
+            answers[pair] = is_same
     return answers
+
+
+def _last_given(project: Project, drawn: Row, end: int) -> dict[frozenset[int], Row]:
+    """Return the last action on each sampled pair that was done in the spot check itself."""
+    query = select(action).where(
+        project.owns(action),
+        action.c.standing,
+        action.c.type.in_(_ON_A_PAIR),
+        action.c.place == PLACE,
+        action.c.id.between(drawn.id, end - 1),
+    )
+    given = {frozenset(row.detail["records"]): row for row in project.connection.execute(query.order_by(action.c.id))}
+    sample = set(map(frozenset, drawn.detail["pairs"]))
+    return {pair: row for pair, row in given.items() if pair in sample}

@@ -25,10 +25,14 @@ _MARKED_AS = {
 }
 _DETAIL_WORDS = {name: name for name in DETAILS if name != "name"} | {"expected": "expected count"}
 
+_Leaving = dict[Search, set[int]]
+"""The batches that leave each of some searches."""
+
 
 def describe(project: Project, actor: Actor, search_id: int, details: Mapping[str, Any]) -> int | None:
+    """Change those of a search's details that are given. A blank name leaves its name as it is."""
     old = searches.get(project, search_id)
-    new = old.changed({**details, "name": str(details.get("name") or "").strip() or old.name})
+    new = old.changed({**details, "name": _given_name(details).strip() or old.name})
     changed = listed([word for name, word in _DETAIL_WORDS.items() if new.details[name] != old.details[name]])
     if new.name == old.name:
         return edits.apply(project, actor, f"Changed the {changed} of the search “{new.name}”", _differences(old, new))
@@ -38,27 +42,34 @@ def describe(project: Project, actor: Actor, search_id: int, details: Mapping[st
         )
     changes = [*_differences(old, new), _rankings_following(project, [old], new.name)]
     summary = f"Renamed the search “{old.name}” to “{new.name}”"
-    return edits.apply(project, actor, f"{summary}, and changed its {changed}" if changed else summary, changes)
+    if changed:
+        summary += f", and changed its {changed}"
+    return edits.apply(project, actor, summary, changes)
+
+
+def _given_name(details: Mapping[str, Any]) -> str:
+    return str(details.get("name") or "")
 
 
 def add_without_files(project: Project, actor: Actor, details: Mapping[str, Any]) -> int | None:
     """Record a search of the present round that has no export, as when it found nothing."""
-    name, present = clean_name(str(details.get("name") or "")), rounds.present(project)
+    name = clean_name(_given_name(details))
+    present = rounds.present(project)
     old = searches.named(project, present, "hits", name) or searches.add(project, Search(name, round=present))
     changes = [*_differences(old, old.changed(details)), Change("listed", True, "search", old.id)]
     return edits.apply(project, actor, f"Added the search “{name}”", changes)
 
 
 def add_new(project: Project, actor: Actor, details: Mapping[str, Any]) -> int | None:
-    """Like `add_without_files`, but it never writes over the details of a search that is there already."""
-    namesake = searches.named(project, rounds.present(project), "hits", clean_name(str(details.get("name") or "")))
+    """Do as `add_without_files` does, but never write over the details of a search that is there already."""
+    namesake = searches.named(project, rounds.present(project), "hits", clean_name(_given_name(details)))
     if namesake in searches.shown(project):
         raise InputError("This round already has a search of that name. Edit its details, or choose another name.")
     return add_without_files(project, actor, details)
 
 
 def remove(project: Project, actor: Actor, search_id: int) -> int | None:
-    """Take back `add_without_files`."""
+    """Remove a search that has no files."""
     summary = f"Removed the search “{searches.get(project, search_id).name}”"
     return edits.apply(project, actor, summary, [Change("listed", False, "search", search_id)])
 
@@ -66,25 +77,28 @@ def remove(project: Project, actor: Actor, search_id: int) -> int | None:
 def move(project: Project, actor: Actor, batch_ids: Collection[int], name: str) -> int | None:
     """Put files into the search of this name, or into a new one. They keep their round and their role."""
     name = clean_name(name)
-    by_place: dict[tuple[int, Role], dict[Search, set[int]]] = defaultdict(lambda: defaultdict(set))
+    moved = []
+    by_round_and_role: dict[tuple[int, Role], _Leaving] = defaultdict(dict)
     for row in _read_files(project, batch_ids):
-        its = searches.get(project, row.search_id)
-        if its.name != name:
-            by_place[its.round, its.role][its].add(row.id)
+        search = searches.get(project, row.search_id)
+        if search.name != name:
+            moved.append(row.id)
+            by_round_and_role[search.round, search.role].setdefault(search, set()).add(row.id)
     changes: list[Change] = []
     emptied: list[Search] = []
-    for leaving in by_place.values():
+    for leaving in by_round_and_role.values():
         left_empty = [one for one, files in leaving.items() if searches.files_in_use(project, one.id) <= files]
         changes += _moved(project, leaving, left_empty, name)
         emptied += left_empty
     changes.append(_rankings_following(project, emptied, name))
     what = "search" if project.kind.searched else "source"
-    moved = sorted(one for leaving in by_place.values() for files in leaving.values() for one in files)
-    return edits.apply(project, actor, f"Moved {edits.named(project, moved)} to the {what} “{name}”", changes)
+    return edits.apply(
+        project, actor, f"Moved {edits.named(project, sorted(set(moved)))} to the {what} “{name}”", changes
+    )
 
 
-def _moved(project: Project, leaving: Mapping[Search, set[int]], emptied: list[Search], name: str) -> Iterator[Change]:
-    """`leaving` has the files that leave each search of one round. A search that is emptied passes its details on."""
+def _moved(project: Project, leaving: _Leaving, emptied: list[Search], name: str) -> Iterator[Change]:
+    """Yield the changes that move files of one round and role. A search that is emptied passes its details on."""
     first = next(iter(leaving))
     home = searches.named(project, first.round, first.role, name)
     if home is None and emptied:
@@ -104,37 +118,42 @@ def _moved(project: Project, leaving: Mapping[Search, set[int]], emptied: list[S
 
 
 def _taking_details(home: Search, emptied: Search, has_files: bool) -> Search:
-    blanks = {name: getattr(emptied, name) for name in ("date", "strategy") if not getattr(home, name)}
-    expected = home.expected
-    if emptied.expected is not None and expected is None and not has_files:
-        expected = emptied.expected
-    elif emptied.expected is not None and expected is not None and has_files:
-        expected += emptied.expected
-    return replace(home, **blanks, expected=expected)
+    """Fill a search's blanks from one that joins it. Its expected count must stay that of all its files."""
+    home = replace(home, date=home.date or emptied.date, strategy=home.strategy or emptied.strategy)
+    if emptied.expected is None:
+        return home
+    if home.expected is None and not has_files:
+        return replace(home, expected=emptied.expected)
+    if home.expected is not None and has_files:
+        return replace(home, expected=home.expected + emptied.expected)
+    return home
 
 
 def set_role(project: Project, actor: Actor, batch_ids: Collection[int], role: Role) -> int | None:
+    marked = [row for row in _read_files(project, batch_ids) if row.role != role]
+
     def changes() -> Iterator[Change]:
         # Each is made before the next is worked out, so that the parts of one search find each other.
-        for row in _read_files(project, batch_ids):
-            if row.role != role:
-                if row.role == "hits":
-                    yield Change("former_search", row.search_id, "batch", row.id)
-                yield Change("search_id", _in_role(project, row, role).id, "batch", row.id)
+        for row in marked:
+            if row.role == "hits":
+                yield Change("former_search", row.search_id, "batch", row.id)
+            yield Change("search_id", _in_role(project, row, role).id, "batch", row.id)
 
-    marked = [row.id for row in _read_files(project, batch_ids) if row.role != role]
-    return edits.apply(project, actor, f"Marked {edits.named(project, marked)} as {_MARKED_AS[role]}", changes())
+    summary = f"Marked {edits.named(project, [row.id for row in marked])} as {_MARKED_AS[role]}"
+    return edits.apply(project, actor, summary, changes())
 
 
 def _in_role(project: Project, row: Row, role: Role) -> Search:
-    """The search that a file joins in its new role. It is the one that it had, as far as that is known."""
+    """Return the search that a file joins in its new role: the one that it had, as far as that is known."""
     present = rounds.present(project)
     if row.role not in ("known", "library"):
         model = searches.get(project, row.search_id)
     elif row.former_search:
         model = searches.get(project, row.former_search)
+    elif row.origin:
+        model = of_origin(*row.origin)
     else:
-        model = of_origin(*row.origin) if row.origin else Search(source_name(row.file), by_source=True)
+        model = Search(source_name(row.file), by_source=True)
     if role == "hits" and row.former_search:
         former = searches.get(project, row.former_search)
         if former.round == present and former.name == model.name:
@@ -143,6 +162,7 @@ def _in_role(project: Project, row: Row, role: Role) -> Search:
 
 
 def _read_files(project: Project, batch_ids: Collection[int]) -> list[Row]:
+    """Return the batches, and refuse any that is in no search."""
     if not batch_ids:
         raise InputError("Tick at least one file first.")
     rows = [batches.get(project, one) for one in sorted(batch_ids)]
@@ -159,7 +179,7 @@ def _differences(old: Search, new: Search) -> list[Change]:
 
 
 def _rankings_following(project: Project, renamed: Collection[Search], name: str) -> Change:
-    """A setting that names a search follows it to its new name, unless another search still has the old one."""
+    """Make the settings that name these searches follow them to a new name, unless another still has the old one."""
     ids = {one.id for one in renamed}
     staying = {one.name.casefold() for one in searches.shown(project) if one.id not in ids}
     gone = {one.name.casefold() for one in renamed} - staying
@@ -170,8 +190,8 @@ def _rankings_following(project: Project, renamed: Collection[Search], name: str
     settings = dict(project.settings)
     for setting in project.kind.settings:
         value = settings[setting.name]
-        if setting.names_source:
-            settings[setting.name] = (
-                follow(value) if isinstance(value, str) else list(dict.fromkeys(map(follow, value)))
-            )
+        if setting.names_source and isinstance(value, str):
+            settings[setting.name] = follow(value)
+        elif setting.names_source:
+            settings[setting.name] = list(dict.fromkeys(map(follow, value)))
     return Change("settings", settings)

@@ -12,17 +12,14 @@ from webapp.store.projects import Missing, clean_name
 
 
 def correct_category(outcome: StoredOutcome, actor: Actor, record_id: int, category: str) -> int | None:
-    kind, cluster = outcome.kind, outcome.cluster_of(record_id)
-    if category not in kind.screening.categories:
-        raise InputError(f"“{category[:40]}” is no category. They are: {', '.join(kind.screening.categories)}.")
-    if (
-        kind.screening.categorised(
-            cluster, kind.merger.merge(cluster, outcome.settings).data, outcome.settings
-        ).category
-        == category
-    ):
+    screening = outcome.kind.screening
+    cluster = outcome.cluster_of(record_id)
+    if category not in screening.categories:
+        raise InputError(f"“{category[:40]}” is no category. They are: {', '.join(screening.categories)}.")
+    merged = outcome.kind.merger.merge(cluster, outcome.settings)
+    if screening.categorised(cluster, merged.data, outcome.settings).category == category:
         return None
-    summary = f"Set the category to “{kind.screening.categories[category]}” for {overrides.named(outcome, record_id)}"
+    summary = f"Set the category to “{screening.categories[category]}” for {overrides.named(outcome, record_id)}"
     made = [Override(OverrideType.TYPED, record_id, field=derived.CATEGORY_FIELD, value=category)]
     members = [member.id for member in cluster.members]
     return overrides.apply(outcome, actor, ActionType.PICK, summary, made, (record_id,), members=members)
@@ -40,27 +37,28 @@ def join(outcome: StoredOutcome, actor: Actor, a: int, b: int) -> int:
     """Say that two papers report one study. Their studies, if they have any, become one."""
     if outcome.cluster_id(a) == outcome.cluster_id(b):
         raise InputError("These two records are one paper. Choose another report of the study.")
-    return overrides.decide_pair(outcome, actor, a, b, False, SAME_STUDY)
+    return overrides.decide_pair(outcome, actor, a, b, same=False, relation=SAME_STUDY)
 
 
 def take_out(outcome: StoredOutcome, actor: Actor, record_id: int) -> int:
-    study, leaving = study_of(outcome, record_id), outcome.cluster_id(record_id)
+    study = study_of(outcome, record_id)
     summary = f"Took {overrides.named(outcome, record_id)} out of the study {study.name}"
-    return _say(outcome, actor, summary, [Override(OverrideType.NO_STUDY, leaving)])
+    return _mark(outcome, actor, summary, [Override(OverrideType.NO_STUDY, outcome.cluster_id(record_id))])
 
 
 def rename(outcome: StoredOutcome, actor: Actor, record_id: int, name: str) -> int | None:
-    study, name = study_of(outcome, record_id), clean_name(name)
+    study = study_of(outcome, record_id)
+    name = clean_name(name)
     if name == study.name:
         return None
     if name in outcome.studies.names.values():
         raise InputError(f"Another study is called “{name}”. If the two are one, add a report of it to this study.")
     # Every report bears the name, so that it stays when one of them leaves.
     made = [Override(OverrideType.STUDY_NAME, report.cluster, value=name) for report in study.reports]
-    return _say(outcome, actor, f"Named the study {study.name} “{name}”", made)
+    return _mark(outcome, actor, f"Named the study {study.name} “{name}”", made)
 
 
-def _say(outcome: StoredOutcome, actor: Actor, summary: str, made: list[Override]) -> int:
+def _mark(outcome: StoredOutcome, actor: Actor, summary: str, made: list[Override]) -> int:
     action_id = actions.append(outcome.project, actor, ActionType.STUDY, summary, {})
     actions.attach(outcome.project, action_id, made)
     return action_id

@@ -18,17 +18,20 @@ class Held(NamedTuple):
     kept: int
 
 
-def at_stake(outcome: StoredOutcome, records: Collection[int]) -> list[Held]:
-    """The values in the clusters of these records. Ask before they are parted."""
+def held_in_clusters(outcome: StoredOutcome, records: Collection[int]) -> list[Held]:
+    """Return the typed values in the clusters of these records. Call it before the records are parted."""
     values = actions.typed(actions.standing(outcome.project, outcome.with_fellows(records), (ActionType.PICK,)))
-    kept = {
-        holder: outcome.kind.merger.keep(outcome.cluster_of(holder), outcome.settings).id for holder in _holders(values)
-    }
+    kept = {}
+    for holder in _holders(values):
+        kept[holder] = outcome.kind.merger.keep(outcome.cluster_of(holder), outcome.settings).id
     return [Held(value, kept[value.a]) for value in values]
 
 
 def follow_papers(outcome: StoredOutcome, held: list[Held], taken_out: int = 0, rest: int = 0) -> None:
-    """A paper goes on as the part with its kept record, or as the `rest` if that very record was `taken_out`."""
+    """Move each value to the part of a split cluster that goes on as its paper.
+
+    That is the part with the kept record. If that very record was `taken_out`, it is the part with the record `rest`.
+    """
     for value, kept in held:
         paper = outcome.cluster_id(rest if kept == taken_out else kept)
         if paper != outcome.cluster_id(value.a):
@@ -36,7 +39,7 @@ def follow_papers(outcome: StoredOutcome, held: list[Held], taken_out: int = 0, 
 
 
 def outlast_withdrawals(outcome: StoredOutcome) -> None:
-    """A value whose record has left the run passes to another record of its paper."""
+    """Pass each value whose record has left the run to another record of its paper."""
     values = actions.typed(actions.standing(outcome.project, action_types=(ActionType.PICK,)))
     present = outcome.clusters_of(_holders(values))
     for value in values:
@@ -49,18 +52,18 @@ def _holders(values: list[StandingOverride]) -> set[int]:
 
 
 def _typed_for(outcome: StoredOutcome, value: StandingOverride) -> list[int]:
-    """The records that its paper had when it was typed. It never passes to one that was merged in later."""
+    """Return the records that the paper had when the value was typed. It never passes to one that joined later."""
     members: list[int] = actions.get(outcome.project, value.action_id).detail.get("members", [])
     return members
 
 
 def _hand_on(outcome: StoredOutcome, value: StandingOverride, candidates: Collection[int]) -> None:
-    """The overrides join the action that typed the value, so that undoing that still takes it back."""
+    """Move a value to one of these records. The action that typed it gets the overrides, so that undo still works."""
     heir = next((member for member in _typed_for(outcome, value) if member in candidates), None)
     if heir:
         made = [
             Override(OverrideType.HANDED_ON, value.a, field=value.field),
-            Override(OverrideType.TYPED, heir, 0, value.field, value.value),
+            Override(OverrideType.TYPED, heir, field=value.field, value=value.value),
         ]
         actions.attach(outcome.project, value.action_id, made)
         recluster(outcome, [value.a, heir])

@@ -17,6 +17,7 @@ from webapp.store.runs import queue
 from webapp.store.tables import action
 
 IN_VAIN = "Redid, but"
+"""How the summary of a redo begins if later decisions leave it without effect."""
 
 
 def set_standing(project: Project, actor: Actor, action_id: int, standing: bool) -> int:
@@ -26,32 +27,37 @@ def set_standing(project: Project, actor: Actor, action_id: int, standing: bool)
         raise InputError("Undo or redo the original action instead.")
     if row.standing == standing:
         raise InputError(f"This has already been {'redone' if standing else 'undone'}, perhaps in another tab.")
-    project.connection.execute(
-        action.update().where(project.owns(action), action.c.id == row.id).values(standing=standing)
-    )
+    its_row = action.update().where(project.owns(action), action.c.id == row.id)
+    project.connection.execute(its_row.values(standing=standing))
     _EFFECTS[row.type](project, row, standing)
-    summary = f"{'Redid' if standing else 'Undid'}: {row.summary}"
-    if standing and project.current_run and (overridden := _overridden(StoredOutcome(project), row)):
-        summary = f"{IN_VAIN} {overridden}: {row.summary}"
-    return actions.append(project, actor, ActionType.REDO if standing else ActionType.UNDO, summary, {}, target=row.id)
+    if not standing:
+        return actions.append(project, actor, ActionType.UNDO, f"Undid: {row.summary}", {}, target=row.id)
+    hindrance = _why_without_effect(StoredOutcome(project), row) if project.current_run else ""
+    summary = f"{IN_VAIN} {hindrance}: {row.summary}" if hindrance else f"Redid: {row.summary}"
+    return actions.append(project, actor, ActionType.REDO, summary, {}, target=row.id)
 
 
-def _overridden(outcome: StoredOutcome, row: Row) -> str:
-    """Says so if an action does not have its effect."""
+def _why_without_effect(outcome: StoredOutcome, row: Row) -> str:
+    """Return a clause that says why an action does not have its effect, or "" if it has."""
     made = actions.overrides_of(outcome.project, row.id)
     cluster = outcome.clusters_of(actions.named_by(made))
     if not actions.named_by(made) <= cluster.keys():
         return "it names records that are not in the current results"
-    pairs = [one for one in made if one.type in PAIR_OVERRIDES]
-    if lost := [one for one in pairs if (cluster[one.a] == cluster[one.b]) != (one.type == OverrideType.SAME)]:
-        more = f", and overrides it on {counted(len(lost) - 1, 'more pair')}" * (
-            row.type == ActionType.BULK and len(lost) > 1
-        )
-        how = "apart" if lost[0].type == "same" else "merged"
-        return f"a later decision keeps #{lost[0].a} and #{lost[0].b} {how}{more}"
-    for one in [one for one in made if one.type in (OverrideType.KEEP, OverrideType.FIELD)][:1]:
-        its = outcome.cluster_of(one.a)
-        if (its.picks.get(one.field) if one.field else its.chosen) != one.a:
+
+    overruled = [one for one in made if one.type in PAIR_OVERRIDES and not actions.is_obeyed(one, cluster)]
+    if overruled:
+        first, *others = overruled
+        how = "apart" if first.type == OverrideType.SAME else "merged"
+        clause = f"a later decision keeps #{first.a} and #{first.b} {how}"
+        if others and row.type == ActionType.BULK:
+            clause += f", and overrides it on {counted(len(others), 'more pair')}"
+        return clause
+
+    choice = next((one for one in made if one.type in (OverrideType.KEEP, OverrideType.FIELD)), None)
+    if choice:
+        its_cluster = outcome.cluster_of(choice.a)
+        chosen = its_cluster.picks.get(choice.field) if choice.field else its_cluster.chosen
+        if chosen != choice.a:
             return "a later decision overrides it"
     return ""
 
@@ -61,7 +67,7 @@ def _replay_edit(project: Project, row: Row, standing: bool) -> None:
 
 
 def _nothing(project: Project, row: Row, standing: bool) -> None:
-    """What such an action does is worked out from the history whenever it is needed."""
+    """Do nothing, for an action whose effect is worked out from the history whenever it is needed."""
 
 
 def _replay_round(project: Project, row: Row, standing: bool) -> None:
@@ -69,9 +75,13 @@ def _replay_round(project: Project, row: Row, standing: bool) -> None:
 
 
 def _switch_reading(project: Project, row: Row, standing: bool) -> None:
-    sides = row.detail["before"], row.detail["after"]
-    readings.switch(project, row.detail["batch"], *(sides if standing else reversed(sides)))
-    queue.add(project, "Reading redone" if standing else "Reading undone")
+    batch_id, before, after = row.detail["batch"], row.detail["before"], row.detail["after"]
+    if standing:
+        readings.switch(project, batch_id, before, after)
+        queue.add(project, "Reading redone")
+    else:
+        readings.switch(project, batch_id, after, before)
+        queue.add(project, "Reading undone")
 
 
 def _run_again(project: Project, row: Row, standing: bool) -> None:

@@ -26,11 +26,12 @@ from webapp.store.database import DISK_FULL, Row
 from webapp.store.folder import Store
 from webapp.store.history import actions
 from webapp.store.outcome import StoredOutcome
-from webapp.store.projects import Missing
+from webapp.store.projects import Missing, Project
 from webapp.store.records import RecordLoader, batches_in_use
 from webapp.store.runs import queue
 from webapp.store.runs.publish import discard_unpublished, publish
 from webapp.store.runs.read import discard_unfinished, read_waiting
+from webapp.store.tables import RunState
 
 
 class Command(NamedTuple):
@@ -39,7 +40,7 @@ class Command(NamedTuple):
     parsed: dict[int, Incoming]
     """The files that it has read, by batch."""
     consult: Callable[[MemoryOutcome, ProjectAnswers], None]
-    """May put pairs to a judge before the run is published."""
+    """A step that may put pairs to a judge before the run is published."""
 
 
 def work_on(store: Store, project_id: int, watch: Progress = silent, command: Command | None = None) -> None:
@@ -49,31 +50,38 @@ def work_on(store: Store, project_id: int, watch: Progress = silent, command: Co
             with store.write(project_id) as project:
                 run = queue.claim(project)
             if run is None:
-                return discard_unpublished(store, project_id)
+                break
             _attempt(store, project_id, run, watch, command)
+        discard_unpublished(store, project_id)
     except Missing:
-        # A project that is being imported has no name yet either.
-        with suppress(Timeout), store.lock("import").acquire(blocking=False):
-            with store.database.read() as connection:
-                nameless = select(tables.project.c.name).where(tables.project.c.id == project_id)
-                if connection.scalar(nameless) is not None:
-                    return None
+        _purge_if_deleted(store, project_id)
+
+
+def _purge_if_deleted(store: Store, project_id: int) -> None:
+    # A project that is being imported has no name yet either, so nothing is purged during an import.
+    with suppress(Timeout), store.lock("import").acquire(blocking=False):
+        with store.database.read() as connection:
+            name = connection.scalar(select(tables.project.c.name).where(tables.project.c.id == project_id))
+        if name is None:
             _purge(store, project_id)
 
 
 def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: Command | None) -> None:
+    """Perform one run, and note how it ended."""
     reporter = queue.Reporter(store.database, project_id, run.id, watch)
     try:
         with without_gc(), parallel.sharing(), ExitStack() as stack:
             if run.look_up:
                 read_waiting(store, project_id, reporter, {})
                 look_ups.carry_out(store, project_id, run, reporter)
-            outcome = _deduplicate(store, project_id, run, reporter, command.parsed if command else {}, stack)
+            discard_unpublished(store, project_id)
+            read_waiting(store, project_id, reporter, command.parsed if command else {})
+            outcome = _deduplicate(store, project_id, run, reporter, stack)
             if command:
                 command.consult(outcome, ProjectAnswers(store, project_id))
             publish(store, project_id, run.id, outcome, reporter)
     except queue.RunStopped:
-        queue.end(store.database, run.id, "replaced")
+        queue.end(store.database, run.id, RunState.REPLACED)
     except Missing:
         raise
     except (InputError, StorageError, OSError) as error:
@@ -83,43 +91,36 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: 
             discard_unpublished(store, project_id)
             store.database.shrink()
         full = isinstance(error, OSError) and error.errno == errno.ENOSPC
-        queue.end(store.database, run.id, "failed", f"{DISK_FULL}." if full else str(error))
+        queue.end(store.database, run.id, RunState.FAILED, f"{DISK_FULL}." if full else str(error))
         raise
     except MemoryError:
-        queue.end(store.database, run.id, "failed", "The computer ran out of memory.")
+        queue.end(store.database, run.id, RunState.FAILED, "The computer ran out of memory.")
     except Exception as error:
         logging.getLogger(__name__).exception("Run %s failed", run.id)
-        queue.end(store.database, run.id, "failed", f"Twinsift met an unexpected error: {error!r}")
+        queue.end(store.database, run.id, RunState.FAILED, f"Twinsift met an unexpected error: {error!r}")
 
 
-def _deduplicate(
-    store: Store, project_id: int, run: Row, reporter: queue.Reporter, parsed: dict[int, Incoming], stack: ExitStack
-) -> MemoryOutcome:
-    discard_unpublished(store, project_id)
-    read_waiting(store, project_id, reporter, parsed)
-    answers = ProjectAnswers(store, project_id, run.judge.get("who", ""))
+def _deduplicate(store: Store, project_id: int, run: Row, reporter: queue.Reporter, stack: ExitStack) -> MemoryOutcome:
+    """Match the project's records, with all that people and judges have said. The outcome needs the `stack` open."""
     with store.read(project_id) as project:
-        stored = RecordLoader(project, batches_in_use(project))
-        inputs = Inputs(batches=stored.batches(), searches=searches.reported(project), rounds=rounds.every(project))
-        total = sum(batch.records for batch in inputs.batches)
         spill = stack.enter_context(closing(SpillFile(project.kind.reader.bulk)))
-        for record in stored.all():
-            reporter("Loading records", len(inputs.records) + len(inputs.beside), total)
-            inputs.add(spill.lighten(record))
-        inputs.records.sort(key=lambda record: record.id)
+        inputs = _load(project, spill, reporter)
         standing = actions.standing(project)
         accepted = learning.accepted(project)
-        facts = StoredOutcome(project).about["facts"] if project.current_run else {}
+        last_report = StoredOutcome(project).about["facts"].get("judging") if project.current_run else None
 
     job = Job(project.settings, reporter)
     records = {record.id: record for record in inputs.records}
+    answers = ProjectAnswers(store, project_id, run.judge.get("who", ""))
     if run.judge:
         pairs = [(records[a], records[b]) for a, b in run.judge["pairs"] if a in records and b in records]
         job.facts["judging"] = ask(project.kind, pairs, JudgeOptions(**run.judge["options"]), answers, reporter)
     stored_answers = answers.load()
-    if not run.judge and "judging" in facts and (stored_answers or not facts["judging"]["answered"]):
-        # Unless they were undone, the verdicts carry over, and so does the account of them and of what failed.
-        job.facts["judging"] = facts["judging"] | {"stopped": "", "earlier": True}
+    if last_report and not run.judge:
+        # Unless they were undone, the verdicts carry over, and so does the report on them and on what failed.
+        were_undone = last_report["answered"] and not stored_answers
+        if not were_undone:
+            job.facts["judging"] = last_report | {"stopped": "", "earlier": True}
 
     # A run that has paid for a judge is published even if another waits, so that its report is not lost.
     reporter.replaceable = not run.judge
@@ -132,6 +133,17 @@ def _deduplicate(
     return outcome
 
 
+def _load(project: Project, spill: SpillFile, progress: Progress) -> Inputs:
+    stored = RecordLoader(project, batches_in_use(project))
+    inputs = Inputs(batches=stored.batches(), searches=searches.reported(project), rounds=rounds.every(project))
+    total = sum(batch.records for batch in inputs.batches)
+    for done, record in enumerate(stored.all()):
+        progress("Loading records", done, total)
+        inputs.add(spill.lighten(record))
+    inputs.records.sort(key=lambda record: record.id)
+    return inputs
+
+
 def _purge(store: Store, project_id: int) -> None:
     database = store.database
     with database.read() as connection:
@@ -141,6 +153,6 @@ def _purge(store: Store, project_id: int) -> None:
     text_index.forget(database, project_id)
     look_ups.journal(store, project_id).path.unlink(missing_ok=True)
     for table in (tables.run, *reversed(tables.OF_PROJECT)):
-        database.delete_many(table, table.c.project_id == project_id, size=4 if table in tables.OF_BYTES else 2000)
+        database.delete_many(table, table.c.project_id == project_id)
     database.delete_many(tables.project, tables.project.c.id == project_id)
     database.shrink()

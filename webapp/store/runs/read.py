@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import ColumnElement, bindparam, func, select
 
 from webapp.audit.action_types import ActionType
 from webapp.audit.batches import Batch
@@ -24,15 +24,17 @@ from webapp.store.history import actions, edits, readings
 from webapp.store.history.readings import Identity
 from webapp.store.projects import Missing, Project
 from webapp.store.runs.queue import RunStopped
-from webapp.store.tables import batch, record, shelved
+from webapp.store.tables import BatchState, batch, record, shelved
+
+_RECORDS_A_COMMIT = 1000
 
 
 def read_waiting(store: Store, project_id: int, progress: Progress, parsed: dict[int, Incoming]) -> None:
-    """`parsed` has, by batch, the files that a command has read already. Each is used up."""
+    """Read every file that waits. `parsed` has those that a command has read already, and they are used up."""
     while True:
         discard_unfinished(store, project_id)
         with store.read(project_id) as project:
-            waiting = batches.listed(project, (batch.c.state == "waiting") | (batch.c.request != {}))
+            waiting = batches.listed(project, (batch.c.state == BatchState.WAITING) | (batch.c.request != {}))
         if not waiting:
             return
         for row in waiting:
@@ -41,7 +43,7 @@ def read_waiting(store: Store, project_id: int, progress: Progress, parsed: dict
 
 
 def _read_one(store: Store, project_id: int, row: Row, progress: Progress, incoming: Incoming | None) -> bool:
-    """Returns whether its records were kept."""
+    """Read a file, or note why it is refused. Return whether its records were kept."""
     how = row.request or {"mapping": row.mapping, "options": row.options}
     with store.read(project_id) as project:
         if not _still_wanted(project, row):
@@ -52,7 +54,9 @@ def _read_one(store: Store, project_id: int, row: Row, progress: Progress, incom
             if incoming is None:
                 file = stack.enter_context(batches.opened(store, project_id, row, how["options"]))
                 (incoming,) = intake.take_in(project.kind, [file], how["mapping"], held, progress)
-            return (_read_again if row.request else _read)(store, project_id, row, incoming)
+            if row.request:
+                return _read_again(store, project_id, row, incoming)
+            return _read(store, project_id, row, incoming)
     except Unreadable as error:
         _refuse(store, project_id, row, error)
     except (RunStopped, Missing, StorageError, OSError, MemoryError):
@@ -65,18 +69,19 @@ def _read_one(store: Store, project_id: int, row: Row, progress: Progress, incom
 
 
 def _still_wanted(project: Project, row: Row) -> Row | None:
-    """The batch as it is now, unless the user has removed it or asked for another reading meanwhile."""
+    """Return the batch as it is now, or None if the user has removed it or asked for another reading meanwhile."""
     now = project.connection.execute(select(batch).where(project.owns(batch), batch.c.id == row.id)).one()
-    return (
-        now
-        if all(getattr(now, name) == getattr(row, name) for name in ("state", "request", "mapping", "options"))
-        else None
-    )
+    is_unchanged = all(getattr(now, name) == getattr(row, name) for name in ("state", "request", "mapping", "options"))
+    return now if is_unchanged else None
 
 
 def _refuse(store: Store, project_id: int, row: Row, error: Unreadable) -> None:
-    """A file that was read before keeps that reading."""
-    state = row.state if row.request else "unmapped" if isinstance(error, UnknownColumns) else "refused"
+    if row.request:
+        state = row.state  # A file that was read before keeps that reading.
+    elif isinstance(error, UnknownColumns):
+        state = BatchState.UNMAPPED
+    else:
+        state = BatchState.REFUSED
     with store.write(project_id) as project:
         if _still_wanted(project, row):
             batches.update(project, row.id, state=state, error=error.cause, request={}, readers=intake.READERS)
@@ -88,17 +93,25 @@ def _columns(entry: Entry, finder: originals.Finder) -> dict[str, Any]:
 
 
 def _what_was_read(read: Batch) -> dict[str, Any]:
-    found = {"format": read.format, "records": read.records, "problems": list(map(list, read.problems))}
-    return found | {"check": read.check, "readers": intake.READERS}
+    return {
+        "format": read.format,
+        "records": read.records,
+        "problems": [list(problem) for problem in read.problems],
+        "check": read.check,
+        "readers": intake.READERS,
+    }
 
 
 def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
+    """Store a new batch's records bit by bit, and then mark it as ready. Return False if it is no longer wanted."""
     with store.read(project_id) as project:
-        kind, first = project.kind, project.next_id(record)
+        kind = project.kind
+        first = project.next_id(record)
     key = {"project_id": project_id, "batch_id": row.id, "dropped": False}
     finder = originals.Finder(store, project_id, row.id)
-    for entries in in_parts(enumerate(incoming.entries, first), 1000):
-        counting.check_room(incoming.file, entries[-1][0])
+    for entries in in_parts(enumerate(incoming.entries, first), _RECORDS_A_COMMIT):
+        last_number, _ = entries[-1]
+        counting.check_room(incoming.file, last_number)
         rows = [key | {"id": number} | _columns(entry, finder) for number, entry in entries]
         words = text_index.rows(
             project_id, ((number, entry.id, kind.view.summary(entry.data)) for number, entry in entries)
@@ -113,79 +126,109 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
             return False
         if now.search_id is None:
             batches.place(project, row.id, row.file, incoming.batch.search, "hits")
-        batches.update(project, row.id, state="ready", error="", **_what_was_read(incoming.batch))
+        batches.update(project, row.id, state=BatchState.READY, error="", **_what_was_read(incoming.batch))
         edits.note_upload(project, actions.Actor(row.who), row)
         if kind.reader.reads_folders:
-            edits.withdraw(project, actions.Actor(row.who), _earlier_versions(project, row.id), True)
+            edits.withdraw(project, actions.Actor(row.who), _earlier_versions(project, row.id), withdrawn=True)
     return True
 
 
 def _earlier_versions(project: Project, batch_id: int) -> list[int]:
-    """The folders in use that have a path in common with this one, which takes their place."""
+    """Return the folders in use that have a path in common with this one, which takes their place."""
     paths = select(record.c.input_id).where(project.owns(record), record.c.batch_id == batch_id)
     sharing = select(record.c.batch_id).where(project.owns(record), record.c.input_id.in_(paths)).distinct()
     earlier = {one for one in project.connection.scalars(sharing) if one < batch_id}
     return [row.id for row in batches.listed(project) if row.id in earlier and not row.withdrawn]
 
 
+class _Seen(NamedTuple):
+    """As much of a record as it takes to compare two readings."""
+
+    identity: Identity
+    content: bytes
+
+
 def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
-    """The new records are shelved bit by bit under passing numbers, and then take the old ones' place at once."""
-    request, database = row.request, store.database
-    key = {"project_id": project_id, "batch_id": row.id, "reading": request["reading"]}
-    shelf = [shelved.c[name] == value for name, value in key.items()]
+    """Shelve the new records bit by bit, and then swap them for the old at once. Return False if no longer wanted."""
+    request = row.request
+    seen = _shelve_new(store, project_id, row, incoming)
+    with store.read(project_id) as project:
+        old = _stored_records(project, row.id)
+        identities = {number: one.identity for number, one in old.items()}
+        numbers = readings.numbered(identities, [one.identity for one in seen], project.next_id(record))
+    _renumber(store, project_id, row, numbers)
+
+    new = dict(zip(numbers, seen, strict=True))
+    became = {old[number].content: one.content for number, one in new.items() if number in old}
+    changed = [number for number, one in new.items() if number not in old or old[number].content != one.content]
+    summary = f"Read {row.file} again: {counted(len(new), 'record')}, of which {len(changed):,} new or changed"
+    after = {name: request[name] for name in ("reading", "mapping", "options")} | _what_was_read(incoming.batch)
+    with store.write(project_id) as project:
+        now = _still_wanted(project, row)
+        if now is None:
+            return False
+        before = {name: getattr(now, name) for name in readings.OF_READING}
+        readings.switch(project, row.id, before, after)
+        batches.update(project, row.id, request={})
+        answers.follow(project, became)
+        detail = {"batch": row.id, "before": before, "after": after}
+        actions.append(project, actions.Actor(request["who"]), ActionType.READ_AGAIN, summary, detail)
+    return True
+
+
+def _shelve_new(store: Store, project_id: int, row: Row, incoming: Incoming) -> list[_Seen]:
+    """Shelve a new reading under the numbers -1, -2 and so on, since its own are not known until it has ended."""
+    key = {"project_id": project_id, "batch_id": row.id, "reading": row.request["reading"]}
     finder = originals.Finder(store, project_id, row.id)
-    new: list[Identity] = []
-    contents: list[bytes] = []
+    seen: list[_Seen] = []
 
     def rows() -> Iterator[dict[str, Any]]:
         for entry in incoming.entries:
-            new.append(Identity.of(entry.raw, entry.place, entry.id, entry.data))
-            contents.append(fingerprint(entry.data))
-            yield key | {"id": -len(new)} | _columns(entry, finder)
+            seen.append(_Seen(Identity.of(entry.raw, entry.place, entry.id, entry.data), fingerprint(entry.data)))
+            yield key | {"id": -len(seen)} | _columns(entry, finder)
 
-    database.insert_many(shelved, rows(), size=1000)
-    old, old_contents = {}, {}
-    with store.read(project_id) as project:
-        query = select(record).where(project.owns(record), record.c.batch_id == row.id).order_by(record.c.id)
-        text = originals.texts(project, row.id)
-        for one in project.connection.execute(query):
-            old[one.id], old_contents[one.id] = (
-                Identity.of(text(one.raw, one.span), one.place, one.input_id, one.data),
-                fingerprint(one.data),
-            )
-        numbers = readings.numbered(old, new, project.next_id(record))
-    renumber = shelved.update().where(*shelf, shelved.c.id == bindparam("passing")).values(id=bindparam("number"))
+    store.database.insert_many(shelved, rows(), size=_RECORDS_A_COMMIT)
+    return seen
+
+
+def _stored_records(project: Project, batch_id: int) -> dict[int, _Seen]:
+    query = select(record).where(project.owns(record), record.c.batch_id == batch_id).order_by(record.c.id)
+    text = originals.texts(project, batch_id)
+    return {
+        row.id: _Seen(Identity.of(text(row.raw, row.span), row.place, row.input_id, row.data), fingerprint(row.data))
+        for row in project.connection.execute(query)
+    }
+
+
+def _renumber(store: Store, project_id: int, row: Row, numbers: list[int]) -> None:
+    its_rows = _of_request(project_id, row)
+    renumber = shelved.update().where(*its_rows, shelved.c.id == bindparam("passing")).values(id=bindparam("number"))
     for part in in_parts(enumerate(numbers, 1)):
-        with database.write() as connection:
+        with store.database.write() as connection:
             connection.execute(renumber, [{"passing": -position, "number": number} for position, number in part])
 
-    became = {old_contents[number]: content for number, content in zip(numbers, contents, strict=True) if number in old}
-    changed = sum(old_contents.get(number) != content for number, content in zip(numbers, contents, strict=True))
-    after = {name: request[name] for name in ("reading", "mapping", "options")} | _what_was_read(incoming.batch)
-    with store.write(project_id) as project:
-        if now := _still_wanted(project, row):
-            before = {name: getattr(now, name) for name in readings.OF_READING}
-            readings.switch(project, row.id, before, after)
-            batches.update(project, row.id, request={})
-            answers.follow(project, became)
-            summary = f"Read {row.file} again: {counted(len(new), 'record')}, of which {changed:,} new or changed"
-            detail = {"batch": row.id, "before": before, "after": after}
-            actions.append(project, actions.Actor(request["who"]), ActionType.READ_AGAIN, summary, detail)
-    return now is not None
+
+def _of_request(project_id: int, row: Row) -> list[ColumnElement[bool]]:
+    """Return the conditions for the shelved records of the reading that a batch's request asks for."""
+    return [
+        shelved.c.project_id == project_id,
+        shelved.c.batch_id == row.id,
+        shelved.c.reading == row.request["reading"],
+    ]
 
 
 def discard_unfinished(store: Store, project_id: int) -> None:
     """Clear what an interrupted or refused reading left, which is always the project's last records."""
     with store.read(project_id) as project:
-        unread = select(batch.c.id).where(project.owns(batch), batch.c.state != "ready")
+        unread = select(batch.c.id).where(project.owns(batch), batch.c.state != BatchState.READY)
+        # Adding 0 keeps SQLite from walking through every record in the order of their ids.
         first = project.connection.scalar(
             select(func.min(record.c.id + 0)).where(project.owns(record), record.c.batch_id.in_(unread))
         )
-        requests = [(row.id, row.request["reading"]) for row in batches.listed(project, batch.c.request != {})]
+        with_requests = batches.listed(project, batch.c.request != {})
     if first:
         text_index.forget(store.database, project_id, first)
         store.database.delete_many(record, project.owns(record), record.c.id >= first)
-    for batch_id, reading in requests:
-        its_shelf = shelved.c.batch_id == batch_id, shelved.c.reading == reading
-        store.database.delete_many(shelved, project.owns(shelved), *its_shelf)
+    for row in with_requests:
+        store.database.delete_many(shelved, *_of_request(project_id, row))
     batches.discard_removed(store, project_id)

@@ -5,6 +5,7 @@ import sys
 import threading
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -218,8 +219,11 @@ def test_what_is_still_absent_once_zotero_is_quiet_waits_again(bench, zotero, mo
 
 
 @pytest.mark.parametrize(("papers", "seconds", "size"), [(5, 0.1, 10), (40, 1, 50), (40, 100, 4), (5, 170, 1)])
-def test_a_part_is_sized_by_how_fast_zotero_saved_the_last(papers, seconds, size):
-    assert sending._next_size(papers, seconds) == size
+def test_a_part_is_sized_by_how_fast_zotero_saved_the_last(bench, zotero, monkeypatch, papers, seconds, size):
+    bench.add(many_papers(range(papers)))
+    monkeypatch.setattr(sending, "time", SimpleNamespace(monotonic=iter([0, seconds]).__next__))
+    part = sending.send_part(bench.store, bench.id, EVERY, Zotero(zotero.port), "C8", papers)
+    assert (part.papers, part.next_size) == (papers, size)
 
 
 @pytest.mark.parametrize(("automatic_tags", "lost"), [(True, 0), (False, 1)])

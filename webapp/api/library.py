@@ -28,7 +28,9 @@ class Library:
     """The records that `read` found. A record's index here is its name in a `Result`."""
 
     def __init__(self, kind: Kind, inputs: Inputs, rows: Sequence[int | None], given: int, paths: list[Path]):
-        self._kind, self._inputs, self._paths = kind, inputs, paths
+        self._kind = kind
+        self._inputs = inputs
+        self._paths = paths
         self._rows = rows
         """Each row's record id."""
         self._given = given
@@ -38,7 +40,11 @@ class Library:
         """What became of each file: it was taken, or it repeated another."""
         self.records = [None if record is None else inputs.records[record - 1].data for record in rows]
         """Each record as read, in input order. None stands for a row of a list or a table that could not be read."""
-        self.problems = [f"{batch.file}, {p.place}: {p.message}" for batch in inputs.batches for p in batch.problems]
+        self.problems = [
+            f"{batch.file}, {problem.place}: {problem.message}"
+            for batch in inputs.batches
+            for problem in batch.problems
+        ]
         """What was wrong within the files, such as a damaged record."""
 
     def __repr__(self) -> str:
@@ -71,10 +77,12 @@ def read(
         for source in _each(known):
             taker.take(source, "known")
         files = list(taker.manifest.roles)
-        if len(files) == len(taker.lengths):
+        are_all_tables = len(files) == len(taker.lengths)
+        if are_all_tables:
             objects.require_columns(mapping, taker.keys)
         inputs = gather(intake.take_in(chosen, files, mapping), taker.manifest)
-    rows, given = list(_rows(inputs, files, taker.lengths)), 0
+    rows = list(_rows(inputs, files, taker.lengths))
+    given = 0
     for file, batch in zip(files, inputs.batches, strict=True):
         if batch.role == "hits":
             given += taker.lengths.get(file, batch.records)
@@ -88,7 +96,7 @@ def _kind_shown_by(source: Source) -> str | None:
 
 
 def _review_folder(path: str | PathLike[str]) -> Path | None:
-    """The folder itself, or the one in a repository."""
+    """Return the folder of review findings that a path is, or that it holds as a repository."""
     # Unlike `Path.is_dir`, this is false for a text that is too long to be a path.
     if not os.path.isdir(path):  # noqa: PTH112
         return None
@@ -97,19 +105,19 @@ def _review_folder(path: str | PathLike[str]) -> Path | None:
 
 
 def _each(sources: Source | None) -> list[Any]:
-    """One source, or a list of paths."""
+    """Return a list of sources, from one source or a list of paths."""
     if isinstance(sources, list | tuple) and all(isinstance(one, str | PathLike) for one in sources):
         return list(sources)
     return [] if sources is None else [sources]
 
 
 def _is_content(text: str) -> bool:
-    """No path has a line break, and JSON closes with a bracket."""
+    """Tell a file's content from a path. No path has a line break, or is a JSON array or object."""
     return "\n" in text or (text.lstrip().startswith(("[", "{")) and text.rstrip().endswith(("]", "}")))
 
 
 class _Taker:
-    """A path counts once however often its bytes are given. What is in memory always counts."""
+    """Turns sources into the files of a manifest. The same bytes count once among paths, and always in memory."""
 
     def __init__(self, kind: Kind, stack: ExitStack, takes_texts: bool) -> None:
         self._kind, self._stack, self._takes_texts = kind, stack, takes_texts
@@ -119,7 +127,7 @@ class _Taker:
         self.lengths: dict[InputFile, int] = {}
         """The number of rows in each list or table."""
         self.keys: dict[Any, None] = {}
-        """The columns of all those."""
+        """The columns of all the lists and tables."""
 
     def take(self, source: Any, role: Role) -> None:
         self._count += 1
@@ -129,7 +137,8 @@ class _Taker:
         elif isinstance(source, str | PathLike):
             self._take_path(source, role)
         elif isinstance(source, io.IOBase) or (hasattr(source, "read") and hasattr(source, "seek")):
-            if isinstance(path := getattr(source, "name", None), str):
+            path = getattr(source, "name", None)
+            if isinstance(path, str):
                 self.paths.append(Path(path).absolute())
                 name = printable(Path(path).name)
             self._take_content(name, source.read(), role)
@@ -145,10 +154,11 @@ class _Taker:
             self.manifest.take(part, role)
 
     def _take_path(self, path: str | PathLike[str], role: Role) -> None:
-        if self._kind.reader.reads_folders and (review := _review_folder(path)):
+        review = _review_folder(path) if self._kind.reader.reads_folders else None
+        if review:
             self.paths += [*review.rglob(folder.ISSUE), *review.rglob(folder.INVESTIGATION)]
             self.manifest.offer(InputFile(folder.ROOT, io.BytesIO(folder.pack(review))), role)
-        elif isinstance(path, str) and " " in path and not Path(path).suffix[1:].isalnum() and not _exists(path):
+        elif isinstance(path, str) and _is_sentence(path):
             raise InputError(f"There is no file {path[:60]!r}. To read texts as records, put them in a list.")
         else:
             self.paths.append(Path(path).absolute())
@@ -171,12 +181,19 @@ class _Taker:
         self.manifest.take(file, role)
 
 
+def _is_sentence(text: str) -> bool:
+    """Return whether a text that was passed as a path is more likely a record."""
+    has_ending = Path(text).suffix[1:].isalnum()
+    return " " in text and not has_ending and not _exists(text)
+
+
 def _exists(path: str) -> bool:
+    # Unlike `Path.exists`, this is false for a text that is too long to be a path.
     return os.path.exists(path)  # noqa: PTH110
 
 
 def _rows(inputs: Inputs, files: Sequence[InputFile], lengths: Mapping[InputFile, int]) -> Iterator[int | None]:
-    """Each row's record id. A list's skipped rows keep their places, so that indexes are those of the user's table."""
+    """Yield each row's record id. A skipped row gives None, so that indexes stay those of the user's table."""
     ids = (record.id for record in inputs.records)
     for file, batch in zip(files, inputs.batches, strict=True):
         if batch.role == "reference":

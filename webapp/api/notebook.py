@@ -20,7 +20,8 @@ def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]],
     """The first few of `total` rows, or nothing if there are none."""
     if not total:
         return ""
-    caption += f": the first {_ROWS} of {total:,}" if total > _ROWS else ""
+    if total > _ROWS:
+        caption += f": the first {_ROWS} of {total:,}"
     body = "".join(_row("td", row) for row in islice(rows, _ROWS))
     return f"<table><caption>{caption}</caption><thead>{_row('th', header)}</thead><tbody>{body}</tbody></table>"
 

@@ -24,7 +24,7 @@ from webapp.batch.objects import Frame
 from webapp.batch.outputs import exports, refuse_inputs, write_files
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
-from webapp.engine.types import Job, Override, OverrideType
+from webapp.engine.types import PAIR_OVERRIDES, Job, Override, OverrideType
 from webapp.formats.types import InputFile
 from webapp.judges import agents, answers
 from webapp.judges.answers import Answer
@@ -63,12 +63,14 @@ class Result:
         """The counts, as in the log."""
         self.notes = [*outcome.run.notes, *outcome.run.caveats, *outcome.kind.writer.warnings(outcome)]
         """What to know before trusting the counts, the most important first."""
-        if skipped := sum(batch.skipped for batch in outcome.run.batches):
+        skipped = sum(batch.skipped for batch in outcome.run.batches)
+        if skipped:
             self.notes.append(f"{counted(skipped, 'record')} could not be read. See `library.problems`.")
 
     def _is_missed(self, record: int) -> bool:
-        members = self._outcome.cluster_of(record).members if self._outcome.record(record).role == "known" else ()
-        return bool(members) and all(member.role == "known" for member in members)
+        if self._outcome.record(record).role != "known":
+            return False
+        return all(member.role == "known" for member in self._outcome.cluster_of(record).members)
 
     @cached_property
     def merged(self) -> list[Row]:
@@ -78,25 +80,30 @@ class Result:
 
     @cached_property
     def decisions(self) -> list[Row]:
-        """As the log has them, but that `a` and `b` are indexes."""
+        """The decisions as the log has them, except that `a` and `b` are indexes."""
         made = self._outcome.decisions()
         return [logged_decision(one) | {"a": self._index[one.a], "b": self._index[one.b]} for one in made]
 
     @cached_property
     def review_rows(self) -> list[Row]:
         """For each of `review`, a flat row with the reason, and both records' fields side by side."""
-        kind, rows = self._outcome.kind, []
+        view = self._outcome.kind.view
+        rows = []
+        filled = {"a", "b", "rule", "chance", "reason"}
         for (a, b), one in zip(self.review, self._asked, strict=True):
             reason = one.blocked_by or one.judgement.reason
             row = {"a": a, "b": b, "rule": one.judgement.rule, "chance": one.judgement.confidence, "reason": reason}
-            sides = {"a": self._outcome.record(min(one.a, one.b)), "b": self._outcome.record(max(one.a, one.b))}
-            for field in kind.view.fields:
-                row |= {
-                    f"{field.name}_{side}": kind.view.text(record.data, field.name) for side, record in sides.items()
+            first, second = (self._outcome.record(record).data for record in sorted((one.a, one.b)))
+            for field in view.fields:
+                cells = {
+                    f"{field.name}_a": view.text(first, field.name),
+                    f"{field.name}_b": view.text(second, field.name),
                 }
+                row |= cells
+                if any(cells.values()):
+                    filled.update(cells)
             rows.append(row)
-        filled = {key for row in rows for key, value in row.items() if value != ""}
-        filled |= {key[:-1] + side for key in filled if key.endswith(("_a", "_b")) for side in "ab"}
+        # A field that no record has gets no columns.
         return [{key: value for key, value in row.items() if key in filled} for row in rows]
 
     @property
@@ -109,9 +116,9 @@ class Result:
         said = []
         for place, a, b, row in self._on_pairs(decisions, "verdict"):
             verdict = str(row["verdict"]).strip().lower()
-            if verdict not in ("same", "different"):
+            if verdict not in PAIR_OVERRIDES:
                 raise InputError(f"{place}: the verdict must be 'same' or 'different', not {row['verdict']!r}.")
-            override = Override(OverrideType.SAME if verdict == "same" else OverrideType.DIFFERENT, a, b)
+            override = Override(OverrideType(verdict), a, b)
             said.append(Said(override, str(who), str(row.get("note", ""))))
         return Result(self.library, self._outcome.with_answers(said), self._heard)
 
@@ -127,7 +134,7 @@ class Result:
         return Result(self.library, self._outcome.with_verdicts(answers.decisions(self._outcome, heard)), heard)
 
     def set_aside(self, *filters: str) -> "Result":
-        """Of papers: a new result with those set aside that meet any filter, written as for `--set-aside`."""
+        """A new result in which the papers that meet any filter are set aside. Write filters as for `--set-aside`."""
         kind = self._outcome.kind
         if not kind.screening.categories:
             raise InputError(f"Only papers can be set aside, not {kind.noun}s.")
@@ -161,11 +168,11 @@ class Result:
 
     @cached_property
     def to_verify(self) -> list[Row]:
-        """Of claims: each one that needs a verdict, with its canonical id and its members."""
+        """Each claim that needs a verdict, with its canonical id and its members."""
         return list(orjson.loads(self.export("claims_to_verify.json")))
 
     def propagate(self, verdicts: str | PathLike[str] | Mapping[str, Any] | Rows) -> Row:
-        """Of claims: copy verdicts on canonical claims to their duplicates, as `twinsift propagate` does."""
+        """Copy verdicts on canonical claims to their duplicates, as `twinsift propagate` does."""
         kind, what = self._outcome.kind, "The verdicts"
         tool = next((tool for tool in kind.writer.follow_ups if tool.name == "propagate"), None)
         if tool is None:
@@ -185,11 +192,18 @@ class Result:
 
     def save(self, path: str | PathLike[str], name: str | None = None) -> None:
         """Write an output atomically. By default it is the one with the file's name, or else with its ending."""
-        target, offered = Path(path), exports(self._outcome.kind)
-        alike = (file for file in offered if target.suffix and file.endswith(target.suffix.lower()))
-        export = self._named(name or (target.name if target.name in offered else next(alike, target.name)))
+        target = Path(path)
+        export = self._named(name or self._name_for(target))
         refuse_inputs([target], self.library._paths)
         write_files({target: lambda: export.write(self._outcome)})
+
+    def _name_for(self, target: Path) -> str:
+        offered = exports(self._outcome.kind)
+        if target.suffix and target.name not in offered:
+            for name in offered:
+                if name.endswith(target.suffix.lower()):
+                    return name
+        return target.name
 
     def _named(self, name: str | None) -> Export:
         offered = exports(self._outcome.kind)
@@ -234,20 +248,24 @@ def deduplicate(
     **settings: Any,
 ) -> Result:
     """Find the duplicates in a `Library`, or in whatever `read` takes. It touches no database and asks no provider."""
-    given = [*sources, *([settings.pop("library")] if "library" in settings else [])]
-    unread = [source for source in given if not isinstance(source, Library)]
-    if len(unread) == len(given):
-        library = read(*unread, kind=kind, columns=columns, screened=screened, known=known)
-    else:
-        library = next(source for source in given if isinstance(source, Library))
+    given = list(sources)
+    if "library" in settings:
+        given.append(settings.pop("library"))
+    libraries = [source for source in given if isinstance(source, Library)]
+    if libraries:
+        library = libraries[0]
         is_alone = len(given) == 1 and all(one is None for one in (columns, screened, known))
         if not is_alone or kind not in (None, library.kind):
             raise InputError("A Library has been read already. Give other sources and their options to `read`.")
+    else:
+        unread = [source for source in given if not isinstance(source, Library)]
+        library = read(*unread, kind=kind, columns=columns, screened=screened, known=known)
     chosen, inputs = library._kind, library._inputs
     job = Job(resolve(chosen.settings, settings))
     require_sources(named_sources(chosen.settings, job.settings), inputs.names())
     result = Result(library, DecidedOutcome(chosen, inputs, job))
-    if job.facts.get("models") == {} and job.settings.get("local_models") == "auto" and len(result.clusters) > 1:
+    lacks_models = job.settings.get("local_models") == "auto" and job.facts.get("models") == {}
+    if lacks_models and len(result.clusters) > 1:
         # A script that prints only its counts would otherwise never learn why they are low.
         warnings.warn(result.notes[0], stacklevel=2)
     return result

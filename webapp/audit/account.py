@@ -18,7 +18,7 @@ Link = tuple[int, int, str]
 
 
 @dataclass
-class Found:
+class Holdings:
     """What a search's files hold now, whichever round it is of."""
 
     count: SearchCount
@@ -30,7 +30,7 @@ class Found:
 
 
 class SourceCount(NamedTuple):
-    """A record counts under its first source, and a paper under its kept record's."""
+    """The records and papers of one source. A record counts under its first, and a paper under its kept record's."""
 
     source: str
     records: int
@@ -45,24 +45,24 @@ class Yield(NamedTuple):
     papers: int
     only_here: int
     known: int
-    """How many of a set of known papers."""
+    """How many papers it found of one set of known papers."""
 
 
 @dataclass
 class Account:
     rounds: list[RoundCount]
-    """The last is the present one, which may be empty."""
-    found: list[Found]
-    known: list[Found]
+    """Every round. The last is the present one, which may be empty."""
+    found: list[Holdings]
+    known: list[Holdings]
     """Each set of known papers."""
     sources: list[SourceCount]
     removed_by: Counter[str]
-    """Over all rounds."""
+    """How many duplicates each decider removed, over all rounds."""
     no_longer_apart: int
     """How many fewer the papers that closed rounds handed over are now, since some were merged or withdrawn."""
     record_fates: dict[int, Fate] = field(repr=False)
     paper_fates: dict[int, Fate] = field(repr=False)
-    """By cluster."""
+    """The fate of each cluster."""
     set_aside: dict[int, Aside] = field(repr=False)
     """The papers that are set aside, in whichever round, by cluster."""
 
@@ -85,7 +85,7 @@ class Account:
 
     @property
     def papers(self) -> int:
-        """The papers that those are, with any that are set aside."""
+        """The papers that the counted records are, with any that are set aside."""
         return sum(source.kept for source in self.sources)
 
     @property
@@ -99,11 +99,11 @@ class Account:
     def counted_records(self) -> list[int]:
         return [record for record, fate in self.record_fates.items() if fate is not Fate.NOT_COUNTED]
 
-    def missed(self, known: Found) -> list[int]:
+    def missed(self, known: Holdings) -> list[int]:
         return sorted(cluster for cluster in known.clusters if self.paper_fates[cluster] is Fate.NOT_COUNTED)
 
-    def yields(self, known: Found) -> list[Yield]:
-        """One for each database, or for each search that names none."""
+    def yields(self, known: Holdings) -> list[Yield]:
+        """Return what each database found, or each search that names no database."""
         records: Counter[str] = Counter()
         clusters: dict[str, set[int]] = defaultdict(set)
         for one in self.found:
@@ -118,7 +118,7 @@ class Account:
 
 
 def by_decider(removed_by: Counter[str]) -> dict[str, int]:
-    """The credits as the log's decisions name them, where a learned merge is a rule's."""
+    """Return the credits as the log's decisions name them, where a learned merge is a rule's."""
     return {
         "rule": removed_by["rule"] + removed_by[LEARNED],
         "model": removed_by["model"],
@@ -131,8 +131,9 @@ def link(a: int, b: int, by: str, rule: str) -> Link:
 
 
 def removing(links: Iterable[Link], among: Iterable[int]) -> Iterator[Link]:
-    """The links that each make one of these records a duplicate of another, directly or through other records."""
-    groups, holding = Groups(), set(among)
+    """Yield the links that each make one of these records a duplicate of another, directly or through others."""
+    groups = Groups()
+    holding = set(among)  # The groups that hold one of the records.
     for one in links:
         a, b = groups.of(one[0]), groups.of(one[1])
         if a == b:
@@ -169,43 +170,50 @@ def count(
 
     by_id = {search.id: search for search in searches}
     earlier = [RoundCount.of_closed(one, one.numbers, by_id) for one in closed if one.numbers]
-    still_there = sum(paper_fates[cluster] is Fate.SCREENED for cluster in handed)
-    no_longer_apart = sum(one.total.new for one in earlier) - still_there
+    has_screened_files = any(batch.role == "screened" for batch in batches)
 
-    def tally(number: int, date: str, role: Role) -> RoundCount:
-        name = name_of(number, [one.name for one in earlier], any(batch.role == "screened" for batch in batches))
-        its_found = [one for one in found if (one.count.search.round, one.count.search.role) == (number, role)]
-        counts = RoundCount(number, name, date, _compared(its_found))
-        its_records = [record.id for record in counted if record.search.round == number]
-        counts.removed_by.update(decider for _, _, decider in removing(links, its_records))
-        return counts
+    def open_round(number: int, date: str, role: Role) -> RoundCount:
+        name = name_of(number, [one.name for one in earlier], has_screened_files)
+        its_searches = [one for one in found if (one.count.search.round, one.count.search.role) == (number, role)]
+        its_records = [record for record in counted if record.search.round == number]
+        return RoundCount(number, name, date, _compared(its_searches), removed_by=_credits(links, its_records))
 
-    screened, now = tally(NO_ROUND, "", "screened"), tally(present.number, present.date, "hits")
+    screened = open_round(NO_ROUND, "", "screened")
+    now = open_round(present.number, present.date, "hits")
     _fill_flows(screened, now, placed, handed, grounds.caught)
     every_round = [screened, *earlier, now] if screened.searches else [*earlier, now]
     for one in every_round:
         one.date = one.date or max((search.search.date for search in one.searches), default="")
+
+    still_there = sum(paper_fates[cluster] is Fate.SCREENED for cluster in handed)
     return Account(
-        every_round,
-        [one for one in found if one.count.search.role in COUNTED_ROLES],
-        [one for one in found if one.count.search.role == "known"],
-        _sources(counted, kept),
-        Counter(decider for _, _, decider in removing(links, [record.id for record in counted])),
-        no_longer_apart,
-        {record.id: fate for record, fate in placed},
-        paper_fates,
-        {cluster: why for cluster, why in sorted(grounds.caught.items()) if paper_fates[cluster] in fates.ASIDE},
+        rounds=every_round,
+        found=[one for one in found if one.count.search.role in COUNTED_ROLES],
+        known=[one for one in found if one.count.search.role == "known"],
+        sources=_sources(counted, kept),
+        removed_by=_credits(links, counted),
+        no_longer_apart=sum(one.total.new for one in earlier) - still_there,
+        record_fates={record.id: fate for record, fate in placed},
+        paper_fates=paper_fates,
+        set_aside={
+            cluster: why for cluster, why in sorted(grounds.caught.items()) if paper_fates[cluster] in fates.ASIDE
+        },
     )
+
+
+def _credits(links: Sequence[Link], records: Sequence[Placement]) -> Counter[str]:
+    """Count the duplicates that each decider removed among these records."""
+    return Counter(decider for _, _, decider in removing(links, [record.id for record in records]))
 
 
 def _place(
     searches: Sequence[Search], batches: Sequence[Batch], placements: Iterable[tuple[int, int, str, int]]
-) -> tuple[list[Found], dict[int, list[Placement]]]:
-    """What each search found, and the members of each cluster."""
-    found: dict[tuple[int, Role, str], Found] = {}
+) -> tuple[list[Holdings], dict[int, list[Placement]]]:
+    """Return what each search holds, and the members of each cluster."""
+    found: dict[tuple[int, Role, str], Holdings] = {}
 
-    def found_by(search: Search) -> Found:
-        return found.setdefault((search.round, search.role, search.name), Found(SearchCount(search), set()))
+    def holdings_of(search: Search) -> Holdings:
+        return found.setdefault((search.round, search.role, search.name), Holdings(SearchCount(search), set()))
 
     by_source: dict[int, dict[str, list[tuple[int, int]]]] = {batch.id: defaultdict(list) for batch in batches}
     for record, batch_id, source, cluster in placements:
@@ -214,27 +222,33 @@ def _place(
     members: dict[int, list[Placement]] = defaultdict(list)
     for batch in batches:
         # A file with no records still shows that its search was run.
-        for source, records in by_source[batch.id].items() or [(batch.source, [])]:
+        sources = by_source[batch.id] or {batch.source: []}
+        for source, records in sources.items():
+            # Where each source is reported as a search, it joins any real search of its name.
             search = named.get((batch.search.round, batch.role, source)) if batch.search.by_source else batch.search
-            one = found_by(search or replace(batch.search, name=source))
-            one.count.source = "" if search else source
-            one.count.records += len(records)
-            if batch.id not in one.count.batches[-1:]:
-                one.count.batches.append(batch.id)
-                one.count.files.append(batch.file)
-                one.count.databases.update(batch.check.get("databases", {}))
+            holdings = holdings_of(search or replace(batch.search, name=source))
+            holdings.count.source = "" if search else source
+            _add_file(holdings.count, batch, len(records))
             for record, cluster in records:
-                one.clusters.add(cluster)
-                members[cluster].append(Placement(record, one.count.search, source, cluster))
+                holdings.clusters.add(cluster)
+                members[cluster].append(Placement(record, holdings.count.search, source, cluster))
     for search in searches:
-        found_by(search)
-    for one in found.values():
-        one.count.papers = len(one.clusters)
+        holdings_of(search)
+    for holdings in found.values():
+        holdings.count.papers = len(holdings.clusters)
     return list(found.values()), members
 
 
-def _compared(searches: Sequence[Found]) -> list[SearchCount]:
-    """The counts of one round's searches, with what each alone found."""
+def _add_file(counts: SearchCount, batch: Batch, records: int) -> None:
+    counts.records += records
+    if batch.id not in counts.batches[-1:]:
+        counts.batches.append(batch.id)
+        counts.files.append(batch.file)
+        counts.databases.update(batch.check.get("databases", {}))
+
+
+def _compared(searches: Sequence[Holdings]) -> list[SearchCount]:
+    """Return the counts of one round's searches, with what each alone found."""
     alone = _found_once(one.clusters for one in searches)
     for one in searches:
         one.count.only_here = len(one.clusters & alone)
@@ -257,7 +271,10 @@ def _fill_flows(
     handed: Container[int],
     caught: Mapping[int, Aside],
 ) -> None:
-    """`handed` has the clusters that a closed round handed over."""
+    """Count each record into its column of the flow diagram.
+
+    `handed` has the clusters that closed rounds handed over.
+    """
     for record, fate in placed:
         search = record.search
         if search.role == "screened":
@@ -287,7 +304,7 @@ def _fill_flows(
 
 
 def _sources(counted: Sequence[Placement], kept: Container[int]) -> list[SourceCount]:
-    """In the order of input."""
+    """Count each source, in the order of input."""
     records = Counter(record.source for record in sorted(counted, key=lambda record: record.id))
     papers = Counter(record.source for record in counted if record.id in kept)
     return [SourceCount(source, number, papers[source]) for source, number in records.items()]

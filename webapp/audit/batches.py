@@ -1,4 +1,4 @@
-"""An input file, and what was read from it."""
+"""An input file, what was read from it, and what became of each file that was offered."""
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -18,7 +18,7 @@ class Asked(TypedDict):
 
     identifiers: int
     citations: int
-    """How many of each it answered on."""
+    """How many identifiers and citations it answered on."""
     failed: int
     first: str
     last: str
@@ -26,12 +26,12 @@ class Asked(TypedDict):
 
 
 class ImportCheck(TypedDict, total=False):
-    """Empty for a file that the first release read."""
+    """What a person needs to see that a file was read rightly. It is empty for a file that the first release read."""
 
     encoding: str
-    """Empty for a workbook or a zip."""
+    """The encoding, which is empty for a workbook or a zip."""
     letters: list[str]
-    """Where the encoding is a guess: a few stretches of text by which a person can judge it."""
+    """A few stretches of text by which a person can judge an encoding that was guessed."""
     advice: list[str]
     """What is worth knowing, though nothing is wrong."""
     cut: str
@@ -41,7 +41,7 @@ class ImportCheck(TypedDict, total=False):
     sample: list[dict[str, str]]
     """The `place` and the key fields of a few records from across the file."""
     columns: dict[str, str]
-    """Of a table: the field that each column gave."""
+    """The field that each column of a table gave."""
     guessed: bool
     """Whether those columns were guessed from their names, and nobody has confirmed them."""
     databases: dict[str, int]
@@ -80,22 +80,26 @@ class Batch:
         return sum(problem.skipped for problem in self.problems)
 
     def first_problems(self, most: int) -> list[Problem]:
-        """A cut comes last in the file, and first here, since it can hide any number of records."""
+        """Return the problems to show. A cut comes first, since it can hide any number of records."""
         return sorted(self.problems, key=lambda problem: not problem.is_cut)[:most]
 
     @property
     def needs_a_look(self) -> bool:
-        doubts = {*self.check.get("warnings", ()), *(CUT if problem.is_cut else PROBLEMS for problem in self.problems)}
-        return bool(doubts.difference(self.check.get("dismissed", ())) or self.check.get("guessed"))
+        warnings = set(self.check.get("warnings", ()))
+        warnings.update(CUT if problem.is_cut else PROBLEMS for problem in self.problems)
+        warnings.difference_update(self.check.get("dismissed", ()))
+        return bool(warnings or self.check.get("guessed"))
 
 
 def source_name(file_name: str) -> str:
-    """The name of a file's search, if its records do not show where they come from."""
+    """Return the name of a file's search, for when its records do not show where they come from."""
     return on_one_line(PurePosixPath(file_name).stem)[:NAME_LENGTH] or "input"
 
 
 Status = Literal["taken", "skipped", "repeated", "refused"]
-"""taken     its records are in the results
+"""What became of a file:
+
+taken     its records are in the results
 skipped   it is no input, or it was withdrawn
 repeated  it is the same as a file that was taken, and counts once
 refused   it is an input, and its records are not in the results

@@ -9,7 +9,7 @@ from webapp.common.errors import InputError
 
 LANGUAGE_SEPARATOR = "; "
 GAPS = {"abstract": "No abstract", "doi": "No DOI"}
-_YEARS = re.compile(r"(\d{4})|(\d{4})?\.\.(\d{4})?", re.ASCII)
+_YEARS = re.compile(r"(?P<only>\d{4})|(?P<first>\d{4})?\.\.(?P<last>\d{4})?", re.ASCII)
 _LAST_YEAR = 9999
 
 
@@ -18,13 +18,13 @@ class Profile(NamedTuple):
 
     category: str = ""
     language: str = ""
-    """A paper in several languages has them all here, in one text."""
+    """Its language. A paper in several has them all here, in one text."""
     year: int | None = None
     sources: tuple[str, ...] = ()
-    """In alphabetical order."""
+    """The searches that found it, in alphabetical order."""
     retracted: bool = False
     gaps: tuple[str, ...] = ()
-    """Those of `GAPS` that it lacks."""
+    """The fields among `GAPS` that it lacks."""
 
 
 class Card(NamedTuple):
@@ -32,9 +32,9 @@ class Card(NamedTuple):
 
     profile: Profile
     author: str = ""
-    """The first one's family name."""
+    """The first author's family name."""
     trials: tuple[str, ...] = ()
-    """The numbers that it gives as its own, or `SEVERAL_TRIALS` alone."""
+    """The trials' numbers that it gives as its own, or `SEVERAL_TRIALS` alone."""
 
 
 SEVERAL_TRIALS = "several"
@@ -43,20 +43,23 @@ Test = Callable[[Profile], bool]
 
 @dataclass(frozen=True)
 class Criteria:
-    """A paper must meet all that are given, and any one value of each. One that lacks a value never meets it."""
+    """What a paper must be like. It must meet every criterion that is given, by any one of that criterion's values.
+
+    A paper whose value in a facet is unknown never meets a criterion on it.
+    """
 
     category: tuple[str, ...] = ()
     language: tuple[str, ...] = ()
     not_language: tuple[str, ...] = ()
-    """In a known language, and in none of these."""
+    """The paper's language is known, and is none of these."""
     year: str = ""
     """One year, or a range such as "2010..2015" or "..2009"."""
     source: str = ""
     only: tuple[str, ...] = ()
-    """Found by all of these searches, and by no other."""
+    """All of these searches found the paper, and no other did."""
     retracted: bool = False
     lacks: tuple[str, ...] = ()
-    """It lacks all of these."""
+    """The paper lacks all of these fields."""
 
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value}
@@ -70,7 +73,7 @@ class Criteria:
         return replace(self, source=self.source and new_name(self.source), only=tuple(map(new_name, self.only)))
 
     def tests(self) -> dict[str, Test]:
-        """One for each criterion that is given."""
+        """Return a test for each criterion that is given."""
         first, last = year_range(self.year)
         others, only = set(self.not_language), tuple(sorted(set(self.only)))
         every: dict[str, Test] = {
@@ -88,7 +91,7 @@ class Criteria:
         return {name: test for name, test in every.items() if getattr(self, name)}
 
     def phrases(self, categories: Mapping[str, str]) -> Iterator[str]:
-        """Each criterion in words, as a report can give it."""
+        """Yield each criterion in words, as a report can give it."""
         if self.category:
             yield _either([categories.get(name, name).lower() for name in self.category])
         if self.language:
@@ -107,15 +110,17 @@ class Criteria:
 
 
 def year_range(text: str) -> tuple[int, int]:
-    """The first year and the last, which both belong to it."""
+    """Return the first year and the last, which both belong to the range. An empty text means any year."""
+    if not text:
+        return 0, _LAST_YEAR
     found = _YEARS.fullmatch(text)
-    if text and not (found and any(found.groups())):
+    if found is None or not any(found.groups()):
         raise InputError(f"“{text[:40]}” is not a year of four digits, or a range such as 2010..2015 or ..2009.")
-    one, first, last = found.groups() if found else (None, None, None)
-    span = int(one or first or 0), int(one or last or _LAST_YEAR)
-    if span[0] > span[1]:
+    first = int(found["only"] or found["first"] or 0)
+    last = int(found["only"] or found["last"] or _LAST_YEAR)
+    if first > last:
         raise InputError(f"The years {text} end before they begin.")
-    return span
+    return first, last
 
 
 def _years_in_words(text: str) -> str:
@@ -124,7 +129,9 @@ def _years_in_words(text: str) -> str:
         return f"published in {first}"
     if not first:
         return f"published in {last} or earlier"
-    return f"published in {first} or later" if last == _LAST_YEAR else f"published from {first} to {last}"
+    if last == _LAST_YEAR:
+        return f"published in {first} or later"
+    return f"published from {first} to {last}"
 
 
 def _either(names: Sequence[str]) -> str:
@@ -137,7 +144,7 @@ def as_reason(phrases: Sequence[str]) -> str:
 
 
 class AsideRule(NamedTuple):
-    """Sets aside every paper that meets its criteria, unless it was screened before or a person brought it back."""
+    """A rule that sets aside every paper that meets it, unless that was screened before or brought back."""
 
     criteria: Criteria
     reason: str

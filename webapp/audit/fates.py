@@ -15,7 +15,7 @@ class Fate(StrEnum):
     SET_ASIDE_BEFORE = "set aside before"
     """A closed round set it aside, and has counted it."""
     DUPLICATE = "duplicate"
-    """Only of a record: another one stands for its paper."""
+    """Another record stands for its paper. Only a record has this fate."""
     NOT_COUNTED = "not counted"
     """No search found it, as with a known paper."""
 
@@ -75,7 +75,7 @@ class Handed(NamedTuple):
 def witnesses(
     handed: Iterable[Handed], present: Container[int], identities: Callable[[set[int]], Mapping[str, int]]
 ) -> set[int]:
-    """One record for each paper that was handed over. Only the cluster that holds it was screened.
+    """Return one record for each paper that was handed over. Only the cluster that holds it was screened.
 
     So when a merge is taken apart later, one piece was screened and the other is new. `present` has the run's records.
     `identities` gives a member of each cluster that holds none of the given records, by the cluster's Twinsift id.
@@ -93,7 +93,7 @@ def witnesses(
 
 
 def of_paper(cluster: int, members: Iterable[Member], grounds: Grounds) -> Fate:
-    """A paper is set aside only while something catches it. So a preprint comes back once it is published."""
+    """Return a paper's fate. It is set aside only while something catches it, so a preprint returns once published."""
     is_counted = was_screened = was_set_aside = False
     for member in members:
         is_counted |= member.role in COUNTED_ROLES
@@ -109,7 +109,7 @@ def of_paper(cluster: int, members: Iterable[Member], grounds: Grounds) -> Fate:
 
 
 def of_records(members: Sequence[Placement], paper: Fate, kept: Container[int]) -> Iterator[tuple[Placement, Fate]]:
-    """The fate of each member of a cluster whose own fate is `paper`.
+    """Yield the fate of each member of a cluster whose own fate is `paper`.
 
     One record stands for a new paper. For one that an earlier round dealt with, one record of each round does.
     """

@@ -18,31 +18,33 @@ FORMAT = 1
 def write_log(
     outcome: Outcome, extras: Mapping[str, Any], warnings: Sequence[str], searched: bool = False
 ) -> Iterator[bytes]:
-    run, account = outcome.run, outcome.counts.account
+    """Stream the log. `extras` are the kind's own keys. Only a kind that is `searched` has rounds and fates."""
+    run = outcome.run
+    account = outcome.counts.account
+    log: dict[str, Any] = {
+        "format": FORMAT,
+        "kind": run.kind,
+        "twinsift_version": run.version,
+        # Near the start, where a later command looks for it without reading the rest.
+        "outputs": [written._asdict() for written in run.outputs],
+        "run": {"id": run.id, "started": run.started, "finished": run.finished, "seconds": run.seconds},
+        "settings": dict(run.settings),
+        "manifest": [line._asdict() for line in run.manifest],
+        "files": [_file(batch, run.is_earlier(batch)) for batch in run.batches],
+        "unread_files": [{"file": line.file, "cause": line.reason} for line in run.unread],
+        "notes": [*run.notes, *run.caveats, *warnings],
+    }
+    if searched:
+        log |= _searches(account)
+        log["set_aside"] = _set_aside(run, account)
+    log["stats"] = logged_stats(outcome.counts) | extras.get("stats", {})
+    log |= run.facts
     record_fates = account.record_fates if searched else {}
-    return write_object(
-        {
-            "format": FORMAT,
-            "kind": run.kind,
-            "twinsift_version": run.version,
-            # Near the start, where a later command looks for it without reading the rest.
-            "outputs": [written._asdict() for written in run.outputs],
-            "run": {"id": run.id, "started": run.started, "finished": run.finished, "seconds": run.seconds},
-            "settings": dict(run.settings),
-            "manifest": [line._asdict() for line in run.manifest],
-            "files": [_file(batch, run.is_earlier(batch)) for batch in run.batches],
-            "unread_files": [{"file": line.file, "cause": line.reason} for line in run.unread],
-            "notes": [*run.notes, *run.caveats, *warnings],
-            **(_searches(account) if searched else {}),
-            **({"set_aside": _set_aside(run, account)} if searched else {}),
-            "stats": logged_stats(outcome.counts) | extras.get("stats", {}),
-            **run.facts,
-            "records": (_record(record, cluster, record_fates.get(record.id)) for record, cluster in outcome.records()),
-            "decisions": map(logged_decision, outcome.decisions()),
-            "history": outcome.actions(),
-            **{key: value for key, value in extras.items() if key != "stats"},
-        }
-    )
+    log["records"] = (_record(record, cluster, record_fates.get(record.id)) for record, cluster in outcome.records())
+    log["decisions"] = map(logged_decision, outcome.decisions())
+    log["history"] = outcome.actions()
+    log |= {key: value for key, value in extras.items() if key != "stats"}
+    return write_object(log)
 
 
 def _file(batch: Batch, is_earlier: bool) -> dict[str, Any]:
@@ -73,7 +75,8 @@ def logged_stats(counts: Counts) -> dict[str, Any]:
         "awaiting_review": counts.awaiting_review,
         "sources": [source._asdict() for source in account.sources],
     }
-    if check := counts.spot_check:
+    check = counts.spot_check
+    if check:
         stats["spot_check"] = check._asdict() | {"upper_bound": round(check.upper_bound, 6)}
     return stats
 
@@ -110,17 +113,20 @@ def logged_round(one: RoundCount) -> dict[str, Any]:
 
 
 def _record(record: Record, cluster: int, fate: Fate | None) -> dict[str, Any]:
-    return {
+    logged: dict[str, Any] = {
         "ref": str(record.id),
         "id": record.input_id,
         "source": record.source,
         "file": record.file,
         "batch": record.batch,
         "cluster": str(cluster),
-        **({"fate": fate} if fate else {}),
-        "data": record.data,
-        **({"loan": record.loan} if record.loan else {}),
     }
+    if fate:
+        logged["fate"] = fate
+    logged["data"] = record.data
+    if record.loan:
+        logged["loan"] = record.loan
+    return logged
 
 
 def logged_decision(decision: Decision) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class Cluster(NamedTuple):
         return cast(Worked, self.memo[name])
 
     def counted(self) -> "Cluster":
-        """The paper that it stands for. A known paper's record is no part of that, unless there is no other."""
+        """Return the cluster without the records that no search found, such as known papers, unless all are such."""
         members = [member for member in self.members if member.role in COUNTED_ROLES]
         if len(members) in (0, len(self.members)):
             return self
@@ -82,12 +82,12 @@ class Run:
     """How it matched, in the words of the version that made it."""
     manifest: list[ManifestLine] = field(default_factory=list)
     rounds: Sequence[Round] = field(default_factory=lambda: [Round()])
-    """The closed ones, and then the present one."""
+    """The closed rounds, and then the present one."""
     searches: Sequence[Search] = ()
-    """Those that are reported even with no files."""
+    """The searches that are reported even with no files."""
     outputs: list[WrittenFile] = field(default_factory=list)
     aside_rules: Sequence[dict[str, Any]] = ()
-    """Each one's `filter` and `reason`, for the log."""
+    """The `filter` and the `reason` of each standing rule, for the log."""
 
     @property
     def unread(self) -> list[ManifestLine]:
@@ -103,12 +103,12 @@ class Run:
         return len(self.rounds) > 1 or any(batch.role == "screened" for batch in self.batches)
 
     def is_earlier(self, batch: Batch) -> bool:
-        """Whether a file is counted, but not as a part of the present round."""
+        """Return whether a file is counted, but not as a part of the present round."""
         return batch.role in COUNTED_ROLES and batch.search.round < self.rounds[-1].number
 
 
 class Effort(NamedTuple):
-    """What people decided. Confirming an automatic merge decides nothing."""
+    """How much people decided. Confirming an automatic merge decides nothing."""
 
     one_by_one: int = 0
     in_bulk: int = 0
@@ -123,7 +123,7 @@ class Counts:
 
 
 class Outcome(Protocol):
-    """Each iterator streams and may be asked for again."""
+    """A finished run, as exports read it. Each iterator streams, and may be asked for again."""
 
     @property
     def run(self) -> Run: ...
@@ -138,7 +138,7 @@ class Outcome(Protocol):
     def studies(self) -> Studies: ...
 
     def cards(self, also: Collection[int]) -> dict[int, Card]:
-        """Of the counted clusters that give a trial's number, or are among these."""
+        """Return the cards of the counted clusters that give a trial's number, or are among `also`."""
 
     def relations(self, names: Collection[str]) -> Iterator[Relation]:
         """The clusters that the rules keep apart as having one of these relations."""
@@ -155,7 +155,7 @@ class Outcome(Protocol):
         """The decisions of people that are in force, then those of rules and models."""
 
     def mixed_clusters(self) -> Iterator[Cluster]:
-        """The few clusters of which `Kind.is_mixed` holds, in id order."""
+        """The few clusters of which the kind's `is_mixed` holds, in id order."""
 
     def load(self, ids: Sequence[int]) -> Iterator[Cluster]:
         """The clusters with these ids, in this order."""

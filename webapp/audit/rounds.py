@@ -21,7 +21,7 @@ class Round:
     """How many studies the review's previous version included, if the user has said."""
     previous_reports: int | None = None
     numbers: Numbers | None = None
-    """None until it is closed."""
+    """Its numbers at its close, or None while it is open."""
 
 
 @dataclass
@@ -36,7 +36,7 @@ class SearchCount:
     databases: Counter[str] = field(default_factory=Counter)
     """How many of its records come from each database, as far as they say."""
     source: str = ""
-    """Set where it stands for a source that some of a search's records name."""
+    """The source that it stands for, if it counts only the records of a search that name that source."""
 
     @property
     def differs(self) -> bool:
@@ -64,7 +64,7 @@ class Flow:
     set_aside: int = 0
     set_aside_before: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
-    """Those that were set aside, by reason."""
+    """How many were set aside for each reason."""
 
     def __add__(self, other: "Flow") -> "Flow":
         return Flow(**{name: ours + getattr(other, name) for name, ours in vars(self).items()})
@@ -104,19 +104,33 @@ class RoundCount:
         def search(one: SearchCount) -> dict[str, Any]:
             return {"id": one.search.id} | {name: value for name, value in vars(one).items() if name != "search"}
 
-        flows = {"main": vars(self.main), "other": vars(self.other), "carried_over": self.carried_over}
-        return {"name": self.name, "searches": list(map(search, self.searches)), "removed_by": self.removed_by} | flows
+        return {
+            "name": self.name,
+            "searches": list(map(search, self.searches)),
+            "removed_by": self.removed_by,
+            "main": vars(self.main),
+            "other": vars(self.other),
+            "carried_over": self.carried_over,
+        }
 
     @classmethod
     def of_closed(cls, closed: Round, numbers: Numbers, searches: Mapping[int, Search]) -> "RoundCount":
-        """The numbers are those at its close. Its searches' details are today's, since they can still be given."""
+        """Restore a closed round's numbers. Its searches' details are today's, since those can still be given."""
 
         def count(stored: dict[str, Any]) -> SearchCount:
             search = searches[stored["id"]]
             if stored["source"]:
                 search = replace(search, name=stored["source"], expected=None)
-            found = stored["batches"], stored["files"], stored["records"], stored["papers"], stored["only_here"]
-            return SearchCount(search, *found, Counter(stored["databases"]), stored["source"])
+            return SearchCount(
+                search,
+                batches=stored["batches"],
+                files=stored["files"],
+                records=stored["records"],
+                papers=stored["papers"],
+                only_here=stored["only_here"],
+                databases=Counter(stored["databases"]),
+                source=stored["source"],
+            )
 
         return cls(
             closed.number,
@@ -132,7 +146,7 @@ class RoundCount:
 
 
 def name_of(number: int, closed_names: list[str], has_screened_files: bool) -> str:
-    """The name of a round that is not closed. `closed_names` are those of the rounds before it."""
+    """Name a round that is not closed. `closed_names` are the names of the rounds before it."""
     if number == NO_ROUND:
         return "Screened before"
     if not (closed_names or has_screened_files):

@@ -28,6 +28,7 @@ NO_ROUND = 0
 """The round of the files that no search of the project found: known papers, and those screened before."""
 NAME_LENGTH = 200
 _STRATEGY_LENGTH = 100_000
+_MOST_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -58,16 +59,19 @@ class Search:
         return self.method in MAIN_METHODS
 
     def changed(self, given: Mapping[str, Any]) -> "Search":
-        """The search with these details, as a user wrote them."""
-        if unknown := sorted(given.keys() - set(DETAILS)):
+        """Return the search with these details, as a user wrote them."""
+        unknown = sorted(given.keys() - set(DETAILS))
+        if unknown:
             raise InputError(f"A search has no {unknown[0]!r}. It has: {', '.join(DETAILS)}.")
         details = {name: _checked(name, "" if value is None else str(value)) for name, value in given.items()}
         search = replace(self, **details)
-        called_one = search.name != self.name or search.expected is not None
-        return replace(search, by_source=False) if called_one else search
+        # Whoever names it or gives its count takes it for one search, whatever sources its records name.
+        if search.name != self.name or search.expected is not None:
+            return replace(search, by_source=False)
+        return search
 
     def in_role(self, role: Role, present: int) -> "Search":
-        """A new search for its files, once they have this role. `present` is the number of the present round."""
+        """Return a new search for its files, once they have this role. `present` is the present round's number."""
         if self.role == "reference":
             return self
         if role in ("known", "library"):
@@ -79,11 +83,11 @@ class Search:
 
     @property
     def origin(self) -> list[str]:
-        """Of a search that was just recognised: what the parts of one export have in common. Else it is empty."""
+        """What the parts of one export have in common. It is empty if the database was not recognised."""
         return [self.database, self.platform, self.method] if self.database or self.platform else []
 
     def or_namesake(self, named: Callable[[str], "Search | None"]) -> "Search":
-        """For a search that was just recognised: the one that has its name already, or else itself."""
+        """Return the existing search that this newly recognised one is, going by its name, or else this one."""
         namesake = named(self.name)
         if namesake is None:
             return self
@@ -95,7 +99,7 @@ class Search:
 
 
 def of_origin(database: str, platform: str, method: str = "database") -> Search:
-    """The search that records of this origin come from. A platform is no database, so it never names one alone."""
+    """Return the search of records with this origin. A platform is no database, so it never names one alone."""
     return Search(database or f"{platform} databases", database, platform, method)
 
 
@@ -107,17 +111,19 @@ def checked_date(text: str) -> str:
 
 
 def checked_count(what: str, text: str) -> int | None:
-    """A whole number as a user wrote it, or None if they wrote nothing."""
+    """Read a whole number as a user wrote it. Return None if they wrote nothing."""
     digits = text.replace(",", "").replace(" ", "")
     # A separator in the wrong place, as in "1,79", is a slip, and not the number without it.
-    if text and not (re.fullmatch(r"\d+|\d{1,3}([, ]\d{3})+", text.strip()) and len(digits) < 10):
+    if text and not (re.fullmatch(r"\d+|\d{1,3}([, ]\d{3})+", text.strip()) and len(digits) <= _MOST_DIGITS):
         raise InputError(f"{what} must be a whole number, not “{text[:40]}”.")
     return int(digits) if text else None
 
 
 def _checked(name: str, text: str) -> Any:
-    text = text.replace("\r\n", "\n").strip() if name == "strategy" else on_one_line(text)
-    most = _STRATEGY_LENGTH if name == "strategy" else NAME_LENGTH
+    if name == "strategy":
+        text, most = text.replace("\r\n", "\n").strip(), _STRATEGY_LENGTH
+    else:
+        text, most = on_one_line(text), NAME_LENGTH
     if len(text) > most:
         raise InputError(f"A search's {name} can have at most {most:,} characters.")
     if name == "date":

@@ -3,6 +3,9 @@
 from math import ceil, exp, lgamma, log
 from typing import NamedTuple
 
+_SIGNIFICANCE = 0.05
+_HALVINGS = 50
+
 
 class SpotCheck(NamedTuple):
     seed: int
@@ -25,9 +28,9 @@ class SpotCheck(NamedTuple):
         if self.wrong >= self.judged:
             return 1.0
         low, high = self.rate, 1.0
-        for _ in range(50):
+        for _ in range(_HALVINGS):
             middle = (low + high) / 2
-            if _chance_of_at_most(self.wrong, self.judged, middle) > 0.05:
+            if _chance_of_at_most(self.wrong, self.judged, middle) > _SIGNIFICANCE:
                 low = middle
             else:
                 high = middle
@@ -35,12 +38,15 @@ class SpotCheck(NamedTuple):
 
     @property
     def stated_bound(self) -> str:
-        """Rounded up, so that it never claims more than the sample shows."""
+        """The upper bound as a percentage. It is rounded up, so that it never claims more than the sample shows."""
         return f"{ceil(round(self.upper_bound * 1000, 6)) / 1000:.1%}"
 
 
 def _chance_of_at_most(errors: int, trials: int, rate: float) -> float:
-    return sum(
-        exp(lgamma(trials + 1) - lgamma(k + 1) - lgamma(trials - k + 1) + k * log(rate) + (trials - k) * log(1 - rate))
-        for k in range(errors + 1)
-    )
+    return sum(_chance_of_exactly(number, trials, rate) for number in range(errors + 1))
+
+
+def _chance_of_exactly(errors: int, trials: int, rate: float) -> float:
+    """Return the binomial probability. It goes through logarithms, since the number of ways can overflow."""
+    log_of_ways = lgamma(trials + 1) - lgamma(errors + 1) - lgamma(trials - errors + 1)
+    return exp(log_of_ways + errors * log(rate) + (trials - errors) * log(1 - rate))

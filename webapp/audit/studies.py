@@ -14,7 +14,7 @@ class Relation(NamedTuple):
     a: int
     b: int
     name: str
-    """Such as "erratum"."""
+    """How they belong together, such as "erratum"."""
     evidence: tuple[Evidence, ...] = ()
 
 
@@ -25,7 +25,7 @@ class StudyMarks(NamedTuple):
     left: set[int]
     """The papers that were taken out of their studies. Only a person's later word links them again."""
     names: dict[int, str]
-    """The oldest first."""
+    """The names that people gave, the oldest first."""
 
 
 class StudyReport(NamedTuple):
@@ -38,16 +38,16 @@ class StudyReport(NamedTuple):
 @dataclass
 class Study:
     name: str
-    """No two studies have the same."""
+    """A name that no other study has."""
     trials: list[str]
     reports: list[StudyReport]
-    """In order of time."""
+    """Its papers, in order of time."""
 
 
 @dataclass
 class Studies:
     every: list[Study] = field(default_factory=list)
-    """Each has several papers."""
+    """The studies, which each have several papers."""
     unreported: list[StudyReport] = field(default_factory=list)
     """The registrations of which the project holds no report."""
     names: Mapping[int, str] = field(default_factory=dict)

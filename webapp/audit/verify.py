@@ -1,7 +1,7 @@
 """Rebuilds a log's clusters from its decisions and overrides alone, and lists what does not agree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from webapp.audit.action_types import ActionType
@@ -9,7 +9,7 @@ from webapp.audit.fates import ASIDE, NEW, Fate
 from webapp.audit.log import FORMAT, logged_decision
 from webapp.audit.outcome import Outcome
 from webapp.engine.groups import Groups
-from webapp.engine.types import OverrideType
+from webapp.engine.types import PAIR_OVERRIDES, OverrideType
 from webapp.formats import json_reader
 from webapp.formats.types import InputFile, Unreadable
 
@@ -35,7 +35,7 @@ def verify(file: InputFile) -> Verification:
 
 
 def verify_outcome(outcome: Outcome) -> Verification:
-    """As its log would be verified, but without holding the records' data."""
+    """Verify an outcome as its log would be, but without holding the records' data."""
     records = [{"ref": str(record.id), "cluster": str(cluster)} for record, cluster in outcome.records()]
     decisions = map(logged_decision, outcome.decisions())
     return _verify({"records": records, "decisions": decisions, "history": list(outcome.actions())})
@@ -45,48 +45,14 @@ def _verify(log: dict[str, Any]) -> Verification:
     records = log["records"]
     refs = Counter(record["ref"] for record in records)
     differences = [f"Record {ref} is listed {count} times." for ref, count in refs.items() if count > 1]
-    position = {ref: n for n, ref in enumerate(refs)}
 
-    groups = Groups()
-    # An override may name a record of a batch that has since been withdrawn.
+    rebuilt = _Rebuilt(refs)
     for override in reversed(_standing_overrides(log.get("history", []))):
-        if override["a"] in position and override["b"] in position:
-            a, b = position[override["a"]], position[override["b"]]
-            if override["type"] == OverrideType.DIFFERENT:
-                groups.keep_apart(a, b, "different")
-            elif not groups.why_apart(a, b):
-                groups.join(a, b)
-
+        rebuilt.override(override)
     for number, decision in enumerate(log["decisions"], 1):
-        name = f"Decision {number} (records {decision['a']} and {decision['b']})"
-        if decision["a"] not in position or decision["b"] not in position:
-            differences.append(f"{name} names a record that the log does not list.")
-            continue
-        if not (decision.get("rule") and decision.get("reason")):
-            differences.append(f"{name} has no rule or no reason.")
-        a, b = position[decision["a"]], position[decision["b"]]
-        if decision["verdict"] == "merge":
-            if groups.why_apart(a, b):
-                differences.append(f"{name} merges records that a person marked as different.")
-            elif decision["by"] == "person" and not groups.together(a, b):
-                differences.append(f"{name} is a person's merge that the history does not hold.")
-            else:
-                groups.join(a, b)
-        elif decision["verdict"] == "separate" and decision["by"] == "person" and not groups.why_apart(a, b):
-            differences.append(f"{name} is a person's separation that the history does not hold.")
-
-    logged: dict[Any, dict[int, Any]] = defaultdict(dict)
-    rebuilt: dict[int, dict[Any, Any]] = defaultdict(dict)
-    for record in records:
-        group = groups.of(position[record["ref"]])
-        logged[record["cluster"]].setdefault(group, record["ref"])
-        rebuilt[group].setdefault(record["cluster"], record["ref"])
-    for cluster, parts in logged.items():
-        if len(parts) > 1:
-            differences.append(f"Cluster {cluster} holds records that no decision ties together: {_listed(parts)}.")
-    for parts_of_one in rebuilt.values():
-        if len(parts_of_one) > 1:
-            differences.append(f"The decisions merge records that the log keeps apart: {_listed(parts_of_one)}.")
+        for fault in rebuilt.decide(decision):
+            differences.append(f"Decision {number} (records {decision['a']} and {decision['b']}) {fault}.")
+    differences += rebuilt.differences_from(records)
 
     counted = [record for record in records if record.get("fate") != Fate.NOT_COUNTED]
     papers = {record["cluster"] for record in counted}
@@ -100,8 +66,66 @@ def _verify(log: dict[str, Any]) -> Verification:
     return Verification(len(counted), len(papers), differences)
 
 
+class _Rebuilt:
+    """The clusters that a log's overrides and decisions give. The overrides come first, the newest first."""
+
+    def __init__(self, refs: Iterable[Any]) -> None:
+        self._position = {ref: position for position, ref in enumerate(refs)}
+        self._groups = Groups()
+
+    def _ends(self, pair: dict[str, Any]) -> tuple[int, int] | None:
+        if pair["a"] in self._position and pair["b"] in self._position:
+            return self._position[pair["a"]], self._position[pair["b"]]
+        return None
+
+    def override(self, override: dict[str, Any]) -> None:
+        ends = self._ends(override)
+        if ends is None:
+            return  # It names a record of a batch that has since been withdrawn.
+        if override["type"] == OverrideType.DIFFERENT:
+            self._groups.keep_apart(*ends, "different")
+        elif not self._groups.why_apart(*ends):
+            self._groups.join(*ends)
+
+    def decide(self, decision: dict[str, Any]) -> list[str]:
+        """Apply a decision, and return what is wrong with it, in clauses."""
+        ends = self._ends(decision)
+        if ends is None:
+            return ["names a record that the log does not list"]
+        faults = []
+        if not (decision.get("rule") and decision.get("reason")):
+            faults.append("has no rule or no reason")
+        groups = self._groups
+        if decision["verdict"] == "merge":
+            if groups.why_apart(*ends):
+                faults.append("merges records that a person marked as different")
+            elif decision["by"] == "person" and not groups.together(*ends):
+                faults.append("is a person's merge that the history does not hold")
+            else:
+                groups.join(*ends)
+        elif decision["verdict"] == "separate" and decision["by"] == "person" and not groups.why_apart(*ends):
+            faults.append("is a person's separation that the history does not hold")
+        return faults
+
+    def differences_from(self, records: list[dict[str, Any]]) -> Iterator[str]:
+        """Yield each logged cluster that is several here, and each one here that is several in the log."""
+        # Each holds, for a cluster of one side, a record from each cluster of the other side that it touches.
+        logged: dict[Any, dict[int, Any]] = defaultdict(dict)
+        rebuilt: dict[int, dict[Any, Any]] = defaultdict(dict)
+        for record in records:
+            group = self._groups.of(self._position[record["ref"]])
+            logged[record["cluster"]].setdefault(group, record["ref"])
+            rebuilt[group].setdefault(record["cluster"], record["ref"])
+        for cluster, parts in logged.items():
+            if len(parts) > 1:
+                yield f"Cluster {cluster} holds records that no decision ties together: {_listed(parts)}."
+        for logged_parts in rebuilt.values():
+            if len(logged_parts) > 1:
+                yield f"The decisions merge records that the log keeps apart: {_listed(logged_parts)}."
+
+
 def _unaccounted(records: list[dict[str, Any]], rounds: list[dict[str, Any]]) -> Iterator[str]:
-    """Where the records' fates disagree with their clusters, or with the rounds' numbers."""
+    """Yield where the records' fates disagree with their clusters, or with the rounds' numbers."""
     standing_for: dict[Any, list[str]] = defaultdict(list)
     for record in records:
         its_fates = standing_for[record["cluster"]]
@@ -146,7 +170,7 @@ def _standing_overrides(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
         for action in history
         if action["id"] not in undone
         for override in action.get("overrides", [])
-        if override["type"] in (OverrideType.SAME, OverrideType.DIFFERENT)
+        if override["type"] in PAIR_OVERRIDES
     ]
 
 

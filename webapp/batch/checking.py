@@ -22,19 +22,23 @@ _REPLACEMENT = "\ufffd"
 
 class Checker:
     def __init__(self, kind: Kind, file: InputFile, layout: Layout | None) -> None:
-        self._kind, self._file, self._layout = kind, file, layout
+        self._kind = kind
+        self._file = file
+        self._layout = layout
         self._key_fields = kind.reader.key_fields
         self.inspector = kind.reader.inspector()
         self.inspector.see_columns(layout.columns if layout else ())
         self._is_text = not (archive.is_zip(file) or spreadsheet.is_workbook(file))
         self._is_guessed = self._is_text and file.encoding_is_guessed
         self._letters: dict[str, None] = {}
+        """Stretches of text with a letter beyond ASCII, by which a person can judge the encoding."""
         self._signs: dict[str, None] = {}
         """Stretches with only a dash or a quotation mark beyond ASCII, which are shown if there is nothing better."""
-        self._replaced = 0
+        self._garbled: list[str] = []
+        """The places of the records that hold replacement characters."""
+        self._replacements = 0
         self._records = 0
         self._filled: Counter[str] = Counter()
-        self._garbled: list[str] = []
         self._sample: list[Entry] = []
         self._stride = 1
 
@@ -43,13 +47,14 @@ class Checker:
         if self._records % self._stride == 0:
             self._sample.append(entry)
             if len(self._sample) == 2 * _SAMPLE_SIZE:
-                self._sample, self._stride = self._sample[::2], 2 * self._stride
+                self._sample = self._sample[::2]
+                self._stride *= 2
         self._records += 1
         data = entry.data
         self._filled.update([name for name in self._key_fields if data.get(name) or self._kind.view.text(data, name)])
         if _REPLACEMENT in entry.raw:
             self._garbled.append(entry.place)
-            self._replaced += entry.raw.count(_REPLACEMENT)
+            self._replacements += entry.raw.count(_REPLACEMENT)
         if self._is_guessed and len(self._letters) < _SAMPLE_SIZE and not entry.raw.isascii():
             self._note_letters(entry.raw)
         self.inspector.see(entry)
@@ -64,22 +69,27 @@ class Checker:
             sample=list(map(self._shown, sample)),
             warnings=self.inspector.warnings(self._filled, self._records),
         )
-        if databases := self.inspector.databases():
+        databases = self.inspector.databases()
+        if databases:
             check["databases"] = databases
             platform = self.inspector.search().platform
-            if misnamed := self._kind.searches.misnamed(source_name(self._file.name), platform, databases):
+            misnamed = self._kind.searches.misnamed(source_name(self._file.name), platform, databases)
+            if misnamed:
                 check["warnings"].append(misnamed)
         note_cut(check, problems)
-        if letters := list(self._letters or self._signs):
+        letters = list(self._letters or self._signs)
+        if letters:
             check["letters"] = letters
-        if advice := self.inspector.advice(self._filled):
+        advice = self.inspector.advice(self._filled)
+        if advice:
             check["advice"] = advice
-        if self._garbled and self._is_text and self._replaced > self._replacements_in_the_bytes():
+        if self._garbled and self._is_text and self._replacements > self._replacements_in_the_bytes():
             check["warnings"].append(
                 f"Some characters could not be decoded in {counted(len(self._garbled), 'record')}, first at "
                 f"{self._garbled[0]}. If names or titles look wrong, read the file with another encoding."
             )
-        if layout := self._layout:
+        layout = self._layout
+        if layout:
             check["columns"] = {name: field for name, field in zip(layout.columns, layout.fields, strict=True) if field}
             check["guessed"] = layout.guessed
         return check
@@ -94,7 +104,7 @@ class Checker:
             shown[on_one_line(before + after)] = None
 
     def _replacements_in_the_bytes(self) -> int:
-        """A database may have lost characters itself, and then no other encoding helps."""
+        """Count the characters that the database itself had lost, with which no other encoding would help."""
         if not codecs.lookup(self._file.encoding).name.startswith("utf-8"):
             return 0
         return sum(piece.count(_REPLACEMENT.encode()) for piece in self._file.pieces(1 << 22))

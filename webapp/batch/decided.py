@@ -9,7 +9,7 @@ from webapp.audit.facets import AsideRule
 from webapp.batch.inputs import Inputs
 from webapp.batch.outcome import MemoryOutcome
 from webapp.common import clock
-from webapp.engine.types import Decision, Job, Judgement, Override, OverrideType
+from webapp.engine.types import Decision, Job, Override, OverrideType
 from webapp.kinds.base import Kind
 
 
@@ -22,19 +22,21 @@ class Said(NamedTuple):
     at: str = ""
 
     @property
+    def is_same(self) -> bool:
+        return self.override.type == OverrideType.SAME
+
+    @property
     def summary(self) -> str:
-        return f"{self.who} marked them as {'the same' if self.override.type == OverrideType.SAME else 'different'}."
+        return f"{self.who} marked them as {'the same' if self.is_same else 'different'}."
 
     @property
     def decision(self) -> Decision:
-        is_same = self.override.type == OverrideType.SAME
         reason = f"{self.summary} Note: {self.note}" if self.note else self.summary
-        judgement = Judgement("merge" if is_same else "separate", f"person-{self.override.type}", 1.0, reason)
-        return Decision(self.override.a, self.override.b, judgement, "person", "joined" if is_same else "apart")
+        return Decision.of_person(self.override.a, self.override.b, self.is_same, reason)
 
 
 class DecidedOutcome(MemoryOutcome):
-    """Its `with_` methods give a new outcome, which shares this one's matching."""
+    """An outcome that never changes. Each `with_` method returns a new one, which shares this one's matching."""
 
     def __init__(self, kind: Kind, inputs: Inputs, job: Job) -> None:
         self._said: Sequence[Said] = ()
@@ -58,32 +60,32 @@ class DecidedOutcome(MemoryOutcome):
         return other
 
     def with_answers(self, answers: Sequence[Said]) -> Self:
-        other, now = self._copy(), clock.now()
+        now = clock.now()
         new = [said._replace(at=now) for answer in answers for said in (answer, *self._taken_back(answer))]
+        other = self._copy()
         other._said = [*self._said, *new]
         other.override([*self.overrides, *(said.override for said in new)])
         return other
 
     def _taken_back(self, answer: Said) -> Iterator[Said]:
-        """A merge joins two whole clusters. An older "different" between other members would eject those."""
-        if answer.override.type == OverrideType.SAME:
-            for old in self.overrides:
-                is_other_pair = {old.a, old.b} != {answer.override.a, answer.override.b}
-                if (
-                    old.type == OverrideType.DIFFERENT
-                    and is_other_pair
-                    and self._ends(old) == self._ends(answer.override)
-                ):
-                    yield answer._replace(override=Override(OverrideType.SAME, old.a, old.b))
+        """Overrule each older "different" between other members of two merged clusters, which would eject those."""
+        if not answer.is_same:
+            return
+        pair = {answer.override.a, answer.override.b}
+        for old in self.overrides:
+            is_other_separation = old.type == OverrideType.DIFFERENT and {old.a, old.b} != pair
+            if is_other_separation and self._ends(old) == self._ends(answer.override):
+                yield answer._replace(override=Override(OverrideType.SAME, old.a, old.b))
 
     def _ends(self, override: Override) -> set[int]:
         return {self.clustering.cluster_of(override.a), self.clustering.cluster_of(override.b)}
 
     def decisions(self) -> Iterator[Decision]:
-        """A person's come first, as far as newer ones have left them in force."""
+        """Yield a person's decisions that newer ones have left in force, and then the run's."""
         newest = {frozenset((said.override.a, said.override.b)): said for said in self._said}
         for said in reversed(newest.values()):
-            if (len(self._ends(said.override)) == 1) == (said.override.type == OverrideType.SAME):
+            is_one_cluster = len(self._ends(said.override)) == 1
+            if is_one_cluster == said.is_same:
                 yield said.decision
         yield from super().decisions()
 

@@ -1,4 +1,4 @@
-"""Opens files, and holds their records in memory."""
+"""Opens files, decides which of them are taken, and holds their records in memory."""
 
 import os
 import shutil
@@ -26,6 +26,8 @@ PathName = str | os.PathLike[str]
 
 
 class Manifest:
+    """Decides, once, what becomes of each file that a command or a script offers."""
+
     def __init__(self, kind: Kind) -> None:
         self._kind = kind
         self.lines: list[ManifestLine] = []
@@ -61,17 +63,20 @@ class Inputs:
     batches: list[Batch] = field(default_factory=list)
     manifest: list[ManifestLine] = field(default_factory=list)
     searches: Sequence[Search] = field(default_factory=list)
-    """Those that are reported even with no files."""
+    """The searches that are reported even with no files."""
     rounds: Sequence[Round] = field(default_factory=lambda: [Round()])
     aside_rules: Sequence[AsideRule] = ()
     beside: list[Record] = field(default_factory=list)
     """The records that stay out of the clusters, and are not among `records`."""
 
     def add(self, record: Record) -> None:
-        (self.beside if record.role in ROLES_BESIDE else self.records).append(record)
+        if record.role in ROLES_BESIDE:
+            self.beside.append(record)
+        else:
+            self.records.append(record)
 
     def names(self) -> set[str]:
-        """The names of its searches, and of the sources that its records give."""
+        """Return the names of its searches, and of the sources that its records give."""
         searches = [*self.searches, *(batch.search for batch in self.batches)]
         return {search.name for search in searches} | {name for record in self.records for name in record.sources}
 
@@ -82,7 +87,7 @@ def gather(
     described: Sequence[Described] = (),
     spill: SpillFile | None = None,
 ) -> Inputs:
-    """`incoming` are the files that the manifest takes."""
+    """Read the files that the manifest takes into memory, and number their records."""
     inputs = Inputs(batches=[one.batch for one in incoming], manifest=manifest.lines)
     read: list[Record] = []
     with without_gc():
@@ -94,10 +99,11 @@ def gather(
             read += map(spill.lighten, records) if spill else records
     # A search is known only once its files have been read to their ends.
     inputs.searches = group(inputs.batches, list(manifest.roles.values()), described)
-    belonging = {batch.id: ((batch.source,), batch.role) for batch in inputs.batches}
+    roles = {batch.id: batch.role for batch in inputs.batches}
+    sources = {batch.id: (batch.source,) for batch in inputs.batches}
     for record in read:
-        sources, record.role = belonging[record.batch]
-        record.sources = record.sources or sources
+        record.role = roles[record.batch]
+        record.sources = record.sources or sources[record.batch]
         inputs.add(record)
     # The records that are clustered count from 1 with no gaps, wherever the other files stood.
     for ref, record in enumerate([*inputs.records, *inputs.beside], 1):
@@ -122,12 +128,12 @@ def opened(path: PathName) -> Iterator[InputFile]:
 
 
 def printable(name: str) -> str:
-    """A file's name may hold bytes that are not text, which JSON cannot."""
+    """Replace the bytes of a file's name that are not text, which JSON cannot hold."""
     return name.encode("utf-8", "replace").decode()
 
 
 def read_files(kind: Kind, sources: Iterable[PathName | InputFile], mapping: Mapping[str, str] | None = None) -> Inputs:
-    """A path counts once however often its bytes are given. A file in memory is the caller's own, and always counts."""
+    """Read paths and open files. The same bytes count once among the paths, but an open file always counts."""
     manifest = Manifest(kind)
     with ExitStack() as stack:
         for source in sources:

@@ -20,7 +20,7 @@ from webapp.formats.types import Entry, InputFile, Layout, Problem, Reading, Unk
 from webapp.kinds.base import Kind
 
 READERS = 2
-"""Raise it when a release reads files differently. Projects then offer to read their older files again."""
+"""The readers' version. When a release raises it, projects offer to read their older files again."""
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -39,7 +39,7 @@ ENCODINGS = {
     "cp932": "Japanese (Shift-JIS)",
     "cp949": "Korean (EUC-KR)",
 }
-"""Those that the dashboard offers. The command line takes any that Python knows."""
+"""The encodings that the dashboard offers. The command line takes any that Python knows."""
 _ONLY_GUESSED = {"iso8859-1": "Western European (ISO-8859-1)", "big5hkscs": ENCODINGS["big5"], "utf-8-sig": "UTF-8"}
 _REPORT_EVERY = 1000
 
@@ -51,7 +51,7 @@ class Incoming(NamedTuple):
     batch: Batch
     entries: Iterator[Entry]
     own_sources: set[str]
-    """Those that its records name, once they have been taken."""
+    """The sources that its records name, once they have been taken."""
 
 
 def too_large(name: str) -> Unreadable:
@@ -59,20 +59,24 @@ def too_large(name: str) -> Unreadable:
 
 
 def unpacked(kind: Kind, file: InputFile) -> list[InputFile]:
-    """The file, or each file in a zip. A zip is checked to its end first, so that it is taken whole or not at all."""
+    """Return the file, or each file in a zip. A zip is checked to its end first, so that all or none is taken."""
     if file.size > limits.FILE_BYTES:
         raise too_large(file.name)
     if kind.reader.reads_folders or not archive.is_archive(file):
         return [file]
-    if members := [replace(file, name=f"{file.name}/{one.name}", stream=one.stream) for one in archive.members(file)]:
-        return members
-    raise Unreadable(file.name, "the zip holds no files.")
+    members = [replace(file, name=f"{file.name}/{one.name}", stream=one.stream) for one in archive.members(file)]
+    if not members:
+        raise Unreadable(file.name, "the zip holds no files.")
+    return members
 
 
 def take_in(
     kind: Kind, files: Sequence[InputFile], mapping: Mapping[str, str], held: int = 0, progress: Progress = silent
 ) -> list[Incoming]:
-    """`files` are unpacked, and `held` records are there already. Take each file's entries before the next one's."""
+    """Recognise unpacked files, and return each ready to be read. Take each file's entries before the next one's.
+
+    `held` is how many records there are already, which count toward the limit.
+    """
     readings = [(file, recognise(kind, file, mapping)) for file in files]
     counting.check_count([(file, reading.counter) for file, reading in readings if reading.counter], held)
 
@@ -88,7 +92,8 @@ def take_in(
             if batch.records % _REPORT_EVERY == 0:
                 progress(f"Reading {file.name}", file.stream.tell(), size)
             batch.records += 1
-            counting.check_room(file, held := held + 1)
+            held += 1
+            counting.check_room(file, held)
             checker.see(item)
             own_sources.update(item.sources)
             first_sources.add(item.sources[0] if item.sources else "")
@@ -110,14 +115,15 @@ def take_in(
 
 
 def _unrecognised(file_name: str, first_sources: set[str]) -> Search:
-    """The search of a file that shows no database. It has the name that all its records give, or else the file's."""
+    """Make the search of a file that shows no database. It has the name that all its records give, or the file's."""
     own_name = min(first_sources) if len(first_sources) == 1 else ""
     return Search(own_name or source_name(file_name), by_source=True)
 
 
 def recognise(kind: Kind, file: InputFile, mapping: Mapping[str, str]) -> Reading:
-    """Only a file that this kind refuses, or is unsure of, is shown to the other kinds."""
-    if own := own_files.identify(file):
+    """Start reading a file. If this kind refuses it or is unsure of it, another kind may claim it."""
+    own = own_files.identify(file)
+    if own:
         raise Unreadable(file.name, f"it is {own.what}, not a list of {kind.noun}s. {own.advice}.")
     try:
         reading = kind.reader.read(file, mapping)
@@ -130,18 +136,20 @@ def recognise(kind: Kind, file: InputFile, mapping: Mapping[str, str]) -> Readin
 
 
 def _refuse_other_kind(kind: Kind, file: InputFile, mapping: Mapping[str, str]) -> None:
-    for other in () if mapping else kinds.every():
+    if mapping:
+        return  # The user has said how to read it.
+    for other in kinds.every():
         if other is not kind and plainly_holds(other, file):
             raise Unreadable(file.name, holds_instead(kind, other)) from None
 
 
 def holds_instead(kind: Kind, other: Kind) -> str:
-    """The cause for which a file of the other kind is refused."""
+    """Return the cause for which a file of the other kind is refused."""
     return f"it holds {other.noun}s, not {kind.noun}s."
 
 
 def layout(kind: Kind, file: InputFile, mapping: Mapping[str, str]) -> Layout:
-    """A table's columns, whether or not they are known."""
+    """Return a table's columns, whether or not they are known."""
     try:
         found = kind.reader.read(file, mapping).layout
     except UnknownColumns as error:
@@ -166,7 +174,7 @@ def checked_mapping(kind: Kind, mapping: Mapping[str, str]) -> dict[str, str]:
 
 
 def mapping_in_encoding(kind: Kind, file: InputFile, mapping: Mapping[str, str], encoding: str) -> dict[str, str]:
-    """The same columns' fields, under the names that they have once the file is read in another encoding."""
+    """Return a mapping under the names that its columns have once the file is read in another encoding."""
     old = layout(kind, file, mapping).columns
     new = layout(kind, replace(file, named_encoding=encoding), {}).columns
     renamed = dict(zip(old, new, strict=True)) if len(old) == len(new) else {}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
 from os import PathLike
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 import orjson
@@ -30,18 +30,19 @@ class Frame(Protocol):
 
 
 def rows_of(table: Frame | Iterable[Any], what: str) -> list[Any]:
-    """The rows of a DataFrame as dictionaries, or the items of anything else. `what` names it in an error."""
+    """Return the rows of a DataFrame as dictionaries, or the items of anything else. `what` names it in an error."""
     if isinstance(table, Frame):
-        if repeated := [name for name, count in Counter(table.columns).items() if count > 1]:
+        repeated = [name for name, count in Counter(table.columns).items() if count > 1]
+        if repeated:
             raise InputError(f"{what} has two columns called {repeated[0]!r}. Rename or drop one.")
         return list(table.to_dict(orient="records"))
-    if not isinstance(table, Iterable) or isinstance(table, str | bytes | Mapping):
+    if not _is_table(table):
         raise InputError(f"{what} must be a list or a DataFrame, not a {type(table).__name__}.")
     return list(table)
 
 
 def unwrapped(value: Mapping[str, Any], what: str) -> tuple[Any, dict[str, Any]]:
-    """The records of `{"claims": [...]}`, and the texts and numbers beside them. A lone record is a list of one."""
+    """Return the records of `{"claims": [...]}`, and the values beside them. A lone record is a list of one."""
     plain: dict[str, Any] = {str(key): rows_of(part, what) if _is_table(part) else part for key, part in value.items()}
     lists = [key for key, part in plain.items() if isinstance(part, list)]
     key = list_key(plain)
@@ -49,18 +50,22 @@ def unwrapped(value: Mapping[str, Any], what: str) -> tuple[Any, dict[str, Any]]
         raise InputError(f"{what} holds several lists. If they are columns, make a DataFrame of it.")
     if key is None:
         return [value], {}
-    if others := [other for other in lists if other != key and other.lower() in LIST_KEYS and plain[other]]:
+    others = [other for other in lists if other != key and other.lower() in LIST_KEYS and plain[other]]
+    if others:
         raise InputError(f"{what} holds both {key!r} and {others[0]!r}. Pass the lists one by one.")
-    rows, inner = unwrapped(plain[key], what) if isinstance(plain[key], dict) else (plain[key], {})
-    return rows, {name: part for name, part in plain.items() if name != key and name not in lists} | inner
+    beside = {name: part for name, part in plain.items() if name != key and name not in lists}
+    if not isinstance(plain[key], dict):
+        return plain[key], beside
+    rows, further = unwrapped(plain[key], what)
+    return rows, beside | further
 
 
-def _is_table(value: Any) -> bool:
+def _is_table(value: Any) -> TypeGuard[Iterable[Any]]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
 def records_of(kind: Kind, rows: list[Any], what: str, first_row: int = 0) -> list[Mapping[Any, Any]]:
-    """A text is a record's main field, and its id is the number of its row. A missing value is an empty record."""
+    """Make each row a record. A text becomes the main field, with the row's number as its id."""
 
     def record(number: int, row: Any) -> Mapping[Any, Any]:
         if isinstance(row, Mapping):
@@ -77,8 +82,8 @@ def records_of(kind: Kind, rows: list[Any], what: str, first_row: int = 0) -> li
 def require_columns(mapping: Mapping[str, str], keys: Iterable[Any]) -> None:
     """Refuse a mapping of a column that no row has, which would otherwise have no effect."""
     existing = {_spelling(key): str(key) for key in keys}
-    for column in mapping if existing else ():
-        if _spelling(column) not in existing:
+    for column in mapping:
+        if existing and _spelling(column) not in existing:
             listed = ", ".join(map(repr, list(existing.values())[:_COLUMNS_LISTED]))
             raise InputError(f"There is no column {column!r}. The columns are: {listed}.")
 
@@ -88,7 +93,7 @@ def _spelling(column: Any) -> str:
 
 
 def as_file(name: str, what: str, rows: Iterable[Any], beside: Mapping[str, Any] | None = None) -> InputFile:
-    """A JSON array of the rows, within an object if there is something `beside` them."""
+    """Write the rows as a JSON array, within an object if there is something `beside` them."""
     lines = [dumped(row, f"{what}, item {position},") for position, row in enumerate(rows, 1)]
     content = b"[" + b",\n".join(lines) + b"]"
     if beside:
@@ -110,7 +115,7 @@ def is_missing(value: Any) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    """A value of pandas, numpy or the standard library, as JSON can hold it."""
+    """Turn a value of pandas, numpy or the standard library into one that JSON can hold."""
     if is_missing(value):
         return None
     if isinstance(value, np.datetime64):

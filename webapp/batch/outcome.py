@@ -30,22 +30,25 @@ class MemoryOutcome:
 
     def __init__(self, kind: Kind, inputs: Inputs, job: Job, overrides: Sequence[Override] = ()) -> None:
         self._began = time.monotonic()
-        self.kind, self.inputs, self.job, self.overrides = kind, inputs, job, overrides
+        self.kind = kind
+        self.inputs = inputs
+        self.job = job
+        self.overrides = overrides
         self.run = Run(
-            uuid.uuid4().hex,
-            kind.name,
-            __version__,
-            job.settings,
-            clock.now(),
-            "",
-            0,
-            inputs.batches,
-            job.notes,
-            job.facts,
-            kind.matcher.method,
-            inputs.manifest,
-            inputs.rounds,
-            inputs.searches,
+            id=uuid.uuid4().hex,
+            kind=kind.name,
+            version=__version__,
+            settings=job.settings,
+            started=clock.now(),
+            finished="",
+            seconds=0,
+            batches=inputs.batches,
+            notes=job.notes,
+            facts=job.facts,
+            method=kind.matcher.method,
+            manifest=inputs.manifest,
+            rounds=inputs.rounds,
+            searches=inputs.searches,
         )
         self._records = {record.id: record for record in inputs.records}
         self._learned: list[Decision] = []
@@ -66,9 +69,10 @@ class MemoryOutcome:
         self._members: dict[int, list[Record]] = {}
         for record in self.inputs.records:
             self._members.setdefault(self.clustering.cluster_of(record.id), []).append(record)
-        for derived in "counts", "grounds", "studies", "_cards":
-            self.__dict__.pop(derived, None)
-        self.run.finished, self.run.seconds = clock.now(), round(time.monotonic() - self._began, 3)
+        for cached in "counts", "grounds", "studies", "_cards":
+            self.__dict__.pop(cached, None)
+        self.run.finished = clock.now()
+        self.run.seconds = round(time.monotonic() - self._began, 3)
 
     def learn(self, accepted: Mapping[tuple[int, int], float]) -> None:
         """Merge these pairs, each with its chance, where the run still asks about their clusters."""
@@ -84,6 +88,7 @@ class MemoryOutcome:
         self.apply(self._verdicts)
 
     def override(self, overrides: Sequence[Override]) -> None:
+        """Cluster again with these overrides, in place of the earlier ones."""
         if list(overrides) != list(self.overrides):
             self.overrides = overrides
             self.apply(self._verdicts)
@@ -118,7 +123,7 @@ class MemoryOutcome:
 
     @cached_property
     def grounds(self) -> Grounds:
-        """Only a project has closed rounds, and it counts its papers once the run is stored."""
+        """What the rules set aside. Closed rounds have no part here, since a project counts only its stored run."""
         caught: dict[int, Aside] = {}
         for criteria, reason in self.inputs.aside_rules:
             tests = criteria.tests().values()
@@ -147,7 +152,7 @@ class MemoryOutcome:
                 yield Relation(cluster_of(one.a), cluster_of(one.b), one.judgement.relation, one.judgement.evidence)
 
     def study_marks(self) -> StudyMarks:
-        return StudyMarks([], set(), {})
+        return StudyMarks(joined=[], left=set(), names={})
 
     def actions(self) -> Iterator[dict[str, Any]]:
         return iter(())

@@ -6,18 +6,22 @@ import signal
 import stat
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from os import fsync
 from pathlib import Path
 
+from webapp.audit.batches import Batch
 from webapp.audit.log import LOG_FILE, write_log
 from webapp.audit.outcome import Outcome
+from webapp.batch.inputs import opened
 from webapp.common.errors import InputError
 from webapp.engine.pipeline import without_gc
 from webapp.kinds.base import Export, Kind
 
 STANDARD_OUTPUT = Path("-")
+_KILLED_BY = 128
+"""Shells report an end by a signal as this exit code plus the signal's number."""
 Writer = Callable[[], Iterator[bytes]]
 
 
@@ -29,12 +33,12 @@ def log_export(kind: Kind) -> Export:
 
 
 def exports(kind: Kind) -> dict[str, Export]:
-    """All that a kind can write, by file name, with the main output first."""
+    """Return all that a kind can write, by file name, with the main output first."""
     return {export.file: export for export in (*kind.writer.exports, log_export(kind))}
 
 
 def refuse_inputs(targets: Iterable[Path], inputs: Collection[Path]) -> None:
-    """An output never replaces an input, by whichever link or spelling of its name."""
+    """Refuse an output that would replace an input, by whichever link or spelling of its name."""
     read = {_identity(path) for path in inputs if path.is_file()}
     for path in targets:
         if path.is_file() and path != STANDARD_OUTPUT and _identity(path) in read:
@@ -44,6 +48,30 @@ def refuse_inputs(targets: Iterable[Path], inputs: Collection[Path]) -> None:
             )
 
 
+def refuse_stored(targets: Iterable[Path], batches: Sequence[Batch]) -> None:
+    """Refuse an output that would replace a file of a project, which knows its files only by name and bytes."""
+    for path in filter(Path.is_file, targets):
+        with opened(path) as file:
+            if any(batch.file == file.name and batch.sha256 == file.sha256 for batch in batches):
+                refuse_inputs([path], [path])
+
+
+def check_targets(targets: Collection[Path], inputs: Collection[Path]) -> None:
+    """Refuse, before any work is done, the outputs that could not be written."""
+    refuse_inputs(targets, inputs)
+    for path in targets:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file to write.")
+        for parent in path.parents:
+            if parent.is_file():
+                raise InputError(f"{path} cannot be written, because {parent} is a file and not a folder.")
+
+
+def in_words(*targets: Path) -> str:
+    """Name some outputs in a message."""
+    return ", ".join("standard output" if path == STANDARD_OUTPUT else str(path) for path in targets)
+
+
 def _identity(path: Path) -> object:
     status = path.stat()
     # Some network drives give every file the number 0.
@@ -51,7 +79,7 @@ def _identity(path: Path) -> object:
 
 
 def write_files(files: Mapping[Path, Writer]) -> None:
-    """Each file is first written in full beside its place, so a full disk leaves the old ones whole."""
+    """Write each file in full beside its place before any is replaced, so that a full disk leaves the old ones."""
     drafts: dict[Path, Path] = {}
     with _exiting_on_signals(), without_gc():
         try:
@@ -74,12 +102,13 @@ def write_files(files: Mapping[Path, Writer]) -> None:
 
 @contextmanager
 def _exiting_on_signals() -> Iterator[None]:
-    """By default they end the process on the spot, which would leave its drafts behind."""
-    in_main = threading.current_thread() is threading.main_thread()
-    ending = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
-    unhandled = [one for one in ending if in_main and signal.getsignal(one) == signal.SIG_DFL]
+    """Turn the signals that would end the process on the spot into an exit, so that it removes its drafts."""
+    unhandled = []
+    if threading.current_thread() is threading.main_thread():
+        ending = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+        unhandled = [one for one in ending if signal.getsignal(one) == signal.SIG_DFL]
     for one in unhandled:
-        signal.signal(one, lambda number, _: sys.exit(128 + number))
+        signal.signal(one, lambda number, _: sys.exit(_KILLED_BY + number))
     try:
         yield
     finally:
@@ -92,11 +121,11 @@ def _hidden_beside(target: Path) -> Path:
 
 
 def _replace_all(drafts: Mapping[Path, Path]) -> None:
-    """If one cannot be replaced, as when Excel has it open, the others are put back."""
+    """Put each draft in its place. If one cannot be, as when Excel has the file open, put the others back."""
     earlier = {target: _hidden_beside(target) for target in drafts if target.exists()}
     try:
-        for target, aside in earlier.items():
-            _set_aside(target, aside)
+        for target, kept in earlier.items():
+            _keep_old(target, kept)
         for target, draft in drafts.items():
             draft.replace(target)
     except BaseException as error:
@@ -113,13 +142,14 @@ def _replace_all(drafts: Mapping[Path, Path]) -> None:
     _remove(earlier.values())
 
 
-def _set_aside(target: Path, aside: Path) -> None:
-    """A link leaves no moment without the file. But on Windows, a link to an open file could not be removed."""
+def _keep_old(target: Path, kept: Path) -> None:
+    """Keep the old file under another name. A link leaves no moment without the file, so it is tried first."""
+    # On Windows, a link to a file that is open could not be removed again.
     if sys.platform != "win32":
         with suppress(OSError):
-            return aside.hardlink_to(target)
-    target.rename(aside)
-    return None
+            kept.hardlink_to(target)
+            return
+    target.rename(kept)
 
 
 def _remove(paths: Iterable[Path]) -> None:
@@ -131,7 +161,7 @@ def _remove(paths: Iterable[Path]) -> None:
 
 
 def is_stream(path: Path) -> bool:
-    """A device or a pipe must be written to, not replaced."""
+    """Return whether a path is a device or a pipe, which must be written to and not replaced."""
     return path == STANDARD_OUTPUT or (path.exists() and not path.is_file())
 
 

@@ -39,11 +39,12 @@ _ITEM_KEYS = {_LOG: {"ref", "cluster", "data"}, _VERDICTS: {"i", "j", "decision"
 _PAIRS_KEY = re.compile(rb'"(?:doi_merge_log|pairs)":\s*\[')
 _OUTPUTS = re.compile(rb'"outputs":\s*(\[.*?\]),\s*"run":', re.DOTALL)
 _OUTPUTS_WITHIN = 1 << 16
+_SCHEMA_WITHIN = 1 << 17
 
 
 def is_project(file: InputFile) -> bool:
-    """The mark in its header outlasts a cut. The first release wrote none."""
-    start = file.start(1 << 17)
+    """Tell a project file by the mark in its header, or by its tables, since the first release wrote no mark."""
+    start = file.start(_SCHEMA_WITHIN)
     is_marked = start.startswith(PROJECT_MARK, PROJECT_MARK_AT)
     return start.startswith(SQLITE_START) and (is_marked or b"alembic_version" in start)
 
@@ -52,21 +53,26 @@ def identify(file: InputFile) -> OwnFile | None:
     if is_project(file):
         return _PROJECT
     head = text.head(file)
-    if own := next((own for own, start in _STARTS.items() if start.match(head)), None):
-        return own
-    if json_reader.looks_like_json(file):
-        # A script may have written the file again, with its keys in another order.
-        if head.lstrip().startswith("{") and '"papers"' in head and _PAIRS_KEY.search(file.start()):
-            return _PAIRS
-        with suppress(Unreadable):
-            keys = {key.lower() for key in json_reader.keys_of(json_reader.sampled(file, 1)[0])}
-            if own := next((own for own, its_keys in _ITEM_KEYS.items() if its_keys <= keys), None):
+    for own, start in _STARTS.items():
+        if start.match(head):
+            return own
+    return _identify_by_keys(file, head) if json_reader.looks_like_json(file) else None
+
+
+def _identify_by_keys(file: InputFile, head: str) -> OwnFile | None:
+    # A script may have written the file again, with its keys in another order.
+    if head.lstrip().startswith("{") and '"papers"' in head and _PAIRS_KEY.search(file.start()):
+        return _PAIRS
+    with suppress(Unreadable):
+        keys = {key.lower() for key in json_reader.keys_of(json_reader.sampled(file, 1)[0])}
+        for own, its_keys in _ITEM_KEYS.items():
+            if its_keys <= keys:
                 return own
     return None
 
 
 def outputs_in(file: InputFile) -> list[WrittenFile]:
-    """The outputs that a log lists, if the file is one."""
+    """Return the outputs that a log lists, if the file is one."""
     start = file.start(_OUTPUTS_WITHIN)
     listed = _OUTPUTS.search(start)
     if not (listed and _STARTS[_LOG].match(start.decode(errors="replace"))):

@@ -19,16 +19,18 @@ def lend(
     kind: Kind, records: Sequence[Record], beside: Sequence[Record], job: Job, overrides: Sequence[Override]
 ) -> None:
     """Give each record its loan."""
-    if references := [one for one in beside if one.role == "reference"]:
+    references = [one for one in beside if one.role == "reference"]
+    if references:
         kind.searches.lend(records, references, job, overrides)
-    if library := [one for one in beside if one.role == "library"]:
+    library = [one for one in beside if one.role == "library"]
+    if library:
         _find_in_library(kind, records, library, job, overrides)
 
 
 def _find_in_library(
     kind: Kind, records: Sequence[Record], library: Sequence[Record], job: Job, overrides: Sequence[Override]
 ) -> None:
-    """Only a merge counts. A paper that is merely like one in the library is sent, so that none goes missing."""
+    """Mark the records that would merge with one of the library's. A mere likeness is sent, so none goes missing."""
     its_job = Job(job.settings, lambda _, done, total: job.progress("Comparing with your library", done, total))
     matches = find(kind.matcher, [*records, *library], its_job)
     cluster_of = cluster(matches.decisions, overrides, matches.veto).cluster_of
@@ -53,7 +55,8 @@ class ReferenceChecker:
             asked["failed"] += 1
             return
         if day:
-            asked["first"], asked["last"] = min(asked["first"] or day, day), max(asked["last"], day)
+            asked["first"] = min(asked["first"] or day, day)
+            asked["last"] = max(asked["last"], day)
         if question and (service, question) not in self._seen:
             self._seen.add((service, question))
             asked["citations" if question.startswith("citation:") else "identifiers"] += 1

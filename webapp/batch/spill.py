@@ -26,19 +26,29 @@ class SpillFile:
             self._file.close()
 
     def lighten(self, record: Record) -> Record:
+        """Move a record's mapping to the file if it is large. The record reads as before."""
         values = record.data.get(self._key) if self._key else None
-        if values and len(packed := pickle.dumps(values)) > _BULKY_BYTES:
+        if not values:
+            return record
+        packed = pickle.dumps(values)
+        if len(packed) > _BULKY_BYTES:
             record.fingerprint()  # Later it would have to fetch the values again.
-            try:
-                self._file.seek(self._end)
-                self._file.write(packed)
-                self._file.flush()
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from error
             names = tuple(values)
-            record.data[self._key] = _Spilled(self, self._names.setdefault(names, names), self._end, len(packed))
-            self._end += len(packed)
+            shared_names = self._names.setdefault(names, names)
+            record.data[self._key] = _Spilled(self, shared_names, self._append(packed), len(packed))
         return record
+
+    def _append(self, packed: bytes) -> int:
+        """Write at the end of the file, and return where."""
+        position = self._end
+        try:
+            self._file.seek(position)
+            self._file.write(packed)
+            self._file.flush()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from error
+        self._end += len(packed)
+        return position
 
     def load(self, position: int, size: int) -> dict[str, Any]:
         if self._last[0] != position:
@@ -48,7 +58,7 @@ class SpillFile:
 
 
 class _Spilled(Mapping[str, Any]):
-    """Only a value is fetched from the file. Its name is known without."""
+    """A mapping whose values are in the file. Its keys are in memory."""
 
     __slots__ = "_names", "_place", "_spill"
 

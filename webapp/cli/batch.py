@@ -1,10 +1,11 @@
 """The command of a kind that reads files and writes merged ones, such as `twinsift papers`."""
 
 import argparse
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from webapp import kinds
 from webapp.audit.log import LOG_FILE
@@ -25,14 +26,13 @@ from webapp.kinds.facets import read_rule
 from webapp.kinds.papers.references.results import FILE as RESULTS_FILE
 
 _PREVIOUS = ("previous_studies", "previous_reports")
+_MOST_DIGITS = 9
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = kinds.get(parser.get_default("command"))
     main = kind.writer.exports[0].file
-    parser.set_defaults(folder_pattern="*", screened=[], known=[], searches="", map=[], no_header=False)
-    parser.set_defaults(retractions="", set_aside=[])
-    parser.set_defaults(says_unverified=False, start_update=None, **dict.fromkeys(_PREVIOUS))
+    parser.set_defaults(**_defaults())
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--inputs", nargs="+", action="extend", metavar="FILE", help="files to read; - is standard input"
@@ -63,56 +63,77 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--encoding", default="", metavar="NAME", help="the inputs' encoding, if it is not recognised")
     if kind.searched:
-        parser.add_argument(
-            "--searches", metavar="FILE", help="a table or JSON file with each search's files and details"
-        )
-        parser.add_argument(
-            "--known",
-            nargs="+",
-            action="extend",
-            metavar="FILE",
-            help="papers that the searches should find; not counted",
-        )
-        parser.add_argument(
-            "--screened",
-            nargs="+",
-            action="extend",
-            metavar="FILE",
-            help="files screened before; new_records.* leave them out",
-        )
-        parser.add_argument(
-            "--start-update",
-            nargs="?",
-            const="",
-            metavar="DATE",
-            help="with --project: close its round first, so that the files are an update",
-        )
-        parser.add_argument(
-            "--set-aside",
-            action="append",
-            metavar="FILTER",
-            help="remove these papers before screening, as in category=meeting-abstract,registration or year=..2009",
-        )
-        for what in "studies", "reports":
-            parser.add_argument(
-                f"--previous-{what}", type=_count, metavar="N", help=f"{what} in the review's previous version"
-            )
+        _add_search_arguments(parser)
         look_up.add_arguments(parser)
     parser.add_argument("--examples", default="", metavar="FILE", help="pairs that you have decided, to guide a judge")
     options.add_common(parser, kind)
     judging.add_arguments(parser)
 
 
+def _defaults() -> dict[str, Any]:
+    """Return the values of the flags that not every kind has, and of what `lit-dedup` sets otherwise."""
+    return {
+        "map": [],
+        "no_header": False,
+        "searches": "",
+        "screened": [],
+        "known": [],
+        "start_update": None,
+        "set_aside": [],
+        "previous_studies": None,
+        "previous_reports": None,
+        "retractions": "",
+        "folder_pattern": "*",
+        "says_unverified": False,
+    }
+
+
+def _add_search_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--searches", metavar="FILE", help="a table or JSON file with each search's files and details")
+    parser.add_argument(
+        "--known",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="papers that the searches should find; not counted",
+    )
+    parser.add_argument(
+        "--screened",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="files screened before; new_records.* leave them out",
+    )
+    parser.add_argument(
+        "--start-update",
+        nargs="?",
+        const="",
+        metavar="DATE",
+        help="with --project: close its round first, so that the files are an update",
+    )
+    parser.add_argument(
+        "--set-aside",
+        action="append",
+        metavar="FILTER",
+        help="remove these papers before screening, as in category=meeting-abstract,registration or year=..2009",
+    )
+    for what in "studies", "reports":
+        parser.add_argument(
+            f"--previous-{what}", type=_count, metavar="N", help=f"{what} in the review's previous version"
+        )
+
+
 def _count(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10):
+    if not (text.isdecimal() and len(text) <= _MOST_DIGITS):
         raise argparse.ArgumentTypeError(f"{text} is not a whole number")
     return int(text)
 
 
 def run(arguments: argparse.Namespace) -> int:
     kind = kinds.get(arguments.command)
-    if look_up.options(arguments) or arguments.retractions:
-        arguments.export = arguments.export + [RESULTS_FILE] * (arguments.output != STANDARD_OUTPUT)
+    has_references = look_up.options(arguments) or arguments.retractions
+    if has_references and arguments.output != STANDARD_OUTPUT:
+        arguments.export = [*arguments.export, RESULTS_FILE]
     outputs = _outputs(kind, arguments)
     for flag in "inputs", "screened", "known":
         setattr(arguments, flag, [path for name in getattr(arguments, flag) or () for path in expanded(name)])
@@ -137,7 +158,7 @@ def run(arguments: argparse.Namespace) -> int:
             earlier_outputs=chooser.earlier.still_in({path.parent for path in outputs}),
             aside_rules=[read_rule(kind, text) for text in arguments.set_aside],
             start_update=arguments.start_update,
-            previous={name: count for name in _PREVIOUS if (count := getattr(arguments, name)) is not None},
+            previous=options.given(arguments, _PREVIOUS),
         )
         return carry_out(request, arguments).exit_code
 
@@ -148,16 +169,23 @@ class _Chooser:
     def __init__(
         self, kind: Kind, arguments: argparse.Namespace, outputs: Mapping[Path, Export], stack: ExitStack
     ) -> None:
-        self._kind, self._arguments, self._stack = kind, arguments, stack
-        self._targets = [*outputs, *map(Path, filter(None, [arguments.emit_pairs]))]
+        self._kind = kind
+        self._arguments = arguments
+        self._stack = stack
+        self._targets = list(outputs)
+        if arguments.emit_pairs:
+            self._targets.append(Path(arguments.emit_pairs))
         self._encoding = intake.checked_encoding(arguments.encoding)
         self.manifest = Manifest(kind)
         self.read = [Path(name) for name in (arguments.searches, arguments.examples, arguments.retractions) if name]
         """The paths of all inputs."""
         if look_up.options(arguments) and not arguments.project:
             self.read.append(look_up.replies_path(arguments))
-        folders = {Path(name).parent for name in arguments.inputs} | set(filter(None, [arguments.input_dir]))
-        self.earlier = Outputs(folders, [path for path, export in outputs.items() if export.file == LOG_FILE])
+        folders = {Path(name).parent for name in arguments.inputs}
+        if arguments.input_dir:
+            folders.add(arguments.input_dir)
+        logs = [path for path, export in outputs.items() if export.file == LOG_FILE]
+        self.earlier = Outputs(folders, logs)
 
     def choose(self) -> None:
         arguments = self._arguments
@@ -169,7 +197,8 @@ class _Chooser:
         inputs = [name for name in arguments.inputs if Path(name).resolve() not in with_other_use]
         skipped = swept_up(inputs, self._targets, self.earlier)
         for name in inputs:
-            if what := skipped.get(Path(name).resolve()):
+            what = skipped.get(Path(name).resolve())
+            if what:
                 self.manifest.skip(printable(Path(name).name), what)
             else:
                 self._offer(name, self._open(name), "hits")
@@ -198,7 +227,8 @@ class _Chooser:
                 self.manifest.skip(printable(path.name), plain_reason)
                 continue
             file = self._open(str(path))
-            if reason := reason_to_skip(self._kind, file, self.earlier):
+            reason = reason_to_skip(self._kind, file, self.earlier)
+            if reason:
                 self.manifest.skip(file.name, reason)
                 # Windows could not replace an output that is still open.
                 file.stream.close()
@@ -224,27 +254,43 @@ def _examples(arguments: argparse.Namespace) -> str:
 
 
 def _outputs(kind: Kind, arguments: argparse.Namespace) -> dict[Path, Export]:
-    output: Path = arguments.output
-    main, *others = exports(kind).values()
-    planned = [(output, main)]
-    may_have = {"": True, "update": arguments.screened or arguments.ingest_verdicts, "set aside": arguments.set_aside}
-    for export in others:
-        wanted = export._replace(needs="") if export.file in arguments.export else export
-        if not (may_have[wanted.needs] or arguments.project):
-            continue
-        if export.file == LOG_FILE and arguments.log:
-            planned.append((arguments.log, export))
-        elif export.beside and output != STANDARD_OUTPUT:
-            planned.append((output.parent / export.beside.format(stem=output.stem), wanted))
-        elif export.file in arguments.export:
-            planned.append((output.parent / export.file, wanted))
-    places: dict[Path, Export] = {}
+    """Return the files to write, and refuse a plan in which two have one path."""
+    planned = list(_planned(kind, arguments))
+    first_at: dict[Path, Export] = {}
     for path, export in planned:
-        if (first := places.setdefault(path.resolve(), export)) is not export:
+        first = first_at.setdefault(path.resolve(), export)
+        if first is not export:
             raise InputError(
                 f"{path} would be written twice, as {first.file} and as {export.file}. Choose another name."
             )
     return dict(planned)
+
+
+def _planned(kind: Kind, arguments: argparse.Namespace) -> Iterator[tuple[Path, Export]]:
+    output: Path = arguments.output
+    main, *others = exports(kind).values()
+    yield output, main
+    for export in others:
+        is_asked_for = export.file in arguments.export
+        if is_asked_for:
+            export = export._replace(needs="")
+        elif not _may_have(export.needs, arguments):
+            continue
+        if export.file == LOG_FILE and arguments.log:
+            yield arguments.log, export
+        elif export.beside and output != STANDARD_OUTPUT:
+            yield output.parent / export.beside.format(stem=output.stem), export
+        elif is_asked_for:
+            yield output.parent / export.file, export
+
+
+def _may_have(need: str, arguments: argparse.Namespace) -> bool:
+    """Return whether the outcome can have what an export needs, as far as the flags tell."""
+    if not need or arguments.project:
+        return True
+    if need == "update":
+        return bool(arguments.screened or arguments.ingest_verdicts)
+    return bool(arguments.set_aside)
 
 
 def _mapping(kind: Kind, pairs: list[str]) -> dict[str, str]:

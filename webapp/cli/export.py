@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from webapp.audit.facets import GAPS
-from webapp.batch.outputs import exports, write_files
+from webapp.batch.outputs import check_targets, exports, in_words, refuse_stored, write_files
 from webapp.cli import options
-from webapp.cli.steps import check_targets, refuse_stored
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
@@ -65,7 +64,9 @@ def run(arguments: argparse.Namespace) -> int:
         filtering.checked(StoredOutcome(project), wanted)
     if arguments.round is not None and (arguments.to_zotero or wanted != Filter()):
         raise InputError("--round writes a closed round's file as it was. It cannot be filtered, or sent to Zotero.")
-    return (_send if arguments.to_zotero else _write)(store, project_id, wanted, arguments)
+    if arguments.to_zotero:
+        return _send(store, project_id, wanted, arguments)
+    return _write(store, project_id, wanted, arguments)
 
 
 def _write(store: Store, project_id: int, wanted: Filter, arguments: argparse.Namespace) -> int:
@@ -83,7 +84,7 @@ def _write(store: Store, project_id: int, wanted: Filter, arguments: argparse.Na
         write_files({path: lambda: content})
         if wanted != Filter():
             say(f"The filters leave {counted(len(listing.exported_ids(outcome, wanted)), 'paper')}.")
-    say(f"Wrote {path}.")
+    say(f"Wrote {in_words(path)}.")
     return 0
 
 
@@ -106,20 +107,22 @@ def _send(store: Store, project_id: int, wanted: Filter, arguments: argparse.Nam
     except NotRunning as error:
         say(f"Error: {error} Start it and try again, or export merged_results.ris and import that.")
         failed = True
-    except (NotSaved, NotMoved) as error:  # Earlier parts have gone, so this is no mere bad input.
+    except (NotSaved, NotMoved, ReplyLost) as error:  # Earlier parts have gone, so this is no mere bad input.
         say(f"Error: {error}")
         failed = True
-    except ReplyLost as error:
-        say(f"Error: {error}")
-        failed = True
-    if unknown := _unknown(store, project_id):
-        say(f"Zotero did not confirm {counted(len(unknown), 'paper')}, sent to “{unknown[0]['target']}”:")
-        for paper in unknown:
-            say(f"  {paper['title'] or '(no title)'}")
-        say("Zotero may go on saving for some minutes. If it lets other programs read it, run this again after that.")
-        say("Otherwise look for them there, and run this again with --unknown arrived or --unknown missing.")
-        say("If only some arrived, tick those in the dashboard.")
+    unknown = _unknown(store, project_id)
+    if unknown:
+        _show_unknown(unknown)
     return 1 if failed or unknown else 0
+
+
+def _show_unknown(papers: list[deliveries.Detail]) -> None:
+    say(f"Zotero did not confirm {counted(len(papers), 'paper')}, sent to “{papers[0]['target']}”:")
+    for paper in papers:
+        say(f"  {paper['title'] or '(no title)'}")
+    say("Zotero may go on saving for some minutes. If it lets other programs read it, run this again after that.")
+    say("Otherwise look for them there, and run this again with --unknown arrived or --unknown missing.")
+    say("If only some arrived, tick those in the dashboard.")
 
 
 def _unknown(store: Store, project_id: int) -> list[deliveries.Detail]:
@@ -138,10 +141,16 @@ def _send_waiting(
         if not confirm(f"Send {counted(total, 'paper')} to “{target.name}”?"):
             say("Nothing was sent.")
             return
-    done, size, is_warned = 0, sending.FIRST_PART, False
+    done = 0
+    size = sending.FIRST_PART
+    is_warned = False
     with progress_bar() as progress:
-        while (part := sending.send_part(store, project_id, wanted, zotero, target.id, size)).papers:
-            done, size = done + part.papers, part.next_size
+        while True:
+            part = sending.send_part(store, project_id, wanted, zotero, target.id, size)
+            if not part.papers:
+                break
+            done += part.papers
+            size = part.next_size
             if part.without_keywords and not is_warned:
                 say(f"Warning: {sending.KEYWORDS_DROPPED}")
                 is_warned = True

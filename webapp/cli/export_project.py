@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from webapp.batch.outputs import is_stream, write_files
+from webapp.batch.outputs import check_targets, in_words, is_stream, write_files
 from webapp.cli import options
-from webapp.cli.steps import check_targets
 from webapp.cli.terminal import say
 from webapp.store import transfer
 from webapp.store.folder import Store
@@ -25,5 +24,5 @@ def run(arguments: argparse.Namespace) -> int:
     check_targets([path], [store.database.path])
     beside = [] if is_stream(path) else [path.resolve().parent]
     write_files({path: lambda: transfer.export_project(store, project_id, *beside)})
-    say(f"Wrote {path}.")
+    say(f"Wrote {in_words(path)}.")
     return 0

@@ -32,8 +32,11 @@ def run(arguments: argparse.Namespace) -> int:
     folder = arguments.root / ".review"
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder. Name the repository that holds .review/.")
-    if arguments.commit and (failure := _git(folder, "rev-parse", "--git-dir")):
-        raise InputError(f"--commit needs a git repository: {failure}")
+    if arguments.commit:
+        try:
+            _git(folder, "rev-parse", "--git-dir")
+        except _GitFailed as failure:
+            raise InputError(f"--commit needs a git repository: {failure}") from None
     main = kind.writer.exports[0]
     totals = []
 
@@ -55,27 +58,34 @@ def run(arguments: argparse.Namespace) -> int:
         return ending.exit_code
     (total,) = totals
     say(f"Canonical: {total.canonical}. Merged: {total.merged}. With cross references: {total.cross_referenced}.")
-    if arguments.commit and (failure := _commit(folder, main.file, total.commit_message)):
-        say(f"Error: {main.file} was written, but git could not commit it: {failure}")
-        return 1
+    if arguments.commit:
+        try:
+            _commit(folder, main.file, total.commit_message)
+        except _GitFailed as failure:
+            say(f"Error: {main.file} was written, but git could not commit it: {failure}")
+            return 1
     return ending.exit_code
 
 
-def _commit(folder: Path, file: str, message: str) -> str:
-    if failure := _git(folder, "add", "--", file):
-        return failure
-    if not _git(folder, "diff", "--cached", "--quiet", "--", file):
-        say(f"{file} has not changed, so there is nothing to commit.")
-        return ""
-    if not (failure := _git(folder, "commit", "--only", "-m", message, "--", file)):
+class _GitFailed(Exception):
+    """The message is git's complaint."""
+
+
+def _commit(folder: Path, file: str, message: str) -> None:
+    _git(folder, "add", "--", file)
+    if _git(folder, "diff", "--cached", "--name-only", "--", file):
+        _git(folder, "commit", "--only", "-m", message, "--", file)
         say(f"Committed: {message}")
-    return failure
+    else:
+        say(f"{file} has not changed, so there is nothing to commit.")
 
 
 def _git(folder: Path, *words: str) -> str:
-    """Returns git's complaint, or "" on success."""
+    """Run git, and return its output."""
     try:
         done = subprocess.run(["git", *words], cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     except FileNotFoundError:
-        return "git is not installed."
-    return (done.stderr.strip() or done.stdout.strip() or f"exit {done.returncode}") if done.returncode else ""
+        raise _GitFailed("git is not installed.") from None
+    if done.returncode:
+        raise _GitFailed(done.stderr.strip() or done.stdout.strip() or f"exit {done.returncode}")
+    return done.stdout

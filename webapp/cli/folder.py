@@ -33,10 +33,11 @@ class Outputs:
                 self.written.update(own_files.outputs_in(file))
 
     def holds(self, file: InputFile) -> bool:
-        """A copy under another name is the user's, who may have made it to be read."""
+        """Return whether a file is an output. A copy under another name is the user's, who may mean it to be read."""
         return any(one.file == file.name and one.sha256 == file.sha256 for one in self.written)
 
     def still_in(self, folders: Collection[Path]) -> list[WrittenFile]:
+        """Return the outputs that still lie unchanged in one of these folders."""
         return sorted(one for one in self.written if any(self._is_at(folder / one.file, one) for folder in folders))
 
     @staticmethod
@@ -48,21 +49,24 @@ class Outputs:
 
 
 def in_folder(folder: Path, pattern: str) -> Iterator[tuple[Path, str]]:
-    """Each entry of the folder, with the reason to skip it if its name shows one."""
+    """Yield each entry of the folder, with the reason to skip it if its name or its type shows one."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder.")
     for path in sorted(folder.glob(pattern)):
         if path.name.startswith((".", "~$")):
             yield path, "it is a hidden or temporary file"
+        elif path.is_dir():
+            yield path, "it is a folder"
         else:
-            yield path, "" if path.is_file() else "it is a folder" if path.is_dir() else "it is no ordinary file"
+            yield path, "" if path.is_file() else "it is no ordinary file"
 
 
 def reason_to_skip(kind: Kind, file: InputFile, outputs: Outputs) -> str:
-    """For a file that was not named, but lay in the folder. In doubt there is none."""
+    """Return why a file that only lay in the folder is no input, or "" if it may be one."""
     if outputs.holds(file):
         return _OWN_OUTPUT
-    if own := own_files.identify(file):
+    own = own_files.identify(file)
+    if own:
         return own.what
     head = text.head(file)
     if _EMPTY_LIST.match(head):
@@ -75,18 +79,19 @@ def reason_to_skip(kind: Kind, file: InputFile, outputs: Outputs) -> str:
 
 
 def expanded(name: str) -> list[str]:
-    """The files that a name with `*` or `?` stands for, since the shells of Windows pass it on as it is."""
+    """Return the files that a name with `*` or `?` stands for, since the shells of Windows pass it on as it is."""
     if not {"*", "?"} & set(name) or os.path.lexists(name):
         return [name]
     paths = map(Path, sorted(glob.glob(name.replace("[", "[[]"))))  # noqa: PTH207
     # Office keeps a file "~$name" beside one that is open.
-    if found := [str(path) for path in paths if path.is_file() and not path.name.startswith("~$")]:
-        return found
-    raise InputError(f"No file matches {name}.")
+    found = [str(path) for path in paths if path.is_file() and not path.name.startswith("~$")]
+    if not found:
+        raise InputError(f"No file matches {name}.")
+    return found
 
 
 def swept_up(names: Sequence[str], targets: Collection[Path], outputs: Outputs) -> dict[Path, str]:
-    """The files of an earlier run that a wildcard brought into `--inputs`, each with what it is.
+    """Return the files of an earlier run that a wildcard brought into `--inputs`, each with what it is.
 
     An output is valid input. So a folder's are skipped only where they came with a file that nobody would name:
     a log, say, or the very file that this run writes.
@@ -96,16 +101,22 @@ def swept_up(names: Sequence[str], targets: Collection[Path], outputs: Outputs) 
     skipped: dict[Path, str] = {}
     for folder in {path.parent for path in files}:
         named = {path for path in files if path.parent == folder}
-        own = {path: what for path in named if len(named) > 1 and (what := _own(path, outputs))}
-        has_no_input = any(what != _OWN_OUTPUT for what in own.values())
+        if len(named) == 1:
+            continue
+        what_each_is = {path: _own(path, outputs) for path in named}
+        own = {path: what for path, what in what_each_is.items() if what}
+        has_other_files = len(own) < len(named)
+        has_unreadable_one = any(what != _OWN_OUTPUT for what in own.values())
+        # Every file with the ending of an output that is written again, as `*.json` would give.
         rewritten = resolved_targets.intersection(own)
-        is_whole_ending = any(named.issuperset(folder.glob(f"[!.]*{path.suffix}")) for path in rewritten)
-        if own.keys() < named and (has_no_input or is_whole_ending):
+        has_whole_ending = any(named.issuperset(folder.glob(f"[!.]*{path.suffix}")) for path in rewritten)
+        if has_other_files and (has_unreadable_one or has_whole_ending):
             skipped |= own
     return skipped
 
 
 def _own(path: Path, outputs: Outputs) -> str:
+    """Return which of Twinsift's own files a path is, or "" if none. A project file is left to be refused."""
     with opened(path) as file:
         if outputs.holds(file):
             return _OWN_OUTPUT

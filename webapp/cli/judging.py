@@ -10,7 +10,7 @@ from webapp import kinds
 from webapp.audit.facets import AsideRule
 from webapp.batch.inputs import opened
 from webapp.batch.outcome import MemoryOutcome, deduplicate
-from webapp.batch.outputs import write_files
+from webapp.batch.outputs import in_words, write_files
 from webapp.cli.options import given_settings
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
 from webapp.common.errors import InputError
@@ -26,12 +26,13 @@ from webapp.kinds.facets import rules_among
 from webapp.kinds.settings import named_sources, require_sources
 
 _WARNINGS_SHOWN = 20
+_BYTES_A_TOKEN = 4
 MANY_PAIRS = 5000
 """From this many pairs on, the user is told their size before they are written or sent."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """`lit-dedup` sets other defaults for `judge` and `ask`."""
+    """Add the flags of judges. `lit-dedup` sets other defaults for `judge` and `ask`."""
     group = parser.add_argument_group("models and agents")
     add, usual = group.add_argument, JudgeOptions()
     add("--judge", choices=JUDGES, default=usual.judge, help="who judges what rules leave open (default: %(default)s)")
@@ -57,7 +58,7 @@ def check(arguments: argparse.Namespace) -> None:
     if arguments.ingest_verdicts == ["-", "-"]:
         raise InputError("Only one of the two files of --ingest-verdicts can be standard input.")
     asks = providers(options) and not arguments.yes
-    rechecker(options)
+    rechecker(options)  # It raises if the second model cannot be used.
     if arguments.project:
         # A project's files are stored before it is judged, so this is the last moment at which nothing is saved.
         if asks:
@@ -120,16 +121,16 @@ def _emit(outcome: MemoryOutcome, options: JudgeOptions, path: Path, project: st
     for note in outcome.run.notes:
         say(f"Note: {note}")
     flags = "--ingest-verdicts and the same --project" if project else "--ingest-verdicts"
-    say(f"Wrote {counted(len(pairs), 'pair')} to {path}. Apply verdicts on them with {flags}.")
+    say(f"Wrote {counted(len(pairs), 'pair')} to {in_words(path)}. Apply verdicts on them with {flags}.")
 
 
 def _warn_if_many(outcome: MemoryOutcome, pairs: list[tuple[Record, Record]], options: JudgeOptions, verb: str) -> None:
     if len(pairs) < MANY_PAIRS:
         return
-    size = size_of(outcome.kind, pairs)
-    cost = f", or roughly {size / 4e6:,.1f} million tokens" if verb == "send" else ""
+    megabytes = size_of(outcome.kind, pairs) / 1e6
+    cost = f", or roughly {megabytes / _BYTES_A_TOKEN:,.1f} million tokens" if verb == "send" else ""
     fewer = f" With --ask unsure there would be {len(of_run(outcome, 'unsure')):,}." if options.ask == "wide" else ""
-    say(f"Warning: there are {len(pairs):,} pairs to {verb}. Their text is about {size / 1e6:,.1f} MB{cost}.{fewer}")
+    say(f"Warning: there are {len(pairs):,} pairs to {verb}. Their text is about {megabytes:,.1f} MB{cost}.{fewer}")
 
 
 def _read_emitted(kind: Kind, arguments: argparse.Namespace) -> agents.Emitted:
@@ -138,6 +139,7 @@ def _read_emitted(kind: Kind, arguments: argparse.Namespace) -> agents.Emitted:
 
 
 def _take(outcome: MemoryOutcome, emitted: agents.Emitted, path: str, store: AnswerStore | None) -> None:
+    """Read an agent's verdicts, save them if there is a project, and apply them."""
     with opened(path) as file:
         answers, warnings = agents.read_verdicts(emitted, file, outcome.inputs.records)
     if store:
@@ -201,7 +203,8 @@ def _sum_up(report: dict[str, Any]) -> None:
         f"Tokens: {report['input_tokens']:,} in, {report['output_tokens']:,} out."
     )
     for lasting, advice in ((True, "Asking again is unlikely to help."), (False, "Run the command again to retry.")):
-        if letters := [letter for letter in report["dead_letters"] if letter["lasting"] == lasting]:
+        letters = [letter for letter in report["dead_letters"] if letter["lasting"] == lasting]
+        if letters:
             failed = counted(sum(len(letter["pairs"]) for letter in letters), "pair")
             say(f"Error: {failed} got no verdict. {advice} {letters[0]['trace'][-1]}")
     if report["stopped"]:

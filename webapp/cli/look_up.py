@@ -13,7 +13,7 @@ from webapp.batch.outcome import MemoryOutcome, deduplicate
 from webapp.cli.terminal import confirm, progress_bar, require_terminal, say
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
-from webapp.engine.types import Record
+from webapp.engine.types import Progress, Record
 from webapp.kinds.base import Kind
 from webapp.kinds.papers.references import results
 from webapp.lookups.journal import FILE, Journal
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def options(arguments: argparse.Namespace) -> LookUpOptions | None:
-    """None unless a look-up is asked for."""
+    """Return the look-up that the flags ask for, if they ask for one."""
     if "look_up" not in arguments:
         return None
     chosen = LookUpOptions(arguments.send_citations, arguments.recheck_notices, arguments.contact)
@@ -50,12 +50,13 @@ def options(arguments: argparse.Namespace) -> LookUpOptions | None:
 
 
 def replies_path(arguments: argparse.Namespace) -> Path:
-    """Where a command without a project keeps the replies."""
+    """Return where a command without a project keeps the replies."""
     output: Path = arguments.output
     return output.parent / FILE
 
 
 def agreed(plan: results.Workload, chosen: LookUpOptions, arguments: argparse.Namespace) -> bool:
+    """Say what would be sent, and return whether the user agrees."""
     by_identifier = plan.papers(chosen.scope._replace(citations=False))
     if by_identifier:
         say(
@@ -96,32 +97,38 @@ def in_memory(
     with progress_bar() as progress:
         asking.look_up(asking.copied(outcome.clusters()), outcome.run.settings, earlier, journal, chosen, progress)
     say(f"The replies are in {journal.path}. A later --look-up asks only about what is not there.")
-    del outcome
+    del outcome  # Two outcomes at once would double the memory.
     return _with_replies(kind, inputs, settings, journal)
 
 
 def _with_replies(kind: Kind, inputs: Inputs, settings: dict[str, Any], journal: Journal) -> MemoryOutcome:
     with progress_bar() as progress:
         if journal.has_lines:
-            with opened(journal.path) as file:
-                (incoming,) = intake.take_in(kind, [file], {}, progress=progress)
-                batch, first = incoming.batch, len(inputs.records) + len(inputs.beside) + 1
-                batch.id = len(inputs.batches) + 1
-                replies = [
-                    Record(number, entry.data, file=batch.file, batch=batch.id, role="reference")
-                    for number, entry in enumerate(incoming.entries, first)
-                ]
-            inputs = replace(
-                inputs,
-                batches=[*inputs.batches, batch],
-                manifest=[*inputs.manifest, ManifestLine(batch.file, "taken", sha256=batch.sha256)],
-                beside=[*inputs.beside, *replies],
-            )
+            inputs = _and_journal(kind, inputs, journal, progress)
         return deduplicate(kind, inputs, settings, progress)
 
 
+def _and_journal(kind: Kind, inputs: Inputs, journal: Journal, progress: Progress) -> Inputs:
+    """Return the inputs with the journal as one more file of references."""
+    with opened(journal.path) as file:
+        (incoming,) = intake.take_in(kind, [file], {}, progress=progress)
+        batch = incoming.batch
+        batch.id = len(inputs.batches) + 1
+        first_number = len(inputs.records) + len(inputs.beside) + 1
+        replies = [
+            Record(number, entry.data, file=batch.file, batch=batch.id, role="reference")
+            for number, entry in enumerate(incoming.entries, first_number)
+        ]
+    return replace(
+        inputs,
+        batches=[*inputs.batches, batch],
+        manifest=[*inputs.manifest, ManifestLine(batch.file, "taken", sha256=batch.sha256)],
+        beside=[*inputs.beside, *replies],
+    )
+
+
 def sum_up(outcome: Outcome) -> bool:
-    """Say what the references came to. Returns whether a service could not be asked."""
+    """Say what the references came to. Return whether a service could not be asked."""
     if not any(batch.role == "reference" for batch in outcome.run.batches):
         return False
     found = results.overview(outcome)

@@ -31,7 +31,7 @@ COMMANDS = {"serve": "", **{name: f"merge duplicates in {name} files" for name i
 
 
 def build_parser(command: str, program: str = "") -> argparse.ArgumentParser:
-    """Only the command that runs is loaded, which keeps start-up short."""
+    """Build one command's parser. Only its own module is loaded, which keeps start-up short."""
     parser = argparse.ArgumentParser(
         program or f"twinsift {command}", description=COMMANDS[command], allow_abbrev=False
     )
@@ -68,7 +68,7 @@ def lit_dedup(argv: Sequence[str] | None = None) -> int:
 
 
 def _interrupt_again(lost: Any) -> None:
-    """Python drops a Ctrl-C that comes while an object is being cleaned up."""
+    """Repeat a Ctrl-C that Python has dropped, as it does when one comes while an object is being cleaned up."""
     if lost.exc_type is KeyboardInterrupt:
         threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
     else:

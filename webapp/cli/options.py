@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from webapp.kinds.settings import resolve
 
 
 def file_to_write(text: str) -> Path:
-    """`Path` drops a closing slash, and a file would then take the name of the folder that was meant."""
+    """Read an output's path. One that ends in a slash is refused, since `Path` would take the folder for a file."""
     if text.endswith(("/", os.sep)):
         raise argparse.ArgumentTypeError(f"{text} is a folder. Name a file in it.")
     return Path(text)
@@ -47,6 +48,12 @@ def add_common(parser: argparse.ArgumentParser, kind: Kind) -> None:
         parser.add_argument(setting.option, dest=setting.name, default=None, help=help_text, **shape)
 
 
+def given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Return the values of those of these flags that were given."""
+    return {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
+
+
 def given_settings(kind: Kind, arguments: argparse.Namespace) -> dict[str, Any]:
-    given = {s.name: value for s in kind.settings if (value := getattr(arguments, s.name)) is not None}
-    return {name: value for name, value in resolve(kind.settings, given).items() if name in given}
+    """Return the settings that were given, checked, and without the defaults of the others."""
+    values = given(arguments, (setting.name for setting in kind.settings))
+    return {name: value for name, value in resolve(kind.settings, values).items() if name in values}

@@ -23,7 +23,6 @@ from webapp.kinds.facets import rules_among
 from webapp.kinds.settings import named_sources, require_sources
 from webapp.lookups.options import LookUpOptions
 from webapp.store import batches, look_ups, projects, rounds, searches
-from webapp.store.batches import pass_over
 from webapp.store.filtering import Filter
 from webapp.store.folder import Store
 from webapp.store.history import edits
@@ -36,6 +35,8 @@ from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.runs import execute, queue
 from webapp.store.tables import RunState
+
+_Received = list[tuple[batches.Receipt, Incoming]]
 
 
 def spooled(spool: IO[bytes], incoming: list[Incoming]) -> list[Incoming]:
@@ -65,18 +66,13 @@ def stored_outcome(
     require_sources(named_sources(request.kind.settings, settings), names)
     aside_rules = rules_among(request.aside_rules, names)
     project_id = _find_or_create(store, request, arguments.project)
-    lock = store.work_lock(project_id)
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        say("Waiting for this project's current run to finish.")
-        lock.acquire()
-    try:
+    with _working_alone(store, project_id):
         if request.start_update is not None:
             _start_update(store, project_id, request, request.start_update)
         parsed = _store_inputs(store, project_id, request, incoming, settings)
-        if chosen := look_up.options(arguments):
-            _request_look_up(store, project_id, parsed, chosen, arguments)
+        look_up_options = look_up.options(arguments)
+        if look_up_options:
+            _request_look_up(store, project_id, parsed, look_up_options, arguments)
         _work(store, project_id, parsed, arguments)
         with store.write(project_id) as project:
             last = queue.latest(project)
@@ -84,10 +80,20 @@ def stored_outcome(
                 raise StorageError(f"The run did not finish. {last.error or 'It was cancelled in the dashboard.'}")
             for criteria, reason in aside_rules:
                 add_rule(StoredOutcome(project), Actor(login_name()), Filter(**vars(criteria)), reason)
-    finally:
-        lock.release()
     with store.read(project_id) as project:
         yield StoredOutcome(project)
+
+
+@contextmanager
+def _working_alone(store: Store, project_id: int) -> Iterator[None]:
+    lock = store.work_lock(project_id)
+    try:
+        held = lock.acquire(timeout=1)
+    except Timeout:
+        say("Waiting for this project's current run to finish.")
+        held = lock.acquire()
+    with held:
+        yield
 
 
 def _work(store: Store, project_id: int, parsed: dict[int, Incoming], arguments: argparse.Namespace) -> None:
@@ -107,11 +113,11 @@ def _work(store: Store, project_id: int, parsed: dict[int, Incoming], arguments:
 def _request_look_up(
     store: Store, project_id: int, parsed: dict[int, Incoming], chosen: LookUpOptions, arguments: argparse.Namespace
 ) -> None:
-    """It takes a run to know the papers. A judge is asked only in the next, when their gaps are filled."""
+    """Run once to know the papers, and ask for the run that looks them up. A judge is asked only in that one."""
     with progress_bar() as progress:
         execute.work_on(store, project_id, progress, execute.Command(parsed, lambda *_: None))
     with store.read(project_id) as project:
-        if (last := queue.latest(project)) and last.state != RunState.DONE:
+        if not queue.is_up_to_date(project):
             return
         plan = look_ups.overview(StoredOutcome(project)).plan
     is_agreed = look_up.agreed(plan, chosen, arguments)
@@ -123,16 +129,18 @@ def _request_look_up(
 
 
 def _names(store: Store, request: Request, incoming: list[Incoming], project_name: str) -> set[str]:
-    """The names of the searches and the sources that the project has, or is about to get."""
+    """Return the names of the searches and the sources that the project has, or is about to get."""
     batches_alone = [replace(one.batch) for one in incoming]
     without_files = group(batches_alone, list(request.manifest.roles.values()), request.searches)
     names = {search.name for search in (*without_files, *(batch.search for batch in batches_alone))}
     names.update(*(one.own_sources for one in incoming))
     with store.database.read() as connection:
-        if project_id := projects.named(connection, project_name):
+        project_id = projects.named(connection, project_name)
+        if project_id:
             project = projects.load(connection, project_id)
             names.update(search.name for search in searches.shown(project))
-            names.update(StoredOutcome(project).about["all_sources"] if project.current_run else ())
+            if project.current_run:
+                names.update(StoredOutcome(project).about["all_sources"])
     return names
 
 
@@ -140,16 +148,24 @@ def _start_update(store: Store, project_id: int, request: Request, date: str) ->
     with progress_bar() as progress:
         execute.work_on(store, project_id, progress)
     with store.write(project_id) as project:
-        present, given = rounds.present(project), {file.sha256 for file in request.manifest.roles}
-        closed = rounds.closed_batches(project)
-        in_update = {row.sha256 for row in batches.listed(project) if row.role == "hits" and row.id not in closed}
-        is_empty = not in_update and not any(search.round == present for search in searches.listed(project))
-        # Given twice, the command must not close the update that it started, and call its papers screened.
-        if closed and (is_empty or (in_update and in_update <= given)):
+        if _has_started_update(project, request):
             say("The update has been started already.")
         else:
+            present = rounds.present(project)
             start_update(project, Actor(login_name()), date)
             say(f"Closed round {present}. Its files stay as they are: see `twinsift export --round {present}`.")
+
+
+def _has_started_update(project: Project, request: Request) -> bool:
+    """Tell a command that is given twice, which must not close the update that it started itself."""
+    closed = rounds.closed_batches(project)
+    if not closed:
+        return False
+    in_update = {row.sha256 for row in batches.listed(project) if row.role == "hits" and row.id not in closed}
+    if in_update:
+        return in_update <= {file.sha256 for file in request.manifest.roles}
+    present = rounds.present(project)
+    return not any(search.round == present for search in searches.listed(project))
 
 
 def _find_or_create(store: Store, request: Request, name: str) -> int:
@@ -170,46 +186,67 @@ def _find_or_create(store: Store, request: Request, name: str) -> int:
 def _store_inputs(
     store: Store, project_id: int, request: Request, incoming: list[Incoming], settings: dict[str, Any]
 ) -> dict[int, Incoming]:
-    actor, manifest = Actor(login_name()), request.manifest
-    receipts: list[tuple[batches.Receipt, Incoming]] = []
-    claimed: set[int] = set()
-    for one in incoming:
-        offer = batches.Provenance(manifest.roles[one.file], one.batch.search, manifest.modified.get(one.file), claimed)
-        receipt = batches.receive(store, project_id, one.file, actor.who, dict(request.mapping), offer)
-        receipts.append((receipt, one))
-        claimed.add(receipt.batch.id)
+    """Store the command's files and all that it says of them. Return, by batch, those that the run is to read."""
+    actor = Actor(login_name())
+    received = _receive(store, project_id, actor, request, incoming)
     parsed = {}
     with store.write(project_id) as project:
-        pass_over(project, (line for line in manifest.lines if line.status != "taken"))
-        closed = rounds.closed_batches(project)
-        for receipt, one in receipts:
+        batches.pass_over(project, (line for line in request.manifest.lines if line.status != "taken"))
+        for receipt, one in received:
             if not receipt.known or _meet_again(project, actor, request, receipt, one):
                 parsed[receipt.batch.id] = one
-        open_files = [(receipt, one) for receipt, one in receipts if receipt.batch.id not in closed]
-        for role in "screened", "known":
-            if given := [r.batch.id for r, one in open_files if r.known and manifest.roles[one.file] == role]:
-                search_edits.set_role(project, actor, given, role)
-        for described in request.searches:
-            its_files = [receipt.batch.id for receipt, _ in open_files if described.holds(receipt.file)]
-            if its_files or not any(described.holds(receipt.file) for receipt, _ in receipts):
-                _describe(project, actor, described, its_files)
+        _arrange_searches(project, actor, request, received)
         previous = {name: str(count) for name, count in request.previous.items()}
         describe_round(project, actor, rounds.present(project), previous)
-        if request.replaces and receipts:
+        if request.replaces and received:
+            given = {receipt.batch.id for receipt, _ in received}
             for batch in batches.listed(project):
-                edits.withdraw(project, actor, [batch.id], batch.id not in claimed)
+                edits.withdraw(project, actor, [batch.id], withdrawn=batch.id not in given)
         edits.change_settings(project, actor, settings)
         queue.add(project, "Command line")
     return parsed
 
 
+def _receive(store: Store, project_id: int, actor: Actor, request: Request, incoming: list[Incoming]) -> _Received:
+    manifest = request.manifest
+    received = []
+    claimed: set[int] = set()
+    for one in incoming:
+        provenance = batches.Provenance(
+            manifest.roles[one.file], one.batch.search, manifest.modified.get(one.file), claimed
+        )
+        receipt = batches.receive(store, project_id, one.file, actor.who, dict(request.mapping), provenance)
+        received.append((receipt, one))
+        claimed.add(receipt.batch.id)
+    return received
+
+
+def _arrange_searches(project: Project, actor: Actor, request: Request, received: _Received) -> None:
+    """Give the files their roles and their searches. Those of a closed round stay as they are."""
+    closed = rounds.closed_batches(project)
+    movable = [(receipt, one) for receipt, one in received if receipt.batch.id not in closed]
+    for role in "screened", "known":
+        # A new file was stored in its role already.
+        known = [
+            receipt.batch.id for receipt, one in movable if receipt.known and request.manifest.roles[one.file] == role
+        ]
+        if known:
+            search_edits.set_role(project, actor, known, role)
+    for described in request.searches:
+        its_batches = [receipt.batch.id for receipt, _ in movable if described.holds(receipt.file)]
+        if its_batches:
+            _describe(project, actor, described, its_batches)
+        elif described.name and not any(described.holds(receipt.file) for receipt, _ in received):
+            search_edits.add_without_files(project, actor, {**described.details, "name": described.name})
+
+
 def _meet_again(project: Project, actor: Actor, request: Request, receipt: batches.Receipt, one: Incoming) -> bool:
-    """Deal with a file that the project already has. Returns whether it is to be read again."""
+    """Deal with a file that the project already has. Return whether it is to be read again."""
     name, batch, _ = receipt
     if batch.search_id is None:
         batches.place(project, batch.id, name, one.batch.search, request.manifest.roles[one.file])
-    told = request.mapping or one.file.named_encoding or not one.file.has_header
-    if told and (dict(request.mapping), one.file.options) != (batch.mapping, batch.options):
+    says_how_to_read = request.mapping or one.file.named_encoding or not one.file.has_header
+    if says_how_to_read and (dict(request.mapping), one.file.options) != (batch.mapping, batch.options):
         say(f"The project already has {name}, as {batch.file}, and reads it again as you have asked.")
         batches.read_again(project, actor.who, batch.id, request.mapping, one.file.options)
         return True
@@ -220,10 +257,6 @@ def _meet_again(project: Project, actor: Actor, request: Request, receipt: batch
 
 
 def _describe(project: Project, actor: Actor, described: Described, batch_ids: list[int]) -> None:
-    if not batch_ids:
-        if described.name:
-            search_edits.add_without_files(project, actor, {**described.details, "name": described.name})
-        return
     name = described.name or batches.get(project, batch_ids[0]).source
     search_edits.move(project, actor, batch_ids, name)
     for search_id in {batches.get(project, batch_id).search_id for batch_id in batch_ids}:

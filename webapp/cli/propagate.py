@@ -1,12 +1,11 @@
-"""`twinsift propagate`."""
+"""`twinsift propagate`: copies verdicts on canonical claims to their duplicates."""
 
 import argparse
 from pathlib import Path
 
 from webapp.batch.inputs import opened
-from webapp.batch.outputs import STANDARD_OUTPUT, write_files
+from webapp.batch.outputs import STANDARD_OUTPUT, check_targets, write_files
 from webapp.cli.options import file_to_write
-from webapp.cli.steps import check_targets
 from webapp.kinds.claims.propagate import propagate
 
 

@@ -18,7 +18,7 @@ class Request:
     manifest: Manifest
     mapping: Mapping[str, str]
     outputs: Mapping[Path, Export]
-    """Those that need something are written if the outcome turns out to have it."""
+    """The files to write. One that `needs` something is written only if the outcome turns out to have that."""
     protected: Sequence[Path] = ()
     """The inputs, which no output may replace."""
     replaces: bool = False

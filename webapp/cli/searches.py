@@ -31,7 +31,8 @@ def _described(details: dict[str, Any]) -> Described:
     patterns = files.split(";") if isinstance(files, str) else files
     if not isinstance(patterns, list):
         raise InputError('"files" must be a name, or a list of names.')
-    described = Described([name for pattern in patterns if (name := str(pattern).strip())], details)
+    names = [str(pattern).strip() for pattern in patterns]
+    described = Described([name for name in names if name], details)
     expected = Search().changed(details).expected
     if not described.files and not (described.name and expected is not None):
         raise InputError('The search has no "files". If it found nothing, give its name, and 0 as "expected".')

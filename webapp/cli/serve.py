@@ -26,6 +26,7 @@ from webapp.web.server import create_server
 
 DEFAULT_PORT = 8470
 _START_SECONDS = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,11 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         lock.acquire(timeout=0.5)
     except Timeout:
-        address = _address_in(address_file)
-        url = address and _with_token(address, store)
-        say(f"Twinsift is already running on this data folder{f', at {url}' if url else ''}")
-        if url and not arguments.no_browser:
-            _open_browser(address, store)
+        _point_to_running(store, _address_in(address_file), arguments.no_browser)
         return 0
 
     address_file.unlink(missing_ok=True)
@@ -56,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     listener = _listen(arguments.host, arguments.port)
     host, port = listener.getsockname()[:2]
     ip = ipaddress.ip_address(host)
-    name = "127.0.0.1" if ip.is_unspecified and ip.version == 4 else f"[{host}]" if ":" in host else host
+    name = _as_in_an_address(host)
     address = f"http://{name}:{port}/"
     url = _with_token(address, store)
     server = create_server(create_app(store, host=name if ip.is_loopback else None, port=port), listener)
@@ -66,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     # A large cluster's page makes many objects, and the collector would go over them, and all the code, many times.
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt), Supervisor(store):
         if not ip.is_loopback:
@@ -79,6 +76,21 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _point_to_running(store: Store, address: str, no_browser: bool) -> None:
+    if not address:
+        say("Twinsift is already running on this data folder")
+        return
+    say(f"Twinsift is already running on this data folder, at {_with_token(address, store)}")
+    if not no_browser:
+        _open_browser(address, store)
+
+
+def _as_in_an_address(host: str) -> str:
+    if host == "0.0.0.0":
+        return "127.0.0.1"
+    return f"[{host}]" if ":" in host else host
+
+
 def _with_token(address: str, store: Store) -> str:
     return f"{address}?token={store.access_token}"
 
@@ -88,12 +100,13 @@ def _open_browser(address: str, store: Store) -> None:
 
 
 def _address_in(file: Path) -> str:
-    """The first server may still be starting, as after a double click too many."""
+    """Wait for the first server's address. It may still be starting, as after one double click too many."""
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         with suppress(FileNotFoundError):
-            if url := file.read_text(encoding="utf-8"):
-                return url
+            address = file.read_text(encoding="utf-8")
+            if address:
+                return address
         time.sleep(0.1)
     return ""
 

@@ -9,14 +9,15 @@ from webapp.audit.log import logged_round, logged_stats
 from webapp.audit.outcome import Outcome
 from webapp.batch.intake import encoding_label
 from webapp.cli.terminal import say
+from webapp.common.controls import on_one_line
 from webapp.common.phrases import counted, percent
-from webapp.engine.types import Facts, without
+from webapp.engine.types import without
 from webapp.judges.answers import failure
 from webapp.kinds.base import Kind
 
 _PROBLEMS_SHOWN = 10
 _SAMPLE_WIDTHS = 50, 24, 12, 24
-"""Of the first key fields, so that a record takes one line."""
+"""The widths of the first key fields, so that a record takes one line."""
 
 
 def show_check(batch: Batch) -> None:
@@ -26,7 +27,7 @@ def show_check(batch: Batch) -> None:
         say("  Has: " + ", ".join(f"{name} {percent(share)}" for name, share in check["fields"].items()))
     for shown in check["sample"]:
         place, *values = shown.values()
-        cells = [" ".join(value.split())[:width] for value, width in zip(values, _SAMPLE_WIDTHS, strict=False)]
+        cells = [on_one_line(value)[:width] for value, width in zip(values, _SAMPLE_WIDTHS, strict=False)]
         if any(cells):
             say(f"  {place}: {' | '.join(cells)}")
     for advice in check.get("advice", ()):
@@ -80,7 +81,8 @@ def sum_up(kind: Kind, outcome: Outcome) -> None:
         _show_changes(kind, outcome)
     for known in account.known:
         say(f"{known.name}: the searches missed {len(account.missed(known)):,} of {len(known.clusters):,}.")
-        if aside := len(known.clusters & account.set_aside.keys()):
+        aside = len(known.clusters & account.set_aside.keys())
+        if aside:
             say(f"Warning: {aside:,} of those that they found {'is' if aside == 1 else 'are'} set aside.")
 
 
@@ -97,23 +99,26 @@ def _show_changes(kind: Kind, outcome: Outcome) -> None:
 
 def for_scripts(kind: Kind, outcome: Outcome, written: Iterable[Path]) -> dict[str, Any]:
     run = outcome.run
-    return {
+    summary: dict[str, Any] = {
         "kind": kind.name,
         "error": failure(run.facts) or None,
         "stats": logged_stats(outcome.counts),
         "files": [{"file": one.file, "records": one.records, "problems": len(one.problems)} for one in run.batches],
         "manifest": [line._asdict() for line in run.manifest],
-        **({"rounds": list(map(logged_round, outcome.counts.account.rounds))} if kind.searched else {}),
-        "notes": [*run.notes, *run.caveats, *kind.writer.warnings(outcome)],
-        "written": list(map(str, written)),
-        **_of_judges(run.facts),
     }
+    if kind.searched:
+        summary["rounds"] = list(map(logged_round, outcome.counts.account.rounds))
+    summary["notes"] = [*run.notes, *run.caveats, *kind.writer.warnings(outcome)]
+    summary["written"] = list(map(str, written))
+    if "ingested" in run.facts:
+        summary["ingested"] = run.facts["ingested"]
+    report = run.facts.get("judging")
+    if report and not report.get("earlier"):
+        summary["judging"] = _in_brief(report)
+    return summary
 
 
-def _of_judges(facts: Facts) -> dict[str, Any]:
-    """The log has the rest: the instructions, and what was sent and came back for each dead letter."""
-    told: dict[str, Any] = {"ingested": facts["ingested"]} if "ingested" in facts else {}
-    if (report := facts.get("judging")) and not report.get("earlier"):
-        letters = [{key: one[key] for key in ("pairs", "trace", "lasting")} for one in report["dead_letters"]]
-        told["judging"] = without(report, "instructions") | {"dead_letters": letters}
-    return told
+def _in_brief(report: dict[str, Any]) -> dict[str, Any]:
+    """Leave to the log a judge's instructions, and what was sent and came back for each dead letter."""
+    letters = [{key: one[key] for key in ("pairs", "trace", "lasting")} for one in report["dead_letters"]]
+    return without(report, "instructions") | {"dead_letters": letters}

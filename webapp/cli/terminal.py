@@ -3,20 +3,18 @@
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from webapp.common.controls import without_controls
 from webapp.common.errors import InputError
 from webapp.engine.types import Progress, silent
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
 
 def use_utf8() -> None:
-    """On Windows, a pipe or a file would get the local code page, which lacks most of the world's letters."""
+    """Write UTF-8 to pipes and files. Windows would use its local code page, which lacks most letters."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper) and not _is_terminal(stream) and not os.getenv("PYTHONIOENCODING"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -26,16 +24,17 @@ def _is_terminal(stream: TextIO | None) -> bool:
     if not (stream and stream.isatty()):
         return False
     # Windows says the same of NUL, which Python opens as a file and not as a console.
-    return sys.platform != "win32" or not isinstance(getattr(getattr(stream, "buffer", None), "raw", None), io.FileIO)
+    raw = getattr(getattr(stream, "buffer", None), "raw", None)
+    return not (sys.platform == "win32" and isinstance(raw, io.FileIO))
 
 
-def plain(text: str) -> str:
-    """Text from a file must not steer the terminal."""
-    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
+def _plain(text: str) -> str:
+    """Keep text from a file from steering the terminal. Even a carriage return could hide the start of a line."""
+    return without_controls(text).replace("\r", " ")
 
 
 def say(message: str) -> None:
-    print(plain(message), file=sys.stderr, flush=True)
+    print(_plain(message), file=sys.stderr, flush=True)
 
 
 def print_json(summary: object) -> None:
@@ -49,13 +48,13 @@ def require_terminal(purpose: str) -> None:
 
 
 def confirm(question: str) -> bool:
-    print(plain(question), "[y/N] ", end="", file=sys.stderr, flush=True)
+    print(_plain(question), "[y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar that shows from the first report on, and is gone afterwards."""
+    """Show a bar from the first report on, and remove it afterwards."""
     if not _is_terminal(sys.stderr):
         yield silent
         return
@@ -70,7 +69,7 @@ def progress_bar() -> Iterator[Progress]:
         if stage not in tasks:
             if tasks:
                 bar.remove_task(tasks.popitem()[1])
-            tasks[stage] = bar.add_task(plain(stage), total=total or None)
+            tasks[stage] = bar.add_task(_plain(stage), total=total or None)
             bar.start()
         bar.update(tasks[stage], completed=done, total=total or None)
 

@@ -1,4 +1,4 @@
-"""`twinsift verify`."""
+"""`twinsift verify`: rebuilds a log's clusters from its decisions, and reports any difference."""
 
 import argparse
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from webapp.engine.groups import Groups
-from webapp.engine.types import COPY_RULE, Conflict, Decision, Override, OverrideType, State
+from webapp.engine.types import COPY_RULE, Conflict, Decision, Override, OverrideType, State, Verdict
 
 Veto = Callable[[int, int], Conflict | None]
 REPRESENTATIVES = 24
@@ -21,11 +21,11 @@ BY_PERSON = "A person marked these records, or others in their clusters, as diff
 class Clustering:
     cluster_of: Callable[[int], int]
     decisions: list[Decision]
-    """The given ones with their states, in the same order."""
+    """The given decisions with their states, in the same order."""
 
 
 def forbids_merge(decision: Decision) -> bool:
-    """Whether a separation forbids later joins, rather than only recording a near miss."""
+    """Return whether a separation forbids later joins, rather than only recording a near miss."""
     return decision.judgement.verdict == "separate" and (decision.judgement.firm or decision.from_judge)
 
 
@@ -46,29 +46,40 @@ class _Clusterer:
             self.clusters.join(a, b)
 
     def merge(self, decision: Decision) -> Conflict | bool:
-        """Apply a merge. Returns what blocked it, or whether it tied two clusters, whatever a person has confirmed."""
+        """Apply a merge, and return what blocked it, or else whether it tied two automatic groups together."""
         a, b, judgement = decision[:3]
         group_a, group_b = self.automatic.of(a), self.automatic.of(b)
         if group_a == group_b:
             return False
-        if reason := self.clusters.why_apart(a, b):
+        reason = self.clusters.why_apart(a, b)
+        if reason:
             return Conflict(reason, "separate")
-        left, right = self.representatives.get(group_a, [group_a]), self.representatives.get(group_b, [group_b])
-        if not judgement.firm:
-            if reason := self.automatic.why_apart(a, b):
-                return Conflict(reason, "review")
-            is_local = decision.by == "rule" or (judgement.model and not decision.from_judge)
-            for x in left:
-                for y in right:
-                    if (conflict := self.veto(x, y)) and (conflict.binds_models or is_local):
-                        return conflict
+        left = self.representatives.get(group_a, [group_a])
+        right = self.representatives.get(group_b, [group_b])
+        conflict = None if judgement.firm else self._conflict(decision, left, right)
+        if conflict:
+            return conflict
         if judgement.rule == COPY_RULE:
+            # A copy can raise no conflict that its original does not.
             right = [member for member in right if member != b]
         self.representatives.pop(max(group_a, group_b), None)
         self.representatives[min(group_a, group_b)] = (left + right)[:REPRESENTATIVES]
         self.automatic.join(a, b)
         self.clusters.join(a, b)
         return True
+
+    def _conflict(self, decision: Decision, left: list[int], right: list[int]) -> Conflict | None:
+        """Return what forbids joining two automatic groups: a firm separation, or a veto between their members."""
+        reason = self.automatic.why_apart(decision.a, decision.b)
+        if reason:
+            return Conflict(reason, "review")
+        is_local = decision.by == "rule" or (decision.judgement.model and not decision.from_judge)
+        for ours in left:
+            for theirs in right:
+                conflict = self.veto(ours, theirs)
+                if conflict and (conflict.binds_models or is_local):
+                    return conflict
+        return None
 
 
 def cluster(
@@ -98,35 +109,50 @@ def cluster(
 def _with_states(
     decisions: Sequence[Decision], merges: Mapping[int, Conflict | bool], clusters: Groups
 ) -> list[Decision]:
+    """Give each decision its state. `merges` has, by position, what came of applying each merge."""
+
     def ends(decision: Decision) -> tuple[int, int]:
         a, b = clusters.of(decision.a), clusters.of(decision.b)
         return (a, b) if a <= b else (b, a)
 
     denied = {
-        ends(d): f"{d.judgement.model} judged them different." for d in decisions if d.from_judge and forbids_merge(d)
+        ends(one): f"{one.judgement.model} judged them different."
+        for one in decisions
+        if one.from_judge and forbids_merge(one)
     }
     asked = set()
     stated = []
     for position, decision in enumerate(decisions):
-        pair, verdict, merged = ends(decision), decision.judgement.verdict, merges.get(position)
-        blocked_by = ""
-        state: State
+        pair = ends(decision)
+        verdict = decision.judgement.verdict
         if pair[0] == pair[1]:
-            if isinstance(merged, bool):
-                state = "joined" if merged else "agrees"
-            else:
-                state = "overruled" if verdict == "separate" else "settled"
+            state, blocked_by = _state_within(verdict, merges.get(position)), ""
         elif verdict == "separate":
-            state = "apart"
-        elif answer := clusters.why_apart(*pair) or denied.get(pair):
-            state, blocked_by = "apart", answer
+            state, blocked_by = "apart", ""
         else:
-            if isinstance(merged, Conflict):
-                blocked_by, verdict = merged.reason, merged.verdict
-            if verdict == "separate":
-                state = "apart"
-            else:
-                state = "open" if pair in asked else "asked"
-                asked.add(pair)
+            state, blocked_by = _state_across(clusters.why_apart(*pair) or denied.get(pair), merges.get(position))
+        # Of the open questions between two clusters, only the first is put to a person.
+        if state == "open" and pair not in asked:
+            state = "asked"
+            asked.add(pair)
         stated.append(Decision(*decision[:4], state, blocked_by))
     return stated
+
+
+def _state_within(verdict: Verdict, merged: Conflict | bool | None) -> State:
+    """Return the state of a decision whose records are in one cluster."""
+    if isinstance(merged, bool):
+        return "joined" if merged else "agrees"
+    return "overruled" if verdict == "separate" else "settled"
+
+
+def _state_across(answer: str | None, merged: Conflict | bool | None) -> tuple[State, str]:
+    """Return the state of a merge or a question between two clusters, and what blocked it.
+
+    The `answer` is that of a person or a judge who has called the clusters different.
+    """
+    if answer:
+        return "apart", answer
+    if isinstance(merged, Conflict):
+        return ("apart" if merged.verdict == "separate" else "open"), merged.reason
+    return "open", ""

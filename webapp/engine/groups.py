@@ -26,7 +26,7 @@ class Groups:
         return self._root(a) == self._root(b)
 
     def why_apart(self, a: int, b: int) -> str | None:
-        """The reason that was given for keeping the groups of `a` and `b` apart."""
+        """Return the reason that was given for keeping the groups of `a` and `b` apart, if they are."""
         apart = self._apart.get(self._root(a))
         return apart.get(self._root(b)) if apart else None
 

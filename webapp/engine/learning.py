@@ -12,20 +12,25 @@ SPREAD_ANSWERS = 30
 """So many questions are taken from all over a long queue, before it goes on with the likeliest."""
 
 _SURE = 0.9
-_SHARED_VARIANCE, _RULE_VARIANCE = 4.0, 1.0
+_SHARED_VARIANCE = 4.0
+_RULE_VARIANCE = 1.0
+_LEAST_CHANCE = 0.001
+_MOST_CHANCE = 0.999
+_LONGEST_STEP = 1
 _GOLDEN = (sqrt(5) - 1) / 2
 _STEPS = 40
 
 Answered = tuple[Judgement, bool]
+"""A question, and whether the person answered "same"."""
 
 
 def spread_position(answered: int, waiting: int) -> int:
-    """Where in the queue to ask next. Steps of the golden ratio cover it evenly, however soon the person stops."""
+    """Return where in the queue to ask next. Steps of the golden ratio cover it evenly, however soon one stops."""
     return int(answered * _GOLDEN % 1 * waiting)
 
 
-def _odds(judgement: Judgement) -> float:
-    chance = min(max(judgement.confidence, 0.001), 0.999)
+def _log_odds(judgement: Judgement) -> float:
+    chance = min(max(judgement.confidence, _LEAST_CHANCE), _MOST_CHANCE)
     return log(chance / (1 - chance))
 
 
@@ -34,7 +39,7 @@ def _chance(odds: float) -> float:
 
 
 def _traits(judgement: Judgement) -> dict[str, float]:
-    """What may shift a pair's log-odds, each with the variance that its shift is expected to have."""
+    """Return what may shift a pair's log-odds, each with the variance that its shift is expected to have."""
     return {"": _SHARED_VARIANCE, judgement.rule: _RULE_VARIANCE}
 
 
@@ -44,28 +49,34 @@ class Calibration:
     def __init__(self, answers: Sequence[Answered]) -> None:
         self._shift: dict[str, float] = defaultdict(float)
         self._variance: dict[str, float] = {}
-        traits = [_traits(judgement) for judgement, _ in answers]
-        odds = [_odds(judgement) for judgement, _ in answers]
-        priors = sorted({item for its in traits for item in its.items()})
+        self._is_same = [is_same for _, is_same in answers]
+        self._odds = [_log_odds(judgement) for judgement, _ in answers]
+        having: dict[tuple[str, float], list[int]] = defaultdict(list)
+        for position, (judgement, _) in enumerate(answers):
+            for trait, prior in _traits(judgement).items():
+                having[trait, prior].append(position)
         for _ in range(_STEPS):
-            for trait, prior in priors:
-                having = [at for at, its in enumerate(traits) if trait in its]
-                chances = [_chance(odds[at]) for at in having]
-                self._variance[trait] = 1 / (sum(chance * (1 - chance) for chance in chances) + 1 / prior)
-                slope = sum(answers[at][1] for at in having) - sum(chances) - self._shift[trait] / prior
-                move = min(max(slope * self._variance[trait], -1), 1)
-                self._shift[trait] += move
-                for at in having:
-                    odds[at] += move
+            for (trait, prior), positions in sorted(having.items()):
+                self._step(trait, prior, positions)
+
+    def _step(self, trait: str, prior: float, positions: list[int]) -> None:
+        """Take one step of Newton's method for the shift of a trait, which the answers at these positions have."""
+        chances = [_chance(self._odds[position]) for position in positions]
+        self._variance[trait] = 1 / (sum(chance * (1 - chance) for chance in chances) + 1 / prior)
+        slope = sum(self._is_same[position] for position in positions) - sum(chances) - self._shift[trait] / prior
+        move = min(max(slope * self._variance[trait], -_LONGEST_STEP), _LONGEST_STEP)
+        self._shift[trait] += move
+        for position in positions:
+            self._odds[position] += move
 
     def chance(self, judgement: Judgement) -> float:
-        """Nearer to even for a rule on which there are few answers (MacKay's approximation)."""
-        odds = _odds(judgement) + sum(self._shift[trait] for trait in _traits(judgement))
+        """Return a pair's chance, nearer to even for a rule with few answers (MacKay's approximation)."""
+        odds = _log_odds(judgement) + sum(self._shift[trait] for trait in _traits(judgement))
         return _chance(odds / sqrt(1 + pi * self._variance.get(judgement.rule, _RULE_VARIANCE) / 8))
 
 
 def suggest(answers: Sequence[Answered], waiting: Sequence[Decision]) -> list[Decision]:
-    """Merges for those of the waiting pairs that the answers make all but sure, the surest first."""
+    """Return merges for the waiting pairs that the answers make all but sure, the surest first."""
     if len(answers) < FEWEST_ANSWERS:
         return []
     calibration = Calibration(answers)
@@ -75,7 +86,7 @@ def suggest(answers: Sequence[Answered], waiting: Sequence[Decision]) -> list[De
 
 
 def learned(question: Decision, chance: float) -> Decision:
-    """It is not firm, so clustering still holds it to every veto and to all that people said."""
+    """Turn a question into a learned merge. It is not firm, so every veto and all that people said still bind it."""
     evidence = tuple(one._replace(weight=None) for one in question.judgement.evidence)
     return Decision(question.a, question.b, Judgement("merge", LEARNED, chance, ENGINE_RULES[LEARNED], evidence))
 

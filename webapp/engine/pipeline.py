@@ -12,6 +12,7 @@ from webapp.engine.clustering import Veto, forbids_merge
 from webapp.engine.types import (
     COPY_RULE,
     ENGINE_RULES,
+    Conflict,
     Decision,
     Evidence,
     Job,
@@ -22,12 +23,14 @@ from webapp.engine.types import (
 
 _COPY = Judgement("merge", COPY_RULE, 1.0, ENGINE_RULES[COPY_RULE], (Evidence("content", "equal", 1.0),), firm=True)
 _REPORT_EVERY = 2000
+_FIRM_MERGE, _FIRM_SEPARATION, _MERGE, _SPARSE_MERGE, _QUESTION, _NEAR_MISS = range(6)
+"""The tiers of decisions, in the order in which clustering applies them."""
 
 
 @dataclass
 class Matches:
     decisions: list[Decision]
-    """In the order that clustering applies them. The order depends on content, never on input position."""
+    """The decisions in the order that clustering applies them, which depends on content and never on input order."""
     items: dict[int, Any]
     """Each record's prepared form, by record id, in content order."""
     veto: Veto
@@ -35,7 +38,7 @@ class Matches:
 
 @contextmanager
 def without_gc() -> Iterator[None]:
-    """A run makes millions of objects and next to no cycles; collecting them would take a third of its time."""
+    """Pause the garbage collector. A run makes millions of objects and few cycles, so collecting only wastes time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -50,23 +53,27 @@ def without_gc() -> Iterator[None]:
 
 
 def find(matcher: Matching[Any], records: Sequence[Record], job: Job) -> Matches:
+    """Match the records, and return the decisions on them. Clustering is left to the caller."""
     items, copies = _prepared(matcher, records, job)
     copied = {copy.b for copy in copies}
     distinct = [record for record in items if record not in copied]
 
-    def veto(a: int, b: int) -> Any:
+    def veto(a: int, b: int) -> Conflict | None:
         return matcher.conflict(items[a], items[b], job.settings)
 
     matches = sorted(matcher.match([items[record] for record in distinct], job), key=lambda match: match[:2])
     job.progress("Clustering", 0, 0)
-    decisions = [Decision(distinct[i], distinct[j], x, "model" if x.model else "rule") for i, j, x in matches]
+    decisions = [
+        Decision(distinct[i], distinct[j], judgement, "model" if judgement.model else "rule")
+        for i, j, judgement in matches
+    ]
     decisions.sort(key=_strength)
     decisions = sorted(withhold_ambiguous(decisions, veto), key=_strength)
     return Matches(copies + decisions, items, veto)
 
 
 def _prepared(matcher: Matching[Any], records: Sequence[Record], job: Job) -> tuple[dict[int, Any], list[Decision]]:
-    """The items in content order, and a link to each exact copy from the first of its set."""
+    """Return the prepared items in content order, and a link to each exact copy from the first of its set."""
     items: dict[int, Any] = {}
     hashes: dict[int, int] = {}
     # Records lie in memory in the order of input, and are far quicker to go through in that order.
@@ -74,24 +81,34 @@ def _prepared(matcher: Matching[Any], records: Sequence[Record], job: Job) -> tu
         if len(items) % _REPORT_EVERY == 0:
             job.progress("Preparing records", len(items), len(records))
         record.fingerprint()
-        items[record.id], hashes[record.id] = item, hash(matcher.copy_key(item, job.settings))
+        items[record.id] = item
+        hashes[record.id] = hash(matcher.copy_key(item, job.settings))
     items = {record.id: items[record.id] for record in sorted(records, key=Record.fingerprint)}
     # The keys are large, so only those that may be equal are kept.
     uses = Counter(hashes.values())
-    hubs: dict[Hashable, int] = {}
+    first_with: dict[Hashable, int] = {}
     copies = []
     for number, item in items.items():
         key = matcher.copy_key(item, job.settings) if uses[hashes[number]] > 1 else None
-        if key is not None and (hub := hubs.setdefault(key, number)) != number:
-            copies.append(Decision(hub, number, _COPY))
+        if key is None:
+            continue
+        first = first_with.setdefault(key, number)
+        if first != number:
+            copies.append(Decision(first, number, _COPY))
     return items, copies
 
 
 def _strength(decision: Decision) -> tuple[int, float, float]:
+    # The surest merges all state one rounded confidence, so their log-odds decide among them.
+    return _tier(decision), -decision.judgement.confidence, -decision.judgement.log_odds
+
+
+def _tier(decision: Decision) -> int:
     judgement = decision.judgement
-    if judgement.verdict == "merge":
-        tier = 0 if judgement.firm else 3 if judgement.sparse else 2
-    else:
-        tier = 1 if forbids_merge(decision) else 4 if judgement.verdict == "review" else 5
-    # The surest merges all state one rounded confidence.
-    return tier, -judgement.confidence, -judgement.log_odds
+    if judgement.verdict == "review":
+        return _QUESTION
+    if judgement.verdict == "separate":
+        return _FIRM_SEPARATION if forbids_merge(decision) else _NEAR_MISS
+    if judgement.firm:
+        return _FIRM_MERGE
+    return _SPARSE_MERGE if judgement.sparse else _MERGE

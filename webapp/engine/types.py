@@ -27,10 +27,12 @@ ROLES_BESIDE: tuple[Role, ...] = ("reference", "library")
 """A run keeps their records out of its clusters: see `batch.references`."""
 REFERENCE = "reference"
 """The key under which a reference's data says which service gave it, in answer to what, and when."""
-MATCHED, IN_LIBRARY = "matched", "in_library"
-"""Keys of a loan: the values that take part in matching, and whether the user's library holds the record."""
+MATCHED = "matched"
+"""The key under which a loan has the values that take part in matching."""
+IN_LIBRARY = "in_library"
+"""The key under which a loan says that the user's library holds the record."""
 Progress = Callable[[str, int, int], None]
-"""Takes a stage's name, the work done and its total (0 if unknown). It may raise, to cancel the run."""
+"""A function that takes a stage's name, the work done and its total (0 if unknown). It may raise, to cancel the run."""
 
 State = Literal["joined", "agrees", "asked", "open", "settled", "apart", "overruled"]
 """What became of a decision:
@@ -84,6 +86,7 @@ def fingerprint(data: Data) -> bytes:
 
 
 def without(data: Data, key: str) -> Data:
+    """Return the data without one key. The original is left as it is."""
     if key in data:
         data = data.copy()
         del data[key]
@@ -112,7 +115,10 @@ class Record:
     @property
     def matched(self) -> Data:
         """Its data as matching sees it."""
-        return self.data | self.loan[MATCHED] if self.loan and self.loan.get(MATCHED) else self.data
+        if self.loan and self.loan.get(MATCHED):
+            lent: Data = self.loan[MATCHED]
+            return self.data | lent
+        return self.data
 
     def fingerprint(self) -> bytes:
         self._fingerprint = self._fingerprint or fingerprint(self.data)
@@ -141,7 +147,7 @@ class Judgement(NamedTuple):
     reason: str
     evidence: tuple[Evidence, ...] = ()
     relation: str = ""
-    """Set on distinct records that belong together, such as "erratum". Pages show them as related."""
+    """How two distinct records belong together, such as "erratum". Pages show them as related."""
     firm: bool = False
     """A merge that no conflict may block, or a separation that no chain of merges may cross."""
     sparse: Literal["", "a", "b", "both"] = ""
@@ -271,7 +277,7 @@ class Matching(Protocol[Item]):
         return map(self.prepare, records)
 
     def copy_key(self, item: Item, settings: Settings) -> Hashable | None:
-        """Equal keys make exact copies, which merge unasked. None for a record too empty to be called a copy."""
+        """Return a key that exact copies share, or None for a record too empty to be called a copy."""
 
     def match(self, items: Sequence[Item], job: Job) -> Iterable[tuple[int, int, Judgement]]:
         """Propose candidate pairs and judge them: each merge, review and near miss once, as indexes into `items`.

@@ -19,14 +19,15 @@ from webapp.lookups.journal import Journal
 from webapp.lookups.options import LookUpOptions
 
 _MOST_FAULTS_IN_A_ROW = 12
-"""Requests that a service may garble or reject before it is given up on. Halving a full one takes eight."""
+"""How many requests a service may reject before it is given up on. Finding one bad value in a full one takes eight."""
 _GARBLED_COUNTS_AS = 6
+"""A garbled reply counts as so many rejections, since it has been asked for several times."""
 
 Answers = list[tuple[Question, dict[str, Any]]]
 
 
 def copied(clusters: Iterable[Cluster]) -> list[Cluster]:
-    """The papers to look up, with records of their own, whose loans may change."""
+    """Return the papers to look up, each with copies of its records, so that their loans may change."""
     return [
         one._replace(members=[replace(member, data=without(member.data, "extra")) for member in one.members], memo={})
         for one in needs.counted_clusters(clusters)
@@ -42,10 +43,13 @@ def look_up(
     progress: Progress,
 ) -> None:
     """Add to the journal what neither it nor the `earlier` references answer. `clusters` come from `copied`."""
-    references, scope = References(settings, [*earlier, *journal.resume()]), options.scope
+    references = References(settings, [*earlier, *journal.resume()])
+    scope = options.scope
 
-    def subject(cluster: Cluster, number: int) -> Subject:
+    def subject(number: int) -> Subject:
+        """Return a paper with all that the references say of it so far."""
         progress("Working out what to ask", number, len(clusters))
+        cluster = clusters[number]
         typed = {name: text for name, text in cluster.typed.items() if name in IDENTIFIERS}
         give_loans(cluster.members, references, {member.id: typed for member in cluster.members})
         return Subject.of(cluster, settings)
@@ -54,16 +58,19 @@ def look_up(
         askers = {name: _Asker(name, one, progress) for name, one in services.every(options.contact).items()}
         for asker in askers.values():
             stack.enter_context(closing(asker.service.client))
-        papers = [subject(cluster, number) for number, cluster in enumerate(clusters)]
+        papers = [subject(number) for number in range(len(clusters))]
         tried: set[Question] = set()
         for step in needs.STEPS:
-            wanted = [[one for one in step(paper, scope) if one not in tried] for paper in papers]
-            questions = sorted({question for its in wanted for question in its})
+            wanted = [set(step(paper, scope)) - tried for paper in papers]
+            questions = sorted(set().union(*wanted))
+            if not questions:
+                continue
             tried.update(questions)
-            for answers in askers[questions[0].service].answers(questions) if questions else ():
+            # All the questions of one step go to the same service.
+            for answers in askers[questions[0].service].answers(questions):
                 for data in journal.add(answers):
                     references.add(data)
-            papers = [subject(paper.cluster, n) if wanted[n] else paper for n, paper in enumerate(papers)]
+            papers = [subject(number) if wanted[number] else paper for number, paper in enumerate(papers)]
 
 
 class _Asker:
@@ -82,10 +89,13 @@ class _Asker:
             request = waiting.popleft()
             answers = self._ask(request)
             settled = {question for question, _ in answers}
-            if rest := [question for question in request if question not in settled]:
-                # A reply that settles nothing is not asked for again. Halves narrow down what is at fault.
+            rest = [question for question in request if question not in settled]
+            if rest and answers:
+                waiting.appendleft(rest)
+            elif rest:
+                # The same request would fail again. Its halves narrow down what is at fault.
                 middle = (len(rest) + 1) // 2
-                waiting.extendleft([rest] if answers else [rest[middle:], rest[:middle]])
+                waiting.extendleft([rest[middle:], rest[:middle]])
             done += len(answers)
             yield answers
 
@@ -97,15 +107,13 @@ class _Asker:
             yield from in_parts(its_questions, size)
 
     def _ask(self, request: Sequence[Question]) -> Answers:
-        """An answer for each question that is now settled, which a single one always is."""
+        """Make one request, and return an answer for each question that is now settled. A single one always is."""
         if self._given_up:
             return _failed(request, self._given_up)
         try:
             found = self.service.ask(request[0].label, [question.value for question in request])
         except Rejected:
-            reason = "it rejected the request"
-            self._count_fault(1, reason)
-            return [] if len(request) > 1 else _failed(request, reason)
+            return self._to_be_halved(request, "it rejected the request")
         except Garbled as error:
             self._count_fault(_GARBLED_COUNTS_AS, str(error))
             return _failed(request, str(error))
@@ -113,10 +121,14 @@ class _Asker:
             self._given_up = str(error)
             return _failed(request, self._given_up)
         if not found:
-            self._count_fault(1, "its reply was not whole")
-            return [] if len(request) > 1 else _failed(request, "its reply was not whole")
+            return self._to_be_halved(request, "its reply was not whole")
         self._faults = 0
         return [(question, {"works": found[question.value]}) for question in request if question.value in found]
+
+    def _to_be_halved(self, request: Sequence[Question], reason: str) -> Answers:
+        """Leave a failed request unsettled, so that it is asked again in halves. A single question fails for good."""
+        self._count_fault(1, reason)
+        return [] if len(request) > 1 else _failed(request, reason)
 
     def _count_fault(self, weight: int, reason: str) -> None:
         self._faults += weight

@@ -25,7 +25,7 @@ class Journal:
         return self.path.is_file() and self.path.stat().st_size > 0
 
     def resume(self) -> list[Data]:
-        """The records of the replies so far. It drops failures, replaced replies and a line that a kill has cut."""
+        """Return the records of the replies so far, and drop failures, replaced replies and a line that a kill cut."""
         if not self.has_lines:
             return []
         newest = {(line["service"], line["asked"]): (text, records) for text, line, records in self._answers()}
@@ -47,7 +47,7 @@ class Journal:
                         yield text.rstrip() + b"\n", line, records_of(line)
 
     def add(self, answers: Sequence[tuple[Question, dict[str, Any]]]) -> list[Data]:
-        """Write each question with its "works", or with why it "failed". Returns their records."""
+        """Write each question with its "works", or with why it "failed". Return their records."""
         lines, records = [], []
         for question, answer in answers:
             about = {"twinsift_look_up": 1, **question._asdict(), "date": clock.now()}

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from http import HTTPStatus
 from typing import Any, Protocol
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, tostring
@@ -11,9 +12,10 @@ from xml.etree.ElementTree import Element, tostring
 import orjson
 from defusedxml.ElementTree import ParseError, fromstring
 
+from webapp.common.parts import in_parts
 from webapp.kinds.papers.reading.identifiers import bare_doi
 from webapp.kinds.papers.references.types import CROSSREF, OPENALEX, PUBMED
-from webapp.lookups.client import Garbled, ServiceClient
+from webapp.lookups.client import Garbled, Parsed, ServiceClient
 from webapp.lookups.options import KEYS
 
 Found = dict[str, list[Any]]
@@ -23,20 +25,23 @@ SLOWNESS = 1.0
 """A factor on the pause between two requests."""
 _CANDIDATES = 5
 _OF_CROSSREF = (
-    *("DOI", "type", "title", "subtitle", "author", "issued", "container-title", "short-container-title", "ISSN"),
-    *("ISBN", "volume", "issue", "page", "article-number", "abstract", "updated-by", "relation"),
-)
+    "DOI", "type", "title", "subtitle", "author", "issued", "container-title", "short-container-title", "ISSN", "ISBN",
+    "volume", "issue", "page", "article-number", "abstract", "updated-by", "relation",
+)  # fmt: skip
 _OF_OPENALEX = "id,doi,ids,title,publication_year,type,biblio,authorships,primary_location,abstract_inverted_index"
 _MOST_PMIDS = 1000
-"""Of one search. A DOI that more papers share is a supplement's, and no use."""
+"""The most PMIDs that one search gives. A DOI that more papers share is a supplement's, and no use."""
 _FETCHED_AT_ONCE = 200
+_SEARCHED_AT_ONCE = 100
+_CROSSREF_AT_ONCE = 50
+_OPENALEX_AT_ONCE = 100
 
 
 class Service(Protocol):
     client: ServiceClient
 
     def at_once(self, label: str, value: str) -> int:
-        """How many such values one request may hold."""
+        """Return how many such values one request may hold."""
 
     def ask(self, label: str, values: Sequence[str]) -> Found: ...
 
@@ -50,32 +55,34 @@ def _key(service: str) -> str:
 
 
 def _sorted_out(values: Sequence[str], works: Sequence[Any], value_of: Callable[[Any], str], is_whole: bool) -> Found:
-    """Only a reply that is whole shows that a value is unknown."""
+    """Sort works by the value that each answers. Only a reply that is whole shows that a value is unknown."""
     found: Found = {value: [] for value in values}
     for work in works:
         found.get(value_of(work), []).append(work)
     return found if is_whole else {value: its_works for value, its_works in found.items() if its_works}
 
 
-def _listed(found: Found | None) -> Found:
-    if found is None:
+def _required(parsed: Parsed | None) -> Parsed:
+    """Refuse a 404 from an address that lists works, which is there even when the list is empty."""
+    if parsed is None:
         raise Garbled("it answered with status 404")
-    return found
+    return parsed
 
 
 class Crossref:
     def __init__(self, contact: str) -> None:
         base = _base(CROSSREF, "https://api.crossref.org")
-        self.client = ServiceClient(base, SLOWNESS / (3 if contact else 1), {"mailto": contact})
+        requests_a_second = 3 if contact else 1
+        self.client = ServiceClient(base, SLOWNESS / requests_a_second, {"mailto": contact})
 
     def at_once(self, label: str, value: str) -> int:
         # A comma parts the terms of a filter.
-        return 1 if label == "citation" or "," in value else 50
+        return 1 if label == "citation" or "," in value else _CROSSREF_AT_ONCE
 
     def ask(self, label: str, values: Sequence[str]) -> Found:
         if label == "citation":
             query = {"query.bibliographic": values[0], "rows": str(_CANDIDATES)}
-            return _listed(self.client.ask("works", query, lambda body: {values[0]: self._page(body)[0]}))
+            return _required(self.client.ask("works", query, lambda body: {values[0]: self._page(body)[0]}))
         if "," in values[0]:
             work = self.client.ask(f"works/{quote(values[0], safe='')}", {}, self._one)
             return {values[0]: [work] if work else []}
@@ -85,7 +92,7 @@ class Crossref:
             return _sorted_out(values, works, lambda work: bare_doi(work["DOI"]), len(works) >= total)
 
         query = {"filter": ",".join(f"doi:{value}" for value in values), "rows": str(len(values))}
-        return _listed(self.client.ask("works", query, parse))
+        return _required(self.client.ask("works", query, parse))
 
     def _one(self, body: bytes) -> dict[str, Any]:
         return self._trimmed(orjson.loads(body)["message"])
@@ -104,39 +111,37 @@ class Crossref:
 
 class PubMed:
     def __init__(self, contact: str) -> None:
-        base, key = _base(PUBMED, "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"), _key(PUBMED)
-        # A little slower than the limits of 10 and 3 a second, since requests do not arrive as evenly as they leave.
+        base = _base(PUBMED, "https://eutils.ncbi.nlm.nih.gov/entrez/eutils")
+        key = _key(PUBMED)
         always = {"db": "pubmed", "tool": "twinsift", "email": contact, "api_key": key}
-        self.client = ServiceClient(base, SLOWNESS * (0.11 if key else 0.37), always)
+        # A little slower than the limits of 10 and 3 a second, since requests do not arrive as evenly as they leave.
+        seconds_apart = 0.11 if key else 0.37
+        self.client = ServiceClient(base, SLOWNESS * seconds_apart, always)
 
     def at_once(self, label: str, value: str) -> int:
-        return _FETCHED_AT_ONCE if label == "pmid" else 100
+        return _FETCHED_AT_ONCE if label == "pmid" else _SEARCHED_AT_ONCE
 
     def ask(self, label: str, values: Sequence[str]) -> Found:
         pmids, is_whole = (list(values), True) if label == "pmid" else self._search(values)
         if not is_whole and len(values) > 1:
             return {}
         articles = []
-        for start in range(0, len(pmids), _FETCHED_AT_ONCE):
-            query = {"retmode": "xml", "id": ",".join(pmids[start : start + _FETCHED_AT_ONCE])}
-            fetched = self.client.ask("efetch.fcgi", query, self._articles, post=True)
-            if fetched is None:
-                raise Garbled("it answered with status 404")
-            articles += fetched
-        found = _sorted_out(values, articles, partial(self._identifier, label), True)
+        for some in in_parts(pmids, _FETCHED_AT_ONCE):
+            query = {"retmode": "xml", "id": ",".join(some)}
+            articles += _required(self.client.ask("efetch.fcgi", query, self._articles, post=True))
+        found = _sorted_out(values, articles, partial(self._identifier, label), is_whole=True)
         return {value: list(map(self._trimmed, its_articles)) for value, its_articles in found.items()}
 
     def _search(self, dois: Sequence[str]) -> tuple[list[str], bool]:
+        """Return the PMIDs that these DOIs have, and whether those are all."""
+
         def parse(body: bytes) -> tuple[list[str], bool]:
             result = orjson.loads(body)["esearchresult"]
             return [str(int(pmid)) for pmid in result["idlist"]], len(result["idlist"]) >= int(result["count"])
 
         term = " OR ".join('"{}"[aid]'.format(doi.replace('"', " ")) for doi in dois)
         query = {"retmode": "json", "retmax": str(_MOST_PMIDS), "term": term}
-        found = self.client.ask("esearch.fcgi", query, parse, post=True)
-        if found is None:
-            raise Garbled("it answered with status 404")
-        return found
+        return _required(self.client.ask("esearch.fcgi", query, parse, post=True))
 
     @staticmethod
     def _articles(body: bytes) -> list[Element]:
@@ -166,12 +171,16 @@ class PubMed:
 
 
 class OpenAlex:
-    def __init__(self, contact: str) -> None:
-        base, always = _base(OPENALEX, "https://api.openalex.org"), {"api_key": _key(OPENALEX)}
-        self.client = ServiceClient(base, SLOWNESS * 0.2, always, {429: "today's allowance is spent"})
+    def __init__(self) -> None:
+        self.client = ServiceClient(
+            _base(OPENALEX, "https://api.openalex.org"),
+            seconds_apart=SLOWNESS * 0.2,
+            always={"api_key": _key(OPENALEX)},
+            refusals={HTTPStatus.TOO_MANY_REQUESTS: "today's allowance is spent"},
+        )
 
     def at_once(self, label: str, value: str) -> int:
-        return 1 if self._would_break_a_filter(value) else 100
+        return 1 if self._would_break_a_filter(value) else _OPENALEX_AT_ONCE
 
     @staticmethod
     def _would_break_a_filter(value: str) -> bool:
@@ -194,8 +203,8 @@ class OpenAlex:
             works = list(map(self._trimmed, reply["results"]))
             return _sorted_out(values, works, value_of, len(works) >= reply["meta"]["count"])
 
-        query |= {"filter": f"{label}:{'|'.join(values)}", "per_page": "100"}
-        return _listed(self.client.ask("works", query, parse))
+        query |= {"filter": f"{label}:{'|'.join(values)}", "per_page": str(_OPENALEX_AT_ONCE)}
+        return _required(self.client.ask("works", query, parse))
 
     @staticmethod
     def _trimmed(work: dict[str, Any]) -> dict[str, Any]:
@@ -209,4 +218,4 @@ class OpenAlex:
 
 
 def every(contact: str) -> dict[str, Service]:
-    return {CROSSREF: Crossref(contact), PUBMED: PubMed(contact), OPENALEX: OpenAlex(contact)}
+    return {CROSSREF: Crossref(contact), PUBMED: PubMed(contact), OPENALEX: OpenAlex()}

@@ -4,7 +4,9 @@ It uses `http.client`, which obeys no proxy and follows no redirect, so nothing 
 """
 
 import uuid
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException, HTTPMessage
 from typing import Any, NamedTuple
 
@@ -39,7 +41,7 @@ class Target(NamedTuple):
 
     id: str
     name: str
-    """With the library and the collections that it lies in."""
+    """Its name, after those of the library and the collections that it lies in."""
 
 
 class Targets(NamedTuple):
@@ -50,7 +52,7 @@ class Targets(NamedTuple):
 
 class Saved(NamedTuple):
     session: str
-    """By this, `move` knows the items."""
+    """The id by which `move` names the items."""
     has_tags: bool
     """Whether any of them got a tag."""
 
@@ -66,14 +68,11 @@ class Zotero:
         self.port = port
 
     def targets(self) -> Targets:
-        """Raises `NotRunning` if nothing answers as Zotero does."""
+        """Return the libraries and collections. Raise `NotRunning` if nothing answers as Zotero does."""
         try:
             self.ask("GET", "/connector/ping")
-            reply = self.ask("POST", "/connector/getSelectedCollection", b"{}").body
-            found, path, every = orjson.loads(reply), list[str](), []
-            for target in found["targets"]:
-                path[target["level"] :] = [target["name"]]
-                every.append(Target(target["id"], " › ".join(path)))
+            found = orjson.loads(self.ask("POST", "/connector/getSelectedCollection", b"{}").body)
+            every = list(_with_full_names(found["targets"]))
             selected = f"C{found['id']}" if found["id"] else f"L{found['libraryID']}"
         except (ReplyLost, orjson.JSONDecodeError, KeyError, TypeError) as error:
             raise NotRunning(self.port) from error
@@ -102,19 +101,20 @@ class Zotero:
         session = uuid.uuid4().hex
         status, reply, _ = self.ask("POST", f"/connector/import?session={session}", ris, "text/plain", _SAVING_SECONDS)
         answer = _parsed(reply)
-        if status == 201 and isinstance(answer, list) and len(answer) == papers:
+        if status == HTTPStatus.CREATED and isinstance(answer, list) and len(answer) == papers:
             return Saved(session, any(isinstance(item, dict) and item.get("tags") for item in answer))
         if answer == {"libraryEditable": False}:
             raise NotSaved("The library that is selected in Zotero is read-only. Select another one there.")
-        if 400 <= status < 500:
+        if HTTPStatus.BAD_REQUEST <= status < HTTPStatus.INTERNAL_SERVER_ERROR:
             raise NotSaved(f"Zotero refused the papers (status {status}).")
         # Zotero saves one item after another, so after an error some of them may be there.
         raise ReplyLost(f"Zotero answered (status {status}) without confirming every paper.")
 
     def move(self, session: str, target: Target) -> bool:
+        """Move the items of a session to a collection, and return whether Zotero confirmed that."""
         body = orjson.dumps({"sessionID": session, "target": target.id})
         try:
-            return self.ask("POST", "/connector/updateSession", body, seconds=_SAVING_SECONDS).status == 200
+            return self.ask("POST", "/connector/updateSession", body, seconds=_SAVING_SECONDS).status == HTTPStatus.OK
         except (NotSaved, ReplyLost):
             return False
 
@@ -140,6 +140,14 @@ class Zotero:
         if not response.getheader("X-Zotero-Version"):
             raise ReplyLost("The answer was not Zotero's.")
         return ZoteroReply(response.status, reply, response.headers)
+
+
+def _with_full_names(listed: list[dict[str, Any]]) -> Iterator[Target]:
+    """Read Zotero's tree of collections, which comes as a flat list with each one's level."""
+    path: list[str] = []
+    for target in listed:
+        path = [*path[: target["level"]], target["name"]]
+        yield Target(target["id"], " › ".join(path))
 
 
 def _parsed(reply: bytes) -> Any:

@@ -1,10 +1,11 @@
-"""Reads from Zotero through its local API, which the user has to turn on."""
+"""Reads from Zotero through its local API, which the user has to turn on, and adds what it reads to a project."""
 
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import orjson
@@ -20,6 +21,13 @@ from webapp.store.history import edits
 from webapp.store.history.actions import Actor
 from webapp.zotero.connector import NotRunning, ReplyLost, Zotero
 
+ROLES: dict[Role, str] = {
+    "library": "already in my library",
+    "hits": "a search",
+    "known": "known papers",
+    "screened": "screened before",
+}
+"""The roles in which a collection can be added."""
 _PAGE = 100
 _READING_SECONDS = 120
 _OWN_LIBRARY = "users/0"
@@ -41,7 +49,7 @@ class Folder(NamedTuple):
     path: str
     """Its address in the API."""
     name: str
-    """With the library and the collections that it lies in."""
+    """Its name, after those of the library and the collections that it lies in."""
     within: tuple[str, ...] = ()
     """The paths of the collections that it lies in."""
 
@@ -55,7 +63,7 @@ class Added(NamedTuple):
 
 
 def folders(zotero: Zotero) -> list[Folder]:
-    """Each library, followed by its collections as Zotero's window lists them."""
+    """Return each library, followed by its collections as Zotero's window lists them."""
     return [folder for library in _libraries(zotero) for folder in (library, *_collections(zotero, library))]
 
 
@@ -81,7 +89,7 @@ def _collections(zotero: Zotero, library: Folder) -> Iterator[Folder]:
 
 
 def read(zotero: Zotero, path: str) -> tuple[Folder, list[bytes]]:
-    """The folder, and each of its items as RIS, with those of the collections in it."""
+    """Return a folder, and each of its items as RIS, with those of the collections in it."""
     every = folders(zotero)
     # For a collection that it does not have, Zotero would give the whole library.
     chosen = next((folder for folder in every if folder.path == path), None)
@@ -97,13 +105,15 @@ def read(zotero: Zotero, path: str) -> tuple[Folder, list[bytes]]:
 
 
 def added_since(zotero: Zotero, moment: datetime) -> Added:
-    """Every library is asked, since Zotero saves in whichever is selected when a part arrives."""
-    ids, latest = set[str](), moment
+    """Look in every library for new items, since Zotero saves in whichever is selected when a part arrives."""
+    ids: set[str] = set()
+    latest = moment
     for library in _libraries(zotero):
         newest_first = f"{library.path}/items/top?sort=dateAdded&direction=desc"
         added = []
         for item in _listed(zotero, newest_first):
-            if (when := datetime.fromisoformat(item["dateAdded"])) < moment:
+            when = datetime.fromisoformat(item["dateAdded"])
+            if when < moment:
                 break
             added.append(when)
         latest = max([latest, *added])
@@ -133,33 +143,25 @@ def _pages(zotero: Zotero, path: str) -> Iterator[bytes]:
 
 
 def _get(zotero: Zotero, path: str) -> tuple[bytes, int]:
-    """One page, and how many results there are in all."""
+    """Return one page, and how many results there are in all."""
     try:
         reply = zotero.ask("GET", f"/api/{path}", seconds=_READING_SECONDS)
     except ReplyLost as error:
         raise NotRunning(zotero.port) from error
-    if reply.status == 403:
+    if reply.status == HTTPStatus.FORBIDDEN:
         raise ApiOff
     total = reply.headers.get("Total-Results", "")
-    if reply.status != 200 or not total.isdecimal():
+    if reply.status != HTTPStatus.OK or not total.isdecimal():
         raise InputError(
             f"Zotero could not be read (status {reply.status}). It takes Zotero 7 or later; or use a file."
         )
     return reply.body, int(total)
 
 
-ROLES: dict[Role, str] = {
-    "library": "already in my library",
-    "hits": "a search",
-    "known": "known papers",
-    "screened": "screened before",
-}
-
-
 def add_to_project(
     store: Store, project_id: int, actor: Actor, zotero: Zotero, path: str, role: Role
 ) -> tuple[str, int]:
-    """Returns the folder's name and how many records it gave. They take the place of an earlier reading of it."""
+    """Add a folder's items as a file, in place of an earlier reading of it. Return its name and how many they are."""
     folder, records = read(zotero, path)
     if not records:
         raise InputError(f"“{folder.name}” holds no papers, so nothing was added.")
@@ -170,6 +172,6 @@ def add_to_project(
     with store.write(project_id) as project:
         closed = rounds.closed_batches(project)
         namesakes = [row.id for row in batches.listed(project) if row.file == file.name and row.id not in closed]
-        edits.withdraw(project, actor, [one for one in namesakes if one != added.id], True)
-        edits.withdraw(project, actor, [added.id], False)
+        edits.withdraw(project, actor, [one for one in namesakes if one != added.id], withdrawn=True)
+        edits.withdraw(project, actor, [added.id], withdrawn=False)
     return folder.name, len(records)

@@ -1,11 +1,12 @@
 """Sends a project's papers to Zotero a part at a time, and each paper once."""
 
+import re
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from filelock import Timeout
 
@@ -20,23 +21,21 @@ from webapp.store.deliveries import Detail
 from webapp.store.filtering import Filter
 from webapp.store.folder import Store
 from webapp.store.outcome import StoredOutcome
-from webapp.store.tables import action
 from webapp.zotero import library
 from webapp.zotero.connector import DEFAULT_PORT, NotMoved, NotSaved, Target, Targets, Zotero
 
 FIRST_PART = 5
 LARGEST_PART = 50
-"""Few enough for a person to look for in Zotero, should a reply be lost."""
+"""A part is small enough for a person to look for in Zotero, should a reply be lost."""
 _SECONDS_A_PART = 10
 _STILL_SAVING = timedelta(minutes=5)
 """Zotero goes on saving after its reply is given up on. It is taken to have stopped once it is quiet for this long."""
+_LAST_PORT = 65535
 _PORT_FILE = "zotero-port.txt"
 KEYWORDS_DROPPED = (
     "Zotero dropped the keywords, since automatic tags are off. To keep them, open Settings › General in Zotero, and "
     "tick “Automatically tag items with keywords and subject headings”."
 )
-
-_ids: dict[tuple[Any, ...], dict[int, str]] = {}
 
 
 class SendingStatus(NamedTuple):
@@ -46,7 +45,7 @@ class SendingStatus(NamedTuple):
     sent: list[int]
     unknown: list[int]
     in_library: list[int]
-    """Those that were not sent, and need not be."""
+    """The papers that the library holds, which need not be sent."""
 
     @property
     def total(self) -> int:
@@ -63,13 +62,13 @@ class Part(NamedTuple):
 
 
 def checked_port(text: str) -> int:
-    if not (text.isascii() and text.isdecimal() and len(text) <= 5 and 0 < int(text) < 1 << 16):
-        raise InputError(f"Zotero's port must be a number from 1 to 65535, not “{text[:40]}”.")
+    if not (re.fullmatch("[0-9]{1,5}", text) and 1 <= int(text) <= _LAST_PORT):
+        raise InputError(f"Zotero's port must be a number from 1 to {_LAST_PORT}, not “{text[:40]}”.")
     return int(text)
 
 
 def port(store: Store) -> int:
-    """It belongs to the computer and not to a project, so it is kept beside the database."""
+    """Return Zotero's port. It belongs to the computer and not to a project, so it is kept beside the database."""
     try:
         return checked_port((store.folder / _PORT_FILE).read_text("ascii", "replace").strip())
     except (FileNotFoundError, InputError):
@@ -81,21 +80,20 @@ def set_port(store: Store, number: int) -> None:
 
 
 def _twinsift_ids(outcome: StoredOutcome) -> dict[int, str]:
-    """Each paper's id in the file of all papers. It depends on the others, so it is kept until the project changes."""
-    project = outcome.project
-    key = str(project.connection.engine.url), project.id, outcome.about["id"], project.next_id(action)
-    if (found := _ids.get(key)) is None:
-        found = {merged.cluster.id: merged.paper[ID] for merged in merged_papers(outcome)}
-        taken = set(found.values())
+    """Return each paper's id in the file of all papers. An id depends on the other papers, so all are worked out."""
+
+    def work_out() -> dict[int, str]:
+        ids = {merged.cluster.id: merged.paper[ID] for merged in merged_papers(outcome)}
+        taken = set(ids.values())
         # Papers that are set aside are not in that file, and can be sent all the same.
         for merged in merged_papers(outcome, ASIDE):
             stem = merged.paper[ID].partition("-")[0]
             numbered = (f"{stem}-{number}" for number in count(2))
-            found[merged.cluster.id] = next(one for one in chain([stem], numbered) if one not in taken)
-            taken.add(found[merged.cluster.id])
-        _ids.clear()
-        _ids[key] = found
-    return found
+            ids[merged.cluster.id] = next(one for one in chain([stem], numbered) if one not in taken)
+            taken.add(ids[merged.cluster.id])
+        return ids
+
+    return outcome.remembered("Twinsift ids", work_out)
 
 
 def standing(outcome: StoredOutcome, wanted: Filter) -> SendingStatus:
@@ -104,20 +102,22 @@ def standing(outcome: StoredOutcome, wanted: Filter) -> SendingStatus:
     known, gone = deliveries.delivered(outcome)
     held = deliveries.in_library(outcome)
     ids = _twinsift_ids(outcome) if gone else {}
-    found = SendingStatus([], [], [], [])
+    found = SendingStatus(waiting=[], sent=[], unknown=[], in_library=[])
     for cluster in listing.exported_ids(outcome, wanted):
         state = known.get(cluster) or gone.get(ids.get(cluster, ""))
         if state == "sent":
             found.sent.append(cluster)
         elif cluster in held:
             found.in_library.append(cluster)
+        elif state == "unknown":
+            found.unknown.append(cluster)
         else:
-            (found.unknown if state else found.waiting).append(cluster)
+            found.waiting.append(cluster)
     return found
 
 
 def usual_target(outcome: StoredOutcome, targets: Targets) -> str:
-    """The id of the collection that this project last sent to, or else of the one that is selected in Zotero."""
+    """Return the id of the collection that this project last sent to, or else of the one selected in Zotero."""
     last = deliveries.last(outcome.project)
     # On another computer, the same collection has another id.
     namesakes = [one.id for one in targets.every if last and one.name == last["target"]]
@@ -135,19 +135,14 @@ def send_part(
     """
     size = min(max(size, 1), LARGEST_PART)
     with _alone(store, project_id):
-        with store.read(project_id) as project:
-            outcome = StoredOutcome(project)
-            part = list(cited_papers(listing.FilteredOutcome(outcome, standing(outcome, wanted).waiting[:size])))
-            ids = _twinsift_ids(outcome)
+        part = _next_papers(store, project_id, wanted, size)
         if not part:
             return Part(0, size)
-        for merged in part:
-            merged.paper[ID] = ids[merged.cluster.id]
         records = [b"".join(write_ris([merged.paper])) for merged in part]
         target = zotero.select(target_id)
-        kept = [merged.members[0].id for merged in part]
         with store.write(project_id) as project:
             deliveries.begin(project, [_detail(merged, target, position) for position, merged in enumerate(part)])
+        kept = [merged.members[0].id for merged in part]
         began = time.monotonic()
         try:
             saved = zotero.save(b"".join(records), len(part))
@@ -155,14 +150,25 @@ def send_part(
             _settle(store, project_id, missing=kept)
             raise
         _settle(store, project_id, arrived=kept)
-        # Always, since the user may have selected another collection in the meantime.
+        # They are always moved, since the user may have selected another collection in the meantime.
         if not zotero.move(saved.session, target):
             raise NotMoved(
                 f"The last {len(part)} reached Zotero, but it did not confirm that they are in “{target.name}”. "
                 "If they are not, look in the collection that is selected there."
             )
-        with_keywords = sum(b"\nKW  - " in record for record in records)
-        return Part(len(part), _next_size(len(part), time.monotonic() - began), 0 if saved.has_tags else with_keywords)
+    without_keywords = 0 if saved.has_tags else sum(b"\nKW  - " in record for record in records)
+    return Part(len(part), _next_size(len(part), time.monotonic() - began), without_keywords)
+
+
+def _next_papers(store: Store, project_id: int, wanted: Filter, size: int) -> list[MergedPaper]:
+    with store.read(project_id) as project:
+        outcome = StoredOutcome(project)
+        waiting = standing(outcome, wanted).waiting[:size]
+        papers = list(cited_papers(listing.FilteredOutcome(outcome, waiting)))
+        ids = _twinsift_ids(outcome)
+    for merged in papers:
+        merged.paper[ID] = ids[merged.cluster.id]
+    return papers
 
 
 def _detail(merged: MergedPaper, target: Target, position: int) -> Detail:
@@ -177,7 +183,7 @@ def _detail(merged: MergedPaper, target: Target, position: int) -> Detail:
 
 
 def _next_size(papers: int, seconds: float) -> int:
-    """As many as Zotero saves in a few seconds. It grows slowly, since one quick part proves little."""
+    """Return as many papers as Zotero saves in a few seconds. It grows slowly, since one quick part proves little."""
     in_time = int(papers * _SECONDS_A_PART / max(seconds, 0.001))
     return max(1, min(in_time, 2 * papers, LARGEST_PART))
 
@@ -200,10 +206,10 @@ def look_for_unknown(store: Store, project_id: int, zotero: Zotero) -> None:
             unknown = deliveries.unknown(StoredOutcome(project))
         if not unknown:
             return
-        first, last = (datetime.fromisoformat(unknown[at][0]) for at in (0, -1))
-        added = library.added_since(zotero, first)
+        times = [datetime.fromisoformat(sent_at) for sent_at, _ in unknown]
+        added = library.added_since(zotero, times[0])
         asked = {paper["records"][0]: paper["twinsift_id"] for _, paper in unknown}
-        has_stopped = datetime.now(UTC) - max(added.latest, last) >= _STILL_SAVING
+        has_stopped = datetime.now(UTC) - max(added.latest, times[-1]) >= _STILL_SAVING
         arrived = [record for record, its_id in asked.items() if its_id in added.twinsift_ids]
         _settle(store, project_id, arrived=arrived, missing=asked if has_stopped else ())
 
@@ -220,7 +226,7 @@ def forget(store: Store, project_id: int, wanted: Filter, shown: int) -> None:
 
 
 def is_under_way(store: Store, project_id: int) -> bool:
-    """Whether a part is being sent right now, from any tab or command."""
+    """Return whether a part is being sent right now, from any tab or command."""
     try:
         with store.lock(f"zotero-{project_id}").acquire(blocking=False):
             return False

@@ -1,6 +1,7 @@
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.library import BEES, DUNES, OTTERS, WRENS, as_ris
+from tests.browser.library import BEES, DUNES, GLACIERS, LICHENS, OTTERS, WRENS, as_ris
 
 
 def listed(page):
@@ -55,3 +56,17 @@ def test_search_and_filters_live_in_the_address_and_the_back_button_works(user, 
     assert len(listed(page)) == 3
     expect(page.get_by_role("searchbox")).to_have_value("")
     expect(page.get_by_label("State")).to_have_value("merged")
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_the_tag_on_the_exported_wording_stays_on_one_line(user, page, width):
+    user.start_with({"both.ris": as_ris(GLACIERS, LICHENS)})
+    user.server.post(f"{user.project}/pairs/1/2", verdict="same")
+    page.set_viewport_size({"width": width, "height": 800})
+    user.open("/clusters/1")
+    count_lines = """tag => {
+        const text = document.createRange();
+        text.selectNodeContents(tag);
+        return text.getClientRects().length;
+    }"""
+    assert {tag.evaluate(count_lines) for tag in page.get_by_text("Exported", exact=True).all()} == {1}

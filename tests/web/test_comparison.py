@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.samples import paper, unsure_pair
+from tests.samples import as_json, paper, unsure_pair
 from tests.store.bench import Bench
 from webapp.store.folder import Store
 from webapp.store.tables import decision
@@ -49,3 +49,14 @@ def test_a_pairs_page_says_which_record_is_a_meeting_abstract(tmp_path):
     client = create_app(store).test_client()
     pages = [client.get(f"/projects/{bench.id}/pairs/1/{other}").text for other in (2, 3)]
     assert [page.count('<span class="tag">Meeting abstract</span>') for page in pages] == [0, 1]
+
+
+def test_an_article_number_that_conflicts_with_the_pages_is_not_folded_away(user):
+    with_pages = paper(1, doi="", pages="15-25")
+    numbered = paper(1, doi="", pages="", article_number="316")
+    user.start_with({"a.json": as_json([with_pages, numbered, paper(2)])})
+    user.open("/pairs/1/2")
+    assert "conflict" in user.find("tr.f-pages").classes
+    assert "open" in user.find("details.more", "Article number").attrib
+    user.open("/pairs/1/3")
+    assert "open" not in user.find("details.more").attrib

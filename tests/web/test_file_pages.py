@@ -117,6 +117,7 @@ def test_a_cut_file_is_in_plain_view_and_is_replaced_within_its_search(user):
     user.press("Replace")
     assert "3 records, 3 unique" in user.text("#outcome") and "cut short" not in user.text("body")
     assert [(file["file"], file["source"]) for file in user.log()["files"]] == [("second try.ris", "part")]
+    assert user.texts("#messages p") == ["Added second try.ris.", "Withdrew part.ris."]
 
 
 @pytest.mark.parametrize("way", ["Replace", "Withdraw the cut copy"])

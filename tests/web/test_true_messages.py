@@ -2,10 +2,11 @@
 
 import csv
 import io
+import re
 
 import pytest
 
-from tests.browser.library import SEARCHES, UPDATE, WRENS, as_ris
+from tests.browser.library import GLACIERS, LICHENS, SEARCHES, UPDATE, WRENS, as_ris
 from tests.rich import FULL_SEARCHES
 from tests.web.visitor import Refused
 
@@ -111,3 +112,14 @@ def test_an_undo_from_an_older_tab_says_that_it_is_done_and_moves_on_to_the_acti
     assert "Nothing changed, since this was undone elsewhere" in user.text("#messages")
     user.press("Undo the last action here")
     assert user.text(".meter").startswith("3 pairs left")
+
+
+def test_a_single_doubtful_pair_or_merge_is_named_in_the_singular(user):
+    user.start_with({"pair.ris": as_ris(GLACIERS, LICHENS)})
+    assert "1 pair to answer" in user.text("#steps") and "unsure about 1 pair." in user.text("#outcome")
+    for page in ("/", "/review", "/review/list", "/review/bulk", "/judge", "/export", "/report"):
+        user.open(page)
+        assert not re.search(r"\b1 (\w+ )?pairs", user.text("body")), page
+    assert not re.search(r"\b1 (\w+ )?pairs", user.export("dedup_report.md") + user.export("prisma.svg"))
+    user.post("/pairs/1/2", verdict="same")
+    assert user.texts("#steps small")[2] == "1 doubtful merge"

@@ -136,9 +136,16 @@ class Walk(Visitor):
         elif is_an_edit:
             assert len(made) == 1
             self._expect_saved(fields[changed].name, before, wanted, form)
-        offers_undo = not refusal and self.page.xpath("//*[@id='messages']//form")
-        if offers_undo and made:
-            assert told[0].startswith(made[-1]), (told, made)
+        # A message that offers to undo an action says what that action did.
+        for undo in self.page.xpath("//*[@id='messages']//form") if made else []:
+            summary = self._summary(*re.findall(r"/(\d+)", undo.action))
+            assert words(undo.getprevious()).startswith(summary), (told, summary)
+            assert summary in made, (summary, made)
+
+    def _summary(self, project_id, action_id):
+        with closing(self._connect()) as live:
+            query = "SELECT summary FROM action WHERE project_id = ? AND id = ?"
+            return live.execute(query, (project_id, action_id)).fetchone()[0]
 
     def _expect_saved(self, name, before, wanted, sent):
         (form,) = [one for one in self.page.forms if one.get("action") == sent.get("action") and name in one.inputs]

@@ -43,6 +43,11 @@ class SideBySide(NamedTuple):
     obstacle: Obstacle | None
     conflict: Conflict | None
 
+    @property
+    def folds_a_conflict(self) -> bool:
+        """Whether a field conflicts although one record lacks it, as pages do with the other's article number."""
+        return any(one.level == "conflict" and not all(side.text for side in one.sides) for one in self.fields)
+
 
 def _compare_field(kind: Kind, field: Field, left: str, right: str, evidence: Sequence[Evidence]) -> ComparedField:
     # The evidence's level wins where there is any, so that a field has one colour on the page.

@@ -96,6 +96,7 @@ def install(app: Flask) -> None:
         messages=context.messages,
         model_said=model_said,
         rule_names=rule_names,
+        step_of_cluster=steps.of_cluster,
         undone_note=context.undone_note,
         who=context.who,
     )

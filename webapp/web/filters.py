@@ -23,9 +23,11 @@ _ENGLISH = "English"
 def wanted() -> Filter:
     """The filter in the request's address."""
     given = request.args.to_dict(flat=False)
-    # The list's form has a field for each end of the range of years.
+    # The list's form has a field for each end of the range of years, and they may be filled in either way round.
     first = request.args.get("year_from", "").strip()
     last = request.args.get("year_to", "").strip()
+    if first and last:
+        first, last = sorted((first, last))
     if first or last:
         given["year"] = [first if first == last else f"{first}..{last}"]
     with context.reading() as project:

@@ -6,7 +6,7 @@ from flask import request
 
 from webapp.common.phrases import counted
 from webapp.kinds.base import Kind
-from webapp.store import aside, file_warnings, sheet
+from webapp.store import aside, batches, file_warnings, sheet
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 
@@ -28,7 +28,7 @@ def steps(project: Project, outcome: StoredOutcome | None) -> list[Step]:
     """The steps in their order. Only a kind whose records are screened has Prepare."""
     pages = _pages(project.kind)
     if outcome is None or not (outcome.about["batches"] or outcome.unread):
-        states = {"Files": ("todo", "Add your files")}
+        states = {"Files": ("todo", "Not read yet" if batches.has_any(project) else "Add your files")}
     else:
         states = _states(outcome)
     return [Step(_label(project.kind, key), its_pages, *states.get(key, ())) for key, its_pages in pages.items()]
@@ -69,11 +69,13 @@ def _states(outcome: StoredOutcome) -> dict[str, tuple[str, str]]:
     pairs = outcome.awaiting_review
     doubtful = sheet.doubtful(outcome)
     files = counted(len(outcome.about["batches"]), "file")
+    # The account takes a pass over every record, which most pages need not wait for.
+    set_aside = len(outcome.account.set_aside) if aside.is_used(outcome.project) else 0
     return {
         "Files": ("todo", amiss) if amiss else ("done", f"{files} read"),
         "Review": ("todo", f"{counted(pairs, 'pair')} to answer") if pairs else ("done", "Nothing to answer"),
         "Check": ("todo", counted(doubtful, "doubtful merge")) if doubtful else ("done", "Nothing doubtful"),
-        "Prepare": ("ready", "Setting aside" if aside.is_used(outcome.project) else "Optional"),
+        "Prepare": ("ready", f"{set_aside:,} set aside" if set_aside else "Optional"),
         "Export": ("ready", "May still change" if amiss or pairs or doubtful else "Ready"),
     }
 
@@ -99,3 +101,9 @@ def current(every: list[Step], tab: str) -> Step | None:
     if tab == "Files":
         return every[0]
     return next((step for step in every if step.name == tab), None)
+
+
+def of_cluster(kind: Kind) -> str:
+    """The step of a cluster's pages: that of the list of all clusters, unless a link from Check led there."""
+    is_from_check = request.args.get("from") or request.args.get("place")
+    return "Prepare" if kind.screening.categories and not is_from_check else "Check"

@@ -220,7 +220,10 @@ def dismiss() -> Response:
 def replace(batch_id: int) -> Response:
     file = context.uploads("file")[0]
     withdrawal = file_warnings.replace(context.store(), g.project_id, context.actor(), batch_id, file)
-    context.tell(f"{file.name} was added, and the cut copy is withdrawn.", undo=withdrawal)
+    # These are two messages, since the undo takes back only the withdrawal.
+    context.tell(f"Added {file.name}.")
+    with context.reading() as project:
+        context.tell_of(project, withdrawal)
     return htmx.go(url_for(".index"))
 
 

@@ -111,14 +111,22 @@ def aside_index() -> str:
         return context.render(
             "aside.html",
             outcome,
-            rules=[
-                (rule, len(account.set_aside.keys() & set(aside.matching(outcome, rule.wanted))))
-                for rule in aside.rules(outcome.project)
-            ],
+            rules=_papers_by_rule(outcome),
             by_hand={why.reason: papers for why, papers in papers_by_reason.most_common() if why.by == "person"},
             brought_back=sum(not reason for reason in said.values()),
             known=sum(len(one.clusters & account.set_aside.keys()) for one in account.known),
         )
+
+
+def _papers_by_rule(outcome: StoredOutcome) -> list[tuple[aside.StandingRule, int]]:
+    """Each rule with the papers that the report counts under it: not those of an older rule, or of a person."""
+    uncounted = {paper for paper, why in outcome.account.set_aside.items() if why.by == "rule"}
+    counts = []
+    for rule in aside.rules(outcome.project):
+        papers = uncounted.intersection(aside.matching(outcome, rule.wanted))
+        uncounted -= papers
+        counts.append((rule, len(papers)))
+    return counts
 
 
 @blueprint.post("/clusters/<int:record_id>/category")

@@ -98,7 +98,7 @@ class InputFile:
 
 
 def _without_middle(run: re.Match[bytes]) -> bytes:
-    """Bytes are left out in fours, so that UTF-16 and UTF-32 stay in step."""
+    """A long run of ASCII without its middle. Bytes go in fours, so that UTF-16 and UTF-32 stay in step."""
     left_out = (len(run[0]) - 2 * _KEPT_AROUND) // 4 * 4
     return run[0][:_KEPT_AROUND] + run[0][_KEPT_AROUND + left_out :]
 

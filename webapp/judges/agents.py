@@ -62,25 +62,10 @@ def emit(
         (i, ref_a, a), (j, ref_b, b) = sorted(found[record] for record in pair)
         return {"i": i, "j": j, "a": a, "b": b, "refs": [ref_a, ref_b]}
 
-    meta = {
-        # First, so that `--input-dir` knows the file by its start.
-        "twinsift": run.version,
-        "format": FORMAT,
-        "kind": kind.name,
-        "project": project,
-        "run": run.id,
-        "total_input": sum(batch.records for batch in run.batches if batch.role not in ROLES_BESIDE),
-        "clusters": len(outcome.counts.account.paper_fates),
-        "pairs": len(pairs),
-        "instructions": f"{guidance(kind, context)}\n\n{_HOW_TO_REPLY}",
-        "settings": dict(run.settings),
-    }
-    if not project:
-        del meta["project"]
     plural = f"{kind.noun.split()[-1]}s"
     pieces = write_object(
         {
-            "meta": meta,
+            "meta": _meta(kind, outcome, len(pairs), context, project),
             "pairs": map(shown, pairs),
             plural: (_merged(kind, cluster, run.settings) for cluster in outcome.clusters()),
             **kind.writer.emitted_extras(outcome),
@@ -95,6 +80,26 @@ def emit(
     )
     # Reading drops a bare byte order mark wherever it stands, which would change a record that holds one.
     return (piece.replace(BOM_UTF8, rb"\ufeff") for piece in pieces)
+
+
+def _meta(kind: Kind, outcome: Outcome, pairs: int, context: str, project: str) -> Data:
+    run = outcome.run
+    meta = {
+        # First, so that `--input-dir` knows the file by its start.
+        "twinsift": run.version,
+        "format": FORMAT,
+        "kind": kind.name,
+        "project": project,
+        "run": run.id,
+        "total_input": sum(batch.records for batch in run.batches if batch.role not in ROLES_BESIDE),
+        "clusters": len(outcome.counts.account.paper_fates),
+        "pairs": pairs,
+        "instructions": f"{guidance(kind, context)}\n\n{_HOW_TO_REPLY}",
+        "settings": dict(run.settings),
+    }
+    if not project:
+        del meta["project"]
+    return meta
 
 
 def _file(batch: Batch, is_earlier: bool) -> Data:

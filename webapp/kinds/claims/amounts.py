@@ -34,11 +34,11 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
 _ORDINALS += "fifteenth sixteenth seventeenth eighteenth nineteenth"
 
-_VALUES = {word: n for n, word in enumerate(_CARDINALS.split())}
-_VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_RANKS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
-_RANKS |= {word[:-1] + "ieth": 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_PARTS = {word: n for word, n in _RANKS.items() if 3 <= n <= 10} | {"half": 2, "quarter": 4}
+_VALUES = {word: number for number, word in enumerate(_CARDINALS.split())}
+_VALUES |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
+_RANKS = {word: number for number, word in enumerate(_ORDINALS.split(), 1)}
+_RANKS |= {word[:-1] + "ieth": 10 * number for number, word in enumerate(_TENS.split(), 2)}
+_PARTS = {word: number for word, number in _RANKS.items() if 3 <= number <= 10} | {"half": 2, "quarter": 4}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7}
 _SCALES |= {"billion": 10**9, "bn": 10**9, "trillion": 10**12, "tn": 10**12, "mn": 10**6}
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}

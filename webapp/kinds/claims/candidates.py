@@ -100,7 +100,7 @@ def _keys(stems: Sequence[str]) -> list[Hashable]:
 
 
 def _by_gist(claims: Sequence[Claim]) -> Iterator[Pair]:
-    """Claims that say the same thing always meet, however many others are like them."""
+    """Pair the claims that say the same thing, so that they meet however many others are like them."""
     dated: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for at, claim in enumerate(claims):
         dated[claim.gist][claim.when].append(at)

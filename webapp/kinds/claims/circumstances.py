@@ -32,7 +32,7 @@ class Voice(NamedTuple):
     """Who is speaking, in a claim whose meaning depends on it."""
 
     word: str = ""
-    """The word that makes it so, such as "I" or "our"."""
+    """The word that depends on the speaker, such as "I" or "our"."""
     speaker: str = ""
     source: str = ""
     """The claim's source, which stands in for a speaker who is not named."""

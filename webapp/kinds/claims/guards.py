@@ -171,7 +171,7 @@ def _rival_names(a: Side, name_a: Term, b: Side, name_b: Term) -> Difference | N
 
 
 def _may_be_one_name(a: str, b: str) -> bool:
-    """Alex may be Alexander, Eduard may be Edward, and Sen. and Dept. stand for Senator and Department."""
+    """Whether one name may be short for the other, or another spelling: "Alex", "Dept." or "Eduard"."""
     short, long = sorted((a, b), key=len)
     if len(short) > 3 and OSA.distance(short, long, score_cutoff=1) == 1:
         return True

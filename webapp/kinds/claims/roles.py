@@ -205,7 +205,7 @@ def is_reordering(a: Claim, b: Claim) -> bool:
 
 
 def _as_compounds(terms: Sequence[Term]) -> list[Term]:
-    """One order for "the mayor of York" and "York's mayor"."""
+    """The terms in one order for both "the mayor of York" and "York's mayor"."""
     words = _skeleton(terms)
     for at in range(1, len(words) - 1):
         if words[at].form == "of" and words[at - 1].sort == "word" and words[at + 1].sort == "name":
@@ -214,7 +214,7 @@ def _as_compounds(terms: Sequence[Term]) -> list[Term]:
 
 
 def _with_pairs_sorted(terms: Sequence[Term]) -> list[Term]:
-    """One order for "Arden and Belmar" and "Belmar and Arden"."""
+    """The terms in one order for both "Arden and Belmar" and "Belmar and Arden"."""
     words = (term for term in terms if term.sort != "article")
     runs = [list(run) for _, run in groupby(words, key=lambda term: (term.sort == "name", term.clause))]
     for at in range(len(runs) - 2):
@@ -266,7 +266,7 @@ def _is_verb(terms: Sequence[Term]) -> bool:
 
 
 def _carry_their_roles(one: Stretch, other: Stretch) -> bool:
-    """A phrase that moves with its preposition keeps its role, and a date has only one role to play."""
+    """Whether the stretches keep their roles as they move, as a date does, or a phrase with its preposition."""
     first, second = one.terms[0], other.terms[0]
     if "link" in (first.sort, second.sort) and first.form != second.form:
         return True

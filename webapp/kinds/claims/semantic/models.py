@@ -54,7 +54,7 @@ def _inferrer(folder: Path, version: str) -> Predict:
     from sentence_transformers import CrossEncoder
 
     model: Any = CrossEncoder(str(folder), max_length=_MOST_TOKENS, **_quietly())
-    labels = {str(label).lower(): int(n) for n, label in model.config.id2label.items()}
+    labels = {str(label).lower(): int(column) for column, label in model.config.id2label.items()}
     if not {"entailment", "contradiction"} <= labels.keys():
         raise ValueError("it is not an NLI model, whose labels include entailment and contradiction")
     columns = [labels["entailment"], labels["contradiction"]]

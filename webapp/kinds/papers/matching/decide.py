@@ -16,6 +16,9 @@ from webapp.kinds.papers.matching.venues import VenueMatch
 from webapp.kinds.papers.matching.vetoes import Veto
 from webapp.kinds.papers.matching.wording import Similarity
 
+Match = tuple[int, int, Judgement]
+"""The positions of two papers, and the judgement on them."""
+
 
 class Thresholds(NamedTuple):
     merge: float
@@ -45,7 +48,7 @@ _VETOED = 0.95
 
 def judge_pairs(
     context: Context, settings: Settings, score: Score, pairs: Iterable[tuple[int, int, Paper, Paper]]
-) -> list[tuple[int, int, Judgement]]:
+) -> list[Match]:
     """Those of the numbered pairs that are worth a line in the log."""
     found = []
     for i, j, a, b in pairs:

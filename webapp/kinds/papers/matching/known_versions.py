@@ -7,6 +7,7 @@ from webapp.engine.types import Evidence, Judgement, Settings, Verdict
 from webapp.kinds.papers.matching import vetoes
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.context import Context
+from webapp.kinds.papers.matching.decide import Match
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap
 from webapp.kinds.papers.references.types import VERSIONS
@@ -15,8 +16,6 @@ RULE = "known-version"
 REASON = "Crossref or PubMed says that one is the preprint of the other."
 _CONFIDENCE = {"merge": 0.95, "review": 0.8, "separate": 0.95}
 _EVIDENCE = Evidence("known_version", "equal")
-
-Match = tuple[int, int, Judgement]
 
 
 def _identifiers(paper: Paper) -> list[str]:

@@ -63,7 +63,7 @@ class PaperMatcher(Matcher[Paper]):
     )
 
     def __init__(self, score: Score | None = None) -> None:
-        """Benchmarks give a score in place of the one that is shipped."""
+        """Match with the shipped score, unless a benchmark gives another."""
         self._score = score
 
     def prepare(self, data: Data) -> Paper:

@@ -39,7 +39,10 @@ _YEARS = {str(year): year for year in range(1000, 2200)}
 
 @dataclass(slots=True)
 class Paper:
-    """Numbers are 0, and text is empty, where the record is silent. Long text stays in `data`, to save memory."""
+    """A prepared record. Its numbers are 0, and its texts empty, where the record is silent.
+
+    Long text stays in `data`, to save memory.
+    """
 
     data: Data
     title: str

@@ -12,11 +12,9 @@ from webapp.engine.types import Job, Judgement
 from webapp.kinds.papers.matching.blocking import NEIGHBOURS, Blocker, Cut, sort_key
 from webapp.kinds.papers.matching.comparison import Comparison
 from webapp.kinds.papers.matching.context import sharing, survey
-from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, judge_pairs
+from webapp.kinds.papers.matching.decide import ASKED_AS_GROUP, Match, judge_pairs
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.score import Score
-
-Match = tuple[int, int, Judgement]
 
 MOST_QUESTIONS = 6
 """Once a record is in this many pairs for review, it is asked about only with records that are in none."""

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from benchmarks import large_sets
@@ -24,6 +26,12 @@ def test_a_large_block_costs_a_few_comparisons_and_questions_a_record_and_is_rep
     assert result.run.facts["pairs_compared"] <= 6 * 600
     assert len(asked(result)) <= 4 * 600
     assert any("Not every pair" in note and "600" in note for note in result.run.notes)
+
+
+def test_doubtful_pairs_that_were_not_put_to_review_are_counted_in_words_that_fit_any_number():
+    notes = [note for note in run(unplaced_editorials(20)).run.notes if "not put to review" in note]
+    assert len(notes) == 1
+    assert re.fullmatch(r"Doubtful pairs that were not put to review, \D+ 6 such pairs: [1-9]\d*\.", notes[0])
 
 
 def test_exact_copies_are_never_compared():

@@ -1,5 +1,6 @@
 """A form changes only what the user changed, and a message or a name says what really happened."""
 
+import copy
 import csv
 import io
 import re
@@ -123,3 +124,28 @@ def test_a_single_doubtful_pair_or_merge_is_named_in_the_singular(user):
     assert not re.search(r"\b1 (\w+ )?pairs", user.export("dedup_report.md") + user.export("prisma.svg"))
     user.post("/pairs/1/2", verdict="same")
     assert user.texts("#steps small")[2] == "1 doubtful merge"
+
+
+@pytest.mark.parametrize(
+    ("page", "label", "value", "button"),
+    [("/studies/1", "Name of the study", "Wetlands", "Rename"), ("/clusters/1", "Category", "review", "Correct")],
+)
+def test_an_older_tab_does_not_put_back_a_studys_name_or_a_category(user, papers, page, label, value, button):
+    user.post("/clusters/chosen", paper=[1, 2], do="study")
+    user.open(page)
+    older = copy.deepcopy(user.page)
+    user.fill(label, value)
+    user.press(button)
+    saved = user.export("merged_results.json")
+
+    user.page = older
+    user.press(button)
+    assert user.texts("#messages p") == ["Nothing changed."]
+    assert user.export("merged_results.json") == saved
+    assert value in saved[0].values()
+
+
+def test_a_question_that_a_person_answered_is_not_said_to_be_settled_by_other_merges(user, papers):
+    user.post("/pairs/4/10", verdict="same")
+    user.open("/clusters/4")
+    assert user.texts("#together .tag") == ["Settled"]

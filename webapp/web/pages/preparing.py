@@ -132,7 +132,8 @@ def _papers_by_rule(outcome: StoredOutcome) -> list[tuple[aside.StandingRule, in
 @blueprint.post("/clusters/<int:record_id>/category")
 def correct_category(record_id: int) -> Response:
     with context.outcome(write=True) as outcome:
-        action = studies.correct_category(outcome, context.actor(), record_id, request.form.get("category", ""))
+        category = context.changed_values(["category"]).get("category")
+        action = None if category is None else studies.correct_category(outcome, context.actor(), record_id, category)
         context.tell_of(outcome.project, action)
     return context.back()
 
@@ -193,7 +194,8 @@ def change_study(record_id: int, order: str) -> Response:
         if order == "add":
             action = studies.join(outcome, context.actor(), record_id, context.number("other"))
         elif order == "name":
-            action = studies.rename(outcome, context.actor(), record_id, request.form.get("name", ""))
+            name = context.changed_values(["name"]).get("name")
+            action = None if name is None else studies.rename(outcome, context.actor(), record_id, name)
         else:
             reports = studies.study_of(outcome, record_id).reports
             # The study's page needs a report that stays, to be named by.

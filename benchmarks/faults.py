@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,56 +23,83 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.invented import searches
-from benchmarks.ledger import FAULTS, HUNG_UP, IMPORTS, MIGRATIONS, Ledger, query
-from benchmarks.server import TWINSIFT, Server
+from benchmarks.ledger import CLOSINGS, FAULTS, HUNG_UP, IMPORTS, LOOK_UPS, MIGRATIONS, Ledger, query
+from benchmarks.server import TWINSIFT, Server, until
+from benchmarks.services import Services
 from benchmarks.tables import print_table
+from benchmarks.undisturbed import Undisturbed, unzipped
 from webapp.store.folder import Store
 from webapp.store.migrate import revision_of
 
+KILLS = 300
 WRITERS = 8
+_SERVER = "Kills of the server"
+_WORKER = "Kills of the worker"
+_IN_UPLOAD = "Kills while an upload was on its way"
+_IN_RUN = "Kills while a run was under way"
+_IN_READING = "Kills before a re-reading had finished"
+_IN_BULK = "Kills before a bulk action was answered"
+_IN_IMPORT = "Kills before an import was answered"
+_IN_LOOK_UP = "Kills before a look-up had finished"
+_IN_CLOSING = "Kills before the closing of a round was answered"
+_IN_MIGRATION = {
+    "0001": "Kills before a migration from format 0001 had finished",
+    "0002": "Kills before a migration from format 0002 had finished",
+}
+_CUT_OFF = "Requests cut off"
+_GAVE_UP = "Runs that gave up after five kills, and were started again"
+_COMMANDS = "`--project` commands"
+_UPLOADS = "Uploads acknowledged"
+_OVERRIDES = "Overrides and undos acknowledged"
 COUNTS = (
-    _SERVER := "Kills of the server",
-    _WORKER := "Kills of the worker",
-    _IN_UPLOAD := "Kills while an upload was on its way",
-    _IN_RUN := "Kills while a run was under way",
-    _IN_READING := "Kills before a re-reading had finished",
-    _IN_BULK := "Kills before a bulk action was answered",
-    _IN_IMPORT := "Kills before an import was answered",
-    _IN_MIGRATION := "Kills before a migration had finished",
-    _CUT_OFF := "Requests cut off",
-    _GAVE_UP := "Runs that gave up after five kills, and were started again",
-    _COMMANDS := "`--project` commands",
-    _UPLOADS := "Uploads acknowledged",
-    _OVERRIDES := "Overrides and undos acknowledged",
+    _SERVER,
+    _WORKER,
+    _IN_UPLOAD,
+    _IN_RUN,
+    _IN_READING,
+    _IN_BULK,
+    _IN_IMPORT,
+    _IN_LOOK_UP,
+    _IN_CLOSING,
+    *_IN_MIGRATION.values(),
+    _CUT_OFF,
+    _GAVE_UP,
+    _COMMANDS,
+    _UPLOADS,
+    _OVERRIDES,
 )
-_FIRST_FORMAT = Path(__file__).resolve().parents[1] / "tests/store/released/format-0001.sqlite.gz"
+_RELEASED = Path(__file__).resolve().parents[1] / "tests/store/released"
+_OVERSHOOT = 1.1
+"""A kill may come a little after the work would have ended, so that its very last moment is reached too."""
 
 
 def kill_at_random(folder: Path, kills: int, seed: int, watch: Callable[[Counter[str]], object] = id) -> Counter[str]:
-    """A project takes ten kills, and is then checked and deleted."""
-    rng, counts = random.Random(seed), Counter[str]()
-    files, migration = searches(rng, works=1500, size=200), _Migration(folder / "migrations")
-    with Server(folder / "kills") as server:
-        while (done := counts[_SERVER] + counts[_WORKER]) < kills:
+    """Kill twelve times for each project, which is then checked and deleted."""
+    rng = random.Random(seed)
+    counts: Counter[str] = Counter()
+    files = searches(rng, works=1500, size=200)
+    migrations = [_Migration(folder / f"format-{revision}", revision) for revision in _IN_MIGRATION]
+    sample = next(searches(rng, works=600, size=400))
+    with Services(sample) as services, Server(folder / "kills", environment=services.environment) as server:
+        undisturbed = Undisturbed(server, services, sample)
+        done = 0
+        while done < kills:
             trial = _Trial(server, f"Kills from {done}", files, rng)
-            others = [trial.during_reading, trial.during_bulk_action, trial.during_import]
             plan: list[Callable[[], list[str]]] = [
-                *[trial.during_upload_or_run] * 6,
-                *others,
-                partial(migration.kill_once, rng),
+                *[trial.during_upload_or_run] * 5,
+                trial.during_reading,
+                trial.during_bulk_action,
+                trial.during_import,
+                partial(trial.during_look_up, undisturbed),
+                partial(trial.during_closing, undisturbed),
+                *(partial(migration.kill_once, rng) for migration in migrations),
             ]
             for kill in rng.sample(plan, min(len(plan), kills - done)):
                 counts.update(kill())
+                done += 1
             counts.update(trial.account())
             watch(counts)
     return counts
-
-
-def _until(condition: Callable[[], object], seconds: float = 120) -> bool:
-    deadline = time.monotonic() + seconds
-    while not (met := bool(condition())) and time.monotonic() < deadline:
-        time.sleep(0.005)
-    return met
 
 
 class _Trial:
@@ -108,7 +136,10 @@ class _Trial:
             try:
                 send(override)
                 yield send, events
-                server.kill() if victim == _SERVER else worker.kill()
+                if victim == _SERVER:
+                    server.kill()
+                else:
+                    worker.kill()
             finally:
                 killed.set()
         for request in requests:
@@ -121,7 +152,7 @@ class _Trial:
         if victim == _SERVER:
             server.start()
         else:
-            _until(lambda: server.worker() != worker)
+            until(lambda: server.worker() != worker)
 
     def _pause(self, most_seconds: float) -> None:
         time.sleep(self._rng.random() * most_seconds)
@@ -141,19 +172,23 @@ class _Trial:
                 self._pause(3 * request_seconds)
             else:
                 upload.result()
-                _until(lambda: self._runs() != {"queued"} and len(self._runs()) < 2)
+                until(lambda: self._runs() != {"queued"} and len(self._runs()) < 2)
                 self._pause(self._run_seconds / 2)
-            events += [_IN_RUN] * (not early and "running" in self._runs()) + [_IN_UPLOAD] * (not upload.done())
+                if "running" in self._runs():
+                    events.append(_IN_RUN)
+            if not upload.done():
+                events.append(_IN_UPLOAD)
         return events
 
     def during_reading(self) -> list[str]:
         self._server.wait(self._project)
         with self._killing(self._rng.choice((_SERVER, _WORKER))) as (_, events):
             self._ledger.ask_for_reading()
-            _until(lambda: self._runs() != {"queued"})
+            until(lambda: self._runs() != {"queued"})
             self._pause(self._export_seconds)
             sql = "SELECT 1 FROM batch WHERE project_id = ? AND request != '{}'"
-            events += [_IN_READING] * bool(query(self._server, sql, self._ledger.id))
+            if query(self._server, sql, self._ledger.id):
+                events.append(_IN_READING)
         return events
 
     def during_bulk_action(self) -> list[str]:
@@ -165,7 +200,8 @@ class _Trial:
             preview_seconds = time.monotonic() - began
             request = send(self._ledger.confirm_merges, shown)
             self._pause(2 * preview_seconds)
-            events += [_IN_BULK] * (not request.done())
+            if not request.done():
+                events.append(_IN_BULK)
         return events
 
     def during_import(self) -> list[str]:
@@ -176,12 +212,13 @@ class _Trial:
 
         with self._killing(_SERVER) as (send, events):
             request = send(server.upload, "/projects/import", {"copy.twinsift": self._project_file}, "file")
-            _until(lambda: request.done() or copies())
+            until(lambda: request.done() or copies())
             self._pause(2 * self._export_seconds)
-            events += [_IN_IMPORT] * (not request.done())
+            if not request.done():
+                events.append(_IN_IMPORT)
         scratch = server.data_dir / "scratch"
         # A worker that is starting tries to write there, for a moment.
-        cleared = _until(lambda: all(name for _, name in copies())) and _until(lambda: not any(scratch.iterdir()), 2)
+        cleared = until(lambda: all(name for _, name in copies())) and until(lambda: not any(scratch.iterdir()), 2)
         if not cleared:
             print(f"Not cleared away: {copies()} {list(scratch.rglob('*'))}", file=sys.stderr)
         logs = [server.log(f"/projects/{number}") for number, name in copies() if name]
@@ -189,7 +226,39 @@ class _Trial:
             whole = logs in ([], [self._log])
         else:
             whole = request.result().status == 303 and logs == [self._log]
-        return events + [IMPORTS] * (not (cleared and whole))
+        if not (cleared and whole):
+            events.append(IMPORTS)
+        return events
+
+    def during_look_up(self, undisturbed: Undisturbed) -> list[str]:
+        """Kill in a look-up, which must finish by itself. Only the request that was on its way may be made again."""
+        self._server.wait(self._project)
+        requests = undisturbed.services.requests
+        requests.clear()
+        with undisturbed.copy() as copy:
+            with self._killing(self._rng.choice((_SERVER, _WORKER))) as (_, events):
+                copy.start_look_up()
+                self._pause(_OVERSHOOT * undisturbed.look_up_seconds)
+                if copy.is_looking_up():
+                    events.append(_IN_LOOK_UP)
+            if copy.looked_up() != undisturbed.looked_up or len(requests) > undisturbed.requests + 1:
+                events.append(LOOK_UPS)
+        return events
+
+    def during_closing(self, undisturbed: Undisturbed) -> list[str]:
+        """Kill in the closing of a round. If that was cut off, it may be open still, and must then close rightly."""
+        with undisturbed.copy() as copy:
+            copy.warm_up()
+            with self._killing(_SERVER) as (send, events):
+                request = send(copy.close_round)
+                self._pause(_OVERSHOOT * undisturbed.closing_seconds)
+                if not request.done():
+                    events.append(_IN_CLOSING)
+            if request.exception() and copy.rounds() == undisturbed.open_rounds:
+                copy.close_round()
+            if copy.rounds() != undisturbed.closed_rounds:
+                events.append(CLOSINGS)
+        return events
 
     def account(self) -> Counter[str]:
         server, counts = self._server, Counter[str]()
@@ -204,22 +273,25 @@ class _Trial:
 
 
 class _Migration:
-    """Kills a server that is starting on a data folder of the first release."""
+    """Kills a server that is starting on a data folder of an earlier release."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._database = folder, folder / "twinsift.sqlite"
+    def __init__(self, folder: Path, revision: str) -> None:
+        self._folder = folder
+        self._database = folder / "twinsift.sqlite"
+        self._revision = revision
         self._reset()
-        self._old, self._revision = _rows(self._database), revision_of(self._database)
+        self._old = _rows(self._database)
         with self._starting():
             began = time.monotonic()
-            _until(lambda: revision_of(self._database) != self._revision)
+            until(lambda: revision_of(self._database) != self._revision)
             self._seconds = time.monotonic() - began
         self._new = _rows(self._database)
 
     def _reset(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir()
-        self._database.write_bytes(gzip.decompress(_FIRST_FORMAT.read_bytes()))
+        released = _RELEASED / f"format-{self._revision}.sqlite.gz"
+        self._database.write_bytes(gzip.decompress(released.read_bytes()))
 
     @contextmanager
     def _starting(self) -> Iterator[None]:
@@ -227,7 +299,7 @@ class _Migration:
         command = [*TWINSIFT, "--no-browser", "--port", "0", "--data-dir", str(self._folder)]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
             try:
-                _until((self._folder / "backups").exists)
+                until((self._folder / "backups").exists)
                 yield
             finally:
                 process.kill()
@@ -235,19 +307,27 @@ class _Migration:
     def kill_once(self, rng: random.Random) -> list[str]:
         self._reset()
         with self._starting():
-            time.sleep(rng.random() * self._seconds)
+            time.sleep(rng.random() * _OVERSHOOT * self._seconds)
+        events = [_SERVER]
         unfinished = revision_of(self._database) == self._revision
+        if unfinished:
+            events.append(_IN_MIGRATION[self._revision])
+        is_untouched_or_done = _rows(self._database) == (self._old if unfinished else self._new)
         Store.open(self._folder).database.close()
         backups = [_rows(path) for path in (self._folder / "backups").iterdir()]
-        whole = _rows(self._database) == self._new and backups == [self._old]
-        return [_SERVER] + [_IN_MIGRATION] * unfinished + [MIGRATIONS] * (not whole)
+        if not (is_untouched_or_done and _rows(self._database) == self._new and backups == [self._old]):
+            events.append(MIGRATIONS)
+        return events
 
 
 def _rows(database: Path) -> dict[str, list[Any]]:
     with closing(sqlite3.connect(database)) as connection:
         tables = [name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        queries = [f'SELECT * FROM "{name}"' for name in tables] + ["PRAGMA integrity_check"]
-        return {sql: connection.execute(sql).fetchall() for sql in queries}
+        rows = {name: connection.execute(f'SELECT * FROM "{name}"').fetchall() for name in tables}
+        rows["integrity check"] = connection.execute("PRAGMA integrity_check").fetchall()
+    if "handover" in rows:
+        rows["handover"] = [(*key, unzipped(zlib.decompress(content))) for *key, content in rows["handover"]]
+    return rows
 
 
 def write_at_once(folder: Path, overrides: int, records: int, seed: int) -> Counter[str]:
@@ -303,7 +383,7 @@ def _account(ledger: Ledger) -> dict[str, int]:
     return {**ledger.check(), _UPLOADS: len(ledger.uploads), _OVERRIDES: len(ledger.overrides)}
 
 
-def main(seed: int = 1, kills: int = 1000) -> None:
+def main(seed: int = 1, kills: int = KILLS) -> None:
     def watch(counts: Counter[str]) -> None:
         print(f"So far: {dict(+counts)}", file=sys.stderr, flush=True)
 
@@ -318,5 +398,5 @@ def main(seed: int = 1, kills: int = 1000) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--kills", type=int, default=KILLS)
     main(**vars(parser.parse_args()))

@@ -16,19 +16,32 @@ from typing import Any
 from benchmarks.server import TWINSIFT, Reply, Server
 
 HUNG_UP = (OSError, http.client.HTTPException)
+_UPLOADS = "Acknowledged uploads lost"
+_OVERRIDES = "Acknowledged overrides lost"
+_READINGS = "Acknowledged re-readings lost"
+_BULK = "Bulk actions lost or half done"
+IMPORTS = "Imports lost, half done or not cleared away"
+LOOK_UPS = "Look-ups that lost a reply, or differ from an undisturbed one"
+CLOSINGS = "Closings of a round lost or half done"
+MIGRATIONS = "Migrations or their backups that differ from an undisturbed one"
+_ERRORS = 'Server errors, such as "database is locked"'
+_INTEGRITY = "Integrity or foreign key faults"
+_DIFFERENCES = "Records or decisions that differ from a fresh run's"
+_UNVERIFIED = "Logs that `twinsift verify` rejects"
 FAULTS = (
-    "Acknowledged uploads lost",
-    "Acknowledged overrides lost",
-    "Acknowledged re-readings lost",
-    "Bulk actions lost or half done",
-    "Imports lost, half done or not cleared away",
-    "Migrations or their backups that differ from an undisturbed one",
-    'Server errors, such as "database is locked"',
-    "Integrity or foreign key faults",
-    "Records or decisions that differ from a fresh run's",
-    "Logs that `twinsift verify` rejects",
+    _UPLOADS,
+    _OVERRIDES,
+    _READINGS,
+    _BULK,
+    IMPORTS,
+    LOOK_UPS,
+    CLOSINGS,
+    MIGRATIONS,
+    _ERRORS,
+    _INTEGRITY,
+    _DIFFERENCES,
+    _UNVERIFIED,
 )
-_UPLOADS, _OVERRIDES, _READINGS, _BULK, IMPORTS, MIGRATIONS, _ERRORS, _INTEGRITY, _DIFFERENCES, _UNVERIFIED = FAULTS
 
 
 def query(server: Server, sql: str, *values: object) -> list[Any]:

@@ -2,12 +2,13 @@
 
 import http.client
 import json
+import os
 import re
 import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -16,6 +17,16 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import psutil
 
 TWINSIFT = (sys.executable, "-m", "webapp")
+
+
+def until(condition: Callable[[], object], seconds: float = 120) -> bool:
+    """Wait for a condition, and return whether it came about in time."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.005)
+    return True
 
 
 class Reply(NamedTuple):
@@ -29,8 +40,11 @@ class Reply(NamedTuple):
 
 
 class Server:
-    def __init__(self, data_dir: Path, *flags: str, command: Sequence[str | Path] = TWINSIFT) -> None:
+    def __init__(
+        self, data_dir: Path, *flags: str, command: Sequence[str | Path] = TWINSIFT, environment: Mapping[str, str] = {}
+    ) -> None:
         self.data_dir, self.port = data_dir, 0
+        self._environment = environment
         self._command = [*command, "--no-browser", "--data-dir", data_dir, *flags]
         self._log = data_dir.with_name(f"{data_dir.name}-server.log")
 
@@ -45,7 +59,13 @@ class Server:
         """A restart takes the same port, so that open pages keep working."""
         with self._log.open("wb") as log:
             command = [*self._command, "--port", str(self.port)]
-            self.process = psutil.Popen(command, stdout=log, stderr=subprocess.STDOUT, cwd=self._log.parent)
+            self.process = psutil.Popen(
+                command,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                cwd=self._log.parent,
+                env={**os.environ, **self._environment},
+            )
         deadline = time.monotonic() + 120
         while not (found := re.search(r"running at (\S+)", self.output)):
             if self.process.poll() is not None or time.monotonic() > deadline:

@@ -53,10 +53,13 @@ def test_review_keeps_an_override_when_the_folder_changes(twinsift, tmp_path):
 
 
 def test_a_project_command_parses_each_file_once(folder, tmp_path, monkeypatch):
-    papers, read = kinds.get("papers"), []
-    monkeypatch.setattr(
-        papers, "read", lambda file, mapping: read.append(file.name) or type(papers).read(papers, file, mapping)
-    )
+    reader, read = kinds.get("papers").reader, []
+
+    def noting(file, mapping, original=reader.read):
+        read.append(file.name)
+        return original(file, mapping)
+
+    monkeypatch.setattr(reader, "read", noting)
     monkeypatch.chdir(tmp_path)
     assert main.twinsift(f"papers --inputs a.json b.json {PROJECT}".split()) == 0
     assert read == ["a.json", "b.json"]

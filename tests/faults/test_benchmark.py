@@ -3,14 +3,16 @@ import zlib
 
 from benchmarks import faults
 from benchmarks.invented import searches
-from benchmarks.ledger import FAULTS, IMPORTS, MIGRATIONS, Ledger, query
+from benchmarks.ledger import CLOSINGS, FAULTS, IMPORTS, LOOK_UPS, MIGRATIONS, Ledger, query
 from benchmarks.server import Server
+from benchmarks.services import Services
+from benchmarks.undisturbed import Undisturbed
 
 NONE = dict.fromkeys(FAULTS, 0)
 
 
 def test_kills_at_random_moments_lose_nothing(tmp_path):
-    counts = faults.kill_at_random(tmp_path, kills=10, seed=1)
+    counts = faults.kill_at_random(tmp_path, kills=12, seed=1)
     assert {fault: counts[fault] for fault in FAULTS} == NONE
     assert counts["Kills of the server"] and counts["Kills of the worker"]
     assert counts["Overrides and undos acknowledged"]
@@ -36,6 +38,24 @@ def test_the_benchmark_notices_a_loss(tmp_path):
         found = ledger.check()
     assert [fault for fault in FAULTS if not found[fault]] == [
         IMPORTS,
+        LOOK_UPS,
+        CLOSINGS,
         MIGRATIONS,
         'Server errors, such as "database is locked"',
     ]
+
+
+def test_the_benchmark_notices_half_a_look_up_and_half_a_closing(tmp_path):
+    file = next(searches(random.Random(1), works=20, size=30))
+    with Services(file) as services, Server(tmp_path / "data", environment=services.environment) as server:
+        undisturbed = Undisturbed(server, services, file)
+        with undisturbed.copy() as copy:
+            copy.start_look_up()
+            assert copy.looked_up() == undisturbed.looked_up
+            query(server, "DELETE FROM loan")
+            assert copy.looked_up() != undisturbed.looked_up
+        with undisturbed.copy() as copy:
+            copy.close_round()
+            assert copy.rounds() == undisturbed.closed_rounds
+            query(server, "UPDATE handover SET content = ? WHERE file LIKE '%.ris'", zlib.compress(b""))
+            assert copy.rounds() not in (undisturbed.open_rounds, undisturbed.closed_rounds)

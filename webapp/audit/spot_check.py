@@ -3,6 +3,8 @@
 from math import ceil, exp, lgamma, log
 from typing import NamedTuple
 
+from webapp.common.phrases import percent
+
 _SIGNIFICANCE = 0.05
 _HALVINGS = 50
 
@@ -39,7 +41,8 @@ class SpotCheck(NamedTuple):
     @property
     def stated_bound(self) -> str:
         """The upper bound as a percentage. It is rounded up, so that it never claims more than the sample shows."""
-        return f"{ceil(round(self.upper_bound * 1000, 6)) / 1000:.1%}"
+        thousandths = ceil(round(self.upper_bound * 1000, 6))
+        return percent(thousandths / 1000, decimals=1)
 
 
 def _chance_of_at_most(errors: int, trials: int, rate: float) -> float:

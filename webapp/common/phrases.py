@@ -4,15 +4,27 @@ from collections.abc import Sequence
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """A number with its noun, as in "1 record" and "2,000 records"."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
 
 
 def listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+    """The names as a sentence lists them: "A, B and C"."""
+    if len(names) <= 1:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def percent(share: float) -> str:
-    """Never rounded to all or to none when it is neither."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return f"{share:.1%}" if 0.995 <= share < 0.9995 else "99.9%" if 0.9995 <= share < 1 else f"{share:.0%}"
+def percent(share: float, decimals: int = 0) -> str:
+    """A share as a percentage. It is never rounded to all or to none when it is neither."""
+    step = 1 / 10 ** (decimals + 2)
+    if 0 < share < step / 2:
+        return f"<{step:.{decimals}%}"
+    rounds_to_all = 1 - step / 2 <= share < 1
+    if not rounds_to_all:
+        return f"{share:.{decimals}%}"
+    if decimals == 0:
+        # A decimal shows how little is missing.
+        return percent(min(share, 0.999), decimals=1)
+    return f">{1 - step:.{decimals}%}"

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from webapp.engine.types import Data, Record
+from webapp.audit.outcome import Cluster
+from webapp.engine.types import Data, Record, Settings
 from webapp.kinds.base import Categorised
+from webapp.kinds.papers import merging
 from webapp.kinds.papers.matching.paper import prepare
 from webapp.kinds.papers.matching.stages import Stage, stage
 from webapp.kinds.papers.publication_types import (
@@ -68,29 +70,43 @@ _MAY_BE_ABSTRACT = re.compile(r"\bsup|abstr|conference:", re.IGNORECASE)
 _PROCEEDINGS = re.compile(r"(?:companion |adjunct )?proceedings of (?:the )?\d", re.IGNORECASE)
 _FROM_PAGE_ONE = re.compile(r"1-|\d*$")
 _TITLE = "its title"
+_SEARCHED_IN_A_TITLE = 600
 
 
-class _Said(NamedTuple):
-    category: str
+class _Indication(NamedTuple):
+    """A record that speaks for a category, and what in it does so."""
+
     record: Record
     sign: str
 
 
-def categorise(members: Sequence[Record], merged: Data) -> Categorised:
-    """`members` are those of the version that is kept, so a preprint does not speak for its article."""
-    said = [_Said(category, one, sign) for one in members for category, sign in _signs(one.data, merged).items()]
-    research = sum(one.category == RESEARCH for one in said)
-    for category in _PRECEDENCE if said else ():
-        saying = [one for one in said if one.category == category]
-        is_in_title = any(one.sign == _TITLE for one in saying)
-        if saying and (category not in _CONTESTABLE or is_in_title or len(saying) > research):
-            return Categorised(category, saying[0].record, saying[0].sign)
-    first = next((one for one in said if one.category == RESEARCH), None)
-    return Categorised(ARTICLE, first.record, first.sign) if first else Categorised(ARTICLE)
+def categorised(cluster: Cluster, merged: Data, settings: Settings) -> Categorised:
+    """A paper's category. Only its kept version has a say, so a preprint does not speak for its article."""
+    if cluster.category:
+        return Categorised(cluster.category, sign="a person's correction")
+    cluster = cluster.counted()
+    members = merging.of_kept_version(cluster, merging.kept_first(cluster, settings))
+    return cluster.remembered("category", lambda: _categorise(members, merged))
+
+
+def _categorise(members: Sequence[Record], merged: Data) -> Categorised:
+    by_category: dict[str, list[_Indication]] = {}
+    for member in members:
+        for category, sign in _signs(member.data, merged).items():
+            by_category.setdefault(category, []).append(_Indication(member, sign))
+    research = by_category.get(RESEARCH, [])
+    for category in filter(by_category.__contains__, _PRECEDENCE):
+        indications = by_category[category]
+        is_in_title = any(one.sign == _TITLE for one in indications)
+        if category not in _CONTESTABLE or is_in_title or len(indications) > len(research):
+            return Categorised(category, indications[0].record, indications[0].sign)
+    if research:
+        return Categorised(ARTICLE, research[0].record, research[0].sign)
+    return Categorised(ARTICLE)
 
 
 def _by_type(data: Data) -> str:
-    """Some databases type a part as the whole, or a whole as a part."""
+    """The category that a record's type speaks for. Some databases type a part as the whole, or a whole as a part."""
     category, venue = _OF_TYPE.get(data.get("type", ""), ""), data.get("journal", "")
     if category == "book" and venue and not _FROM_PAGE_ONE.match(data.get("pages", "")):
         category = "chapter"
@@ -104,7 +120,8 @@ def _by_type(data: Data) -> str:
 def _signs(data: Data, merged: Data) -> dict[str, str]:
     """Each category that a record speaks for, and by what."""
     signs = {}
-    if category := _by_type(data):
+    category = _by_type(data)
+    if category:
         is_plain = category == _OF_TYPE[data["type"]]
         signs[category] = f"its type, “{data['type']}”" if is_plain else "where it appeared"
     elif stage(data) == Stage.WORKING_PAPER:
@@ -115,7 +132,9 @@ def _signs(data: Data, merged: Data) -> dict[str, str]:
         signs.pop("preprint", None)
     title = data["title"].lower()
     if "protocol" in title or "review" in title:
-        signs |= {category: _TITLE for category, pattern in _IN_TITLES.items() if pattern.search(title[:600])}
+        signs |= {
+            category: _TITLE for category, pattern in _IN_TITLES.items() if pattern.search(title[:_SEARCHED_IN_A_TITLE])
+        }
     # Reading a record as the matcher does is slow, so only the few that may show something are read.
     place = (data.get(name, "") for name in ("issue", "volume", "journal"))
     # MEDLINE indexes no meeting abstracts, so a short item with a PMID in a supplement is something else.

@@ -32,10 +32,12 @@ def changes(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
         clusters[cluster.id] = cluster
         found[cluster.id].append(change)
     for cluster_id in sorted(clusters):
-        yield from ((clusters[cluster_id].counted(), change) for change in dict.fromkeys(found[cluster_id]))
+        for change in dict.fromkeys(found[cluster_id]):
+            yield clusters[cluster_id].counted(), change
 
 
 def _changed(before: Sequence[Record], now: Sequence[Record]) -> Iterator[str]:
+    """What a paper's new records say that its earlier ones did not."""
     if not now:
         return
     if any(is_retracted(one.data) for one in now) and not any(is_retracted(one.data) for one in before):
@@ -44,7 +46,8 @@ def _changed(before: Sequence[Record], now: Sequence[Record]) -> Iterator[str]:
     if was in (Stage.WORKING_PAPER, Stage.FORTHCOMING) and max(stage(one.data) for one in now) == Stage.PUBLISHED:
         yield "Published"
     update = updates([*before, *now])
-    old, new = ([update[one.id] for one in side if one.id in update] for side in (before, now))
+    old = [update[one.id] for one in before if one.id in update]
+    new = [update[one.id] for one in now if one.id in update]
     if old and new and max(new) > max(old):
         yield "Updated"
 
@@ -52,7 +55,8 @@ def _changed(before: Sequence[Record], now: Sequence[Record]) -> Iterator[str]:
 def _noticed(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
     """The screened papers to which the present round brings an erratum or a retraction notice that is new."""
     relations = list(outcome.relations(_NOTICES))
-    clusters = {one.id: one for one in outcome.load(sorted({end for relation in relations for end in relation[:2]}))}
+    related = {end for relation in relations for end in (relation.a, relation.b)}
+    clusters = {one.id: one for one in outcome.load(sorted(related))}
     for a, b, name, _ in relations:
         old, new = sorted((clusters[a], clusters[b]), key=lambda cluster: cluster.fate(outcome) in NEW)
         # A rule that sets notices aside must not hide what they say.

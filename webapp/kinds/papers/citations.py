@@ -11,7 +11,7 @@ from webapp.kinds.papers.matching.venues import Venue, VenueMatch, compare_venue
 from webapp.kinds.papers.voting import votes
 
 _MOST_COMPARED = 12
-"""Different citations in one cluster. They are compared in pairs."""
+"""Only so many different citations of one cluster count, since they are compared in pairs."""
 
 
 class _Citation(NamedTuple):
@@ -47,7 +47,10 @@ class _Citation(NamedTuple):
         return match == VenueMatch.DISTINCT or (match == VenueMatch.UNLIKE and not has_loose_name)
 
     def is_elsewhere(self, other: "_Citation") -> bool:
-        """One number that differs within a journal is a slip, which a vote on that field settles."""
+        """Whether the two name different places.
+
+        One number that differs within a journal is only a slip, which a vote on that field settles.
+        """
         conflicts = self.conflicts(other)
         return "journal" in conflicts or len(conflicts) > 1
 
@@ -70,14 +73,17 @@ def agreeing(members: Sequence[Record], chosen: int | None) -> Sequence[Record]:
         backers = [member for other in fellows for member in cited[other]]
         is_chosen = any(member.id == chosen for member in cited[citation])
         has_doi = any(other.doi for other in fellows)
-        return is_chosen, bool(citation.venue.name), votes(backers)[0], has_doi
+        return is_chosen, bool(citation.venue.name), votes(backers).sources, has_doi
 
     kept: list[_Citation] = []
     left_out: list[_Citation] = []
     for citation in sorted(cited, key=merit, reverse=True):
         # A record with no venue agrees with every place, but its DOI may show which one it means.
         means_other_place = not citation.venue.name and citation.doi and _only_in(citation.doi, left_out, kept)
-        (left_out if means_other_place or any(map(citation.is_elsewhere, kept)) else kept).append(citation)
+        if means_other_place or any(map(citation.is_elsewhere, kept)):
+            left_out.append(citation)
+        else:
+            kept.append(citation)
     ids = {member.id for citation in kept for member in cited[citation]}
     return [member for member in members if member.id in ids]
 
@@ -98,7 +104,7 @@ def rivals(members: Sequence[Record], merged: Data, preferred: Collection[str]) 
         ours = [member for other in cited if _takes_side(other, taken, citation) for member in cited[other]]
         theirs = [member for other in cited if _takes_side(other, citation, taken) for member in cited[other]]
         is_preferred = any(source.casefold() in preferred for member in ours for source in member.sources)
-        if ours and votes(theirs)[0] >= votes(ours)[0] and not is_preferred:
+        if ours and votes(theirs).sources >= votes(ours).sources and not is_preferred:
             return [ours[0], its_members[0]]
     return []
 

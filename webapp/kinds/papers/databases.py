@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from webapp.audit.searches import NAME_LENGTH, Search, of_origin
@@ -11,22 +12,27 @@ from webapp.formats.types import Entry
 _AGREEING = 0.8
 """The share of the records that must name one database. A reference manager's library mixes several."""
 _RECOGNISED_FROM = 50
+"""A file is recognised from so many of its first records."""
+_TRIED_FIRST = 3
 _LOOKED_AT = 200_000
+"""So many characters of a record's text are searched."""
 _DATABASES_NAMED = 3
 
 
-class Sign(NamedTuple):
+class Hallmark(NamedTuple):
+    """What one database or platform writes into every record that it exports."""
+
     database: str
-    """Empty for a platform that hosts many, where each record says which it is from."""
+    """It is empty for a platform that hosts many, where each record says which it is from."""
     platform: str
     pattern: str
-    """Sought in a record's original text."""
+    """It is sought in a record's original text."""
     method: str = "database"
 
 
 class Platform(NamedTuple):
     code: re.Pattern[str]
-    """Finds the code of a record's database in its original text."""
+    """It finds the code of a record's database in its original text."""
     codes: Mapping[str, str]
     """Patterns for codes, with the database that each stands for."""
 
@@ -84,33 +90,35 @@ _SEGMENTS = {
 }
 """Ovid names each segment of these databases differently."""
 _COVERAGE = re.compile(r"\s*<[^>]*>")
-_SIGNS = (
-    Sign("", "Ovid", r"ovid\S{0,120}&(?:amp;)?D=|Ovid Technologies|Ovid MEDLINE|EBM Reviews - "),
-    Sign("", "Ovid", r"(?:Embase|PsycInfo|PsycINFO|ERIC|Global Health) <\d"),
-    Sign("", "EBSCOhost", r"^DP  - EBSCO|ebscohost\.com|research\.ebsco\.com|shortDbName=\""),
-    Sign("", "EBSCOhost", rf"(?:\bdb=|^DB  - )(?:{'|'.join(_PLATFORMS['EBSCOhost'].codes)})\b"),
-    Sign("", "ProQuest", r"proquest\.com\S{0,300}/docview/"),
-    Sign("Embase", "Embase.com", r"embase\.com/(?:search|records)"),
-    Sign("Scopus", "", r"scopus\.com/|^DB  - Scopus|source ?= ?\{Scopus\}|\b2-s2\.0-\d"),
-    Sign("", "Web of Science", r"\bWOS:\w{15}|\b(?:MEDLINE|BCI|BIOSIS|BIOABS|CABI|INSPEC|KJD|PQDT|PPRN|ZOOREC):\w{5}"),
-    Sign(_CENTRAL, "Cochrane Library", r"cochranelibrary\.com/central|^ID: CN-\d"),
-    Sign("Cochrane Database of Systematic Reviews", "Cochrane Library", r"cochranelibrary\.com/cdsr|^ID: CD\d"),
-    Sign("PubMed", "", r"^PMID- ?\d|<Pubmed(?:Book)?Article>|^PMID: \d|^DP  - NLM|(?:^|[,\"])/pubmed/\d"),
-    Sign("PubMed", "", r'\A\d+: (?s:.*)\bPMID:\s\d|\A"?\d{1,9}"?,.*,"?(?:19|20)\d\d/\d\d/\d\d"?,'),
-    Sign("CNKI", "", r"^SrcDatabase-|cnki\.net/"),
-    Sign("WHO ICTRP", "", r"<TrialID>|trialsearch\.who\.int|who\.int/trialsearch", "register"),
-    Sign("ClinicalTrials.gov", "", r'"nctId"|^(?:"?\d+"?,)?"?NCT\d{8}"?,', "register"),
-    Sign("IEEE Xplore", "", r"ieeexplore\.ieee\.org/stamp|^VO  -.*\nVL  -.*\nJA  - "),
-    Sign("ACM Digital Library", "", r"^@\w+\{10\.\d{4}/|^%U https://doi\.org/10\.1145/"),
-    Sign("ScienceDirect", "", r"sciencedirect\.com/science/article"),
-    Sign("SpringerLink", "", r",\"?https?://link\.springer\.com/"),
-    Sign("The Lens", "", r'\A"?\d{3}-\d{3}-\d{3}-\d{3}-\d\d[\dX]|^UR  - https://lens\.org/\d{3}-'),
-    Sign("Dimensions", "", r"app\.dimensions\.ai/"),
-    Sign("OpenAlex", "", r"openalex\.org/W\d"),
-    Sign("SciELO", "", r"scielo\.\w{2,3}\b"),
-    Sign("Google Scholar", "", r'"GS:\d|scholar\.google\.com/scholar\?cites|^@\w+\{[a-z]+\d{4}[a-z]+,\n  title=\{'),
+_HALLMARKS = (
+    Hallmark("", "Ovid", r"ovid\S{0,120}&(?:amp;)?D=|Ovid Technologies|Ovid MEDLINE|EBM Reviews - "),
+    Hallmark("", "Ovid", r"(?:Embase|PsycInfo|PsycINFO|ERIC|Global Health) <\d"),
+    Hallmark("", "EBSCOhost", r"^DP  - EBSCO|ebscohost\.com|research\.ebsco\.com|shortDbName=\""),
+    Hallmark("", "EBSCOhost", rf"(?:\bdb=|^DB  - )(?:{'|'.join(_PLATFORMS['EBSCOhost'].codes)})\b"),
+    Hallmark("", "ProQuest", r"proquest\.com\S{0,300}/docview/"),
+    Hallmark("Embase", "Embase.com", r"embase\.com/(?:search|records)"),
+    Hallmark("Scopus", "", r"scopus\.com/|^DB  - Scopus|source ?= ?\{Scopus\}|\b2-s2\.0-\d"),
+    Hallmark(
+        "", "Web of Science", r"\bWOS:\w{15}|\b(?:MEDLINE|BCI|BIOSIS|BIOABS|CABI|INSPEC|KJD|PQDT|PPRN|ZOOREC):\w{5}"
+    ),
+    Hallmark(_CENTRAL, "Cochrane Library", r"cochranelibrary\.com/central|^ID: CN-\d"),
+    Hallmark("Cochrane Database of Systematic Reviews", "Cochrane Library", r"cochranelibrary\.com/cdsr|^ID: CD\d"),
+    Hallmark("PubMed", "", r"^PMID- ?\d|<Pubmed(?:Book)?Article>|^PMID: \d|^DP  - NLM|(?:^|[,\"])/pubmed/\d"),
+    Hallmark("PubMed", "", r'\A\d+: (?s:.*)\bPMID:\s\d|\A"?\d{1,9}"?,.*,"?(?:19|20)\d\d/\d\d/\d\d"?,'),
+    Hallmark("CNKI", "", r"^SrcDatabase-|cnki\.net/"),
+    Hallmark("WHO ICTRP", "", r"<TrialID>|trialsearch\.who\.int|who\.int/trialsearch", "register"),
+    Hallmark("ClinicalTrials.gov", "", r'"nctId"|^(?:"?\d+"?,)?"?NCT\d{8}"?,', "register"),
+    Hallmark("IEEE Xplore", "", r"ieeexplore\.ieee\.org/stamp|^VO  -.*\nVL  -.*\nJA  - "),
+    Hallmark("ACM Digital Library", "", r"^@\w+\{10\.\d{4}/|^%U https://doi\.org/10\.1145/"),
+    Hallmark("ScienceDirect", "", r"sciencedirect\.com/science/article"),
+    Hallmark("SpringerLink", "", r",\"?https?://link\.springer\.com/"),
+    Hallmark("The Lens", "", r'\A"?\d{3}-\d{3}-\d{3}-\d{3}-\d\d[\dX]|^UR  - https://lens\.org/\d{3}-'),
+    Hallmark("Dimensions", "", r"app\.dimensions\.ai/"),
+    Hallmark("OpenAlex", "", r"openalex\.org/W\d"),
+    Hallmark("SciELO", "", r"scielo\.\w{2,3}\b"),
+    Hallmark("Google Scholar", "", r'"GS:\d|scholar\.google\.com/scholar\?cites|^@\w+\{[a-z]+\d{4}[a-z]+,\n  title=\{'),
 )
-_PATTERNS = [(sign, re.compile(sign.pattern, re.MULTILINE)) for sign in _SIGNS]
+_PATTERNS = [(hallmark, re.compile(hallmark.pattern, re.MULTILINE)) for hallmark in _HALLMARKS]
 _WELL_KNOWN = {
     "MEDLINE": r"(?i)medline|pubmed",
     "Embase": r"(?i)embase",
@@ -130,8 +138,8 @@ class Origins:
 
     def __init__(self) -> None:
         self._first: list[Entry] | None = []
-        """None once there were enough to recognise the sign."""
-        self._sign: Sign | None = None
+        """The first records, or None once there were enough of them to recognise the hallmark."""
+        self._hallmark: Hallmark | None = None
         self._stated: Counter[tuple[str, ...]] = Counter()
         self._records = 0
 
@@ -146,13 +154,16 @@ class Origins:
 
     def search(self) -> Search:
         databases = self.databases()
-        if self._sign is None:
+        if self._hallmark is None:
             return Search()
         is_one = len(databases) == 1 and sum(databases.values()) >= _AGREEING * self._records
-        return of_origin(next(iter(databases)) if is_one else "", self._sign.platform, self._sign.method)
+        return of_origin(next(iter(databases)) if is_one else "", self._hallmark.platform, self._hallmark.method)
 
     def databases(self) -> dict[str, int]:
-        """ProQuest lists every database that holds a record. It counts under the one that explains most records."""
+        """How many records come from each database.
+
+        ProQuest lists every database that holds a record. It counts under the one that explains most records.
+        """
         self._recognise()
         left = Counter({names: count for names, count in self._stated.items() if names})
         found = {}
@@ -172,27 +183,29 @@ class Origins:
     def _recognise(self) -> None:
         if self._first is not None:
             first, self._first = self._first, None
-            self._sign = _sign_of(first)
+            self._hallmark = _hallmark_of(first)
             for entry in first:
                 self._count(entry)
 
     def _count(self, entry: Entry) -> None:
-        if self._sign:
-            self._stated[(self._sign.database,) if self._sign.database else _stated(self._sign.platform, entry)] += 1
+        hallmark = self._hallmark
+        if hallmark:
+            names = (hallmark.database,) if hallmark.database else _stated(hallmark.platform, entry)
+            self._stated[names] += 1
 
 
-def _sign_of(entries: Sequence[Entry]) -> Sign | None:
-    """A file whose records name their own sources is no database's export."""
+def _hallmark_of(entries: Sequence[Entry]) -> Hallmark | None:
+    """The hallmark that most of these records have. Records that name their own sources are no database's export."""
     if not entries or any(entry.sources for entry in entries):
         return None
-    for sign, pattern in _PATTERNS:
-        # Most signs fail on the first few records, and need not see the rest.
-        if any(pattern.search(entry.raw, 0, _LOOKED_AT) for entry in entries[:3]):
+    for hallmark, pattern in _PATTERNS:
+        # Most hallmarks fail on the first few records, and need not see the rest.
+        if any(pattern.search(entry.raw, 0, _LOOKED_AT) for entry in entries[:_TRIED_FIRST]):
             found = [entry for entry in entries if pattern.search(entry.raw, 0, _LOOKED_AT)]
             if len(found) >= _AGREEING * len(entries):
-                return sign
+                return hallmark
     if all("Source Register" in entry.data.get("extra", ()) for entry in entries):
-        return Sign("WHO ICTRP", "", "", "register")
+        return Hallmark("WHO ICTRP", "", "", "register")
     return None
 
 
@@ -208,12 +221,20 @@ def _stated(platform_name: str, entry: Entry) -> tuple[str, ...]:
         if written == code[1]:
             return (f"{platform_name} database “{written}”",)
     names = (_COVERAGE.sub("", name).strip()[:NAME_LENGTH] for name in written.split(";"))
-    whole = (next((whole for whole, segment in _SEGMENTS.items() if segment.match(name)), name) for name in names)
-    return tuple(dict.fromkeys(filter(None, whole)))
+    return tuple(dict.fromkeys(filter(None, map(_whole_database, names))))
+
+
+@lru_cache(maxsize=256)
+def _whole_database(name: str) -> str:
+    """The database of which this names a segment, or else the name itself."""
+    for database, segment in _SEGMENTS.items():
+        if segment.match(name):
+            return database
+    return name
 
 
 def _code(platform: Platform, entry: Entry) -> re.Match[str] | None:
-    """Most records have it in their number or their link, which are far shorter than their text."""
+    """The code of a record's database. Its number and its link are tried first, being far shorter than its text."""
     own = f"{entry.data.get('accession_number', '')} {entry.data.get('url', '')}"
     return platform.code.search(own) or platform.code.search(entry.raw, 0, _LOOKED_AT)
 

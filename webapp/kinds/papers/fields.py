@@ -44,7 +44,7 @@ class Merge(Enum):
 
 
 LABELLED = "M2"
-"""In place of a RIS tag: the value is written after its label, in Zotero's Extra or else in a note."""
+"""A field with this for its RIS tag is written after its label, in Zotero's Extra or else in a note."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class PaperField:
     """The label before its value where RIS has no tag for it. Zotero fills its own fields from some of these."""
     csl: str = ""
     bibtex: str = ""
-    """Here and in `csl`, the later of two fields with one name wins."""
+    """Its name in BibTeX. Here and in `csl`, the later of two fields with one name wins."""
     followers: tuple[str, ...] = ()
     """Keys that restate or explain it, and so must come from the same record."""
     provisional: bool = False
@@ -135,7 +135,7 @@ FIELDS = (
     PaperField("addresses", "Addresses", Tidy.PARAGRAPHS, Merge.FIRST, completes=False, shown=False),
     PaperField("notes", "Notes", Tidy.PARAGRAPHS, Merge.UNITED, completes=False, shown=False),
 )
-"""In the order in which pages and the CSV give them."""
+"""The fields, in the order in which pages and the CSV give them."""
 # fmt: on
 
 BY_NAME = {field.name: field for field in FIELDS}

@@ -11,7 +11,7 @@ from webapp.engine.types import Data
 from webapp.formats.types import Entry
 from webapp.kinds.base import Inspector
 from webapp.kinds.papers.databases import Origins
-from webapp.kinds.papers.reading import identifiers, name_forms, without_abstracts
+from webapp.kinds.papers.reading import identifiers, name_forms
 from webapp.kinds.papers.reading.dates import AMBIGUOUS
 
 KEY_FIELDS = ("title", "authors", "year", "journal", "volume", "pages", "doi", "abstract")
@@ -37,9 +37,45 @@ _STRANGE_AUTHORS = 0.05
 _RECORDS_SEARCHED = 1000
 """So many records show how a file's authors read, and where it has its identifiers."""
 _STRAY_IDENTIFIERS = 0.1
+"""A greater share of a table's records with an identifier among their extras points to a column that was missed."""
 _NAMES_PMIDS = re.compile(r"pm.?id|pub.?med", re.IGNORECASE)
 _STARTS_AS_PMID = re.compile(r"pmid:? ?\d|https?://pubmed\.ncbi\.nlm\.nih\.gov/\d", re.IGNORECASE)
 _MISPLACED = "A field may have been read from the wrong place."
+_STRAY_IDENTIFIERS_OUTSIDE_TABLES = 0.5
+_ODD_ONE_IN = 50
+"""An oddity in fewer records than one in so many is the database's slip, not a misreading."""
+_YEARS_AHEAD = 2
+_TITLE_START = 40
+"""Titles that start with so many letters alike are one paper's."""
+_LONGEST_JUDGED = 300
+_LONGEST_SEARCHED = 20_000
+_LONGEST_QUOTED = 60
+
+# Exports that never have abstracts, each with what to do about it. Their lack is no sign of a fault.
+_FROM_PUBMED = "To screen with abstracts, choose Send to, Citation manager in PubMed."
+_ELSEWHERE = "A paper gets one from any duplicate that has it."
+_NO_ABSTRACTS_BY_COLUMN = {
+    "NIHMS ID": f"PubMed's CSV has no abstracts. {_FROM_PUBMED}",
+    "EntrezUID": f"PubMed's CSV has no abstracts. {_FROM_PUBMED}",
+    "Item DOI": f"Springer Link's CSV has no abstracts. {_ELSEWHERE}",
+    "EXTERNAL_ID": "Europe PMC's CSV has no abstracts. To screen with abstracts, export as RIS.",
+    "acronym": "ACM's CSV has no abstracts. To screen with abstracts, export as BibTeX.",
+    "Fulltext URL": "SciELO's CSV has no abstracts. To screen with abstracts, export as RIS.",
+}
+_NO_ABSTRACTS_BY_TEXT = {
+    r"\d+: (?s:.*)PMID:": f"PubMed's summary text has no abstracts. {_FROM_PUBMED}",
+    # Scholar gives neither a DOI nor a link, and puts the title first.
+    r"(?!(?s:.*)(?:10\.\d{4}/|https?:))"
+    r"(?:@\w+\{[^\W\d_]+\d{0,4}[^\W_]*,\s+title=\{|TY  - \w+\nT1  - .*\nA1  - |%0 .*\n%T .*\n%A )": (
+        f"Google Scholar's exports have no abstracts. {_ELSEWHERE}"
+    ),
+    r"(?s:.*)\n%[RU] \S*(?:10\.1145/|dl\.acm\.org)": (
+        "ACM's EndNote export has no abstracts. To screen with abstracts, export as BibTeX."
+    ),
+    r"(?s:.*)\badsurl = ": "ADS's BibTeX has no abstracts. To screen with abstracts, choose the format BibTeX ABS.",
+    r"@\w+\{DBLP:": f"dblp has no abstracts. {_ELSEWHERE}",
+    r"(?is:@.*publisher ?= ?\{+scielo)": "SciELO's BibTeX has no abstracts. To screen with abstracts, export as RIS.",
+}
 
 
 class PaperInspector(Inspector):
@@ -48,7 +84,10 @@ class PaperInspector(Inspector):
         self._other_titles: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._odd: Counter[str] = Counter()
         self._first_place: dict[str, str] = {}
-        self._registrations = self._only_identifiers = self._seen = 0
+        self._registrations = 0
+        self._only_identifiers = 0
+        self._seen = 0
+        """How many records were searched for strange authors and stray identifiers."""
         self._columns: Sequence[str] = ()
         self._without_abstracts = ""
         self._strange_authors: list[tuple[str, str]] = []
@@ -56,7 +95,7 @@ class PaperInspector(Inspector):
         self._strays: Counter[tuple[str, str]] = Counter()
         """How many records lack an identifier, and have one under this name among their extras."""
         self._unclear_date = ""
-        self._latest_year = str(date.today().year + 2)
+        self._latest_year = str(date.today().year + _YEARS_AHEAD)
         self._origins = Origins()
 
     def see_columns(self, columns: Sequence[str]) -> None:
@@ -66,20 +105,24 @@ class PaperInspector(Inspector):
         data = entry.data
         title = data["title"]
         if not self._seen:
-            self._without_abstracts = without_abstracts.advice(self._columns, entry)
+            self._without_abstracts = _advice_on_abstracts(self._columns, entry)
         if self._seen < _RECORDS_SEARCHED:
-            self._seen += 1
-            self._strays.update(_stray_identifiers(data))
-            if strange := next(filter(_is_no_name, data.get("author_list", ())), None):
-                self._strange_authors.append((entry.place, strange))
-        if not (title or "authors" in data or "extra" in data):
-            self._only_identifiers += bool(data["doi"] or "pmid" in data)
+            self._search(entry)
+        says_nothing_else = not (title or "authors" in data or "extra" in data)
+        if says_nothing_else and (data["doi"] or "pmid" in data):
+            self._only_identifiers += 1
         for field in _IDENTIFIERS:
-            if (value := data.get(field)) and self._first_title.setdefault((field, value), title) != title:
+            value = data.get(field)
+            if value and self._first_title.setdefault((field, value), title) != title:
                 self._other_titles[field, value].add(title)
-        self._registrations += data.get("type") == "registration"
-        if not self._unclear_date and (day := data.get("extra", {}).get(AMBIGUOUS)):
-            self._unclear_date = f"Dates such as {day}, at {entry.place}, could have the day or the month first, so "
+        if data.get("type") == "registration":
+            self._registrations += 1
+        day = data.get("extra", {}).get(AMBIGUOUS)
+        if day and not self._unclear_date:
+            self._unclear_date = (
+                f"Dates such as {day}, at {entry.place}, could have the day or the month first, so "
+                "only their year was read. Write them as 2020-03-05 to keep the rest."
+            )
         self._origins.see(entry)
         for oddity, holds in (
             ("a link in the journal's name", _LINK.search(data.get("journal", ""))),
@@ -90,6 +133,14 @@ class PaperInspector(Inspector):
                 self._odd[oddity] += 1
                 self._first_place.setdefault(oddity, entry.place)
 
+    def _search(self, entry: Entry) -> None:
+        """Looks for the signs of misreading that are too slow to look for in every record."""
+        self._seen += 1
+        self._strays.update(_stray_identifiers(entry.data))
+        strange = next(filter(_is_no_name, entry.data.get("author_list", ())), None)
+        if strange:
+            self._strange_authors.append((entry.place, strange))
+
     def warnings(self, filled: Mapping[str, int], records: int) -> list[str]:
         found = [
             *self._missing(filled, records),
@@ -98,7 +149,7 @@ class PaperInspector(Inspector):
             *self._oddities(records),
         ]
         if self._unclear_date:
-            found.append(self._unclear_date + "only their year was read. Write them as 2020-03-05 to keep the rest.")
+            found.append(self._unclear_date)
         return found
 
     def advice(self, filled: Mapping[str, int]) -> list[str]:
@@ -115,11 +166,13 @@ class PaperInspector(Inspector):
     def _missing(self, filled: Mapping[str, int], records: int) -> Iterator[str]:
         for field, advice in _NEEDED.items():
             missing = records - filled.get(field, 0)
-            # A trial register gives no abstracts, and a year only on request.
-            unexplained = missing - self._registrations * (field in ("abstract", "year"))
+            unexplained = missing
+            if field in ("abstract", "year"):
+                # A trial register gives no abstracts, and a year only on request.
+                unexplained -= self._registrations
             if self.advice(filled) and (field == "abstract" or self._only_identifiers == records):
                 continue
-            if 2 * unexplained > records and (records >= _FEWEST or field == "title"):
+            if unexplained > records / 2 and (records >= _FEWEST or field == "title"):
                 have = "has" if missing == 1 else "have"
                 yield f"{missing:,} of {counted(records, 'record')} {have} no {field}. {advice}"
 
@@ -129,44 +182,64 @@ class PaperInspector(Inspector):
         if strange > _STRANGE_AUTHORS * self._seen:
             place, name = self._strange_authors[0]
             yield (
-                f"The authors do not look like names in {strange:,} {among} records, such as “{name[:60]}” at {place}. "
+                f"The authors do not look like names in {strange:,} {among} records, "
+                f"such as “{name[:_LONGEST_QUOTED]}” at {place}. "
                 "Compare them with the original text, and check the columns or export the file in another format."
             )
         for (field, name), count in self._strays.items():
             # In a table, the user can map the column. Elsewhere a few strays are more likely other papers'.
-            if count > self._seen * (_STRAY_IDENTIFIERS if name in self._columns else 0.5):
+            if count > self._seen * (
+                _STRAY_IDENTIFIERS if name in self._columns else _STRAY_IDENTIFIERS_OUTSIDE_TABLES
+            ):
                 label = _IDENTIFIERS[field]
                 remedy = f"map that column to {label}" if name in self._columns else "export the file in another format"
                 yield (
-                    f"“{name[:60]}” holds what looks like a {label} in {count:,} {among} records, but was not read "
-                    f"as one. If it is the paper's own, {remedy}."
+                    f"“{name[:_LONGEST_QUOTED]}” holds what looks like a {label} in {count:,} {among} records, "
+                    f"but was not read as one. If it is the paper's own, {remedy}."
                 )
 
     def _shared_identifiers(self) -> Iterator[str]:
         for field, label in _IDENTIFIERS.items():
-            papers = {
-                key[1]: len({_NOT_LETTERS.sub("", title.lower())[:40] for title in (*titles, self._first_title[key])})
-                for key, titles in self._other_titles.items()
-                if key[0] == field
-            }
-            if shared := [value for value, count in papers.items() if count >= _MANY_PAPERS]:
-                worst = max(shared, key=papers.__getitem__)
-                others = f", and {counted(len(shared) - 1, f'other {label}')} on several" if len(shared) > 1 else ""
-                yield (
-                    f"The {label} {worst} is on {papers[worst]:,} different papers{others}. "
-                    "It may belong to a journal, a book or a supplement. Check it before you cite one of them."
-                )
+            papers = self._papers_under(field)
+            shared = [value for value, count in papers.items() if count >= _MANY_PAPERS]
+            if not shared:
+                continue
+            worst = max(shared, key=papers.__getitem__)
+            others = f", and {counted(len(shared) - 1, f'other {label}')} on several" if len(shared) > 1 else ""
+            yield (
+                f"The {label} {worst} is on {papers[worst]:,} different papers{others}. "
+                "It may belong to a journal, a book or a supplement. Check it before you cite one of them."
+            )
+
+    def _papers_under(self, field: str) -> dict[str, int]:
+        """How many different papers have each identifier that is on more than one title."""
+        papers = {}
+        for (its_field, value), others in self._other_titles.items():
+            if its_field == field:
+                titles = (self._first_title[field, value], *others)
+                papers[value] = len({_NOT_LETTERS.sub("", title.lower())[:_TITLE_START] for title in titles})
+        return papers
 
     def _oddities(self, records: int) -> Iterator[str]:
         for oddity, count in self._odd.items():
-            # One such record among hundreds is the database's slip, not a misreading.
-            if 50 * count > records:
+            if count > records / _ODD_ONE_IN:
                 have = "has" if count == 1 else "have"
                 yield f"{counted(count, 'record')} {have} {oddity}, first at {self._first_place[oddity]}. {_MISPLACED}"
 
 
+def _advice_on_abstracts(columns: Sequence[str], first: Entry) -> str:
+    """What to do if a file with these columns, or this first record, is an export that never has abstracts."""
+    for column, advice in _NO_ABSTRACTS_BY_COLUMN.items():
+        if column in columns:
+            return advice
+    for sign, advice in _NO_ABSTRACTS_BY_TEXT.items():
+        if re.match(sign, first.raw[:_LONGEST_SEARCHED]):
+            return advice
+    return ""
+
+
 def _is_no_name(name: str) -> bool:
-    name = name[:300]
+    name = name[:_LONGEST_JUDGED]
     if _NEVER_IN_A_NAME.search(name):
         return True
     if "," in name:
@@ -177,10 +250,10 @@ def _is_no_name(name: str) -> bool:
 def _stray_identifiers(data: Data) -> Iterator[tuple[str, str]]:
     """Each field that the record lacks, with the name of an extra that is nothing but such an identifier."""
     for name, given in data.get("extra", {}).items():
-        value = str(given[0] if isinstance(given, list) and given else given)[:300]
+        value = str(given[0] if isinstance(given, list) and given else given)[:_LONGEST_JUDGED]
         if not data["doi"] and identifiers.own_doi(value):
             yield "doi", name
-        if "pmid" not in data and (
-            _STARTS_AS_PMID.match(value) or (_NAMES_PMIDS.search(name) and identifiers.pmid(value))
-        ):
+        if "pmid" in data:
+            continue
+        if _STARTS_AS_PMID.match(value) or (_NAMES_PMIDS.search(name) and identifiers.pmid(value)):
             yield "pmid", name

@@ -1,33 +1,44 @@
 """Papers as a kind of record: matching, reading, merging and the outputs, put together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
+from webapp.audit.facets import GAPS, Card, Profile
+from webapp.audit.fates import Handed
 from webapp.audit.outcome import Cluster, Outcome
-from webapp.engine.types import Record, Settings
+from webapp.audit.studies import Studies
+from webapp.common.errors import InputError
+from webapp.engine.types import Data, Job, Override, Record, Settings
 from webapp.formats.types import InputFile, Reading
 from webapp.kinds.base import (
+    Categorised,
     Field,
     Inspector,
     Kind,
     Merged,
     Merger,
     Reader,
+    Report,
+    Screening,
+    Searches,
     Writer,
 )
-from webapp.kinds.papers import merging, reading, typed
+from webapp.kinds.papers import categories, databases, languages, merging, reading, studies, typed, voting
+from webapp.kinds.papers.changes import changes
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.inspection import KEY_FIELDS, PaperInspector
 from webapp.kinds.papers.matching.matcher import SETTINGS, PaperMatcher
+from webapp.kinds.papers.matching.stages import is_retracted, stage
+from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.reading.references import slimmed
-from webapp.kinds.papers.references import filling
-from webapp.kinds.papers.screening import PaperScreening
-from webapp.kinds.papers.searches import PaperSearches
+from webapp.kinds.papers.references import filling, lending
+from webapp.kinds.papers.versions import updates
 from webapp.kinds.papers.view import PaperView
 from webapp.kinds.papers.writing.exports import EXPORTS
 from webapp.kinds.papers.writing.log import log_extras
-from webapp.kinds.papers.writing.report import misnamed_searches
+from webapp.kinds.papers.writing.merged import merged_paper
+from webapp.kinds.papers.writing.report import misnamed_searches, report
 from webapp.kinds.settings import Setting
 
 _PREFER_SOURCE = Setting(
@@ -116,7 +127,8 @@ class PaperWriter(Writer):
 
     def warnings(self, outcome: Outcome) -> list[str]:
         found = list(misnamed_searches(outcome.counts.account))
-        if preferred := merging.source_ranking(outcome.run.settings):
+        preferred = merging.source_ranking(outcome.run.settings)
+        if preferred:
             present = {source.casefold() for record, _ in outcome.records() for source in record.sources}
             found += [
                 f"No record comes from the preferred source, “{source}”, so that setting had no effect."
@@ -124,6 +136,67 @@ class PaperWriter(Writer):
                 if source.casefold() not in present
             ]
         return found
+
+
+class PaperSearches(Searches):
+    """What papers add as records that come from literature searches: references, rounds and the report."""
+
+    def misnamed(self, name: str, platform: str, found: Mapping[str, int], /) -> str:
+        return databases.misnamed(name, platform, found)
+
+    def lend(
+        self, records: Sequence[Record], references: Sequence[Record], job: Job, overrides: Sequence[Override]
+    ) -> None:
+        lending.lend(records, references, job, overrides)
+
+    def handed(self, cluster: Cluster, settings: Settings) -> Handed:
+        merged = merged_paper(cluster.counted(), settings)
+        # The screener judged the paper by its title, which need not be the kept record's.
+        members = sorted(merged.members, key=lambda member: member.data["title"] != merged.paper["title"])
+        return Handed([member.id for member in members], merged.paper[ID])
+
+    def is_mixed(self, members: Sequence[Record]) -> bool:
+        states = {(is_retracted(member.data), stage(member.data)) for member in members}
+        return len(states) > 1 or len(set(updates(members).values())) > 1
+
+    def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
+        return changes(outcome)
+
+    def report(self, outcome: Outcome) -> Report:
+        return report(outcome.run, outcome.counts)
+
+
+class PaperScreening(Screening):
+    """What papers add so that they can be prepared for screening: categories, facets and studies."""
+
+    categories: Mapping[str, str] = categories.CATEGORIES
+    example_rule = "category=comment&reason=Editorial or letter"
+
+    def categorised(self, cluster: Cluster, merged: Data, settings: Settings) -> Categorised:
+        return categories.categorised(cluster, merged, settings)
+
+    def card(self, cluster: Cluster, merged: Data, settings: Settings) -> Card:
+        cluster = cluster.counted()
+        category = categories.categorised(cluster, merged, settings).category
+        profile = Profile(
+            category,
+            languages.name(merged.get("language", "")),
+            int(merged["year"]) if merged["year"] else None,
+            tuple(sorted(merging.sources(cluster.members))),
+            is_retracted(merged),
+            tuple(gap for gap in GAPS if not merged.get(gap)),
+        )
+        author = voting.first_family_name(merged)
+        return Card(profile, author, studies.own_trials(category, cluster.members, merged))
+
+    def language_name(self, written: str) -> str:
+        name = languages.name(written)
+        if name:
+            return name
+        raise InputError(f"“{written[:40]}” is no language that Twinsift knows. Give its English name or its ISO code.")
+
+    def find_studies(self, outcome: Outcome) -> Studies:
+        return studies.find(outcome)
 
 
 _EXAMPLE_FILES = ("medline.ris", "scopus.csv", "web-search.json", "central.ris")

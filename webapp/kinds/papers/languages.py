@@ -27,7 +27,8 @@ def _tag(word: str) -> str:
         language = langcodes.get(word) if langcodes.tag_is_valid(word) else langcodes.find(word)
     except LookupError:
         return ""
-    return "" if language.language in _NOT_STATED else language.language or ""
+    code = language.language or ""
+    return "" if code in _NOT_STATED else code
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from webapp.audit.outcome import Cluster
 from webapp.engine.types import Data, Record, Settings
@@ -12,10 +12,9 @@ from webapp.kinds.papers import citations, typed, voting, wordings
 from webapp.kinds.papers.fields import BY_NAME, FIELDS, Merge, merged_as
 from webapp.kinds.papers.matching.places import EARLY_VIEW
 from webapp.kinds.papers.matching.stages import Stage, is_preprint_doi, is_retracted, stage
+from webapp.kinds.papers.publication_types import RETRACTED_PUBLICATION
+from webapp.kinds.papers.reading.identifiers import doi_link
 from webapp.kinds.papers.versions import same_version, updates
-
-RETRACTED = "Retracted Publication"
-"""MEDLINE's word for it, which other tools know too."""
 
 _ALWAYS_THERE = ("title", "year", "doi")
 _VOTED = merged_as(Merge.WORK, Merge.VERSION)
@@ -42,18 +41,20 @@ def ranked(members: Sequence[Record], settings: Settings) -> list[Record]:
     def merit(member: Record) -> tuple[Any, ...]:
         data = member.data
         title = data["title"]
+        filled = sum(map(bool, map(data.get, _COUNTED)))
+        cut = sum([voting.is_cut(name, data.get(name, "")) for name in voting.MAY_BE_CUT])
         return (
             stage(data),
             update.get(member.id, (0, "")),
             max(preference.get(source.casefold(), 0) for source in member.sources) if preference else 0,
-            sum(map(bool, map(data.get, _COUNTED)))
-            - sum([voting.is_cut(name, data.get(name, "")) for name in voting.MAY_BE_CUT]),
+            filled - cut,
             not title.isupper(),
             len(title) + len(data.get("authors", "")) + len(data.get("abstract", "")),
         )
 
     merits = {member.id: merit(member) for member in members}
     if len(set(merits.values())) < len(members):
+        # A tie is settled by the content, which is slow to hash.
         merits = {member.id: (*merits[member.id], member.fingerprint()) for member in members}
     by_name = sorted(members, key=lambda member: (member.sources, member.file, member.input_id or ""))
     return sorted(by_name, key=lambda member: merits[member.id], reverse=True)
@@ -68,6 +69,7 @@ def kept_first(cluster: Cluster, settings: Settings) -> Sequence[Record]:
 
 
 def of_kept_version(cluster: Cluster, members: Sequence[Record]) -> Sequence[Record]:
+    """The members that describe the same version as the kept record. `members` start with that record."""
     return cluster.remembered("alike", lambda: same_version(members)) if len(members) > 1 else members
 
 
@@ -82,27 +84,27 @@ def merge(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Me
 
 def rivals(cluster: Cluster, settings: Settings) -> list[Record]:
     """A member for each side, where they plainly conflict on the paper's place and nothing settles it."""
-    has_choice = cluster.chosen or not {*cluster.picks, *cluster.typed}.isdisjoint(
-        ("journal", "volume", "pages", "doi")
-    )
-    if has_choice or len(cluster.members) == 1:
+    corrected = {*cluster.picks, *cluster.typed}
+    is_settled = cluster.chosen or not corrected.isdisjoint(("journal", "volume", "pages", "doi"))
+    if is_settled or len(cluster.members) == 1:
         return []
     members = kept_first(cluster, settings)
     preferred = {source.casefold() for source in source_ranking(settings)}
-    return citations.rivals(
-        _final(of_kept_version(cluster, members)), merge(cluster, members, settings).data, preferred
-    )
+    final = _final(of_kept_version(cluster, members))
+    return citations.rivals(final, merge(cluster, members, settings).data, preferred)
 
 
 def _final(alike: Sequence[Record]) -> Sequence[Record]:
-    """Once a paper is published, what its forthcoming records say of its place no longer holds."""
+    """The members without those that are forthcoming, if the paper is published. What they say of its place is
+    outdated.
+    """
     if stage(alike[0].data) != Stage.PUBLISHED:
         return alike
     return [member for member in alike if stage(member.data) != Stage.FORTHCOMING]
 
 
 def _merged(cluster: Cluster, members: Sequence[Record], settings: Settings) -> Merged:
-    kept, draft = members[0], _Draft(members, of_kept_version(cluster, members), cluster.chosen)
+    draft = _Draft(members, of_kept_version(cluster, members), cluster.chosen)
     if len(members) > 1:
         draft.improve()
         draft.choose_language(settings.get("prefer_original", False))
@@ -113,65 +115,90 @@ def _merged(cluster: Cluster, members: Sequence[Record], settings: Settings) -> 
     if settings.get("no_keywords"):
         draft.put("keywords", None)
     if not is_retracted(draft.data) and any(is_retracted(member.data) for member in members):
-        draft.put("publication_types", [*draft.data.get("publication_types", ()), RETRACTED])
-    return Merged(kept, draft.data)
+        draft.put("publication_types", [*draft.data.get("publication_types", ()), RETRACTED_PUBLICATION])
+    return Merged(draft.kept, draft.data)
 
 
 class _Draft:
     """The kept record, while its fields are replaced by better ones."""
 
     def __init__(self, members: Sequence[Record], alike: Sequence[Record], chosen: int | None) -> None:
-        self.members, self.kept, self.chosen = members, members[0], chosen
+        self.members = members
+        self.kept = members[0]
+        self.chosen = chosen
+        """The id of the record that a person chose to keep."""
         self.data = dict(self.kept.data)
         self.alike = alike
+        """The members of the kept version."""
         self.alike_ids = {member.id for member in self.alike}
         self.stage = stage(self.kept.data)
         self.disputed: set[str] = set()
+        """The keys for which some member has another value. On the others there is nothing to vote on."""
         self.agreeing = citations.agreeing(alike, chosen)
         """The members of the kept version that agree on where it was published."""
         self.final = _final(self.agreeing)
+        """Those of them that the paper's publication has not outdated."""
 
     def put(self, key: str, value: Any) -> None:
+        """Sets a value, or removes the key if the value is empty."""
         if value or key in _ALWAYS_THERE:
             self.data[key] = value or ""
         else:
             self.data.pop(key, None)
 
     def take(self, field: str, donor: Record) -> None:
+        """Takes a field from a member, with the keys that follow it."""
         for key in (field, *BY_NAME[field].followers):
             self.put(key, donor.data.get(key))
 
     def improve(self) -> None:
+        """Gives every field the best value that the members have."""
         if self.agreeing[0] is not self.kept:
             for field in _OF_THE_VERSION:
                 self.take(field, self.agreeing[0])
-        records = [member.data for member in self.members]
-        present = set().union(*records)
-        # Where no member has another value, there is nothing to vote on.
-        self.disputed = {
-            key for data in records for key, value in data.items() if value and value != self.data.get(key)
-        }
-        for field in _VOTED:
-            if field in self.disputed and (offers := self._offers(field)):
-                self._take_best(field, offers)
+        self._vote()
         self._fit_type_to_place()
+        present = set().union(*[member.data for member in self.members])
         for field in _UNITED:
             if field in present:
                 self._unite(field)
         self._spell_out_authors()
         for field in _FILLED:
             self._fill(field, self.members)
-        # A number means nothing without its database, so both come from one member.
-        self.take(
-            "accession_number", max(self.alike, key=lambda m: ("accession_number" in m.data, "database" in m.data))
-        )
-        if "journal_abbreviation" in present and (journal := voting.letters(self.data.get("journal", ""))):
-            same = (
-                member for member in self.alike if voting.letters(member.data.get("journal", "")).startswith(journal)
-            )
+        self._take_accession_number()
+        if "journal_abbreviation" in present:
+            self._fill_abbreviation()
+        self._fill_url()
+
+    def _vote(self) -> None:
+        self.disputed = {
+            key
+            for member in self.members
+            for key, value in member.data.items()
+            if value and value != self.data.get(key)
+        }
+        for field in _VOTED:
+            if field in self.disputed:
+                offers = self._offers(field)
+                if offers:
+                    self._take_best(field, offers)
+
+    def _take_accession_number(self) -> None:
+        """Takes the number and its database from one member, since either means nothing without the other."""
+        donor = max(self.alike, key=lambda member: ("accession_number" in member.data, "database" in member.data))
+        self.take("accession_number", donor)
+
+    def _fill_abbreviation(self) -> None:
+        """Fills it in only from a member that names the same journal."""
+        journal = voting.letters(self.data.get("journal", ""))
+        if journal:
+            same = (one for one in self.alike if voting.letters(one.data.get("journal", "")).startswith(journal))
             self._fill("journal_abbreviation", same)
+
+    def _fill_url(self) -> None:
         # A link to another version's DOI would be taken for this version's DOI by whoever reads the export.
-        self._fill("url", (m for m in self.members if m.id in self.alike_ids or not _links_to_doi(m.data)))
+        safe = (member for member in self.members if member.id in self.alike_ids or not _links_to_doi(member.data))
+        self._fill("url", safe)
         self._follow_doi(self.kept.data["doi"])
 
     def _take_best(self, field: str, offers: Sequence[Record]) -> None:
@@ -181,7 +208,7 @@ class _Draft:
         return voting.best(field, offers, self.alike_ids, self.chosen)
 
     def _fit_type_to_place(self) -> None:
-        """A record that knows nothing of the paper's volume and pages cannot call it a report."""
+        """Votes again on a type that does not fit the place. A record without one cannot call the paper a report."""
         if self.data.get("type") in (*_IN_A_VENUE, None) or not _has_place(self.data):
             return
         offers = [one for one in self._offers("type") if _has_place(one.data) or one.data["type"] in _IN_A_VENUE]
@@ -208,8 +235,10 @@ class _Draft:
         """The members that may supply this field, and have it."""
         if BY_NAME[field].provisional:
             lenders = self.final
+        elif field in _OF_THE_VERSION:
+            lenders = self.agreeing
         else:
-            lenders = self.agreeing if field in _OF_THE_VERSION else list(self.members)
+            lenders = self.members
         if field in ("pmid", "pmcid") and self.data["doi"]:
             # A record with the paper's DOI has its PubMed ID too, even if it names the wrong journal.
             lenders = [one for one in self.alike if one.data["doi"] == self.data["doi"]] + list(lenders)
@@ -224,19 +253,27 @@ class _Draft:
         return offers
 
     def _fill(self, key: str, members: Iterable[Record]) -> None:
-        if key not in self.data and (donor := next((member for member in members if member.data.get(key)), None)):
-            self.put(key, donor.data[key])
+        """Takes a missing value from the first of these members that has it."""
+        if key in self.data:
+            return
+        for member in members:
+            if member.data.get(key):
+                self.put(key, member.data[key])
+                return
 
     def _unite(self, field: str) -> None:
+        """Gives the field every member's items, each once, and not in capitals if a member has it otherwise."""
+        is_serial = field in _SERIALS
         united: dict[str, str] = {}
         for member in self._offers(field):
-            for item in member.data[field].split("; ") if field in _SERIALS else member.data[field]:
+            items = member.data[field].split("; ") if is_serial else member.data[field]
+            for item in items:
                 # MEDLINE stars a major heading, and an ISBN may be written without its hyphens.
-                key = item.replace("-", "") if field in _SERIALS else item.casefold().replace("*", "")
+                key = item.replace("-", "") if is_serial else item.casefold().replace("*", "")
                 if key not in united or (united[key].isupper() and " " in item and not item.isupper()):
                     united[key] = item
         if united:
-            self.put(field, "; ".join(united.values()) if field in _SERIALS else list(united.values()))
+            self.put(field, "; ".join(united.values()) if is_serial else list(united.values()))
 
     def _spell_out_authors(self) -> None:
         people = self.data.get("author_list")
@@ -253,7 +290,7 @@ class _Draft:
             self.put("authors", "; ".join(fuller))
 
     def override(self, picks: Mapping[str, int], texts: Mapping[str, str]) -> None:
-        """Apply what a person picked and typed."""
+        """Applies what a person picked and typed."""
         if not (picks or texts):
             return
         doi_before = self.data["doi"]
@@ -269,7 +306,8 @@ class _Draft:
                     self.put(key, value)
             else:
                 self.take(field, picked[field])
-        if date := self.data.get("date"):
+        date = self.data.get("date")
+        if date:
             if "year" not in picked and "year" not in texts:
                 self.data["year"] = date[:4]
             elif date[:4] != self.data["year"]:
@@ -278,11 +316,10 @@ class _Draft:
             self._follow_doi(doi_before)
 
     def _follow_doi(self, before: str) -> None:
-        """A link that holds a DOI which has been replaced would lead to the wrong paper."""
+        """Replaces a link that holds the DOI from `before`, since it would lead to the wrong paper."""
         doi, url = self.data["doi"], unquote(self.data.get("url", "")).lower()
         if before and before != doi and re.search(rf"{re.escape(before)}(?![\w.])", url):
-            link = doi and "https://doi.org/" + quote(doi, safe="/():;")
-            self.put("url", link)
+            self.put("url", doi_link(doi))
 
 
 def _has_place(data: Data) -> bool:
@@ -294,6 +331,7 @@ def _links_to_doi(data: Data) -> bool:
 
 
 def _address(url: str) -> str:
+    """The link without what differs between two spellings of one address."""
     return _URL_START.sub("", url).rstrip("/")
 
 
@@ -312,7 +350,8 @@ def other_urls(members: Sequence[Record], url: str) -> tuple[str, list[str]]:
 
     def unseen(urls: Iterable[str]) -> Iterator[str]:
         for other in urls:
-            if (address := _address(other)) not in seen:
+            address = _address(other)
+            if address not in seen:
                 seen.add(address)
                 yield other
 

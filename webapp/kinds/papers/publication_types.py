@@ -12,6 +12,9 @@ IN_A_JOURNAL = "in a journal"
 RESEARCH = "research"
 """The word says that it reports a study of its own. "Journal article" does not, since nearly everything is one."""
 
+RETRACTED_PUBLICATION = "Retracted Publication"
+"""MEDLINE's publication type for a paper that was retracted, which other tools know too."""
+
 _WORDS = {
     IN_A_JOURNAL: "journal article",
     ERRATUM: "published erratum|erratum|erratum/correction|correction|corrigendum",
@@ -47,6 +50,6 @@ def meanings(publication_types: Iterable[str]) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _meanings(written: str) -> tuple[tuple[str, str], ...]:
-    """Ovid and Web of Science put several words in one value."""
+    """The meanings in one value, each with its word. Ovid and Web of Science put several words in one value."""
     words = _BETWEEN_WORDS.split(written.strip(" ."))
     return tuple((_MEANING[word.lower()], word) for word in words if word.lower() in _MEANING)

@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from webapp.audit.facets import SEVERAL_TRIALS, Card
 from webapp.audit.outcome import Outcome
 from webapp.audit.studies import Relation, Studies, Study, StudyReport
 from webapp.engine.groups import Groups
 from webapp.engine.types import Data, Record
+from webapp.kinds.papers.categories import ARTICLE
 from webapp.kinds.papers.publication_types import MEETING_ABSTRACT
 from webapp.kinds.papers.reading import registers
 
@@ -23,11 +25,20 @@ _REASONS = {
 }
 """The matcher's relations that make two papers reports of one study. A comment on a paper is no report."""
 _SAME_TITLE = 0.8
+_ORDER_IN_A_YEAR = ("registration", "protocol", MEETING_ABSTRACT, "preprint", ARTICLE, "notice")
+"""A trial is registered, and then presented, before it is published and corrected."""
+_UNDATED = 9999
 _BY_PERSON = "A person said that they report one study"
 _POOLING = re.compile(
     r"(?i)\b(?:pooled|pooling|meta-?analys[ie]s|integrated (?:safety )?analys[ie]s|systematic review)"
 )
 _OF_SEVERAL = re.compile(r"(?i)\b(?:two|three|four|five|both|[2-9])\b(?: [\w/,-]+){0,5} (?:trials|studies)\b")
+
+
+def own_registration(paper: Mapping[str, Any]) -> str:
+    """The number of the trial that a registration registers. It is empty for any other paper."""
+    numbers = paper.get("registration_numbers") if paper.get("type") == "registration" else None
+    return numbers[0] if numbers else ""
 
 
 def own_trials(category: str, members: Sequence[Record], merged: Data) -> tuple[str, ...]:
@@ -59,7 +70,7 @@ class _Linker:
         self.groups = Groups()
         self.reasons: dict[int, str] = {}
         self._trials = {cluster: set(card.trials) for cluster, card in cards.items()}
-        """Of each group."""
+        """The trials' numbers of each group."""
 
     def link(self, a: int, b: int, reason: str, *, insist: bool = False) -> None:
         first, second = self.groups.of(a), self.groups.of(b)
@@ -79,6 +90,7 @@ def _is_one_trial(trials: set[str]) -> bool:
 
 
 def find(outcome: Outcome) -> Studies:
+    """The studies that the outcome's papers report."""
     marks = outcome.study_marks()
     relations = sorted({one._replace(evidence=()) for one in outcome.relations(_REASONS) if _is_close(one)})
     cards = outcome.cards({cluster for relation in (*relations, *marks.joined) for cluster in relation[:2]})
@@ -86,17 +98,22 @@ def find(outcome: Outcome) -> Studies:
     linker = _Linker(cards)
     _link_by_numbers(linker, free)
     for a, b, name, _ in relations:
-        if a in free and b in free and (reason := _reason(name, free[a], free[b])):
+        reason = _reason(name, free[a], free[b]) if a in free and b in free else ""
+        if reason:
             linker.link(a, b, reason)
     for a, b, *_ in marks.joined:
         if a in cards and b in cards:
             linker.link(a, b, _BY_PERSON, insist=True)
+    return _studies(linker, cards, marks.names)
 
+
+def _studies(linker: _Linker, cards: Mapping[int, Card], given_names: Mapping[int, str]) -> Studies:
+    """The linked groups as studies, and the registrations that have no report."""
     groups: dict[int, list[StudyReport]] = defaultdict(list)
     for cluster in sorted(cards, key=lambda cluster: _in_order_of_time(cluster, cards[cluster])):
         groups[linker.groups.of(cluster)].append(StudyReport(cluster, cards[cluster], linker.reasons.get(cluster, "")))
     several = sorted((reports for reports in groups.values() if len(reports) > 1), key=_first_cluster)
-    studies = _named(several, marks.names)
+    studies = _named(several, given_names)
     unreported = (reports for reports in groups.values() if all(map(_is_registration, reports)))
     return Studies(
         sorted(studies, key=lambda study: (-len(study.reports), study.name)),
@@ -106,7 +123,10 @@ def find(outcome: Outcome) -> Studies:
 
 
 def _link_by_numbers(linker: _Linker, cards: Mapping[int, Card]) -> None:
-    """Papers with one number go first, so that one which names two registers cannot pull a trial's reports apart."""
+    """Links the papers that give one trial's number.
+
+    Papers with one number go first, so that one which names two registers cannot pull a trial's reports apart.
+    """
     first_with: dict[str, int] = {}
     for cluster in sorted(cards, key=lambda cluster: (len(cards[cluster].trials), cluster)):
         for number in cards[cluster].trials:
@@ -115,7 +135,7 @@ def _link_by_numbers(linker: _Linker, cards: Mapping[int, Card]) -> None:
 
 
 def _is_close(relation: Relation) -> bool:
-    """The matcher also relates papers that only share a topic. One study's reports have nearly the same title."""
+    """Whether the two are as alike as one study's reports. The matcher also relates papers that only share a topic."""
     if relation.name in ("erratum", "retraction", "supplement"):
         return True
     evidence = {one.field: one for one in relation.evidence}
@@ -133,7 +153,9 @@ def _reason(relation: str, *cards: Card) -> str:
     categories = {card.profile.category for card in cards}
     if categories == {MEETING_ABSTRACT}:
         return _REASONS[relation]
-    return "A protocol, and a paper by its authors with nearly its title" if {"protocol"} < categories else ""
+    if "protocol" in categories and len(categories) > 1:
+        return "A protocol, and a paper by its authors with nearly its title"
+    return ""
 
 
 def _is_registration(report: StudyReport) -> bool:
@@ -141,9 +163,8 @@ def _is_registration(report: StudyReport) -> bool:
 
 
 def _in_order_of_time(cluster: int, card: Card) -> tuple[int, int, int]:
-    """Within a year, a trial is registered, and then presented, before it is published and corrected."""
-    stages = {"registration": 0, "protocol": 1, MEETING_ABSTRACT: 2, "preprint": 3, "notice": 5}
-    return card.profile.year or 9999, stages.get(card.profile.category, 4), cluster
+    category = card.profile.category if card.profile.category in _ORDER_IN_A_YEAR else ARTICLE
+    return card.profile.year or _UNDATED, _ORDER_IN_A_YEAR.index(category), cluster
 
 
 def _first_cluster(reports: Iterable[StudyReport]) -> int:
@@ -158,10 +179,10 @@ def _named(groups: Sequence[list[StudyReport]], given: Mapping[int, str]) -> lis
     for reports in groups:
         numbers = Counter(number for report in reports for number in report.card.trials if number != SEVERAL_TRIALS)
         trials = [number for number, _ in numbers.most_common()]
-        first = next((report.card for report in reports if report.card.author), reports[0].card)
         named = [report.cluster for report in reports if report.cluster in given]
         name = given[max(named, key=age.__getitem__)] if named else ""
-        name = name or next(iter(trials), "") or f"{first.author or 'Anonymous'} {first.profile.year or ''}".strip()
+        if not name:
+            name = trials[0] if trials else _author_and_year(reports)
         unique = name
         while uses[unique]:
             uses[name] += 1
@@ -169,3 +190,8 @@ def _named(groups: Sequence[list[StudyReport]], given: Mapping[int, str]) -> lis
         uses[unique] += 1
         studies.append(Study(unique, trials, reports))
     return studies
+
+
+def _author_and_year(reports: Sequence[StudyReport]) -> str:
+    first = next((report.card for report in reports if report.card.author), reports[0].card)
+    return f"{first.author or 'Anonymous'} {first.profile.year or ''}".strip()

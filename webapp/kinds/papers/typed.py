@@ -20,10 +20,13 @@ _DATE = re.compile(r"([12][0-9]{3})-([0-9]{2})(?:-([0-9]{2}))?")
 
 def _date(text: str) -> str:
     found = _DATE.fullmatch(text)
+    if not found:
+        return ""
     try:
-        return text if found and date(int(found[1]), int(found[2]), int(found[3] or 1)) else ""
+        date(int(found[1]), int(found[2]), int(found[3] or 1))
     except ValueError:
         return ""
+    return text
 
 
 def _matching(pattern: str, text: str) -> str:
@@ -54,9 +57,10 @@ def checked(field: str, text: str) -> str:
     if not text or field not in _FORMS:
         return text
     read, wanted = _FORMS[field]
-    if value := read(text):
-        return value
-    raise InputError(f"“{text[:80]}” is not {wanted}. Nothing was changed.")
+    value = read(text)
+    if not value:
+        raise InputError(f"“{text[:80]}” is not {wanted}. Nothing was changed.")
+    return value
 
 
 def values(field: str, text: str) -> Data:

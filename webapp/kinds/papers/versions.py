@@ -2,12 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from webapp.engine.types import Record
 from webapp.kinds.papers.matching.stages import Stage, stage
 
-Update = tuple[int, str]
-"""A review's update number, then its year if it is later than every numbered update. Greater is newer."""
+
+class Update(NamedTuple):
+    """Which update of a review a record describes. The greater of two is the newer."""
+
+    number: int
+    year: str = ""
+    """It is set only where the record has no number, and is later than the update with this one."""
+
 
 _REVIEW_DOI = re.compile(r"10\.1002/14651858\.[a-z]{2}\d+(?:\.pub(\d{1,3}))?")
 _REVIEW_VENUE = re.compile(r"cochrane (?:database|db|library)", re.IGNORECASE)
@@ -19,17 +26,19 @@ def updates(members: Sequence[Record]) -> dict[int, Update]:
     first_seen: dict[int, str] = {}
     unnumbered = []
     for member in members:
-        if match := _REVIEW_DOI.fullmatch(member.data["doi"]):
+        match = _REVIEW_DOI.fullmatch(member.data["doi"])
+        if match:
             number = int(match[1] or 1)
-            numbered[member.id] = (number, "")
-            if year := str(member.data["year"]):
+            numbered[member.id] = Update(number)
+            year = str(member.data["year"])
+            if year:
                 first_seen[number] = min(year, first_seen.get(number, year))
         elif _REVIEW_VENUE.search(member.data.get("journal", "")):
             unnumbered.append(member)
 
     def by_year(year: str) -> Update:
         number = max((number for number, since in first_seen.items() if since <= year), default=0)
-        return number, "" if first_seen.get(number) == year else year
+        return Update(number) if first_seen.get(number) == year else Update(number, year)
 
     return numbered | {member.id: by_year(member.data["year"]) for member in unnumbered}
 

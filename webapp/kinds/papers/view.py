@@ -5,7 +5,7 @@ The clashes share no code with the matcher, so that they are a second opinion.
 
 import re
 from collections.abc import Callable, Sequence
-from urllib.parse import quote
+from typing import NamedTuple
 
 from webapp.engine.types import Data
 from webapp.kinds.base import Field, Summary, View
@@ -13,23 +13,30 @@ from webapp.kinds.clashes import in_words, unexplained, words
 from webapp.kinds.papers.fields import FIELDS
 from webapp.kinds.papers.matching.paper import prepare
 from webapp.kinds.papers.reading import registers
+from webapp.kinds.papers.reading.identifiers import doi_link
 from webapp.kinds.papers.references import filling
 
 _ASIDE = re.compile(r"(?<=.{12})\.?\s*\[[^\]]*\]")
 """What a database adds to a title, such as "[Review] [45 refs]"."""
 _OTHER_REPORT = frozenset(
-    words(
-        "erratum errata correction corrigendum addendum retraction reply response comment commentary letter editorial"
-    )
+    words("erratum errata correction corrigendum addendum retraction reply response comment commentary")
     + words("letter editorial protocol supplement part ii iii iv")
 )
 _FILLERS = frozenset(words("the of and for in on a an et al de la der und"))
 _CLAUSE = re.compile(r"[:.?(—–]| - ")
 _NUMBER = re.compile(r"\d{1,12}")
 
+# A clash runs from 0, for none, to 1.
+_OTHER_REPORT_CLASH = 0.7
+_OTHER_FIRST_AUTHOR_CLASH = 0.2
+_USUAL_SLIP_CLASH = 0.3
+_CHANGED_IN_ONE_ABSTRACT = 0.2
+"""Headings and copyright notices change this share of the words of one and the same abstract."""
+_FEWEST_ABSTRACT_WORDS = 21
+
 
 def _report_words(title: str) -> frozenset[str]:
-    """Such a word names the sort of report only near the start of a clause, or at the very end."""
+    """The words that name the sort of report. They do so only near the start of a clause, or at the very end."""
     leading = (word for clause in _CLAUSE.split(title) for word in words(clause)[:3])
     return _OTHER_REPORT & {*leading, *words(title)[-2:]}
 
@@ -38,24 +45,27 @@ def _titles(a: str, b: str) -> float:
     a, b = _ASIDE.sub("", a), _ASIDE.sub("", b)
     clash = in_words(a, b)
     one_sided = _report_words(a).difference(words(b)) or _report_words(b).difference(words(a))
-    return max(clash, 0.7) if one_sided else clash
+    return max(clash, _OTHER_REPORT_CLASH) if one_sided else clash
 
 
 def _telling_words(text: str, shortest: int) -> tuple[str, ...]:
+    """The words that are no fillers, and are long enough or East Asian."""
     return tuple(word for word in words(text) if (len(word) >= shortest or word > "\u3000") and word not in _FILLERS)
 
 
 def _missing_names(names: Sequence[str], byline: str) -> float:
+    """The share of these people's family names that the byline lacks."""
     families = _telling_words(" ".join(name.partition(",")[0] for name in names), 2)
     return len(unexplained(families, words(byline))) / len(families) if families else 0.0
 
 
 def _authors(a: str, b: str) -> float:
-    """Lists are often cut, and one side may have given and family names swapped, so the kinder direction counts."""
+    """The clash of two lists, in the kinder direction. Lists are often cut, and one may have its names turned round."""
     left, right = a.split(";"), b.split(";")
     shorter = min(len(left), len(right))
     missing = min(_missing_names(left[:shorter], b), _missing_names(right[:shorter], a))
-    return max(missing, 0.2 * min(_missing_names(left[:1], right[0]), _missing_names(right[:1], left[0])))
+    other_first = min(_missing_names(left[:1], right[0]), _missing_names(right[:1], left[0]))
+    return max(missing, _OTHER_FIRST_AUTHOR_CLASH * other_first)
 
 
 def _abbreviates(short: str, word: str) -> bool:
@@ -79,12 +89,14 @@ def _numbers(text: str) -> list[int]:
 
 def _years(a: str, b: str) -> float:
     gap = max((abs(x - y) for x, y in zip(_numbers(a), _numbers(b), strict=False)), default=0)
-    return 0.3 if gap == 1 else float(gap > 1)
+    if gap == 0:
+        return 0.0
+    return _USUAL_SLIP_CLASH if gap == 1 else 1.0
 
 
 def _any_number(a: str, b: str) -> float:
     left, right = set(_numbers(a)), set(_numbers(b))
-    return float(bool(left and right and left.isdisjoint(right)))
+    return 1.0 if left and right and left.isdisjoint(right) else 0.0
 
 
 def _first_pages(a: str, b: str) -> float:
@@ -92,34 +104,40 @@ def _first_pages(a: str, b: str) -> float:
     if not (left and right) or left[0] == right[0]:
         return 0.0
     # Databases number an article that has no pages from 1, and some give only the last page.
-    return 0.3 if 1 in (left[0], right[0]) or left[-1] == right[-1] else 1.0
+    return _USUAL_SLIP_CLASH if 1 in (left[0], right[0]) or left[-1] == right[-1] else 1.0
 
 
 def _identifiers(a: str, b: str) -> float:
-    return float(words(a) != words(b))
+    return 0.0 if words(a) == words(b) else 1.0
 
 
 def _abstracts(a: str, b: str) -> float:
-    """Headings and copyright notices change a fifth of the words of one and the same abstract."""
     fewer, more = sorted((set(words(a)), set(words(b))), key=len)
-    return min(max(len(fewer - more) / len(fewer) - 0.2, 0.0) * 2, 1.0) if len(fewer) > 20 else 0.0
+    if len(fewer) < _FEWEST_ABSTRACT_WORDS:
+        return 0.0
+    changed = len(fewer - more) / len(fewer)
+    excess = max(changed - _CHANGED_IN_ONE_ABSTRACT, 0.0)
+    return min(2 * excess, 1.0)
 
 
-_CLASHES: dict[str, tuple[float, Callable[[str, str], float]]] = {
-    "title": (5, _titles),
-    "authors": (3, _authors),
-    "year": (1.5, _years),
-    "journal": (1, _venues),
-    "volume": (1.5, _any_number),
-    "issue": (0.5, _any_number),
-    "pages": (1.5, _first_pages),
-    "doi": (3, _identifiers),
-    "pmid": (2, _identifiers),
-    "abstract": (2, _abstracts),
+class _ClashMeasure(NamedTuple):
+    weight: float
+    between: Callable[[str, str], float]
+
+
+_CLASHES = {
+    "title": _ClashMeasure(5, _titles),
+    "authors": _ClashMeasure(3, _authors),
+    "year": _ClashMeasure(1.5, _years),
+    "journal": _ClashMeasure(1, _venues),
+    "volume": _ClashMeasure(1.5, _any_number),
+    "issue": _ClashMeasure(0.5, _any_number),
+    "pages": _ClashMeasure(1.5, _first_pages),
+    "doi": _ClashMeasure(3, _identifiers),
+    "pmid": _ClashMeasure(2, _identifiers),
+    "abstract": _ClashMeasure(2, _abstracts),
 }
-
-
-_WEIGHTS = {field: weight for field, (weight, _) in _CLASHES.items()}
+_WEIGHTS = {field: measure.weight for field, measure in _CLASHES.items()}
 
 
 class PaperView(View):
@@ -144,11 +162,11 @@ class PaperView(View):
         return "Meeting abstract" if prepare(data).is_abstract else ""
 
     def clash(self, field: str, a: str, b: str) -> float:
-        return _CLASHES[field][1](a, b) if field in _CLASHES else in_words(a, b)
+        return _CLASHES[field].between(a, b) if field in _CLASHES else in_words(a, b)
 
     def link(self, field: str, text: str) -> str:
         if field == "doi" and text.startswith("10."):
-            return f"https://doi.org/{quote(text)}"
+            return doi_link(text)
         if field == "pmid" and text.isdecimal():
             return f"https://pubmed.ncbi.nlm.nih.gov/{text}/"
         return ""

@@ -7,7 +7,7 @@ form of another gives it its votes. The one that most sources back wins, in its 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from anyascii import anyascii
 
@@ -23,6 +23,11 @@ _ELLIPSES = ("...", "…")
 _CUT_ENDS = (*_ELLIPSES, "et al", "et al.", "and others")
 _SNIPPET_LENGTH = 400
 _ABSTRACT_START = 120
+_ABSTRACT_END = 60
+_FULLER_ABSTRACT = 1.25
+"""An abstract must be so many times as long as another to be the whole of it."""
+_RIGHTS_OVERLAP = 20
+"""A notice of rights is sought from so many characters before the shorter abstract's end."""
 _VAGUE_TYPES = ("webpage", "other")
 _LONGEST_ACRONYM = 5
 _WORD = re.compile(r"[a-z0-9]+")
@@ -30,6 +35,7 @@ _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _BARE_RANGE = re.compile(r"([A-Za-z]{0,3})(\d{1,9})-[A-Za-z]{0,3}(\d{1,9})")
 _SPELLED_OUT = re.compile(r"[^\W\d_]{2}")
 _ACCENTED = re.compile(r"[^\W\x00-\x7f]")
+_RUNS_ON = r"(?: \w|(?-i:[A-Z][a-z\u00c0-\u024f]))"
 _RIGHTS = re.compile(r"©|\(c\)|copyright|rights reserved|abstract from", re.IGNORECASE)
 _TRUNCATED = re.compile(r"\(?abstract truncated", re.IGNORECASE)
 
@@ -43,12 +49,13 @@ def is_cut(name: str, value: Any) -> bool:
     if name != "abstract":
         return False
     is_snippet = len(value) < _SNIPPET_LENGTH and (" ... " in value or " … " in value)
-    return is_snippet or _TRUNCATED.search(value[-60:]) is not None
+    return is_snippet or _TRUNCATED.search(value[-_ABSTRACT_END:]) is not None
 
 
 def whole_pages(pages: str) -> str:
     """MEDLINE's "637-41" as "637-641", and "S41-3" as "S41-S43"."""
-    if not (span := _BARE_RANGE.fullmatch(pages)):
+    span = _BARE_RANGE.fullmatch(pages)
+    if not span:
         return pages
     prefix, first, last = span.groups()
     whole = first[: -len(last)] + last
@@ -67,12 +74,28 @@ def names(data: Mapping[str, Any]) -> list[str]:
     return data.get("author_list") or split_authors(data.get("authors", ""))
 
 
+def first_family_name(data: Mapping[str, Any]) -> str:
+    people = names(data)
+    return people[0].partition(",")[0] if people else ""
+
+
+class Votes(NamedTuple):
+    """The support for a value. The number of sources counts before the number of records."""
+
+    sources: int
+    records: int
+
+
 @dataclass(slots=True)
 class _Candidate:
     key: Any
     backers: list[Record] = field(default_factory=list)
     """The members that have it, best first."""
     voters: list[Record] = field(default_factory=list)
+    """The members whose votes it has."""
+
+    def value(self, name: str) -> Any:
+        return self.backers[0].data[name]
 
 
 def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: int | None) -> Record:
@@ -107,7 +130,7 @@ def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: i
             not (name == "type" and value in _VAGUE_TYPES),
             not _is_shouted(value),
             votes(in_print),
-            votes(voters)[0],
+            votes(voters).sources,
             not (name == "pages" and value.startswith("1-")),
             len(voters),
         )
@@ -120,21 +143,24 @@ def best(name: str, offers: Sequence[Record], voting: Collection[int], chosen: i
     return spelling(max(candidates, key=merit) if len(candidates) > 1 else candidates[0])
 
 
-def votes(voters: Sequence[Record]) -> tuple[int, int]:
-    """How many sources they come from, and then how many they are."""
-    return len({voter.source for voter in voters}), len(voters)
+def votes(voters: Sequence[Record]) -> Votes:
+    return Votes(len({voter.source for voter in voters}), len(voters))
 
 
 def _key(name: str, data: Data) -> Any:
+    """What the spellings of one value have in common."""
     value = data[name]
     if name in ("authors", "editors"):
-        return tuple(letters(one.partition(",")[0]) for one in (names(data) if name == "authors" else value))
+        people = names(data) if name == "authors" else value
+        return tuple(letters(person.partition(",")[0]) for person in people)
     if name == "pages":
         return whole_pages(value).lower()
     if name == "abstract":
         # Its start and its length are enough, and much quicker than all of it.
         return letters(value[:_ABSTRACT_START]), len(value)
-    return value if name in ("doi", "date") else letters(value) or value
+    if name in ("doi", "date"):
+        return value
+    return letters(value) or value
 
 
 def _is_shouted(value: Any) -> bool:
@@ -149,18 +175,27 @@ def _quality(name: str, value: Any) -> tuple[int, ...]:
     """
     text = value if isinstance(value, str) else " ".join(value)
     has_accents = not text.isascii() and _ACCENTED.search(text) is not None
-    as_cited = sum(map(str.isupper, text)) if name == "journal" else not (name == "title" and text.endswith("."))
+    capitals = sum(map(str.isupper, text)) if name == "journal" else 0
+    has_full_stop = name == "title" and text.endswith(".")
     is_clean = not (name == "title" and has_debris(text))
-    return not is_cut(name, value), is_clean, not _is_shouted(text), not text.islower(), has_accents, as_cited
+    return (
+        not is_cut(name, value),
+        is_clean,
+        not _is_shouted(text),
+        not text.islower(),
+        has_accents,
+        capitals,
+        not has_full_stop,
+    )
 
 
 def _without_lesser_forms(name: str, candidates: list[_Candidate]) -> list[_Candidate]:
-    """The whole value takes the place, and the votes, of each shortened or padded form of it."""
+    """The candidates, after each whole value has taken the place and the votes of its shortened or padded forms."""
     yields = _YIELDS[name]
     remaining = list(candidates)
     for short in candidates:
         for whole in remaining:
-            if whole is not short and not is_cut(name, whole.backers[0].data[name]) and yields(short, whole):
+            if whole is not short and not is_cut(name, whole.value(name)) and yields(short, whole):
                 whole.voters += short.voters
                 remaining[remaining.index(short)] = whole
                 remaining = list({id(one): one for one in remaining}.values())
@@ -169,14 +204,13 @@ def _without_lesser_forms(name: str, candidates: list[_Candidate]) -> list[_Cand
 
 
 def _title_yields(short: _Candidate, whole: _Candidate) -> bool:
-    given, longer = short.backers[0].data["title"], whole.backers[0].data["title"]
+    """Whether the first title is a cut, padded or damaged form of the second."""
+    given, longer = short.value("title"), whole.value("title")
     if is_cleaner(longer, given):
         return True
     start = given.rstrip(". …")
     # A full stop shows where the title ends, so what another source runs on with is no part of it.
-    if longer.endswith(".") and re.match(
-        rf"{re.escape(longer[:-1])}(?: \w|(?-i:[A-Z][a-z\u00c0-\u024f]))", start, re.IGNORECASE
-    ):
+    if longer.endswith(".") and re.match(re.escape(longer[:-1]) + _RUNS_ON, start, re.IGNORECASE):
         return votes(whole.voters) >= votes(short.voters)
     if not (start and longer.lower().startswith(start.lower())) or is_cleaner(given, longer):
         return False
@@ -184,37 +218,38 @@ def _title_yields(short: _Candidate, whole: _Candidate) -> bool:
     # Some exports cut a title at a fixed length, and leave no mark.
     stops_mid_word = start[-1].isalpha() and rest[:1].islower() and " " in rest
     # Others drop the subtitle. But what one source adds to the title that most give is more likely a label.
-    lacks_subtitle = (start[-1] + rest).startswith(("? ", f"{start[-1]}: "))
+    lacks_subtitle = rest.startswith(": ") or (start.endswith("?") and rest.startswith(" "))
     return stops_mid_word or (lacks_subtitle and votes(whole.voters) >= votes(short.voters))
 
 
 def _abstract_yields(short: _Candidate, whole: _Candidate) -> bool:
+    """Whether the first abstract is the start of the second, which adds more than a notice of rights."""
     (start, length), (its_start, its_length) = short.key, whole.key
-    if its_length < length * 1.25 or not its_start.startswith(start):
+    if its_length < length * _FULLER_ABSTRACT or not its_start.startswith(start):
         return False
-    rights = _RIGHTS.search(whole.backers[0].data["abstract"], length - 20)
-    return rights is None or rights.start() > length * 1.25
+    rights = _RIGHTS.search(whole.value("abstract"), length - _RIGHTS_OVERLAP)
+    return rights is None or rights.start() > length * _FULLER_ABSTRACT
 
 
 def _journal_yields(short: _Candidate, whole: _Candidate) -> bool:
     """Whether it is an abbreviation, as "J Coast Risk" is of "Journal of Coastal Risk", or a catalogue's form."""
-    given, plain = (one.backers[0].data["journal"].lower() for one in (short, whole))
-    if given.startswith((f"{plain} : ", f"{plain} (")):
+    given, plain = short.value("journal"), whole.value("journal")
+    if given.lower().startswith((f"{plain.lower()} : ", f"{plain.lower()} (")):
         return True
-    stems, full = (
-        [word for word in words(one.backers[0].data["journal"]) if word not in _LITTLE_WORDS] for one in (short, whole)
-    )
+    stems = [word for word in words(given) if word not in _LITTLE_WORDS]
+    full = [word for word in words(plain) if word not in _LITTLE_WORDS]
     return stems != full and len(stems) == len(full) and all(map(str.startswith, full, stems))
 
 
 def _list_yields(short: _Candidate, whole: _Candidate) -> bool:
+    """Whether the first list of people is the start of the second."""
     # An article may have fewer authors than its preprint, so the longer list needs a vote of its own.
     is_start = whole.key[: len(short.key)] == short.key
-    return is_start and bool(whole.voters) and votes(short.voters)[0] <= votes(whole.voters)[0] + 1
+    return is_start and bool(whole.voters) and votes(short.voters).sources <= votes(whole.voters).sources + 1
 
 
 def _range_yields(short: _Candidate, whole: _Candidate) -> bool:
-    """A first page, or a month, where the other has the last page or the day too."""
+    """Whether the first has only a first page, or a month, where the second has the last page or the day too."""
     return bool(whole.key.startswith(short.key + "-")) and whole.key != f"{short.key}-{short.key}"
 
 

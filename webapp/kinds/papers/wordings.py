@@ -19,7 +19,7 @@ _SAME_LANGUAGE = 75
 
 
 def has_debris(title: str) -> bool:
-    """The mark of a retraction is no debris, and nor is the word that makes the title a notice's."""
+    """Whether a database has added to the title or damaged it. A retraction's mark or a notice's word is no debris."""
     if _DAMAGE.search(title[:LONGEST]) or title.endswith(_FOOTNOTE_MARKS):
         return True
     read = read_title(title)
@@ -38,7 +38,10 @@ def is_cleaner(title: str, other: str) -> bool:
 
 
 def _has_heading_before(longer: str, title: str) -> bool:
-    """A section's heading runs into a title with no space, and a series' or an abstract's number with no stop."""
+    """Whether the longer text is the title with a heading before it.
+
+    A section's heading runs into a title with no space, and a series' or an abstract's number with no stop.
+    """
     longer, title = longer.rstrip(". "), title.rstrip(". ")
     if not (title[:1].isupper() and longer.lower().endswith(title.lower())):
         return False
@@ -47,7 +50,7 @@ def _has_heading_before(longer: str, title: str) -> bool:
 
 
 def without_second_title(title: str, original: str) -> str:
-    """Scopus adds the original title to its translation, in brackets."""
+    """The title without the original one, which Scopus adds to its translation in brackets."""
     translation, bracket, rest = title.partition(" [")
     return translation if bracket and _are_alike(rest, original) and len(rest) > len(original) / 2 else title
 

@@ -19,11 +19,12 @@ from webapp.formats.types import Entry, Problem
 from webapp.kinds.papers.reading import name_forms, names
 from webapp.kinds.papers.reading.markup import clean
 
-EVIDENCE = "evidence"
-"""The key under which a record carries its `Evidence` until it is `settled`."""
+CLUE = "habit_clue"
+"""The key under which a record carries its `HabitClue` until it is `settled`."""
 _FAMILY = ("family", "familyname", "lastname", "last", "surname")
 _GIVEN = ("given", "givenname", "givennames", "firstname", "first", "forename", "initials")
 _WHOLE = ("name", "displayname", "fullname", "authorname", "author", "text")
+_ORGANISATION = ("literal", "collectivename")
 _PARTICLES = ("droppingparticle", "nondroppingparticle")
 _NOT_AUTHORS = ("editor", "seriesEditor", "translator", "reviewedAuthor")
 _PRINTED_LIST = re.compile(r"""(?:[\[({]|c\()\s*[\[{("']""")
@@ -31,19 +32,22 @@ _BETWEEN_TEXTS = re.compile(r"""(?<=['"])\s+(?=['"])""")
 _LONGEST_PRINTED = 1_000_000
 _LONGEST_IN_DOUBT = 2000
 _RECORDS_WEIGHED = 200
+"""A file's habit is judged from so many of its first records."""
 _STRAYS = 0.1
 """A file keeps its habit although this share of its records has the given name first."""
 
 
-class Written(NamedTuple):
+class AuthorValue(NamedTuple):
     """One value of a record's authors."""
 
     text: str
-    """Empty where the format says exactly what the names are."""
+    """The value as the file has it. It is empty where the format says exactly what the names are."""
     names: list[str]
 
 
 class Habit(Enum):
+    """The order in which a file writes a person's names."""
+
     COMMA = auto()
     """As in "Lee, Ann"."""
     INITIALS_LAST = auto()
@@ -52,7 +56,9 @@ class Habit(Enum):
     IN_DOUBT = auto()
 
 
-class Evidence(NamedTuple):
+class HabitClue(NamedTuple):
+    """What a record shows of its file's habit, and what that habit would change in it."""
+
     habit: Habit
     family_first: list[str]
     """The authors in a file that puts family names first, if they differ."""
@@ -60,17 +66,22 @@ class Evidence(NamedTuple):
     """Whether that holds only if the file parts the two names with a comma."""
 
 
-def certain(name: str) -> Written:
-    return Written("", [name])
+def certain(name: str) -> AuthorValue:
+    """A name that the format has given exactly, so that no habit can change it."""
+    return AuthorValue("", [name])
 
 
-def from_text(text: str, split: Callable[[str], list[str]] = names.split_authors) -> list[Written]:
-    if listed := printed_list(text):
-        return from_json(listed)[0]
-    if not (text.isascii() and text.isprintable() and "&" not in text and "<" not in text):
+def from_text(text: str, split: Callable[[str], list[str]] = names.split_authors) -> list[AuthorValue]:
+    """The authors in one value of a tag or a cell. `split` knows how its format parts them."""
+    listed = printed_list(text)
+    if listed:
+        people, _ = from_json(listed)
+        return people
+    is_plain = text.isascii() and text.isprintable() and "&" not in text and "<" not in text
+    if not is_plain:
         text = "\n".join(map(clean, text.split("\n")))
     found = split(text)
-    return [Written(text, found)] if found else []
+    return [AuthorValue(text, found)] if found else []
 
 
 def printed_list(text: str) -> list[Any]:
@@ -89,14 +100,20 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def from_json(value: list[Any] | dict[str, Any]) -> tuple[list[Written], bool]:
+def from_json(value: list[Any] | dict[str, Any]) -> tuple[list[AuthorValue], bool]:
     """The authors, and whether every item was understood. Text such as "et al." is, though it gives no name."""
-    found = [(item, _from_item(item)) for item in _as_list(value) if item]
-    return [one for _, some in found for one in some], all(some or isinstance(item, str) for item, some in found)
+    people: list[AuthorValue] = []
+    all_understood = True
+    for item in filter(None, _as_list(value)):
+        found = _from_item(item)
+        people += found
+        if not found and not isinstance(item, str):
+            all_understood = False
+    return people, all_understood
 
 
 def json_editors(record: dict[str, Any]) -> list[str]:
-    """CSL lists them apart, and Zotero among the creators."""
+    """The editors of a JSON record. CSL lists them apart, and Zotero among the creators."""
     listed, creators = record.get("editor"), record.get("creators")
     given = list(listed) if isinstance(listed, list) else []
     for one in creators if isinstance(creators, list) else ():
@@ -105,7 +122,7 @@ def json_editors(record: dict[str, Any]) -> list[str]:
     return all_names(from_json(given)[0])
 
 
-def _from_item(item: Any) -> list[Written]:
+def _from_item(item: Any) -> list[AuthorValue]:
     if isinstance(item, list | tuple) and all(isinstance(part, str) for part in item):
         return _from_name(", ".join(item), names.split_authors)
     if isinstance(item, dict):
@@ -113,13 +130,13 @@ def _from_item(item: Any) -> list[Written]:
     return _from_name(item, names.listed_name) if isinstance(item, str) else []
 
 
-def _from_name(text: str, split: Callable[[str], list[str]]) -> list[Written]:
+def _from_name(text: str, split: Callable[[str], list[str]]) -> list[AuthorValue]:
     text = clean(text)
     found = split(text)
-    return [Written(text, found)] if found else []
+    return [AuthorValue(text, found)] if found else []
 
 
-def _from_parts(item: dict[Any, Any]) -> list[Written]:
+def _from_parts(item: dict[Any, Any]) -> list[AuthorValue]:
     parts = {column_key(str(key)): clean(value) for key, value in item.items() if isinstance(value, str)}
 
     def first(keys: tuple[str, ...]) -> str:
@@ -127,61 +144,66 @@ def _from_parts(item: dict[Any, Any]) -> list[Written]:
 
     if parts.get("creatortype") in _NOT_AUTHORS:
         return []
-    if family := first(_FAMILY):
+    family = first(_FAMILY)
+    if family:
         family = " ".join([*(parts.get(key, "") for key in _PARTICLES), family])
         return [certain(name_forms.person(family, f"{first(_GIVEN)} {parts.get('suffix', '')}"))]
     # Zotero and Crossref have parts for a person's name, and give only an organisation's whole.
     has_parts = "creatortype" in parts or "sequence" in parts
-    if organisation := first(("literal", "collectivename", "name") if has_parts else ("literal", "collectivename")):
+    organisation = first((*_ORGANISATION, "name") if has_parts else _ORGANISATION)
+    if organisation:
         return [certain(name_forms.organisation(organisation))]
     return _from_name(first(_WHOLE), names.listed_name)
 
 
-def all_names(byline: Sequence[Written]) -> list[str]:
+def all_names(byline: Sequence[AuthorValue]) -> list[str]:
     return [name for written in byline for name in written.names]
 
 
-def evidence(byline: Sequence[Written]) -> Evidence | None:
-    """What a record shows of its file's habit, and what that habit would change in it."""
+def habit_clue(byline: Sequence[AuthorValue]) -> HabitClue | None:
+    """The clue that a record's authors give, or None if they show nothing of the file's habit."""
     texts = [written for written in byline if written.text]
     if not texts:
         return None
-    if len(byline) == 1 and (person := _as_one_person(texts[0])):
-        return Evidence(Habit.IN_DOUBT, [person], needs_comma=True)
+    if len(byline) == 1:
+        person = _as_one_person(texts[0])
+        if person:
+            return HabitClue(Habit.IN_DOUBT, [person], needs_comma=True)
+    unturned: list[str] = []
+    changed = 0
+    for written in byline:
+        its_names = _unturned(written)
+        unturned += its_names
+        if its_names is not written.names:
+            changed += sum(old != new for old, new in zip(written.names, its_names, strict=True))
     habit = next(filter(None, map(_habit, texts)), None)
-    unturned = [_unturned(written) for written in byline]
-    changed = sum(
-        old != new
-        for written, its_names in zip(byline, unturned, strict=True)
-        if its_names is not written.names
-        for old, new in zip(written.names, its_names, strict=True)
-    )
-    if habit is None:
-        # Several names that all have the given name first are people, pasted in from elsewhere.
-        is_lone = changed == len(all_names(byline)) == 1
-        if not is_lone:
-            return Evidence(Habit.GIVEN_FIRST, [], False) if "," in texts[0].names[0] else None
-        habit = Habit.IN_DOUBT
-    return Evidence(habit, list(chain(*unturned)) if changed else [], needs_comma=False)
+    if habit:
+        return HabitClue(habit, unturned if changed else [], needs_comma=False)
+    if changed == len(unturned) == 1:
+        return HabitClue(Habit.IN_DOUBT, unturned, needs_comma=False)
+    # Several names that all have the given name first are people, pasted in from elsewhere.
+    is_person = "," in texts[0].names[0]
+    return HabitClue(Habit.GIVEN_FIRST, [], needs_comma=False) if is_person else None
 
 
-def _as_one_person(written: Written) -> str:
+def _as_one_person(written: AuthorValue) -> str:
+    """The one name that a value would be, if its comma parts a family and a given name and not two people."""
     if len(written.names) != 2 or written.text.count(",") != 1 or _habit(written):
         return ""
     as_item = names.listed_name(written.text)
     return as_item[0] if len(as_item) == 1 else ""
 
 
-def _habit(written: Written) -> Habit | None:
-    """Of its first name, if that has the family name first."""
+def _habit(written: AuthorValue) -> Habit | None:
+    """The habit that a value's first name shows, or None unless that has the family name first."""
     family, comma, _ = written.names[0].partition(",")
     if not (comma and written.text.startswith(family)):
         return None
     return Habit.COMMA if written.text.startswith(",", len(family)) else Habit.INITIALS_LAST
 
 
-def _unturned(written: Written) -> list[str]:
-    """Its names, with those that stand alone and were turned round left as they were written."""
+def _unturned(written: AuthorValue) -> list[str]:
+    """A value's names, in which each that was turned round and may be no person's is put back as it was written."""
     is_one_inverted = len(written.names) == 1 and "," in written.text
     if is_one_inverted or not 0 < len(written.text) < _LONGEST_IN_DOUBT:
         return written.names
@@ -198,16 +220,16 @@ def _unturned(written: Written) -> list[str]:
 def settled(items: Iterator[Entry | Problem]) -> Iterator[Entry | Problem]:
     """The records, with their authors as the habit of the first of them suggests."""
     first = list(islice(items, _RECORDS_WEIGHED))
-    shown = [item.data.get(EVIDENCE) for item in first if isinstance(item, Entry)]
-    votes = Counter(one.habit for one in shown if one)
+    clues = [item.data.get(CLUE) for item in first if isinstance(item, Entry)]
+    votes = Counter(clue.habit for clue in clues if clue)
     family_first = votes[Habit.COMMA] + votes[Habit.INITIALS_LAST]
     is_habit = family_first >= max(votes[Habit.IN_DOUBT], 1) and votes[Habit.GIVEN_FIRST] <= _STRAYS * family_first
     has_commas = votes[Habit.COMMA] > votes[Habit.INITIALS_LAST]
     for item in chain(first, items):
-        found = item.data.pop(EVIDENCE, None) if isinstance(item, Entry) else None
-        if found and found.family_first and is_habit and (has_commas or not found.needs_comma):
-            assert isinstance(item, Entry)
-            _replace_authors(item.data, found.family_first)
+        if isinstance(item, Entry):
+            clue = item.data.pop(CLUE, None)
+            if clue and clue.family_first and is_habit and (has_commas or not clue.needs_comma):
+                _replace_authors(item.data, clue.family_first)
         yield item
 
 

@@ -13,7 +13,8 @@ from webapp.formats.types import Entry, InputFile, Problem, cut_after_record, cu
 from webapp.kinds.papers.reading import authors, latex, name_forms, names
 from webapp.kinds.papers.reading.dialect import Dialect, Values, Variant
 from webapp.kinds.papers.reading.markup import clean
-from webapp.kinds.papers.reading.rules import RULES, Rule, Take
+from webapp.kinds.papers.reading.parts import LINE_COST
+from webapp.kinds.papers.reading.rules import RULES, ReadingRule, Take
 
 SIGN = re.compile(r"^[ \t]{0,8}@[A-Za-z]{2,20}[ \t]?[{(][^=]{0,300}=", re.MULTILINE)
 
@@ -28,6 +29,7 @@ _KEY = re.compile(r"\A(\s*@(?!(?i:string))\w+ ?\{)((?:[^=\n]{0,300},)?)(?=\s*[\w
 _CROSSREF = re.compile(r"\bcrossref\s{0,20}=\s{0,20}[{\"]([^{}\"]{1,300})", re.IGNORECASE)
 _STARTS_ANOTHER = re.compile(r"[\n}]@[A-Za-z]*\Z")
 _OWN_KEY = re.compile(r"\s*@\w+ ?[{(]\s*([^\s,]*)")
+_ALL_IN_BRACES = re.compile(r"\{(?!\\)(?:[^{}]|\{[^{}]*\})*\}")
 _LENT = {
     *("booktitle", "journal", "journaltitle", "editor", "year", "date", "month", "publisher", "organization"),
     *("address", "location", "series", "volume", "number", "edition", "isbn", "issn"),
@@ -38,33 +40,43 @@ _NOT_LATEX = ("id", "doi", "doi_if_alone", "url", "linked_pmid", "pages", "issue
 
 
 def _split(value: str, separator: str) -> list[str]:
-    """At the separators outside braces. Quotes count as braces where the separator is "#"."""
-    parts, start, depth, quoted = [], 0, 0, False
-    for mark in _MARK.finditer(value):
-        depth += (mark[0] == "{") - (mark[0] == "}")
-        quoted ^= mark[0] == '"' and not depth and separator == "#"
-        if not depth and not quoted and mark[0].strip().lower() == separator:
-            parts.append(value[start : mark.start()].strip())
-            start = mark.end()
+    """The parts between the separators that are outside braces. Quotes count as braces where the separator is "#"."""
+    parts = []
+    start = depth = 0
+    quoted = False
+    for found in _MARK.finditer(value):
+        mark = found[0]
+        if mark == "{":
+            depth += 1
+        elif mark == "}":
+            depth -= 1
+        elif depth:
+            continue
+        elif mark == '"' and separator == "#":
+            quoted = not quoted
+        elif not quoted and mark.strip().lower() == separator:
+            parts.append(value[start : found.start()].strip())
+            start = found.end()
     return [*parts, value[start:].strip()]
 
 
-def _authors(value: str) -> list[authors.Written]:
-    """Split before decoding, since braces hold a corporate name together."""
+def _authors(value: str) -> list[authors.AuthorValue]:
+    """The authors in a value. It is split before it is decoded, since braces hold a corporate name together."""
     parts = _split(value, "and")
     if "{" not in value and (len(parts) > 1 or value.count(",") != 1):
         return authors.from_text(clean(latex.to_text(value)))
-    people: list[authors.Written] = []
+    people: list[authors.AuthorValue] = []
     for part in parts:
         name = clean(latex.to_text(part))
-        if name and re.fullmatch(r"\{(?!\\)(?:[^{}]|\{[^{}]*\})*\}", part):
+        if name and _ALL_IN_BRACES.fullmatch(part):
             people.append(authors.certain(name_forms.organisation(name)))
         else:
             people += authors.from_text(name, names.listed_name)
     return people
 
 
-def _decoding(name: str, rule: Rule) -> Rule:
+def _decoding(name: str, rule: ReadingRule) -> ReadingRule:
+    """The rule, made to decode a value's LaTeX before it reads it."""
     decode = latex.unescaped if name in _NOT_LATEX else latex.to_text
     return rule._replace(read=lambda value: rule.read(decode(value).strip()))
 
@@ -124,9 +136,20 @@ _DIALECT = Dialect(
     ),
     key=str.lower,
     rules={name: _decoding(name, rule) for name, rule in RULES.items()}
-    | {"authors": Rule("author_list", _authors, Take.ONE_NAME)}
-    | {"editors": Rule("editors", lambda value: authors.all_names(_authors(value)), Take.ONE_NAME)},
+    | {"authors": ReadingRule("author_list", _authors, Take.ONE_NAME)}
+    | {"editors": ReadingRule("editors", lambda value: authors.all_names(_authors(value)), Take.ONE_NAME)},
 )
+
+
+class _Piece(NamedTuple):
+    """The text from an "@" that starts an entry up to the next."""
+
+    line: int
+    source: str
+
+
+_END = _Piece(0, "")
+"""It follows the last piece of a file."""
 
 
 class _Parsed(NamedTuple):
@@ -142,10 +165,12 @@ def read(file: InputFile) -> Iterator[Entry | Problem]:
             yield found
             continue
         own = {name.lower(): values for name, values in found.values.items()}
-        lent = volumes().get(own["crossref"][0].lower(), {}) if "crossref" in own else {}
-        if "year" in own or "date" in own:
-            own |= {"year": [], "date": []}
-        values = found.values | {name: value for name, value in lent.items() if name not in own}
+        values = found.values
+        if "crossref" in own:
+            lent = volumes().get(own["crossref"][0].lower(), {})
+            if "year" in own or "date" in own:
+                own |= {"year": [], "date": []}  # An entry that has one of the two borrows neither.
+            values = values | {name: value for name, value in lent.items() if name not in own}
         yield _DIALECT.entry(values, found.place, found.raw)
 
 
@@ -158,7 +183,7 @@ def _volumes(file: InputFile) -> dict[str, Values]:
         return key is not None and (key[1].lower() in wanted or key[0].lstrip().lower().startswith("@string"))
 
     volumes = {}
-    for found in _parsed(file, (piece for piece in _pieces(file) if is_needed(piece[1]))):
+    for found in _parsed(file, (piece for piece in _pieces(file) if is_needed(piece.source))):
         if isinstance(found, _Parsed) and "@key" in found.values:
             values = {name.lower(): value for name, value in found.values.items()}
             if "title" in values:
@@ -167,20 +192,22 @@ def _volumes(file: InputFile) -> dict[str, Values]:
     return volumes
 
 
-def _parsed(file: InputFile, pieces: Iterable[tuple[int, str]]) -> Iterator[_Parsed | Problem]:
+def _parsed(file: InputFile, pieces: Iterable[_Piece]) -> Iterator[_Parsed | Problem]:
     from bibtexparser import model
     from bibtexparser.splitter import Splitter
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
     strings: dict[str, str] = {}
     # One entry at a time, so that memory stays flat and entries that share a key are all kept.
-    for (number, source), following in pairwise(chain(pieces, [(0, "")])):
-        place, failed = f"line {number}", False
-        is_last = not following[0]
+    for (number, source), following in pairwise(chain(pieces, [_END])):
+        place = f"line {number}"
+        failed = False
+        is_last = following is _END
         if is_last and _is_unfinished(source):
             yield cut_in_record(place, skipped=True)
             return
-        for block in Splitter(_KEY.sub(_plain_key, _COMMENT_LINE.sub("", source))).split().blocks:
+        mended = _KEY.sub(_plain_key, _COMMENT_LINE.sub("", source))
+        for block in Splitter(mended).split().blocks:
             if isinstance(block, model.DuplicateFieldKeyBlock | model.DuplicateBlockKeyBlock):
                 block = block.ignore_error_block or block
             if isinstance(block, model.String):
@@ -206,7 +233,7 @@ def _is_unfinished(source: str) -> bool:
 
 
 def _plain_key(start: re.Match[str]) -> str:
-    """Scopus makes a key of an organisation's name, commas and all, and Mendeley may give none."""
+    """An entry's start with a key that parses. Scopus makes keys that have commas, and Mendeley may give none."""
     return f"{start[1]}{start[2].replace(',', '')},"
 
 
@@ -229,27 +256,28 @@ def _values(file: InputFile, block: Any, strings: dict[str, str], place: str) ->
 
 
 def _value(file: InputFile, place: str, source: str, strings: dict[str, str]) -> str:
-    """Without its enclosing marks, and with @string names replaced."""
-    parts = [
-        part[1:-1] if part[:1] + part[-1:] in ("{}", '""') else strings.get(part.lower(), part)
-        for part in (_split(source, "#") if "#" in source else [source])
-    ]
+    """A value without its enclosing marks, and with the names of `@string` entries replaced."""
+    parts = []
+    for part in _split(source, "#") if "#" in source else [source]:
+        is_enclosed = part[:1] + part[-1:] in ("{}", '""')
+        parts.append(part[1:-1] if is_enclosed else strings.get(part.lower(), part))
     if sum(map(len, parts)) > limits.FIELD_CHARACTERS:
         raise text.field_too_long(file, f"the entry on {place}")
     return "".join(parts)
 
 
-def _pieces(file: InputFile) -> Iterator[tuple[int, str]]:
-    """The text from each "@" that starts an entry up to the next, with the line that it starts on."""
+def _pieces(file: InputFile) -> Iterator[_Piece]:
+    """The file, cut before each entry."""
     lines: list[str] = []
     first, size = 1, 0
     for number, line in enumerate(text.lines(file), 1):
         done = 0
         for start in _START.finditer(line) if "@" in line else ():
-            yield first, "".join([*lines, line[done : start.start()]])
-            lines, first, size, done = [], number, 0, start.start()
-        lines.append(line[done:] if not _COMMENTED_OUT.match(line) else "\n")
-        size += len(line) - done + 32
+            yield _Piece(first, "".join([*lines, line[done : start.start()]]))
+            lines, first, size = [], number, 0
+            done = start.start()
+        lines.append("\n" if _COMMENTED_OUT.match(line) else line[done:])
+        size += len(line) - done + LINE_COST
         if size > limits.RECORD_CHARACTERS:
             raise text.record_too_long(file, f"the entry on line {first}")
-    yield first, "".join(lines)
+    yield _Piece(first, "".join(lines))

@@ -35,12 +35,12 @@ _MAY_HOLD_ANY = re.compile(
     r"| [a-c],|Dr|Prof|Ph\.?\s?D|PharmD|PsyD|Sc|MB|Phil|EdD|FRCP"
 )
 _IN_BRACKETS = re.compile(r"(?<=[\w.]) ?\[[^\[\]]{2,150}\](?=$|[,;\n])")
-"""After a person's name it is a role, in whatever language."""
+"""Brackets after a person's name hold a role, in whatever language."""
 _LAST_DEGREES = re.compile(
     rf"(?:(?:(?<=[A-Z]\.)|(?<=[a-z] [A-Z])), {_DEGREE_OR_INITIALS}|(?<=[a-z]) {_DEGREE_OR_INITIALS}(?= [A-Z]{{2}}))"
     rf"(?:,? {_DEGREE_OR_INITIALS}){{0,5}}(?=$|;)"
 )
-"""After initials, or two in a row, they cannot be initials themselves."""
+"""Degrees that cannot be initials, since they follow initials or come two in a row."""
 _HAS_DEGREE = re.compile(_DEGREE)
 _AFTER_WHOLE_NAME = re.compile(rf"(?<=[a-z])(?:,? {_DEGREE_OR_INITIALS}){{1,6}}(?=$|[,;]| and )")
 _CREDENTIAL = r"(?!II+\b|JR\b)(?:Ph\.? ?D\.?|[A-Z][a-z]{0,4}\.?[A-Z][\w./-]{0,12})(?: ?\([\w .]{1,20}\))?"
@@ -54,7 +54,7 @@ _SURE_DEGREE = re.compile(rf"{_DEGREE}|{_RARELY_INITIALS}")
 _DEGREE_AS_ITEM = re.compile(rf"; ?(?=(?:{_DEGREE}|{_DEGREE_OR_INITIALS})(?: {_MARK}|, [A-Z]{{2}}|;|$))")
 _TWO_CAPITALS = re.compile(r"[A-Z][A-Z]|Ph\.? ?D|[MBD]Sc|, (?:Ed|Comp|Trans|I|V)|[MB]\.[DA]")
 _INITIALS_TWICE = re.compile(r"(?:^|(?<=;)) ?(?:[^\W\d_]{1,3}\.[ -]{0,2}){1,6}, ([^,;]{2,60}, [^;]{1,80})(?=;|$)")
-"""Scopus's "I.A., Marsh, Ida A."."""
+"""Scopus may give the initials before the whole name, as in "I.A., Marsh, Ida A."."""
 # PubMed writes the initials JR in capitals, and the suffix as Jr after them.
 _SHOUTED_JUNIOR = re.compile(
     r"((?<=[a-z,] )(?:[A-Z]\.?){1,3}|, [A-Z][A-Za-z]{2,20}(?: [A-Z]\.?)?(?=, JR)),? JR\b\.?(?=$|[,;])"
@@ -63,9 +63,11 @@ _SHOUTED_JUNIOR = re.compile(
 _AFFILIATION = re.compile(
     r"(?:^|(?<=[,;] )|(?<= and ))((?:[^\W\d][\w.'’-]{0,30} ){2,3})\([^()]{2,150}\)(?=$|[,;]| and )"
 )
+_LONGEST_NAME = 300
 
 
 def only_names(text: str) -> str:
+    """The list of authors, with nothing left in it but the names and what parts them."""
     if text[:1] + text[-1:] in ("[]", "{}") and text.count(text[0]) == 1:
         text = text[1:-1]
     if "., " in text:
@@ -94,13 +96,13 @@ def _without_affiliation(found: re.Match[str]) -> str:
 
 
 def _once(found: re.Match[str]) -> str:
-    """The closing semicolon shows that it is one name."""
+    """The name without the initials before it. A closing semicolon shows that it is one name."""
     return f"{found[1]};" if found[0].lstrip()[0].isupper() else found[0]
 
 
 def _without_degrees(item: str) -> str:
-    """Of "Family, Given", after which a further "MD" cannot be initials."""
-    found = _WITH_CREDENTIALS.fullmatch(item.strip()) if len(item) < 300 else None
+    """An item of the form "Family, Given" without its degrees. After a further comma, "MD" cannot be initials."""
+    found = _WITH_CREDENTIALS.fullmatch(item.strip()) if len(item) < _LONGEST_NAME else None
     if not found or " and " in item or " & " in item or has_organisation_word(found["name"].partition(",")[2]):
         return item
     name, first = found["name"].rstrip(), found["first"]
@@ -108,5 +110,6 @@ def _without_degrees(item: str) -> str:
         return item
     # Without a comma before it, the "MD" of "Lee, Ann MD" is her further initials unless something else tells.
     follows_dotted_initial = name.endswith(".") and first in ("MD", "MS", "MA", "BS", "BA", "RD", "JD")
-    is_degree = first and (found["more"] or found["marks"] or follows_dotted_initial or _SURE_DEGREE.fullmatch(first))
-    return f"{name} {first}" if first and not is_degree else name
+    if not first or found["more"] or found["marks"] or follows_dotted_initial or _SURE_DEGREE.fullmatch(first):
+        return name
+    return f"{name} {first}"

@@ -10,7 +10,8 @@ _DATE = r"(?P<date>\d{4}(?: [A-Z][a-z]{2,5}(?:-[A-Z][a-z]{2})?(?: \d\d?)?)?)"
 _MONTH = r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?|Spring|Summer|Fall|Autumn|Winter)"
 _WHEN = rf"(?:\d\d? )?{_MONTH}(?:[/-]{_MONTH}){{0,2}}(?: \d\d?(?:[/-]\d\d?)?,)?"
 _AS = {"number": "issue"}
-"""A pattern cannot have two groups of one name."""
+"""The field of each group that is named otherwise, since a pattern cannot have two groups of one name."""
+_LONGEST = 1000
 _STYLES = [
     re.compile(pattern)
     for pattern in (
@@ -54,8 +55,12 @@ _STYLES = [
 
 
 def parts(citation: str) -> dict[str, str]:
-    """Those of journal, date, volume, issue, pages and article_number that it gives."""
-    matches = (found.groupdict() for style in _STYLES if (found := style.match(citation[:1000])))
-    filled = ({_AS.get(key, key): value.strip(" ,") for key, value in match.items() if value} for match in matches)
+    """Whichever of journal, date, volume, issue, pages and article_number the citation gives."""
+    readings = []
+    for style in _STYLES:
+        found = style.match(citation[:_LONGEST])
+        if found:
+            groups = found.groupdict().items()
+            readings.append({_AS.get(key, key): value.strip(" ,") for key, value in groups if value})
     # Of two styles that find as much, the one that leaves less in the journal's name has understood more.
-    return max(filled, key=lambda found: (len(found), -len(found["journal"])), default={})
+    return max(readings, key=lambda reading: (len(reading), -len(reading["journal"])), default={})

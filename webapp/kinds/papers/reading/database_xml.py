@@ -16,11 +16,9 @@ def _sign(tags: str) -> re.Pattern[str]:
     return re.compile(rf"\A\s*(?=<)(?s:.{{0,4000}}?)<(?:{tags})[ >]")
 
 
-PUBMED_SIGN, EBSCO_SIGN, ICTRP_SIGN = (
-    _sign("PubmedArticle|PubmedBookArticle"),
-    _sign("rec resultID=\\S+"),
-    _sign("TrialID"),
-)
+PUBMED_SIGN = _sign("PubmedArticle|PubmedBookArticle")
+EBSCO_SIGN = _sign(r"rec resultID=\S+")
+ICTRP_SIGN = _sign("TrialID")
 
 _OWN_IDS = "*/ArticleIdList/ArticleId"  # Those of the references lie deeper.
 _PUBMED = Dialect(
@@ -96,21 +94,23 @@ def _text(element: "Element | None") -> str:
 
 
 def _by_path(record: "Element", dialect: Dialect, more: Values) -> Values:
+    """The texts at each of the dialect's paths, and `more`, without those that are empty."""
     found = {path: list(map(_text, record.iterfind(path))) for path in dialect.known() if "/" in path} | more
-    return {name: filled for name, texts in found.items() if (filled := list(filter(None, texts)))}
+    return {name: list(filter(None, texts)) for name, texts in found.items() if any(texts)}
 
 
 def _pubmed_values(record: "Element") -> Values:
-    more: Values = {"authors": [], "editors": [], "groups": []}
+    more: Values = {"authors": [], "editors": [], "groups": [], "abstract": []}
     for listed in record.iter("AuthorList"):
-        for one in listed.iterfind("Author"):
-            given = f"{_text(one.find('ForeName')) or _text(one.find('Initials'))} {_text(one.find('Suffix'))}".strip()
-            more["editors" if listed.get("Type") == "editors" else "authors"].append(
-                ", ".join(filter(None, (_text(one.find("LastName")), given)))
-            )
-            more["groups"].append(_text(one.find("CollectiveName")))
-    parts = record.iterfind(".//Abstract/AbstractText")
-    more["abstract"] = [f"{label}: {_text(part)}" if (label := part.get("Label")) else _text(part) for part in parts]
+        role = "editors" if listed.get("Type") == "editors" else "authors"
+        for author in listed.iterfind("Author"):
+            given = _text(author.find("ForeName")) or _text(author.find("Initials"))
+            given = f"{given} {_text(author.find('Suffix'))}".strip()
+            more[role].append(", ".join(filter(None, (_text(author.find("LastName")), given))))
+            more["groups"].append(_text(author.find("CollectiveName")))
+    for section in record.iterfind(".//Abstract/AbstractText"):
+        label = section.get("Label")
+        more["abstract"].append(f"{label}: {_text(section)}" if label else _text(section))
     return _by_path(record, _PUBMED, more)
 
 
@@ -121,8 +121,13 @@ def _ebsco_values(record: "Element") -> Values:
 
 
 def _trial_values(record: "Element") -> Values:
-    """Its tags are the columns of the same site's CSV."""
-    return {child.tag: [value] for child in record if (value := " ".join(" ".join(child.itertext()).split()))}
+    """A trial's values by their tags, which are the columns of the same site's CSV."""
+    values = {}
+    for child in record:
+        words = " ".join(child.itertext()).split()
+        if words:
+            values[child.tag] = [" ".join(words)]
+    return values
 
 
 def read_pubmed(file: InputFile) -> Iterator[Entry | Problem]:

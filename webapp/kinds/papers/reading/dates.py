@@ -5,8 +5,8 @@ import unicodedata
 from datetime import date, timedelta
 from functools import lru_cache
 
-_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
+MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = {name: number for number, name in enumerate(MONTH_NAMES, 1)}
 _MONTHS |= {"mrz": 3, "mär": 3, "mai": 5, "okt": 10, "dez": 12}
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\b\.?"
 _YEAR = re.compile(
@@ -39,16 +39,21 @@ _SPOILED_RANGES = [
 
 @lru_cache(maxsize=4096)
 def _unspoiled(text: str) -> str:
-    """As ISO 8601, if it is one of Excel's own forms of a date, or has a day that cannot be a month."""
+    """The date as ISO 8601, if it is in one of Excel's own forms, or has a day that cannot be a month."""
     if re.fullmatch(r"[1-5]\d{4}(?:\.0+)?", text, re.ASCII):
         return str(_EXCEL_EPOCH + timedelta(days=int(text[:5])))
-    if found := _SHORT_YEAR.fullmatch(text):
+    found = _SHORT_YEAR.fullmatch(text)
+    if found:
         its_year = 2000 + int(found["year"])
-        its_year -= 100 * (its_year > date.today().year + 1)
-        return f"{its_year}-{_number(found['month']):02}" + (f"-{found['day']}" if found["day"] else "")
-    if found := _DAY_AND_MONTH.match(text):
+        if its_year > date.today().year + 1:
+            its_year -= 100
+        its_month = f"{its_year}-{_number(found['month']):02}"
+        return f"{its_month}-{found['day']}" if found["day"] else its_month
+    found = _DAY_AND_MONTH.match(text)
+    if found:
         month, day = sorted((int(found[1]), int(found[2])))
-        return f"{found[3]}-{month}-{day}" if day > 12 or day == month else found[3]
+        is_clear = day > 12 or day == month
+        return f"{found[3]}-{month}-{day}" if is_clear else found[3]
     return text
 
 
@@ -60,9 +65,10 @@ def year(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def month_and_day(text: str) -> str:
-    """Such as "03" or "03-05", or "" when the text gives no month."""
+    """The month and any day, such as "03" or "03-05". It is empty when the text gives no month."""
     for pattern in _DATES:
-        if found := pattern.search(_unspoiled(text)):
+        found = pattern.search(_unspoiled(text))
+        if found:
             month, day = _number(found["month"]), int(found["day"] or 0)
             if 1 <= month <= 12:
                 return f"{month:02}-{day:02}" if 1 <= day <= 31 else f"{month:02}"
@@ -70,20 +76,21 @@ def month_and_day(text: str) -> str:
 
 
 def is_ambiguous(text: str) -> bool:
-    """03/05/2020 could be March or May, so only its year is read."""
-    return bool(_DAY_AND_MONTH.match(text)) and len(_unspoiled(text)) == 4
+    """Whether only the year can be read, as of 03/05/2020, which could be in March or in May."""
+    return bool(_DAY_AND_MONTH.match(text)) and len(_unspoiled(text)) == len("YYYY")
 
 
 def spoiled_numbers(text: str) -> tuple[int, int] | None:
     """The two numbers of a range that a spreadsheet took for a date: the day or the year, and the month."""
     for pattern in _SPOILED_RANGES:
-        if found := pattern.fullmatch(text):
+        found = pattern.fullmatch(text)
+        if found:
             return int(found["other"]), _number(found["month"])
     return None
 
 
 def unspoiled_range(text: str) -> str:
-    """Excel saves pages 1-6 as "01-Jun" or "6-Jan", by country. A range rises, which settles the order."""
+    """The range that Excel saved as a date. Pages 1-6 become "01-Jun" or "6-Jan", by country, and a range rises."""
     low, high = sorted(spoiled_numbers(text) or (0, 0))
     return f"{low}-{high}" if low and high < 100 else text
 

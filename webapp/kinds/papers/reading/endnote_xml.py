@@ -74,17 +74,22 @@ def read(file: InputFile) -> Iterator[Entry | Problem]:
 
 
 def _values(record: "Element") -> Values:
+    """The texts of the record's innermost elements, by their tags. Elements that only style a text are part of it."""
     values: Values = {}
+    # A stack in place of recursion, since a file may nest its elements without end.
     ahead = [(child, "") for child in reversed(record)]
     while ahead:
         element, parent = ahead.pop()
-        if any(child.tag not in _STYLES for child in element) and not (element.text or "").strip():
+        is_container = any(child.tag not in _STYLES for child in element) and not (element.text or "").strip()
+        if is_container:
             ahead += [(child, element.tag) for child in reversed(element)]
             continue
         name = parent if element.tag in _NAMED_BY_PARENT and parent else element.tag
         value = "".join(element.itertext()).replace("\r", "\n").strip()
-        if name == "ref-type" and value:
-            values["ref-type-number"] = [value]
-        if value := element.get("name", "") if name == "ref-type" else value:
+        if name == "ref-type":
+            if value:
+                values["ref-type-number"] = [value]
+            value = element.get("name", "")
+        if value:
             values.setdefault(name, []).append(value)
     return values

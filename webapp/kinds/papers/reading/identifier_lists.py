@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from webapp.formats import spreadsheet, text
 from webapp.formats.types import Entry, InputFile, Problem, Reading, RecordCounter
@@ -23,54 +24,66 @@ _SHORTEST_TELLING_PMID = 5
 """Shorter numbers are more likely years or row numbers."""
 _NAMES_PMIDS = re.compile(r"pmid|pubmed|medline", re.IGNORECASE)
 
-_Line = tuple[str, str]
-"""Its place and its text."""
+
+class _PlacedText(NamedTuple):
+    place: str
+    text: str
+
+
+class _Identifier(NamedTuple):
+    field: str
+    value: str
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it can hardly be anything but an identifier."""
+        return self.field == "doi" or len(self.value) >= _SHORTEST_TELLING_PMID
 
 
 def read(file: InputFile) -> Reading | None:
-    """None unless the file is such a list. A heading may stand above it."""
-    first = list(islice(_lines(file), _LINES_JUDGED))
-    has_heading = len(first) > 1 and not _found(first[0][1])
-    found = [_found(line) for _, line in first[has_heading:]]
-    telling = [one for one in found if any(key == "doi" or len(it) >= _SHORTEST_TELLING_PMID for key, it in one)]
-    if not telling or len(telling) < _SHARE_NEEDED * len(found):
+    """The file's identifiers as records, or None unless it is such a list. A heading may stand above it."""
+    first = [line.text for line in islice(_lines(file), _LINES_JUDGED)]
+    has_heading = len(first) > 1 and not _found(first[0])
+    start = 1 if has_heading else 0
+    rows = [_found(line) for line in first[start:]]
+    telling = [row for row in rows if any(one.is_telling for one in row)]
+    if not telling or len(telling) < _SHARE_NEEDED * len(rows):
         return None
     if has_heading:
         # Under a heading, numbers may be any database's, and several on a line are a table's columns.
-        has_numbers = any(key == "pmid" for one in found for key, _ in one)
-        if (has_numbers and not _NAMES_PMIDS.search(first[0][1])) or len({key for key, _ in telling[0]}) > 1:
+        has_numbers = any(one.field == "pmid" for row in rows for one in row)
+        has_columns = len({one.field for one in telling[0]}) > 1
+        if has_columns or (has_numbers and not _NAMES_PMIDS.search(first[0])):
             return None
-    return Reading(
-        FORMAT, _entries(islice(_lines(file), has_heading, None)), counter=RecordCounter(rb"[\s,;|]", _count)
-    )
+    return Reading(FORMAT, _entries(islice(_lines(file), start, None)), counter=RecordCounter(rb"[\s,;|]", _count))
 
 
-def _lines(file: InputFile) -> Iterator[_Line]:
-    lines: Iterable[_Line]
+def _lines(file: InputFile) -> Iterator[_PlacedText]:
+    lines: Iterable[tuple[str, str]]
     if spreadsheet.is_workbook(file):
         lines = ((row.place, row.raw) for _, rows in spreadsheet.sheets(file) for row in rows)
     else:
         lines = ((f"line {number}", line) for number, line in enumerate(text.lines(file), 1))
-    return ((place, line.strip()) for place, line in lines if line.strip(' \t\n,;"[]\xa0'))
+    return (_PlacedText(place, line.strip()) for place, line in lines if line.strip(' \t\n,;"[]\xa0'))
 
 
-def _found(line: str) -> list[tuple[str, str]]:
-    """The field and value of each identifier in a line that holds nothing else."""
+def _found(line: str) -> list[_Identifier]:
+    """The identifiers in a line that holds nothing else."""
     found = []
     for item in filter(None, _BETWEEN.split(_LABEL.sub("", line))):
         pmid, doi = _PMID.fullmatch(item), identifiers.own_doi(item)
         if pmid:
-            found.append(("pmid", pmid[1]))
+            found.append(_Identifier("pmid", pmid[1]))
         elif doi:
-            found.append(("doi", doi))
+            found.append(_Identifier("doi", doi))
         else:
             return []
     # A short number beside a longer one is a year or a row's number.
-    is_row = len(found) > 1 and any(len(value) < _SHORTEST_TELLING_PMID for _, value in found)
+    is_row = len(found) > 1 and not all(one.is_telling for one in found)
     return [] if is_row else found
 
 
-def _entries(lines: Iterator[_Line]) -> Iterator[Entry | Problem]:
+def _entries(lines: Iterator[_PlacedText]) -> Iterator[Entry | Problem]:
     for place, line in lines:
         found = _found(line)
         if not found:

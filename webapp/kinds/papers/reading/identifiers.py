@@ -3,7 +3,7 @@
 import html
 import re
 from unicodedata import normalize
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 _PLAIN_DOI = re.compile(r"10\.\d{4,9}/[\w./()-]*[^\W_]")
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}(?:\.\d+){0,4}/ ?[^\s\"]+")
@@ -27,6 +27,7 @@ _WEB_ENDING = re.compile(
 )
 """Search engines take a DOI from a page's address, which at bioRxiv and arXiv also has the version."""
 _PMCID = re.compile(r"\bPMC ?(\d{1,9})\b", re.IGNORECASE)
+_SEARCHED_FOR_A_DOI = 2000
 _CLOSERS = {")": "(", "]": "[", ">": "<"}
 
 
@@ -34,10 +35,10 @@ def bare_doi(text: str) -> str:
     """The first DOI in the text, in lower case, without its resolver, escapes or trailing punctuation."""
     if _PLAIN_DOI.fullmatch(text):
         return _without_web_ending(text.lower())
-    text = text[:2000]
+    text = text[:_SEARCHED_FOR_A_DOI]
     is_link = "://" in text
-    if "&" in text:
-        text = html.unescape(text) if ";" in text else text
+    if "&" in text and ";" in text:
+        text = html.unescape(text)
     if "%" in text:
         text = unquote(text)
     if "\\" in text or "{" in text:
@@ -48,9 +49,17 @@ def bare_doi(text: str) -> str:
     doi = _ANOTHER.split(found[0].replace(" ", ""))[0]
     if is_link:
         doi = re.split(r"[?&]\w+=|#(?=\w)", doi)[0]
-    while doi[-1] in ".,;:'" or (doi[-1] in _CLOSERS and doi.count(doi[-1]) > doi.count(_CLOSERS[doi[-1]])):
+    while _ends_in_punctuation(doi):
         doi = doi[:-1]
     return _without_web_ending(doi.lower()) if doi.partition("/")[2] else ""
+
+
+def _ends_in_punctuation(doi: str) -> bool:
+    """Whether its last character belongs to the sentence around it. A bracket does, unless the DOI opened it."""
+    last = doi[-1]
+    if last in _CLOSERS:
+        return doi.count(last) > doi.count(_CLOSERS[last])
+    return last in ".,;:'"
 
 
 def _without_web_ending(doi: str) -> str:
@@ -62,17 +71,23 @@ def own_doi(text: str) -> str:
     return bare_doi(text) if _OWN_DOI.match(text) else ""
 
 
+def doi_link(doi: str) -> str:
+    """The address at which a bare DOI resolves."""
+    return "https://doi.org/" + quote(doi, safe="/():;") if doi else ""
+
+
 def plain_number(text: str) -> str:
-    """A whole number that a spreadsheet wrote as 2.019E+03, unless it rounded digits away, or in full-width digits."""
+    """A number in plain digits, where it has full-width ones or a spreadsheet wrote it as 2.019E+03.
+
+    A number of which the spreadsheet rounded digits away stays as it is.
+    """
     text = text if text.isascii() else normalize("NFKC", text)
     found = _WITH_EXPONENT.fullmatch(text)
-    if (
-        found
-        and len(found["rest"]) >= int(found["exponent"])
-        and not found["rest"][int(found["exponent"]) :].strip("0")
-    ):
-        return found["first"] + found["rest"][: int(found["exponent"])]
-    return text
+    if not found:
+        return text
+    decimals, exponent = found["rest"], int(found["exponent"])
+    is_exact = len(decimals) >= exponent and not decimals[exponent:].strip("0")
+    return found["first"] + decimals[:exponent] if is_exact else text
 
 
 def pmid(text: str) -> str:

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from html.entities import html5
 
+from webapp.common.controls import CONTROLS
+
 _BLOCKS = "p|div|br|h[1-6]|li|ul|ol|sec|title|abstract|abstracttext|list|list-item"
 _INLINE = "i|b|u|a|em|strong|sub|sup|inf|sc|scp|it|tt|span|font|small|italic|bold|underline|roman|tex|formula|tex-math"
 # Only a well-formed tag with a known name is markup, so "a<b and c>d" and "p<0.05" are text.
@@ -15,7 +17,9 @@ _TAG = re.compile(
 )
 _BLOCK = re.compile(rf"(?:\w+:)?(?:{_BLOCKS})")
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
-_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ") | dict.fromkeys([0xAD, 0x200B, 0xFEFF], "")
+_INVISIBLE = "\xad\u200b\ufeff"
+"""The soft hyphen and the spaces of no width, which may stand within a word."""
+_UNSEEN = str.maketrans(CONTROLS, " " * len(CONTROLS), _INVISIBLE)
 # UTF-8 that was read as Windows-1252: a lead byte, then a continuation byte.
 _MOJIBAKE = re.compile("[ÂÃÄÅÎÏÐÑáâãäåæçèéï][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
 _MISREAD_ACCENTS = {
@@ -25,7 +29,7 @@ _MISREAD_ACCENTS = {
 }
 _PAIR = f"(?:{'|'.join(_MISREAD_ACCENTS)})"
 _MISREAD_IN_A_WORD = re.compile(f"(?<=[a-z]){_PAIR}|(?<=[A-Z]){_PAIR}(?=[a-z])")
-"""As in "HÃ¥kansson", which is too little for ftfy to go on."""
+"""One misread letter, as in "HÃ¥kansson", is too little for ftfy to go on."""
 # Web of Science spells out some characters. An accent stands after its letter.
 _SPELLED_OUT = {
     **{"spacing diaeresis": "\u0308", "acute accent": "\u0301", "grave accent": "\u0300", "spacing cedilla": "\u0327"},
@@ -46,7 +50,7 @@ def clean(text: str) -> str:
 
 
 def _may_need_cleaning(text: str) -> bool:
-    """Only the few unusual characters are looked at, which is far quicker than to search a whole abstract."""
+    """Whether the text has a suspect character. To pick out the few unusual ones is far quicker than a search."""
     unusual = text.encode(errors="surrogatepass").translate(None, _PLAIN_BYTES)
     if not unusual:
         return False
@@ -67,11 +71,11 @@ def _mended(text: str) -> str:
         text = _SPELLED.sub(lambda found: _SPELLED_OUT[found[1]], _without_tags(text))
     if not text.isascii() and _LOOSE_ACCENT.search(text):
         text = unicodedata.normalize("NFC", text)
-    return text if text.isprintable() else " ".join(text.translate(_CONTROLS).split())
+    return text if text.isprintable() else " ".join(text.translate(_UNSEEN).split())
 
 
 def decode_entities(text: str) -> str:
-    """Only those closed by a semicolon, because a browser's rules would turn "&copy=2" into "©=2"."""
+    """The text with its entities decoded. Each needs its semicolon, or "&copy=2" in a link would become "©=2"."""
     return _ENTITY.sub(_decoded, text)
 
 

@@ -50,6 +50,8 @@ _NEVER_A_FAMILY_NAME = {
     *("group", "committee", "consortium", "society", "association", "organization", "organisation", "investigators"),
     *("collaboration", "collaborators", "network", "university", "institute", "foundation", "commission"),
 }
+_MOST_WORDS = 8
+"""A name with more words is no person's."""
 _INITIAL = re.compile(r"-?[^\W\d_]")
 _EAST_ASIAN_WORD = re.compile("[\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\uac00-\ud7a3]{1,6}")
 _WHOLE_EAST_ASIAN_NAME = re.compile(
@@ -68,6 +70,7 @@ def is_nobody(text: str) -> bool:
 
 
 def organisation(name: str) -> str:
+    """An organisation's name without commas, turned back if another program took it for a person's."""
     first, comma, rest = name.partition(",")
     if comma and is_turned_organisation(first, rest):
         name = f"{rest} {first}"
@@ -80,6 +83,7 @@ def is_turned_organisation(family: str, given: str) -> bool:
 
 
 def person(family: str, given: str) -> str:
+    """A person's name as "Family, Given", with a full stop after each initial."""
     family, given = organisation(family), organisation(given.removeprefix("null"))
     if not (family and given):
         return family or given
@@ -92,10 +96,11 @@ def person(family: str, given: str) -> str:
 def _given_names(given: str, after_capitals: bool) -> str:
     # In "LI, BO" the given name is not two initials.
     shouted = after_capitals and any(vowel in given for vowel in "AEIOUY")
-    return " ".join(
-        _dotted(word) if is_initials(word) and not (shouted and len(word) > 1 and "." not in word) else word
-        for word in given.replace(". -", ".-").split()
-    )
+    words = []
+    for word in given.replace(". -", ".-").split():
+        is_shouted_name = shouted and len(word) > 1 and "." not in word
+        words.append(_dotted(word) if is_initials(word) and not is_shouted_name else word)
+    return " ".join(words)
 
 
 def _dotted(initials: str) -> str:
@@ -112,7 +117,11 @@ def is_initials(word: str) -> bool:
     if len(pieces) > 1 and max(map(len, pieces)) == 1:
         return True
     letters = "".join(pieces)
-    return len(letters) <= 3 or (len(letters) <= 5 and sum(map(letters.count, "AEIOU")) <= int(len(letters) == 4))
+    if len(letters) <= 3:
+        return True
+    # Longer runs of capitals are names, unless they have too few vowels to be spoken.
+    vowels = sum(map(letters.count, "AEIOU"))
+    return (len(letters) == 4 and vowels <= 1) or (len(letters) == 5 and vowels == 0)
 
 
 def has_initial(name: str) -> bool:
@@ -151,7 +160,7 @@ def is_organisation(name: str) -> bool:
         return False
     family, comma, given = name.partition(",")
     if comma:
-        return len(family.split()) > 1 or (bool(has_organisation_word(given)) and not given.strip().isupper())
+        return len(family.split()) > 1 or (has_organisation_word(given) and not given.strip().isupper())
     words = name.split()
     return len(words) < 2 or not all(is_initials(word) and len(word.replace(".", "")) < 3 for word in words[1:])
 
@@ -164,27 +173,55 @@ def one_name(text: str) -> str:
     words = text.split()
     if len(words) == 1:
         initials, dot, family = words[0].rpartition(".")
-        return person(family, initials) if dot and len(family) > 1 and is_initials(initials + dot) else words[0]
-    if len(words) > 8 or is_organisation(text):
+        has_initials = dot and len(family) > 1 and is_initials(initials + dot)  # As in "A.B.Lee"
+        return person(family, initials) if has_initials else words[0]
+    if len(words) > _MOST_WORDS or is_organisation(text):
         return " ".join(words)
     if len(words) == 3 and _PATRONYMIC.fullmatch(words[2]) and not _PATRONYMIC.fullmatch(words[1]):
         return person(words[0], " ".join(words[1:]))
-    if words[-1].endswith(".") and len(words[-1]) > 2 and words[-1].count(".") == 1:
-        words[-1] = words[-1] if SUFFIX.fullmatch(words[-1]) else words[-1][:-1]
+    words, suffix = _without_ending(words)
+    start = _start_of_last_initials(words, is_shouted=text.isupper())
+    if start < len(words):
+        family_names, given_names = words[:start], words[start:]
+    else:
+        start = _start_of_family_name(words, text)
+        given_names, family_names = words[:start], words[start:]
+    return person(" ".join(family_names), " ".join(given_names + suffix))
+
+
+def _without_ending(words: list[str]) -> tuple[list[str], list[str]]:
+    """The words of a name without a last full stop, number or suffix, and then that suffix, if there is one."""
+    *words, last = words
+    ends_sentence = last.endswith(".") and len(last) > 2 and last.count(".") == 1 and not SUFFIX.fullmatch(last)
+    words.append(last[:-1] if ends_sentence else last)
     suffix = [words.pop()] if len(words) > 2 and SUFFIX.fullmatch(words[-1]) else []
     if words[-1].isdigit():
         words.pop()  # DBLP numbers namesakes.
-    cut = len(words)
-    while cut > 1 and is_initials(words[cut - 1]):
-        cut -= 1
+    return words, suffix
+
+
+def _start_of_last_initials(words: list[str], is_shouted: bool) -> int:
+    """Where the initials start in a name such as "Lee AB". For any other name, it is the number of words."""
+    start = len(words)
+    last = words[-1]
     # In "J LEE" and "ANN LEE" the last word only looks like initials.
-    shouted = text.isupper() and words[-1].isalpha() and len(words[-1]) > 2 and set(words[-1]) & set("AEIOU")
-    if cut < len(words) and not shouted and len(words[0].rstrip(".")) > 1:
-        return person(" ".join(words[:cut]), " ".join(words[cut:] + suffix))
-    cut = len(words) - 1
+    ends_in_name = is_shouted and last.isalpha() and len(last) > 2 and not set(last).isdisjoint("AEIOU")
+    starts_with_initial = len(words[0].rstrip(".")) <= 1
+    if ends_in_name or starts_with_initial:
+        return start
+    while start > 1 and is_initials(words[start - 1]):
+        start -= 1
+    return start
+
+
+def _start_of_family_name(words: list[str], text: str) -> int:
+    """Where the family name starts, with its particles, in a name that has the given names first."""
+    start = len(words) - 1
     if is_initials(words[0]) and "." not in text and not text.isupper():
-        cut = 1 + is_initials(words[1]) * (len(words) > 2)  # Google Scholar shortens every given name.
-    cut = next((at for at in range(1, cut) if words[at] in PARTICLES and words[at] != "y"), cut)
-    while cut > 1 and words[cut - 1].lower() in PARTICLES:
-        cut -= 2 if words[cut - 1] == "y" and cut > 2 else 1
-    return person(" ".join(words[cut:]), " ".join(words[:cut] + suffix))
+        # Google Scholar shortens every given name, so all that follows the initials is the family name.
+        start = 2 if len(words) > 2 and is_initials(words[1]) else 1
+    start = next((at for at in range(1, start) if words[at] in PARTICLES and words[at] != "y"), start)
+    while start > 1 and words[start - 1].lower() in PARTICLES:
+        joins_two_names = words[start - 1] == "y" and start > 2  # As in "Ortega y Gasset"
+        start -= 2 if joins_two_names else 1
+    return start

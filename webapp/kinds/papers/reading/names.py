@@ -30,11 +30,12 @@ _FAMILY_THEN_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
 _SHOUTED_WITH_INITIALS = re.compile(r"[A-Z][A-Z' -]{1,40} (?:[A-Z]\.?){1,2}")
 _TWO_PARTNERS = re.compile(r"[^\W\d_]{3,} & [^\W\d_]{3,}")
 _INITIALS_APART = re.compile(r"([^,.]+), ?([^\W\d_][a-z][\w-]*), ?((?:[A-Z]\. ?)+)")
-"""RefWorks' way with a second initial, as in van Dijk,Joris,D."""
+"""RefWorks puts a comma before a second initial, as in "van Dijk,Joris,D."."""
 _STARTS_A_SURNAME = re.compile(r"\b(?:Ma?c|De|Di|Du|La|Le|Van|Fitz)$")
 _SUBJECTS = {"health", "healthcare", "medicine", "research", "science", "sciences", "statistics"}
 """An organisation's name may go on after these, as in "Department of Health and Human Services"."""
 _LONGEST = 300
+"""A longer text is no single name, and is kept out of the caches."""
 
 
 def split_authors(text: str) -> list[str]:
@@ -49,7 +50,8 @@ def split_authors(text: str) -> list[str]:
 
 def items(text: str) -> list[str]:
     """The parts between separators that no name can hold. A comma is not one."""
-    return list(filter(None, map(str.strip, _SEPARATOR.split(text) if _is_separated(text) else [text])))
+    parts = _SEPARATOR.split(text) if _is_separated(text) else [text]
+    return list(filter(None, map(str.strip, parts)))
 
 
 def _is_separated(text: str) -> bool:
@@ -57,23 +59,26 @@ def _is_separated(text: str) -> bool:
 
 
 def listed_name(text: str) -> list[str]:
-    """An item of a list of authors: one name as a rule, but some exports put them all in one."""
+    """The names in an item of a list of authors. There is one as a rule, but some exports put all in one item."""
     if _is_separated(text):
         return split_authors(text)
-    return list((_listed_name if len(text) < _LONGEST else _listed_name.__wrapped__)(text))
+    read = _listed_name if len(text) < _LONGEST else _listed_name.__wrapped__
+    return list(read(text))
 
 
 @lru_cache(maxsize=1 << 14)
 def _listed_name(text: str) -> list[str]:
     text = only_names(text)
-    if plain := _plain_person(text):
+    plain = _plain_person(text)
+    if plain:
         return [plain]
     text = " ".join(text.rstrip(";").split()).removeprefix("and ").removeprefix("& ")
     if _is_marked_as_organisation(text):
         return [] if is_nobody(text) else [organisation(text)]
     if _TWO_PARTNERS.fullmatch(text):
         return [text]
-    if found := _INITIALS_APART.fullmatch(text):
+    found = _INITIALS_APART.fullmatch(text)
+    if found:
         return [person(found[1], f"{found[2]} {found[3]}")]
     return _split_at_and(text, alone=False)
 
@@ -87,7 +92,7 @@ def _plain_person(text: str) -> str:
 
 
 def _is_marked_as_organisation(text: str) -> bool:
-    """EndNote ends a corporate name with a comma, or doubles the first comma within it."""
+    """Whether it has EndNote's mark of a corporate name: a comma at its end, or a doubled comma within it."""
     if ",," in text.rstrip(","):
         return has_organisation_word(text)
     if not text.endswith(","):
@@ -98,7 +103,7 @@ def _is_marked_as_organisation(text: str) -> bool:
 
 
 def split_pairs(text: str) -> list[str]:
-    """SciELO's "Family, Given, Family, Given", in which either part may have several words."""
+    """The names in SciELO's "Family, Given, Family, Given", in which either part may have several words."""
     parts = [part.strip() for part in only_names(text).split(",")]
     if len(parts) % 2 or _is_separated(text) or _AND.search(text):
         return split_authors(text)
@@ -106,7 +111,7 @@ def split_pairs(text: str) -> list[str]:
 
 
 def split_run_together(text: str) -> list[str]:
-    """Springer puts nothing between one author's family name and the next one's given name."""
+    """The names in Springer's list, which has nothing between a family name and the next author's given name."""
     if _is_separated(text) or "," in text:
         return split_authors(text)
     cuts = [at for at in range(2, len(text)) if text[at].isupper() and text[at - 1].islower()]
@@ -115,7 +120,7 @@ def split_run_together(text: str) -> list[str]:
 
 
 def family_first(text: str) -> list[str]:
-    """The Cochrane Library's "Van Ryswyk Emer" and "Crowther Caroline A"."""
+    """A name as the Cochrane Library writes it, such as "Van Ryswyk Emer" or "Crowther Caroline A"."""
     words = text.split()
     cut = next((at for at, word in enumerate(words) if word.lower() not in PARTICLES), 0) + 1
     if "," in text or is_organisation(text) or cut >= len(words) or all(map(is_initials, words[cut:])):
@@ -124,24 +129,33 @@ def family_first(text: str) -> list[str]:
 
 
 def _split_at_and(text: str, alone: bool) -> list[str]:
+    """The names in a text that only "and" and commas part. `alone` says that it is the whole list, not an item."""
     parts: list[str] = []
     for part in _AND.split(text.replace(".and ", ". and ")):
-        if "," in part:
+        if "," in part or not parts:
             parts.append(part)
-        elif parts and SUFFIX.fullmatch(part):
+        elif SUFFIX.fullmatch(part):
             parts[-1] += f" {part}"
-        elif parts and _one_organisation(parts[-1], part):
-            parts[-1] += (" & " if " & " in text and " and " not in text else " and ") + part
+        elif _one_organisation(parts[-1], part):
+            conjunction = "&" if " & " in text and " and " not in text else "and"
+            parts[-1] += f" {conjunction} {part}"
         else:
             parts.append(part)
-    # "Lee, Ann and García López, Juan Carlos" has one name a part, and "Ann Lee, Bo Chen and Cy Dow" has not.
-    inverted = (not alone or len(parts) > 1) and (
-        "," in parts[-1] or parts[-1] == "others" or "," not in parts[0] or "." in parts[0].rpartition(",")[2][-1:]
-    )
+    is_listed = not alone or len(parts) > 1
+    inverted = is_listed and _has_one_name_each(parts)
     names: list[str] = []
     for part in parts:
-        names += _split_at_commas(part, inverted) if len(part) < _LONGEST else _split_at_commas.__wrapped__(part, False)
+        if len(part) < _LONGEST:
+            names += _split_at_commas(part, inverted)
+        else:
+            names += _split_at_commas.__wrapped__(part, False)
     return names
+
+
+def _has_one_name_each(parts: list[str]) -> bool:
+    """Whether each part is one name, as in "Lee, Ann and Ruiz Sanz, Juan" but not in "Ann Lee, Bo Chen and Cy Dow"."""
+    first, last = parts[0], parts[-1]
+    return "," in last or last == "others" or "," not in first or first.endswith(".")
 
 
 def _one_organisation(left: str, right: str) -> bool:
@@ -163,38 +177,62 @@ def _one_organisation(left: str, right: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
-    if (plain := _FAMILY_COMMA_GIVEN.fullmatch(text)) and not has_organisation_word(text):
+    """The names in a text that only commas part. `inverted` says that it is likely one "Family, Given"."""
+    plain = _FAMILY_COMMA_GIVEN.fullmatch(text)
+    if plain and not has_organisation_word(text):
         return (person(*plain.groups()),)
     if is_nobody(text):
         return ()
-    parts = [part for piece in _COMMA.split(text) if (part := piece.strip())]
-    if not text.isascii() and any(" " in part for part in parts) and all(map(east_asian_names, parts)):
-        return tuple(name for part in parts for name in east_asian_names(part))
-    if len(parts) == 2 and not (inverted or text.isascii()) and (both := east_asian_names(" ".join(parts))):
-        return tuple(both)
+    parts = list(filter(None, map(str.strip, _COMMA.split(text))))
+    if not text.isascii():
+        east_asian = _east_asian_list(parts, inverted)
+        if east_asian:
+            return tuple(east_asian)
     if len(parts) == 1:
         pieces = _RUN_TOGETHER.split(parts[0])
         run_together = len(pieces) > 1 and _FAMILY_THEN_INITIAL.fullmatch(pieces[0])
         return tuple(filter(None, map(one_name, pieces if run_together else parts)))
-    if len(parts) > 2 and SUFFIX.fullmatch(parts[1]) and " " not in parts[0] and len(parts) == 3:
-        return (person(parts[0], f"{parts[2]} {parts[1]}"),)  # BibTeX's "Family, Jr., Given"
-    joined: list[str] = []
-    for part in parts:
-        if joined and (SUFFIX.fullmatch(part) or (ORGANISATION.fullmatch(part.rstrip(".")) and " " in joined[-1])):
+    if len(parts) == 3 and SUFFIX.fullmatch(parts[1]) and " " not in parts[0]:
+        family, suffix, given = parts  # BibTeX's "Family, Jr., Given"
+        return (person(family, f"{given} {suffix}"),)
+    parts = _with_suffixes_joined(parts)
+    if not parts:
+        return ()
+    name = _as_one_name(text, parts, inverted)
+    return (name,) if name is not None else tuple(filter(None, _paired(parts)))
+
+
+def _east_asian_list(parts: list[str], inverted: bool) -> list[str]:
+    """The names in the parts between commas, if they are Chinese, Japanese or Korean."""
+    if any(" " in part for part in parts) and all(map(east_asian_names, parts)):
+        return [name for part in parts for name in east_asian_names(part)]
+    if len(parts) == 2 and not inverted:
+        return east_asian_names(" ".join(parts))
+    return []
+
+
+def _with_suffixes_joined(parts: list[str]) -> list[str]:
+    """The parts between commas, with each "Jr." or "Inc." joined to the one before it."""
+    joined = parts[:1]
+    for part in parts[1:]:
+        if SUFFIX.fullmatch(part) or (ORGANISATION.fullmatch(part.rstrip(".")) and " " in joined[-1]):
             joined[-1] += f" {part}"
         else:
             joined.append(part)
-    if not joined:
-        return ()
-    if len(joined) == 2 and joined[0] == joined[1] and " " in joined[0]:
-        return (joined[0],)  # CAB gives a name that it cannot part as both the family and the given name.
-    if is_organisation(text) and not any(map(_is_person, joined)):
-        return (organisation(text),)
-    if inverted and len(joined) == 2 and not all(map(_has_initials_and_name, joined)):
-        return (person(*joined),)
-    if inverted and len(joined) == 3 and " " not in joined[0] and is_initials(joined[1]):
-        return (person(joined[0], " ".join(joined[1:])),)
-    return tuple(filter(None, _paired(joined)))
+    return joined
+
+
+def _as_one_name(text: str, parts: list[str], inverted: bool) -> str | None:
+    """The one name that the text's parts make together, or None if they may be several."""
+    if len(parts) == 2 and parts[0] == parts[1] and " " in parts[0]:
+        return parts[0]  # CAB gives a name that it cannot part as both the family and the given name.
+    if is_organisation(text) and not any(map(_is_person, parts)):
+        return organisation(text)
+    if inverted and len(parts) == 2 and not all(map(_has_initials_and_name, parts)):
+        return person(*parts)
+    if inverted and len(parts) == 3 and " " not in parts[0] and is_initials(parts[1]):
+        return person(parts[0], " ".join(parts[1:]))
+    return None
 
 
 def _is_person(part: str) -> bool:
@@ -203,7 +241,8 @@ def _is_person(part: str) -> bool:
 
 
 def _has_initials_and_name(part: str) -> bool:
-    return not part.isupper() and len(set(map(is_initials, part.split()))) == 2
+    are_initials = list(map(is_initials, part.split()))
+    return not part.isupper() and any(are_initials) and not all(are_initials)
 
 
 def _ends_in_initials(part: str) -> bool:
@@ -213,12 +252,15 @@ def _ends_in_initials(part: str) -> bool:
 
 def _paired(parts: list[str]) -> list[str]:
     """Names from parts between commas, each of which is a whole name, or a family or a given name."""
-    lone = [" " not in part and not is_initials(part) for part in parts]
-    if all(lone) and (len(parts) % 2 or not any(part.isascii() or part.lower() != part for part in parts)):
-        return parts
+    are_single_words = all(" " not in part and not is_initials(part) for part in parts)
+    if are_single_words:
+        # Words in a script without capitals are whole names, and an odd number of words cannot be pairs.
+        has_no_case = not any(part.isascii() or part.lower() != part for part in parts)
+        if has_no_case or len(parts) % 2:
+            return parts
     names, at = [], 0
     while at < len(parts):
-        if at + 1 < len(parts) and _are_family_and_given(parts[at], parts[at + 1], len(parts) == 2):
+        if at + 1 < len(parts) and _are_family_and_given(parts[at], parts[at + 1], only=len(parts) == 2):
             names.append(person(parts[at], parts[at + 1]))
             at += 2
         else:
@@ -228,12 +270,14 @@ def _paired(parts: list[str]) -> list[str]:
 
 
 def _are_family_and_given(first: str, second: str, only: bool) -> bool:
+    """Whether two neighbouring parts are one person's names. `only` says that the list has no other part."""
     given = [word for word in second.split() if not SUFFIX.fullmatch(word) and word not in PARTICLES] or [second]
     if _ends_in_initials(first) and not first.isupper():
         return False
     if _SHOUTED_WITH_INITIALS.fullmatch(first) and _SHOUTED_WITH_INITIALS.fullmatch(second):
         return False
-    if all(map(is_initials, given)) and not (second.isupper() and len(given) > 1 and _ends_in_initials(first)):
+    is_shouted_name = second.isupper() and len(given) > 1 and _ends_in_initials(first)
+    if all(map(is_initials, given)) and not is_shouted_name:
         return True
     if (is_organisation(first) and " " in first) or is_organisation(second):
         return False
@@ -242,4 +286,6 @@ def _are_family_and_given(first: str, second: str, only: bool) -> bool:
         return True
     if any(map(is_initials, family)):
         return False
-    return (only and len(given) == 1) or (is_initials(given[-1]) and (only or "." in given[-1]))
+    if only:
+        return len(given) == 1 or is_initials(given[-1])
+    return is_initials(given[-1]) and "." in given[-1]

@@ -45,7 +45,7 @@ _PROQUEST_FIELD = re.compile(rf"(?:{'|'.join(_PROQUEST_LABELS)}) - |[\w' ]{{4,40
 
 
 def parted(text: str) -> list[str]:
-    """A field of notes as notes. A reference manager joins them by lines, and a database's ends where its line does."""
+    """The separate notes in a field. A reference manager joins them by lines, and a database's ends with its line."""
     if not _LINE_BREAK.search(text):
         return [text]
     notes: list[list[str]] = [[]]
@@ -69,7 +69,8 @@ def own_notes(records: Iterable[Data]) -> list[str]:
 
 
 def _without_boilerplate(note: str, from_scopus: bool, from_proquest: bool) -> str:
-    if short := _SHORT_AT_START.match(note):
+    short = _SHORT_AT_START.match(note)
+    if short:
         note = note[short.end() :]
     runs_to_the_end = (
         _OTHERS_AT_START.match(note)

@@ -12,7 +12,7 @@ from webapp.kinds.papers.fields import FIELDS, LABELLED, Tidy, tidied_as
 from webapp.kinds.papers.reading.authors import certain
 from webapp.kinds.papers.reading.columns import NAMES
 from webapp.kinds.papers.reading.dialect import Dialect, Values
-from webapp.kinds.papers.reading.rules import RULES, Rule, Take
+from webapp.kinds.papers.reading.rules import RULES, ReadingRule, Take
 
 # These two are read back among a record's extras, so that a later export can give them again.
 ID = "twinsift_id"
@@ -62,20 +62,20 @@ def _separated(text: str) -> list[str]:
 
 OWN_RULES = (
     RULES
-    | {name: Rule(name, str) for name in _TEXT}
-    | {name: Rule(name, _one, Take.ALL) for name in _LISTS}
+    | {name: ReadingRule(name, str) for name in _TEXT}
+    | {name: ReadingRule(name, _one, Take.ALL) for name in _LISTS}
     # A cell or a labelled line holds a whole list.
-    | {f"joined_{name}": Rule(name, _separated if name in _PROSE else _joined, Take.ALL) for name in _LISTS}
+    | {f"joined_{name}": ReadingRule(name, _separated if name in _PROSE else _joined, Take.ALL) for name in _LISTS}
     | {
-        "author": Rule("author_list", lambda name: [certain(name)], Take.ONE_NAME),
-        "joined_authors": Rule("author_list", lambda text: list(map(certain, _joined(text))), Take.ONE_NAME),
-        "abstract": Rule("abstract", _one, Take.ONE_NAME),
-        "language": Rule("language", _one, Take.ONE_NAME),
-        "url": Rule("urls", _one, Take.ALL),
-        "other_urls": Rule("more_urls", _one, Take.ALL),
-        "joined_other_urls": Rule("more_urls", _separated, Take.ALL),
-        "joined_sources": Rule("sources", _joined, Take.ONE_NAME),
-        "noted_type": Rule("noted_type", _one),
+        "author": ReadingRule("author_list", lambda name: [certain(name)], Take.ONE_NAME),
+        "joined_authors": ReadingRule("author_list", lambda text: list(map(certain, _joined(text))), Take.ONE_NAME),
+        "abstract": ReadingRule("abstract", _one, Take.ONE_NAME),
+        "language": ReadingRule("language", _one, Take.ONE_NAME),
+        "url": ReadingRule("urls", _one, Take.ALL),
+        "other_urls": ReadingRule("more_urls", _one, Take.ALL),
+        "joined_other_urls": ReadingRule("more_urls", _separated, Take.ALL),
+        "joined_sources": ReadingRule("sources", _joined, Take.ONE_NAME),
+        "noted_type": ReadingRule("noted_type", _one),
     }
 )
 _SAME_NAMES = {
@@ -124,7 +124,9 @@ def ris_entry(values: Values, usual: Dialect) -> Entry:
         return usual.entry(values)
     read: Values = {}
     for name, value in _unlabelled(values):
-        if value and not (name in LABELS and name != "editors" and value in read.get(name, ())):
+        # The file for Zotero has some labelled values twice, in Extra and in a note.
+        is_repeat = name in LABELS and name != "editors" and value in read.get(name, ())
+        if value and not is_repeat:
             read.setdefault(name, []).append(value)
     for tag, name in _ALSO_LABELLED.items():
         if tag in read:
@@ -137,7 +139,7 @@ def ris_entry(values: Values, usual: Dialect) -> Entry:
 
 
 def _unlabelled(values: Values) -> Iterator[tuple[str, str]]:
-    """Undo what the RIS writer does, and what a trip through Zotero adds."""
+    """Each value under its tag or its field's name, without what the RIS writer and a trip through Zotero added."""
     is_registration = REGISTRATION in values.get("M3", ())
     serial = "registration" if is_registration else serial_key(values.get("TY", [""])[0])
     is_html = "ID" not in values  # The file for Zotero has no ID, and nor have Zotero's own.
@@ -158,22 +160,28 @@ def _unlabelled(values: Values) -> Iterator[tuple[str, str]]:
 
 
 def _note(text: str) -> Iterator[tuple[str, str]]:
+    """The values that one of Twinsift's notes holds, each with its name."""
     label, _, value = text.partition(": ")
     if text.startswith(PROVENANCE_NOTE + SEPARATOR):
         yield from map(_labelled, text.split(SEPARATOR)[1:])
     elif label == "Retracted":
         yield "retracted", "yes"
+    elif label in _NOTE_KEYS:
+        yield _NOTE_KEYS[label], value
     elif label != SET_ASIDE_NOTE:
-        yield (_NOTE_KEYS[label], value) if label in _NOTE_KEYS else ("notes", text)
+        yield "notes", text
 
 
 def _labelled(line: str) -> tuple[str, str]:
+    """The name and the value in a line such as "PMID: 123"."""
     label, _, value = line.partition(": ")
     if label == "Retracted":
         return "retracted", value
     if label not in _KEYS:
         return "M2", line
-    return _KEYS[label], value.replace(" || ", ", ") if label == LABELS["editors"] else value
+    if label == LABELS["editors"]:
+        value = value.replace(" || ", ", ")  # Zotero's way to part a family and a given name
+    return _KEYS[label], value
 
 
 def _unescape(value: str) -> str:

@@ -40,14 +40,19 @@ _WORDS = {
     "report": "reports - research|reports - evaluative|reports - descriptive|"
     "reports|technical report|working paper|working papers|discussion paper",
 }
-_CODES_IN_WORDS = {"inpr": "In press", "abst": "Abstract", "unpb": "Unpublished", "unpd": "Unpublished"} | {
+_CODES_IN_WORDS = {
+    "inpr": "In press",
+    "abst": "Abstract",
+    "unpb": "Unpublished",
+    "unpd": "Unpublished",
     "phdthesis": "PhD Thesis",
     "mastersthesis": "Master's Thesis",
 }
+_LONGEST_WORD = 100
 
 
 def _by_key(table: dict[str, str]) -> dict[str, str]:
-    return {column_key(word): kind for kind, words in table.items() for word in words.split("|")}
+    return {column_key(word): its_type for its_type, words in table.items() for word in words.split("|")}
 
 
 _TYPE_OF_CODE = _by_key(_CODES)
@@ -63,15 +68,17 @@ def _type_of(word: str) -> str | None:
 
 def classify(code: str, words: Sequence[str]) -> tuple[str, list[str]]:
     """The type and the publication types, from the record's type field and the database's own words."""
-    key = column_key(code[:100])
+    key = column_key(code[:_LONGEST_WORD])
     if code and key not in _TYPE_OF_CODE:
         words = [_CODES_IN_WORDS.get(key, code), *words]
-    kind = _TYPE_OF_CODE.get(key, "")
+    its_type = _TYPE_OF_CODE.get(key, "")
     if not words:
-        return kind, []
-    said = [found for word in words if (found := _type_of(word[:100]))]
+        return its_type, []
+    said = list(filter(None, [_type_of(word[:_LONGEST_WORD]) for word in words]))
     if "preprint" in said:
-        kind = "preprint"
-    elif kind in ("", "other"):
-        kind = next(iter(said), "other" if code else "")
-    return kind, list(dict.fromkeys(words))
+        its_type = "preprint"
+    elif its_type in ("", "other") and said:
+        its_type = said[0]
+    elif not its_type and code:
+        its_type = "other"
+    return its_type, list(dict.fromkeys(words))

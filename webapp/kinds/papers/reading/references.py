@@ -43,7 +43,7 @@ _PUBMED_DATE = re.compile(r"\. ((?:19|20)\d\d)((?: [A-Z][a-z]{2}(?: \d\d?\b)?)?)
 
 
 def read(file: InputFile) -> Reading | None:
-    """None unless it is such a file."""
+    """The file's records, or None unless it is a look-up's replies or Retraction Watch's list."""
     if file.start(len(LINE_START)) == LINE_START:
         return Reading(LOOK_UP, _replies(file), is_reference=True)
     if _delimiter(file):
@@ -80,12 +80,14 @@ def records_of(line: Data) -> list[Data]:
 
 
 def _json(work: Data, service: str) -> tuple[Data, Data]:
+    """The data of a work from Crossref or OpenAlex, and the notices and versions that it names."""
     if "abstract" in work:
         work = work | {"abstract": _HEADING.sub("", work["abstract"])}
     data = json_records.read_object(work)
     notices = []
     for update in work.get("updated-by") or ():
-        parts = ((update.get("updated") or {}).get("date-parts") or [[]])[0]
+        updated = update.get("updated") or {}
+        parts = (updated.get("date-parts") or [[]])[0]
         day = "-".join(f"{int(part):02}" for part in parts if part)
         source = f"{RETRACTION_WATCH}, through {CROSSREF}" if update.get("source") == "retraction-watch" else service
         notices.append(Notice(what=_named(update["type"]), date=day, source=source, where=_doi(update.get("DOI"))))
@@ -100,6 +102,7 @@ def _json(work: Data, service: str) -> tuple[Data, Data]:
 
 
 def _pubmed(article: str) -> tuple[Data, Data]:
+    """The data of an article in PubMed's XML, and the notices and versions that it names."""
     from defusedxml.ElementTree import fromstring
 
     entries = list(database_xml.read_pubmed(InputFile("reply", io.BytesIO(article.encode()), "utf-8")))
@@ -107,10 +110,13 @@ def _pubmed(article: str) -> tuple[Data, Data]:
         raise ValueError("it is not one article")
     data, notices, versions = entries[0].data, [], []
     for link in fromstring(article).iter("CommentsCorrections"):
-        what, cited = _PUBMED_NOTICES.get(link.get("RefType", "")), link.findtext("RefSource", "").strip()
+        what = _PUBMED_NOTICES.get(link.get("RefType", ""))
+        cited = link.findtext("RefSource", "").strip()
         if link.get("RefType") == "UpdateIn" and data.get("type") == "preprint":
             what = PUBLISHED_AS
-            versions += [f"pmid:{number}" for number in filter(None, [link.findtext("PMID")])]
+            pmid = link.findtext("PMID")
+            if pmid:
+                versions.append(f"pmid:{pmid}")
         if what:
             notices.append(Notice(what=what, date=_cited_date(cited), source=PUBMED, where=cited))
     return data, {"notices": notices, "versions": versions}
@@ -118,22 +124,26 @@ def _pubmed(article: str) -> tuple[Data, Data]:
 
 def _cited_date(cited: str) -> str:
     found = _PUBMED_DATE.search(cited)
-    return "-".join(filter(None, (found[1], dates.month_and_day(found[1] + found[2])))) if found else ""
+    if not found:
+        return ""
+    year, rest = found.groups()
+    month_and_day = dates.month_and_day(year + rest)
+    return f"{year}-{month_and_day}" if month_and_day else year
 
 
 def _named(kind: str) -> str:
-    """Crossref's "expression_of_concern" and Retraction Watch's "Expression of concern" are one thing."""
+    """One name for a kind of notice, such as Crossref's "expression_of_concern" or "Expression of concern"."""
     name = re.sub("[_-]", " ", kind).strip().capitalize() or "Notice"
     return _OTHER_NAMES.get(name, name)
 
 
 def _doi(given: Any) -> str:
     doi = identifiers.bare_doi(str(given or ""))
-    return doi and f"doi:{doi}"
+    return f"doi:{doi}" if doi else ""
 
 
 def _delimiter(file: InputFile) -> str:
-    """That of Retraction Watch's list, which a spreadsheet may have changed. It is empty for any other file."""
+    """The delimiter of Retraction Watch's list, which a spreadsheet may have changed. Any other file has none."""
     header = file.start(_HEADER_BYTES).decode("utf-8-sig", "replace").partition("\n")[0].strip().replace('"', "")
     return next((one for one in ",;\t" if set(_COLUMNS) <= set(header.split(one))), "")
 
@@ -174,7 +184,10 @@ def _retractions(file: InputFile) -> Iterator[Entry | Problem]:
 def _day(written: str) -> str:
     found = _MONTH_FIRST.match(written)
     try:
-        return (date(int(found[3]), int(found[1]), int(found[2])) if found else date.fromisoformat(written)).isoformat()
+        if found:
+            month, day, year = map(int, found.groups())
+            return date(year, month, day).isoformat()
+        return date.fromisoformat(written).isoformat()
     except ValueError:
         return ""
 
@@ -194,5 +207,6 @@ def slimmed(file: InputFile) -> InputFile:
     for row in _rows(file):
         if isinstance(row, Problem):
             return file
-        slim.write(_line(row[1]).encode())
+        _, cells = row
+        slim.write(_line(cells).encode())
     return replace(file, stream=slim)

@@ -34,6 +34,8 @@ _MARKS = ("CT", "DRKS", "UMIN", "NTR", "OMON", "RBR", "RPCEC", "PER-")
 """Every register's numbers have one of these. Most abstracts have none, and looking for them is quick."""
 _BEFORE_DIGITS = re.compile(rf"(?:{'|'.join(_MARKS)})(?=\D{{0,16}}\d[\d/‐-]{{2}}|\d|-[a-z\d]{{6}})")
 _LONGEST = 48
+"""So many characters on each side of a mark hold the whole number."""
+_LONGEST_UNLISTED = 40
 _HYPHENS = str.maketrans("‐‑‒–", "----")
 _BROKEN = re.compile(r"\b(NCT|ISRCTN|ACTRN|DRKS|UMIN|ChiCTR|KCT)[ :#-]{1,2}(?=\d{7})")
 _EUDRACT = re.compile(r"EudraCT\D{0,16}(?=\d{4}-\d{6}-\d\d)")
@@ -63,8 +65,11 @@ def is_number(word: str) -> bool:
 
 
 def own_number(text: str) -> list[str]:
-    """From a field that holds nothing but a registration's number, whose register may be one that is not listed."""
-    return numbers(text)[:1] or [text] * (len(text) < 40 and " " not in text)
+    """The number in a field that holds nothing but a registration's, whose register may be one that is not listed."""
+    listed = numbers(text)
+    if listed:
+        return listed[:1]
+    return [text] if len(text) < _LONGEST_UNLISTED and " " not in text else []
 
 
 def is_page(link: str) -> bool:
@@ -73,6 +78,8 @@ def is_page(link: str) -> bool:
 
 
 def register(number: str) -> str:
-    """Its name, or for one that is not listed, the letters that its numbers start with."""
+    """The name of a number's register or, for one that is not listed, the letters that the number starts with."""
     found = _NUMBER.fullmatch(number)
-    return _NAMES[(found.lastindex or 1) - 1] if found else re.split(r"[\d/-]", number)[0]
+    if found and found.lastindex:
+        return _NAMES[found.lastindex - 1]  # Each register has one group in the pattern.
+    return re.split(r"[\d/-]", number)[0]

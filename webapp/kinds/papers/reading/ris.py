@@ -120,18 +120,19 @@ DIALECT = Dialect(
 
 
 def read(file: InputFile) -> Iterator[Entry | Problem]:
-    yield from tagged.entries(file, _SYNTAX if _STRICT_START.search(text.head(file)) else _LOOSE_SYNTAX, _entry)
+    syntax = _SYNTAX if _STRICT_START.search(text.head(file)) else _LOOSE_SYNTAX
+    yield from tagged.entries(file, syntax, _entry)
 
 
-class _Parser(RisParser):  # type: ignore[misc]
-    """rispy gets one whole record at a time, since it loses or fuses records whose TY or ER is out of place."""
+class _RecordParser(RisParser):  # type: ignore[misc]
+    """rispy's parser, for one whole record at a time. On a file it loses or fuses records with a stray TY or ER."""
 
     def __init__(self) -> None:
         # Every tag is a list and none is split, or rispy would drop repeats and cut links at semicolons.
         super().__init__(mapping=_TAGS, list_tags=_TAGS, delimiter_tags_mapping={})
 
     def parse_line(self, line: str | tuple[str, str]) -> tuple[str, str]:
-        """Finding a record's end has already parted each line into its tag and its value."""
+        """The tag and the value, which `tagged` has parted already. Only the opening line comes as text."""
         return ("TY", "") if isinstance(line, str) else line
 
     def values(self, pairs: tagged.Pairs) -> Values:
@@ -144,7 +145,7 @@ class _Parser(RisParser):  # type: ignore[misc]
         return values
 
 
-_PARSER = _Parser()
+_PARSER = _RecordParser()
 
 
 def _entry(pairs: tagged.Pairs) -> Entry:

@@ -20,15 +20,16 @@ _ABOUT_OTHERS = re.compile(
 """Notes in which a PMID is another paper's, or ProQuest's number for the journal."""
 _REFERENCES_LABEL = "References: "
 _REFERENCES = re.compile(_REFERENCES_LABEL + r"(?s:.{0,2000}?)(?:\(\d{4}\)|\d{4}[;,]|https?://)")
-"""Scopus puts them in a note. A person's note may start with the same word."""
+"""Scopus puts a paper's references in a note. A person's note may start with the same word."""
 _OVID_TYPE = re.compile(
     r"(?<=[.?!\"”)\w]) ?\[(?:Article|Review|Editorial|Letter|Report|Abstract|Miscellaneous(?: Article)?|Book Review"
     r"|Correction|Column|News|Obituary|References)\]\.?$"
 )
 _THOUSANDS = re.compile(r"(?<![\d,.])([1-9]\d?)[,.'’ ](\d{3})(?=$|-)")
 _SPREADSHEET_NUMBER = re.compile(r"^(\d+)[.,]0+$")
+_LONGEST_NUMBER = 40
 _NOTHING = {"0", "-", "0-0", "n/a", "na", "n.pag", "n.pag-n.pag", "no pagination", "no pagination specified", "n/a-n/a"}
-_COPYRIGHT = re.compile(
+_NO_ABSTRACT = re.compile(
     r"Copyright of .{1,300} is the property of|\[No abstract available\]$|No abstract available\.?$"
 )
 _LIST_BREAK = re.compile(r"[;|\n]")
@@ -39,30 +40,37 @@ _PMC_LINK = re.compile(r"https?://[\w.]{0,8}ncbi\.nlm\.nih\.gov/(?:pmc/)?article
 
 
 class Take(Enum):
+    """Which values a rule takes, where a record has several for it."""
+
     FIRST = auto()
     """The first value that can be read."""
     ONE_NAME = auto()
-    """Every value of the first name that has any."""
+    """Every value of the first tag or column that has any."""
     ALL = auto()
+    """Every value of every tag or column."""
 
 
-class Rule(NamedTuple):
+class ReadingRule(NamedTuple):
     key: str
+    """The key under which `assemble` gets what was read."""
     read: Callable[[str], Any]
-    """Gives something empty for a value that does not belong here. Unless `take` is FIRST, it gives a list."""
+    """It gives something empty for a value that does not belong here. Unless `take` is FIRST, it gives a list."""
     take: Take = Take.FIRST
     partial: bool = False
     """Whether the value says more than is read from it, and so stays among the extras."""
 
 
 _repeated = lru_cache(maxsize=1 << 14)
-"""For values that many records share: it saves the work, and the memory of a copy each."""
+"""A cache for values that many records share. It saves the work, and the memory of a copy each."""
 
 
 def title(text: str) -> str:
+    """A title without markup, and without the braces around it that protected its capitals in BibTeX."""
     text = clean(text)
-    # Braces that protected its capitals in BibTeX
-    while text.startswith("{") and text.endswith("}") and not {"{", "}"} & set(inner := text.strip("{}")):
+    while text.startswith("{") and text.endswith("}"):
+        inner = text.strip("{}")
+        if "{" in inner or "}" in inner:
+            break
         text = inner.strip()
     return text
 
@@ -74,7 +82,7 @@ def _label(text: str) -> str:
 
 @_repeated
 def _issue(text: str) -> str:
-    """A journal may call its issue "1 January". Excel writes a range as "01-Jan"."""
+    """An issue. A journal may call one "1 January", which must not be taken for Excel's "01-Jan", a spoiled range."""
     return _label(text) if _NAMED_ISSUE.fullmatch(text) else _number(text)
 
 
@@ -87,12 +95,15 @@ def _number(text: str) -> str:
     text = _RANGE_DASH.sub("-", dates.unspoiled_range(text)).strip("-+")
     text = _without_thousands_marks(text)
     # Zotero takes Embase's affiliations for the issue.
-    is_prose = len(text) > 40 and not any(map(str.isdigit, text[:8]))
+    is_prose = len(text) > _LONGEST_NUMBER and not any(map(str.isdigit, text[:8]))
     return "" if is_prose or text.lower() in _NOTHING else text
 
 
 def _without_thousands_marks(text: str) -> str:
-    """In "12,345-350" the comma parts two pages, since the range would otherwise end far below its start."""
+    """Pages without the marks that group their digits.
+
+    In "12,345-350" the comma parts two pages and stays, since the range would otherwise end far below its start.
+    """
     plain = _THOUSANDS.sub(r"\1\2", text)
     ends = plain.split("-")
     is_one_range = len(ends) <= 2 and all(map(str.isdecimal, ends))
@@ -101,31 +112,39 @@ def _without_thousands_marks(text: str) -> str:
 
 
 def _abstract(text: str) -> list[str]:
-    return [] if _COPYRIGHT.match(text) or not (text := clean(text)) else [text]
+    if _NO_ABSTRACT.match(text):
+        return []
+    text = clean(text)
+    return [text] if text else []
 
 
-def _authors(split: Callable[[str], list[str]]) -> Rule:
-    return Rule("author_list", partial(authors.from_text, split=split), Take.ONE_NAME)
+def _authors(split: Callable[[str], list[str]]) -> ReadingRule:
+    return ReadingRule("author_list", partial(authors.from_text, split=split), Take.ONE_NAME)
 
 
 def _number_as_author(text: str) -> str:
-    """CENTRAL gives a registration its number for an author."""
+    """The trial's number that CENTRAL gives a registration for an author."""
     word = text.rstrip(", ")
     return registers.own_number(word)[0] if registers.is_number(word) else ""
 
 
 def _groups(text: str) -> list[str]:
+    """The value as a group's name, unless a comma shows that it is a person's."""
     return [] if "," in text else [clean(text)]
 
 
 def _terms(text: str) -> list[str]:
-    if listed := [item for item in authors.printed_list(text) if isinstance(item, str)]:
-        return list(filter(None, map(_label, listed)))
-    return list(filter(None, map(_label, _LIST_BREAK.split(decode_entities(text) if "&" in text else text))))
+    """The items of a list, which a script printed or which semicolons, bars or line ends part."""
+    items = [item for item in authors.printed_list(text) if isinstance(item, str)]
+    if not items:
+        items = _LIST_BREAK.split(decode_entities(text) if "&" in text else text)
+    return list(filter(None, map(_label, items)))
 
 
 def _terms_or_commas(text: str) -> list[str]:
-    return _terms(text if _LIST_BREAK.search(text) or text.startswith(("['", '["')) else text.replace(",", ";"))
+    """The items of a list, which commas part if nothing else does."""
+    is_parted = _LIST_BREAK.search(text) or text.startswith(("['", '["'))
+    return _terms(text if is_parted else text.replace(",", ";"))
 
 
 def _urls(text: str) -> list[str]:
@@ -137,17 +156,30 @@ def _marked_doi(text: str) -> str:
 
 
 def _noted(label: str, read: Callable[[str], Any], after: str = r"[\n;.] ?") -> Callable[[str], Any]:
-    """Reads the value of a "PMID: 123" line in a note."""
+    """A function that reads the value of a labelled line in a note, such as "PMID: 123"."""
     pattern = re.compile(rf"(?:^|<p>|{after}){label}: ?([^\n<]+)", re.IGNORECASE)
-    return lambda text: read(found[1]) if not _REFERENCES.match(text) and (found := pattern.search(text)) else ""
+
+    def read_note(text: str) -> Any:
+        if _REFERENCES.match(text):
+            return ""
+        found = pattern.search(text)
+        return read(found[1]) if found else ""
+
+    return read_note
 
 
 def _matching(pattern: re.Pattern[str], group: int = 0) -> Callable[[str], str]:
-    return lambda text: found[group] if (found := pattern.match(text)) else ""
+    """A function that reads what the pattern matches at the start of a value."""
+
+    def read(text: str) -> str:
+        found = pattern.match(text)
+        return found[group] if found else ""
+
+    return read
 
 
 def _paragraphs(text: str) -> list[str]:
-    return [paragraph for piece in text.split("\n") if (paragraph := clean(piece))]
+    return list(filter(None, map(clean, text.split("\n"))))
 
 
 def _notes(text: str) -> list[str]:
@@ -155,13 +187,16 @@ def _notes(text: str) -> list[str]:
 
 
 def _references(text: str) -> list[str]:
-    """One by one, since a single accent would double the memory that Python needs for all of them."""
-    listed = filter(_REFERENCES.match, notes.parted(text) if _REFERENCES_LABEL in text else ())
+    """The references in a note, one by one. In one long text, a single accent would double the memory they need."""
+    if _REFERENCES_LABEL not in text:
+        return []
+    listed = filter(_REFERENCES.match, notes.parted(text))
     return [one.strip() for note in listed for one in note.removeprefix(_REFERENCES_LABEL).split("; ")]
 
 
 def _pmid_in_note(text: str) -> str:
-    return "" if not (pmid := _noted_pmid(text)) or _ABOUT_OTHERS.search(text) else str(pmid)
+    pmid: str = _noted_pmid(text)
+    return pmid if pmid and not _ABOUT_OTHERS.search(text) else ""
 
 
 _noted_doi = _noted("DOI", identifiers.own_doi)
@@ -171,7 +206,7 @@ _extra_pmid = _noted("(?:PMID|PubMed ID)", identifiers.pmid, after=r"[\s;.,]")
 
 
 def _languages(text: str) -> list[str]:
-    """MEDLINE gives each language of a paper on a line of its own."""
+    """A language, as a list, since MEDLINE gives each language of a paper on a line of its own."""
     language = _label(text)
     return [language] if language else []
 
@@ -186,67 +221,73 @@ _TIDYING: dict[Tidy, tuple[Callable[[str], Any], Take]] = {
 }
 
 _SPECIAL_RULES = {
-    "id": Rule("id", str),
-    "typed_title": Rule("title", lambda text: _OVID_TYPE.sub("", title(text))),
-    "subtitle": Rule("subtitle", title),
-    "translations": Rule("translations", lambda text: [title(text)], Take.ALL, partial=True),
+    "id": ReadingRule("id", str),
+    "typed_title": ReadingRule("title", lambda text: _OVID_TYPE.sub("", title(text))),
+    "subtitle": ReadingRule("subtitle", title),
+    "translations": ReadingRule("translations", lambda text: [title(text)], Take.ALL, partial=True),
     "author": _authors(names.listed_name),
     "authors": _authors(names.split_authors),
     "paired_authors": _authors(names.split_pairs),
     "run_together_authors": _authors(names.split_run_together),
     "family_first_author": _authors(names.family_first),
-    "groups": Rule("groups", _groups, Take.ALL),
-    "sponsor": Rule("organisations", lambda text: [name_forms.organisation(clean(text.split("|")[0]))], Take.ONE_NAME),
-    "organisations": Rule("organisations", lambda text: list(map(name_forms.organisation, _terms(text))), Take.ALL),
-    "year": Rule("year", lambda text: dates.year(identifiers.plain_number(text))),
-    "date": Rule("dates", lambda text: [text] if dates.year(text) or dates.month_and_day(text) else [], Take.ALL),
-    "day": Rule("day", _number),
-    "status": Rule("status", _matching(_NOT_YET_OUT)),
-    "journal_abbreviation": Rule("other_journal", _label),
-    "citation": Rule("citation", clean, partial=True),
-    "issue": Rule("issue", _issue),
-    "last_page": Rule("last_page", _number),
-    "doi": Rule("doi", identifiers.bare_doi),
-    "marked_doi": Rule("doi", _marked_doi),
-    "noted_doi": Rule("doi", _noted_doi, partial=True),
-    "cited_doi": Rule("doi", lambda text: _noted_doi(_ABOUT_OTHERS.split(text)[0]), partial=True),
-    "doi_if_alone": Rule("doi", identifiers.own_doi),
-    "pmid": Rule("pmid", identifiers.pmid),
-    "labelled_pmid": Rule("pmid", identifiers.labelled_pmid, partial=True),
-    "noted_pmid": Rule("pmid", _pmid_in_note, partial=True),
-    "noted_extra_pmid": Rule("pmid", _extra_pmid, partial=True),
-    "pmcid": Rule("pmcid", identifiers.pmcid),
-    "noted_pmcid": Rule("pmcid", _noted("PMCID", identifiers.pmcid, after=r"[\s;.,]"), partial=True),
-    "linked_pmcid": Rule("pmcid", _matching(_PMC_LINK, 1), partial=True),
-    "registration": Rule("registration", registers.own_number, Take.ONE_NAME),
-    "registration_if_alone": Rule("number_as_author", _number_as_author),
-    "registration_numbers": Rule("registration_numbers", registers.numbers, Take.ALL),
-    "accession_number": Rule("accession_number", clean),
-    "notes": Rule("notes", _notes, Take.ALL),
-    "references": Rule("references", _references, Take.ALL),
-    "linked_pmid": Rule("pmid", _matching(_PUBMED_LINK, 1)),
-    "issn": Rule("issn", _repeated(lambda text: identifiers.serial_numbers(text)[0]), Take.ALL),
-    "isbn": Rule("isbn", _repeated(lambda text: identifiers.serial_numbers(text)[1]), Take.ALL),
-    "abstract": Rule("abstract", _abstract, Take.ONE_NAME),
-    "keyword": Rule("keywords", _terms, Take.ALL),
-    "keywords": Rule("keywords", _terms_or_commas, Take.ALL),
-    "url": Rule("urls", _urls, Take.ALL),
-    "edition": Rule("edition", lambda text: "" if re.match(r"\d{4}/?\d\d/?\d\d", text) else _label(text)),
-    "language": Rule("language", _languages, Take.ONE_NAME),
-    "type": Rule("type", _label),
-    "book_type": Rule("book_title", _label, partial=True),
-    "noted_type": Rule(
+    "groups": ReadingRule("groups", _groups, Take.ALL),
+    "sponsor": ReadingRule(
+        "organisations", lambda text: [name_forms.organisation(clean(text.split("|")[0]))], Take.ONE_NAME
+    ),
+    "organisations": ReadingRule(
+        "organisations", lambda text: list(map(name_forms.organisation, _terms(text))), Take.ALL
+    ),
+    "year": ReadingRule("year", lambda text: dates.year(identifiers.plain_number(text))),
+    "date": ReadingRule(
+        "dates", lambda text: [text] if dates.year(text) or dates.month_and_day(text) else [], Take.ALL
+    ),
+    "day": ReadingRule("day", _number),
+    "status": ReadingRule("status", _matching(_NOT_YET_OUT)),
+    "journal_abbreviation": ReadingRule("other_journal", _label),
+    "citation": ReadingRule("citation", clean, partial=True),
+    "issue": ReadingRule("issue", _issue),
+    "last_page": ReadingRule("last_page", _number),
+    "doi": ReadingRule("doi", identifiers.bare_doi),
+    "marked_doi": ReadingRule("doi", _marked_doi),
+    "noted_doi": ReadingRule("doi", _noted_doi, partial=True),
+    "cited_doi": ReadingRule("doi", lambda text: _noted_doi(_ABOUT_OTHERS.split(text)[0]), partial=True),
+    "doi_if_alone": ReadingRule("doi", identifiers.own_doi),
+    "pmid": ReadingRule("pmid", identifiers.pmid),
+    "labelled_pmid": ReadingRule("pmid", identifiers.labelled_pmid, partial=True),
+    "noted_pmid": ReadingRule("pmid", _pmid_in_note, partial=True),
+    "noted_extra_pmid": ReadingRule("pmid", _extra_pmid, partial=True),
+    "pmcid": ReadingRule("pmcid", identifiers.pmcid),
+    "noted_pmcid": ReadingRule("pmcid", _noted("PMCID", identifiers.pmcid, after=r"[\s;.,]"), partial=True),
+    "linked_pmcid": ReadingRule("pmcid", _matching(_PMC_LINK, 1), partial=True),
+    "registration": ReadingRule("registration", registers.own_number, Take.ONE_NAME),
+    "registration_if_alone": ReadingRule("number_as_author", _number_as_author),
+    "registration_numbers": ReadingRule("registration_numbers", registers.numbers, Take.ALL),
+    "accession_number": ReadingRule("accession_number", clean),
+    "notes": ReadingRule("notes", _notes, Take.ALL),
+    "references": ReadingRule("references", _references, Take.ALL),
+    "linked_pmid": ReadingRule("pmid", _matching(_PUBMED_LINK, 1)),
+    "issn": ReadingRule("issn", _repeated(lambda text: identifiers.serial_numbers(text)[0]), Take.ALL),
+    "isbn": ReadingRule("isbn", _repeated(lambda text: identifiers.serial_numbers(text)[1]), Take.ALL),
+    "abstract": ReadingRule("abstract", _abstract, Take.ONE_NAME),
+    "keyword": ReadingRule("keywords", _terms, Take.ALL),
+    "keywords": ReadingRule("keywords", _terms_or_commas, Take.ALL),
+    "url": ReadingRule("urls", _urls, Take.ALL),
+    "edition": ReadingRule("edition", lambda text: "" if re.match(r"\d{4}/?\d\d/?\d\d", text) else _label(text)),
+    "language": ReadingRule("language", _languages, Take.ONE_NAME),
+    "type": ReadingRule("type", _label),
+    "book_type": ReadingRule("book_title", _label, partial=True),
+    "noted_type": ReadingRule(
         "noted_type", _noted("Type", lambda text: [text] if text.lower() == "preprint" else []), partial=True
     ),
-    "publication_types": Rule(
+    "publication_types": ReadingRule(
         "publication_types", _repeated(lambda text: [] if _NOT_A_TYPE.search(text) else _terms(text)), Take.ALL
     ),
-    "retracted": Rule("retracted", lambda text: text.lower() in ("true", "yes", "1")),
-    "sources": Rule("sources", lambda text: [text], Take.ONE_NAME),
+    "retracted": ReadingRule("retracted", lambda text: text.lower() in ("true", "yes", "1")),
+    "sources": ReadingRule("sources", lambda text: [text], Take.ONE_NAME),
 }
-"""In order of trust, where two rules give the same key."""
+"""Where two of these rules give the same key, the earlier one is trusted more."""
 
 RULES = {
-    field.name: Rule(field.name, *_TIDYING[field.tidy]) for field in FIELDS if field.name not in _SPECIAL_RULES
+    field.name: ReadingRule(field.name, *_TIDYING[field.tidy]) for field in FIELDS if field.name not in _SPECIAL_RULES
 } | _SPECIAL_RULES
 """Each field has a rule under its own name. Further rules find it in other places and forms."""

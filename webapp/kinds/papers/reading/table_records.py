@@ -13,7 +13,8 @@ from webapp.kinds.papers.reading.columns import COLUMNS, WEB_OF_SCIENCE
 from webapp.kinds.papers.reading.dialect import Dialect
 from webapp.kinds.papers.reading.own_output import OWN_COLUMNS
 
-_Pairs = tuple[tuple[str, str], ...]
+_FrozenMapping = tuple[tuple[str, str], ...]
+"""The user's mapping of columns, in a form that a cache can hold."""
 
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum|summe|count:?", re.IGNORECASE)
 _AMBIGUOUS = {"source", "number", "date", "type", "key", "summary", "publication", "page", "published", "month"}
@@ -58,7 +59,7 @@ def _entries(lines: Iterator[NamedCells | Problem], mapping: Mapping[str, str]) 
         yield item
 
 
-def _rows(lines: Iterator[NamedCells | Problem], mapping: Mapping[str, str]) -> Iterator[parts.Unread | Problem]:
+def _rows(lines: Iterator[NamedCells | Problem], mapping: Mapping[str, str]) -> Iterator[parts.RawRecord | Problem]:
     header: tuple[str, ...] = ()
     for line in lines:
         if isinstance(line, Problem):
@@ -70,10 +71,10 @@ def _rows(lines: Iterator[NamedCells | Problem], mapping: Mapping[str, str]) -> 
         if _is_total(line):
             yield Problem(line.place, "This row is a total, not a paper, and was left out.")
         else:
-            yield parts.Unread((header, line.cells), line.place, line.raw)
+            yield parts.RawRecord((header, line.cells), line.place, line.raw)
 
 
-def _entry(mapping: _Pairs, row: tuple[tuple[str, ...], dict[str, str]]) -> Entry:
+def _entry(mapping: _FrozenMapping, row: tuple[tuple[str, ...], dict[str, str]]) -> Entry:
     header, cells = row
     dialect, is_own = _mapped(header, mapping)
     if is_own:
@@ -85,13 +86,14 @@ def _entry(mapping: _Pairs, row: tuple[tuple[str, ...], dict[str, str]]) -> Entr
 
 
 @lru_cache(maxsize=16)
-def _mapped(header: tuple[str, ...], mapping: _Pairs) -> tuple[Dialect, bool]:
-    """With whether Twinsift wrote the table."""
-    return _dialect(header).mapped(dict(mapping)), _dialect(header) is OWN_COLUMNS
+def _mapped(header: tuple[str, ...], mapping: _FrozenMapping) -> tuple[Dialect, bool]:
+    """The table's dialect with the user's mapping, and whether Twinsift wrote the table."""
+    dialect = _dialect(header)
+    return dialect.mapped(dict(mapping)), dialect is OWN_COLUMNS
 
 
 def _is_total(line: NamedCells) -> bool:
-    """Its first cell says so, and the others hold only numbers."""
+    """Whether the row is a total: its first cell says so, and the others hold only numbers."""
     cells = iter(line.cells.values())
     return bool(_TOTAL.fullmatch(next(cells, ""))) and not any(re.search(r"[^\W\d_]", cell) for cell in cells)
 
@@ -100,17 +102,22 @@ def _dialect(header: tuple[str, ...]) -> Dialect:
     keys = set(map(column_key, header))
     if "twinsiftsources" in keys:
         return OWN_COLUMNS
-    return WEB_OF_SCIENCE if {"pt", "ti", "so"} <= keys and not keys.isdisjoint(("ut", "bp", "di")) else COLUMNS
+    if {"pt", "ti", "so"} <= keys and not keys.isdisjoint(("ut", "bp", "di")):
+        return WEB_OF_SCIENCE
+    return COLUMNS
 
 
 def _gaps(header: tuple[str, ...], mapping: Mapping[str, str]) -> Iterator[Problem]:
-    """Matching is much weaker without authors or years, so say so if they may be in a column that was not read."""
+    """A warning if the authors or the year, which matching needs, may be in a column that was not read."""
     known = {column_key(name): rule for name, rule in (*COLUMNS.known().items(), *mapping.items())}
     rules = {name: known.get(column_key(name)) for name in header}
     unknown = [name for name, rule in rules.items() if rule is None and not name.startswith("column ")]
     missing = [field for field, expected in _EXPECTED.items() if expected.isdisjoint(rules.values())]
     # Ovid's SO is a whole citation, with the year. A trial is known by its number.
-    if unknown and missing and not (missing == ["year"] and ("SO" in header or "registration" in rules.values())):
+    needs_no_year = "SO" in header or "registration" in rules.values()
+    if missing == ["year"] and needs_no_year:
+        return
+    if unknown and missing:
         yield Problem(
             "header",
             f"No column was recognised as {' or '.join(missing)}. "

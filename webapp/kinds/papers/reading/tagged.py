@@ -13,19 +13,25 @@ from webapp.kinds.papers.reading import parts
 
 Pairs = list[tuple[str, str]]
 """Each tag with its value."""
+_Tagged = tuple[str, list[str], int]
+"""A tag, the pieces of its value, and the position of its line. One is made for every line, so it is a bare tuple."""
 
 _WORD_PROCESSED = re.compile(r"[%A-Z][A-Z0-9]{1,3}:?[ \xa0]{0,3}(?:[-–][ \xa0])?")
 _UNFINISHED_PROSE = re.compile(r"(?:\S+ ){30}.*[^\W\dA-Z]$")
 _NUMBER_OF_THE_NEXT = re.compile(r"^(?:Record #|\d+\.?\s*\Z)", re.MULTILINE)
-"""Cochrane and Ovid put it before each record of their RIS."""
+"""Cochrane and Ovid put a number before each record of their RIS."""
 _MANY_RECORDS = 10
 """If so many records end with one tag, a last one without it is not whole."""
+_MOST_STRAY_TAGS = 2
+"""So few tagged lines outside any record are left out without a word."""
 
 
 @dataclass(frozen=True)
 class Syntax:
+    """How a format lays out its tags, values and records."""
+
     line: re.Pattern[str]
-    """Matches a line that begins a value. Its groups are the tag and the value."""
+    """It matches a line that begins a value. Its groups are the tag and the value."""
     start: str
     titles: Collection[str]
     """The title's tags. A record has one, so a second shows where a boundary was lost."""
@@ -47,7 +53,7 @@ class Syntax:
     without_last: Collection[str] = ()
     """Tags of the records that do without it."""
     end_of_file: re.Pattern[str] | None = None
-    """In a format that marks it, found in a file's last line."""
+    """What a file's last line has, in a format that marks the end of the file."""
 
 
 @dataclass(slots=True)
@@ -55,11 +61,13 @@ class Block:
     """A record's lines."""
 
     number: int
+    """The number of its first line in the file."""
     lines: list[str] = field(default_factory=list)
-    tags: list[tuple[str, list[str], int]] = field(default_factory=list)
-    """Each tag, the pieces of its value, and the position of its line in `lines`."""
+    tags: list[_Tagged] = field(default_factory=list)
     started: bool = False
+    """Whether it has the tag that starts a record."""
     closed: bool = False
+    """Whether it has the line that ends one, or needs none."""
     size: int = 0
 
     @property
@@ -71,35 +79,46 @@ class Block:
         return "".join(self.lines).strip("\n")
 
     def pairs(self) -> Pairs:
-        return [(tag, value) for tag, pieces, _ in self.tags if (value := " ".join(pieces).strip())]
+        pairs = []
+        for tag, pieces, _ in self.tags:
+            value = " ".join(pieces).strip()
+            if value:
+                pairs.append((tag, value))
+        return pairs
+
+    def extend(self, following: "Block") -> None:
+        """Takes over the lines that follow its own."""
+        self.tags += [(tag, pieces, position + len(self.lines)) for tag, pieces, position in following.tags]
+        self.lines += following.lines
 
 
-def entries(file: InputFile, syntax: Syntax, read: parts.Read) -> Iterator[Entry | Problem]:
-    """`read` takes a record's `Pairs`."""
-    found = _checked(file, syntax)
-    return parts.entries(
-        read, (one if isinstance(one, Problem) else parts.Unread(one.pairs(), one.place, one.raw) for one in found)
-    )
+def entries(file: InputFile, syntax: Syntax, read: parts.ReadValues) -> Iterator[Entry | Problem]:
+    """The file's entries and problems. `read` makes an entry of a record's `Pairs`."""
+    return parts.entries(read, _records(file, syntax))
 
 
-def _checked(file: InputFile, syntax: Syntax) -> Iterator[Block | Problem]:
+def _records(file: InputFile, syntax: Syntax) -> Iterator[parts.RawRecord | Problem]:
     """The records, with a warning if the file stops too early."""
-    ending = _Ending(syntax)
-    held: list[Problem] = []
-    for found in _blocks(file, syntax, ending.follow(_numbered(file, syntax))):
+    finder = _CutFinder(syntax)
+    # The warning of a missing end is held back, since for the last record a warning of a cut file may replace it.
+    unclosed: Problem | None = None
+    for found in _blocks(file, syntax, finder.follow(_numbered(file, syntax))):
         if isinstance(found, Problem):
             yield found
             continue
-        yield from held
-        ending.see(found)
-        yield found
-        unclosed = f"The record has no {syntax.end} line, so it may have been cut short."
-        held = [Problem(found.place, unclosed)] if syntax.end and found.started and not found.closed else []
-    cut = ending.cut()
-    yield from [cut] if cut else held
+        if unclosed:
+            yield unclosed
+            unclosed = None
+        finder.see(found)
+        yield parts.RawRecord(found.pairs(), found.place, found.raw)
+        if syntax.end and found.started and not found.closed:
+            unclosed = Problem(found.place, f"The record has no {syntax.end} line, so it may have been cut short.")
+    warning = finder.cut() or unclosed
+    if warning:
+        yield warning
 
 
-class _Ending:
+class _CutFinder:
     """Learns how a file's records end, to judge whether the last one is whole."""
 
     def __init__(self, syntax: Syntax) -> None:
@@ -109,11 +128,14 @@ class _Ending:
         self._line_number = 0
         self._is_broken = False
         """Whether the last line has no line end."""
-        self._earlier = self._earlier_closed = 0
+        self._earlier = 0
+        """How many records came before the last."""
+        self._earlier_closed = 0
         self._endings: dict[str, str] = {}
         """The tags that earlier records ended with, each with its latest value."""
 
     def follow(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """Passes the lines on, and remembers the last of them."""
         for number, line in lines:
             self._is_broken = line[-1] != "\n"
             if not line.isspace():
@@ -126,51 +148,85 @@ class _Ending:
             tag, pieces, _ = self._last.tags[-1]
             self._endings[tag] = pieces[-1]
             self._earlier += 1
-            self._earlier_closed += self._last.closed
+            if self._last.closed:
+                self._earlier_closed += 1
         self._last = block
 
     def cut(self) -> Problem | None:
-        last, line, syntax = self._last, self._last_lines[-1], self._syntax
+        """The warning for a file that stops too early, once all of it has been seen."""
+        last, syntax = self._last, self._syntax
         if not last:
             return None
-        is_broken = self._is_broken
         if syntax.end and not last.closed:
             # A file that was typed by hand may close none of its records.
-            return cut_in_record(last.place) if self._earlier_closed or is_broken or not self._earlier else None
-        if not syntax.end and not self._is_whole(last, is_broken):
+            never_closes = self._earlier and not self._earlier_closed and not self._is_broken
+            return None if never_closes else cut_in_record(last.place)
+        if not syntax.end and not self._is_whole(last):
             return cut_in_record(last.place)
-        begins_another = is_broken and f"{syntax.start}  -".startswith(line) and line != syntax.end
-        _, end, after_end = "".join(self._last_lines).rpartition(f"\n{syntax.end}")
-        if syntax.end and end and _NUMBER_OF_THE_NEXT.search(after_end):
-            begins_another = True
-        lacks_mark = syntax.end_of_file and self._earlier and not syntax.end_of_file.search(line)
-        return cut_after_record(f"line {self._line_number}") if begins_another or lacks_mark else None
+        lacks_mark = syntax.end_of_file and self._earlier and not syntax.end_of_file.search(self._last_lines[-1])
+        if lacks_mark or self._begins_another():
+            return cut_after_record(f"line {self._line_number}")
+        return None
 
-    def _is_whole(self, last: Block, is_broken: bool) -> bool:
-        """Exports end in a line end, but an editor or a clipboard may drop it from a file that is whole."""
-        syntax, tags = self._syntax, {tag for tag, _, _ in last.tags}
-        lacks_last = syntax.last and tags.isdisjoint((syntax.last, *syntax.without_last))
-        if lacks_last and (set(self._endings) == {syntax.last} or (is_broken and not self._earlier)):
+    def _begins_another(self) -> bool:
+        """Whether the file ends with the first letters, or the number, of a record that is not there."""
+        syntax, line = self._syntax, self._last_lines[-1]
+        if self._is_broken and f"{syntax.start}  -".startswith(line) and line != syntax.end:
+            return True
+        if not syntax.end:
             return False
-        if not is_broken:
-            ends_alike = len(self._endings) == 1 and self._earlier >= _MANY_RECORDS
-            return not (ends_alike and tags.isdisjoint(self._endings) and last.lines[-1].strip())
-        tag, pieces, position = last.tags[-1]
-        value, usual = pieces[-1], self._endings.get(tag, "")
+        _, end, after_end = "".join(self._last_lines).rpartition(f"\n{syntax.end}")
+        return bool(end and _NUMBER_OF_THE_NEXT.search(after_end))
+
+    def _is_whole(self, last: Block) -> bool:
+        """Whether the last record is whole, in a format that marks no ends."""
+        syntax = self._syntax
+        tags = {tag for tag, _, _ in last.tags}
+        if syntax.last and tags.isdisjoint((syntax.last, *syntax.without_last)):
+            others_have_it = set(self._endings) == {syntax.last}
+            if others_have_it or (self._is_broken and not self._earlier):
+                return False
+        if self._is_broken:
+            return self._is_last_line_whole(last)
+        others_end_alike = len(self._endings) == 1 and self._earlier >= _MANY_RECORDS
+        lacks_their_ending = others_end_alike and tags.isdisjoint(self._endings)
+        return not lacks_their_ending or not last.lines[-1].strip()
+
+    def _is_last_line_whole(self, last: Block) -> bool:
+        """Whether a last line without a line end is whole. An editor or a clipboard may drop just the line end."""
+        syntax = self._syntax
         if syntax.noise and syntax.noise.match(self._last_lines[-1]):
             return not self._last_lines[-1].startswith("Record #")
-        is_scrap = position < len(last.lines) - 1 and not (last.lines[-1][0].isspace() or " " in value)
-        if is_scrap and (len(value) <= len(tag) + 2 or not last.lines[-2].strip()):
-            return False  # The start of a tag
-        is_prose = usual.endswith(".") or not self._earlier
-        if not value or value.endswith((",", "\ufffd")) or (is_prose and _UNFINISHED_PROSE.match(" ".join(pieces))):
+        if _ends_within_a_tag(last):
+            return False
+        tag, pieces, _ = last.tags[-1]
+        value = pieces[-1]
+        usual = self._endings.get(tag, "")
+        if not value or value.endswith((",", "\ufffd")):
+            return False
+        may_be_prose = usual.endswith(".") or not self._earlier
+        if may_be_prose and _UNFINISHED_PROSE.match(" ".join(pieces)):
             return False
         if tag == syntax.last:
             return value.endswith(".") or not usual.endswith(".")
-        return (tag in self._endings or not self._earlier) and not (usual != value and usual.startswith(value))
+        if self._earlier and tag not in self._endings:
+            return False
+        is_start_of_usual = usual != value and usual.startswith(value)
+        return not is_start_of_usual
+
+
+def _ends_within_a_tag(block: Block) -> bool:
+    """Whether its last line, which was read as more of the value before, is rather the first letters of a tag."""
+    tag, pieces, position = block.tags[-1]
+    has_own_tag = position >= len(block.lines) - 1
+    if has_own_tag or block.lines[-1][0].isspace() or " " in pieces[-1]:
+        return False
+    is_short = len(pieces[-1]) <= len(tag) + 2
+    return is_short or not block.lines[-2].strip()
 
 
 def _starts_record(block: Block, tag: str, syntax: Syntax) -> bool:
+    """Whether a line with this tag starts the next record, and so ends the block."""
     if tag == syntax.start and block.started:
         return True
     if syntax.end or not _has_title(block, syntax):
@@ -178,83 +234,104 @@ def _starts_record(block: Block, tag: str, syntax: Syntax) -> bool:
     if not syntax.any_start:
         # Tags may come before the one that should start a record, unless they are a record themselves.
         return tag == syntax.start
-    after_gap = not block.lines[-1].strip()
-    is_first = tag == block.tags[0][0] and (after_gap or tag != block.tags[-1][0])
-    return is_first or (
-        after_gap and (tag in syntax.titles or (tag == syntax.start and all(map(str.strip, block.lines[:2]))))
-    )
+    first_tag, _, _ = block.tags[0]
+    latest_tag, _, _ = block.tags[-1]
+    follows_gap = not block.lines[-1].strip()
+    if not follows_gap:
+        return tag == first_tag and tag != latest_tag
+    if tag == first_tag or tag in syntax.titles:
+        return True
+    # In a file with a blank line after every line, a gap says nothing.
+    return tag == syntax.start and all(map(str.strip, block.lines[:2]))
 
 
 def _blocks(file: InputFile, syntax: Syntax, lines: Iterator[tuple[int, str]]) -> Iterator[Block | Problem]:
+    """Gathers the lines into records. This runs for every line, so the usual cases call no further function."""
     block: Block | None = None
-    closed: Block | None = None
+    # A record is held after its end, since tags right after the end may still belong to it: Ovid's NL does.
+    ended: Block | None = None
     in_value = False
     match, start, end, ignored, noise = syntax.line.match, syntax.start, syntax.end, syntax.ignored, syntax.noise
+    boundaries = {start, end, *syntax.titles}
     for number, line in lines:
         found = match(line if line.isascii() or line[:6].isascii() else _retyped(line))
-        if closed and not (found and found[1] not in (start, end, *syntax.titles)):
-            # Tags right after the end, and parted from what follows, belong to the record before: Ovid's NL does.
-            if block and not found:
-                closed.tags += [(tag, pieces, at + len(closed.lines)) for tag, pieces, at in block.tags]
-                closed.lines += block.lines
+        if ended and (not found or found[1] in boundaries):
+            if block and not found:  # A gap parts these tags from the next record.
+                ended.extend(block)
                 block = None
-            yield from _finish(file, closed, syntax, closed=True)
-            closed = None
+            yield from _finish(file, ended, syntax, closed=True)
+            ended = None
+
+        tag = found[1].rstrip() if found else ""
         # An end that has a value is text that wrapped, as in "ER - positive tumours".
-        if not found or ((tag := found[1].rstrip()) == end and found[2].strip()):
+        if not found or (tag == end and found[2].strip()):
+            piece = line.strip()
             if noise and noise.match(line):
                 in_value = False
-            elif block and in_value and (piece := line.strip()):
+            elif block and in_value and piece:
                 tag, pieces, _ = block.tags[-1]
                 if tag in syntax.lists and (syntax.indented_lists or not line[0].isspace()):
                     block.tags.append((tag, [piece], len(block.lines)))
+                elif tag in syntax.notes and not line[0].isspace():
+                    pieces.append(f"\n{piece}")
                 else:
-                    pieces.append(f"\n{piece}" if tag in syntax.notes and not line[0].isspace() else piece)
+                    pieces.append(piece)
         elif tag in ignored:
             in_value = False
         elif tag == end:
             if block:
                 block.lines.append(line)
-            block, closed = None, block
+            ended = block
+            block = None
         else:
             if block and (tag == start or syntax.any_start) and _starts_record(block, tag, syntax):
                 yield from _finish(file, block, syntax, closed=False)
                 block = None
             block = block or Block(number)
-            block.started |= tag == start
+            if tag == start:
+                block.started = True
             block.tags.append((tag, [found[2].strip()], len(block.lines)))
             in_value = True
+
         if block:
             block.lines.append(line)
-            block.size += len(line) + 32  # So that a flood of tiny lines is refused before it fills memory
+            block.size += len(line) + parts.LINE_COST
             if block.size > limits.RECORD_CHARACTERS:
                 raise text.record_too_long(file, f"the record on {block.place}")
-    if closed and block:
-        closed.tags += [(tag, pieces, len(closed.lines) - 1) for tag, pieces, _ in block.tags]
-    if last := closed or block:
-        yield from _finish(file, last, syntax, closed=bool(closed))
+    yield from _finish_last(file, ended, block, syntax)
+
+
+def _finish_last(
+    file: InputFile, ended: Block | None, block: Block | None, syntax: Syntax
+) -> Iterator[Block | Problem]:
+    """The record at the end of the file, with any tags that follow its end."""
+    if ended:
+        if block:
+            ended.tags += [(tag, pieces, len(ended.lines) - 1) for tag, pieces, _ in block.tags]
+        yield from _finish(file, ended, syntax, closed=True)
+    elif block:
+        yield from _finish(file, block, syntax, closed=False)
 
 
 def _numbered(file: InputFile, syntax: Syntax) -> Iterator[tuple[int, str]]:
     """The lines. Where two files were joined with no line end between them, the line is parted again."""
     initial = syntax.end[:1]
     for number, line in enumerate(text.lines(file), 1):
-        if (
-            line[0] == initial
-            and line.startswith(syntax.end)
-            and (found := syntax.line.match(line.replace("-", "- ", 1)))
-        ):
-            rest = syntax.line.match(found[2].lstrip())
-            if rest and found[1] == syntax.end:
+        if line[0] == initial and line.startswith(syntax.end):
+            found = syntax.line.match(line.replace("-", "- ", 1))
+            rest = syntax.line.match(found[2].lstrip()) if found and found[1] == syntax.end else None
+            if rest:
                 yield number, line[: line.index(rest[0])] + "\n"
                 line = rest[0] + "\n"
         yield number, line
 
 
 def _retyped(line: str) -> str:
-    """With the no-break spaces and the dash undone that a word processor puts after a tag."""
+    """The line without the no-break spaces and the dash that a word processor puts after a tag."""
     tag = _WORD_PROCESSED.match(line)
-    return tag[0].replace("\xa0", " ").replace("–", "-") + line[tag.end() :] if tag else line
+    if not tag:
+        return line
+    return tag[0].replace("\xa0", " ").replace("–", "-") + line[tag.end() :]
 
 
 def _has_title(block: Block, syntax: Syntax) -> bool:
@@ -262,14 +339,18 @@ def _has_title(block: Block, syntax: Syntax) -> bool:
 
 
 def _finish(file: InputFile, block: Block, syntax: Syntax, closed: bool) -> Iterator[Block | Problem]:
+    """The records in a block whose lines are all gathered, with the problems that they have."""
     if block.size > limits.FIELD_CHARACTERS and any(len(value) > limits.FIELD_CHARACTERS for _, value in block.pairs()):
         raise text.field_too_long(file, f"the record on {block.place}")
-    if not (block.started or (syntax.any_start and _has_title(block, syntax))):
-        if not (_has_title(block, syntax) or (closed and len(block.tags) > 1)):
-            if len(block.tags) > 2:
+    if not block.started:
+        has_title = _has_title(block, syntax)
+        is_record = has_title or (closed and len(block.tags) > 1)
+        if not is_record:
+            if len(block.tags) > _MOST_STRAY_TAGS:
                 yield Problem(block.place, "These tagged lines belong to no record, and were left out.")
             return
-        yield Problem(block.place, f"The record has no {syntax.start} line. It was read all the same.")
+        if not (syntax.any_start and has_title):
+            yield Problem(block.place, f"The record has no {syntax.start} line. It was read all the same.")
     for position, part in enumerate(_parted(block, syntax)):
         if position:
             yield Problem(part.place, "Two records run together here, and were parted. Check both.")
@@ -279,21 +360,42 @@ def _finish(file: InputFile, block: Block, syntax: Syntax, closed: bool) -> Iter
 
 def _parted(block: Block, syntax: Syntax) -> Iterator[Block]:
     """The block, or the records in it if the lines between them are damaged."""
-    titles = [at for at, (tag, _, _) in enumerate(block.tags) if tag in syntax.titles]
-    titles = [at for at in titles if block.tags[at][0] == block.tags[titles[0]][0]]
-    years = [tag for tag, _, _ in block.tags if tag in syntax.years] if len(titles) > 1 else []
-    cuts = [0]
-    for before, title in pairwise(titles):
-        gaps = [at for at in range(before + 1, title + 1) if _follows_gap(block, at)]
-        if title > before + 1 and (len(gaps) == 1 or len(years) > len(set(years))):
-            cuts.append(gaps[0] if len(gaps) == 1 else title)
-    if len(cuts) == 1:
+    starts = _record_starts(block, syntax)
+    if len(starts) == 1:
         yield block
         return
-    for first, stop in zip(cuts, [*cuts[1:], None], strict=True):
-        top, bottom = block.tags[first][2], block.tags[stop][2] if stop else None
+    for first, stop in zip(starts, [*starts[1:], None], strict=True):
+        top = _line_of(block, first)
+        bottom = _line_of(block, stop) if stop else None
         yield Block(block.number + top, block.lines[top:bottom], block.tags[first:stop])
 
 
+def _record_starts(block: Block, syntax: Syntax) -> list[int]:
+    """The positions of the tags that start a record. A second title shows one, with a gap or a second year."""
+    titles = [(position, tag) for position, (tag, _, _) in enumerate(block.tags) if tag in syntax.titles]
+    starts = [0]
+    if len(titles) < 2:
+        return starts
+    _, title_tag = titles[0]
+    years = [tag for tag, _, _ in block.tags if tag in syntax.years]
+    repeats_year = len(years) > len(set(years))
+    for before, title in pairwise(position for position, tag in titles if tag == title_tag):
+        if title == before + 1:
+            continue  # It is one title in two languages.
+        gaps = [position for position in range(before + 1, title + 1) if _follows_gap(block, position)]
+        if len(gaps) == 1:
+            starts.append(gaps[0])
+        elif repeats_year:
+            starts.append(title)
+    return starts
+
+
+def _line_of(block: Block, position: int) -> int:
+    """The position among the block's lines of the tag at this position."""
+    _, _, line = block.tags[position]
+    return line
+
+
 def _follows_gap(block: Block, position: int) -> bool:
-    return any(not line.strip() for line in block.lines[block.tags[position - 1][2] : block.tags[position][2]])
+    above = block.lines[_line_of(block, position - 1) : _line_of(block, position)]
+    return any(not line.strip() for line in above)

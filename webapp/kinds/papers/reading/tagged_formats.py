@@ -24,7 +24,7 @@ class TaggedFormat(NamedTuple):
 
 
 def _entry(format: int, pairs: tagged.Pairs) -> Entry:
-    """It takes the format by its number, since a dialect cannot be sent to another core."""
+    """A record's entry. The format is given by its position, since a dialect cannot be sent to another core."""
     values: Values = {}
     for tag, value in pairs:
         values.setdefault(tag, []).append(value)
@@ -351,6 +351,14 @@ _NOTE_EXPRESS = TaggedFormat(
 )
 
 FORMATS = (
-    *(_MEDLINE, _ERIC, _WEB_OF_SCIENCE, _ENDNOTE, _OVID, _OVID_LABELLED),
-    *(_COCHRANE, _REFWORKS, _CNKI, _NOTE_EXPRESS),
+    _MEDLINE,
+    _ERIC,
+    _WEB_OF_SCIENCE,
+    _ENDNOTE,
+    _OVID,
+    _OVID_LABELLED,
+    _COCHRANE,
+    _REFWORKS,
+    _CNKI,
+    _NOTE_EXPRESS,
 )

@@ -9,6 +9,7 @@ from webapp.kinds.papers import merging, voting
 from webapp.kinds.papers.fields import BY_NAME
 from webapp.kinds.papers.matching.places import EARLY_VIEW
 from webapp.kinds.papers.matching.stages import is_retracted
+from webapp.kinds.papers.publication_types import RETRACTED_PUBLICATION
 from webapp.kinds.papers.references.types import (
     CONCERN,
     NOTICES,
@@ -90,7 +91,7 @@ def filled(cluster: Cluster, members: Sequence[Record], data: Data) -> Filled:
     if notices:
         result[NOTICES] = notices
         if _stands_retracted(notices) and not is_retracted(result):
-            result["publication_types"] = [*result.get("publication_types", ()), merging.RETRACTED]
+            result["publication_types"] = [*result.get("publication_types", ()), RETRACTED_PUBLICATION]
     return Filled(result, lenders)
 
 

@@ -2,26 +2,36 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from webapp.common.controls import on_one_line
 from webapp.kinds.papers import voting
 from webapp.kinds.papers.fields import FIELDS
+from webapp.kinds.papers.reading.dates import MONTH_NAMES
 from webapp.kinds.papers.reading.own_output import ID
-from webapp.kinds.papers.writing.ris import Paper, as_text, exported_type, notes
+from webapp.kinds.papers.writing.ris import ExportedPaper, as_text, exported_type, notes
 
-# Each type's entry, and its fields for the venue and the publisher.
+
+class _EntryType(NamedTuple):
+    """A type of BibTeX entry, with the names of its fields for the venue and the publisher."""
+
+    name: str
+    venue: str
+    publisher: str
+
+
 _ENTRIES = {
-    "article": ("article", "journal", "publisher"),
-    "newspaper": ("article", "journal", "publisher"),
-    "magazine": ("article", "journal", "publisher"),
-    "conference": ("inproceedings", "booktitle", "publisher"),
-    "book": ("book", "series", "publisher"),
-    "chapter": ("incollection", "booktitle", "publisher"),
-    "thesis": ("phdthesis", "howpublished", "school"),
-    "report": ("techreport", "series", "institution"),
+    "article": _EntryType("article", "journal", "publisher"),
+    "newspaper": _EntryType("article", "journal", "publisher"),
+    "magazine": _EntryType("article", "journal", "publisher"),
+    "conference": _EntryType("inproceedings", "booktitle", "publisher"),
+    "book": _EntryType("book", "series", "publisher"),
+    "chapter": _EntryType("incollection", "booktitle", "publisher"),
+    "thesis": _EntryType("phdthesis", "howpublished", "school"),
+    "report": _EntryType("techreport", "series", "institution"),
 }
-_OTHER_ENTRY = ("misc", "howpublished", "publisher")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_OTHER_ENTRY = _EntryType("misc", "howpublished", "publisher")
+_LONGEST_NAME_IN_A_KEY = 20
 # BibTeX counts a brace even after a backslash, so a lone one is written as a command.
 _ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_"}
@@ -33,19 +43,20 @@ _INNER_CAPITAL = re.compile(r"(?<![\\\w])\w+[A-Z]\w*")
 _AND = re.compile(r"\sand\s", re.IGNORECASE)
 
 
-def write_bibtex(papers: Iterable[Paper]) -> Iterator[bytes]:
+def write_bibtex(papers: Iterable[ExportedPaper]) -> Iterator[bytes]:
     for paper in papers:
         entry, venue, publisher = _ENTRIES.get(exported_type(paper), _OTHER_ENTRY)
         if entry == "phdthesis" and any("master" in word.lower() for word in paper.get("publication_types", ())):
             entry = "mastersthesis"
         lines = [f"  {name} = {{{text}}}," for name, text in _fields(paper, venue, publisher).items() if text]
-        if date := paper.get("date"):
-            lines.append(f"  month = {_MONTHS[int(date[5:7]) - 1]},")
-        family = voting.letters(next(iter(voting.names(paper)), "").partition(",")[0])[:20]
+        if paper.get("date"):
+            month = int(paper["date"][5:7])
+            lines.append(f"  month = {MONTH_NAMES[month - 1]},")
+        family = voting.letters(voting.first_family_name(paper))[:_LONGEST_NAME_IN_A_KEY]
         yield "\n".join((f"@{entry}{{{family}{paper['year']}{paper[ID]},", *lines, "}\n\n")).encode()
 
 
-def _fields(paper: Paper, venue: str, publisher: str) -> dict[str, str]:
+def _fields(paper: ExportedPaper, venue: str, publisher: str) -> dict[str, str]:
     get = paper.get
     texts = {venue: get("journal"), publisher: get("publisher")}
     texts |= {field.bibtex: as_text(paper, field.name) for field in FIELDS if field.bibtex and get(field.name)}

@@ -16,14 +16,14 @@ _UNSAFE_IN_NAMES = re.compile(r"[^\w-]+")
 
 
 @dataclass
-class _Part:
+class _RisFile:
     records: list[tuple[int, int]] = field(default_factory=list)
-    """Where each lies in the spool, and its length."""
+    """Where each record starts in the spool, and its length."""
     size: int = 0
 
 
 def write_covidence(papers: Iterable[Data]) -> Iterator[bytes]:
-    """Each paper is under its first source, since Covidence's diagram names only what is imported by itself."""
+    """A zip with each paper under its first source, since Covidence's diagram names only what is imported by itself."""
     return _zipped(papers, lambda paper: paper["sources"][0], MOST_BYTES, MOST_RECORDS)
 
 
@@ -36,12 +36,12 @@ def _zipped(
 ) -> Iterator[bytes]:
     """A zip of RIS files within these limits. Each paper is in one of them."""
     with tempfile.TemporaryFile() as spool, tempfile.TemporaryFile() as packed:
-        by_source: dict[str, list[_Part]] = {}
+        by_source: dict[str, list[_RisFile]] = {}
         for paper in papers:
             record = b"".join(write_ris([paper], PLAIN))
             parts = by_source.setdefault(name_of(paper), [])
             if not parts or len(parts[-1].records) == most_records or parts[-1].size + len(record) > most_bytes:
-                parts.append(_Part())
+                parts.append(_RisFile())
             parts[-1].records.append((spool.tell(), len(record)))
             parts[-1].size += spool.write(record)
 
@@ -56,8 +56,8 @@ def _zipped(
             yield piece
 
 
-def _named(by_source: dict[str, list[_Part]]) -> Iterator[tuple[str, _Part]]:
-    """The number in front keeps names distinct, whatever had to be dropped from them."""
+def _named(by_source: dict[str, list[_RisFile]]) -> Iterator[tuple[str, _RisFile]]:
+    """Each file with its name. The number in front keeps names distinct, whatever had to be dropped from them."""
     for number, (source, parts) in enumerate(sorted(by_source.items()), 1):
         stem = f"{number:02}_{_UNSAFE_IN_NAMES.sub('_', source)[:60]}"
         for position, part in enumerate(parts, 1):

@@ -14,9 +14,9 @@ from webapp.kinds.papers.reading.notes import own_notes
 from webapp.kinds.papers.reading.own_output import CATEGORY, ID, PROVENANCE, SEPARATOR, SET_ASIDE_NOTE, STUDY
 from webapp.kinds.papers.references import results
 from webapp.kinds.papers.writing.bibtex import write_bibtex
-from webapp.kinds.papers.writing.carried import carried_tags
 from webapp.kinds.papers.writing.covidence import write_covidence, write_rayyan
 from webapp.kinds.papers.writing.csl import write_csl
+from webapp.kinds.papers.writing.for_zotero import carried_tags
 from webapp.kinds.papers.writing.merged import MergedPaper, as_paper, merged_papers, pipeline_objects
 from webapp.kinds.papers.writing.related import papers_with_related
 from webapp.kinds.papers.writing.report_files import REPORT_EXPORTS
@@ -37,10 +37,12 @@ _LONGEST_CELL = 32_000
 def cited_papers(outcome: Outcome, wanted: Collection[Fate] = EXPORTED) -> Iterator[MergedPaper]:
     """The papers as a person will see them: with their related reports, and no database's boilerplate."""
     formats = {batch.id: batch.format for batch in outcome.run.batches}
-    unwanted = "KW" if outcome.run.settings.get("no_keywords") else ""
+    no_keywords = outcome.run.settings.get("no_keywords")
     for merged in papers_with_related(outcome, wanted):
         carried = carried_tags(merged.alike(), formats)
-        merged.paper["carried_tags"] = [line for line in carried if line[0] != unwanted]
+        if no_keywords:
+            carried = [(tag, value) for tag, value in carried if tag != "KW"]
+        merged.paper["carried_tags"] = carried
         merged.paper["notes"] = own_notes([member.data for member in merged.members])
         yield merged
 
@@ -71,9 +73,10 @@ def _csv(outcome: Outcome, wanted: Collection[Fate] = EXPORTED) -> Iterator[byte
     return write_csv(_CSV_FIELDS, rows())
 
 
-def _written(
+def _with_writer(
     write: Callable[[Iterable[Data]], Iterator[bytes]], wanted: Collection[Fate] = EXPORTED
 ) -> Callable[[Outcome], Iterator[bytes]]:
+    """A function that writes an outcome's papers of these fates with `write`."""
     return lambda outcome: write(merged.paper for merged in cited_papers(outcome, wanted))
 
 
@@ -83,10 +86,10 @@ def _set_aside(outcome: Outcome) -> Iterator[Data]:
 
 
 def _removed(outcome: Outcome) -> Iterator[Data]:
+    """Each removed duplicate as a paper of its own, with a note of the record that was kept."""
     for _, (kept, *removed), paper in merged_papers(outcome, (*EXPORTED, *ASIDE), only_duplicated=True):
-        details = ", ".join(
-            filter(None, (paper["year"], paper["doi"] and f"doi:{paper['doi']}", f"from {kept.source}"))
-        )
+        doi = f"doi:{paper['doi']}" if paper["doi"] else ""
+        details = ", ".join(filter(None, (paper["year"], doi, f"from {kept.source}")))
         note = f"Duplicate of kept record {kept.id}: {paper['title'] or 'Untitled'} ({details})"
         for member in removed:
             notes = [note, *member.data.get("notes", ()), *_other_fields(member)]
@@ -102,23 +105,24 @@ def _other_fields(record: Record) -> list[str]:
     return ["Other fields: " + SEPARATOR.join(fields)] if fields else []
 
 
-def _for(destination: str, file: str, how: str, write: Callable[[Outcome], Iterator[bytes]]) -> Export:
+def _destination(destination: str, file: str, how: str, write: Callable[[Outcome], Iterator[bytes]]) -> Export:
     return Export(file, destination, how, write, is_destination=True, filterable=True)
 
 
 def _only_new(form: str, write: Callable[[Outcome], Iterator[bytes]], *, beside: bool) -> Export:
-    file, how = f"new_records.{form.lower()}", "Only the papers that were not screened before."
+    file = f"new_records.{form.lower()}"
+    how = "Only the papers that were not screened before."
     label = f"New papers as {form}"
     return Export(file, label, how, write, file if beside else "", needs="update", of_round=True, filterable=True)
 
 
-_ZOTERO = _for(
+_ZOTERO = _destination(
     "Zotero",
     "merged_results.ris",
     "Send the papers to the running app, or download the file and choose File › Import in Zotero.",
-    _written(write_ris),
+    _with_writer(write_ris),
 )._replace(beside="{stem}.ris")
-_SPREADSHEET = _for(
+_SPREADSHEET = _destination(
     "A spreadsheet", "merged_results.csv", "One row a paper, for Excel, Numbers or Google Sheets.", _csv
 )
 _JSON = Export(
@@ -128,42 +132,42 @@ _JSON = Export(
 EXPORTS = (
     _JSON,
     _ZOTERO,
-    _for(
+    _destination(
         "EndNote",
         "endnote.ris",
         "With the authors' addresses. Import it with the option “Reference Manager (RIS)”, as Unicode (UTF-8).",
-        _written(partial(write_ris, flavour=ENDNOTE)),
+        _with_writer(partial(write_ris, flavour=ENDNOTE)),
     ),
-    _for(
+    _destination(
         "Covidence",
         "covidence.zip",
         "One file a search, within Covidence's limits. Unzip it, and import each file under its source. Covidence "
         "will not see the duplicates, so take the PRISMA numbers from Twinsift's report.",
-        _written(write_covidence),
+        _with_writer(write_covidence),
     ),
-    _for(
+    _destination(
         "Rayyan",
         "rayyan.zip",
         "In files within Rayyan's limit. Unzip it, and upload each file as a review's references.",
-        _written(write_rayyan),
+        _with_writer(write_rayyan),
     ),
-    _for(
+    _destination(
         "ASReview",
         "asreview.ris",
         "Add it as a project's dataset. ASReview can then export your results as RIS too.",
-        _written(partial(write_ris, flavour=PLAIN)),
+        _with_writer(partial(write_ris, flavour=PLAIN)),
     ),
-    _for("BibTeX", "references.bib", "For LaTeX, Overleaf and JabRef.", _written(write_bibtex)),
-    _for("CSL JSON", "references.csl.json", "For Pandoc and Quarto.", _written(write_csl)),
+    _destination("BibTeX", "references.bib", "For LaTeX, Overleaf and JabRef.", _with_writer(write_bibtex)),
+    _destination("CSL JSON", "references.csl.json", "For Pandoc and Quarto.", _with_writer(write_csl)),
     _SPREADSHEET,
     Export(
         "rayyan.ris",
         "Plain RIS in one file",
         "Rayyan takes it as it is, if it is under 100 MB.",
-        _written(partial(write_ris, flavour=PLAIN)),
+        _with_writer(partial(write_ris, flavour=PLAIN)),
         filterable=True,
     ),
-    _only_new("RIS", _written(write_ris, wanted=_ONLY_NEW), beside=True),
+    _only_new("RIS", _with_writer(write_ris, wanted=_ONLY_NEW), beside=True),
     _only_new("JSON", partial(_json, wanted=_ONLY_NEW), beside=True),
     _only_new("CSV", partial(_csv, wanted=_ONLY_NEW), beside=False),
     Export(

@@ -8,13 +8,28 @@ from unicodedata import east_asian_width
 from webapp.audit.outcome import Counts, Run
 from webapp.kinds.papers.writing import flow
 
-_BOX_WIDTH, _MARGIN, _LEFT, _ARROW_LENGTH, _BETWEEN_COLUMNS = 340, 16, 66, 58, 28
-_FONT, _LEADING, _PADDING, _INDENT, _GAP = 14, 20, 14, 14, 44
-_TOP, _SMALLEST_BOX = 62, 104
-_INK, _MAIN_COLOUR, _SIDE_COLOUR, _STAGE_COLOUR = "#1a1a1a", "#ffd966", "#dbdbdb", "#bdd7ee"
+_MARGIN = 16
+_LEFT = 66
+_TOP = 62
+_BOX_WIDTH = 340
+_SMALLEST_BOX = 104
+_PADDING = 14
+_ARROW_LENGTH = 58
+_BETWEEN_COLUMNS = 28
+_BETWEEN_ROWS = 44
+_HEADING_HEIGHT = 32
+_STAGE_WIDTH = 34
+_FONT = 14
+_LEADING = 20
+_FOOTNOTE_LEADING = 22
+_INDENT = 14
+_INK = "#1a1a1a"
+_MAIN_COLOUR = "#ffd966"
+_SIDE_COLOUR = "#dbdbdb"
+_STAGE_COLOUR = "#bdd7ee"
 
 
-class _Line(NamedTuple):
+class _TextLine(NamedTuple):
     text: str
     indent: int = 0
     bold: bool = False
@@ -24,20 +39,22 @@ def draw(run: Run, counts: Counts) -> str:
     columns = flow.columns(run, counts)
     upper = max(_height(box) for column in columns for box in (column.identified, column.removed))
     lower = max(_height(column.left) for column in columns)
-    second = _TOP + upper + _GAP
+    second = _TOP + upper + _BETWEEN_ROWS
     parts = [
-        _band("Identification", _MARGIN, _TOP, 34, upper, _STAGE_COLOUR),
-        _band("Screening", _MARGIN, second, 34, lower, _STAGE_COLOUR),
+        _band("Identification", _MARGIN, _TOP, _STAGE_WIDTH, upper, _STAGE_COLOUR),
+        _band("Screening", _MARGIN, second, _STAGE_WIDTH, lower, _STAGE_COLOUR),
     ]
     x = _LEFT
     for column in columns:
         parts += _column(column, x, upper, lower)
         x += _width_of(column) + _BETWEEN_COLUMNS
-    width, end = x - _BETWEEN_COLUMNS + _MARGIN, second + lower
+    width = x - _BETWEEN_COLUMNS + _MARGIN
+    end = second + lower
     for note in flow.footnotes(run, counts):
-        end += 22
+        end += _FOOTNOTE_LEADING
         parts.append(f'<text x="{_LEFT}" y="{end}" font-size="12">{escape(note)}</text>')
-    height, total = end + _MARGIN, counts.account.present.total
+    height = end + _MARGIN
+    total = counts.account.present.total
     summary = f"Identified: {total.identified:,}. Duplicates: {total.duplicates:,}. To screen: {total.new:,}."
     return "\n".join(
         [
@@ -58,56 +75,66 @@ def _width_of(column: flow.Column) -> int:
 
 
 def _column(column: flow.Column, x: int, upper: int, lower: int) -> Iterator[str]:
-    """Its shapes from `x` rightwards. `upper` and `lower` are the heights of the two rows."""
+    """A column's shapes from `x` rightwards. `upper` and `lower` are the heights of the two rows."""
     width = _width_of(column)
-    yield _band(column.heading, x, _MARGIN, width, 32, _MAIN_COLOUR if column.removed else _SIDE_COLOUR)
+    yield _band(column.heading, x, _MARGIN, width, _HEADING_HEIGHT, _MAIN_COLOUR if column.removed else _SIDE_COLOUR)
     if not column.removed:
         x += (width - _BOX_WIDTH) // 2
     yield _box(column.identified, x, _TOP, upper)
     if column.removed:
-        right, middle, height = x + _BOX_WIDTH + _ARROW_LENGTH, _TOP + upper // 2, _height(column.removed)
+        right = x + _BOX_WIDTH + _ARROW_LENGTH
+        middle = _TOP + upper // 2
+        height = _height(column.removed)
         yield _box(column.removed, right, middle - height // 2, height)
         yield _arrow(f"M{x + _BOX_WIDTH} {middle}H{right - 8}", f"M{right} {middle}l-10 -5v10z")
     if column.left:
-        centre, second = x + _BOX_WIDTH // 2, _TOP + upper + _GAP
+        centre = x + _BOX_WIDTH // 2
+        second = _TOP + upper + _BETWEEN_ROWS
         yield _box(column.left, x, second, lower)
         yield _arrow(f"M{centre} {_TOP + upper}V{second - 8}", f"M{centre} {second}l-5 -10h10z")
 
 
-def _wrapped(item: flow.Item) -> list[_Line]:
-    """To the width of a box. Further lines hang."""
+def _wrapped(item: flow.BoxItem) -> list[_TextLine]:
+    """The item's lines, at the width of a box. Those after the first are indented further."""
     room = _BOX_WIDTH - 2 * _PADDING - (item.indent + 1) * _INDENT
+    words = item.label.split()
+    if item.records is not None:
+        words.append(f"(n = {item.records:,})")
     lines = [""]
-    for word in [*item.label.split(), *([] if item.records is None else [f"(n = {item.records:,})"])]:
+    for word in words:
         if lines[-1] and _width(f"{lines[-1]} {word}") > room:
             lines.append("")
         for letter in f" {word}" if lines[-1] else word:
             if _width(lines[-1] + letter) > room:
                 lines.append("")
             lines[-1] += letter
-    return [_Line(text, item.indent + bool(number), not item.indent) for number, text in enumerate(lines)]
+    bold = item.indent == 0
+    first, *further = lines
+    return [_TextLine(first, item.indent, bold), *(_TextLine(text, item.indent + 1, bold) for text in further)]
 
 
 def _width(text: str) -> float:
-    """A generous guess, since the font is the viewer's."""
+    """A generous guess at a text's width, since the font is the viewer's."""
 
     def ems(letter: str) -> float:
         if letter in "MWmw@%…—ЖШЩЮжшщю" or east_asian_width(letter) in "WF":
             return 1.02
-        return 0.34 if letter in " .,:;()'-fijlrtI" else 0.78 if letter.isupper() else 0.6
+        if letter in " .,:;()'-fijlrtI":
+            return 0.34
+        return 0.78 if letter.isupper() else 0.6
 
     return _FONT * sum(map(ems, text))
 
 
-def _lines(items: Sequence[flow.Item]) -> list[_Line]:
+def _lines(items: Sequence[flow.BoxItem]) -> list[_TextLine]:
     return [line for item in items for line in _wrapped(item)]
 
 
-def _height(items: Sequence[flow.Item]) -> int:
+def _height(items: Sequence[flow.BoxItem]) -> int:
     return max(_SMALLEST_BOX, len(_lines(items)) * _LEADING + 2 * _PADDING)
 
 
-def _box(items: Sequence[flow.Item], x: int, y: int, height: int) -> str:
+def _box(items: Sequence[flow.BoxItem], x: int, y: int, height: int) -> str:
     lines = _lines(items)
     parts = [f'<rect x="{x}" y="{y}" width="{_BOX_WIDTH}" height="{height}" fill="none" stroke="{_INK}"/>']
     baseline = y + (height - len(lines) * _LEADING) // 2 + _FONT + 1

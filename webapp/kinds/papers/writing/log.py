@@ -19,7 +19,7 @@ def log_extras(outcome: Outcome) -> dict[str, Any]:
     links: list[Link] = []
     asked = 0
     for decision in outcome.decisions():
-        a, b, _, by = decision[:4]
+        a, b, by = decision.a, decision.b, decision.by
         if by == "model":
             asked += 1
         elif decision.verdict == "merge" and not by_doi.together(a, b) and _is_by_doi(decision, outcome):
@@ -40,8 +40,8 @@ def log_extras(outcome: Outcome) -> dict[str, Any]:
 
 
 def _is_by_doi(decision: Decision, outcome: Outcome) -> bool:
-    """Exact copies are linked before DOIs are compared, so those that have one count as merged by it."""
-    a, b, judgement = decision[:3]
+    """Whether a merge rests on a DOI. Exact copies are linked before DOIs are compared, but count if they have one."""
+    a, b, judgement = decision.a, decision.b, decision.judgement
     if judgement.rule == COPY_RULE:
         doi: str = outcome.record(a).data["doi"]
         return bool(doi) and doi == outcome.record(b).data["doi"]
@@ -57,12 +57,11 @@ def _doi_merges(outcome: Outcome, by_doi: Groups) -> Iterator[Data]:
             groups[by_doi.of(member.id)].append(member)
         for group in groups.values():
             if len(group) > 1:
+                part = cluster if len(groups) == 1 else cluster._replace(members=group, memo=None)
                 yield {
                     "doi": group[0].data["doi"],
                     "merged_records": [{"title": member.data["title"], "source": member.source} for member in group],
-                    "winner": _winner(
-                        cluster if len(groups) == 1 else cluster._replace(members=group, memo=None), outcome
-                    ),
+                    "winner": _winner(part, outcome),
                 }
 
 
@@ -73,7 +72,9 @@ def _winner(cluster: Cluster, outcome: Outcome) -> Data:
 
 
 def _llm_merges(outcome: Outcome) -> Iterator[Data]:
-    yield from (_llm_merge(decision, outcome) for decision in outcome.decisions() if decision.by == "model")
+    for decision in outcome.decisions():
+        if decision.by == "model":
+            yield _llm_merge(decision, outcome)
 
 
 def _confidence_word(judgement: Judgement) -> str:
@@ -86,7 +87,7 @@ def _confidence_word(judgement: Judgement) -> str:
 
 
 def _llm_merge(decision: Decision, outcome: Outcome) -> Data:
-    a, b, judgement = decision[:3]
+    a, b, judgement = decision.a, decision.b, decision.judgement
     entry: Data = {
         "paper_a": outcome.record(a).data["title"],
         "paper_b": outcome.record(b).data["title"],

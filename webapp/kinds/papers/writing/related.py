@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from webapp.audit.fates import Fate
 from webapp.audit.outcome import Outcome
@@ -32,43 +33,59 @@ _OVID_LINK = re.compile(r"\[(?:Retraction|Expression of concern|Erratum|Update|C
 _BRACKETED_URL = re.compile(r" ?\[https?://[^\s\]]*\]")
 
 
+class _RelatedRecord(NamedTuple):
+    role: str
+    """What it is to the paper, such as "erratum"."""
+    data: Data
+
+
 def papers_with_related(outcome: Outcome, wanted: Collection[Fate]) -> Iterator[MergedPaper]:
     """The merged papers, in which `related` lists a line for each related report."""
     links: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for decision in outcome.decisions():
-        if (relation := decision.judgement.relation) and decision.state == "apart":
+        relation = decision.judgement.relation
+        if relation and decision.state == "apart":
             links[decision.a].append((decision.b, relation))
             links[decision.b].append((decision.a, relation))
     for merged in merged_papers(outcome, wanted):
         lines = list(map(told, merged.paper.get(NOTICES, ())))
-        lines += _lines(_of(merged, links, outcome))
+        lines += _lines(_related_records(merged, links, outcome))
         for member in merged.members:
             if "extra" in member.data:
                 lines += _stated(member.data["extra"])
-        if lines := list(dict.fromkeys(lines)):
-            more = [f"and {len(lines) - _MOST_NAMED} more"] * (len(lines) > _MOST_NAMED)
-            merged.paper["related"] = lines[:_MOST_NAMED] + more
+        lines = list(dict.fromkeys(lines))
+        if len(lines) > _MOST_NAMED:
+            lines[_MOST_NAMED:] = [f"and {len(lines) - _MOST_NAMED} more"]
+        if lines:
+            merged.paper["related"] = lines
         yield merged
 
 
-def _lines(found: list[tuple[str, Data]]) -> list[str]:
+def _lines(found: list[_RelatedRecord]) -> list[str]:
     """Each report once, however many databases have it, from the record that says most."""
-    found = sorted(found, key=lambda one: (bool(one[1]["doi"]), len(text := cited(one[1])), text))
-    reports = {(role, data["year"], voting.letters(data["title"])): data for role, data in found}
-    return [f"{role}: {cited(data)}" for (role, *_), data in sorted(reports.items())]
+    # The last record of a report stays.
+    reports = {(role, data["year"], voting.letters(data["title"])): data for role, data in sorted(found, key=_fullness)}
+    return [f"{role}: {_cited(data)}" for (role, *_), data in sorted(reports.items())]
 
 
-def _of(merged: MergedPaper, links: dict[int, list[tuple[int, str]]], outcome: Outcome) -> list[tuple[str, Data]]:
-    """Each related record with its role."""
+def _fullness(record: _RelatedRecord) -> tuple[bool, int, str]:
+    text = _cited(record.data)
+    return bool(record.data["doi"]), len(text), text
+
+
+def _related_records(
+    merged: MergedPaper, links: dict[int, list[tuple[int, str]]], outcome: Outcome
+) -> list[_RelatedRecord]:
+    """The paper's other versions, and the records that the matcher relates to it."""
     found = []
     if len(merged.members) > 1:
         alike = {member.id for member in merged.alike()}
         others = (member.data for member in merged.members if member.id not in alike)
-        found += [("other version", data) for data in others if data["doi"] or data.get("journal")]
+        found += [_RelatedRecord("other version", data) for data in others if data["doi"] or data.get("journal")]
     for other, relation in {link for member in merged.members for link in links.get(member.id, ())}:
         record = outcome.record(other)
         if record.role in COUNTED_ROLES:
-            found.append((_role(relation, record.data, merged.paper), record.data))
+            found.append(_RelatedRecord(_role(relation, record.data, merged.paper), record.data))
     return found
 
 
@@ -95,6 +112,8 @@ def _role(relation: str, other: Data, paper: Data) -> str:
     return f"subject of this {relation}" if ours.notice == relation and theirs.notice != relation else relation
 
 
-def cited(data: Data) -> str:
-    details = ", ".join(filter(None, (data.get("journal"), data["year"], data["doi"] and f"doi:{data['doi']}")))
-    return f"{data['title'] or 'Untitled'}{details and f' ({details})'}"
+def _cited(data: Data) -> str:
+    title = data["title"] or "Untitled"
+    doi = f"doi:{data['doi']}" if data["doi"] else ""
+    details = ", ".join(filter(None, (data.get("journal"), data["year"], doi)))
+    return f"{title} ({details})" if details else title

@@ -6,12 +6,12 @@ from webapp.audit.account import Account, by_decider
 from webapp.audit.outcome import Counts, Run
 from webapp.audit.rounds import SearchCount
 from webapp.audit.searches import METHODS
-from webapp.common.phrases import counted, listed
+from webapp.common.phrases import counted, listed, percent
 from webapp.engine.types import LEARNED
 from webapp.kinds.base import Report, ReportTable
 from webapp.kinds.papers.databases import misnamed
-from webapp.kinds.papers.writing import looked_up
-from webapp.kinds.papers.writing.methods import DECIDERS, methods
+from webapp.kinds.papers.references.types import RETRACTION_WATCH
+from webapp.kinds.papers.writing.methods import DECIDERS, methods, services_asked
 
 FIGURE = "prisma.svg"
 _FILES = ("dedup_report.docx", FIGURE, "prisma.csv", "searches.csv", "dedup_report.md")
@@ -20,11 +20,10 @@ _FILES = ("dedup_report.docx", FIGURE, "prisma.csv", "searches.csv", "dedup_repo
 def report(run: Run, counts: Counts) -> Report:
     account = counts.account
     title = f"PRISMA 2020: identification{', in this update' if account.is_update else ''}"
-    tables = [searches_table(account), *databases_table(account), *rounds_table(account), *yield_tables(account)]
-    tables += looked_up.table(run)
-    paragraph = " ".join([methods(run, counts), *looked_up.sentences(run)])
+    tables = [_searches_table(account), *_databases_table(account), *_rounds_table(account), *_yield_tables(account)]
+    tables += _look_ups_table(run)
     to_do = [*misnamed_searches(account), *_still_to_give(account)]
-    return Report(title, list(_rows(run, counts)), paragraph, FIGURE, _FILES, tables, to_do)
+    return Report(title, list(_rows(run, counts)), methods(run, counts), FIGURE, _FILES, tables, to_do)
 
 
 def _rows(run: Run, counts: Counts) -> Iterator[tuple[str, int]]:
@@ -48,7 +47,8 @@ def _rows(run: Run, counts: Counts) -> Iterator[tuple[str, int]]:
     for decider, removed in by_decider(present.removed_by).items():
         yield f"Duplicates removed by {DECIDERS[decider]}", removed
     yield "Duplicates removed, in total", total.duplicates
-    if learned := present.removed_by[LEARNED]:
+    learned = present.removed_by[LEARNED]
+    if learned:
         yield "Of those by rules, learned from our answers", learned
     if counts.account.is_update:
         yield "Unique records screened before", total.screened_before
@@ -62,7 +62,7 @@ def _rows(run: Run, counts: Counts) -> Iterator[tuple[str, int]]:
     yield "Pairs awaiting review, counted as distinct", counts.awaiting_review
 
 
-def searches_table(account: Account) -> ReportTable:
+def _searches_table(account: Account) -> ReportTable:
     header = ["Search", "Method", "Platform", "Date", "Expected", "Records", "Found only here"]
     rows: list[list[str | int]] = []
     for one in account.rounds:
@@ -72,18 +72,21 @@ def searches_table(account: Account) -> ReportTable:
             details = METHODS[search.method], search.platform, search.date, expected
             row: list[str | int] = [search.name, *details, count.records, count.only_here]
             rows.append([one.name, *row] if account.is_update else row)
-    note = f"“Found only here” counts the papers that no other search{' of the same round' * account.is_update} found."
-    return ReportTable("Searches", note, ["Round"] * account.is_update + header, rows)
+    others = "no other search"
+    if account.is_update:
+        header.insert(0, "Round")
+        others += " of the same round"
+    return ReportTable("Searches", f"“Found only here” counts the papers that {others} found.", header, rows)
 
 
-def databases_table(account: Account) -> Iterator[ReportTable]:
+def _databases_table(account: Account) -> Iterator[ReportTable]:
     rows = [(one.search.name, *part) for one in account.present.searches for part in one.by_database]
     if rows:
         note = "These searches each covered several databases. Each record counts under the one that it names."
         yield ReportTable("Databases", note, ("Search", "Database", "Records"), rows)
 
 
-def rounds_table(account: Account) -> Iterator[ReportTable]:
+def _rounds_table(account: Account) -> Iterator[ReportTable]:
     if account.is_update:
         counts = {"Identified": "identified", "Duplicates": "duplicates", "Screened before": "screened_before"}
         if any(one.total.set_aside for one in account.rounds):
@@ -98,38 +101,39 @@ def rounds_table(account: Account) -> Iterator[ReportTable]:
         yield ReportTable("Rounds", note, header, rows)
 
 
-def yield_tables(account: Account) -> Iterator[ReportTable]:
+def _yield_tables(account: Account) -> Iterator[ReportTable]:
     for known in account.known:
         wanted, missed = len(known.clusters), len(account.missed(known))
         rows: list[Sequence[str | int]] = [
             (*one, _share(one.known, wanted), _share(one.known, one.papers)) for one in account.yields(known)
         ]
         found = wanted - missed
-        rows.append(
-            (
-                "All searches",
-                account.records,
-                account.papers,
-                "",
-                found,
-                _share(found, wanted),
-                _share(found, account.papers),
-            )
-        )
+        shares = _share(found, wanted), _share(found, account.papers)
+        rows.append(("All searches", account.records, account.papers, "", found, *shares))
         note = (
             f"The searches found {found:,} of these {counted(wanted, 'paper')}, and missed {missed:,}. Sensitivity is "
             "the share of the known papers that a database found, and precision the share of its papers that are known."
-        ) + " The table counts all rounds together." * account.is_update
+        )
+        if account.is_update:
+            note += " The table counts all rounds together."
         header = "Database", "Records", "Papers", "Found only here", "Known papers found", "Sensitivity", "Precision"
         yield ReportTable(known.name, note, header, rows)
 
 
+def _look_ups_table(run: Run) -> Iterator[ReportTable]:
+    rows = [
+        (service, " to ".join(sorted({one["first"], one["last"]})), one["identifiers"], one["citations"], one["failed"])
+        for service, one in services_asked(run)
+        if service != RETRACTION_WATCH
+    ]
+    if rows:
+        header = "Service", "Date", "Identifiers", "Citations", "Could not be asked"
+        note = "Each row is one service's part in one look-up. A paper that no service knows has not been checked."
+        yield ReportTable("Look-ups", note, header, rows)
+
+
 def _share(part: int, whole: int) -> str:
-    """Never rounded to none or to all when it is neither."""
-    if not whole:
-        return ""
-    share = part / whole
-    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+    return percent(part / whole, decimals=1) if whole else ""
 
 
 def unreported(count: SearchCount) -> list[str]:
@@ -146,15 +150,16 @@ def unreported(count: SearchCount) -> list[str]:
 
 def _still_to_give(account: Account) -> Iterator[str]:
     for one in account.present.searches:
-        if missing := unreported(one):
+        missing = unreported(one)
+        if missing:
             yield f"Still to be given for {one.search.name}: the {listed(missing)}."
 
 
 def misnamed_searches(account: Account) -> Iterator[str]:
     for one in account.present.searches:
         search = one.search
-        named = filter(
-            None, (misnamed(name, search.platform, one.databases) for name in (search.name, search.database))
-        )
-        if warning := next(named, None):
-            yield f"The search “{search.name}”: {warning}"
+        for name in (search.name, search.database):
+            warning = misnamed(name, search.platform, one.databases)
+            if warning:
+                yield f"The search “{search.name}”: {warning}"
+                break

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rispy import RisWriter
 
 from webapp.common import parallel
+from webapp.common.controls import CONTROLS
 from webapp.common.parts import in_parts
 from webapp.engine.types import Data, without
 from webapp.kinds.papers import voting
@@ -24,11 +25,10 @@ from webapp.kinds.papers.reading.own_output import (
     STUDY_TAG,
     serial_key,
 )
-from webapp.kinds.papers.writing.carried import REPEATABLE
-from webapp.kinds.papers.writing.zotero_limits import fitted
+from webapp.kinds.papers.studies import own_registration
+from webapp.kinds.papers.writing.for_zotero import TagLine, fitted, with_carried
 
-Paper = Mapping[str, Any]
-Line = tuple[str, str | None]
+ExportedPaper = Mapping[str, Any]
 
 
 class Flavour(NamedTuple):
@@ -53,6 +53,7 @@ _TYPES = {
     "dataset": "DATA",
     "patent": "PAT",
     "registration": "RPRT",
+    "other": "GEN",
     "newspaper": "NEWS",
     "magazine": "MGZN",
     "software": "COMP",
@@ -67,18 +68,19 @@ _ALSO_NOTED = ("pmid", "pmcid", "registration_numbers")
 _LABELLED = dict.fromkeys([*_ALSO_NOTED, *(field.name for field in FIELDS if field.ris == LABELLED)])
 _SP_IS_LENGTH = ("BOOK", "THES")
 _MISREAD_BY_ZOTERO = {("ELEC", "volume"), ("CHAP", "issue")}
-"""It takes them for the date of access and the number of volumes."""
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]+")
+"""Zotero takes these for the date of access and the number of volumes."""
+_BREAKS_A_LINE = re.compile(f"[{CONTROLS}\u2028\u2029\ufeff]+")
+"""A value has one line, and some readers also end one at Unicode's separators, or stop at a byte order mark."""
 _ENTITY = re.compile(r"&#?[0-9A-Za-z]{1,32};?")
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
 _PAGE_RANGE = re.compile(r"(\w+)-(\w+)")
 
 
-class _Writer(RisWriter):  # type: ignore[misc]
+class _TagWriter(RisWriter):  # type: ignore[misc]
     NEWLINE = "\r\n"
 
     def set_header(self, count: int) -> str:
-        """rispy would number the records, and Zotero wants TY on the first line."""
+        """No header. rispy would number the records, and Zotero wants TY on the first line."""
         return ""
 
     def _format_line(self, tag: str, value: str = "") -> str:
@@ -87,38 +89,41 @@ class _Writer(RisWriter):  # type: ignore[misc]
 
 
 def write_ris(papers: Iterable[Data], flavour: Flavour = ZOTERO) -> Iterator[bytes]:
-    """Besides a paper's own keys, it takes those that `as_paper` adds, `related` and `carried_tags`."""
+    """The papers as RIS. Besides a paper's own keys, it takes `related`, `carried_tags` and those of `as_paper`."""
     wanted = (without(paper, "extra") for paper in papers)
     return parallel.spread(partial(_piece, flavour), in_parts(wanted, _PAPERS_A_PIECE))
 
 
 def _piece(flavour: Flavour, papers: list[Data]) -> bytes:
-    writer = _Writer()
+    writer = _TagWriter()
     text: str = writer.formats([_reference(paper, flavour) for paper in papers]) + writer.NEWLINE
     return text.encode()
 
 
-def exported_type(paper: Paper) -> str:
-    """Some databases call every record a web page, or nothing in particular."""
+def exported_type(paper: ExportedPaper) -> str:
+    """The type that a paper is written with. Some databases call every record a web page, or nothing in particular."""
     its_type: str = paper.get("type", "")
     if its_type == "webpage" and paper.get("journal") and (paper.get("volume") or paper.get("issn")):
         return "article"
-    return "article" if not its_type or (its_type == "other" and paper.get("journal")) else its_type
+    if its_type == "other" and paper.get("journal"):
+        return "article"
+    return its_type or "article"
 
 
-def _reference(paper: Paper, flavour: Flavour) -> dict[str, Any]:
-    """Every tag goes to rispy as an unknown one, which it writes in the given order, one line a value."""
-    its_type = exported_type(paper)
-    code = _TYPES.get(its_type, "GEN" if its_type == "other" else "JOUR")
+def _reference(paper: ExportedPaper, flavour: Flavour) -> dict[str, Any]:
+    """A paper as rispy takes it. Every tag is an unknown one, which it writes in the given order, a line a value."""
+    code = _TYPES.get(exported_type(paper), "JOUR")
     tags: dict[str, list[str]] = {}
-    lines: Iterable[Line] = _lines(paper, code, flavour)
-    if flavour.for_zotero and paper.get("carried_tags"):
-        lines = _with_carried(lines, paper["carried_tags"])
-    for tag, value in fitted(lines) if flavour.for_zotero else lines:
+    lines: Iterable[TagLine] = _lines(paper, code, flavour)
+    if flavour.for_zotero:
+        if paper.get("carried_tags"):
+            lines = with_carried(lines, paper["carried_tags"])
+        lines = fitted(lines)
+    for tag, value in lines:
         if not value:
             continue
         if not value.isprintable():
-            value = _CONTROLS.sub(" ", value)
+            value = _BREAKS_A_LINE.sub(" ", value)
         if flavour.for_zotero and ("&" in value or "<" in value) and tag != "AB":
             value = _escape(value)
         tags.setdefault(tag, []).append(value)
@@ -126,12 +131,16 @@ def _reference(paper: Paper, flavour: Flavour) -> dict[str, Any]:
 
 
 def _escape(text: str) -> str:
-    """Escape only what an HTML parser would change, because other tools would show "Mind &amp; Brain" as it is."""
-    text = _ENTITY.sub(lambda match: match[0] if html.unescape(match[0]) == match[0] else "&amp;" + match[0][1:], text)
-    return _TAG_START.sub("&lt;", text)
+    """Escapes only what an HTML parser would change, because other tools would show "Mind &amp; Brain" as it is."""
+    return _TAG_START.sub("&lt;", _ENTITY.sub(_escaped_entity, text))
 
 
-def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
+def _escaped_entity(found: re.Match[str]) -> str:
+    is_entity = html.unescape(found[0]) != found[0]
+    return "&amp;" + found[0][1:] if is_entity else found[0]
+
+
+def _lines(paper: ExportedPaper, code: str, flavour: Flavour) -> Iterator[TagLine]:
     get = paper.get
     yield "TI", get("title")
     for author in voting.names(paper):
@@ -149,10 +158,7 @@ def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
         yield "M3", REGISTRATION
     for its_type in get("publication_types", ()):
         yield "M3", its_type
-    study = [STUDY_TAG + paper[STUDY]] if get(STUDY) else []
-    keywords = [keyword.replace(";", ",") for keyword in (*get("keywords", ()), *study)]
-    # Zotero splits a record's only keyword at commas, so such a one is given twice.
-    for keyword in keywords * 2 if flavour.for_zotero and len(keywords) == 1 and "," in keywords[0] else keywords:
+    for keyword in _keywords(paper, flavour):
         yield "KW", keyword
     if flavour.addresses:
         for address in get("addresses", ()):
@@ -162,27 +168,27 @@ def _lines(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
     if flavour.for_zotero:
         for line in untagged:
             yield "M2", line
+        noted = list(labelled(paper, (*_ALSO_NOTED, ID)))
     else:
         yield "C2", get("pmcid")
         yield "ID", get(ID)
-    for note in notes(paper, labelled(paper, (*_ALSO_NOTED, ID)) if flavour.for_zotero else untagged):
+        noted = untagged
+    for note in notes(paper, noted):
         yield "N1", note
     yield "DP", "Twinsift"
 
 
-def _with_carried(lines: Iterable[Line], carried: Iterable[Line]) -> list[Line]:
-    """A carried line only fills a gap, unless its tag may repeat."""
-    written = [line for line in lines if line[1]]
-    taken = {tag for tag, _ in written}
-    for tag, value in carried:
-        if tag not in taken or (tag in REPEATABLE and (tag, value) not in written):
-            written.append((tag, value))
-            taken.add(tag)
-    return written
+def _keywords(paper: ExportedPaper, flavour: Flavour) -> list[str]:
+    study = [STUDY_TAG + paper[STUDY]] if paper.get(STUDY) else []
+    keywords = [keyword.replace(";", ",") for keyword in (*paper.get("keywords", ()), *study)]
+    # Zotero splits a record's only keyword at commas, so such a one is given twice.
+    if flavour.for_zotero and len(keywords) == 1 and "," in keywords[0]:
+        return [keywords[0], keywords[0]]
+    return keywords
 
 
-def _publication(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
-    """Where and when it came out."""
+def _publication(paper: ExportedPaper, code: str, flavour: Flavour) -> Iterator[TagLine]:
+    """The lines that say where and when the paper came out."""
     get = paper.get
     year, date = get("year", ""), get("date", "")
     yield "PY", year
@@ -195,17 +201,18 @@ def _publication(paper: Paper, code: str, flavour: Flavour) -> Iterator[Line]:
         if not (flavour.for_zotero and (code, key) in _MISREAD_BY_ZOTERO):
             yield tag, get(key)
     pages = voting.whole_pages(get("pages", ""))
-    if code not in _SP_IS_LENGTH and (span := _PAGE_RANGE.fullmatch(pages)) and span[1] != span[2]:
+    span = _PAGE_RANGE.fullmatch(pages)
+    if span and span[1] != span[2] and code not in _SP_IS_LENGTH:
         yield "SP", span[1]
         yield "EP", span[2]
     else:
         yield "SP", pages or get("article_number")
     yield "PB", get("publisher") or (get("journal") if get("type") == "preprint" else "")
     yield "C1" if is_zotero_conference else "CY", get("place")
-    yield "SN", get("registration_numbers", [""])[0] if get("type") == "registration" else get(serial_key(code))
+    yield "SN", own_registration(paper) if get("type") == "registration" else get(serial_key(code))
 
 
-def _untagged(paper: Paper, code: str, flavour: Flavour) -> Iterator[str]:
+def _untagged(paper: ExportedPaper, code: str, flavour: Flavour) -> Iterator[str]:
     """A labelled line for each value that this type has no tag for. Zotero fills its own fields from such lines."""
     keys = [*_LABELLED, ID]
     if paper.get("type") != "registration":
@@ -215,8 +222,7 @@ def _untagged(paper: Paper, code: str, flavour: Flavour) -> Iterator[str]:
     elif code == "GEN" and flavour.for_zotero:
         yield "Type: document"  # It would become a journal article.
     if flavour.for_zotero:
-        keys[:0] = [key for its_code, key in _MISREAD_BY_ZOTERO if its_code == code]
-        keys[:0] = ["doi"] * (code not in _DOI_KEPT) + ["series"] * (code not in _HAVE_SERIES)
+        keys = _lost_by_zotero(code) + keys
         if code not in _EDITOR_TAGS:
             yield from (f"{LABELS['editors']}: {name.replace(', ', ' || ', 1)}" for name in paper.get("editors", ()))
         if paper.get("retracted"):
@@ -224,31 +230,42 @@ def _untagged(paper: Paper, code: str, flavour: Flavour) -> Iterator[str]:
     yield from labelled(paper, keys)
 
 
-def labelled(paper: Paper, keys: Iterable[str]) -> Iterator[str]:
+def _lost_by_zotero(code: str) -> list[str]:
+    """The fields whose tags Zotero drops or misreads in a record of this type."""
+    keys = []
+    if code not in _DOI_KEPT:
+        keys.append("doi")
+    if code not in _HAVE_SERIES:
+        keys.append("series")
+    return keys + [key for its_code, key in _MISREAD_BY_ZOTERO if its_code == code]
+
+
+def labelled(paper: ExportedPaper, keys: Iterable[str]) -> Iterator[str]:
     for key in keys:
         if paper.get(key):
             yield f"{LABELS[key]}: {as_text(paper, key)}"
 
 
-def as_text(paper: Paper, key: str) -> str:
+def as_text(paper: ExportedPaper, key: str) -> str:
     """A value as one text, in which semicolons part the items of a list."""
     value = paper.get(key, "")
     return value if isinstance(value, str) else "; ".join(value)
 
 
-def notes(paper: Paper, untagged: Iterable[str] = ()) -> Iterator[str]:
-    """Each becomes a note of its own in Zotero, so they are few, and what is only for the record shares one."""
+def notes(paper: ExportedPaper, untagged: Iterable[str] = ()) -> Iterator[str]:
+    """A paper's notes. Each becomes an item of its own in Zotero, so they are few, and all provenance shares one."""
     get = paper.get
     if get("retracted"):
         yield "Retracted: at least one source marks this paper as retracted."
-    if related := get("related"):
-        yield "Related reports: " + SEPARATOR.join(related)
+    if get("related"):
+        yield "Related reports: " + SEPARATOR.join(paper["related"])
     own = get("notes", [])
     yield from own[: _MOST_OWN_NOTES - 1]
-    if rest := own[_MOST_OWN_NOTES - 1 :]:
+    rest = own[_MOST_OWN_NOTES - 1 :]
+    if rest:
         yield SEPARATOR.join(rest)
-    if sources := get("sources"):
-        yield "Sources: " + "; ".join(source.replace(";", ",") for source in sources)
+    if get("sources"):
+        yield "Sources: " + "; ".join(source.replace(";", ",") for source in paper["sources"])
     urls = [url for url in dict.fromkeys((get("alt_url"), *get("other_urls", ()))) if url and url != get("url")]
     yield from (f"Other URL: {url}" for url in urls[:_MOST_URL_NOTES])
     facts = [

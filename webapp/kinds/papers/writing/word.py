@@ -1,7 +1,7 @@
 """Writes the report as a Word document. Its flow diagram is a table, so that authors can edit and continue it."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import docx
@@ -12,16 +12,18 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
 from webapp.audit.outcome import Counts, Run
+from webapp.audit.rounds import SearchCount
+from webapp.common.controls import printable
 from webapp.common.phrases import listed
 from webapp.kinds.base import ReportTable
 from webapp.kinds.papers.writing import flow
-from webapp.kinds.papers.writing.flow import printable
 from webapp.kinds.papers.writing.methods import spelled
 from webapp.kinds.papers.writing.report import report, unreported
 
 _FLOW_WIDTHS = Cm(7.4), Cm(1.2), Cm(7.4)
 _TEXT_WIDTH = 16
 _LONGEST_WORD = 20
+_MARGIN_LETTERS = 5
 _ROWS_KEPT_TOGETHER = 20
 
 
@@ -53,9 +55,12 @@ def write_word(run: Run, counts: Counts) -> bytes:
 def _blank() -> Any:
     document: Any = docx.Document()
     properties = document.core_properties
-    properties.title, properties.author, properties.comments = "Deduplication report", "Twinsift", ""
+    properties.title = "Deduplication report"
+    properties.author = "Twinsift"
+    properties.comments = ""
     page = document.sections[0]
-    page.page_width, page.page_height, page.left_margin, page.right_margin = Cm(21), Cm(29.7), Cm(2.5), Cm(2.5)
+    page.page_width, page.page_height = Cm(21), Cm(29.7)
+    page.left_margin = page.right_margin = Cm(2.5)
     for name, size in (("Normal", 10.5), ("Title", 18), ("Caption", 9), ("Heading 1", 13), ("Heading 2", 11)):
         font = document.styles[name].font
         font.name, font.size, font.color.rgb = "Calibri", Pt(size), RGBColor(0, 0, 0)
@@ -64,22 +69,15 @@ def _blank() -> Any:
 
 
 def _add_flow(document: Any, column: flow.Column) -> None:
-    """A page is too narrow for the columns side by side, so each is a table of its own."""
+    """Adds one column of the diagram. A page is too narrow for them side by side, so each is a table of its own."""
     table = document.add_table(5 if column.left else 3, 3)
     _set_widths(table, _FLOW_WIDTHS)
     heading = table.cell(0, 0).merge(table.cell(0, 2))
     _decorate(heading, f'<w:shd {nsdecls("w")} w:val="clear" w:fill="FFD966"/>')
     _write(heading, column.heading, centred=True).bold = True
     for (row, position), items in {(2, 0): column.identified, (2, 2): column.removed, (4, 0): column.left}.items():
-        if not items:
-            continue
-        cell = table.cell(row, position)
-        sides = "".join(f'<w:{side} w:val="single" w:sz="8"/>' for side in ("top", "left", "bottom", "right"))
-        _decorate(cell, f"<w:tcBorders {nsdecls('w')}>{sides}</w:tcBorders>")
-        for number, item in enumerate(items):
-            paragraph = cell.add_paragraph() if number else cell.paragraphs[0]
-            paragraph.add_run(str(item).replace("n = ", "n\xa0=\xa0"))
-            paragraph.paragraph_format.left_indent = Cm(0.45 * item.indent)
+        if items:
+            _fill_box(table.cell(row, position), items)
     if column.removed:
         _write(table.cell(2, 1), "→", centred=True).font.size = Pt(16)
     if column.left:
@@ -92,6 +90,15 @@ def _add_flow(document: Any, column: flow.Column) -> None:
     document.add_paragraph()
 
 
+def _fill_box(cell: Any, items: Sequence[flow.BoxItem]) -> None:
+    sides = "".join(f'<w:{side} w:val="single" w:sz="8"/>' for side in ("top", "left", "bottom", "right"))
+    _decorate(cell, f"<w:tcBorders {nsdecls('w')}>{sides}</w:tcBorders>")
+    for number, item in enumerate(items):
+        paragraph = cell.add_paragraph() if number else cell.paragraphs[0]
+        paragraph.add_run(str(item).replace("n = ", "n\xa0=\xa0"))
+        paragraph.paragraph_format.left_indent = Cm(0.45 * item.indent)
+
+
 def _set_widths(table: Any, widths: Sequence[int]) -> None:
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
@@ -101,13 +108,13 @@ def _set_widths(table: Any, widths: Sequence[int]) -> None:
 
 
 def _letters_needed(table: ReportTable, position: int) -> int:
-    """Enough that no word is broken, with the cell's margins."""
+    """The width in letters at which no word of a column is broken, with the cell's margins."""
     words = (word for row in (table.header, *table.rows) for word in str(row[position]).split())
-    return min(max(map(len, words)), _LONGEST_WORD) + 5
+    return min(max(map(len, words)), _LONGEST_WORD) + _MARGIN_LETTERS
 
 
 def _decorate(cell: Any, element: str) -> None:
-    """python-docx has no interface for a cell's borders or shading."""
+    """Adds XML to a cell's properties, since python-docx has no interface for borders or shading."""
     cell._tc.get_or_add_tcPr().append(parse_xml(element))
 
 
@@ -126,12 +133,15 @@ def _add_table(document: Any, given: ReportTable) -> None:
     for number, row in enumerate(rows):
         added = table.add_row()
         # No row is cut by a page's end, and the header is repeated on the next page.
-        for flag in ("cantSplit", "tblHeader")[: 1 if number else 2]:
+        is_header = number == 0
+        flags = ["cantSplit", "tblHeader"] if is_header else ["cantSplit"]
+        for flag in flags:
             added._tr.get_or_add_trPr().append(parse_xml(f"<w:{flag} {nsdecls('w')}/>"))
         for cell, position in zip(added.cells, filled, strict=True):
             value = row[position]
             written = _write(cell, f"{value:,}" if isinstance(value, int) else value)
-            written.bold, written.font.size = number == 0, Pt(9)
+            written.bold = is_header
+            written.font.size = Pt(9)
             cell.paragraphs[0].paragraph_format.keep_with_next = len(rows) <= _ROWS_KEPT_TOGETHER
             if given.is_numeric(position):
                 cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
@@ -146,15 +156,24 @@ def _add_strategies(document: Any, counts: Counts) -> None:
     for one in account.rounds:
         for count in one.searches:
             search = count.search
-            document.add_heading(printable(search.name) + f" ({one.name.lower()})" * account.is_update, 2)
-            facts = [
-                f"Database: {search.database}." * (search.database not in ("", search.name)),
-                f"Platform: {search.platform}." * bool(search.platform),
-                f"Searched on {spelled(search.date)}." if search.date else "",
-                f"Records: {count.records:,}.",
-                f"Still to be given: the {listed(missing)}." if (missing := unreported(count)) else "",
-            ]
-            document.add_paragraph(printable(" ".join(filter(None, facts))))
+            its_round = f" ({one.name.lower()})" if account.is_update else ""
+            document.add_heading(printable(search.name) + its_round, 2)
+            document.add_paragraph(printable(" ".join(_facts(count))))
             if search.strategy:
                 font = document.add_paragraph().add_run(printable(search.strategy)).font
                 font.name, font.size = "Consolas", Pt(9)
+
+
+def _facts(count: SearchCount) -> Iterator[str]:
+    """The sentences that stand above a search's strategy."""
+    search = count.search
+    if search.database not in ("", search.name):
+        yield f"Database: {search.database}."
+    if search.platform:
+        yield f"Platform: {search.platform}."
+    if search.date:
+        yield f"Searched on {spelled(search.date)}."
+    yield f"Records: {count.records:,}."
+    missing = unreported(count)
+    if missing:
+        yield f"Still to be given: the {listed(missing)}."

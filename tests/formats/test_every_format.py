@@ -91,6 +91,15 @@ def test_any_bytes_are_read_or_refused(noise, start):
     read_or_refuse(start + noise)
 
 
+@pytest.mark.parametrize("damaged", ['OriginalPaperPu"bMedID', "RetractionDOI "])
+def test_a_stray_mark_in_the_header_of_retraction_watchs_list_loses_nothing(damaged):
+    header = "Title,OriginalPaperDOI,OriginalPaperPubMedID,RetractionNature,RetractionDate,RetractionDOI"
+    row = "\nMud,10.5555/a,123,Retraction,3/4/2020 0:00,10.5555/b\n"
+    (paper,) = read_papers(header.replace(damaged.replace('"', "").strip(), damaged) + row)
+    assert (paper["doi"], paper["pmid"]) == ("10.5555/a", "123")
+    assert [paper] == read_papers(header + row)
+
+
 def test_the_real_exports_give_their_counts_with_no_problems(shared):
     folder = shared / "data/exports"
     for export in json.loads((folder / "manifest.json").read_text(encoding="utf-8")):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -42,12 +42,18 @@ _HEADING = re.compile(r"\A\s*<(?:jats:)?title>\s*(?:abstract|summary)\W{0,3}</(?
 _PUBMED_DATE = re.compile(r"\. ((?:19|20)\d\d)((?: [A-Z][a-z]{2}(?: \d\d?\b)?)?)")
 
 
+class _Header(NamedTuple):
+    delimiter: str
+    names: list[str]
+
+
 def read(file: InputFile) -> Reading | None:
     """The file's records, or None unless it is a look-up's replies or Retraction Watch's list."""
     if file.start(len(LINE_START)) == LINE_START:
         return Reading(LOOK_UP, _replies(file), is_reference=True)
-    if _delimiter(file):
-        return Reading(RETRACTION_WATCH, _retractions(file), is_reference=True)
+    header = _header(file)
+    if header:
+        return Reading(RETRACTION_WATCH, _retractions(file, header), is_reference=True)
     return None
 
 
@@ -142,19 +148,23 @@ def _doi(given: Any) -> str:
     return f"doi:{doi}" if doi else ""
 
 
-def _delimiter(file: InputFile) -> str:
-    """The delimiter of Retraction Watch's list, which a spreadsheet may have changed. Any other file has none."""
-    header = file.start(_HEADER_BYTES).decode("utf-8-sig", "replace").partition("\n")[0].strip().replace('"', "")
-    return next((one for one in ",;\t" if set(_COLUMNS) <= set(header.split(one))), "")
+def _header(file: InputFile) -> _Header | None:
+    """The header of Retraction Watch's list, with whatever delimiter a spreadsheet gave it. Any other file has none."""
+    start = file.start(_HEADER_BYTES).decode("utf-8-sig", "replace")
+    line = re.split(r"[\r\n]", start)[0].strip().replace('"', "")
+    for delimiter in ",;\t":
+        names = line.split(delimiter)
+        if set(_COLUMNS) <= set(names):
+            return _Header(delimiter, names)
+    return None
 
 
-def _rows(file: InputFile) -> Iterator[tuple[str, list[str]] | Problem]:
+def _rows(file: InputFile, header: _Header) -> Iterator[tuple[str, list[str]] | Problem]:
     """Each row's place, and its cells in the columns that are needed."""
     # The list has a few stray bytes, for which it would be taken for a file of another encoding.
-    file, delimiter = replace(file, named_encoding="utf-8"), _delimiter(file)
-    header = next(delimited.split([next(text.lines(file))], delimiter))
-    wanted = [header.index(name) for name in _COLUMNS]
-    for row in delimited.rows(file, delimiter, 1, len(header)):
+    file = replace(file, named_encoding="utf-8")
+    wanted = [header.names.index(name) for name in _COLUMNS]
+    for row in delimited.rows(file, header.delimiter, 1, len(header.names)):
         if isinstance(row, Problem):
             yield row
         elif len(row.values) > max(wanted):
@@ -165,8 +175,8 @@ def _rows(file: InputFile) -> Iterator[tuple[str, list[str]] | Problem]:
             yield Problem(row.place, "This row has too few cells, and was left out.", True)
 
 
-def _retractions(file: InputFile) -> Iterator[Entry | Problem]:
-    for row in _rows(file):
+def _retractions(file: InputFile, header: _Header) -> Iterator[Entry | Problem]:
+    for row in _rows(file, header):
         if isinstance(row, Problem):
             yield row
             continue
@@ -200,11 +210,12 @@ def _line(cells: list[str]) -> str:
 
 def slimmed(file: InputFile) -> InputFile:
     """Retraction Watch's list with only the columns that are read. Any other file, or a damaged list, stays whole."""
-    if not _delimiter(file):
+    header = _header(file)
+    if not header:
         return file
     slim = io.BytesIO()
     slim.write(_line(list(_COLUMNS)).encode())
-    for row in _rows(file):
+    for row in _rows(file, header):
         if isinstance(row, Problem):
             return file
         _, cells = row

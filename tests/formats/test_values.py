@@ -64,6 +64,10 @@ def test_authors_are_split_however_they_are_spelled(text, names):
     assert [again for name in expected for again in listed_name(name)] == expected
 
 
+def test_initials_with_only_a_number_and_a_suffix_are_kept_as_a_name():
+    assert split_authors("AB 12 Jr") == ["AB Jr"]
+
+
 def test_a_trailing_comma_marks_an_organisation():
     assert listed_name("Blue Shore,") == ["Blue Shore"]
     assert listed_name("Lee AB,") == ["Lee, A. B."]

@@ -12,6 +12,7 @@ from webapp.audit.rounds import Round
 from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
 from webapp.batch.grouping import Described
+from webapp.common.phrases import percent
 from webapp.formats.types import Problem
 from webapp.kinds.papers import KIND
 
@@ -274,3 +275,19 @@ def test_a_screened_paper_that_changed_is_listed(before, now, change):
     result = run({"old.json": [before, paper(1)], "new.json": [now, paper(2)]}, screened=["old.json"])
     assert [(cluster.id, what) for cluster, what in KIND.searches.changes(result)] == [(1, change)] * bool(change)
     assert (f'"{change}"' in exported(result, "changed_records.csv").decode()) == bool(change)
+
+
+@pytest.mark.parametrize(
+    ("share", "whole", "with_a_decimal"),
+    [
+        (0, "0%", "0.0%"),
+        (0.0004, "<1%", "<0.1%"),
+        (0.004, "<1%", "0.4%"),
+        (0.5, "50%", "50.0%"),
+        (0.995, "99.5%", "99.5%"),
+        (0.9995, "99.9%", ">99.9%"),
+        (1, "100%", "100.0%"),
+    ],
+)
+def test_a_share_is_never_rounded_to_all_or_to_none(share, whole, with_a_decimal):
+    assert (percent(share), percent(share, decimals=1)) == (whole, with_a_decimal)

@@ -30,7 +30,7 @@ def listed(bench, **wanted):
 def test_a_typed_value_is_listed_searched_and_filtered_until_it_is_undone(bench):
     before, its_id = bench.derived(), bench.json()[0]["twinsift_id"]
     typed = [bench.do(overrides.type_values, 1, one) for one in ({"title": "Marées et dégâts"}, {"year": "1999"})]
-    assert listed(bench, query="okafor maree") == listed(bench, year=1999) == ["Marées et dégâts"]
+    assert listed(bench, query="okafor maree") == listed(bench, year="1999") == ["Marées et dégâts"]
     assert listed(bench, query="haddad maree") == listed(bench, state="merged") == []
     assert bench.json()[0]["twinsift_id"] == its_id
     for action in typed:

@@ -121,8 +121,12 @@ class _Trial:
         self, victim: str, *, overrides: bool = True
     ) -> Iterator[tuple[Callable[..., Future[Any]], list[str]]]:
         """The block starts requests and waits for its moment, at which the victim is killed and then replaced."""
-        server, killed, rng = self._server, threading.Event(), random.Random(self._rng.random())
-        worker, events, requests = server.worker(), [victim], []
+        server = self._server
+        killed = threading.Event()
+        rng = random.Random(self._rng.random())
+        worker = server.worker()
+        events = [victim]
+        requests = []
 
         def override() -> None:
             while overrides and not killed.is_set():
@@ -335,7 +339,9 @@ def write_at_once(folder: Path, overrides: int, records: int, seed: int) -> Coun
     files = searches(random.Random(seed), works=records // 2, size=records)
     more_files = searches(random.Random(seed + 1), works=records // 2, size=max(records // 20, 50))
     with Server(folder / "writers") as server, ThreadPoolExecutor(WRITERS + 1) as pool:
-        ledger, running, finished = Ledger(server, "Writers", next(files)), threading.Event(), threading.Event()
+        ledger = Ledger(server, "Writers", next(files))
+        running = threading.Event()
+        finished = threading.Event()
 
         def write(writer: int) -> None:
             rng = random.Random(f"{seed} {writer}")

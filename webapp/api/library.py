@@ -120,7 +120,9 @@ class _Taker:
     """Turns sources into the files of a manifest. The same bytes count once among paths, and always in memory."""
 
     def __init__(self, kind: Kind, stack: ExitStack, takes_texts: bool) -> None:
-        self._kind, self._stack, self._takes_texts = kind, stack, takes_texts
+        self._kind = kind
+        self._stack = stack
+        self._takes_texts = takes_texts
         self._count = 0
         self.manifest = Manifest(kind)
         self.paths: list[Path] = []

@@ -17,7 +17,7 @@ def page(notes: Iterable[str], summary: str, *tables: str) -> str:
 
 
 def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]], total: int) -> str:
-    """The first few of `total` rows, or nothing if there are none."""
+    """Show the first few of `total` rows, or nothing if there are none."""
     if not total:
         return ""
     if total > _ROWS:

@@ -75,7 +75,8 @@ class Result:
     @cached_property
     def merged(self) -> list[Row]:
         """One record for each of `clusters`."""
-        kind, settings = self._outcome.kind, self._outcome.run.settings
+        kind = self._outcome.kind
+        settings = self._outcome.run.settings
         return [deepcopy(kind.merger.merge(cluster, settings).data) for cluster in self._clusters]
 
     @cached_property
@@ -112,7 +113,7 @@ class Result:
         return guidance(self._outcome.kind, "")
 
     def decide(self, decisions: Rows, who: str = "A person") -> "Result":
-        """A new result with a person's decisions. Each has `a`, `b` and a `verdict`, "same" or "different"."""
+        """Return a new result with a person's decisions. Each has `a`, `b` and a `verdict`, "same" or "different"."""
         said = []
         for place, a, b, row in self._on_pairs(decisions, "verdict"):
             verdict = str(row["verdict"]).strip().lower()
@@ -123,7 +124,7 @@ class Result:
         return Result(self.library, self._outcome.with_answers(said), self._heard)
 
     def apply_verdicts(self, verdicts: Rows, model: str = agents.AGENT) -> "Result":
-        """A new result with a judge's verdicts. Each has `a`, `b` and a `decision`, "yes" or "no"."""
+        """Return a new result with a judge's verdicts. Each has `a`, `b` and a `decision`, "yes" or "no"."""
         rows = self._on_pairs(verdicts, "decision")
         record = self._outcome.record
         try:
@@ -134,7 +135,7 @@ class Result:
         return Result(self.library, self._outcome.with_verdicts(answers.decisions(self._outcome, heard)), heard)
 
     def set_aside(self, *filters: str) -> "Result":
-        """A new result in which the papers that meet any filter are set aside. Write filters as for `--set-aside`."""
+        """Return a new result that sets aside the papers that meet any filter, written as for `--set-aside`."""
         kind = self._outcome.kind
         if not kind.screening.categories:
             raise InputError(f"Only papers can be set aside, not {kind.noun}s.")
@@ -144,7 +145,7 @@ class Result:
         return Result(self.library, self._outcome.with_aside_rules(rules), self._heard)
 
     def _on_pairs(self, rows: Rows, answer: str) -> Iterator[tuple[str, int, int, Row]]:
-        """Each row that has an answer, with its place and its two record ids. A blank answer is none."""
+        """Yield each row that has an answer, with its place and its two record ids. A blank answer is none."""
         for number, given in enumerate(objects.rows_of(rows, f"The {answer}s"), 1):
             place = f"Item {number}"
             if isinstance(given, list | tuple) and len(given) == 3:
@@ -187,7 +188,7 @@ class Result:
             return dict(orjson.loads(b"".join(tool.apply(self._outcome, file))))
 
     def export(self, name: str | None = None) -> bytes:
-        """The content of an output, such as "merged_results.ris"; by default, of the main one."""
+        """Return the content of an output, such as "merged_results.ris"; by default, of the main one."""
         return b"".join(self._named(name).write(self._outcome))
 
     def save(self, path: str | PathLike[str], name: str | None = None) -> None:

@@ -75,7 +75,8 @@ class Criteria:
     def tests(self) -> dict[str, Test]:
         """Return a test for each criterion that is given."""
         first, last = year_range(self.year)
-        others, only = set(self.not_language), tuple(sorted(set(self.only)))
+        others = set(self.not_language)
+        only = tuple(sorted(set(self.only)))
         every: dict[str, Test] = {
             "category": lambda paper: paper.category in self.category,
             "language": lambda paper: paper.language in self.language,

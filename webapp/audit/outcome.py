@@ -141,27 +141,27 @@ class Outcome(Protocol):
         """Return the cards of the counted clusters that give a trial's number, or are among `also`."""
 
     def relations(self, names: Collection[str]) -> Iterator[Relation]:
-        """The clusters that the rules keep apart as having one of these relations."""
+        """Yield the clusters that the rules keep apart as having one of these relations."""
 
     def study_marks(self) -> StudyMarks: ...
 
     def records(self) -> Iterator[tuple[Record, int]]:
-        """Every record with its cluster's id, in input order."""
+        """Yield every record with its cluster's id, in input order."""
 
     def clusters(self) -> Iterator[Cluster]:
-        """Every cluster, single records too, in id order."""
+        """Yield every cluster, single records too, in id order."""
 
     def decisions(self) -> Iterator[Decision]:
-        """The decisions of people that are in force, then those of rules and models."""
+        """Yield the decisions of people that are in force, then those of rules and models."""
 
     def mixed_clusters(self) -> Iterator[Cluster]:
-        """The few clusters of which the kind's `is_mixed` holds, in id order."""
+        """Yield the few clusters of which the kind's `is_mixed` holds, in id order."""
 
     def load(self, ids: Sequence[int]) -> Iterator[Cluster]:
-        """The clusters with these ids, in this order."""
+        """Yield the clusters with these ids, in this order."""
 
     def actions(self) -> Iterator[dict[str, Any]]:
-        """What people did, with its undos, oldest first, as the log shows it."""
+        """Yield what people did, with its undos, oldest first, as the log shows it."""
 
     def record(self, record_id: int) -> Record: ...
 

@@ -121,9 +121,11 @@ def checked_count(what: str, text: str) -> int | None:
 
 def _checked(name: str, text: str) -> Any:
     if name == "strategy":
-        text, most = text.replace("\r\n", "\n").strip(), _STRATEGY_LENGTH
+        text = text.replace("\r\n", "\n").strip()
+        most = _STRATEGY_LENGTH
     else:
-        text, most = on_one_line(text), NAME_LENGTH
+        text = on_one_line(text)
+        most = NAME_LENGTH
     if len(text) > most:
         raise InputError(f"A search's {name} can have at most {most:,} characters.")
     if name == "date":

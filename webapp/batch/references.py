@@ -49,7 +49,9 @@ class ReferenceChecker:
 
     def see(self, entry: Entry) -> None:
         about = entry.data[REFERENCE]
-        service, question, day = about["service"], about.get("asked", ""), about["date"][:10]
+        service = about["service"]
+        question = about.get("asked", "")
+        day = about["date"][:10]
         asked = self._services.setdefault(service, Asked(identifiers=0, citations=0, failed=0, first="", last=""))
         if about.get("failed"):
             asked["failed"] += 1

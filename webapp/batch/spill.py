@@ -63,7 +63,9 @@ class _Spilled(Mapping[str, Any]):
     __slots__ = "_names", "_place", "_spill"
 
     def __init__(self, spill: SpillFile, names: tuple[str, ...], position: int, size: int) -> None:
-        self._spill, self._names, self._place = spill, names, (position, size)
+        self._spill = spill
+        self._names = names
+        self._place = (position, size)
 
     def __getitem__(self, name: str) -> Any:
         return self._spill.load(*self._place)[name]

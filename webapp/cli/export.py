@@ -72,7 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _write(store: Store, project_id: int, wanted: Filter, arguments: argparse.Namespace) -> int:
     path = arguments.output or Path(arguments.name)
     with store.read(project_id) as project:
-        offered, outcome = exports(project.kind), StoredOutcome(project)
+        offered = exports(project.kind)
+        outcome = StoredOutcome(project)
         if arguments.name not in offered:
             raise InputError(f"There is no output {arguments.name!r}. The outputs are: {', '.join(offered)}.")
         check_targets([path], ())

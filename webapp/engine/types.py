@@ -239,7 +239,7 @@ class Override(NamedTuple):
 
 
 def silent(stage: str, done: int, total: int) -> None:
-    """The `Progress` of a run that nobody watches."""
+    """Report nothing. This is the `Progress` of a run that nobody watches."""
 
 
 class Facts(TypedDict, total=False):

@@ -77,7 +77,9 @@ class _Asker:
     """Puts questions to one service, until it has failed."""
 
     def __init__(self, name: str, service: services.Service, progress: Progress) -> None:
-        self.name, self.service, self._progress = name, service, progress
+        self.name = name
+        self.service = service
+        self._progress = progress
         self._given_up = ""
         self._faults = 0
 

@@ -68,7 +68,8 @@ class Joins:
 
     def obstacle(self, a: int, b: int) -> Obstacle | None:
         """Return what speaks against a merge, beyond the two records themselves, which the person can see."""
-        left, right = self._members[self._group(a)], self._members[self._group(b)]
+        left = self._members[self._group(a)]
+        right = self._members[self._group(b)]
         if left is right or len(left) + len(right) == 2:
             return None
         return self._separation(a, b, min(left, right, key=len)) or self._veto(a, b, left, right)

@@ -80,7 +80,9 @@ class Finder:
     """Finds records' texts in a stored file, in the order in which they were read."""
 
     def __init__(self, store: Store, project_id: int, batch_id: int) -> None:
-        self._store, self._project_id, self._batch_id = store, project_id, batch_id
+        self._store = store
+        self._project_id = project_id
+        self._batch_id = batch_id
         self._forms = list(product(("utf-8", "cp1252", "utf-16-le", "gb18030"), ("\n", "\r\n")))
         """The encodings and line ends to try, the last that worked first."""
         self._window = b""

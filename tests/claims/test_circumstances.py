@@ -1,6 +1,6 @@
 import pytest
 
-from tests.claims.running import file, groups, rules, run_files
+from tests.claims.running import file, groups, rules, run, run_files
 from webapp.common.errors import InputError
 from webapp.engine.types import Decision, Judgement
 from webapp.judges.prompts import describe
@@ -39,6 +39,15 @@ def test_where_it_may_be_one_speaker_or_one_side_a_person_decides(text, first, s
 )
 def test_speakers_do_not_matter_to_a_claim_that_is_not_about_them(text):
     assert groups(said(text, {"speaker": "North"}, {"speaker": "South"})) == [[0, 1]]
+
+
+@pytest.mark.parametrize("space", ["\N{NO-BREAK SPACE}", "\n", "  "])
+def test_a_phrase_is_read_whatever_spaces_it_has(space):
+    speakers = {"speaker": "North"}, {"speaker": "South"}
+    assert rules(said(f"Crime fell in this{space}city.", *speakers)) == [("review", "possible-difference")]
+    assert groups(said(f"World War{space}I ended in 1918.", *speakers)) == [[0, 1]]
+    cited = f"Salt raises blood pressure (Lee et{space}al., 2019)."
+    assert groups(run(cited, "Salt raises blood pressure.")) == [[0, 1]]
 
 
 def test_a_judge_sees_the_speakers_and_cannot_merge_two():

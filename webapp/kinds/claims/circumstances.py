@@ -8,6 +8,7 @@ from webapp.engine.types import Data, Settings
 from webapp.kinds.claims import dates, lexicon, markers
 from webapp.kinds.claims.reading import COLUMNS, id_text, plain_name
 from webapp.kinds.claims.terms import GUESSED, Term
+from webapp.kinds.claims.wording import single_spaced
 
 _SPEAKER = (
     *("speaker", "speaker_name", "speaker_id", "claimant", "said_by", "stated_by", "made_by", "attributed_to"),
@@ -43,7 +44,7 @@ class Voice(NamedTuple):
 
 
 def voice(data: Data) -> Voice:
-    text = data["claim_text"]
+    text = single_spaced(data["claim_text"])
     unquoted = _QUOTED.sub(" ", text)
     if _SAYS.search(unquoted):
         text = unquoted

@@ -116,7 +116,7 @@ def _is_foreign(word: str) -> bool:
 
 
 def prepare(data: Data) -> Claim:
-    given, links, embedded = trimming.trim(data["claim_text"])
+    given, links, embedded = trimming.trim(wording.single_spaced(data["claim_text"]))
     text = dates.align(given, dates.parse(data["date"]) if "date" in data else None)
     tokens = wording.tokens(text)
     aligned = wording.normal_form(tokens)

@@ -55,6 +55,11 @@ _CASED_UNIT = re.compile(r"[mM](?:W|Wh|Hz|Pa|V|J|Sv)|[kKMGT][bB](?:ps)?")
 BREAKS = frozenset(",;:.()[]!|。，；")
 
 
+def single_spaced(text: str) -> str:
+    """The text with one plain space for each line break, no-break space or run of spaces, as the patterns expect."""
+    return " ".join(text.split())
+
+
 def tokens(text: str) -> list[str]:
     """Words as they are cased, numbers with their signs, symbols, and the marks that break a sentence."""
     if not text.isascii():
@@ -62,7 +67,7 @@ def tokens(text: str) -> list[str]:
     if _PRIME.search(text) and not _OPEN_QUOTE.search(text):
         text = _PRIME.sub(lambda mark: " feet " if mark[0] == "'" else " inches ", text)
     text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", text)
-    text = _RETORT.sub("", " ".join(text.replace("()", " ").split()))
+    text = _RETORT.sub("", single_spaced(text.replace("()", " ")))
     if _HAS_DIGIT.search(text):
         for sign, minus in _SIGNS:
             text = sign.sub(minus, text)

@@ -22,7 +22,7 @@ from webapp.judges.answers import AnswerStore
 from webapp.kinds.facets import rules_among
 from webapp.kinds.settings import named_sources, require_sources
 from webapp.lookups.options import LookUpOptions
-from webapp.store import batches, look_ups, projects, rounds, searches
+from webapp.store import batches, look_ups, manifest, projects, rounds, searches
 from webapp.store.filtering import Filter
 from webapp.store.folder import Store
 from webapp.store.history import edits
@@ -191,7 +191,7 @@ def _store_inputs(
     received = _receive(store, project_id, actor, request, incoming)
     parsed = {}
     with store.write(project_id) as project:
-        batches.pass_over(project, (line for line in request.manifest.lines if line.status != "taken"))
+        manifest.pass_over(project, (line for line in request.manifest.lines if line.status != "taken"))
         for receipt, one in received:
             if not receipt.known or _meet_again(project, actor, request, receipt, one):
                 parsed[receipt.batch.id] = one

@@ -1,7 +1,7 @@
 """Takes files in, keeps their bytes, and says what became of each. A run reads them: see `runs.read`."""
 
 import tempfile
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
@@ -15,22 +15,16 @@ from webapp.common import clock
 from webapp.common.errors import InputError, StorageError
 from webapp.engine.types import Role
 from webapp.formats.types import InputFile, Unreadable
-from webapp.store import originals, rounds, searches
+from webapp.store import manifest, originals, rounds, saving, searches
 from webapp.store.database import Row
 from webapp.store.folder import Store
+from webapp.store.manifest import VISIBLE_STATES
 from webapp.store.projects import Missing, Project
 from webapp.store.runs import queue
-from webapp.store.tables import BatchState, action, batch, chunk, passed_over, search
+from webapp.store.tables import BatchState, action, batch, chunk, search
 
 _ABANDONED_AFTER = timedelta(days=1)
-_VISIBLE = (BatchState.WAITING, BatchState.READY, BatchState.UNMAPPED, BatchState.REFUSED)
 _KEPT = (BatchState.WAITING, BatchState.READY, BatchState.UNMAPPED)
-_LEFT_OUT = {
-    BatchState.UNMAPPED: "its columns have not been mapped",
-    BatchState.WAITING: "it has not been read yet",
-    BatchState.READY: "no run has finished since it was added",
-}
-"""Why a file in each state is not in the results. A refused one has its own error."""
 
 
 class Receipt(NamedTuple):
@@ -97,7 +91,7 @@ def receive(
 
 def _save_or_discard(store: Store, project_id: int, batch_id: int, file: InputFile) -> None:
     try:
-        originals.save(store, project_id, batch_id, file)
+        saving.save(store, project_id, batch_id, file)
     except (StorageError, OSError, KeyboardInterrupt):
         # What it has stored so far may be just what fills the disk.
         with suppress(StorageError):
@@ -156,7 +150,7 @@ def _is_unchanged_since(twin: Row, modified: datetime | None) -> bool:
 
 def _repeated(project: Project, file: InputFile, twin: Row) -> Receipt:
     if file.name != twin.file:
-        pass_over(project, [ManifestLine.of_repeat(file.name, twin.file, file.sha256)])
+        manifest.pass_over(project, [ManifestLine.of_repeat(file.name, twin.file, file.sha256)])
     return Receipt(file.name, twin, known=True)
 
 
@@ -174,12 +168,12 @@ def _with_search(project: Project) -> Select[Any]:
 
 
 def listed(project: Project, *conditions: ColumnElement[bool]) -> list[Row]:
-    query = _with_search(project).where(batch.c.state.in_(_VISIBLE), *conditions).order_by(batch.c.id)
+    query = _with_search(project).where(batch.c.state.in_(VISIBLE_STATES), *conditions).order_by(batch.c.id)
     return list(project.connection.execute(query))
 
 
 def has_any(project: Project) -> bool:
-    query = select(batch.c.id).where(project.owns(batch), batch.c.state.in_(_VISIBLE)).limit(1)
+    query = select(batch.c.id).where(project.owns(batch), batch.c.state.in_(VISIBLE_STATES)).limit(1)
     return project.connection.scalar(query) is not None
 
 
@@ -247,31 +241,3 @@ def remove(project: Project, batch_id: int) -> None:
     if row.state == BatchState.READY:
         raise InputError(f"{row.file} has been read in the meantime. Withdraw it instead.")
     update(project, batch_id, state=BatchState.REMOVED)
-
-
-def pass_over(project: Project, passed: Iterable[ManifestLine]) -> None:
-    """Keep the lines of files that are not stored. A file that is offered again has one line, the latest."""
-    for line in passed:
-        values = line._asdict() | {"project_id": project.id}
-        project.connection.execute(passed_over.insert().prefix_with("OR REPLACE").values(values))
-
-
-def manifest(project: Project, in_results: Container[int]) -> list[ManifestLine]:
-    """Return what became of each file that was offered. `in_results` has the batches of the published run."""
-    columns = select(batch.c.id, batch.c.file, batch.c.sha256, batch.c.state, batch.c.error, batch.c.withdrawn)
-    query = columns.where(project.owns(batch), batch.c.state.in_(_VISIBLE)).order_by(batch.c.id)
-    found = []
-    first_with: dict[str, Row] = {}
-    for row in project.connection.execute(query):
-        if row.id in in_results:
-            twin = first_with.setdefault(row.sha256, row)
-            remark = "" if twin is row else f"it is the same file as {twin.file}, in another round or role"
-            found.append(ManifestLine(row.file, "taken", remark, row.sha256))
-        elif row.withdrawn:
-            found.append(ManifestLine(row.file, "skipped", "it was withdrawn", row.sha256))
-        else:
-            found.append(
-                ManifestLine(row.file, "refused", _LEFT_OUT.get(row.state) or row.error.rstrip("."), row.sha256)
-            )
-    passed = select(*(passed_over.c[name] for name in ManifestLine._fields)).where(project.owns(passed_over))
-    return found + [ManifestLine(*row) for row in project.connection.execute(passed.order_by(passed_over.c.file))]

@@ -31,7 +31,7 @@ from webapp.engine.types import (
     Record,
     Settings,
 )
-from webapp.store import aside, batches, by_people, derived, rounds, searches, tables
+from webapp.store import aside, by_people, derived, manifest, rounds, searches, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions, samples
 from webapp.store.history.actions import StandingOverride
@@ -192,7 +192,7 @@ class StoredOutcome:
 
     @cached_property
     def manifest(self) -> list[ManifestLine]:
-        return batches.manifest(self.project, {number for number, _, _ in self.about["batches"]})
+        return manifest.lines(self.project, {number for number, _, _ in self.about["batches"]})
 
     @property
     def unread(self) -> list[ManifestLine]:

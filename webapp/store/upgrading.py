@@ -20,8 +20,8 @@ from webapp.engine.pipeline import without_gc
 from webapp.engine.types import COUNTED_ROLES
 from webapp.store import derived, projects, rounds, searches, text_index
 from webapp.store.database import Row, among, insertion
+from webapp.store.handing_over import hand_over
 from webapp.store.history import actions, samples
-from webapp.store.history.rounds import hand_over
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Project
 from webapp.store.tables import action, cluster, decision, membership, record, run, search_round

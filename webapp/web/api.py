@@ -19,6 +19,7 @@ from webapp.store import answers, batches, derived, joins, listing, projects, re
 from webapp.store.database import Row
 from webapp.store.history import actions, edits, overrides, undo
 from webapp.store.history.actions import Actor
+from webapp.store.manifest import lines as manifest_lines
 from webapp.store.outcome import StoredOutcome
 from webapp.store.projects import Missing, Project
 from webapp.store.runs import queue
@@ -68,7 +69,7 @@ def _skipped(batch: Row) -> list[Problem]:
 
 def _project(project: Project) -> Json:
     outcome = StoredOutcome(project) if project.current_run else None
-    manifest = outcome.manifest if outcome else batches.manifest(project, ())
+    manifest = outcome.manifest if outcome else manifest_lines(project, ())
     notes = [*outcome.run.notes, *outcome.run.caveats, *project.kind.writer.warnings(outcome)] if outcome else []
     return {
         "id": project.id,

@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import select
-
 from webapp.audit.action_types import ActionType
-from webapp.audit.fates import NEW, Fate
 from webapp.audit.searches import checked_count, checked_date
 from webapp.common.errors import InputError
-from webapp.common.parts import in_parts
 from webapp.store import batches, rounds, searches
+from webapp.store.handing_over import hand_over
 from webapp.store.history import actions, edits
 from webapp.store.history.actions import Actor
 from webapp.store.history.edits import Change
@@ -76,26 +73,6 @@ def _close(project: Project, number: int) -> None:
     if not (project.current_run and StoredOutcome(project).account.present.searches):
         raise InputError("This round has no searches yet. Add them before you start another.")
     hand_over(StoredOutcome(project))
-
-
-def hand_over(outcome: StoredOutcome) -> None:
-    """Store the present round's downloads, papers and numbers. The next round is then the present one."""
-    project = outcome.project
-    account = outcome.account
-    number = account.present.number
-    for export in outcome.kind.writer.exports:
-        if export.of_round:
-            rounds.store_download(project, number, export.file, export.write(outcome))
-    for fate in NEW:
-        key = {"project_id": project.id, "round": number, "set_aside": fate is Fate.SET_ASIDE}
-        for clusters in in_parts(outcome.load(sorted(account.clusters_with(fate)))):
-            papers = [outcome.kind.searches.handed(cluster, outcome.settings) for cluster in clusters]
-            rows = [key | one._asdict() | {"id": one.records[0]} for one in papers]
-            project.connection.execute(handed.insert(), rows)
-    rounds.update(project, number, numbers=account.present.as_numbers())
-    later = select(search_round.c.id).where(project.owns(search_round), search_round.c.id > number)
-    if project.connection.scalar(later) is None:
-        project.connection.execute(search_round.insert().values(project_id=project.id, id=number + 1))
 
 
 def _reopen(project: Project, number: int) -> str:

@@ -17,7 +17,7 @@ from webapp.common.phrases import counted
 from webapp.engine.types import Progress, fingerprint
 from webapp.formats import counting
 from webapp.formats.types import Entry, UnknownColumns, Unreadable
-from webapp.store import answers, batches, originals, text_index
+from webapp.store import answers, batches, originals, saving, text_index
 from webapp.store.database import Row, insertion
 from webapp.store.folder import Store
 from webapp.store.history import actions, edits, readings
@@ -87,7 +87,7 @@ def _refuse(store: Store, project_id: int, row: Row, error: Unreadable) -> None:
             batches.update(project, row.id, state=state, error=error.cause, request={}, readers=intake.READERS)
 
 
-def _columns(entry: Entry, finder: originals.Finder) -> dict[str, Any]:
+def _columns(entry: Entry, finder: saving.Finder) -> dict[str, Any]:
     read = {"input_id": entry.id, "sources": entry.sources, "place": entry.place, "data": entry.data}
     return read | finder.columns(entry.raw)
 
@@ -108,7 +108,7 @@ def _read(store: Store, project_id: int, row: Row, incoming: Incoming) -> bool:
         kind = project.kind
         first = project.next_id(record)
     key = {"project_id": project_id, "batch_id": row.id, "dropped": False}
-    finder = originals.Finder(store, project_id, row.id)
+    finder = saving.Finder(store, project_id, row.id)
     for entries in in_parts(enumerate(incoming.entries, first), _RECORDS_A_COMMIT):
         last_number, _ = entries[-1]
         counting.check_room(incoming.file, last_number)
@@ -179,7 +179,7 @@ def _read_again(store: Store, project_id: int, row: Row, incoming: Incoming) -> 
 def _shelve_new(store: Store, project_id: int, row: Row, incoming: Incoming) -> list[_Seen]:
     """Shelve a new reading under the numbers -1, -2 and so on, since its own are not known until it has ended."""
     key = {"project_id": project_id, "batch_id": row.id, "reading": row.request["reading"]}
-    finder = originals.Finder(store, project_id, row.id)
+    finder = saving.Finder(store, project_id, row.id)
     seen: list[_Seen] = []
 
     def rows() -> Iterator[dict[str, Any]]:

@@ -43,7 +43,7 @@ def user(tmp_path, services):  # noqa: F811
     store.database.close()
 
 
-def walk(user):
+def walk(user, *more_pages):
     """Brings the project to where most of its forms show, and then goes everywhere."""
     merge = next(one for one in user.log()["decisions"] if one["verdict"] == "merge")
     user.open("/review/bulk?pairs=merges")
@@ -66,6 +66,7 @@ def walk(user):
             f"/clusters/{merge['a']}/split?b={merge['b']}",
             "/review/learned",
             "/files/2",
+            *more_pages,
         )
         user.everywhere("/", *(user.project + page for page in pages))
 
@@ -76,7 +77,8 @@ def test_every_form_works_on_full_records(user):
     user.press("Start an update")
     user.upload(second | TROUBLED)
     user.post("/searches", name="Grey literature")
-    walk(user)
+    user.post("/clusters/chosen", paper=[1, 2], do="study")
+    walk(user, "/studies/1")
     every = {rule.endpoint for rule in user.client.application.url_map.iter_rules()}
     assert {one for one in every - user.endpoints if not one.startswith(("api.", "static"))} == IN_OTHER_STATES
 

@@ -72,7 +72,7 @@ class Walk(Visitor):
                 if self.get(url).mimetype != "text/html":
                     continue
                 self.go(url)
-                links = self.page.xpath("//a/@href | //img/@src")
+                links = self.page.xpath("//a/@href | //img/@src | //details/@hx-get")
                 waiting += [link for link in links if link.startswith(self.project + "/")]
                 for position, sender in enumerate(self._senders()):
                     kind = self._kind_of_sending(sender)

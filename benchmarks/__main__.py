@@ -10,10 +10,11 @@ parser.add_argument("data", type=Path, help="the folder that holds papers/ and c
 speed.add_arguments(parser)
 arguments = parser.parse_args()
 
-accuracy.main(arguments.data)
-learning.main(arguments.data, "dblp-scholar")
+# The timed tables come first, so that the computer need be left alone only for those.
 speed.main(arguments.data, arguments.peer_python, arguments.million, arguments.release_python)
 dashboard.main(arguments.data)
+accuracy.main(arguments.data)
+learning.main(arguments.data, "dblp-scholar")
 sheet.main(arguments.data)
 faults.main()
 claims.main(arguments.data)

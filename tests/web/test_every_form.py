@@ -16,6 +16,8 @@ from webapp.store.folder import Store
 from webapp.web.app import create_app
 from webapp.web.pages.projects import _example_file
 
+pytestmark = pytest.mark.slow
+
 WHOLE = as_ris(BEES, KELP)
 TROUBLED = {"cut.ris": WHOLE[:-60], "notes.pdf": b"%PDF-1.7\n\x00", "table.csv": b"a,b\nHoverflies in winter,2020\n"}
 # Each shows only in a state that needs a test of its own, which it has.
@@ -90,7 +92,6 @@ def test_every_form_works_on_an_example_project(user, kind):
     walk(user)
 
 
-@pytest.mark.slow
 def test_every_form_works_on_a_real_search(user, shared):
     user.start_with({path.name: path.read_bytes() for path in (shared / "data/searches/syndemics").iterdir()})
     # A hundred runs of this size would take minutes, and the other walks perform theirs.

@@ -12,7 +12,7 @@ LINE_COST = 32
 """Each line adds this to its record's size, so that a flood of tiny lines is refused before it fills memory."""
 _RECORD_COST = 200
 """Each record adds this to its part's size, so that a part cannot hold very many empty ones."""
-_PART_CHARACTERS = 300_000
+_PART_CHARACTERS = 80_000
 
 ReadValues = Callable[[Any], Entry]
 

@@ -69,7 +69,7 @@ class MemoryOutcome:
         self._members: dict[int, list[Record]] = {}
         for record in self.inputs.records:
             self._members.setdefault(self.clustering.cluster_of(record.id), []).append(record)
-        for cached in "counts", "grounds", "studies", "_cards":
+        for cached in "counts", "grounds", "studies":
             self.__dict__.pop(cached, None)
         self.run.finished = clock.now()
         self.run.seconds = round(time.monotonic() - self._began, 3)
@@ -125,9 +125,9 @@ class MemoryOutcome:
     def grounds(self) -> Grounds:
         """What the rules set aside. Closed rounds have no part here, since a project counts only its stored run."""
         caught: dict[int, Aside] = {}
-        for criteria, reason in self.inputs.aside_rules:
-            tests = criteria.tests().values()
-            for cluster_id, card in self._cards.items():
+        rules = [(criteria.tests().values(), reason) for criteria, reason in self.inputs.aside_rules]
+        for cluster_id, card in self._cards() if rules else ():
+            for tests, reason in rules:
                 if all(test(card.profile) for test in tests):
                     caught.setdefault(cluster_id, Aside(reason, "rule"))
         return Grounds(caught=caught)
@@ -136,14 +136,15 @@ class MemoryOutcome:
     def studies(self) -> Studies:
         return self.kind.screening.find_studies(self)
 
-    @cached_property
-    def _cards(self) -> dict[int, Card]:
+    def _cards(self) -> Iterator[tuple[int, Card]]:
+        """Each counted cluster's id and card. They are not kept, since few are needed again."""
         kind, settings = self.kind, self.run.settings
-        counted = (one for one in self.clusters() if any(member.role in COUNTED_ROLES for member in one.members))
-        return {one.id: kind.screening.card(one, kind.merger.merge(one, settings).data, settings) for one in counted}
+        for one in self.clusters():
+            if any(member.role in COUNTED_ROLES for member in one.members):
+                yield one.id, kind.screening.card(one, kind.merger.merge(one, settings).data, settings)
 
     def cards(self, also: Collection[int]) -> dict[int, Card]:
-        return {cluster_id: card for cluster_id, card in self._cards.items() if card.trials or cluster_id in also}
+        return {cluster_id: card for cluster_id, card in self._cards() if card.trials or cluster_id in also}
 
     def relations(self, names: Collection[str]) -> Iterator[Relation]:
         cluster_of = self.clustering.cluster_of

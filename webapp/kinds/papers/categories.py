@@ -70,6 +70,7 @@ _MAY_BE_ABSTRACT = re.compile(r"\bsup|abstr|conference:", re.IGNORECASE)
 _PROCEEDINGS = re.compile(r"(?:companion |adjunct )?proceedings of (?:the )?\d", re.IGNORECASE)
 _FROM_PAGE_ONE = re.compile(r"1-|\d*$")
 _TITLE = "its title"
+_WITHOUT_A_SIGN = Categorised(ARTICLE)
 _SEARCHED_IN_A_TITLE = 600
 
 
@@ -102,7 +103,7 @@ def _categorise(members: Sequence[Record], merged: Data) -> Categorised:
             return Categorised(category, indications[0].record, indications[0].sign)
     if research:
         return Categorised(ARTICLE, research[0].record, research[0].sign)
-    return Categorised(ARTICLE)
+    return _WITHOUT_A_SIGN
 
 
 def _by_type(data: Data) -> str:

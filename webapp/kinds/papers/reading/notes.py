@@ -36,20 +36,23 @@ _SHORT_AT_START = re.compile(rf"(?:(?:{'|'.join(_SHORT)})[;,.\s]*)+", re.IGNOREC
 _SCOPUS_AT_START = re.compile(rf"(?:{_OF_SCOPUS}) ?:", re.IGNORECASE)
 _OTHERS_AT_START = re.compile(_OF_OTHERS, re.IGNORECASE)
 _ADDED_BY_SCOPUS = re.compile(r"export date:|cited by ?:? ?\d", re.IGNORECASE)
-_LINE_BREAK = re.compile(
-    r"(?<![;,])(?<![;,] )\n(?![\d-]{10} ?(?:\n|$))|<br ?/?>|(?<=</p>)[; ]{0,3}| \| (?=RAYYAN-|USER-NOTES)"
-)
+_NEWLINE = re.compile(r"\n(?<![;,]\n)(?<![;,] \n)(?![\d-]{10} ?(?:\n|$))")
 """A line goes on after a semicolon, as Scopus's references do, and before a bare date, as Embase's number does."""
+_ANY_BREAK = re.compile(_NEWLINE.pattern + r"|<br ?/?>|(?<=</p>)[; ]{0,3}| \| (?=RAYYAN-|USER-NOTES)")
+_SIGNS_OF_OTHER_BREAKS = ("<br", "</p>", "RAYYAN-", "USER-NOTES")
 # ProQuest translates its labels. Those of its dates are known, in any language, by their value.
 _PROQUEST_FIELD = re.compile(rf"(?:{'|'.join(_PROQUEST_LABELS)}) - |[\w' ]{{4,40}} - \d{{4}}-\d\d-\d\d$", re.IGNORECASE)
 
 
 def parted(text: str) -> list[str]:
     """The separate notes in a field. A reference manager joins them by lines, and a database's ends with its line."""
-    if not _LINE_BREAK.search(text):
-        return [text]
+    # The search for any break is many times slower, and a list of references is long.
+    has_other_breaks = any(sign in text for sign in _SIGNS_OF_OTHER_BREAKS)
+    pieces = (_ANY_BREAK if has_other_breaks else _NEWLINE).split(text)
+    if len(pieces) == 1:
+        return pieces
     notes: list[list[str]] = [[]]
-    for line in filter(None, map(str.strip, _LINE_BREAK.split(text))):
+    for line in filter(None, map(str.strip, pieces)):
         if _without_boilerplate(line.removeprefix("<p>"), from_scopus=True, from_proquest=True):
             notes[-1].append(line)
         else:

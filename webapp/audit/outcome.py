@@ -13,7 +13,7 @@ from webapp.audit.rounds import Round
 from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
 from webapp.audit.studies import Relation, Studies, StudyMarks
-from webapp.engine.types import COUNTED_ROLES, Decision, Facts, Record, Settings
+from webapp.engine.types import COUNTED_ROLES, Decision, Facts, Judgement, Record, Settings
 
 Worked = TypeVar("Worked")
 
@@ -140,8 +140,8 @@ class Outcome(Protocol):
     def cards(self, also: Collection[int]) -> dict[int, Card]:
         """Return the cards of the counted clusters that give a trial's number, or are among `also`."""
 
-    def relations(self, names: Collection[str]) -> Iterator[Relation]:
-        """Yield the clusters that the rules keep apart as having one of these relations."""
+    def relations(self, names: Collection[str], holds: Callable[[Judgement], bool] = bool) -> Iterator[Relation]:
+        """The clusters that the rules keep apart with one of these relations, by a judgement that passes `holds`."""
 
     def study_marks(self) -> StudyMarks: ...
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from webapp.audit.facets import Card
-from webapp.engine.types import Evidence
 
 
 class Relation(NamedTuple):
@@ -15,7 +14,6 @@ class Relation(NamedTuple):
     b: int
     name: str
     """How they belong together, such as "erratum"."""
-    evidence: tuple[Evidence, ...] = ()
 
 
 class StudyMarks(NamedTuple):

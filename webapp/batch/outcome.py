@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,7 @@ from webapp.common import clock
 from webapp.engine.clustering import Clustering, cluster
 from webapp.engine.learning import learned
 from webapp.engine.pipeline import find, without_gc
-from webapp.engine.types import COUNTED_ROLES, Decision, Job, Override, Progress, Record, Settings, silent
+from webapp.engine.types import COUNTED_ROLES, Decision, Job, Judgement, Override, Progress, Record, Settings, silent
 from webapp.kinds.base import Kind
 from webapp.kinds.settings import resolve
 
@@ -146,11 +146,11 @@ class MemoryOutcome:
     def cards(self, also: Collection[int]) -> dict[int, Card]:
         return {cluster_id: card for cluster_id, card in self._cards() if card.trials or cluster_id in also}
 
-    def relations(self, names: Collection[str]) -> Iterator[Relation]:
+    def relations(self, names: Collection[str], holds: Callable[[Judgement], bool] = bool) -> Iterator[Relation]:
         cluster_of = self.clustering.cluster_of
         for one in self.decisions():
-            if one.judgement.relation in names and one.state == "apart":
-                yield Relation(cluster_of(one.a), cluster_of(one.b), one.judgement.relation, one.judgement.evidence)
+            if one.judgement.relation in names and one.state == "apart" and holds(one.judgement):
+                yield Relation(cluster_of(one.a), cluster_of(one.b), one.judgement.relation)
 
     def study_marks(self) -> StudyMarks:
         return StudyMarks(joined=[], left=set(), names={})

@@ -27,6 +27,7 @@ from webapp.engine.types import (
     SAME_STUDY,
     Decision,
     Facts,
+    Judgement,
     OverrideType,
     Record,
     Settings,
@@ -42,6 +43,8 @@ from webapp.store.tables import action, cluster, decision, handed, membership, o
 Worked = TypeVar("Worked")
 _worked_out: dict[tuple[Any, ...], dict[Hashable, Any]] = {}
 """What `remembered` keeps, under the state of the project that it is true of."""
+_related_in_run: dict[tuple[Any, ...], list[int]] = {}
+_MOST_RELATED_KEPT = 4
 
 
 class About(TypedDict):
@@ -351,12 +354,24 @@ class StoredOutcome:
         queries = query.where(cluster.c.has_trials.is_(True)), query.where(among(cluster.c.id, also))
         return {row.id: derived.card_of(row.card) for one in queries for row in self.connection.execute(one)}
 
-    def relations(self, names: Collection[str]) -> Iterator[Relation]:
-        apart = self.owns(decision), decision.c.state == "apart", decision.c.relation.in_(names)
-        found = [derived.decision_of(row) for row in self.connection.execute(select(decision).where(*apart))]
+    def relations(self, names: Collection[str], holds: Callable[[Judgement], bool] = bool) -> Iterator[Relation]:
+        its_rows = self.owns(decision), among(decision.c.id, self._related(names, holds))
+        query = select(decision.c.a, decision.c.b, decision.c.relation, decision.c.state).where(*its_rows)
+        found = [row for row in self.connection.execute(query) if row.state == "apart"]
         cluster_of = self.clusters_of(actions.named_by(found))
-        for a, b, judgement, *_ in found:
-            yield Relation(cluster_of[a], cluster_of[b], judgement.relation, judgement.evidence)
+        return (Relation(cluster_of[a], cluster_of[b], name) for a, b, name, _ in found)
+
+    def _related(self, names: Collection[str], holds: Callable[[Judgement], bool]) -> list[int]:
+        """The ids of the decisions with such a judgement. Evidence is slow to read, and no action changes it."""
+        key = str(self.connection.engine.url), self.project.id, self.about["id"], tuple(names), holds
+        ids = _related_in_run.get(key)
+        if ids is None:
+            rows = self.connection.execute(select(decision).where(self.owns(decision), decision.c.relation.in_(names)))
+            ids = [row.id for row in rows if holds(derived.decision_of(row).judgement)]
+            if len(_related_in_run) >= _MOST_RELATED_KEPT:
+                _related_in_run.clear()
+            _related_in_run[key] = ids
+        return ids
 
     def study_marks(self) -> StudyMarks:
         """Replay what people said of studies. A paper that leaves its study loses the links that they had made."""

@@ -57,7 +57,7 @@ def _noticed(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
     relations = list(outcome.relations(_NOTICES))
     related = {end for relation in relations for end in (relation.a, relation.b)}
     clusters = {one.id: one for one in outcome.load(sorted(related))}
-    for a, b, name, _ in relations:
+    for a, b, name in relations:
         old, new = sorted((clusters[a], clusters[b]), key=lambda cluster: cluster.fate(outcome) in NEW)
         # A rule that sets notices aside must not hide what they say.
         if old.fate(outcome) is Fate.SCREENED and new.fate(outcome) in NEW and _is_notice(new):

@@ -7,9 +7,9 @@ from typing import Any
 
 from webapp.audit.facets import SEVERAL_TRIALS, Card
 from webapp.audit.outcome import Outcome
-from webapp.audit.studies import Relation, Studies, Study, StudyReport
+from webapp.audit.studies import Studies, Study, StudyReport
 from webapp.engine.groups import Groups
-from webapp.engine.types import Data, Record
+from webapp.engine.types import Data, Judgement, Record
 from webapp.kinds.papers.categories import ARTICLE
 from webapp.kinds.papers.publication_types import MEETING_ABSTRACT
 from webapp.kinds.papers.reading import registers
@@ -92,12 +92,12 @@ def _is_one_trial(trials: set[str]) -> bool:
 def find(outcome: Outcome) -> Studies:
     """The studies that the outcome's papers report."""
     marks = outcome.study_marks()
-    relations = sorted({one._replace(evidence=()) for one in outcome.relations(_REASONS) if _is_close(one)})
+    relations = sorted(set(outcome.relations(_REASONS, _is_close)))
     cards = outcome.cards({cluster for relation in (*relations, *marks.joined) for cluster in relation[:2]})
     free = {cluster: card for cluster, card in cards.items() if cluster not in marks.left}
     linker = _Linker(cards)
     _link_by_numbers(linker, free)
-    for a, b, name, _ in relations:
+    for a, b, name in relations:
         reason = _reason(name, free[a], free[b]) if a in free and b in free else ""
         if reason:
             linker.link(a, b, reason)
@@ -134,15 +134,15 @@ def _link_by_numbers(linker: _Linker, cards: Mapping[int, Card]) -> None:
                 linker.link(first_with.setdefault(number, cluster), cluster, f"It gives the trial's number, {number}")
 
 
-def _is_close(relation: Relation) -> bool:
+def _is_close(judgement: Judgement) -> bool:
     """Whether the two are as alike as one study's reports. The matcher also relates papers that only share a topic."""
-    if relation.name in ("erratum", "retraction", "supplement"):
+    if judgement.relation in ("erratum", "retraction", "supplement"):
         return True
-    evidence = {one.field: one for one in relation.evidence}
+    evidence = {one.field: one for one in judgement.evidence}
     title, authors = evidence.get("title"), evidence.get("authors")
     is_same_title = title is not None and (title.level == "equal" or (title.score or 0) >= _SAME_TITLE)
     # A thesis shares a topic and some authors with many of its group's articles.
-    doubtful = ("conflict", "close") if relation.name == "other version" else ("conflict",)
+    doubtful = ("conflict", "close") if judgement.relation == "other version" else ("conflict",)
     return is_same_title and not (authors and authors.level in doubtful)
 
 

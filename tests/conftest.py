@@ -16,7 +16,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-SLOWEST_FIRST = ("faults", "browser", "product", "judges", "store")
+SLOWEST_FIRST = ("web", "faults", "browser", "product", "judges", "store")
 
 
 class Owner(FlaskClient):

@@ -22,7 +22,7 @@ _SAMPLED_BYTES = 1 << 14
 """The number of bytes that chardet's statistics look at."""
 _KEPT_AROUND = 150
 """How many bytes of ASCII stay at each end of a long run of it."""
-_LONG_PLAIN_RUN = re.compile(rb"[\t-~]{%d,}" % (2 * _KEPT_AROUND + 4))
+_LONG_PLAIN_RUN = re.compile(rb"(?<![\t-~])[\t-~]{%d,}" % (2 * _KEPT_AROUND + 4))
 _DOWNLOAD_AGAIN = "Download the export again."
 
 

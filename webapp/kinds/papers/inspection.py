@@ -29,6 +29,7 @@ _NEEDED = {
 }
 _LINK = re.compile(r"https?://")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_USUAL_NAME = re.compile(r"[A-Z][A-Za-z-]*,(?: [A-Za-z.-]+){1,4}")
 _NEVER_IN_A_NAME = re.compile(r"""[@{}<>=|\\;]|https?:|^[\['"]|['"]\]|^[\W\d]*$""")
 _NEVER_IN_A_PERSON = re.compile(r"[\[\]:/]|\d(?!nd|rd|th)|,.*,|(?: \S+){9}")
 _PROSE = re.compile(r"(?: [a-z]{4,}\b.*?){5}")
@@ -240,6 +241,8 @@ def _advice_on_abstracts(columns: Sequence[str], first: Entry) -> str:
 
 def _is_no_name(name: str) -> bool:
     name = name[:_LONGEST_JUDGED]
+    if _USUAL_NAME.fullmatch(name):
+        return False
     if _NEVER_IN_A_NAME.search(name):
         return True
     if "," in name:

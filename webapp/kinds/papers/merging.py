@@ -133,7 +133,7 @@ class _Draft:
         self.alike_ids = {member.id for member in self.alike}
         self.stage = stage(self.kept.data)
         self.disputed: set[str] = set()
-        """The keys for which some member has another value. On the others there is nothing to vote on."""
+        """The fields for which some member has another value. On the others there is nothing to vote on."""
         self.agreeing = citations.agreeing(alike, chosen)
         """The members of the kept version that agree on where it was published."""
         self.final = _final(self.agreeing)
@@ -171,17 +171,13 @@ class _Draft:
         self._fill_url()
 
     def _vote(self) -> None:
-        self.disputed = {
-            key
-            for member in self.members
-            for key, value in member.data.items()
-            if value and value != self.data.get(key)
-        }
-        for field in _VOTED:
-            if field in self.disputed:
-                offers = self._offers(field)
-                if offers:
-                    self._take_best(field, offers)
+        for member in self.members:
+            given = filter(member.data.get, _VOTED)
+            self.disputed.update([field for field in given if member.data[field] != self.data.get(field)])
+        for field in filter(self.disputed.__contains__, _VOTED):
+            offers = self._offers(field)
+            if offers:
+                self._take_best(field, offers)
 
     def _take_accession_number(self) -> None:
         """Takes the number and its database from one member, since either means nothing without the other."""

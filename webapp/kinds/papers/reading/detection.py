@@ -140,6 +140,8 @@ def _marked_format(head: str) -> Format | None:
         found = format.sign.search(head)
         if found:
             starts.setdefault(found.start(), format)
+        if 0 in starts:
+            break  # No sign can come earlier.
     if not starts:
         return None
     start = min(starts)

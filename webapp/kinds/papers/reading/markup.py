@@ -19,7 +19,7 @@ _BLOCK = re.compile(rf"(?:\w+:)?(?:{_BLOCKS})")
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 _INVISIBLE = "\xad\u200b\ufeff"
 """The soft hyphen and the spaces of no width, which may stand within a word."""
-_UNSEEN = str.maketrans(CONTROLS, " " * len(CONTROLS), _INVISIBLE)
+_UNSEEN = dict.fromkeys(CONTROLS, " ") | dict.fromkeys(_INVISIBLE, "")
 # UTF-8 that was read as Windows-1252: a lead byte, then a continuation byte.
 _MOJIBAKE = re.compile("[ÂÃÄÅÎÏÐÑáâãäåæçèéï][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
 _MISREAD_ACCENTS = {
@@ -44,22 +44,19 @@ _SPELLED = re.compile(f"<({'|'.join(_SPELLED_OUT)})>")
 
 def clean(text: str) -> str:
     """The text as a reader would see it, on one line."""
-    if _may_need_cleaning(text):
-        text = _mended(text)
+    unusual = _unusual(text)
+    if unusual and (not unusual.isprintable() or _SUSPECT.search(unusual)):
+        text = _mended(text, unusual)
     return " ".join(text.split()) if "  " in text else text.strip()
 
 
-def _may_need_cleaning(text: str) -> bool:
-    """Whether the text has a suspect character. To pick out the few unusual ones is far quicker than a search."""
-    unusual = text.encode(errors="surrogatepass").translate(None, _PLAIN_BYTES)
-    if not unusual:
-        return False
-    characters = unusual.decode(errors="surrogatepass")
-    return not characters.isprintable() or _SUSPECT.search(characters) is not None
+def _unusual(text: str) -> str:
+    """The text without its plain characters. To pick out the few others is far quicker than to search the text."""
+    return text.encode(errors="surrogatepass").translate(None, _PLAIN_BYTES).decode(errors="surrogatepass")
 
 
-def _mended(text: str) -> str:
-    if not text.isascii() and _MOJIBAKE.search(text):
+def _mended(text: str, unusual: str) -> str:
+    if _MOJIBAKE.search(unusual) and _MOJIBAKE.search(text):
         from ftfy import fix_encoding
 
         text = fix_encoding(text)
@@ -69,9 +66,14 @@ def _mended(text: str) -> str:
         text = decode_entities(text)
     if "<" in text:
         text = _SPELLED.sub(lambda found: _SPELLED_OUT[found[1]], _without_tags(text))
-    if not text.isascii() and _LOOSE_ACCENT.search(text):
+    unusual = _unusual(text)  # The steps above may have brought others.
+    if _LOOSE_ACCENT.search(unusual):
         text = unicodedata.normalize("NFC", text)
-    return text if text.isprintable() else " ".join(text.translate(_UNSEEN).split())
+    if unusual.isprintable():
+        return text
+    for character in _UNSEEN.keys() & unusual:
+        text = text.replace(character, _UNSEEN[character])
+    return " ".join(text.split())
 
 
 def decode_entities(text: str) -> str:

@@ -39,7 +39,6 @@ _ADDED_BY_SCOPUS = re.compile(r"export date:|cited by ?:? ?\d", re.IGNORECASE)
 _NEWLINE = re.compile(r"\n(?<![;,]\n)(?<![;,] \n)(?![\d-]{10} ?(?:\n|$))")
 """A line goes on after a semicolon, as Scopus's references do, and before a bare date, as Embase's number does."""
 _ANY_BREAK = re.compile(_NEWLINE.pattern + r"|<br ?/?>|(?<=</p>)[; ]{0,3}| \| (?=RAYYAN-|USER-NOTES)")
-_SIGNS_OF_OTHER_BREAKS = ("<br", "</p>", "RAYYAN-", "USER-NOTES")
 # ProQuest translates its labels. Those of its dates are known, in any language, by their value.
 _PROQUEST_FIELD = re.compile(rf"(?:{'|'.join(_PROQUEST_LABELS)}) - |[\w' ]{{4,40}} - \d{{4}}-\d\d-\d\d$", re.IGNORECASE)
 
@@ -47,8 +46,8 @@ _PROQUEST_FIELD = re.compile(rf"(?:{'|'.join(_PROQUEST_LABELS)}) - |[\w' ]{{4,40
 def parted(text: str) -> list[str]:
     """The separate notes in a field. A reference manager joins them by lines, and a database's ends with its line."""
     # The search for any break is many times slower, and a list of references is long.
-    has_other_breaks = any(sign in text for sign in _SIGNS_OF_OTHER_BREAKS)
-    pieces = (_ANY_BREAK if has_other_breaks else _NEWLINE).split(text)
+    may_have_other_breaks = "<" in text or "|" in text
+    pieces = (_ANY_BREAK if may_have_other_breaks else _NEWLINE).split(text)
     if len(pieces) == 1:
         return pieces
     notes: list[list[str]] = [[]]

@@ -29,14 +29,17 @@ _REGISTERS = {
     "International Traditional Medicine Clinical Trial Registry": r"ITMCTR\d{10}",
 }
 _NAMES = list(_REGISTERS)
-_NUMBER = re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(f'({pattern})' for pattern in _REGISTERS.values())})(?!\d)")
+_INITIALS = "".join(pattern[0] for pattern in _REGISTERS.values())
+_ANY_NUMBER = "|".join(f"({pattern})" for pattern in _REGISTERS.values())
+# The look ahead at the first letter spares most places a try of every register.
+_NUMBER = re.compile(rf"(?=[{_INITIALS}])(?<![A-Za-z\d])(?:{_ANY_NUMBER})(?!\d)")
 _MARKS = ("CT", "DRKS", "UMIN", "NTR", "OMON", "RBR", "RPCEC", "PER-")
 """Every register's numbers have one of these. Most abstracts have none, and looking for them is quick."""
 _BEFORE_DIGITS = re.compile(rf"(?:{'|'.join(_MARKS)})(?=\D{{0,16}}\d[\d/‐-]{{2}}|\d|-[a-z\d]{{6}})")
 _LONGEST = 48
 """So many characters on each side of a mark hold the whole number."""
 _LONGEST_UNLISTED = 40
-_HYPHENS = str.maketrans("‐‑‒–", "----")
+_HYPHENS = re.compile("[‐‑‒–]")
 _BROKEN = re.compile(r"\b(NCT|ISRCTN|ACTRN|DRKS|UMIN|ChiCTR|KCT)[ :#-]{1,2}(?=\d{7})")
 _EUDRACT = re.compile(r"EudraCT\D{0,16}(?=\d{4}-\d{6}-\d\d)")
 _LIKE_A_NUMBER = re.compile(r"[A-Za-z][A-Za-z/.-]{0,20}(?!(?:19|20)\d\d$)\d{4}[\w/.-]{0,25}")
@@ -55,7 +58,7 @@ def cited(prose: str) -> list[str]:
     places = [found.start() for found in _BEFORE_DIGITS.finditer(prose)]
     if not places:
         return []
-    part = prose[max(places[0] - _LONGEST, 0) : places[-1] + _LONGEST].translate(_HYPHENS)
+    part = _HYPHENS.sub("-", prose[max(places[0] - _LONGEST, 0) : places[-1] + _LONGEST])
     return list(dict.fromkeys(numbers(_BROKEN.sub(r"\1", _EUDRACT.sub("EUCTR", part)))))
 
 

@@ -269,7 +269,7 @@ _SPECIAL_RULES = {
     "issn": ReadingRule("issn", _repeated(lambda text: identifiers.serial_numbers(text)[0]), Take.ALL),
     "isbn": ReadingRule("isbn", _repeated(lambda text: identifiers.serial_numbers(text)[1]), Take.ALL),
     "abstract": ReadingRule("abstract", _abstract, Take.ONE_NAME),
-    "keyword": ReadingRule("keywords", _terms, Take.ALL),
+    "keyword": ReadingRule("keywords", _repeated(_terms), Take.ALL),
     "keywords": ReadingRule("keywords", _terms_or_commas, Take.ALL),
     "url": ReadingRule("urls", _urls, Take.ALL),
     "edition": ReadingRule("edition", lambda text: "" if re.match(r"\d{4}/?\d\d/?\d\d", text) else _label(text)),

@@ -106,10 +106,10 @@ def _role(relation: str, other: Data, paper: Data) -> str:
     """What the other record is to this paper. A relation holds for the pair, and does not say which is which."""
     if relation == SAME_STUDY:
         return "other report of the same study"
-    theirs, ours = prepare(other), prepare(paper)
+    ours = prepare(paper)
     if relation == _MEETING_ABSTRACT:
-        return "fuller report" if ours.is_abstract and not theirs.is_abstract else relation
-    return f"subject of this {relation}" if ours.notice == relation and theirs.notice != relation else relation
+        return "fuller report" if ours.is_abstract and not prepare(other).is_abstract else relation
+    return f"subject of this {relation}" if ours.notice == relation != prepare(other).notice else relation
 
 
 def _cited(data: Data) -> str:

@@ -14,12 +14,13 @@ import pytest
 from tests.samples import paper, unsure_pair
 from tests.store.bench import Bench, take_out
 from webapp.common.errors import InputError
-from webapp.store import batches, review_queue, sampling
+from webapp.store import batches, listing, review_queue, sampling
 from webapp.store import rounds as stored_rounds
 from webapp.store.filtering import Filter
 from webapp.store.history import aside as setting_aside
 from webapp.store.history import edits, overrides, rounds, searches
 from webapp.store.history.samples import judged
+from webapp.store.outcome import StoredOutcome
 from webapp.web.app import create_app
 
 
@@ -206,6 +207,11 @@ def closed_files(bench):
         }
 
 
+def listed(bench, state):
+    with bench.store.read(bench.id) as project:
+        return set(map(str, listing.exported_ids(StoredOutcome(project), Filter(state=state))))
+
+
 def assert_each_paper_is_in_one_round(bench, log, found, to_screen):
     """A paper is new, or was screened elsewhere, or is one that a closed round exported, and that no other is."""
     exported = []
@@ -238,6 +244,7 @@ def assert_true(bench):
     exported = {row["twinsift_cluster"] for row in table(bench.export("merged_results.csv"))}
     assert aside == {record["cluster"] for record in found} - exported
     assert bench.export("set_aside.ris").count(b"TY  - ") == len(aside)
+    assert (listed(bench, "new"), listed(bench, "aside")) == (to_screen, aside)
     aside_now = {record["cluster"] for record in found if record["fate"] == "set aside"}
     aside_before = clusters & aside - aside_now
     assert stated.get("Records removed for other reasons, in total", 0) == len(aside_now)

@@ -195,9 +195,7 @@ def count(
         no_longer_apart=sum(one.total.new for one in earlier) - still_there,
         record_fates={record.id: fate for record, fate in placed},
         paper_fates=paper_fates,
-        set_aside={
-            cluster: why for cluster, why in sorted(grounds.caught.items()) if paper_fates[cluster] in fates.ASIDE
-        },
+        set_aside=fates.set_aside(grounds, paper_fates),
     )
 
 

@@ -108,6 +108,11 @@ def of_paper(cluster: int, members: Iterable[Member], grounds: Grounds) -> Fate:
     return Fate.TO_SCREEN
 
 
+def set_aside(grounds: Grounds, paper_fates: Mapping[int, Fate]) -> dict[int, Aside]:
+    """Return the papers that are set aside, in whichever round. `paper_fates` has at least those that are caught."""
+    return {cluster: why for cluster, why in sorted(grounds.caught.items()) if paper_fates[cluster] in ASIDE}
+
+
 def of_records(members: Sequence[Placement], paper: Fate, kept: Container[int]) -> Iterator[tuple[Placement, Fate]]:
     """Yield the fate of each member of a cluster whose own fate is `paper`.
 

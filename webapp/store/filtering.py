@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, func, select
 
-from webapp.audit.account import Account
 from webapp.audit.facets import Criteria, Profile, Test
-from webapp.audit.fates import Fate, Grounds
+from webapp.audit.fates import Aside
 from webapp.audit.outcome import Cluster
 from webapp.audit.studies import Studies
 from webapp.common.errors import InputError
@@ -57,6 +56,7 @@ class Queryable(Protocol):
     project: Project
     connection: Connection
     kind: Kind
+    cluster_count: int
 
     @property
     def settings(self) -> Settings: ...
@@ -65,13 +65,12 @@ class Queryable(Protocol):
     def about(self) -> Mapping[str, Any]: ...
 
     @property
-    def account(self) -> Account: ...
-
-    @property
-    def grounds(self) -> Grounds: ...
+    def set_aside(self) -> Mapping[int, Aside]: ...
 
     @property
     def studies(self) -> Studies: ...
+
+    def not_to_screen(self) -> list[int]: ...
 
     def owns(self, table: Table) -> ColumnElement[bool]: ...
 
@@ -191,7 +190,7 @@ def _fetch_profiles(outcome: Queryable, clusters: list[int]) -> dict[int, Profil
 def in_view(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
     """Return the conditions of the list, which holds either the papers that are set aside or the rest."""
     found = conditions(outcome, wanted)
-    set_aside = outcome.account.set_aside if outcome.grounds.caught else {}
+    set_aside = outcome.set_aside
     if wanted.state == "aside":
         found.append(among(cluster.c.id, set_aside))
     elif wanted.state == "new":
@@ -203,11 +202,11 @@ def in_view(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
 
 def _is_new(outcome: Queryable) -> ColumnElement[bool]:
     """Make the condition that a paper is new. It lists the new papers or the others, whichever are fewer."""
-    paper_fates = outcome.account.paper_fates
-    others = [one for one, fate in paper_fates.items() if fate is not Fate.TO_SCREEN]
-    if 2 * len(others) < len(paper_fates):
-        return ~among(cluster.c.id, others)
-    return among(cluster.c.id, outcome.account.clusters_with(Fate.TO_SCREEN))
+    others = outcome.not_to_screen()
+    is_new = ~among(cluster.c.id, others)
+    if 2 * len(others) < outcome.cluster_count:
+        return is_new
+    return among(cluster.c.id, outcome.connection.scalars(select(cluster.c.id).where(outcome.owns(cluster), is_new)))
 
 
 def conditions(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:

@@ -13,7 +13,7 @@ from webapp.audit import account, fates
 from webapp.audit.account import Account, link
 from webapp.audit.batches import ManifestLine
 from webapp.audit.facets import Card, logged_rule
-from webapp.audit.fates import Grounds, Handed
+from webapp.audit.fates import Aside, Fate, Grounds, Handed, Placement
 from webapp.audit.outcome import Cluster, Counts, Effort, Run
 from webapp.audit.searches import Search
 from webapp.audit.spot_check import SpotCheck
@@ -255,6 +255,35 @@ class StoredOutcome:
             identities.setdefault(paper.identity, paper.records[0])
         return identities
 
+    @property
+    def set_aside(self) -> dict[int, Aside]:
+        """The same as the account's. Every page shows it, and need not wait for a pass over every record."""
+        grounds = self.grounds
+        return self.remembered("set aside", lambda: fates.set_aside(grounds, self.fates_of(grounds.caught)))
+
+    def not_to_screen(self) -> list[int]:
+        """Return the papers that were screened before or are set aside. Only those with some ground need a look."""
+        screened_files = [batch.id for batch in self.stored.batches() if batch.role == "screened"]
+        query = select(record.c.id).where(self.project.owns(record), among(record.c.batch_id, screened_files))
+        screened = self.clusters_of([*self.grounds.screened, *self.connection.scalars(query)])
+        found = self.fates_of({*screened.values(), *self.grounds.caught})
+        return [paper for paper, fate in found.items() if fate is not Fate.TO_SCREEN]
+
+    def fates_of(self, clusters: Collection[int]) -> dict[int, Fate]:
+        if not clusters:
+            return {}
+        searches_by_batch = self._searches_of_batches()
+        members = defaultdict(list)
+        for record_id, batch_id, source, cluster_id in self._placements(among(membership.c.cluster, clusters)):
+            members[cluster_id].append(Placement(record_id, searches_by_batch[batch_id], source, cluster_id))
+        return {paper: fates.of_paper(paper, its, self.grounds) for paper, its in members.items()}
+
+    def _placements(self, *conditions: ColumnElement[bool]) -> Sequence[tuple[int, int, str, int]]:
+        """Return each record's id, batch, source and cluster."""
+        query = select(membership.c.id, record.c.batch_id, membership.c.source, membership.c.cluster)
+        query = query.where(self.project.owns(record), self.owns(membership), membership.c.id == record.c.id)
+        return self.connection.execute(query.where(*conditions)).all()
+
     @cached_property
     def counts(self) -> Counts:
         counted, effort = self.remembered("account", self._count)
@@ -288,17 +317,13 @@ class StoredOutcome:
         return memory
 
     def _count(self) -> tuple[Account, Effort]:
-        columns = membership.c.id, record.c.batch_id, membership.c.source, membership.c.cluster
-        placed = select(*columns).where(
-            self.project.owns(record), self.owns(membership), membership.c.id == record.c.id
-        )
         merges = select(decision.c.a, decision.c.b, decision.c.by, decision.c.rule)
         merges = merges.where(self.owns(decision), decision.c.state == "joined").order_by(decision.c.id)
         automatic = [link(*row) for row in self.connection.execute(merges).all()]
         in_force = self.in_force(actions.standing(self.project))
         by_hand = [link(one.a, one.b, one.by, "") for one in self.of_people(in_force) if one.state == "joined"]
         run = self.run
-        placements = self.connection.execute(placed).all()
+        placements = self._placements()
         links = automatic + by_hand
         counted = account.count(run.rounds, run.searches, run.batches, placements, links, self._kept(), self.grounds)
         return counted, by_people.effort(in_force, automatic)
@@ -351,15 +376,18 @@ class StoredOutcome:
 
     def cards(self, also: Collection[int]) -> dict[int, Card]:
         query = select(cluster.c.id, cluster.c.card).where(self.owns(cluster), cluster.c.counted)
-        queries = query.where(cluster.c.has_trials.is_(True)), query.where(among(cluster.c.id, also))
-        return {row.id: derived.card_of(row.card) for one in queries for row in self.connection.execute(one)}
+        with_trials = query.where(cluster.c.has_trials.is_(True))
+        rows = self.connection.execute(with_trials.union_all(query.where(among(cluster.c.id, also)))).all()
+        return {cluster_id: derived.card_of(card) for cluster_id, card in rows}
 
     def relations(self, names: Collection[str], holds: Callable[[Judgement], bool] = bool) -> Iterator[Relation]:
-        its_rows = self.owns(decision), among(decision.c.id, self._related(names, holds))
-        query = select(decision.c.a, decision.c.b, decision.c.relation, decision.c.state).where(*its_rows)
-        found = [row for row in self.connection.execute(query) if row.state == "apart"]
-        cluster_of = self.clusters_of(actions.named_by(found))
-        return (Relation(cluster_of[a], cluster_of[b], name) for a, b, name, _ in found)
+        def cluster_of(end: ColumnElement[int]) -> ColumnElement[int]:
+            return select(membership.c.cluster).where(self.owns(membership), membership.c.id == end).scalar_subquery()
+
+        query = select(cluster_of(decision.c.a), cluster_of(decision.c.b), decision.c.relation, decision.c.state)
+        query = query.where(self.owns(decision), among(decision.c.id, self._related(names, holds)))
+        # The state is tested here, or SQLite would go through its index rather than by the few ids.
+        return (Relation(a, b, name) for a, b, name, state in self.connection.execute(query).all() if state == "apart")
 
     def _related(self, names: Collection[str], holds: Callable[[Judgement], bool]) -> list[int]:
         """The ids of the decisions with such a judgement. Evidence is slow to read, and no action changes it."""

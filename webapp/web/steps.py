@@ -69,8 +69,7 @@ def _states(outcome: StoredOutcome) -> dict[str, tuple[str, str]]:
     pairs = outcome.awaiting_review
     doubtful = sheet.doubtful(outcome)
     files = counted(len(outcome.about["batches"]), "file")
-    # The account takes a pass over every record, which most pages need not wait for.
-    set_aside = len(outcome.account.set_aside) if aside.is_used(outcome.project) else 0
+    set_aside = len(outcome.set_aside) if aside.is_used(outcome.project) else 0
     return {
         "Files": ("todo", amiss) if amiss else ("done", f"{files} read"),
         "Review": ("todo", f"{counted(pairs, 'pair')} to answer") if pairs else ("done", "Nothing to answer"),

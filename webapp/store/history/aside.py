@@ -107,7 +107,7 @@ def set_aside(outcome: StoredOutcome, actor: Actor, records: Collection[int], re
 
 
 def bring_back(outcome: StoredOutcome, actor: Actor, records: Collection[int]) -> int:
-    coming = sorted(set(map(outcome.cluster_id, records)) & outcome.account.set_aside.keys())
+    coming = sorted(set(map(outcome.cluster_id, records)) & outcome.set_aside.keys())
     if not coming:
         raise InputError("None of these papers is set aside. Nothing was changed.")
     return _mark(outcome, actor, coming, f"Brought back {_named(outcome, coming)}", "")

@@ -69,7 +69,7 @@ def index() -> str:
             sizes=list(filtering.SIZES),
             states={name: label for name, label in filtering.STATES.items() if is_screened or name != "aside"},
             facets=filters.facets(outcome, wanted, sort),
-            set_aside=outcome.account.set_aside if outcome.grounds.caught else {},
+            set_aside=outcome.set_aside,
         )
 
 

@@ -120,7 +120,7 @@ def aside_index() -> str:
 
 def _papers_by_rule(outcome: StoredOutcome) -> list[tuple[aside.StandingRule, int]]:
     """Each rule with the papers that the report counts under it: not those of an older rule, or of a person."""
-    uncounted = {paper for paper, why in outcome.account.set_aside.items() if why.by == "rule"}
+    uncounted = {paper for paper, why in outcome.set_aside.items() if why.by == "rule"}
     counts = []
     for rule in aside.rules(outcome.project):
         papers = uncounted.intersection(aside.matching(outcome, rule.wanted))

@@ -309,7 +309,57 @@ DOUBTFUL = [
             "Salt intake and night-time ambulatory blood pressure in shift workers",
         ),
     ),
-    ("review", "added-words", "", ARTICLE, ARTICLE | OTHERS | {"title": f"Kommentar zu: {TITLE}", "pages": ""}),
+    (
+        "separate",
+        "added-words",
+        "companion",
+        ARTICLE,
+        ARTICLE | OTHERS | {"title": f"Kommentar zu: {TITLE}", "pages": ""},
+    ),
+    # The issue of an article does not explain words that name its companion.
+    *each(
+        "review",
+        "added-words",
+        ARTICLE,
+        titled(ARTICLE | DOI | {"pages": ""}, "Oduya et al. reply: @", "Additional file 2 of @", "Korrektur zu: @"),
+    ),
+    *each(
+        "review",
+        "added-words",
+        ARTICLE,
+        titled(ONLINE | DOI, "@: statistical analysis plan", "@: تصحيح", "@: Διόρθωση", "@: erată", "@: виправлення"),
+    ),
+    # One word may be another, though it passes for a typo.
+    *(
+        (
+            "review",
+            "similar-title",
+            "",
+            ARTICLE | {"title": title.format(one)},
+            ONLINE | DOI | {"title": title.format(other)},
+        )
+        for title, one, other in (
+            ("{} in drinking water and the risk of gastric cancer", "Nitrate", "Nitrite"),
+            ("{} in the treatment of acute gout in primary care", "Prednisone", "Prednisolone"),
+            ("Manejo de la {} arterial en el paciente anciano", "hipertensión", "hipotensión"),
+        )
+    ),
+    *each(
+        "merge",
+        "same-title",
+        ARTICLE,
+        titled(ONLINE | DOI, TITLE.replace("pressure", "presure"), TITLE.replace("workers", "wrokers")),
+    ),
+    # Unlike titles in one language are no translation, so a shared DOI may be a supplement's.
+    *(
+        ("review", "shared-doi", "", *titled(WITH_DOI | {"pages": pages}, *titles))
+        for pages in ("", "112")
+        for titles in (
+            (SPANISH["title"], "Soledad de los cuidadores en el medio rural durante la pandemia"),
+            ("老年糖尿病患者骨密度的影响因素分析", "针灸治疗原发性高血压的临床疗效观察"),
+            (TITLE, "Sleep fragmentation predicts memory decline"),
+        )
+    ),
     ("review", "added-words", "", ARTICLE, ARTICLE | {"title": f"{TITLE}: Antwort der Autoren", "pages": ""}),
     ("separate", "added-words", "companion", ARTICLE, DOI | OTHERS | {"title": f"Podcast: {TITLE}"}),
     ("review", "shared-doi", "", WITH_DOI, LATER | DOI | {"title": f"Fe de errores de {TITLE}"}),

@@ -7,7 +7,7 @@ from webapp.engine.types import Evidence, Level
 from webapp.kinds.papers.matching.abstracts import compare_abstracts
 from webapp.kinds.papers.matching.additions import Addition, additions, without_debris
 from webapp.kinds.papers.matching.context import Context
-from webapp.kinds.papers.matching.language import ENGLISH, UNKNOWN, title_language
+from webapp.kinds.papers.matching.language import ENGLISH, UNKNOWN, likely_language, title_language
 from webapp.kinds.papers.matching.paper import Paper
 from webapp.kinds.papers.matching.people import Overlap, compare_bylines, compare_garbled
 from webapp.kinds.papers.matching.places import compare_exactly, compare_places
@@ -175,8 +175,8 @@ class Comparison:
         return {title_language(paper.data["title"]) for paper in (self.a, self.b)}
 
     @property
-    def both_in_english(self) -> bool:
-        return self._languages == {ENGLISH}
+    def in_one_language(self) -> bool:
+        return likely_language(self.a.data["title"]) == likely_language(self.b.data["title"]) != UNKNOWN
 
     @cached_property
     def is_translation(self) -> bool:
@@ -195,8 +195,12 @@ class Comparison:
         """Whether added words announce a companion, and no page or identifier shows them to be the item's own."""
         if self.same_page or self.is_identified or self.has_citation:
             return False
-        # A section's heading, such as "Commentary", stands before many titles in its issue.
-        return any(one.names_companion and not (one.is_before and self.same_issue) for one in self.additions)
+
+        def may_be_heading(addition: Addition) -> bool:
+            """A section's heading, such as "Commentary", stands before many titles, and search engines drop it."""
+            return addition.is_before and self.same_issue and addition.shorter.is_bare
+
+        return any(one.names_companion and not may_be_heading(one) for one in self.additions)
 
     @property
     def is_one_text_on_one_page(self) -> bool:

@@ -9,7 +9,7 @@ from webapp.kinds.papers.matching.stages import Stage
 from webapp.kinds.papers.matching.titles import signs_differ
 from webapp.kinds.papers.matching.venues import VenueMatch
 from webapp.kinds.papers.matching.vetoes import TWO_ARXIV_NUMBERS, differ, have_two_arxiv_numbers
-from webapp.kinds.papers.matching.wording import Similarity
+from webapp.kinds.papers.matching.wording import Similarity, has_lookalikes
 
 # Shares of two titles' words that both have.
 _MOST_WORDS = 0.7
@@ -83,8 +83,10 @@ def _is_one_item_under_two_titles(pair: Comparison) -> bool:
     # One team's abstracts in a supplement, or one author's chapters, share both a DOI and authors.
     if pair.has_meeting_abstract or pair.has_chapter:
         return same_team and is_light_edit
+    if pair.title.is_unlike and pair.in_one_language:
+        return False
     is_reworded = not (pair.title.is_unlike or pair.title.is_marked)
-    return pair.same_page or is_reworded or (same_team and not pair.both_in_english)
+    return pair.same_page or is_reworded or (same_team and not pair.in_one_language)
 
 
 TWO_ITEMS = PairRule(
@@ -158,7 +160,8 @@ def _titles_differ_in_substance(pair: Comparison) -> bool:
     if pair.in_one_catalogue and title.similarity < Similarity.EQUAL and not pair.is_placed:
         return True
     if title.similarity >= Similarity.RESPELLED:
-        return not pair.same_page and signs_differ(pair.a.data["title"], pair.b.data["title"])
+        has_other_signs = not pair.same_page and signs_differ(pair.a.data["title"], pair.b.data["title"])
+        return has_other_signs or _may_be_no_typo(pair)
     if pair.on_own_page:
         return title.is_unlike and pair.authors < Overlap.MOST
     if pair.is_cut_off or pair.is_one_text_on_one_page:
@@ -177,6 +180,14 @@ def _titles_differ_in_substance(pair: Comparison) -> bool:
     # A citation garbles a title, and a journal edits a preprint's. Two catalogues do neither.
     may_be_edited = (pair.has_citation and title.in_order) or bool(pair.version)
     return title.score < _MOST_WORDS or not may_be_edited
+
+
+def _may_be_no_typo(pair: Comparison) -> bool:
+    """Whether a word that passes for a typo may be another word, and nothing but the title shows that it is not."""
+    has_loose_title = pair.a.is_bare or pair.b.is_bare
+    if pair.title.similarity == Similarity.EQUAL or has_loose_title or pair.is_placed:
+        return False
+    return pair.abstract != "equal" and has_lookalikes(pair.a.title, pair.b.title)
 
 
 def _has_replaced_words(pair: Comparison) -> bool:

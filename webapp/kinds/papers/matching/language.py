@@ -28,6 +28,7 @@ _FOREIGN_SCRIPT = 0.3
 """The share of letters from which a text counts as written in another script. It may still have Latin acronyms."""
 _ACCENTED_WORDS = 2
 """The fewest accented words that show another language. One may be a name in an English title."""
+_WORDS_WITHOUT_A_SIGN = 5
 _LAST_LATIN = "\u024f"
 
 
@@ -49,6 +50,12 @@ def language(text: str) -> str:
 def title_language(title: str) -> str:
     """The language of a title, without what a database adds in brackets, such as "[Article in French]"."""
     return language(title[:1] + title[1:].partition("[")[0])
+
+
+def likely_language(title: str) -> str:
+    """The language of a title. Of those written without accents, only English often goes on without a little word."""
+    is_long_and_plain = title.isascii() and len(words(title)) >= _WORDS_WITHOUT_A_SIGN
+    return title_language(title) or (ENGLISH if is_long_and_plain else UNKNOWN)
 
 
 def foreign_script(text: str) -> str:

@@ -104,15 +104,19 @@ _EDITION = re.compile(r"\b(\d+)(?:st|nd|rd|th)? (?:revised )?(?:edition|edn|ed)\
 
 # The words that announce a correction, a reply or another companion of a paper. After a title they can pass for its
 # subtitle, so they have to be known. Words before a title need no list.
-_IN_EAST_ASIA = "更正 勘误 撤稿 回复 答复 述评 点评 訂正 正誤 回答 書評 정정 답변"
+_IN_OTHER_SCRIPTS = (
+    "更正 勘误 撤稿 回复 答复 述评 点评 訂正 正誤 回答 書評 정정 답변",
+    "تصحيح تصويب استدراك تعقيب تعليق رد اصلاحیه تصحیح پاسخ תיקון תגובה",
+    "διόρθωση απάντηση σχόλιο शुद्धिपत्र",
+)
 _COMPANIONS = {
     "English": r"errat\w+|corrigend\w+|corrections?|addend\w+|retract(?:ion|ed)|repl(?:y|ies)|rejoinder|responds?"
     r"|(?:authors?|editors?) response|response (?:to|from|by)\b.*\b(?:et al|letter|comments?|reviewers?|editor)"
     r"|comments?|commentary|letters?|editorial|correspondence|critique|rebuttal|referee|peer review|reviewers?"
     r"|book review|reviewed by|^by|podcasts?|videos?|audio|interview(?! stud)|webinar|infographic|slides|poster"
     r"|^presentation$|abstract|summary|synopsis|digest|highlights|in brief|press release|supplement(?:ary|al)?|appendix"
-    r"|supporting information|additional file|data ?sets?|data$|code$|^(?:fig|figure|table)|translation$"
-    r"|reprint|cme|quiz",
+    r"|supporting information|additional file|data ?sets?|data$|code$|^(?:fig|figure|table)s?|translation$"
+    r"|reprint|cme|quiz|analysis plan|journal club|critical appraisal",
     "Spanish and Portuguese": r"fe de err\w+|correccion(?:es)?|correcao|retrac?ta\w+|respuesta|resposta|replica"
     r"|comentarios?|cartas?|resena|resenha|resumen|resumo",
     "French": r"rectificatif|reponses?|commentaires?|lettre|compte rendu|a propos de l ?article|resume",
@@ -122,8 +126,12 @@ _COMPANIONS = {
     "Dutch and Scandinavian": r"rectificatie|correctie|reactie|antwoord|naschrift|commentaar|rettelse|rattelse|svar",
     "Polish, Czech and Turkish": r"sprostowanie|korekta|odpowiedz|komentarz|recenzja|oprava|odpoved|komentar"
     r"|duzeltme|yanit\w*|yorum|mektup",
-    "Russian": r"исправлени\w+|поправк\w+|опечатк\w+|ответ|комментари\w+|рецензи\w+|письмо",
-    "Chinese, Japanese and Korean": "|".join(" ".join(words(term)) for term in _IN_EAST_ASIA.split()),
+    "Romanian, Croatian, Hungarian and Finnish": r"erata|corectie|rectificare|raspuns|ispravak|ispravka|odgovor"
+    r"|helyesbites|valasz|hozzaszolas|oikaisu|korjaus|vastine",
+    "Indonesian": r"ralat|koreksi|tanggapan",
+    "Russian and Ukrainian": r"исправлени\w+|поправк\w+|опечатк\w+|ответ|комментари\w+|рецензи\w+|письмо"
+    r"|виправлення|відповідь|коментар",
+    "other scripts": "|".join(" ".join(words(term)) for terms in _IN_OTHER_SCRIPTS for term in terms.split()),
 }
 _COMPANION = re.compile(rf"\b(?:{'|'.join(_COMPANIONS.values())})\b")
 

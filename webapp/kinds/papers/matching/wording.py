@@ -241,29 +241,51 @@ def _plurals_and_acronyms(candidates: set[str], other: _Title) -> Iterator[str]:
 def _typos(only_a: set[str], only_b: set[str]) -> set[str]:
     """The words, of either title, that misspell a word of the other."""
     found: set[str] = set()
+    for short, long, distance in _near_words(only_a, only_b):
+        if _is_typo(short, long, distance):
+            found.update((short, long))
+    return found
+
+
+def _near_words(only_a: set[str], only_b: set[str]) -> Iterator[tuple[str, str, int]]:
+    """Each two words that are few edits apart, the shorter first, and the number of those edits."""
     for word in only_a:
         for other in only_b:
             distance = OSA.distance(word, other)
             if distance <= 3 and 2 * distance <= len(word) + 1:
                 short, long = sorted((word, other), key=len)
-                if _is_typo(short, long, distance):
-                    found.update((word, other))
-    return found
+                yield short, long, distance
 
 
 def _is_typo(short: str, long: str, distance: int) -> bool:
     if len(short) < 3 or _NUMBER.findall(short) != _NUMBER.findall(long) or _are_opposites(short, long):
         return False
+    if _is_plain_slip(short, long, distance):
+        return True
+    # Real words often differ in their first letter only, or in two letters: Gambia and Zambia, Austria and Australia.
+    shortest = _WORD_FOR_ONE_TYPO if distance == 1 else _WORD_FOR_TWO_TYPOS
+    return distance <= 2 and short[0] == long[0] and len(long) >= shortest
+
+
+def _is_plain_slip(short: str, long: str, distance: int) -> bool:
+    """Whether the two differ in a way that seldom makes another word: an ending, a lost letter or a misreading."""
     if len(short) > 4 and long.removeprefix(short) in ("es", "al", "ed", "ing"):
         return True
     if distance == 1 and len(short) < len(long):
         return True
     # A scanner confuses i with l and m with rn, and text from a PDF loses its ligatures.
-    if _as_scanned(short) in (_as_scanned(long), _as_scanned(_LIGATURE.sub("", long))):
-        return True
-    # Real words often differ in their first letter only, or in two letters: Gambia and Zambia, Austria and Australia.
-    shortest = _WORD_FOR_ONE_TYPO if distance == 1 else _WORD_FOR_TWO_TYPOS
-    return distance <= 2 and short[0] == long[0] and len(long) >= shortest
+    return _as_scanned(short) in (_as_scanned(long), _as_scanned(_LIGATURE.sub("", long)))
+
+
+def has_lookalikes(a: str, b: str) -> bool:
+    """Whether what passes for a typo has other letters, as "nitrite" has beside "nitrate", and so may be a word."""
+    words_a, words_b = _split(a).words, _split(b).words
+    for short, long, distance in _near_words(words_a - words_b, words_b - words_a):
+        has_same_letters = sorted(short.replace("z", "s")) == sorted(long.replace("z", "s"))
+        is_slip = has_same_letters or _is_plain_slip(short, long, distance) or _resembles(short, long)
+        if _is_typo(short, long, distance) and not is_slip:
+            return True
+    return False
 
 
 def _resembles(a: str, b: str) -> bool:

@@ -112,6 +112,22 @@ def test_a_screened_paper_that_was_retracted_is_told_and_written(twinsift, folde
     assert paper(0)["title"] in (folder / "out/changed_records.csv").read_text("utf-8")
 
 
+def test_a_folder_that_grows_gets_an_update_for_each_date(twinsift, folder):
+    command = f"papers --input-dir . -o .out/m.json --yes --json {PROJECT}"
+    twinsift(command)
+    (folder / "c.json").write_bytes(as_json([paper(3)]))
+    twinsift(f"{command} --start-update 2026-03-02")
+    (folder / "d.json").write_bytes(as_json([paper(4), paper(5)]))
+    assert "give --start-update its date" in twinsift(f"{command} --start-update").stderr
+    told = summary(twinsift(f"{command} --start-update 2026-09-01"))
+    assert [(one["date"], one["new"]) for one in told["rounds"]] == [("", 3), ("2026-03-02", 1), ("2026-09-01", 2)]
+
+
+def test_an_earlier_output_that_is_not_written_again_is_named(twinsift):
+    twinsift("papers --inputs a.json -o out/m.json --yes --set-aside year=2010")
+    assert "out of date: set_aside.ris." in twinsift("papers --inputs a.json -o out/m.json --yes").stderr
+
+
 def test_an_update_is_started_once_and_old_files_in_the_folder_stay_in_their_round(twinsift, folder):
     def rounds(flags):
         told = summary(twinsift(f"papers --input-dir . -o .out/m.json --yes --json {PROJECT} {flags}"))

@@ -247,7 +247,10 @@ def assert_true(bench):
     assert (listed(bench, "new"), listed(bench, "aside")) == (to_screen, aside)
     aside_now = {record["cluster"] for record in found if record["fate"] == "set aside"}
     aside_before = clusters & aside - aside_now
-    assert stated.get("Records removed for other reasons, in total", 0) == len(aside_now)
+    removals = {label: count for label, count in stated.items() if "removed for other reasons" in label}
+    assert sum(count for label, count in removals.items() if ": " in label) == len(aside_now)
+    in_total = [count for label, count in removals.items() if "in total" in label]
+    assert in_total == ([len((clusters | aside_now) - to_screen)] if aside_now else [])
     assert stated.get("Unique records set aside in an earlier round", 0) == len(aside_before)
     assert len(aside - aside_now) <= sum(
         files["set_aside.ris"].count(b"TY  - ") for files in closed_files(bench).values()

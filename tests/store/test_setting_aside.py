@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from tests.samples import paper
+from tests.samples import paper, unsure_pair
 from tests.store.bench import take_out
 from tests.store.test_account import app, closed_files, methods, page, rows, table
 from webapp.audit.verify import verify
@@ -13,7 +13,7 @@ from webapp.common.errors import InputError
 from webapp.formats.types import InputFile
 from webapp.store import listing
 from webapp.store.filtering import Filter
-from webapp.store.history import aside, overrides, rounds, searches, studies
+from webapp.store.history import aside, edits, overrides, rounds, searches, studies
 
 ABSTRACT = {"publication_types": ["Conference Abstract"]}
 ABSTRACTS = Filter(category=("meeting-abstract",))
@@ -158,6 +158,72 @@ def test_a_preprint_that_was_set_aside_is_new_once_it_is_published(bench):
     bench.edit(rounds.start_update, "")
     bench.add([paper(0, volume="3")], "second.json")
     assert (left(bench, "new_records.csv"), set_aside(bench)) == ([1], 0)
+
+
+PREPRINT = paper(0, journal="medRxiv", doi="10.1101/2010.01.01.1")
+
+
+def test_a_ticked_preprint_does_not_take_its_article_with_it(bench):
+    bench.add([PREPRINT, paper(1)], "first.json")
+    bench.do(aside.set_aside, [1], "Not peer reviewed")
+    bench.edit(rounds.start_update, "")
+    bench.add([paper(0, volume="3")], "second.json")
+    assert (left(bench, "new_records.csv"), set_aside(bench)) == ([1], 0)
+    assert "Of those set aside, 1 has since been brought back, merged" in methods(bench)
+    bench.do(aside.set_aside, [1], "Off topic")
+    assert (left(bench, "new_records.csv"), set_aside(bench)) == ([], 1)
+
+
+def test_a_merge_that_sets_a_paper_aside_says_so(bench):
+    bench.add(unsure_pair())
+    bench.do(aside.set_aside, [1], "Off topic")
+    client = app(bench.store).test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {bench.store.access_token}"
+    client.post(f"/projects/{bench.id}/pairs/1/2", data={"verdict": "same"})
+    assert "The merged paper is set aside, as one of the two was" in client.get(f"/projects/{bench.id}/clusters").text
+
+
+def test_what_a_person_said_of_a_paper_holds_for_a_new_export_of_it(bench):
+    bench.add(MIXED, "first.json")
+    bench.do(aside.add_rule, ABSTRACTS, "Only an abstract")
+    bench.do(aside.bring_back, [2])
+    bench.do(aside.set_aside, [1], "Off topic")
+    bench.edit(edits.withdraw, [1], True)
+    namesake = MIXED[0] | {"authors": "Quill, Uma", "doi": "10.5555/other", "pmid": "", "pmcid": "", "year": "1999"}
+    bench.add([*MIXED, namesake], "again.json")
+    assert listed(bench, state="aside") == [6, 10]
+
+
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_a_screened_papers_withdrawn_record_leaves_only_the_same_paper_screened(bench, is_undone):
+    bench.add([paper(0, abstract="Cores were taken.", volume="1", pages="1-9")], "first.json")
+    bench.add([paper(1)], "second.json")
+    merge = bench.do(overrides.decide_pair, 1, 2, True)
+    bench.edit(rounds.start_update, "")
+    if is_undone:
+        bench.undo(merge)
+    bench.edit(edits.withdraw, [1], True)
+    assert left(bench, "new_records.csv") == ([2] if is_undone else [])
+
+
+def test_one_export_cannot_come_to_count_twice_in_a_round(bench):
+    bench.add(MIXED, "first.json")
+    bench.edit(rounds.start_update, "")
+    bench.add(MIXED, "again.json")
+    withdrawal = bench.edit(edits.withdraw, [2], True)
+    bench.edit(rounds.reopen, 1)
+    with pytest.raises(InputError, match=r"first\.json and again\.json are one export"):
+        bench.undo(withdrawal)
+    assert rows(bench)["Records identified, in total"] == len(MIXED)
+
+
+def test_a_rule_follows_its_study_to_a_new_name(bench):
+    bench.add([paper(number, abstract="Registered as NCT09910011.") for number in range(2)] + [paper(2)])
+    bench.do(aside.add_rule, Filter(study="NCT09910011"), "Our own trial")
+    naming = bench.do(studies.rename, 1, "TIDE")
+    assert left(bench) == [3]
+    bench.undo(naming)
+    assert left(bench) == [3]
 
 
 def test_a_rule_follows_its_search_to_a_new_name_and_the_preview_names_a_known_paper(bench):

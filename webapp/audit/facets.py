@@ -136,6 +136,8 @@ def _years_in_words(text: str) -> str:
 
 
 def _either(names: Sequence[str]) -> str:
+    if any("," in name for name in names):
+        return ", or ".join(names)
     return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else names[0]
 
 

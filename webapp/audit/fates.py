@@ -73,16 +73,17 @@ class Handed(NamedTuple):
 
 
 def witnesses(
-    handed: Iterable[Handed], present: Container[int], identities: Callable[[set[int]], Mapping[str, int]]
+    handed: Iterable[Handed], stand_ins: Mapping[int, int], identities: Callable[[set[int]], Mapping[str, int]]
 ) -> set[int]:
-    """Return one record for each paper that was handed over. Only the cluster that holds it was screened.
+    """Return one record for each paper that was handed over, and whose first record has left the run since.
 
-    So when a merge is taken apart later, one piece was screened and the other is new. `present` has the run's records.
+    Only the cluster that holds a paper's witness was screened. So when a merge is taken apart later, one piece was
+    screened and the other is new. `stand_ins` has a record of the same paper for each first record that has one.
     `identities` gives a member of each cluster that holds none of the given records, by the cluster's Twinsift id.
     """
     found, gone = set(), set()
     for paper in handed:
-        witness = next((record for record in paper.records if record in present), None)
+        witness = stand_ins.get(paper.records[0])
         if witness is None:
             gone.add(paper.identity)
         else:

@@ -73,6 +73,11 @@ class Flow:
     def papers(self) -> int:
         return self.identified - self.duplicates
 
+    @property
+    def removed_for_other_reasons(self) -> int:
+        """PRISMA's box for all but the duplicates: the papers set aside, and those that earlier rounds dealt with."""
+        return self.papers - self.new
+
     @classmethod
     def of_stored(cls, stored: dict[str, Any]) -> "Flow":
         return replace(cls(**stored), reasons=Counter(stored["reasons"]))

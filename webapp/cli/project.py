@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from filelock import Timeout
 
+from webapp.audit.searches import checked_date
 from webapp.batch.grouping import Described, group
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import MemoryOutcome
@@ -148,7 +149,7 @@ def _start_update(store: Store, project_id: int, request: Request, date: str) ->
     with progress_bar() as progress:
         execute.work_on(store, project_id, progress)
     with store.write(project_id) as project:
-        if _has_started_update(project, request):
+        if _has_started_update(project, request, date):
             say("The update has been started already.")
         else:
             present = rounds.present(project)
@@ -156,16 +157,27 @@ def _start_update(store: Store, project_id: int, request: Request, date: str) ->
             say(f"Closed round {present}. Its files stay as they are: see `twinsift export --round {present}`.")
 
 
-def _has_started_update(project: Project, request: Request) -> bool:
+def _has_started_update(project: Project, request: Request, date: str) -> bool:
     """Tell a command that is given twice, which must not close the update that it started itself."""
     closed = rounds.closed_batches(project)
     if not closed:
         return False
-    in_update = {row.sha256 for row in batches.listed(project) if row.role == "hits" and row.id not in closed}
-    if in_update:
-        return in_update <= {file.sha256 for file in request.manifest.roles}
-    present = rounds.present(project)
-    return not any(search.round == present for search in searches.listed(project))
+    *_, present = rounds.every(project)
+    stored = batches.listed(project)
+    in_update = {row.sha256 for row in stored if row.role == "hits" and row.id not in closed}
+    if not in_update:
+        return not any(search.round == present.number for search in searches.listed(project))
+    given = {file.sha256 for file, role in request.manifest.roles.items() if role == "hits"}
+    if not in_update <= given:
+        return False
+    if date:
+        return checked_date(date) == present.date
+    if given - {row.sha256 for row in stored}:
+        raise InputError(
+            "The files are those of the present update, and some new ones. To add these to that update, leave out "
+            "--start-update. To start another update with them, give --start-update its date."
+        )
+    return True
 
 
 def _find_or_create(store: Store, request: Request, name: str) -> int:

@@ -16,7 +16,7 @@ from webapp.batch.grouping import check_described
 from webapp.batch.inputs import Inputs, gather, printable
 from webapp.batch.intake import Incoming
 from webapp.batch.outcome import deduplicate
-from webapp.batch.outputs import STANDARD_OUTPUT, check_targets, in_words, refuse_stored, write_files
+from webapp.batch.outputs import STANDARD_OUTPUT, check_targets, exports, in_words, refuse_stored, write_files
 from webapp.batch.spill import SpillFile
 from webapp.cli import judging, look_up, options
 from webapp.cli.request import Request
@@ -93,6 +93,9 @@ def _save(request: Request, outputs: Mapping[Path, Export], outcome: Outcome, as
         progress("Writing", 0, 0)
         write_files({path: partial(_noting, path, export, outcome) for path, export in outputs.items()})
     say(f"Wrote {in_words(*outputs)}.")
+    stale = [one.file for one in request.earlier_outputs if one.file not in names and one.file in exports(request.kind)]
+    if stale:
+        say(f"Warning: not written this time, and so perhaps out of date: {', '.join(stale)}.")
     return True
 
 

@@ -328,6 +328,10 @@ class Searches:
         """Whether these members show a paper in different states. Only such a cluster can be among the `changes`."""
         return False
 
+    def of_other_versions(self, cluster: Cluster, settings: Settings) -> Sequence[Record]:
+        """The members that describe another version than the kept record, as a preprint does beside its article."""
+        return ()
+
     def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
         """The clusters that were screened before and that a later round has changed, each with what happened."""
         return iter(())

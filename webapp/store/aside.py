@@ -1,16 +1,18 @@
 """Works out which papers a project's rules and people would set aside. `history.aside` is where they say so."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
 from webapp.audit.action_types import ActionType
 from webapp.audit.fates import Aside
-from webapp.store import filtering, searches
+from webapp.store import filtering, searches, stand_ins
+from webapp.store.database import Row
 from webapp.store.filtering import Filter, Queryable
 from webapp.store.history import actions
 from webapp.store.projects import Project
-from webapp.store.tables import cluster
+from webapp.store.tables import action, cluster
 
 
 class StandingRule(NamedTuple):
@@ -22,15 +24,19 @@ class StandingRule(NamedTuple):
 def rules(project: Project) -> list[StandingRule]:
     """Return the rules in force, oldest first."""
     rows = actions.standing_actions(project, ActionType.ASIDE_RULE)
-    return [StandingRule(row.id, _filter_of(project, row.detail), row.detail["reason"]) for row in rows]
+    return [StandingRule(row.id, _filter_of(project, row), row.detail["reason"]) for row in rows]
 
 
-def _filter_of(project: Project, detail: dict[str, Any]) -> Filter:
-    """Return a stored rule's filter, with today's names of the searches that it names."""
+def _filter_of(project: Project, rule: Row) -> Filter:
+    """Return a stored rule's filter, with today's names of the searches and the study that it names."""
     stored: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in detail["filter"].items()
+        name: tuple(value) if isinstance(value, list) else value for name, value in rule.detail["filter"].items()
     }
-    new_names = {name: searches.get(project, search_id).name for name, search_id in detail["searches"].items()}
+    if "study" in stored:
+        for later in actions.standing_actions(project, ActionType.STUDY, action.c.id > rule.id):
+            if later.detail.get("old_name") == stored["study"]:
+                stored["study"] = later.detail["new_name"]
+    new_names = {name: searches.get(project, search_id).name for name, search_id in rule.detail["searches"].items()}
     return Filter(**stored).renamed(lambda name: new_names.get(name, name))
 
 
@@ -50,8 +56,27 @@ def matching(outcome: Queryable, wanted: Filter) -> list[int]:
 def said_by_people(outcome: Queryable) -> dict[int, str]:
     """Return the last word on each paper: the reason why it is set aside, or "" if it was brought back."""
     said = actions.standing(outcome.project, action_types=(ActionType.SET_ASIDE,))
-    cluster_of = outcome.clusters_of(actions.named_by(said))
-    return {cluster_of[row.a]: row.value for row in actions.among_records(said, cluster_of)}
+    if not said:
+        return {}
+    marked = actions.named_by(said)
+    present = outcome.clusters_of(marked)
+    others = stand_ins.by_title(outcome, marked - present.keys())
+    their_clusters = outcome.clusters_of(others.values())
+    cluster_of = present | {record: their_clusters[other] for record, other in others.items()}
+    # A preprint that was set aside must not take its article with it.
+    outdated = _outdated(outcome, present)
+    in_force = (row for row in actions.among_records(said, cluster_of) if not (row.value and row.a in outdated))
+    return {cluster_of[row.a]: row.value for row in in_force}
+
+
+def _outdated(outcome: Queryable, cluster_of: Mapping[int, int]) -> set[int]:
+    """Return those of these records whose paper has been merged with a later version."""
+    with_versions = select(cluster.c.id).where(outcome.owns(cluster), cluster.c.mixed.is_(True))
+    papers = set(outcome.connection.scalars(with_versions)).intersection(cluster_of.values())
+    outdated: set[int] = set()
+    for paper in outcome.load(sorted(papers)):
+        outdated.update(member.id for member in outcome.kind.searches.of_other_versions(paper, outcome.settings))
+    return outdated.intersection(cluster_of)
 
 
 def caught(outcome: Queryable) -> dict[int, Aside]:

@@ -135,7 +135,7 @@ def card_of(stored: list[Any]) -> Card:
     return Card(Profile(category, language, year, tuple(sources), retracted, tuple(gaps)), author, tuple(trials))
 
 
-def _sort_key(text: str) -> str:
+def sort_key(text: str) -> str:
     """Drop case, accents and punctuation, so that the forms of one title sort together. A blank sorts last."""
     return _NOT_SORTED.sub("", anyascii(text[:_SORTED_LETTERS]).lower().replace("-", " ")).strip() or "~"
 
@@ -209,9 +209,9 @@ class _RowMaker:
             "profile": _profile_digest(card.profile),
             "card": [tuple(card.profile), card.author, card.trials],
             "has_trials": bool(card.trials),
-            "title_key": _sort_key(summary.title),
-            "author_key": _sort_key(f"{card.author} {summary.year or ''}" if card.author else summary.byline),
-            "journal_key": _sort_key(summary.detail),
+            "title_key": sort_key(summary.title),
+            "author_key": sort_key(f"{card.author} {summary.year or ''}" if card.author else summary.byline),
+            "journal_key": sort_key(summary.detail),
             "rules": tags(link.rule for link in links),
             "weakest": weakest,
             "year": summary.year,

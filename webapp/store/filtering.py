@@ -17,6 +17,7 @@ from webapp.kinds.base import Kind
 from webapp.store import derived, searches, text_index
 from webapp.store.database import among
 from webapp.store.projects import Project
+from webapp.store.records import RecordLoader
 from webapp.store.tables import cluster, decision, membership, override
 
 BANDS = {
@@ -57,6 +58,7 @@ class Queryable(Protocol):
     connection: Connection
     kind: Kind
     cluster_count: int
+    stored: RecordLoader
 
     @property
     def settings(self) -> Settings: ...
@@ -81,6 +83,8 @@ class Queryable(Protocol):
     def load(self, ids: Sequence[int]) -> Iterator[Cluster]: ...
 
     def remembered(self, name: Hashable, work_out: Callable[[], Worked]) -> Worked: ...
+
+    def remembered_in_run(self, name: Hashable, work_out: Callable[[], Worked]) -> Worked: ...
 
 
 @dataclass(frozen=True)

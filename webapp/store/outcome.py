@@ -32,7 +32,7 @@ from webapp.engine.types import (
     Record,
     Settings,
 )
-from webapp.store import aside, by_people, derived, manifest, rounds, searches, tables
+from webapp.store import aside, by_people, derived, manifest, rounds, searches, stand_ins, tables
 from webapp.store.database import Row, among
 from webapp.store.history import actions, samples
 from webapp.store.history.actions import StandingOverride
@@ -43,8 +43,8 @@ from webapp.store.tables import action, cluster, decision, handed, membership, o
 Worked = TypeVar("Worked")
 _worked_out: dict[tuple[Any, ...], dict[Hashable, Any]] = {}
 """What `remembered` keeps, under the state of the project that it is true of."""
-_related_in_run: dict[tuple[Any, ...], list[int]] = {}
-_MOST_RELATED_KEPT = 4
+_worked_out_in_run: dict[tuple[Any, ...], dict[Hashable, Any]] = {}
+"""What `remembered_in_run` keeps, under the run."""
 
 
 class About(TypedDict):
@@ -76,6 +76,21 @@ class About(TypedDict):
 
 class NoOutcome(Missing):
     """No run has finished yet."""
+
+
+def _only_memory(memories: dict[tuple[Any, ...], dict[Hashable, Any]], key: tuple[Any, ...]) -> dict[Hashable, Any]:
+    """Return the memory under this key. Only the one that was asked for last is kept."""
+    memory = memories.get(key)
+    if memory is None:
+        memories.clear()
+        memory = memories[key] = {}
+    return memory
+
+
+def _recalled(memory: dict[Hashable, Any], name: Hashable, work_out: Callable[[], Worked]) -> Worked:
+    if name not in memory:
+        memory[name] = work_out()
+    return cast(Worked, memory[name])
 
 
 class StoredOutcome:
@@ -240,8 +255,10 @@ class StoredOutcome:
         found = set(self.connection.scalars(select(handed.c.id).where(*its_rows, in_run)).all())
         query = select(handed.c.records, handed.c.identity).where(*its_rows, ~in_run)
         rest = [Handed(*row) for row in self.connection.execute(query)]
-        present = self.clusters_of([member for paper in rest for member in paper.records])
-        return found | fates.witnesses(rest, present, lambda more: self._identities(found | more))
+        if not rest:
+            return found
+        others = stand_ins.among(self, {paper.records[0]: paper.records[1:] for paper in rest})
+        return found | fates.witnesses(rest, others, lambda more: self._identities(found | more))
 
     def _identities(self, witnesses: Collection[int]) -> dict[str, int]:
         """Return, by the paper's id, a member of each cluster that holds none of these records."""
@@ -300,21 +317,22 @@ class StoredOutcome:
 
     def remembered(self, name: Hashable, work_out: Callable[[], Worked]) -> Worked:
         """Work out something that takes a pass over every record, and keep it until the project changes."""
-        if name not in self._memory:
-            self._memory[name] = work_out()
-        return cast(Worked, self._memory[name])
+        return _recalled(self._memory, name, work_out)
+
+    def remembered_in_run(self, name: Hashable, work_out: Callable[[], Worked]) -> Worked:
+        """Work out something that no action changes, and keep it until the next run."""
+        return _recalled(_only_memory(_worked_out_in_run, self._which_run), name, work_out)
+
+    @cached_property
+    def _which_run(self) -> tuple[str, int, str]:
+        return str(self.connection.engine.url), self.project.id, self.about["id"]
 
     @cached_property
     def _memory(self) -> dict[Hashable, Any]:
-        """What is remembered of the project in its present state. Only the one that was looked at last has any."""
+        """What is remembered of the project in its present state."""
         overrides = self.connection.scalar(select(func.count()).where(self.project.owns(override)))
-        which_project = str(self.connection.engine.url), self.project.id
-        key = which_project, self.about["id"], rounds.present(self.project), self.project.next_id(action), overrides
-        memory = _worked_out.get(key)
-        if memory is None:
-            _worked_out.clear()
-            memory = _worked_out[key] = {}
-        return memory
+        state = self._which_run, rounds.present(self.project), self.project.next_id(action), overrides
+        return _only_memory(_worked_out, state)
 
     def _count(self) -> tuple[Account, Effort]:
         merges = select(decision.c.a, decision.c.b, decision.c.by, decision.c.rule)
@@ -391,15 +409,12 @@ class StoredOutcome:
 
     def _related(self, names: Collection[str], holds: Callable[[Judgement], bool]) -> list[int]:
         """The ids of the decisions with such a judgement. Evidence is slow to read, and no action changes it."""
-        key = str(self.connection.engine.url), self.project.id, self.about["id"], tuple(names), holds
-        ids = _related_in_run.get(key)
-        if ids is None:
+
+        def work_out() -> list[int]:
             rows = self.connection.execute(select(decision).where(self.owns(decision), decision.c.relation.in_(names)))
-            ids = [row.id for row in rows if holds(derived.decision_of(row).judgement)]
-            if len(_related_in_run) >= _MOST_RELATED_KEPT:
-                _related_in_run.clear()
-            _related_in_run[key] = ids
-        return ids
+            return [row.id for row in rows if holds(derived.decision_of(row).judgement)]
+
+        return self.remembered_in_run(("related", tuple(names), holds), work_out)
 
     def study_marks(self) -> StudyMarks:
         """Replay what people said of studies. A paper that leaves its study loses the links that they had made."""

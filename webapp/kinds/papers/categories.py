@@ -142,7 +142,9 @@ def _signs(data: Data, merged: Data) -> dict[str, str]:
     may_be_abstract = not (merged.get("pmid") or RESEARCH in signs) and any(map(_MAY_BE_ABSTRACT.search, place))
     if may_be_abstract or _MAY_BE_NOTICE.search(title):
         paper = prepare(data)
-        if paper.is_abstract and may_be_abstract:
+        # A journal may print a meeting's full papers in a supplement, under numbers that show no length.
+        may_be_full_paper = category == "conference-paper" and "pages" not in data
+        if paper.is_abstract and may_be_abstract and not may_be_full_paper:
             signs.setdefault(MEETING_ABSTRACT, "its place in a supplement")
         if paper.notice in _OF_NOTICE and RESEARCH not in signs:
             signs.setdefault(_OF_NOTICE[paper.notice], _TITLE)

@@ -115,6 +115,7 @@ _HALLMARKS = (
     Hallmark("The Lens", "", r'\A"?\d{3}-\d{3}-\d{3}-\d{3}-\d\d[\dX]|^UR  - https://lens\.org/\d{3}-'),
     Hallmark("Dimensions", "", r"app\.dimensions\.ai/"),
     Hallmark("OpenAlex", "", r"openalex\.org/W\d"),
+    Hallmark("", "Virtual Health Library", r"^DP  - https?://bvsalud\.org"),
     Hallmark("SciELO", "", r"scielo\.\w{2,3}\b"),
     Hallmark("Google Scholar", "", r'"GS:\d|scholar\.google\.com/scholar\?cites|^@\w+\{[a-z]+\d{4}[a-z]+,\n  title=\{'),
 )

@@ -159,6 +159,11 @@ class PaperSearches(Searches):
         states = {(is_retracted(member.data), stage(member.data)) for member in members}
         return len(states) > 1 or len(set(updates(members).values())) > 1
 
+    def of_other_versions(self, cluster: Cluster, settings: Settings) -> Sequence[Record]:
+        cluster = cluster.counted()
+        alike = {member.id for member in merging.of_kept_version(cluster, merging.kept_first(cluster, settings))}
+        return [member for member in cluster.members if member.id not in alike]
+
     def changes(self, outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
         return changes(outcome)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from webapp.audit.action_types import ActionType
 from webapp.audit.fates import ASIDE, Fate
+from webapp.audit.outcome import Cluster
 from webapp.common.errors import InputError
 from webapp.common.phrases import counted
 from webapp.engine.types import Override, OverrideType
@@ -118,12 +119,15 @@ def _named(outcome: StoredOutcome, clusters: Sequence[int]) -> str:
 
 
 def _mark(outcome: StoredOutcome, actor: Actor, clusters: Sequence[int], summary: str, reason: str) -> int:
-    """Mark papers as set aside for a reason, or with no reason as brought back.
-
-    The mark is on the record whose title the person saw, so a paper that later leaves the merge is not hidden.
-    """
+    """Mark papers as set aside for a reason, or with no reason as brought back."""
     mark = OverrideType.ASIDE if reason else OverrideType.BACK
-    seen = [outcome.kind.searches.handed(cluster, outcome.settings).records[0] for cluster in outcome.load(clusters)]
+    seen = [_seen(outcome, cluster) for cluster in outcome.load(clusters)]
     action_id = actions.append(outcome.project, actor, ActionType.SET_ASIDE, summary, {})
     actions.attach(outcome.project, action_id, [Override(mark, record, value=reason) for record in seen])
     return action_id
+
+
+def _seen(outcome: StoredOutcome, cluster: Cluster) -> int:
+    """Return the record whose title and version the person saw. With the mark on it, no other paper is hidden."""
+    others = {member.id for member in outcome.kind.searches.of_other_versions(cluster, outcome.settings)}
+    return next(one for one in outcome.kind.searches.handed(cluster, outcome.settings).records if one not in others)

@@ -1,6 +1,6 @@
 """Changes to a project's name, settings, files, searches and rounds, each kept in the history with its old value."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -87,7 +87,7 @@ def apply(project: Project, actor: Actor, summary: str, changes: Iterable[Change
             made.append(place | {"before": before, "after": change.value})
     if not made:
         return None
-    searches.take_in_strays(project)
+    _settle_files(project, made)
     return actions.append(project, actor, ActionType.EDIT, summary, {"changes": made})
 
 
@@ -106,7 +106,23 @@ def replay(project: Project, detail: dict[str, Any], forward: bool) -> None:
         if _value(project, change) != expected:
             raise InputError("This has been changed again since. Undo the later change first.")
         _set(project, change)
+    _settle_files(project, detail["changes"])
+
+
+def _settle_files(project: Project, made: Sequence[dict[str, Any]]) -> None:
+    """Put each file in its round, and refuse a change by which one export would count twice there."""
     searches.take_in_strays(project)
+    changed = {one["id"] for one in made if one["table"] == "batch"}
+    if not changed:
+        return
+    closed = rounds.closed_batches(project)
+    first_with: dict[str, Row] = {}
+    for row in batches.listed(project, ~tables.batch.c.withdrawn):
+        twin = first_with.setdefault(row.sha256, row) if row.role == "hits" and row.id not in closed else row
+        if twin is not row and {twin.id, row.id} & changed:
+            raise InputError(
+                f"{twin.file} and {row.file} are one export, which would count twice. Withdraw the one in use first."
+            )
 
 
 def _value(project: Project, change: Change) -> Any:

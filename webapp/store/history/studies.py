@@ -55,10 +55,10 @@ def rename(outcome: StoredOutcome, actor: Actor, record_id: int, name: str) -> i
         raise InputError(f"Another study is called “{name}”. If the two are one, add a report of it to this study.")
     # Every report bears the name, so that it stays when one of them leaves.
     made = [Override(OverrideType.STUDY_NAME, report.cluster, value=name) for report in study.reports]
-    return _mark(outcome, actor, f"Named the study {study.name} “{name}”", made)
+    return _mark(outcome, actor, f"Named the study {study.name} “{name}”", made, old_name=study.name, new_name=name)
 
 
-def _mark(outcome: StoredOutcome, actor: Actor, summary: str, made: list[Override]) -> int:
-    action_id = actions.append(outcome.project, actor, ActionType.STUDY, summary, {})
+def _mark(outcome: StoredOutcome, actor: Actor, summary: str, made: list[Override], **detail: str) -> int:
+    action_id = actions.append(outcome.project, actor, ActionType.STUDY, summary, detail)
     actions.attach(outcome.project, action_id, made)
     return action_id

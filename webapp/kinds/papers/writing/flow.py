@@ -64,7 +64,7 @@ def _databases_and_registers(heading: str, present: RoundCount, is_update: bool)
         BoxItem("Records removed before screening:"),
         BoxItem("Duplicate records removed", flow.duplicates, 1),
         BoxItem("Records marked as ineligible by automation tools", 0, 1),
-        BoxItem("Records removed for other reasons", flow.papers - flow.new, 1),
+        BoxItem("Records removed for other reasons", flow.removed_for_other_reasons, 1),
     ]
     if is_update:
         removed.append(BoxItem("Screened in an earlier round", flow.screened_before, 2))

@@ -6,6 +6,7 @@ from datetime import date
 
 from webapp.audit.account import Account, by_decider
 from webapp.audit.batches import Asked
+from webapp.audit.fates import Fate
 from webapp.audit.outcome import Counts, Run
 from webapp.audit.rounds import RoundCount, SearchCount
 from webapp.audit.searches import KNOWN_PAPERS
@@ -50,6 +51,10 @@ def _were(count: int) -> str:
     return "was" if count == 1 else "were"
 
 
+def _have(count: int) -> str:
+    return "has" if count == 1 else "have"
+
+
 def _earlier_rounds(account: Account) -> Iterator[str]:
     if not account.is_update:
         return
@@ -59,7 +64,11 @@ def _earlier_rounds(account: Account) -> Iterator[str]:
     yield f"Earlier searches had yielded {counted(earlier, 'unique record')}{besides}."
     fewer = account.no_longer_apart
     if fewer:
-        yield f"Of those, {fewer:,} {'has' if fewer == 1 else 'have'} since been merged with another, or withdrawn."
+        those = "those to screen" if aside else "those"
+        yield f"Of {those}, {fewer:,} {_have(fewer)} since been merged with another, or withdrawn."
+    back = aside - len(account.clusters_with(Fate.SET_ASIDE_BEFORE))
+    if back:
+        yield f"Of those set aside, {back:,} {_have(back)} since been brought back, merged with another, or withdrawn."
 
 
 def _main_searches(account: Account) -> Iterator[str]:

@@ -57,7 +57,10 @@ def _rows(run: Run, counts: Counts) -> Iterator[tuple[str, int]]:
     for reason, records in total.reasons.most_common():
         yield f"Records removed for other reasons: {reason}", records
     if total.set_aside:
-        yield "Records removed for other reasons, in total", total.set_aside
+        # It is the figure's number.
+        removed = total.removed_for_other_reasons
+        with_earlier = ", with those screened or set aside before" if removed > total.set_aside else ""
+        yield f"Records removed for other reasons, in total{with_earlier}", removed
     yield "Records left to screen", total.new
     yield "Pairs awaiting review, counted as distinct", counts.awaiting_review
 
@@ -149,10 +152,13 @@ def unreported(count: SearchCount) -> list[str]:
 
 
 def _still_to_give(account: Account) -> Iterator[str]:
-    for one in account.present.searches:
-        missing = unreported(one)
-        if missing:
-            yield f"Still to be given for {one.search.name}: the {listed(missing)}."
+    """The missing details of every round's searches, since the report's table has them all."""
+    for its_round in account.rounds:
+        when = f" in “{its_round.name}”" if its_round.closed else ""
+        for one in its_round.searches:
+            missing = unreported(one) if one.search.role == "hits" else []
+            if missing:
+                yield f"Still to be given for {one.search.name}{when}: the {listed(missing)}."
 
 
 def misnamed_searches(account: Account) -> Iterator[str]:

@@ -111,3 +111,9 @@ def test_clusters_keep_every_id_once_and_ignore_the_input_order(items, random):
     for signature in "ab":
         ids = {one["id"] for one in items if one["claim_signature"] == signature}
         assert not ids or any(ids <= set(cluster) for cluster in found)
+
+
+@pytest.mark.parametrize(("against", "expected"), [("src/c.py", "review"), ("src/b.py", "merge")])
+def test_a_probe_of_one_file_does_not_stand_for_a_check_against_another(against, expected):
+    probed = item(lite_probe={"string": "SPDX", "file": "src/b.py"})
+    assert verdict(run([probed, item(verify_against=against)])) == expected

@@ -1,8 +1,13 @@
+import io
+
 import pytest
 
 from tests.claims.running import file, groups, rules, run, run_files
+from webapp.batch.inputs import read_files
+from webapp.batch.outcome import deduplicate
 from webapp.common.errors import InputError
 from webapp.engine.types import Decision, Judgement
+from webapp.formats.types import InputFile
 from webapp.judges.prompts import describe
 from webapp.kinds.claims import KIND
 
@@ -137,3 +142,37 @@ def test_fields_that_must_agree_may_be_a_list(names):
 def test_a_setting_of_the_wrong_type_is_refused(setting):
     with pytest.raises(InputError, match=f"{next(iter(setting))} must be"):
         said("Fares rose.", {}, **setting)
+
+
+@pytest.mark.parametrize("text", ["She has a PhD.", "He died of COVID-19.", "Its IPO raised $2 billion."])
+def test_an_acronym_for_a_thing_names_nobody(text):
+    assert rules(said(text, {"source": "one"}, {"source": "two"})) == [("review", "possible-difference")]
+
+
+def test_two_pages_of_one_named_source_are_two_sources():
+    pages = ({"source": "Encyclopedia", "url": f"https://example.org/{name}"} for name in ("north", "south"))
+    assert rules(said("He was born in 1950.", *pages)) == [("review", "possible-difference")]
+
+
+def test_a_timestamp_must_agree_in_more_than_its_day():
+    stamps = ({"timestamp": f"2024-01-01T{hour}:00"} for hour in (10, 18, 10))
+    assert groups(said("Arden closed the bridge.", *stamps, must_agree="timestamp")) == [[0, 2], [1]]
+
+
+def test_a_mapped_column_must_agree_under_its_own_name():
+    table = InputFile("claims.csv", io.BytesIO(b"id,text,Doc\n1,Arden shut it.,a\n2,Arden shut it.,b\n"))
+    inputs = read_files(KIND, [table], {"Doc": "source_reference"})
+    assert deduplicate(KIND, inputs, {"must_agree": "Doc", "local_models": "off"}).counts.account.papers == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Arden rents rose 12% [{}, 16].",
+        "The median age in Arden was 54 years [{}-61].",
+        "Arden scores lie in the range [1, {}].",
+    ],
+)
+def test_an_interval_is_not_dropped_as_a_citation(text):
+    claims = [{"id": number, "text": text.format(end)} for number, end in enumerate((8, 10))]
+    assert rules(run_files(file(claims))) == [("review", "possible-difference")]

@@ -153,3 +153,30 @@ def test_a_bug_and_other_work_on_the_same_lines_are_two_findings(title, category
     bug, other = at("a.py", 40, category="bug", **SWALLOWED), at("a.py", 41, **SWALLOWED | {"title": title})
     other["investigation"]["category"] = category
     assert verdict({"holistic/a": bug, "holistic/b": other}) == "review"
+
+
+def test_a_missing_test_is_known_by_its_first_sentence_too():
+    untested = SWALLOWED | {"description": f"No test covers this: {SWALLOWED['description']}"}
+    assert verdict({"holistic/a": at("a.py", 40, **SWALLOWED), "holistic/b": at("a.py", 40, **untested)}) == "review"
+
+
+@pytest.mark.parametrize("files", [("install.md", "deploy.md"), ("a/CMakeLists.txt", "b/CMakeLists.txt")])
+def test_a_name_is_undefined_in_each_document_on_its_own(files):
+    fields = {"title": "Variable API_KEY is undefined", "description": "API_KEY is used without being defined."}
+    assert verdict({f"holistic/{n}": at(file, 10, **fields) for n, file in enumerate(files)}) != "merge"
+
+
+def test_one_symbol_can_have_the_wrong_sign_in_two_equations():
+    def slips(*quotes):
+        title = r"Wrong sign on \beta"
+        return {f"holistic/{n}": finding(title, 40 + 300 * n, quote) for n, quote in enumerate(quotes)}
+
+    assert verdict(slips(r"y = a - \beta x", r"u = \beta v + w")) != "merge"
+    assert verdict(slips(r"y = a - \beta x", r"y = a - \beta x")) == "merge"
+
+
+def test_a_long_quote_that_no_finding_takes_up_is_a_stock_phrase():
+    quote = "Data are available from the corresponding author upon reasonable request"
+    description = "The statement rests on material that the reader cannot see."
+    findings = {f"holistic/{line}": finding("Claim has no support", line, quote, description) for line in (120, 900)}
+    assert verdict(findings) != "merge"

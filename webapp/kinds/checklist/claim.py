@@ -27,6 +27,8 @@ _NEW_POINT = re.compile(r"[,;:(—]|\.\s|\s-+\s|\b(?:and|but|then|also|plus|whil
 _QUOTED = re.compile(r"""(?<!\w)(["'])([^"'\n]{1,200})\1(?!\w)""")
 _SHORTEST_WITH_A_DETAIL = 3
 """The fewest terms in a claim to which another can add a mere detail."""
+_DENYING = re.compile("i[lmnr]|un|mis|non|wrong")
+"""The start of an adverb that may turn a claim round, as "incorrectly" does."""
 _CODE = re.compile(r"`([^`\n]{1,200})`")
 
 
@@ -175,7 +177,7 @@ def adds_a_detail(longer: CodeClaim, shorter: CodeClaim, added: Sequence[DefectT
     before = longer.sequence[max(at - 1, 0)]
     opens_a_phrase = before.sort == "filler" and before.key != "of"
     is_a_measure = "number" in (before.sort, added[0].sort)
-    is_an_adverb = len(added) == 1 and added[0].written.endswith("ly")
+    is_an_adverb = len(added) == 1 and added[0].written.endswith("ly") and not _DENYING.match(added[0].written)
     if not (opens_a_phrase or is_a_measure or is_an_adverb):
         return False
     ends_so = list(longer.terms.values())[-len(added) :] == list(added) and shorter.sequence[-1].sort != "filler"

@@ -243,10 +243,17 @@ def _doubt_of_checks(a: ChecklistItem, b: ChecklistItem) -> str:
     """Why the two may be two checks. A merge keeps one probe and one target, so the other's must ask nothing else."""
     if a.probe and b.probe and a.probe != b.probe:
         return "their probes look for different things"
+    if _probes_elsewhere(a, b) or _probes_elsewhere(b, a):
+        return "one's probe reads a file that the other is not checked against"
     if not (a.against and b.against) or a.against == b.against:
         return ""
     has_same_terms = a.target.terms and not (own_terms(a.target, b.target) or own_terms(b.target, a.target))
     return "" if has_same_terms else "they may be checked against different things"
+
+
+def _probes_elsewhere(one: ChecklistItem, other: ChecklistItem) -> bool:
+    reads_another_file = one.probed_file not in ("", one.file, other.probed_file)
+    return reads_another_file and bool(other.against) and one.probed_file.rpartition("/")[2] not in other.against
 
 
 def _doubt_of_claims(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from webapp.engine.types import Data, Settings
 from webapp.kinds.claims import dates, lexicon, markers
-from webapp.kinds.claims.reading import COLUMNS, id_text, plain_name
+from webapp.kinds.claims.reading import COLUMNS, NAMES, id_text, plain_name
 from webapp.kinds.claims.terms import GUESSED, Term
 from webapp.kinds.claims.wording import single_spaced
 
@@ -26,6 +26,7 @@ _WE = re.compile(
     re.IGNORECASE,
 )
 _OF_A_PERSON = lexicon.words("he she him her his")
+_BEFORE_A_THING = lexicon.words("a an its his her their 's")
 _POINTING = _OF_A_PERSON | lexicon.words("it they its their this that these those the")
 
 
@@ -64,8 +65,9 @@ def _first_person(text: str) -> re.Match[str] | None:
 
 
 def source(data: Data, links: Sequence[str]) -> str:
-    """Where a claim comes from. A link in its text says as much as a source reference."""
-    return " ".join(filter(None, (_comparable(data.get("source_reference")), *links)))
+    """Where a claim comes from. A link, in its text or in a further field, says as much as a source reference."""
+    references = map(_comparable, map(_fields(data).get, NAMES["source_reference"]))
+    return " ".join(filter(None, (*references, *links)))
 
 
 def unnamed_subject(terms: Sequence[Term]) -> str:
@@ -96,12 +98,16 @@ def _may_be_the_subject(terms: Sequence[Term], at: int) -> bool:
 def _is_a_name(terms: Sequence[Term], at: int) -> bool:
     """Whether a capital makes a name.
 
-    It may only open a sentence, as in "Soon he left", or mark a role: "the Company".
+    It may only open a sentence, as in "Soon he left", or mark a role or a thing: "the Company", "a PhD", "COVID-19".
     """
     term = terms[at]
     after = terms[at + 1] if at + 1 < len(terms) else None
     if term.unit == GUESSED:
         return not (after and after.form in ("he", "she", "it", "they"))
+    is_numbered = any(map(str.isdigit, term.form)) or bool(after and after.sort == "amount" and not after.unit)
+    is_a_thing = is_numbered or (at > 0 and terms[at - 1].form in _BEFORE_A_THING)
+    if is_a_thing and term.unit != "place":
+        return False
     stands_alone = at > 0 and terms[at - 1].form == "the" and not (after and after.sort == "name")
     if not stands_alone or term.unit == "place":
         return True
@@ -124,9 +130,9 @@ def required(data: Data, settings: Settings) -> tuple[tuple[str, str], ...]:
     values = []
     for name in dict.fromkeys(named_fields(settings)):
         key = plain_name(name)
-        if key not in fields:
-            key = COLUMNS.get(key, key)
-        values.append((name, _comparable(fields.get(key))))
+        # A "date" must agree in its day, and a "timestamp" as it was written.
+        value = fields[key] if key in fields else data.get(COLUMNS.get(key, key))
+        values.append((name, _comparable(value)))
     return tuple(values)
 
 

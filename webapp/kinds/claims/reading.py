@@ -50,15 +50,29 @@ def read(file: InputFile, mapping: Mapping[str, str]) -> Reading:
         names |= {name: field for name, field in COLUMNS.items() if name not in names}
         _check_holds_claims(file, sample, names)
         certain = _plainly_claims(json_reader.keys_of(sample))
-        return Reading("JSON", _from_json(file, items, names), certain, counting.JSON_ITEMS)
+        return Reading("JSON", _with_own_names(_from_json(file, items, names), mapping), certain, counting.JSON_ITEMS)
     table = tables.read_table(file, COLUMNS, ("claim_text",), mapping)
     return Reading(
         table.format,
-        _from_table(table),
+        _with_own_names(_from_table(table), mapping),
         _plainly_claims(table.layout.columns),
         counting.TABLE_ROWS.get(table.format),
         table.layout,
     )
+
+
+def _with_own_names(items: Iterator[Entry | Problem], mapping: Mapping[str, str]) -> Iterator[Entry | Problem]:
+    """Keep a mapped source or date under its column's name too, by which the user may say that it must agree."""
+    renamed = {
+        column: field
+        for column, field in mapping.items()
+        if field in ("source_reference", "date") and plain_name(column) not in COLUMNS
+    }
+    for item in items:
+        for column, field in renamed.items():
+            if isinstance(item, Entry) and field in item.data:
+                item.data.setdefault("extra", {})[column] = item.data[field]
+        yield item
 
 
 def _check_holds_claims(file: InputFile, values: list[Any], names: Mapping[str, str]) -> None:

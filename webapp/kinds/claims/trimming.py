@@ -32,6 +32,9 @@ _ASIDE = re.compile(
 _MAY_HAVE_AN_ASIDE = re.compile(r"[\[(/@#:⁰¹²³⁴-⁹]|www\.")
 """A test that is far quicker than `_ASIDE`, and that most claims fail."""
 _LAST_WORD = re.compile(r"(\S+)\s*\Z")
+_TWO_NUMBERS = re.compile(r"\[(\d+)\D+\d+\]")
+_MEASURE = re.compile(r"(?:\d ?%|(?<![\d,])\d{1,3}(?:\.\d+)? ?[^\W\d]+|\b(?:range|interval|scale))\s*\Z")
+"""What an interval may follow, as in "12% [8, 16]" and "54 years [48-61]". No citation has the number 0 either."""
 _HAS_PATH = re.compile(r"[^/]/[^/]")
 _LEFT_BEHIND = re.compile(r"\s*(?:\(\s*\)|<\s*>)|\s+(?=[.,;:!?](?:\s|\Z))")
 _GRAMMAR = lexicon.PREPOSITIONS | lexicon.AUXILIARIES | lexicon.ARTICLES | lexicon.COORDINATORS
@@ -76,6 +79,9 @@ def _is_embedded(aside: re.Match[str], blanked: str, is_last: bool) -> bool:
         return word[-1:].isalnum() and not _HAS_PATH.search(aside[0])
     if aside["numbers"]:
         # After a figure or an acronym they may be an interval, as in "CI [1, 4]".
-        return word[-1:].isdigit() or word.isupper()
+        if word[-1:].isdigit() or word.isupper():
+            return True
+        ends = _TWO_NUMBERS.fullmatch(aside[0])
+        return ends is not None and (ends[1] == "0" or _MEASURE.search(before) is not None)
     # Directly after a word it may be an index, as in "row[1]".
     return aside[0].startswith("[") and before[-1:].isalpha()

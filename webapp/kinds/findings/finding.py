@@ -11,6 +11,7 @@ from webapp.kinds.defects.values import as_keyword
 from webapp.kinds.findings.record import Chunk, Location, chunk_of, parse_location, text_of, value_of
 
 UNDEFINED, OVERLOADED = "an undefined term", "a symbol with two meanings"
+WRONG_SIGN, WRONG_FACTOR = "a wrong sign", "a wrong factor"
 
 _NO = r"(?:no|not|never|without|missing|lacks?|needs?)(?: (?!with\b)\S+){0,2}"
 # Reviewers report these few problems in a line, and in words that have nothing in common. Similarity cannot see that
@@ -20,8 +21,8 @@ _PATTERNS = {
         |{_NO} (?:defined|definition|introduced|explained|explanation|spelled out|expanded)
         |before (?:\S+ ){{0,2}}(?:defined|definition|introduced)|(?:defined|introduced) only""",
     OVERLOADED: r"overloaded|re-?used|redefined|(?:two|multiple|different) (?:meanings|quantities)",
-    "a wrong sign": r"sign (?:error|mistake)|(?:wrong|incorrect|flipped) sign|minus|should be (?:negative|positive)",
-    "a wrong factor": r"factor of (?:\d|two)\S*|(?:missing|extra|wrong) factor",
+    WRONG_SIGN: r"sign (?:error|mistake)|(?:wrong|incorrect|flipped) sign|minus|should be (?:negative|positive)",
+    WRONG_FACTOR: r"factor of (?:\d|two)\S*|(?:missing|extra|wrong) factor",
     "a missing citation": rf"uncited|unsourced|{_NO} (?:citations?|references?|source)|citation (?:needed|missing)",
     "a causal claim": r"causal(?:ity)?|causation|correlational|(?:association|correlation)s? (?:as|is not)",
     "a claim that is too general": r"(?:over-?)?generali[sz]\w+|external validity",
@@ -37,6 +38,7 @@ _BRIEF = 20
 """The most terms in a description that is too brief for its wording to tell much."""
 _PARTICULAR, _PARTICULAR_WITH_A_FIGURE = 7, 4
 """The fewest terms in a quote that is no stock phrase, and the fewest if one of them is a number or a name."""
+_TAKEN_UP = 3
 _OF_TESTS = re.compile(r"(?<![a-z])(?:(?:un)?test(?:s|ed|ing)?|coverage)(?![a-z])", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[^.\s]{4}[.;])\s+(?=[^\d(])")
 _MARKUP = re.compile(r"\\(?:left|right|[,;:! ])|[\s${}\"'.,;…]")
@@ -81,7 +83,7 @@ class Finding:
     """Its title without the words for a well-known problem."""
     category: str
     of_tests: bool
-    """Whether its title or its category speaks of tests."""
+    """Whether its title, its category or its first sentence speaks of tests."""
 
     @property
     def quotes_a_stock_phrase(self) -> bool:
@@ -89,12 +91,20 @@ class Finding:
         has_figure = any(term.sort == "number" or term.is_name for term in self.quote)
         return len(self.quote) < (_PARTICULAR_WITH_A_FIGURE if has_figure else _PARTICULAR)
 
+    @property
+    def speaks_of_its_quote(self) -> bool:
+        """Whether it takes up what its quote says. If not, it could be said of any passage of that sort."""
+        said = {term.key for term in (*self.title, *self.description)}
+        taken_up = {term.key: term for term in self.quote if term.key in said}.values()
+        return len(taken_up) >= _TAKEN_UP or any(term.sort != "word" for term in taken_up)
+
 
 def prepare(data: Data) -> Finding:
     texts = Texts(text_of(data, "title"), text_of(data, "description"), text_of(data, "quoted_text"))
     quoted = fold(texts.quote[:LONGEST])
     described = fold(texts.description[:LONGEST], quoted)
-    heading = fold(texts.title[:LONGEST], described + quoted) or _SENTENCE_END.split(described, maxsplit=1)[0]
+    opening = _SENTENCE_END.split(described, maxsplit=1)[0]
+    heading = fold(texts.title[:LONGEST], described + quoted) or opening
     title, description, quote = _terms(heading), _terms(described), _terms(quoted)
     brief = len(description) <= _BRIEF
     problems = problems_in(heading) or problems_in(described if brief else "")
@@ -116,7 +126,7 @@ def prepare(data: Data) -> Finding:
         subjects=subjects,
         topic=_terms(without_problems(heading)),
         category=category,
-        of_tests=bool(_OF_TESTS.search(f"{heading} {category}")),
+        of_tests=bool(_OF_TESTS.search(f"{heading} {category} {opening}")),
     )
 
 

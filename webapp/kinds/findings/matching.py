@@ -7,7 +7,7 @@ from webapp.engine.types import Conflict, Job, Judgement
 from webapp.kinds.defects.similarity import Candidates, Ruling, Unmerged, pairs
 from webapp.kinds.defects.terms import DefectTerm, against, stem
 from webapp.kinds.defects.values import Lines
-from webapp.kinds.findings.finding import UNDEFINED, Finding
+from webapp.kinds.findings.finding import UNDEFINED, WRONG_FACTOR, WRONG_SIGN, Finding
 from webapp.kinds.findings.pair import NEAR, FindingPair, Weighed, in_code, in_two_places, weigh
 
 RULES = {
@@ -128,13 +128,17 @@ def _are_two_occurrences(a: Finding, b: Finding) -> bool:
     """
     if not in_two_places(a, b):
         return False
-    if in_code(a, b):
+    if in_code(a, b) or a.location.in_other_document(b.location):
         return True
-    if _keys(a.subjects) & _keys(b.subjects) or UNDEFINED in a.problems & b.problems:
+    subjects = [term for term in a.subjects if term.key in _keys(b.subjects)]
+    share_only_symbols = bool(subjects) and all(term.sort == "symbol" for term in subjects)
+    if share_only_symbols and a.problems & b.problems & {WRONG_SIGN, WRONG_FACTOR}:
+        # One symbol can have such a slip in each equation that it stands in.
+        return not (a.passage in b.passage or b.passage in a.passage)
+    if subjects or UNDEFINED in a.problems & b.problems:
         return False
-    return a.location.in_other_file(b.location) or (
-        bool(a.passage) and a.passage == b.passage and a.quotes_a_stock_phrase
-    )
+    is_stock = a.quotes_a_stock_phrase or not (a.speaks_of_its_quote or b.speaks_of_its_quote)
+    return a.location.in_other_file(b.location) or (bool(a.passage) and a.passage == b.passage and is_stock)
 
 
 def _other_work(a: Finding, b: Finding) -> str:

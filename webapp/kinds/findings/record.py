@@ -15,6 +15,8 @@ _FILE_AND_LINES = re.compile(r"(.+?)(?::\s?L?|#L|,? \(?lines? )(\d{1,9})(?:\s?[-
 _LONGEST_LOCATION = 1000
 _CHUNK = re.compile(r"chunks/(.+)-(\d{1,6})-[^-/]+/([^/]+)")
 _DOCUMENT = re.compile(r"\.(?:tex|ltx|typ|[rq]?md|markdown|rst|adoc|txt|pdf|docx?|odt)$", re.IGNORECASE)
+_TYPESET = re.compile(r"\.(?:tex|ltx|typ)$", re.IGNORECASE)
+"""The documents that are written as several files."""
 
 
 def value_of(data: Data, field: str) -> Any:
@@ -62,6 +64,9 @@ class Location(NamedTuple):
         """Whether the two name different files. One path may leave out the other's leading folders."""
         short, long = sorted((self.file, other.file), key=len)
         return bool(short) and not f"/{long}".endswith(f"/{short}")
+
+    def in_other_document(self, other: "Location") -> bool:
+        return self.in_other_file(other) and not (_TYPESET.search(self.file) and _TYPESET.search(other.file))
 
     def gap(self, other: "Location") -> int | None:
         """The lines between the two, if they are in one file."""

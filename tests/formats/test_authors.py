@@ -137,3 +137,24 @@ def test_web_of_science_gives_group_authors_beside_the_people():
 def test_a_number_in_place_of_the_author_makes_the_record_that_registration():
     paper = one(ris("AN  - CN-09990001", "AU  - XYZR/2031/000451,", "TI  - Mud baths"))
     assert (paper["type"], paper["registration_numbers"]) == ("registration", ["XYZR/2031/000451"])
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Marsh, Ida und Vale, Nora", "Marsh, Ida|Vale, Nora"),
+        ("Marsh I, Rowe T y Vale N", "Marsh, I.|Rowe, T.|Vale, N."),
+        ("Marsh I. et Vale N.", "Marsh, I.|Vale, N."),
+        ("Marsh, I. e Vale, N.", "Marsh, I.|Vale, N."),
+        ("Ida Marsh y Nora Vale", "Marsh, Ida|Vale, Nora"),
+        ("Ortega y Gasset, José; Vale, Nora", "Ortega y Gasset, José|Vale, Nora"),
+        ("Institut für Qualität und Wirtschaftlichkeit", "Institut für Qualität und Wirtschaftlichkeit"),
+        ("Иванов И.И., Петров П.П. и др.", "Иванов, И. И.|Петров, П. П."),
+        ("Marsh I u.a.", "Marsh, I."),
+        ("Ida Marsh a,b, Nora Vale c", "Marsh, Ida|Vale, Nora"),
+        ("MARSH Ida, LI Wei, VALE Nora", "MARSH, Ida|LI, Wei|VALE, Nora"),
+        ("IM Marsh, NAEB Vale", "Marsh, I. M.|Vale, NAEB"),
+    ],
+)
+def test_a_list_is_read_in_the_style_of_other_languages(written, read):
+    assert one(f'Title,Authors\nMud,"{written}"\n')["author_list"] == read.split("|")

@@ -134,3 +134,17 @@ def test_json_whose_records_have_no_titles_is_read():
     )
     with pytest.raises(UnknownColumns):
         read('[{"authors": "Rowe, T.", "year": "2001", "heading": "Tides of the north"}]')
+
+
+def test_a_short_list_may_have_two_other_lines():
+    entries, problems = read("31234567\n31234568\nPMC1234567\n31234569\nnot found\n")
+    assert (len(entries), [problem.place for problem in problems]) == (3, ["line 3", "line 5"])
+
+
+def test_a_cell_that_is_guarded_against_excel_is_its_text():
+    paper = one('Title,PMID,Pages\nSeed banks,="31234567",="1-6"\n')
+    assert (paper["pmid"], paper["pages"]) == ("31234567", "1-6")
+
+
+def test_the_rule_of_a_markdown_table_is_no_paper():
+    assert one("| Title | Year |\n|:---|---:|\n| Seed banks | 2020 |\n")["title"] == "Seed banks"

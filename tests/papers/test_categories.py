@@ -32,6 +32,10 @@ def typed(*words, **fields):
         (article(issue="Suppl 2", pages="S44-S58"), "article"),
         (article(pages="A260-A261"), "article"),
         (article(type="conference"), "conference-paper"),
+        (
+            {"title": "Oceans and health", "year": "2008", "doi": "", "type": "conference", "issue": "Suppl 2"},
+            "conference-paper",
+        ),
         (typed("Article; Proceedings Paper"), "article"),
         (article(type="chapter", journal="Proceedings of the 12th Coastal Symposium"), "conference-paper"),
         (typed("Conference review", type="conference"), "front-matter"),

@@ -42,6 +42,7 @@ def test_what_looks_wrong_is_said_once(read, warning):
         ("AN  - WOS:000123456789012", "Web of Science Core Collection", "Web of Science", "database"),
         ("UR  - https://trialsearch.who.int/Trial2.aspx?TrialID=1", "WHO ICTRP", "", "register"),
         ("N1  - From my shelf", "", "", "database"),
+        ("DB  - LILACS\nDP  - http://bvsalud.org/", "LILACS", "Virtual Health Library", "database"),
     ],
 )
 def test_the_database_is_recognised_from_the_records(line, name, platform, method):

@@ -185,6 +185,12 @@ def test_the_pages_speak_of_searches_and_give_their_files_common_warning_once(be
     assert page(bench, "/files").count("have no abstract") == 1
 
 
+def test_what_a_closed_round_lacks_is_still_to_be_given(bench):
+    bench.add([paper(0)], "first.json")
+    bench.edit(rounds.start_update, "")
+    assert "Still to be given for first in “First searches”: the platform" in page(bench, "/report")
+
+
 def test_an_update_without_files_asks_for_them(bench):
     bench.add([paper(0)])
     bench.edit(rounds.start_update, "2026-04-01")

@@ -17,6 +17,10 @@ _TOO_MANY_COLUMNS = 2000
 _LONGEST_NAME = 200
 _TALLEST_HEADER = 10
 """The most lines of a header whose cells have line breaks."""
+_TEXT_FORMULA = re.compile(r'^="([^"]*)"$')
+"""A cell such as ="1-6", by which an export keeps Excel from making a date or a number of its text."""
+_RULE = re.compile(r"\s*\|?(?: ?:?-{3,}+:? ?\|?)++\s*")
+"""The line under the header of a Markdown table."""
 _LONGEST_FIRST_NAME = 40
 _FEWEST_FOR_A_TABLE = 3
 """The fewest columns from which a line of one or two cells is plainly no row."""
@@ -273,6 +277,10 @@ def _lines(
             yield row
             continue
         values = list(map(str.strip, row.values))
+        if '="' in row.raw:
+            values = [_TEXT_FORMULA.sub(r"\1", value) for value in values]
+        if _RULE.fullmatch(row.raw):
+            continue
         is_short = len(values) < len(header) and was_full and any(names[len(values) :])
         is_cut = is_short and not row.has_line_end
         if not any(values):

@@ -23,6 +23,7 @@ _WHOLE_DOI_BLOCK = 40
 _LIKELY = 0.5
 _STEP = 2000
 _PAIRS_A_PART = 400
+_SHOWN_TITLE = 80
 
 
 def search(items: Sequence[Paper], job: Job, score: Score) -> Iterator[Match]:
@@ -167,9 +168,11 @@ def _not_identifiers(shared: dict[str, int]) -> str:
 
 def _cut_short(cuts: Sequence[Cut]) -> str:
     size, shared, example = max(cuts, key=lambda cut: cut.size)
+    title = example.data.get("title", "")
+    shown = title if len(title) <= _SHOWN_TITLE else title[:_SHOWN_TITLE] + "…"
     groups = "one large group of records" if len(cuts) == 1 else f"{len(cuts):,} large groups of records"
     return (
         f"Not every pair was compared in {groups}, such as the {size:,} that share {shared} with "
-        f"“{example.data.get('title', '')[:80]}”. There, each record was compared only with its "
+        f"“{shown}”. There, each record was compared only with its "
         "nearest neighbours, and with those that resemble it in some other way."
     )

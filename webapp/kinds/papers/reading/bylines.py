@@ -63,6 +63,17 @@ _SHOUTED_JUNIOR = re.compile(
 _AFFILIATION = re.compile(
     r"(?:^|(?<=[,;] )|(?<= and ))((?:[^\W\d][\w.'’-]{0,30} ){2,3})\([^()]{2,150}\)(?=$|[,;]| and )"
 )
+_WHOLE_NAME = r"[^\W\da-z_][\w'’.-]+ [^\W\da-z_][^\W\dA-Z_]"
+_AFTER_INITIAL = r"(?:(?<=\b[^\W\da-z_])|(?<=\b[A-Z]{2})|(?<=\.))"
+_FOREIGN_AND = re.compile(
+    rf" (?:und|et|och|og|ve|dan|и|και) (?!al\b)(?=[^\W\da-z_])|{_AFTER_INITIAL} (?:y|e|en|i) (?=[^\W\da-z_])"
+)
+_AND_BETWEEN_NAMES = re.compile(rf"({_WHOLE_NAME}\w*) (?:y|e|en) (?={_WHOLE_NAME})")
+"""These words also stand within a name, as in "Ortega y Gasset", so they need an initial or whole names beside them."""
+_FOREIGN_OTHERS = re.compile(r",? (?:и др|u\. ?a|y otros|y cols?|e outros|et coll|m\. ?fl)\.?$|[,， ]?等$")
+_HAS_SMALL_WORD = re.compile(r" (?!and )[a-zиκ]|等")
+_LETTER_MARKS = re.compile(rf"({_WHOLE_NAME}\w*) [a-h](?:,[a-h]\b)*(?=$|[,;])")
+"""Footnotes by letter, as in "Ida Marsh a,b"."""
 _LONGEST_NAME = 300
 
 
@@ -70,6 +81,8 @@ def only_names(text: str) -> str:
     """The list of authors, with nothing left in it but the names and what parts them."""
     if text[:1] + text[-1:] in ("[]", "{}") and text.count(text[0]) == 1:
         text = text[1:-1]
+    if _HAS_SMALL_WORD.search(text) and not has_organisation_word(text):
+        text = _in_english(_LETTER_MARKS.sub(r"\1", text))
     if "., " in text:
         text = _INITIALS_TWICE.sub(_once, text)
     if _TWO_CAPITALS.search(text):
@@ -89,6 +102,12 @@ def only_names(text: str) -> str:
     if has_degrees and "," in text and " " in text.partition(",")[0]:
         text = _AFTER_WHOLE_NAME.sub("", text)
     return _AFFILIATION.sub(_without_affiliation, text) if "(" in text else text
+
+
+def _in_english(text: str) -> str:
+    """The list with "and" and "et al." for the words that other languages have for them."""
+    text = _FOREIGN_OTHERS.sub(" et al.", text)
+    return _AND_BETWEEN_NAMES.sub(r"\1 and ", _FOREIGN_AND.sub(" and ", text))
 
 
 def _without_affiliation(found: re.Match[str]) -> str:

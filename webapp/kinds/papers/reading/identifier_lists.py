@@ -14,6 +14,8 @@ FORMAT = "List of DOIs or PMIDs"
 
 _LINES_JUDGED = 50
 _SHARE_NEEDED = 0.8
+_STRAY_LINES = 2
+"""However short a list without a heading is, it may have so many other lines, if they are the fewer."""
 # A DOI may hold a comma or a semicolon, so one parts two items only if an identifier or a space follows.
 _BETWEEN = re.compile(r"""(?:[\s"']|(?<=\s)OR(?=\s)|[,;|](?=[\s"',;]|$|10\.\d{4}|https?:|doi:|PMID|\d{5,9}\b))+""")
 _LABEL = re.compile(r"^(?:[-*•]|\[?\d{1,4}[.)\]])\s+|\b(?:doi|pmid):?\s+|\[(?:pmid|uid|doi)\]|^\[|\]$", re.IGNORECASE)
@@ -47,7 +49,8 @@ def read(file: InputFile) -> Reading | None:
     start = 1 if has_heading else 0
     rows = [_found(line) for line in first[start:]]
     telling = [row for row in rows if any(one.is_telling for one in row)]
-    if not telling or len(telling) < _SHARE_NEEDED * len(rows):
+    has_few_others = not has_heading and len(rows) - len(telling) <= min(_STRAY_LINES, len(telling) - 1)
+    if not telling or not (has_few_others or len(telling) >= _SHARE_NEEDED * len(rows)):
         return None
     if has_heading:
         # Under a heading, numbers may be any database's, and several on a line are a table's columns.

@@ -22,12 +22,15 @@ from webapp.kinds.papers.reading.name_forms import (
 _SEPARATOR = re.compile(r"[;\n|；、]|(?<!:)//| [·•/] ")
 _MAY_SEPARATE = re.compile("[;\n|；、/·•]")
 _AND = re.compile(r" (?:and|AND|&) ")
-_COMMA = re.compile("[,，]")
+_COMMA = re.compile("[,，،]")
 _RUN_TOGETHER = re.compile(r"(?<=\.)(?=[^\W\d_](?:[^\W\d_]|['’]))|(?<=\.)(?='t )")
 _FAMILY_COMMA_GIVEN = re.compile(r"([A-Z][a-z]+), ((?:[A-Z][a-z]{2,}|[A-Z]\.?)(?: [A-Z]\.?)*)")
 _ONE_FAMILY_NAME_FIRST = re.compile(r"([A-Z][A-Za-z'-]+), ((?!.*(?:AND|\.and) )[A-Z][A-Za-z.-]*(?: [A-Z][A-Za-z.-]*)*)")
 _FAMILY_THEN_INITIAL = re.compile(r"[^.]{2,} (?:\w\.[ -]?)+")
 _SHOUTED_WITH_INITIALS = re.compile(r"[A-Z][A-Z' -]{1,40} (?:[A-Z]\.?){1,2}")
+_FAMILY_IN_CAPITALS = re.compile(r"([A-ZÀ-Þ][A-ZÀ-Þ' -]{1,40}) ([A-ZÀ-Þ][a-zß-ÿ][\w -]{0,40})")
+_SPOKEN = re.compile("^(?=.{4}).+[AEIOUÀ-Þ]")
+"""Four capitals or more, with a vowel after the first, are more likely a name than initials."""
 _TWO_PARTNERS = re.compile(r"[^\W\d_]{3,} & [^\W\d_]{3,}")
 _INITIALS_APART = re.compile(r"([^,.]+), ?([^\W\d_][a-z][\w-]*), ?((?:[A-Z]\. ?)+)")
 """RefWorks puts a comma before a second initial, as in "van Dijk,Joris,D."."""
@@ -41,11 +44,24 @@ _LONGEST = 300
 def split_authors(text: str) -> list[str]:
     """The names in a list of authors, however it is spelled."""
     text = only_names(text)
+    if _FAMILY_IN_CAPITALS.match(text):
+        people = _with_family_in_capitals(text)
+        if people:
+            return people
     parts = items(text)
     # Google Scholar ends every name with a semicolon, which shows that "García López, Juan Carlos;" is one.
     if len(parts) > 1 or (text.count(",") == 1 and text.rstrip().endswith(";")):
         return [name for part in parts for name in listed_name(part)]
     return _split_at_and(" ".join(parts[0].split()), alone=True) if parts else []
+
+
+def _with_family_in_capitals(text: str) -> list[str]:
+    """The names in a list such as "KLEIN Ida, LI Wei". Google Scholar's "JW Lee, ABCE Dow" has initials there."""
+    found = [_FAMILY_IN_CAPITALS.fullmatch(part.strip()) for part in re.split("[,;]| and ", text)]
+    people = [one.groups() for one in found if one]
+    spoken = [family for family, _ in people if _SPOKEN.search(family)]
+    is_such_a_list = len(people) == len(found) > 1 and 2 * len(spoken) > len(people)
+    return [person(*one) for one in people] if is_such_a_list and not has_organisation_word(text) else []
 
 
 def items(text: str) -> list[str]:

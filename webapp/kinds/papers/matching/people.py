@@ -56,7 +56,7 @@ def author_names(data: Data) -> Sequence[str]:
     return names
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def read_name(name: str) -> tuple[str, str, str]:
     """A name's surname, all its words and its initial. All are empty if no word tells it from others."""
     name = name[:_LONGEST_NAME]

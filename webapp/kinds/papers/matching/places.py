@@ -90,7 +90,7 @@ def read_number(raw: str) -> tuple[int, int]:
     return number, (int(its_number[0]) if its_number else 1)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def read_pages(raw: str) -> Pages:
     text = raw[:_LONGEST_FIELD].lower().strip()
     if not text[:3].isdigit():

@@ -64,7 +64,7 @@ def without_version(doi: str) -> str:
     return _VERSION.sub("", doi) if is_preprint_doi(doi) else ""
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def _stage_of_venue(venue: str) -> Stage:
     venue = venue.casefold()
     if FORTHCOMING_WORDS.search(venue):

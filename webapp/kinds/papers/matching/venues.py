@@ -55,7 +55,7 @@ class VenueMatch(IntEnum):
 NO_VENUE = Venue((), frozenset(), False, False, False, False, False)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def read_venue(raw: str) -> Venue:
     text = FORTHCOMING_WORDS.sub("", raw[:_LONGEST_NAME].lower())
     if _HOST.fullmatch(text):
@@ -75,7 +75,7 @@ def read_venue(raw: str) -> Venue:
     return Venue(name, mentions - _FILLER, is_meeting, is_journal, bool(prints_abstracts), is_cochrane, is_cut)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def compare_venues(a: Venue, b: Venue) -> VenueMatch:
     if not a.name or not b.name:
         return VenueMatch.MISSING

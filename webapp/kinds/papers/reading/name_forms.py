@@ -92,7 +92,7 @@ def person(family: str, given: str) -> str:
     return f"{family}, {_given_names(given, family.isupper())}"
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def _given_names(given: str, after_capitals: bool) -> str:
     # In "LI, BO" the given name is not two initials.
     shouted = after_capitals and any(vowel in given for vowel in "AEIOUY")
@@ -107,7 +107,7 @@ def _dotted(initials: str) -> str:
     return " ".join(f"{initial}." for initial in _INITIAL.findall(initials)).replace(" -", "-")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def is_initials(word: str) -> bool:
     if not word.isupper() or word in ("II", "III"):
         return False
@@ -146,7 +146,7 @@ def has_organisation_word(text: str) -> bool:
     return any(map(_is_organisation_word, text.split()))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def _is_organisation_word(word: str) -> bool:
     letters = word.rstrip(",.")
     is_plain = letters.isascii() and letters.isalpha()
@@ -165,7 +165,7 @@ def is_organisation(name: str) -> bool:
     return len(words) < 2 or not all(is_initials(word) and len(word.replace(".", "")) < 3 for word in words[1:])
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def one_name(text: str) -> str:
     """A name without a comma: "Lee AB", "A. B. Lee", "Ann van Lee" or an organisation."""
     if is_nobody(text):

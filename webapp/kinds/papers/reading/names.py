@@ -82,7 +82,7 @@ def listed_name(text: str) -> list[str]:
     return list(read(text))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def _listed_name(text: str) -> list[str]:
     text = only_names(text)
     plain = _plain_person(text)
@@ -191,7 +191,7 @@ def _one_organisation(left: str, right: str) -> bool:
     return is_organisation(right) and (" " not in left or left.startswith(("US ", "U.S. ", "National ", "The ")))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def _split_at_commas(text: str, inverted: bool) -> tuple[str, ...]:
     """The names in a text that only commas part. `inverted` says that it is likely one "Family, Given"."""
     plain = _FAMILY_COMMA_GIVEN.fullmatch(text)

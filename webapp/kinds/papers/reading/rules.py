@@ -60,7 +60,7 @@ class ReadingRule(NamedTuple):
     """Whether the value says more than is read from it, and so stays among the extras."""
 
 
-_repeated = lru_cache(maxsize=1 << 14)
+_repeated = lru_cache(maxsize=1 << 13)
 """A cache for values that many records share. It saves the work, and the memory of a copy each."""
 
 

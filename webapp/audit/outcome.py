@@ -29,7 +29,7 @@ class Cluster(NamedTuple):
     typed: Mapping[str, str] = {}
     """For each field that a person typed, the text. An empty one clears the field."""
     memo: dict[str, Any] | None = None
-    """Where a kind may keep what it worked out from these members, if the outcome is in memory."""
+    """Where a kind may keep what it worked out from these members."""
     category: str = ""
     """The category that a person gave it."""
     whole_id: int = 0

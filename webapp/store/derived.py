@@ -99,7 +99,7 @@ class Choices:
     def cluster(self, members: Sequence[Record]) -> Cluster:
         """Make a cluster that carries the choices on its members. The newest choice on each field wins."""
         if not self._by_record:
-            return Cluster(members)
+            return Cluster(members, memo={})
         inside = {member.id for member in members}
         made = sorted(row for member in members for row in self._by_record.get(member.id, ()))
         newest = {row.field: row for row in made if _holds_within(row, inside)}
@@ -110,6 +110,7 @@ class Choices:
             kept.a if kept else None,
             picks={field: row.a for field, row in newest.items() if row.type == OverrideType.FIELD},
             typed={field: row.value for field, row in newest.items() if row.type == OverrideType.TYPED},
+            memo={},
             category=category.value if category else "",
         )
 
@@ -188,7 +189,7 @@ class _RowMaker:
 
     def row(self, cluster_id: int, members: list[Record]) -> dict[str, Any]:
         kind, settings = self._kind, self._settings
-        cluster = self._choices.cluster(members)._replace(memo={})
+        cluster = self._choices.cluster(members)
         is_merge = len(members) > 1
         is_edited = cluster_id in self._edited
         if is_merge or is_edited or members[0].loan:

@@ -7,14 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import twinsift
-from tests.lookups.looking import RETRACTION_WATCH, listed, look_up, rows
+from tests.lookups.looking import RETRACTION_WATCH, listed, look_up, request, rows
 from tests.lookups.stand_in import ABSTRACT, alex, jats, medline, update, work
 from tests.papers.making import TITLE, article, exported, outcome, paper, preprint, unrelated, without
 from tests.store.bench import Bench
+from webapp.common import clock
 from webapp.formats.types import InputFile
-from webapp.store import batches, listing, originals, transfer
+from webapp.store import batches, listing, look_ups, originals, transfer
 from webapp.store.filtering import Filter
-from webapp.store.history import aside, edits, overrides, searches
+from webapp.store.history import aside, edits, overrides, rounds, searches
+from webapp.store.runs import execute
 
 OTHER_TITLE = "Sea walls, wetlands and who pays when the water comes"
 
@@ -256,3 +258,66 @@ def test_the_recorded_replies_are_read(bench, services, shared):
         assert len(text := papers[one["DOI"].lower()]["abstract"]) > 100 and "jats" not in text
     assert all(one["title"] and one["abstract"] and one["doi"] for one in papers.values() if one.get("pmid") in pmids)
     assert len([one for one in papers.values() if one.get("pmid") in pmids]) == 4
+
+
+def test_a_preprints_retraction_is_not_its_articles(bench, services):
+    bench.add([preprint(), article()])
+    services.crossref = [posted(updated_by=[update("retraction")]), work()]
+    (found,) = look_up(bench)
+    assert "retracted" not in found and warnings(bench) == [""]
+    assert rows(bench)[0]["flagged"].startswith("Retraction of another version: 2026")
+
+
+def test_an_article_is_not_checked_through_its_preprint_and_prefers_its_own_abstract(bench, services):
+    bench.add([preprint(), article()])
+    services.crossref = [posted(abstract=jats("An early draft of the abstract."))]
+    assert look_up(bench)[0]["abstract"] == "An early draft of the abstract."
+    assert rows(bench)[0]["retracted"] == "not checked" and services.asked("pubmed")
+    services.pubmed = [medline()]
+    bench.edit(edits.withdraw, [2], True)
+    assert look_up(bench)[0]["abstract"] == ABSTRACT
+
+
+def test_a_screened_paper_that_a_look_up_finds_retracted_has_changed(bench, services):
+    bench.add([article()])
+    bench.edit(rounds.start_update, "")
+    bench.add([unrelated()], "update.json")
+    services.crossref = [work(updated_by=[update("retraction")])]
+    look_up(bench)
+    changed = bench.export("changed_records.csv").decode()
+    assert "Retracted" in changed and TITLE in changed
+
+
+def test_a_recheck_that_finds_nothing_lifts_no_retraction(bench, services, monkeypatch):
+    bench.add([article()])
+    services.crossref = [work(updated_by=[update("retraction")])]
+    with monkeypatch.context() as earlier:
+        earlier.setattr(clock, "now", lambda: "2025-01-05T10:00:00+00:00")
+        look_up(bench)
+    services.crossref = []
+    assert look_up(bench, recheck=True)[0]["retracted"]
+
+
+def test_a_withdrawal_in_the_title_is_a_notice_and_a_placeholder_is_no_abstract(bench, services):
+    bench.add([article()])
+    services.crossref = [work(title=f"WITHDRAWN: {TITLE}", abstract=jats("No abstract available."))]
+    assert look_up(bench)[0]["abstract"] == "" and warnings(bench) == ["Withdrawn"]
+
+
+def test_a_title_alone_gets_no_doi(bench, services):
+    bench.add([{"title": TITLE}])
+    services.crossref = [work()]
+    assert look_up(bench, citations=True)[0]["doi"] == "" and services.asked("crossref")
+
+
+def test_a_command_that_is_interrupted_leaves_nothing_to_be_sent(bench, services, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    bench.add([article()])
+    request(bench)
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(look_ups, "carry_out", interrupt)
+        execute.work_on(bench.store, bench.id, command=execute.Command({}, lambda *_: None))
+    bench.run_again()
+    assert services.requests == []

@@ -116,7 +116,7 @@ class MemoryOutcome:
         return iter(self.clustering.decisions)
 
     def mixed_clusters(self) -> Iterator[Cluster]:
-        return (one for one in self.clusters() if len(one.members) > 1 and self.kind.searches.is_mixed(one.members))
+        return (one for one in self.clusters() if self.kind.searches.is_mixed(one.members))
 
     def load(self, ids: Sequence[int]) -> Iterator[Cluster]:
         return map(self.cluster_of, ids)

@@ -325,7 +325,7 @@ class Searches:
         return Handed([member.id for member in cluster.members])
 
     def is_mixed(self, members: Sequence[Record]) -> bool:
-        """Whether these members show a paper in different states. Only such a cluster can be among the `changes`."""
+        """Whether these members show a paper in different states, or have notices. Only such can be among `changes`."""
         return False
 
     def of_other_versions(self, cluster: Cluster, settings: Settings) -> Sequence[Record]:

@@ -219,7 +219,7 @@ class _RowMaker:
             "warning": summary.warning,
             "edited": is_edited,
             "counted": bool(counted),
-            "mixed": len(counted) > 1 and kind.searches.is_mixed(counted),
+            "mixed": kind.searches.is_mixed(counted),
             "doubt": doubt(kind, cluster, settings, weakest) if is_merge else NO_MERGE,
             "checked": is_merge and self._is_checked(members),
             "digest": _digest(data) if is_merge else None,

@@ -164,7 +164,7 @@ def add_to_project(
     """Add a folder's items as a file, in place of an earlier reading of it. Return its name and how many they are."""
     folder, records = read(zotero, path)
     if not records:
-        raise InputError(f"“{folder.name}” holds no papers, so nothing was added.")
+        raise InputError(f"“{folder.name}” holds no papers, so nothing was added. Withdraw any earlier copy of it.")
     name = on_one_line(f"Zotero: {folder.name}")
     file = InputFile(f"{name.replace('/', '-')} ({ROLES[role]}).ris", io.BytesIO(b"".join(records)))
     offer = batches.Provenance(role, Search(name[:NAME_LENGTH]))

@@ -9,6 +9,7 @@ from webapp.engine.types import Record
 from webapp.kinds.papers.matching.paper import prepare
 from webapp.kinds.papers.matching.stages import Stage, is_retracted, stage
 from webapp.kinds.papers.versions import updates
+from webapp.kinds.papers.writing.merged import merged_paper
 
 _NOTICES = {"retraction": "Retracted", "erratum": "Corrected"}
 
@@ -28,6 +29,8 @@ def changes(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:
         if before and cluster.fate(outcome) is Fate.SCREENED:
             clusters[cluster.id] = cluster
             found[cluster.id] += _changed(before, now)
+            if _is_retracted_by_a_notice(cluster, outcome):
+                found[cluster.id].append("Retracted")
     for cluster, change in _noticed(outcome):
         clusters[cluster.id] = cluster
         found[cluster.id].append(change)
@@ -50,6 +53,13 @@ def _changed(before: Sequence[Record], now: Sequence[Record]) -> Iterator[str]:
     new = [update[one.id] for one in now if one.id in update]
     if old and new and max(new) > max(old):
         yield "Updated"
+
+
+def _is_retracted_by_a_notice(cluster: Cluster, outcome: Outcome) -> bool:
+    """Whether only a look-up or a list of retractions says so. The screener may not have seen that."""
+    if any(is_retracted(member.data) for member in cluster.members):
+        return False
+    return is_retracted(merged_paper(cluster.counted(), outcome.run.settings).paper)
 
 
 def _noticed(outcome: Outcome) -> Iterator[tuple[Cluster, str]]:

@@ -33,6 +33,7 @@ from webapp.kinds.papers.matching.stages import is_retracted, stage
 from webapp.kinds.papers.reading.own_output import ID
 from webapp.kinds.papers.reading.references import slimmed
 from webapp.kinds.papers.references import filling, lending
+from webapp.kinds.papers.references.types import replies
 from webapp.kinds.papers.versions import updates
 from webapp.kinds.papers.view import PaperView
 from webapp.kinds.papers.writing.exports import EXPORTS
@@ -156,6 +157,10 @@ class PaperSearches(Searches):
         return Handed([member.id for member in members], merged.paper[ID])
 
     def is_mixed(self, members: Sequence[Record]) -> bool:
+        if any(reply.get("notices") for reply in replies(members)):
+            return True
+        if len(members) < 2:
+            return False
         states = {(is_retracted(member.data), stage(member.data)) for member in members}
         return len(states) > 1 or len(set(updates(members).values())) > 1
 

@@ -84,6 +84,11 @@ def _attempt(store: Store, project_id: int, run: Row, watch: Progress, command: 
         queue.end(store.database, run.id, RunState.REPLACED)
     except Missing:
         raise
+    except KeyboardInterrupt:
+        if command and run.look_up:
+            # Or the next command would go on sending, unasked.
+            queue.end(store.database, run.id, RunState.CANCELLED)
+        raise
     except (InputError, StorageError, OSError) as error:
         # What the run has stored may be just what fills the disk.
         with suppress(StorageError):

@@ -35,6 +35,7 @@ _OTHER_NAMES = {"Erratum": CORRECTION, "Corrigendum": CORRECTION}
 _PUBMED_NOTICES = {
     "RetractionIn": RETRACTION,
     "ExpressionOfConcernIn": CONCERN,
+    "RetractedandRepublishedIn": "Retraction and republication",
     "ErratumIn": CORRECTION,
     "UpdateIn": "Update",
 }

@@ -112,10 +112,8 @@ def _without_thousands_marks(text: str) -> str:
 
 
 def _abstract(text: str) -> list[str]:
-    if _NO_ABSTRACT.match(text):
-        return []
     text = clean(text)
-    return [text] if text else []
+    return [text] if text and not _NO_ABSTRACT.match(text) else []
 
 
 def _authors(split: Callable[[str], list[str]]) -> ReadingRule:

@@ -44,6 +44,8 @@ class Filled(NamedTuple):
     data: Data
     lenders: dict[str, str]
     """The service that gave each field."""
+    has_borrowed_abstract: bool = False
+    """Whether the abstract was lent for another version, so that this one's is still worth asking for."""
 
 
 def is_gap(data: Data, field: str) -> bool:
@@ -72,10 +74,12 @@ def filled(cluster: Cluster, members: Sequence[Record], data: Data) -> Filled:
     if not any(member.loan for member in members):
         return Filled(data, {})
     of_any_version = _used(members, cluster)
-    of_this_version = _of_one_doi(_used(merging.of_kept_version(cluster, members), cluster), data["doi"])
+    of_kept_version = _used(merging.of_kept_version(cluster, members), cluster)
+    of_this_version = _of_one_doi(of_kept_version, data["doi"])
 
     result = dict(data)
     lenders: dict[str, str] = {}
+    is_borrowed = False
     for reply in (*of_this_version, *of_any_version):
         offered = reply.get("fields", {})
         if reply not in of_this_version:
@@ -86,13 +90,25 @@ def filled(cluster: Cluster, members: Sequence[Record], data: Data) -> Filled:
             if name in gaps and name not in (*lenders, *cluster.picks, *cluster.typed):
                 result |= {key: gaps[key] for key in (name, *BY_NAME[name].followers) if key in gaps}
                 lenders[name] = reply["service"]
+                is_borrowed |= reply not in of_this_version
 
-    notices = in_order(notice for reply in of_any_version for notice in reply.get("notices", ()))
+    notices = _notices(of_any_version, of_kept_version)
     if notices:
         result[NOTICES] = notices
         if _stands_retracted(notices) and not is_retracted(result):
             result["publication_types"] = [*result.get("publication_types", ()), RETRACTED_PUBLICATION]
-    return Filled(result, lenders)
+    return Filled(result, lenders, is_borrowed)
+
+
+def _notices(of_any_version: Sequence[Reply], of_kept_version: Sequence[Reply]) -> list[Notice]:
+    """The replies' notices. One on a preprint says so, since it does not retract or withdraw the article."""
+    own = [notice for reply in of_kept_version for notice in reply.get("notices", ())]
+    notices = []
+    for reply in of_any_version:
+        for notice in reply.get("notices", ()):
+            is_own = notice in own or notice["what"] == PUBLISHED_AS
+            notices.append(notice if is_own else notice | {"what": f"{notice['what']} of another version"})
+    return in_order(notices)
 
 
 def _of_one_doi(used: list[Reply], own_doi: str) -> list[Reply]:
@@ -104,15 +120,20 @@ def _of_one_doi(used: list[Reply], own_doi: str) -> list[Reply]:
     return used if len(found) < 2 else []
 
 
-def _used(members: Sequence[Record], cluster: Cluster) -> list[Reply]:
-    """The replies that fit, the most trusted first, without those on an identifier that a person has replaced."""
+def holding(members: Sequence[Record], cluster: Cluster) -> list[Reply]:
+    """The members' replies, without those on an identifier that a person has replaced."""
 
     def still_holds(reply: Reply) -> bool:
         label, _, value = reply["asked"].partition(":")
-        has_other_doi = reply.get("doi") not in ("", cluster.typed.get("doi", reply.get("doi")))
+        has_other_doi = reply.get("doi") not in ("", None, cluster.typed.get("doi", reply.get("doi")))
         return cluster.typed.get(label, value) == value and not has_other_doi
 
-    used = [reply for reply in replies(members) if reply["status"] == "used" and still_holds(reply)]
+    return list(filter(still_holds, replies(members)))
+
+
+def _used(members: Sequence[Record], cluster: Cluster) -> list[Reply]:
+    """The replies that fit, the most trusted first."""
+    used = [reply for reply in holding(members, cluster) if reply["status"] == "used"]
     return sorted(used, key=lambda reply: _TRUST.get(reply["service"], 1))
 
 

@@ -15,6 +15,7 @@ from webapp.kinds.papers.references.types import (
     RETRACTION_WATCH,
     SERVICES,
     VERSIONS,
+    WITHDRAWAL,
     Notice,
     Question,
     Reply,
@@ -53,9 +54,9 @@ class References:
                 self._failures[question] = about
             return
         earlier = self._answers.get(question)
-        if not earlier or earlier[0][REFERENCE]["date"] < about["date"]:
+        if not earlier or _rank(earlier[0]) < _rank(data):
             self._answers[question] = [data]
-        elif earlier[0][REFERENCE]["date"] == about["date"] and data not in earlier:
+        elif _rank(earlier[0]) == _rank(data) and data not in earlier:
             earlier.append(data)
 
     def loan(self, data: Data) -> Data | None:
@@ -101,11 +102,17 @@ class References:
                 yield _of_list(absent, row, judge(row))
 
 
+def _rank(answer: Data) -> tuple[bool, str]:
+    """The newer answer counts, but a service that no longer finds a work does not lift its retraction."""
+    about = answer[REFERENCE]
+    return "notices" in about, about["date"]
+
+
 def _of_service(question: Question, works: Sequence[Data], data: Data, judge: Callable[[Data], Judgement]) -> Reply:
     reply = Reply(service=question.service, asked=question.asked, date=works[0][REFERENCE]["date"], status="not found")
     judged = [(work, judge(work)) for work in works if "notices" in work[REFERENCE]]
     if question.label == "citation":
-        judged = [(work, judgement) for work, judgement in judged if not _may_be_a_repeat(judgement)]
+        judged = [(work, judgement) for work, judgement in judged if _singles_out(judgement)]
     fitting = [work for work, judgement in judged if judgement.verdict == "merge"]
     if len({tuple(_identifiers(work)) for work in fitting}) == 1:
         work = fitting[0]
@@ -129,13 +136,15 @@ def _refuse(reply: Reply, work: Data, reason: str) -> None:
     reply["reason"] = reason
 
 
-def _may_be_a_repeat(judgement: Judgement) -> bool:
-    """Whether both the year and the venue differ a little, as those of an abstract that was shown at two meetings do.
+def _singles_out(judgement: Judgement) -> bool:
+    """Whether enough agrees to tell a cited work from a namesake, or from its abstract at another meeting.
 
-    In a project, the other meeting's record would cast doubt on such a merge. A service's reply may not have it.
+    In a project, the other's record would cast doubt on such a merge. A service's reply may not have it.
     """
-    differing = {one.field for one in judgement.evidence if one.level not in ("equal", "missing")}
-    return differing >= {"year", "journal"}
+    levels = {one.field: one.level for one in judgement.evidence}
+    has_only_a_title = all(levels.get(field, "missing") == "missing" for field in ("authors", "year", "journal"))
+    may_be_a_repeat = all(levels.get(field) in ("close", "conflict") for field in ("year", "journal"))
+    return not (has_only_a_title or may_be_a_repeat)
 
 
 def _of_list(absent: Reply, row: Data, judgement: Judgement) -> Reply:
@@ -149,11 +158,13 @@ def _of_list(absent: Reply, row: Data, judgement: Judgement) -> Reply:
 
 
 def _notices(work: Data, service: str) -> list[Notice]:
-    """The work's notices, with a retraction added if the service only marks it as retracted.
+    """The work's notices, with a retraction or a withdrawal added if the service only marks it so.
 
     OpenAlex marks the notice of retraction itself so too, and that gets none.
     """
     notices: list[Notice] = work[REFERENCE]["notices"]
+    if work["title"].startswith("WITHDRAWN:") and all(notice["what"] != WITHDRAWAL for notice in notices):
+        return [*notices, Notice(what=WITHDRAWAL, date="", source=service, where="")]
     is_named = any(notice["what"] == RETRACTION for notice in notices)
     if is_retracted(work) and not is_named and not _MATCHER.prepare(work).notice:
         return [*notices, Notice(what=RETRACTION, date="", source=service, where="")]

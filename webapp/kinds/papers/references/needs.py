@@ -7,7 +7,7 @@ from webapp.audit.outcome import Cluster
 from webapp.engine.types import COUNTED_ROLES, Data, Record, Settings
 from webapp.kinds.papers import merging
 from webapp.kinds.papers.matching.stages import Stage, stage
-from webapp.kinds.papers.references.filling import filled, is_gap
+from webapp.kinds.papers.references.filling import filled, holding, is_gap
 from webapp.kinds.papers.references.types import (
     CROSSREF,
     OPENALEX,
@@ -36,13 +36,21 @@ class Subject(NamedTuple):
     kept: Record
     data: Data
     lenders: dict[str, str]
+    has_borrowed_abstract: bool
     replies: Sequence[Reply]
+    own_replies: Sequence[Reply]
+    """Those of the replies that are about the kept version, under the identifiers that it has now."""
 
     @classmethod
     def of(cls, cluster: Cluster, settings: Settings) -> "Subject":
         members = merging.kept_first(cluster, settings)
-        data, lenders = filled(cluster, members, merging.merge(cluster, members, settings).data)
-        return cls(cluster, members[0], data, lenders, list(replies(members)))
+        merged = filled(cluster, members, merging.merge(cluster, members, settings).data)
+        own_replies = holding(merging.of_kept_version(cluster, members), cluster)
+        return cls(cluster, members[0], *merged, list(replies(members)), own_replies)
+
+    @property
+    def lacks_abstract(self) -> bool:
+        return self.has_borrowed_abstract or is_gap(self.data, "abstract")
 
     def identifiers(self, label: str) -> list[str]:
         """The paper's DOIs or PMIDs: its own first, and then those of its other versions."""
@@ -93,14 +101,14 @@ def _of_crossref(paper: Subject, scope: Scope) -> Iterable[Question]:
 
 def _of_pubmed(paper: Subject, scope: Scope) -> Iterable[Question]:
     data = paper.data
-    has_gap = is_gap(data, "abstract") or is_gap(data, "pmid") or stage(data) == Stage.FORTHCOMING
+    has_gap = paper.lacks_abstract or is_gap(data, "pmid") or stage(data) == Stage.FORTHCOMING
     asked = paper.identifiers("pmid") if data.get("pmid") else paper.identifiers("doi")
     return _wanted(paper, PUBMED, asked[:1], scope, has_gap)
 
 
 def _of_openalex(paper: Subject, scope: Scope) -> Iterable[Question]:
     asked = [*paper.identifiers("doi"), *paper.identifiers("pmid")]
-    return _wanted(paper, OPENALEX, asked[:1], scope, is_gap(paper.data, "abstract"))
+    return _wanted(paper, OPENALEX, asked[:1], scope, paper.lacks_abstract)
 
 
 def _wanted(paper: Subject, service: str, asked: Iterable[str], scope: Scope, has_gap: bool) -> Iterator[Question]:

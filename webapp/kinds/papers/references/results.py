@@ -109,8 +109,9 @@ def result_of(paper: Subject) -> PaperResult:
     if is_retracted(paper.kept.data) or (is_retracted(data) and not flags):
         flags.append("Its own records mark it as retracted.")
     is_unknown = not failed and all(reply["status"] in ("not found", "failed") for reply in of_services)
-    unknown_to = [reply for reply in of_services if reply["status"] == "not found" and is_unknown]
-    checked = _distinct([_checked(reply) for reply in paper.replies if _is_a_check(reply)])
+    not_found = [reply for reply in of_services if reply["status"] == "not found" and reply in paper.own_replies]
+    unknown_to = not_found if is_unknown else []
+    checked = _distinct([_checked(reply) for reply in paper.own_replies if _is_a_check(reply)])
     groups = {
         "flagged": flags,
         "refused": list(map(_refusal, refused)),

@@ -236,7 +236,9 @@ def _spot_check(check: SpotCheck, is_update: bool) -> Iterator[str]:
         f"(false-merge rate {rate}; one-sided 95% Clopper-Pearson upper bound {check.stated_bound})."
     )
     if check.wrong:
-        yield f"We undid the wrong {'merge' if check.wrong == 1 else 'merges'}."
+        # A decision is on records, so it is gone with their files.
+        in_which_run = " in that run" if check.earlier_run else ""
+        yield f"We undid the wrong {'merge' if check.wrong == 1 else 'merges'}{in_which_run}."
     if check.earlier_run:
         yield "The files or settings have changed since that sample was drawn."
 

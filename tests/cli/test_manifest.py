@@ -121,6 +121,7 @@ def test_a_folder_that_grows_gets_an_update_for_each_date(twinsift, folder):
     assert "give --start-update its date" in twinsift(f"{command} --start-update").stderr
     told = summary(twinsift(f"{command} --start-update 2026-09-01"))
     assert [(one["date"], one["new"]) for one in told["rounds"]] == [("", 3), ("2026-03-02", 1), ("2026-09-01", 2)]
+    assert "The update of 2026-03-02 is closed" in twinsift(f"{command} --start-update 2026-03-02").stderr
 
 
 def test_an_earlier_output_that_is_not_written_again_is_named(twinsift):

@@ -5,13 +5,13 @@ from io import BytesIO
 
 import pytest
 
-from tests.samples import paper, unsure_pair
-from tests.store.bench import take_out
+from tests.samples import as_json, paper, unsure_pair
+from tests.store.bench import ANN, take_out
 from tests.store.test_account import app, closed_files, methods, page, rows, table
 from webapp.audit.verify import verify
 from webapp.common.errors import InputError
 from webapp.formats.types import InputFile
-from webapp.store import listing
+from webapp.store import file_warnings, listing
 from webapp.store.filtering import Filter
 from webapp.store.history import aside, edits, overrides, rounds, searches, studies
 
@@ -174,12 +174,43 @@ def test_a_ticked_preprint_does_not_take_its_article_with_it(bench):
     assert (left(bench, "new_records.csv"), set_aside(bench)) == ([], 1)
 
 
-def test_a_merge_that_sets_a_paper_aside_says_so(bench):
+def test_a_ticked_preprint_that_has_left_the_project_does_not_hide_its_article(bench):
+    bench.add([PREPRINT, paper(1)], "first.json")
+    bench.do(aside.set_aside, [1], "Not peer reviewed")
+    bench.edit(edits.withdraw, [1], True)
+    bench.add([paper(0, volume="3")], "second.json")
+    assert (left(bench), set_aside(bench)) == ([3], 0)
+
+
+def test_a_paper_that_was_brought_back_is_known_by_its_doi_under_another_title(bench):
+    bench.add([MIXED[1]], "first.json")
+    bench.do(aside.add_rule, ABSTRACTS, "Only an abstract")
+    bench.do(aside.bring_back, [1])
+    bench.edit(edits.withdraw, [1], True)
+    bench.add([MIXED[1] | {"title": f"The {MIXED[1]['title']}"}], "again.json")
+    assert left(bench) == [2]
+
+
+def test_a_file_is_not_replaced_by_one_that_is_withdrawn(bench):
+    bench.add(MIXED, "whole.json")
+    bench.edit(edits.withdraw, [1], True)
+    bench.add(MIXED[:2], "part.json")
+    whole = InputFile("again.json", BytesIO(as_json(MIXED)))
+    with pytest.raises(InputError, match="Restore that file"):
+        file_warnings.replace(bench.store, bench.id, ANN, 2, whole)
+    bench.work()
+    assert len(left(bench)) == 2
+
+
+@pytest.mark.parametrize(
+    ("path", "form"), [("pairs/1/2", {"verdict": "same"}), ("clusters/chosen", {"do": "merge", "paper": [1, 2]})]
+)
+def test_a_merge_that_sets_a_paper_aside_says_so(bench, path, form):
     bench.add(unsure_pair())
     bench.do(aside.set_aside, [1], "Off topic")
     client = app(bench.store).test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {bench.store.access_token}"
-    client.post(f"/projects/{bench.id}/pairs/1/2", data={"verdict": "same"})
+    client.post(f"/projects/{bench.id}/{path}", data=form)
     assert "The merged paper is set aside, as one of the two was" in client.get(f"/projects/{bench.id}/clusters").text
 
 
@@ -222,6 +253,14 @@ def test_a_rule_follows_its_study_to_a_new_name(bench):
     bench.do(aside.add_rule, Filter(study="NCT09910011"), "Our own trial")
     naming = bench.do(studies.rename, 1, "TIDE")
     assert left(bench) == [3]
+    bench.undo(naming)
+    assert left(bench) == [3]
+
+
+def test_a_rule_follows_its_study_back_to_the_old_name(bench):
+    bench.add([paper(number, abstract="Registered as NCT09910011.") for number in range(2)] + [paper(2)])
+    naming = bench.do(studies.rename, 1, "TIDE")
+    bench.do(aside.add_rule, Filter(study="TIDE"), "Our own trial")
     bench.undo(naming)
     assert left(bench) == [3]
 

@@ -162,7 +162,10 @@ def _has_started_update(project: Project, request: Request, date: str) -> bool:
     closed = rounds.closed_batches(project)
     if not closed:
         return False
-    *_, present = rounds.every(project)
+    *earlier, present = rounds.every(project)
+    date = checked_date(date)
+    if date and date != present.date and date in (one.date for one in earlier):
+        raise InputError(f"The update of {date} is closed. Give a new date, or leave out --start-update.")
     stored = batches.listed(project)
     in_update = {row.sha256 for row in stored if row.role == "hits" and row.id not in closed}
     if not in_update:
@@ -170,9 +173,10 @@ def _has_started_update(project: Project, request: Request, date: str) -> bool:
     given = {file.sha256 for file, role in request.manifest.roles.items() if role == "hits"}
     if not in_update <= given:
         return False
-    if date:
-        return checked_date(date) == present.date
-    if given - {row.sha256 for row in stored}:
+    has_new_files = bool(given - {row.sha256 for row in stored})
+    if date and (present.date or has_new_files):
+        return date == present.date
+    if has_new_files:
         raise InputError(
             "The files are those of the present update, and some new ones. To add these to that update, leave out "
             "--start-update. To start another update with them, give --start-update its date."

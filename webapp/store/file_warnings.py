@@ -106,7 +106,11 @@ def replace(store: Store, project_id: int, actor: Actor, batch_id: int, file: In
     if others:
         raise InputError(f"{file.name} holds several files. Unpack it, and choose the one that replaces {old.file}.")
     intake.recognise(kind, new, old.mapping)  # The old one stays if the new one is of no use.
-    batches.receive(store, project_id, new, actor.who, old.mapping, batches.Provenance(old.role, replaces=old))
+    provenance = batches.Provenance(old.role, replaces=old)
+    receipt = batches.receive(store, project_id, new, actor.who, old.mapping, provenance)
+    if receipt.known:
+        advice = "Restore that file, and withdraw" if receipt.batch.withdrawn else "You need only withdraw"
+        raise InputError(f"The project has {file.name} already, as {receipt.batch.file}. {advice} {old.file}.")
     with store.write(project_id) as project:
         return edits.withdraw(project, actor, [batch_id], withdrawn=True)
 

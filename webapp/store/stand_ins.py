@@ -7,10 +7,10 @@ from sqlalchemy import select
 
 from webapp.common.parts import in_parts
 from webapp.engine.types import PAIR_OVERRIDES, OverrideType
-from webapp.store import derived
+from webapp.store import derived, filtering
 from webapp.store.filtering import Queryable
 from webapp.store.history import actions
-from webapp.store.tables import cluster
+from webapp.store.tables import cluster, membership
 
 _KEYS_A_QUERY = 500
 
@@ -37,18 +37,27 @@ def among(outcome: Queryable, candidates: Mapping[int, Sequence[int]]) -> dict[i
     return found
 
 
-def by_title(outcome: Queryable, gone: Collection[int]) -> dict[int, int]:
-    """Return a stand-in for each of these records whose paper is in the run under its title, as after a new export."""
-    keys = {
-        record.id: derived.sort_key(outcome.kind.view.summary(record.data).title)
-        for record in outcome.stored.some(gone).values()
-    }
+def anywhere(outcome: Queryable, gone: Collection[int]) -> dict[int, int]:
+    """Return a stand-in for each of these records whose paper is in the run under its title or its DOI."""
+    view = outcome.kind.view
+    records = outcome.stored.some(gone)
+    keys = {record.id: derived.sort_key(view.summary(record.data).title) for record in records.values()}
     papers = select(cluster.c.title_key, cluster.c.kept).where(outcome.owns(cluster))
     with_key = defaultdict(list)
     for part in in_parts(set(keys.values()), _KEYS_A_QUERY):
         for key, kept in outcome.connection.execute(papers.where(cluster.c.title_key.in_(part))):
             with_key[key].append(kept)
-    return among(outcome, {record: with_key[key] for record, key in keys.items()})
+    found = among(outcome, {record: with_key[key] for record, key in keys.items()})
+    dois = {record: view.text(records[record].data, "doi") for record in records.keys() - found.keys()}
+    return found | among(outcome, {record: _with_doi(outcome, doi) for record, doi in dois.items() if doi})
+
+
+def _with_doi(outcome: Queryable, doi: str) -> list[int]:
+    def work_out() -> list[int]:
+        query = select(membership.c.id).where(outcome.owns(membership), filtering.named_by(outcome, doi))
+        return sorted(outcome.connection.scalars(query))
+
+    return outcome.remembered_in_run(("with DOI", doi), work_out)
 
 
 def _would_merge(outcome: Queryable, gone: int, candidate: int) -> bool:

@@ -3,7 +3,6 @@
 from flask import request, url_for
 from werkzeug import Response
 
-from webapp.audit.fates import Aside
 from webapp.common.errors import InputError
 from webapp.engine.types import SAME_STUDY, Override, OverrideType
 from webapp.store import aside, joins, listing, review_queue, sampling
@@ -54,7 +53,7 @@ def answer(a: int, b: int) -> Response:
     actor = context.actor()
     is_sampled = actor.place == samples.PLACE
     with context.outcome(write=True) as outcome:
-        were_aside = _set_aside_among(outcome, a, b)
+        is_one_aside = is_one_set_aside(outcome, a, b)
         objection = _overtaken(outcome, a, b, same, is_sampled)
         if objection:
             context.tell(objection, tone="warning")
@@ -74,21 +73,23 @@ def answer(a: int, b: int) -> Response:
         else:
             action = overrides.decide_pair(outcome, actor, a, b, same, relation)
         context.tell_of(outcome.project, action)
-    if same and len(were_aside) == 1:
-        _tell_if_set_aside(a)
+    if same and is_one_aside:
+        tell_if_set_aside(a)
     return context.back()
 
 
-def _set_aside_among(outcome: StoredOutcome, *records: int) -> list[Aside]:
-    papers = outcome.clusters_of(records).values() if aside.is_used(outcome.project) else ()
-    return [outcome.set_aside[paper] for paper in papers if paper in outcome.set_aside]
+def is_one_set_aside(outcome: StoredOutcome, a: int, b: int) -> bool:
+    """Whether the paper of just one of the two records is set aside, so that a merge may take the other with it."""
+    if not aside.is_used(outcome.project):
+        return False
+    return sum(paper in outcome.set_aside for paper in outcome.clusters_of((a, b)).values()) == 1
 
 
-def _tell_if_set_aside(record_id: int) -> None:
-    """Warn if a merge has taken a paper out of the downloads, since the other one was set aside."""
+def tell_if_set_aside(record_id: int) -> None:
     with context.outcome() as outcome:
-        for why in _set_aside_among(outcome, record_id):
-            context.tell(f"The merged paper is set aside, as one of the two was: {why.reason}", tone="warning")
+        why = outcome.set_aside.get(outcome.cluster_id(record_id))
+    if why:
+        context.tell(f"The merged paper is set aside, as one of the two was: {why.reason}", tone="warning")
 
 
 def _overtaken(outcome: StoredOutcome, a: int, b: int, same: bool, is_sampled: bool) -> str:

@@ -16,6 +16,7 @@ from webapp.store.history import overrides, studies
 from webapp.store.history.aside import AsidePreview
 from webapp.store.outcome import StoredOutcome
 from webapp.web import context, filters, htmx, stacks
+from webapp.web.pages import pairs
 
 blueprint = context.project_blueprint("preparing")
 _PREVIEWED = 12
@@ -39,6 +40,7 @@ def with_chosen() -> Response:
     if wish != "back" and len(chosen) != 2:
         raise InputError(f"Tick exactly two rows for this. You have ticked {len(chosen):,}.")
     with context.outcome(write=True) as outcome:
+        may_go_aside = wish == "merge" and pairs.is_one_set_aside(outcome, *chosen)
         if wish == "back":
             action = setting_aside.bring_back(outcome, context.actor(), chosen)
         elif wish == "study":
@@ -52,6 +54,8 @@ def with_chosen() -> Response:
                 )
             return htmx.go(url_for("pairs.show", a=chosen[0], b=chosen[1]))
         context.tell_of(outcome.project, action)
+    if may_go_aside:
+        pairs.tell_if_set_aside(chosen[0])
     return context.back()
 
 

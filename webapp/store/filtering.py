@@ -182,6 +182,10 @@ def profiles(outcome: Queryable, *conditions: ColumnElement[bool]) -> list[Tally
     return [Tally(digest, cached[digest] or fetched[digest], papers) for digest, _, papers in rows]
 
 
+def all_profiles(outcome: Queryable) -> list[Tally]:
+    return outcome.remembered("profiles", lambda: profiles(outcome))
+
+
 def _fetch_profiles(outcome: Queryable, clusters: list[int]) -> dict[int, Profile]:
     cards = select(cluster.c.profile, cluster.c.card).where(outcome.owns(cluster), among(cluster.c.id, clusters))
     fetched = {row.profile: derived.card_of(row.card).profile for row in outcome.connection.execute(cards)}
@@ -218,7 +222,7 @@ def conditions(outcome: Queryable, wanted: Filter) -> list[ColumnElement[bool]]:
     found: list[ColumnElement[bool]] = [cluster.c.counted.is_(True)]
     tests = wanted.tests().values()
     if tests:
-        every = outcome.remembered("profiles", lambda: profiles(outcome))
+        every = all_profiles(outcome)
         # Adding 0 hides the column's own index, so SQLite keeps to the index that has the list's order.
         found.append(among(cluster.c.profile + 0, [one.digest for one in passing(every, tests)]))
     if wanted.query:

@@ -78,6 +78,8 @@ def _ids(outcome: StoredOutcome, wanted: Filter) -> Any:
 def _profiles(outcome: StoredOutcome, wanted: Filter) -> list[Tally]:
     """Tally the papers that pass all filters but the facets. A few tallies are kept, for the next page or facet."""
     others = wanted.without_facets()
+    if others == Filter() and not outcome.set_aside:
+        return filtering.all_profiles(outcome)
     kept: dict[Filter, list[Tally]] = outcome.remembered("listed profiles", dict)
     found = kept.get(others)
     if found is None:

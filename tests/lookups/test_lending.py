@@ -304,6 +304,12 @@ def test_a_withdrawal_in_the_title_is_a_notice_and_a_placeholder_is_no_abstract(
     assert look_up(bench)[0]["abstract"] == "" and warnings(bench) == ["Withdrawn"]
 
 
+def test_a_withdrawal_in_the_title_does_not_hide_a_retraction(bench, services):
+    bench.add([article()])
+    services.openalex = [alex(title=f"WITHDRAWN: {TITLE}", is_retracted=True)]
+    assert look_up(bench)[0]["retracted"]
+
+
 def test_a_title_alone_gets_no_doi(bench, services):
     bench.add([{"title": TITLE}])
     services.crossref = [work()]

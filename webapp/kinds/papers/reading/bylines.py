@@ -63,7 +63,7 @@ _SHOUTED_JUNIOR = re.compile(
 _AFFILIATION = re.compile(
     r"(?:^|(?<=[,;] )|(?<= and ))((?:[^\W\d][\w.'’-]{0,30} ){2,3})\([^()]{2,150}\)(?=$|[,;]| and )"
 )
-_WHOLE_NAME = r"[^\W\da-z_][\w'’.-]+ [^\W\da-z_][^\W\dA-Z_]"
+_WHOLE_NAME = r"[^\W\da-z_][\w'’.-]{1,60} [^\W\da-z_][^\W\dA-Z_]"
 _AFTER_INITIAL = r"(?:(?<=\b[^\W\da-z_])|(?<=\b[A-Z]{2})|(?<=\.))"
 _FOREIGN_AND = re.compile(
     rf" (?:und|et|och|og|ve|dan|и|και) (?!al\b)(?=[^\W\da-z_])|{_AFTER_INITIAL} (?:y|e|en|i) (?=[^\W\da-z_])"

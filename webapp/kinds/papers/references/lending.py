@@ -163,12 +163,13 @@ def _notices(work: Data, service: str) -> list[Notice]:
     OpenAlex marks the notice of retraction itself so too, and that gets none.
     """
     notices: list[Notice] = work[REFERENCE]["notices"]
-    if work["title"].startswith("WITHDRAWN:") and all(notice["what"] != WITHDRAWAL for notice in notices):
-        return [*notices, Notice(what=WITHDRAWAL, date="", source=service, where="")]
-    is_named = any(notice["what"] == RETRACTION for notice in notices)
-    if is_retracted(work) and not is_named and not _MATCHER.prepare(work).notice:
-        return [*notices, Notice(what=RETRACTION, date="", source=service, where="")]
-    return notices
+    marked = []
+    if work["title"].startswith("WITHDRAWN:"):
+        marked.append(WITHDRAWAL)
+    if is_retracted(work) and not _MATCHER.prepare(work).notice:
+        marked.append(RETRACTION)
+    named = {notice["what"] for notice in notices}
+    return notices + [Notice(what=what, date="", source=service, where="") for what in marked if what not in named]
 
 
 def _identifiers(data: Data) -> list[str]:

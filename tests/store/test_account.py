@@ -20,7 +20,6 @@ from webapp.store.filtering import Filter
 from webapp.store.history import aside as setting_aside
 from webapp.store.history import edits, overrides, rounds, searches
 from webapp.store.history.samples import judged
-from webapp.store.outcome import StoredOutcome
 from webapp.web.app import create_app
 
 
@@ -214,8 +213,7 @@ def closed_files(bench):
 
 
 def listed(bench, state):
-    with bench.store.read(bench.id) as project:
-        return set(map(str, listing.exported_ids(StoredOutcome(project), Filter(state=state))))
+    return set(map(str, bench.see(lambda outcome: listing.exported_ids(outcome, Filter(state=state)))))
 
 
 def assert_each_paper_is_in_one_round(bench, log, found, to_screen):

@@ -209,7 +209,6 @@ def test_a_merge_that_sets_a_paper_aside_says_so(bench, path, form):
     bench.add(unsure_pair())
     bench.do(aside.set_aside, [1], "Off topic")
     client = app(bench.store).test_client()
-    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {bench.store.access_token}"
     client.post(f"/projects/{bench.id}/{path}", data=form)
     assert "The merged paper is set aside, as one of the two was" in client.get(f"/projects/{bench.id}/clusters").text
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import islice
 
+from webapp.common.phrases import shortened
+
 _ROWS = 10
 _CELL_CHARACTERS = 200
 
@@ -27,5 +29,5 @@ def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]],
 
 
 def _row(tag: str, cells: Sequence[object]) -> str:
-    texts = (text if len(text) <= _CELL_CHARACTERS else text[:_CELL_CHARACTERS] + "…" for text in map(str, cells))
+    texts = (shortened(str(cell), _CELL_CHARACTERS) for cell in cells)
     return "<tr>" + "".join(f'<{tag} style="text-align: left">{escape(text)}</{tag}>' for text in texts) + "</tr>"

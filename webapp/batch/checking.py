@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from webapp.audit.batches import ImportCheck, source_name
 from webapp.common.controls import on_one_line
-from webapp.common.phrases import counted
+from webapp.common.phrases import counted, shortened
 from webapp.formats import archive, spreadsheet
 from webapp.formats.types import Entry, InputFile, Layout, Problem
 from webapp.kinds.base import Kind
@@ -111,14 +111,10 @@ class Checker:
 
     def _shown(self, entry: Entry) -> dict[str, str]:
         texts = ((name, self._kind.view.text(entry.data, name)) for name in self._key_fields)
-        return {"place": entry.place} | {name: _cut(text) for name, text in texts}
+        return {"place": entry.place} | {name: shortened(text, _SHOWN_CHARACTERS) for name, text in texts}
 
 
 def note_cut(check: ImportCheck, problems: Sequence[Problem]) -> None:
     for problem in problems:
         if problem.is_cut:
             check["cut"] = f"At {problem.place}: {problem.message}"
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"

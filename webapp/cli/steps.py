@@ -88,12 +88,14 @@ def _save(request: Request, outputs: Mapping[Path, Export], outcome: Outcome, as
         say("No files were written.")
         return False
     names = {path.name for path in outputs}
-    outcome.run.outputs = [one for one in request.earlier_outputs if one.file not in names]
+    left_over = [one for one in request.earlier_outputs if one.file not in names]
+    outcome.run.outputs = list(left_over)
     with progress_bar() as progress:
         progress("Writing", 0, 0)
         write_files({path: partial(_noting, path, export, outcome) for path, export in outputs.items()})
     say(f"Wrote {in_words(*outputs)}.")
-    stale = [one.file for one in request.earlier_outputs if one.file not in names and one.file in exports(request.kind)]
+    own_names = exports(request.kind)
+    stale = [one.file for one in left_over if one.file in own_names]
     if stale:
         say(f"Warning: not written this time, and so perhaps out of date: {', '.join(stale)}.")
     return True

@@ -16,6 +16,11 @@ def listed(names: Sequence[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
+def shortened(text: str, most: int) -> str:
+    """The text or, if it has more characters than that, its start and an ellipsis."""
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def percent(share: float, decimals: int = 0) -> str:
     """A share as a percentage. It is never rounded to all or to none when it is neither."""
     step = 1 / 10 ** (decimals + 2)

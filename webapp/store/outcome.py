@@ -107,9 +107,9 @@ class StoredOutcome:
         self.about: About
         self.about, self.cluster_count = self.connection.execute(columns).one()
         self.settings = {one.name: self.about["settings"].get(one.name, one.default) for one in self.kind.settings}
-        in_run = self._searches_of_batches()
-        has_loans = any(search.role in ROLES_BESIDE for search in in_run.values())
-        self.stored = RecordLoader(project, in_run, self.run_id if has_loans else None)
+        self._in_run = self._searches_of_batches()
+        has_loans = any(search.role in ROLES_BESIDE for search in self._in_run.values())
+        self.stored = RecordLoader(project, self._in_run, self.run_id if has_loans else None)
 
     def _searches_of_batches(self) -> dict[int, Search]:
         """Return each batch's search, with the name that the run saw and today's other details."""
@@ -276,23 +276,22 @@ class StoredOutcome:
     def set_aside(self) -> dict[int, Aside]:
         """The same as the account's. Every page shows it, and need not wait for a pass over every record."""
         grounds = self.grounds
-        return self.remembered("set aside", lambda: fates.set_aside(grounds, self.fates_of(grounds.caught)))
+        return self.remembered("set aside", lambda: fates.set_aside(grounds, self._fates_of(grounds.caught)))
 
     def not_to_screen(self) -> list[int]:
         """Return the papers that were screened before or are set aside. Only those with some ground need a look."""
-        screened_files = [batch.id for batch in self.stored.batches() if batch.role == "screened"]
+        screened_files = [batch for batch, search in self._in_run.items() if search.role == "screened"]
         query = select(record.c.id).where(self.project.owns(record), among(record.c.batch_id, screened_files))
         screened = self.clusters_of([*self.grounds.screened, *self.connection.scalars(query)])
-        found = self.fates_of({*screened.values(), *self.grounds.caught})
+        found = self._fates_of({*screened.values(), *self.grounds.caught})
         return [paper for paper, fate in found.items() if fate is not Fate.TO_SCREEN]
 
-    def fates_of(self, clusters: Collection[int]) -> dict[int, Fate]:
+    def _fates_of(self, clusters: Collection[int]) -> dict[int, Fate]:
         if not clusters:
             return {}
-        searches_by_batch = self._searches_of_batches()
         members = defaultdict(list)
         for record_id, batch_id, source, cluster_id in self._placements(among(membership.c.cluster, clusters)):
-            members[cluster_id].append(Placement(record_id, searches_by_batch[batch_id], source, cluster_id))
+            members[cluster_id].append(Placement(record_id, self._in_run[batch_id], source, cluster_id))
         return {paper: fates.of_paper(paper, its, self.grounds) for paper, its in members.items()}
 
     def _placements(self, *conditions: ColumnElement[bool]) -> Sequence[tuple[int, int, str, int]]:

@@ -130,7 +130,8 @@ def _are_two_occurrences(a: Finding, b: Finding) -> bool:
         return False
     if in_code(a, b) or a.location.in_other_document(b.location):
         return True
-    subjects = [term for term in a.subjects if term.key in _keys(b.subjects)]
+    theirs = _keys(b.subjects)
+    subjects = [term for term in a.subjects if term.key in theirs]
     share_only_symbols = bool(subjects) and all(term.sort == "symbol" for term in subjects)
     if share_only_symbols and a.problems & b.problems & {WRONG_SIGN, WRONG_FACTOR}:
         # One symbol can have such a slip in each equation that it stands in.

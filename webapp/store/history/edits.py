@@ -118,7 +118,9 @@ def _settle_files(project: Project, made: Sequence[dict[str, Any]]) -> None:
     closed = rounds.closed_batches(project)
     first_with: dict[str, Row] = {}
     for row in batches.listed(project, ~tables.batch.c.withdrawn):
-        twin = first_with.setdefault(row.sha256, row) if row.role == "hits" and row.id not in closed else row
+        if row.role != "hits" or row.id in closed:
+            continue
+        twin = first_with.setdefault(row.sha256, row)
         if twin is not row and {twin.id, row.id} & changed:
             raise InputError(
                 f"{twin.file} and {row.file} are one export, which would count twice. Withdraw the one in use first."

@@ -53,7 +53,7 @@ def answer(a: int, b: int) -> Response:
     actor = context.actor()
     is_sampled = actor.place == samples.PLACE
     with context.outcome(write=True) as outcome:
-        is_one_aside = is_one_set_aside(outcome, a, b)
+        may_go_aside = same and is_one_set_aside(outcome, a, b)
         objection = _overtaken(outcome, a, b, same, is_sampled)
         if objection:
             context.tell(objection, tone="warning")
@@ -73,7 +73,7 @@ def answer(a: int, b: int) -> Response:
         else:
             action = overrides.decide_pair(outcome, actor, a, b, same, relation)
         context.tell_of(outcome.project, action)
-    if same and is_one_aside:
+    if may_go_aside:
         tell_if_set_aside(a)
     return context.back()
 

@@ -174,7 +174,7 @@ class Comparison:
     def _languages(self) -> set[str]:
         return {title_language(paper.data["title"]) for paper in (self.a, self.b)}
 
-    @property
+    @cached_property
     def in_one_language(self) -> bool:
         return likely_language(self.a.data["title"]) == likely_language(self.b.data["title"]) != UNKNOWN
 

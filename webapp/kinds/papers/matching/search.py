@@ -7,6 +7,7 @@ from itertools import chain
 
 from webapp.common import parallel
 from webapp.common.parts import in_parts
+from webapp.common.phrases import shortened
 from webapp.engine.groups import Groups
 from webapp.engine.types import Job, Judgement
 from webapp.kinds.papers.matching.blocking import NEIGHBOURS, Blocker, Cut, sort_key
@@ -168,8 +169,7 @@ def _not_identifiers(shared: dict[str, int]) -> str:
 
 def _cut_short(cuts: Sequence[Cut]) -> str:
     size, shared, example = max(cuts, key=lambda cut: cut.size)
-    title = example.data.get("title", "")
-    shown = title if len(title) <= _SHOWN_TITLE else title[:_SHOWN_TITLE] + "…"
+    shown = shortened(example.data.get("title", ""), _SHOWN_TITLE)
     groups = "one large group of records" if len(cuts) == 1 else f"{len(cuts):,} large groups of records"
     return (
         f"Not every pair was compared in {groups}, such as the {size:,} that share {shared} with "

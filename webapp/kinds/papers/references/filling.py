@@ -82,7 +82,8 @@ def filled(cluster: Cluster, members: Sequence[Record], data: Data) -> Filled:
     is_borrowed = False
     for reply in (*of_this_version, *of_any_version):
         offered = reply.get("fields", {})
-        if reply not in of_this_version:
+        is_of_another = reply not in of_this_version
+        if is_of_another:
             offered = {"abstract": offered.get("abstract")}
         # Gaps are those of the members' own record, so that a title brings its authors, and a volume its pages.
         gaps = lacking(data, offered)
@@ -90,7 +91,7 @@ def filled(cluster: Cluster, members: Sequence[Record], data: Data) -> Filled:
             if name in gaps and name not in (*lenders, *cluster.picks, *cluster.typed):
                 result |= {key: gaps[key] for key in (name, *BY_NAME[name].followers) if key in gaps}
                 lenders[name] = reply["service"]
-                is_borrowed |= reply not in of_this_version
+                is_borrowed |= is_of_another
 
     notices = _notices(of_any_version, of_kept_version)
     if notices:

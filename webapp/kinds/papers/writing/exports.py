@@ -5,6 +5,7 @@ from functools import partial
 
 from webapp.audit.fates import ASIDE, EXPORTED, Fate
 from webapp.audit.outcome import Outcome
+from webapp.common.phrases import shortened
 from webapp.engine.types import Data, Record
 from webapp.formats.csv_writer import write_csv
 from webapp.formats.json_writer import write_array
@@ -55,8 +56,7 @@ def _csv(outcome: Outcome, wanted: Collection[Fate] = EXPORTED) -> Iterator[byte
     def cell(paper: Data, field: str) -> str:
         value = paper.get(field, "")
         if field in _LISTS_OF_PROSE:
-            text = SEPARATOR.join(value)
-            return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
+            return shortened(SEPARATOR.join(value), _LONGEST_CELL)
         return value if isinstance(value, str) else "; ".join(value)
 
     def rows() -> Iterator[list[str]]:

@@ -109,7 +109,8 @@ def _role(relation: str, other: Data, paper: Data) -> str:
     ours = prepare(paper)
     if relation == _MEETING_ABSTRACT:
         return "fuller report" if ours.is_abstract and not prepare(other).is_abstract else relation
-    return f"subject of this {relation}" if ours.notice == relation != prepare(other).notice else relation
+    is_its_subject = ours.notice == relation and prepare(other).notice != relation
+    return f"subject of this {relation}" if is_its_subject else relation
 
 
 def _cited(data: Data) -> str:
